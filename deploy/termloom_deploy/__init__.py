@@ -1,0 +1,1 @@
+"""Runs Termloom on one machine or in a cluster."""

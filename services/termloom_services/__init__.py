@@ -1,0 +1,1 @@
+"""The language work, as plain functions over files and arrays."""

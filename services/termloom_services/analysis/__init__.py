@@ -1,0 +1,1 @@
+"""Splits documents into sentences and tokens, and annotates them."""

@@ -1,0 +1,1 @@
+"""Scores results against a user's gold data."""

@@ -1,0 +1,1 @@
+"""Grows entity sets from seeds and judgements."""

@@ -1,0 +1,1 @@
+"""Answers from stored tables, with numpy and Arrow alone."""

@@ -1,0 +1,77 @@
+"""A model is its corpus's `Text` plus parts derived from it, each built once and found by recipe."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from termloom_services.annotation import Text
+from termloom_shared.plain import Json, Progress, digest
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Part(Generic[T]):
+    """How to make one stored dataclass (see `tables`) out of others.
+
+    `builder` is "module:function", so that reading a part never imports what builds it. The function takes
+    the needed parts in order, then `progress` and the settings as keywords. Raise `version` whenever it
+    would give another result.
+    """
+
+    name: str
+    kind: type[T]
+    builder: str = ""
+    needs: tuple["Part[Any]", ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    version: int = 1
+    stored_as: str | None = None  # The recipe of a part that is given, such as uploaded vectors.
+
+    def recipe(self, text_recipe: str) -> str:
+        if not self.builder:
+            return self.stored_as or text_recipe
+        inputs = [need.recipe(text_recipe) for need in self.needs]
+        return digest(self.name, self.version, dict(self.settings), inputs)
+
+    def build(self, model: "Model", progress: Progress) -> T:
+        inputs = [model.get(need) for need in self.needs]
+        return resolve_name(self.builder)(*inputs, progress=progress, **self.settings)
+
+    def as_json(self) -> Json:
+        return {
+            **vars(self),
+            "kind": f"{self.kind.__module__}:{self.kind.__qualname__}",
+            "needs": [need.as_json() for need in self.needs],
+            "settings": dict(self.settings),
+        }
+
+    @staticmethod
+    def from_json(fields: Json) -> "Part[Any]":
+        needs = tuple(map(Part.from_json, fields["needs"]))
+        return Part(**{**fields, "kind": resolve_name(fields["kind"]), "needs": needs})
+
+
+TEXT = Part("text", Text)
+
+
+class Model(Protocol):
+    """Where services get their parts.
+
+    In a worker, asking for something that is not built yet suspends the job, which starts over once
+    it is there. So ask first and compute afterwards.
+    """
+
+    @property
+    def settings(self) -> Json:
+        """The training settings that the user gave."""
+
+    def get(self, part: Part[T]) -> T: ...
+
+    def require(self, *parts: Part[Any]) -> None:
+        """Has several parts built at the same time."""
+
+    def annotated(self, sentences: np.ndarray) -> "Model":
+        """This model with the numbered sentences fully annotated. Tokens and sentences keep their numbers."""

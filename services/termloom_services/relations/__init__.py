@@ -1,0 +1,1 @@
+"""Learns relations from verbs, pairs and judgements."""

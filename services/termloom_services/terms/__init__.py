@@ -1,0 +1,1 @@
+"""Finds the names and noun phrases of a corpus."""

@@ -1,0 +1,1 @@
+"""Finds synonyms and other related terms."""

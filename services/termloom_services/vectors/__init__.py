@@ -1,0 +1,1 @@
+"""Trains, reads and writes word vectors."""

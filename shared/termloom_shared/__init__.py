@@ -1,0 +1,1 @@
+"""Settings, errors, schemas, records and storage that the API and the workers share."""

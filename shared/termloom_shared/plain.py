@@ -1,0 +1,42 @@
+"""Plain types that cross package boundaries."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+FORMAT_VERSION = 1
+
+Json = dict[str, Any]
+
+# Called with (done, total) every second or so. It raises when the work should stop.
+Progress = Callable[[int, int], None]
+
+
+def no_progress(done: int, total: int) -> None:
+    pass
+
+
+def digest(*values: Any) -> str:
+    """A stable hash of JSON values."""
+    return hashlib.blake2b(json.dumps(values, sort_keys=True).encode(), digest_size=16).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text whose blocks (headings, paragraphs, list items) are separated by line breaks."""
+
+    id: str
+    text: str
+    meta: Json = field(default_factory=dict)
+    conllu: str | None = None  # Annotation that came with the text; it replaces the analyzer's.
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file, row or page that was left out."""
+
+    source: str
+    code: str
+    detail: str

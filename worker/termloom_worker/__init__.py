@@ -1,0 +1,1 @@
+"""Celery workers: claim a job, call the services, publish."""
