@@ -1,1 +1,1 @@
-"""Splits documents into sentences and tokens, and annotates them."""
+"""Turns documents into the columnar annotation, whichever analyzer does the work."""

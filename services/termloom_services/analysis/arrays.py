@@ -1,0 +1,62 @@
+"""Array idioms for ragged rows and string tables."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def strings(values: Iterable[str]) -> pa.Array:
+    return pa.array(values, pa.large_string())
+
+
+def matches(values: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
+
+
+def among(values: pa.Array, wanted: Iterable[str]) -> np.ndarray:
+    return pc.is_in(values, strings(wanted)).to_numpy(zero_copy_only=False)
+
+
+def encode(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The distinct values, and each value's index among them."""
+    encoded = values.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def unify(tables: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
+    """One table of strings for several, and where each one's entries went."""
+    distinct, index = encode(pa.concat_arrays([strings([]), *tables]))
+    bounds = offsets([len(table) for table in tables])
+    return distinct, [index[bounds[i] : bounds[i + 1]] for i in range(len(tables))]
+
+
+def compact(table: pa.Array, index: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    """Drops the entries that `index` does not use."""
+    used = np.zeros(len(table), bool)
+    used[index] = True
+    return table.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[index]
+
+
+def offsets(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
+    """Where rows of these lengths start, then their total."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def row_items(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The positions of all items of some ragged rows, row after row."""
+    lengths = starts[rows + 1] - starts[rows]
+    bounds = offsets(lengths)
+    return np.repeat(starts[rows] - bounds[:-1], lengths) + np.arange(bounds[-1])
+
+
+def commonest(keys: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
+    """For each key below `size`, the value that goes with it most often, or -1."""
+    span = int(values.max(initial=0)) + 1
+    pairs, counts = np.unique(keys.astype(np.int64) * span + values, return_counts=True)
+    pairs = pairs[np.lexsort((-counts, pairs // span))]
+    found, first = np.unique(pairs // span, return_index=True)
+    result = np.full(size, -1, np.int64)
+    result[found] = pairs[first] % span
+    return result

@@ -1,0 +1,128 @@
+"""Sentence boundaries from punctuation and spelling. A document's never depend on other documents."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from termloom_services.analysis.arrays import among, compact, matches, strings, unify
+from termloom_services.analysis.tokens import Words
+
+LONGEST_SENTENCE = 200
+
+_FULL_WIDTH_STOP = "^[。！？｡]+$"
+_STOP = "^[.!?…。！？｡؟۔।॥։።፧။។‼⁇⁈⁉]+$"
+_PAUSES = ("^[;；؛:：]$", "^[,，、،–—]$")
+
+# Shared by many languages or common in scholarly and legal prose, and missing from tokenizers' lists.
+_COMMON = """
+    al approx bros ca capt cf cmdr dept dr eds eq eqs esp figs incl jr lt maj mlle mme mrs nos nr pp prof refs
+    resp sgt sp spp sra srta subsp suppl viz vol vols vs
+"""
+_COMMON_IN_CAPITALS = "Abb Col Dra Fig Fr Gen Gov Mr Ms Mt Pres Rev Sen Sr St Ste"
+COMMON_ABBREVIATIONS = frozenset(f"{_COMMON} {_COMMON.title()} {_COMMON_IN_CAPITALS}".split()) - {"Al", "Ca"}
+
+
+@dataclass(frozen=True)
+class SentenceRules:
+    abbreviations: Collection[str]  # Without their full stop.
+    function_words: Collection[str]  # In lower case.
+
+
+def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
+    """Whether each word opens a sentence."""
+    forms, form = words.forms, words.form
+    opens = words.opens_line.copy()
+    stop = matches(forms, _STOP)
+    last = np.flatnonzero((stop | matches(forms, r"[\pL\pN]\.$"))[form])
+    glued = words.glued
+    following = _after_closers(words, last, stop, glued)
+    last, following = last[following < len(form)], following[following < len(form)]
+    mark, after, before = form[last], form[following], form[np.maximum(last - 1, 0)]
+
+    lower = pc.utf8_lower(forms)
+    capital, small = matches(forms, r"^\p{Lu}"), matches(forms, r"^\p{Ll}")
+    usual_opener = (capital & among(lower, rules.function_words) & ~matches(forms, r"^\p{Lu}.*\p{Lu}"))[after]
+    abbreviation = among(forms, [*rules.abbreviations, *COMMON_ABBREVIATIONS])
+    abbreviation |= matches(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
+    full_stop = among(forms, ["."])[mark]
+    # A short word before a full stop may be an abbreviation that no list has, as in "No. 5".
+    long_word = matches(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
+
+    ends = np.select(
+        [
+            matches(forms, _FULL_WIDTH_STOP)[mark],
+            glued[following] | matches(forms, "^[,;:，،]")[after],
+            ~stop[mark] | (full_stop & abbreviation[before]),
+            small[after],
+            full_stop & matches(forms, r"^\pN")[after],
+        ],
+        [
+            True,
+            False,
+            usual_opener,
+            full_stop & (following == last + 1) & long_word,
+            long_word | matches(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[before],
+        ],
+        True,
+    )
+    opens[following[ends]] = True
+    return cut_long_sentences(words, _join_wordless(words, opens))
+
+
+def detach_final_stops(words: Words, opens: np.ndarray) -> tuple[Words, np.ndarray]:
+    """A letter or number that ends a sentence, as in "hepatitis B.", is no initial or ordinal."""
+    last = np.flatnonzero(np.roll(opens, -1) & matches(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
+    bare = pc.utf8_rtrim(words.forms.take(words.form[last]), ".")
+    forms, (of_form, of_bare, of_stop) = unify([words.forms, bare, strings(["."])])
+    form, end = of_form[words.form], words.end.copy()
+    form[last], end[last] = of_bare, end[last] - 1
+    detached = Words(
+        *compact(forms, np.insert(form, last + 1, of_stop[0])),
+        start=np.insert(words.start, last + 1, end[last]),
+        end=np.insert(end, last + 1, end[last] + 1),
+        opens_line=np.insert(words.opens_line, last + 1, False),
+    )
+    return detached, np.insert(opens, last + 1, False)
+
+
+def cut_long_sentences(words: Words, opens: np.ndarray) -> np.ndarray:
+    """Cuts runs without a sentence end into pieces, after the strongest pause in reach."""
+    opens = opens.copy()
+    bounds = np.append(np.flatnonzero(opens), len(opens))
+    strength = np.select([matches(words.forms, pause) for pause in _PAUSES], [2, 1], 0)
+    for sentence in np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE):
+        start, end = bounds[sentence : sentence + 2]
+        while end - start > LONGEST_SENTENCE:
+            reach = np.arange(start + LONGEST_SENTENCE, start + LONGEST_SENTENCE // 4, -1)
+            spaced = words.start[reach] > words.end[reach - 1]
+            start = reach[np.argmax(2 * strength[words.form[reach - 1]] + spaced)]
+            opens[start] = True
+    return opens
+
+
+def _after_closers(words: Words, last: np.ndarray, stop: np.ndarray, glued: np.ndarray) -> np.ndarray:
+    """The first word after each of `last` that is no further stop, closing bracket or closing quote."""
+    forms, form = words.forms, words.form
+    straight = among(forms, ['"'])[form]
+    seen = np.cumsum(straight)
+    seen_before_line = np.maximum.accumulate(np.where(words.opens_line, seen - straight, 0))
+    closes = (stop | matches(forms, r"^(\p{Pe}|”|'')$"))[form]
+    closes |= straight & ((seen - seen_before_line) % 2 == 0)
+    after_wide = np.roll(matches(forms, _FULL_WIDTH_STOP)[form], 1)
+    closes |= glued & matches(forms, "^[\"'’»«›‹]+$")[form]
+    closes |= glued & ~after_wide & among(forms, ["“", "‘"])[form]
+    closes |= among(forms, ["»"])[form] & ~np.roll(glued, -1)
+    others = np.append(np.flatnonzero(~closes | words.opens_line), len(form))
+    return others[np.searchsorted(others, last, side="right")]
+
+
+def _join_wordless(words: Words, opens: np.ndarray) -> np.ndarray:
+    """Stray marks join the sentence before them, and a list item's number the one after it."""
+    first = np.flatnonzero(opens)
+    if len(first):
+        has_word = np.logical_or.reduceat(matches(words.forms, r"\pL")[words.form], first)
+        label = ~has_word & words.opens_line[first]
+        opens[first[~has_word | np.roll(label, 1)]] = False
+    return opens | words.opens_line

@@ -1,0 +1,44 @@
+"""Tags for tokens that no analyzer has seen, from those that one has."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_services.analysis.arrays import commonest, compact, encode, matches, unify
+from termloom_services.analysis.guessing import guess_pos
+from termloom_services.annotation import Pos, Tags, Tokens
+
+_ENDING_LETTERS = 3
+
+
+def with_usual_tags(language: str, tokens: Tokens, tags: Tags) -> Tags:
+    """A spelling gets its commonest lemma and part of speech. One never tagged is judged by its looks."""
+    if tags.covered.all():
+        return tags
+    covered = tokens.per_token(tags.covered)
+    readings = tags.lemma[covered].astype(np.int64) * len(Pos) + tags.pos[covered]
+    usual = commonest(tokens.form[covered], readings, len(tokens.forms))
+    seen = usual >= 0
+
+    lemmas, (of_lemma, form_lemma) = unify([tags.lemmas, tokens.forms])
+    form_lemma = form_lemma.copy()
+    form_lemma[seen] = of_lemma[usual[seen] // len(Pos)]
+    form_pos = (usual % len(Pos)).astype(np.uint8)
+    if not seen.all():
+        guess = _by_ending(tokens.forms, form_pos, seen) if seen.any() else guess_pos(language, tokens)
+        form_pos[~seen] = guess[~seen]
+
+    lemma, pos = form_lemma[tokens.form], form_pos[tokens.form]
+    lemma[covered], pos[covered] = of_lemma[tags.lemma[covered]], tags.pos[covered]
+    return Tags(tags.covered, *compact(lemmas, lemma), pos)
+
+
+def _by_ending(forms: pa.Array, pos: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """The commonest part of speech among tagged spellings of the same shape and, if any, the same ending."""
+    shape = matches(forms, r"^\p{Lu}") + 2 * matches(forms, r"\pL") + 4 * matches(forms, r"\pN")
+    endings, ending = encode(pc.utf8_slice_codeunits(forms, -_ENDING_LETTERS))
+    guess = np.full(len(forms), Pos.UNKNOWN, np.uint8)
+    for key in (shape, ending.astype(np.int64) * 8 + shape):
+        found = commonest(key[seen], pos[seen], (len(endings) + 1) * 8)[key]
+        guess[found >= 0] = found[found >= 0]
+    return guess

@@ -1,0 +1,72 @@
+"""Finds the words of many texts at once. The language's rules see each distinct stretch of non-space once."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+
+from termloom_services.analysis.arrays import encode, offsets, row_items
+from termloom_services.analysis.tokens import Words, encode_forms
+
+# Cuts each chunk into pieces that add up to it.
+Segmenter = Callable[[list[str]], Iterable[Sequence[str]]]
+
+# Tokenizers' rules take quadratic time on a chunk, so longer ones are cut.
+LONGEST_CHUNK = 256
+
+LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_INVISIBLE = "\u200b\ufeff\x7f"
+_FULL_WIDTH_MARKS = "。，、！？；：（）《》「」『』【】"
+
+_TEXT, _MARK, _SPACE, _BREAK = range(4)
+
+
+def find_words(texts: Sequence[str], segment: Segmenter) -> Words:
+    codes = np.frombuffer("\n".join(texts).encode("utf-32-le"), np.uint32)
+    kind = _character_kinds()[codes]
+    starts, lengths = _find_chunks(kind)
+    chunks, chunk = _encode_chunks(codes[kind < _SPACE], lengths)
+
+    segmented = list(segment(chunks))
+    pieces = [piece for parts in segmented for piece in parts]
+    first_piece = offsets([len(parts) for parts in segmented])
+    piece_starts = offsets([len(piece) for piece in pieces])
+    forms, form = encode_forms(pieces)
+
+    piece = row_items(first_piece, chunk)
+    origin = np.repeat(starts - piece_starts[first_piece[chunk]], np.diff(first_piece)[chunk])
+    start, end = origin + piece_starts[piece], origin + piece_starts[piece + 1]
+    opens_line = np.zeros(len(piece) + 1, bool)
+    opens_line[0] = opens_line[np.searchsorted(start, np.flatnonzero(kind == _BREAK))] = True
+    return Words(forms, form[piece], start, end, opens_line[:-1])
+
+
+@cache
+def _character_kinds() -> np.ndarray:
+    kinds = np.full(sys.maxunicode + 1, _TEXT, np.uint8)
+    kinds[[code for code in range(0x3001) if code < 32 or chr(code).isspace()]] = _SPACE
+    for characters, kind in ((_INVISIBLE, _SPACE), (_FULL_WIDTH_MARKS, _MARK), (LINE_BREAKS, _BREAK)):
+        kinds[list(map(ord, characters))] = kind
+    return kinds
+
+
+def _find_chunks(kind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    visible = kind < _SPACE
+    continues = np.zeros(len(kind) + 1, bool)
+    continues[1:-1] = (kind[1:] == _TEXT) & (kind[:-1] == _TEXT)
+    starts = np.flatnonzero(visible & ~continues[:-1])
+    ends = np.flatnonzero(visible & ~continues[1:]) + 1
+    counts = -((starts - ends) // LONGEST_CHUNK)
+    if counts.max(initial=1) > 1:
+        nth = np.arange(counts.sum()) - np.repeat(offsets(counts)[:-1], counts)
+        starts = np.repeat(starts, counts) + nth * LONGEST_CHUNK
+        ends = np.minimum(np.repeat(ends, counts), starts + LONGEST_CHUNK)
+    return starts, ends - starts
+
+
+def _encode_chunks(codes: np.ndarray, lengths: np.ndarray) -> tuple[list[str], np.ndarray]:
+    buffers = [None, pa.py_buffer(offsets(lengths) * codes.itemsize), pa.py_buffer(codes)]
+    distinct, index = encode(pa.Array.from_buffers(pa.large_binary(), len(lengths), buffers))
+    return [chunk.decode("utf-32-le") for chunk in distinct.to_pylist()], index
