@@ -1,0 +1,103 @@
+"""Streams rows as CSV, JSON Lines or Parquet, in chunks fit for an HTTP response."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import orjson
+import pyarrow as pa
+
+Rows = Iterable[Mapping[str, Any]]
+
+_CHUNK_BYTES = 2**16
+_ROW_GROUP = 20_000
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def text_chunks(strings: Iterable[str]) -> Iterator[bytes]:
+    return _gathered(string.encode() for string in strings)
+
+
+def jsonl_chunks(rows: Rows) -> Iterator[bytes]:
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    return _gathered(_one_line(orjson.dumps(row, option=options)) for row in rows)
+
+
+def csv_chunks(rows: Rows, columns: Sequence[str], delimiter: str = ",") -> Iterator[bytes]:
+    """A text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    line = io.StringIO()
+    writer = csv.writer(line, delimiter=delimiter)
+
+    def written(cells: Iterable[Any]) -> str:
+        line.seek(0)
+        line.truncate()
+        writer.writerow(map(_cell, cells))
+        return line.getvalue()
+
+    yield written(columns).encode()
+    yield from text_chunks(written(map(row.get, columns)) for row in rows)
+
+
+def parquet_chunks(rows: Rows, schema: pa.Schema) -> Iterator[bytes]:
+    import pyarrow.parquet as pq
+
+    rows, sink = iter(rows), _Drain()
+    with pq.ParquetWriter(sink, schema, compression="zstd") as writer:
+        while group := list(islice(rows, _ROW_GROUP)):
+            writer.write_table(pa.Table.from_pylist(group, schema))
+            yield sink.take()
+    yield sink.take()
+
+
+def _one_line(encoded: bytes) -> bytes:
+    """Escapes the separators at which some readers, such as Python's splitlines, end a line."""
+    if not encoded.isascii():
+        for separator in "\x85\u2028\u2029":
+            encoded = encoded.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return encoded
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | tuple | dict):
+        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    if isinstance(value, str) and (
+        value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+    ):
+        return f"'{value}"
+    return value
+
+
+def _gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= _CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    if chunk:
+        yield bytes(chunk)
+
+
+class _Drain(io.RawIOBase):
+    """A file that gives up what was written to it and still knows its position."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+        self._position = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._pieces.append(bytes(data))
+        self._position += len(data)
+        return len(data)
+
+    def tell(self) -> int:
+        return self._position
+
+    def take(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)

@@ -1,0 +1,114 @@
+"""Gives a text one block (heading, paragraph, list item) a line."""
+
+import re
+import unicodedata
+from functools import cache
+
+_BREAKS = re.compile("\r(?!\n)|[\v\f\x85\u2028\u2029]")
+_BLANKS = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\0-\x08\t\r\x0e-\x1f\x7f-\x9f\xa0\u2000-\u200a\u202f\ufeff\ud800-\udfff]"
+)
+_SPACES = re.compile("  +")
+_LIST_ITEM = re.compile(r"[-*+•◦▪‣·–]\s|[•◦▪‣]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)\s|\d{1,2}\.\s|#+\s")
+_RULE = re.compile(r"[-=_*~# ]{3,}")
+_WORD = re.compile(r"\w+")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
+_CLOSERS = "\"'’”»«“)]」』）_* "
+_SENTENCE_ENDS = tuple(".!?:;…。！？：；؟۔।॥።")
+_WIDTHS = range(20, 161)  # Where editors, mail programs and pages wrap.
+
+
+def blank_controls(text: str) -> str:
+    """Control characters, colour codes and odd spaces become spaces; no offset moves."""
+    return _BLANKS.sub(lambda found: " " * len(found[0]), _BREAKS.sub("\n", text))
+
+
+def blocks_in_place(text: str) -> str:
+    """Wrapped lines are joined by a space, so that offsets into the user's text stay right."""
+    if text.isprintable():
+        return text
+    lines = blank_controls(text).split("\n")
+    wraps = _wraps([line.strip() for line in lines])
+    return "".join(line + (" " if wrap else "\n") for line, wrap in zip(lines, wraps, strict=True))[:-1]
+
+
+def tidy(text: str) -> str:
+    """For text whose lines are blocks already: composed accents, single spaces, no empty lines."""
+    return "\n".join(filter(None, _tidy_lines(text)))
+
+
+def blocks(text: str) -> str:
+    """Like `tidy`, with wrapped lines joined."""
+    lines = _tidy_lines(text)
+    words = cache(lambda: set(_WORD.findall(text.lower())))
+    pieces = []
+    for line, following, wrap in zip(lines, [*lines[1:], ""], _wraps(lines), strict=True):
+        if not wrap:
+            pieces.append(f"{line}\n" if line else "")
+        elif line[-1] == "-" and line[-2:-1].isalnum():
+            # "exam-ple" loses its hyphen if the text knows the word; "well-known" keeps it.
+            joined = _WORD.findall(line[-40:])[-1] + "".join(_WORD.findall(following[:40])[:1])
+            pieces.append(line[:-1] if joined.lower() in words() else line)
+        else:
+            pieces.append(line if _UNSPACED.match(line[-1]) and _UNSPACED.match(following) else f"{line} ")
+    return "".join(pieces).rstrip("\n")
+
+
+def _tidy_lines(text: str) -> list[str]:
+    text = unicodedata.normalize("NFC", text.replace("\xad\n", "").replace("\xad", ""))
+    return [line.strip() for line in _SPACES.sub(" ", blank_controls(text)).split("\n")]
+
+
+def _wraps(lines: list[str]) -> list[bool]:
+    """For each stripped line, whether its block goes on in the next."""
+    wraps = [False] * len(lines)
+    open_lines = [
+        number
+        for number, (line, following) in enumerate(zip(lines, lines[1:], strict=False))
+        if line and following and not (_RULE.fullmatch(line) or _RULE.fullmatch(following))
+    ]
+    if not open_lines:
+        return wraps
+    full = _full_lines(lines, open_lines)
+    finished = [line.rstrip(_CLOSERS).endswith(_SENTENCE_ENDS) for line in lines]
+    leads_to_end = finished.copy()
+    for number in reversed(open_lines):
+        following = lines[number + 1]
+        if _LIST_ITEM.match(following) and (finished[number] or not _is_ordinal(following, number in full)):
+            continue
+        goes_on = following[0].islower() or lines[number].endswith((",", "，", "、", "،"))
+        if number in full or (goes_on and not finished[number] and leads_to_end[number + 1]):
+            wraps[number] = leads_to_end[number] = True
+    # In a text with no capitals, such as a list of words, a small first letter continues nothing.
+    for number in open_lines:
+        opens = number == 0 or not wraps[number - 1]
+        if opens and number not in full and lines[number].islower() and not finished[number + 1]:
+            wraps[number] = False
+    return wraps
+
+
+def _is_ordinal(line: str, after_full_line: bool) -> bool:
+    """In a wrapped sentence, "3. Mai" is no list item."""
+    return after_full_line and line[0].isdigit() and "." in line[:3]
+
+
+def _full_lines(lines: list[str], open_lines: list[int]) -> set[int]:
+    """The lines that the next word would not have fitted on, if the text is wrapped to a width at all."""
+    lengths = sorted(len(line) for line in lines if line)
+    width = lengths[len(lengths) * 9 // 10]
+    if width not in _WIDTHS:
+        return set()
+    full = {n for n in open_lines if 0.8 * width <= len(lines[n]) + _first_word(lines[n + 1])}
+    full = {n for n in full if len(lines[n]) <= 1.3 * width}
+    cut_short = [
+        n
+        for n in full
+        if not lines[n].rstrip(_CLOSERS).endswith(_SENTENCE_ENDS) and not _LIST_ITEM.match(lines[n + 1])
+    ]
+    has_sentences = any(mark in line for line in lines for mark in ".!?。؟।")
+    enough = len(cut_short) >= (1 if width >= 60 else 2) and len(cut_short) >= 0.45 * len(open_lines)
+    return full if has_sentences and enough else set()
+
+
+def _first_word(line: str) -> int:
+    return max(line.find(" ", 0, 16), 1)

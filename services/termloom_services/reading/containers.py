@@ -1,0 +1,91 @@
+"""Compressed files and archives. Members are only ever streamed, so their paths reach nothing."""
+
+import bz2
+import gzip
+import lzma
+import re
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Any
+
+from backports import zstd
+
+from termloom_services.reading.source import Source
+from termloom_shared.errors import InvalidInput
+
+# A name, and how to open it: one member that cannot be opened must not end the others.
+Member = tuple[str, Callable[[], IO[bytes]]]
+
+_COMPRESSIONS: dict[bytes, Any] = {
+    rb"\x1f\x8b\x08": gzip,
+    rb"BZh[1-9](?:1AY|\x17rE)": bz2,
+    rb"\xfd7zXZ": lzma,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd,
+}
+_COMPRESSED_NAME = re.compile(r"\.(?:gz|gzip|bz2|xz|zst|zstd)$", re.I)
+_COMPRESSED_TAR_NAME = re.compile(r"\.t(?:gz|bz2?|xz|zst)$", re.I)
+_OFFICE_PARTS = {"word/document.xml": "docx", "word/document2.xml": "docx", "xl/workbook.xml": "xlsx"}
+
+
+def uncompressed_name(name: str) -> str:
+    return _COMPRESSED_TAR_NAME.sub(".tar", _COMPRESSED_NAME.sub("", name))
+
+
+def decompressed(source: Source) -> Member | None:
+    for magic, codec in _COMPRESSIONS.items():
+        if re.match(magic, source.head):
+            return uncompressed_name(source.name), partial(codec.open, source.stream)
+    return None
+
+
+def is_tar(source: Source) -> bool:
+    return source.head[257:263] in (b"ustar\0", b"ustar ")
+
+
+def is_zip(source: Source) -> bool:
+    return source.head.startswith((b"PK\3\4", b"PK\5\6"))
+
+
+def office_format(archive: zipfile.ZipFile) -> str | None:
+    names = set(archive.namelist())
+    if found := names & set(_OFFICE_PARTS):
+        return _OFFICE_PARTS[found.pop()]
+    if names & {"[Content_Types].xml", "mimetype"}:
+        raise InvalidInput(
+            "unsupported_format", "Termloom does not read this kind of file. Save it as DOCX, XLSX or PDF."
+        )
+    return None
+
+
+def tar_members(source: Source) -> Iterator[Member]:
+    with tarfile.open(fileobj=source.stream, mode="r|") as archive:
+        while member := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # It would grow with the archive.
+            if not member.isdir():
+                yield f"{source.name}/{member.name}", partial(_open_tar_member, archive, member)
+
+
+def zip_members(source: Source, archive: zipfile.ZipFile) -> Iterator[Member]:
+    for member in archive.infolist():
+        if not member.is_dir():
+            yield f"{source.name}/{member.filename}", partial(_open_zip_member, archive, member)
+
+
+def _open_tar_member(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    if not member.isfile() or not (stream := archive.extractfile(member)):
+        raise _not_a_file()
+    return stream
+
+
+def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & 1:
+        raise InvalidInput("encrypted_file", "It needs a password. Send it without one.")
+    if member.external_attr >> 28 == 0o12:
+        raise _not_a_file()
+    return archive.open(member)
+
+
+def _not_a_file() -> InvalidInput:
+    return InvalidInput("not_a_file", "It is a link or a device, which is never followed.")

@@ -1,0 +1,185 @@
+"""Files in, documents out: streamed, and with a report in place of whatever cannot be read."""
+
+import errno
+import time
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from termloom_services.reading import containers
+from termloom_services.reading.containers import Member
+from termloom_services.reading.formats import READERS, format_of, read_as
+from termloom_services.reading.identity import distinct_ids
+from termloom_services.reading.masking import Mask
+from termloom_services.reading.options import ReadLimits, ReadOptions
+from termloom_services.reading.source import Items, Source
+from termloom_shared.errors import InvalidInput, LimitExceeded, TermloomError
+from termloom_shared.plain import Progress, Skipped, no_progress
+
+__all__ = ["FATAL_CODES", "ReadLimits", "ReadOptions", "read_documents", "read_files"]
+
+# After one of these, nothing more of the upload is read.
+FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
+
+_FREE_EXPANSION = 2**29
+_MEMBER_COST = 4096  # So that millions of empty members meet the limit too.
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENOENT)
+_SYSTEM_FILES = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git")
+
+
+def read_documents(
+    path: Path, filename: str, options: ReadOptions, progress: Progress = no_progress
+) -> Items:
+    return read_files([(path, filename)], options, progress)
+
+
+def read_files(
+    files: Sequence[tuple[Path, str]], options: ReadOptions, progress: Progress = no_progress
+) -> Items:
+    """Progress is in bytes of the files. Only bad options, `progress` and a failing machine raise."""
+    _check(options)
+    return distinct_ids(_Reading(files, options, progress).items())
+
+
+def _check(options: ReadOptions) -> None:
+    if options.format and options.format not in READERS:
+        raise InvalidInput(
+            "unknown_format", f"There is no format {options.format!r}. Choose from {', '.join(READERS)}."
+        )
+    try:
+        b"    ".decode(options.encoding or "utf-8", "replace")
+    except (LookupError, ValueError) as error:
+        raise InvalidInput(
+            "unknown_encoding", f"There is no encoding {options.encoding!r}. Try utf-8, utf-16 or cp1252."
+        ) from error
+
+
+def _clean_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name.encode(errors="replace").decode()).replace("\\", "/")
+    return "/".join(part for part in name.split("/") if part not in ("", ".")) or "upload"
+
+
+class _Reading:
+    def __init__(self, files: Sequence[tuple[Path, str]], options: ReadOptions, progress: Progress) -> None:
+        self.files, self.options, self.progress = files, options, progress
+        self.mask = (
+            Mask(options.mask, options.mask_patterns) if options.mask or options.mask_patterns else None
+        )
+        self.total = sum(path.stat().st_size for path, _ in files)
+        limits = options.limits
+        self.allowance = min(limits.expanded_bytes, max(_FREE_EXPANSION, limits.expansion_ratio * self.total))
+        self.done = self.expanded = 0
+        self.reported = 0.0
+        self.interruption: Exception | None = None
+        self.ended = False
+
+    def items(self) -> Items:
+        for path, filename in self.files:
+            end = self.done + path.stat().st_size
+            yield from self._guarded((filename, partial(path.open, "rb")), 0, path)
+            self.done = end
+            if self.ended:
+                return
+        self.progress(self.total, self.total)
+
+    def _count_read(self, size: int) -> None:
+        self.done += size
+        if time.monotonic() - self.reported > 0.5:
+            self.reported = time.monotonic()
+            try:
+                self.progress(min(self.done, self.total), self.total)
+            except Exception as error:
+                self.interruption = error
+                raise
+
+    def _count_expanded(self, size: int) -> None:
+        self.expanded += size
+        self._count_read(0)
+        if self.expanded > self.allowance:
+            raise LimitExceeded(
+                "expanded_too_large",
+                f"The upload unpacks to more than its limit of {self.allowance:,} bytes. Send it unpacked or "
+                "in parts, or have the operator raise the limit.",
+            )
+
+    def _guarded(self, member: Member, depth: int, path: Path | None = None) -> Items:
+        name = _clean_name(member[0])
+        try:
+            if any(part in _SYSTEM_FILES or part.startswith(("._", "~$")) for part in name.split("/")):
+                raise InvalidInput("system_file", "It is a program's own file, not a document.")
+            with member[1]() as stream:
+                count = self._count_read if path else self._count_expanded
+                yield from self._read(Source(name, stream, count, self.options, self.mask, path), depth)
+        except Exception as error:  # Each library has its own ways of failing on a damaged file.
+            if self.interruption:
+                raise self.interruption from None
+            if isinstance(error, MemoryError) or getattr(error, "errno", None) in _MACHINE_FAULTS:
+                raise
+            yield self._report(name, error)
+
+    def _report(self, name: str, error: Exception) -> Skipped:
+        if isinstance(error, TermloomError):
+            code, detail = error.code, error.detail
+        else:
+            cause = str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
+            code = "broken_file"
+            detail = f"It is damaged or cut off ({cause}), and was read only that far. Send a whole copy."
+        self.ended = code in FATAL_CODES
+        if self.mask and code != "pattern_too_slow":
+            name, detail = self.mask.text(name), self.mask.text(detail) if code == "broken_file" else detail
+        return Skipped(name, code, detail)
+
+    def _read(self, source: Source, depth: int) -> Items:
+        if not source.head:
+            raise InvalidInput("empty_file", "The file is empty.")
+        if inner := containers.decompressed(source):
+            yield from self._members([inner], depth)
+        elif containers.is_tar(source):
+            yield from self._members(containers.tar_members(source), depth)
+        elif containers.is_zip(source):
+            yield from self._zip(source, depth)
+        elif source.name.lower().endswith((".zip", ".tar")):
+            raise ValueError("it does not start like an archive")
+        else:
+            source.name = containers.uncompressed_name(source.name)  # Browsers unpack and keep the name.
+            yield from read_as(format_of(source), source)
+            if source.undecodable:
+                yield source.skip(
+                    "undecodable_characters",
+                    f"{source.undecodable:,} characters are unreadable and stand as \ufffd; the rest was read. "
+                    "If the file's encoding was misjudged, name it with `encoding`.",
+                )
+
+    def _zip(self, source: Source, depth: int) -> Items:
+        with source.on_disk() as path, zipfile.ZipFile(path) as archive:
+            declared = sum(member.file_size for member in archive.infolist())
+            office = containers.office_format(archive)
+            if office or self.expanded + declared > self.allowance:
+                self._count_expanded(declared)
+            if not office:
+                yield from self._members(containers.zip_members(source, archive), depth)
+                return
+            with path.open("rb") as stream:
+                whole = Source(source.name, stream, lambda size: None, self.options, self.mask, path)
+                for item in read_as(office, whole):
+                    self._count_read(0)
+                    yield item
+
+    def _members(self, members: Iterable[Member], depth: int) -> Items:
+        deepest = self.options.limits.archive_depth
+        if depth >= deepest:
+            raise LimitExceeded(
+                "archive_too_deep",
+                f"Archives are nested more than {deepest} deep here. Unpack the outer ones.",
+            )
+        empty = True
+        for member in members:
+            empty = False
+            self._count_expanded(_MEMBER_COST)
+            yield from self._guarded(member, depth + 1)
+            if self.ended:
+                return
+        if empty:
+            raise InvalidInput("empty_file", "The archive holds no files.")

@@ -1,0 +1,89 @@
+"""Replaces e-mail addresses, phone numbers and the user's own patterns by asterisks of the same length."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import regex
+
+from termloom_shared.errors import InvalidInput, LimitExceeded
+
+Spans = Iterator[tuple[int, int]]
+
+_EMAIL = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]++[@＠][\w-]++(?:\.[\w-]++)++")
+_PHONE = regex.compile(
+    r"(?<![0-9A-Za-z]|\d[.,])(?:"
+    r"(?:\(?\+|00)\d{1,3}\)?(?:[ .\-/]{0,3}\(?\d{1,4}\)?){2,8}"  # +49 (0)30 123456
+    r"|\(?0\d{1,4}\)?(?:[ .\-/]{0,3}\d{2,8}){1,5}"  # 030/123456, 01 23 45 67 89
+    r"|(?:1[ .-]?)?(?:\(\d{2,3}\) ?|\d{3}[ .-])\d{3,5}[ .-]\d{4}"  # (415) 555-2671, 138 1234 5678
+    r"|\d{3}(?: \d\d){3}|[6-9]\d\d[ -]\d{3}[ -]\d{3}(?<!000)|[6-9]\d{4} \d{5}"  # Spain, India.
+    r"|\d{10,11}"
+    r")(?!\d)"
+)
+_DATE = regex.compile(r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}\b(?![./-]\d)|0\.\d+$")
+_COUNT = regex.compile(r"\{(\d+)")
+_MOST_REPEATS = 1_000_000
+
+
+def _emails(text: str) -> Spans:
+    if "@" in text or "＠" in text:
+        yield from (found.span() for found in _EMAIL.finditer(text))
+
+
+def _phones(text: str) -> Spans:
+    for found in _PHONE.finditer(text):
+        if sum(map(str.isdigit, found[0])) >= 8 and not _DATE.match(found[0]):
+            yield found.span()
+
+
+_BUILT_IN = {"email": _emails, "phone": _phones}
+
+
+def _user_pattern(pattern: str) -> Callable[[str], Spans]:
+    try:
+        # The compiler unrolls counted repeats, so nested ones can take all memory.
+        if math.prod(max(int(count), 1) for count in _COUNT.findall(pattern)) > _MOST_REPEATS:
+            raise regex.error("its counts multiply to over a million")
+        compiled = regex.compile(pattern)
+    except (regex.error, ValueError, RecursionError, OverflowError) as error:
+        raise InvalidInput(
+            "invalid_pattern", f"The mask pattern {pattern!r} is no usable regular expression: {error}."
+        ) from error
+
+    def spans(text: str) -> Spans:
+        try:
+            yield from (found.span() for found in compiled.finditer(text, timeout=1 + len(text) / 1e6))
+        except TimeoutError as error:
+            raise LimitExceeded(
+                "pattern_too_slow",
+                f"The mask pattern {pattern!r} backtracks too long, so reading stopped. "
+                "Take out repeats inside repeats, such as (a+)+.",
+            ) from error
+
+    return spans
+
+
+class Mask:
+    def __init__(self, kinds: Sequence[str], patterns: Sequence[str]) -> None:
+        if unknown := sorted(set(kinds) - set(_BUILT_IN)):
+            raise InvalidInput("unknown_mask", f"There is no mask {unknown[0]!r}. Choose email or phone.")
+        self._finders = [*(_BUILT_IN[kind] for kind in kinds), *map(_user_pattern, patterns)]
+
+    def text(self, text: str) -> str:
+        pieces, done = [], 0
+        for start, end in sorted(span for find in self._finders for span in find(text)):
+            if end > done:
+                pieces += [text[done:start], "*" * (end - max(start, done))]
+                done = end
+        return "".join([*pieces, text[done:]])
+
+    def value(self, value: Any) -> Any:
+        """Masks every string and number of a JSON value."""
+        if isinstance(value, dict):
+            return {self.text(key): self.value(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [self.value(inner) for inner in value]
+        if value is None or isinstance(value, bool):
+            return value
+        masked = self.text(str(value))
+        return value if masked == str(value) else masked

@@ -1,0 +1,37 @@
+"""Plain text: a document a file, or several if the file is a corpus in itself."""
+
+from collections.abc import Iterable, Iterator
+
+from termloom_services.reading.blocks import blocks
+from termloom_services.reading.source import Items, Source
+from termloom_shared.plain import Json
+
+PART_CHARACTERS = 2_000_000
+
+
+def read_text(source: Source) -> Items:
+    return in_parts(source, source.chunks(), {})
+
+
+def in_parts(source: Source, chunks: Iterable[str], meta: Json) -> Items:
+    """The first part has the file's id. All parts of a long file name it in their meta."""
+    size = min(PART_CHARACTERS, source.longest)
+    for number, (part, is_last) in enumerate(_parts(chunks, size), 1):
+        text = blocks(part)
+        if number == 1 and is_last:
+            yield source.document(source.name, text, meta)
+        elif text:
+            id = source.name if number == 1 else f"{source.name}#{number}"
+            yield source.document(id, text, {**meta, "file": source.name, "part": number})
+
+
+def _parts(chunks: Iterable[str], size: int) -> Iterator[tuple[str, bool]]:
+    held = ""
+    for chunk in chunks:
+        held += chunk
+        while len(held) > size:
+            cuts = (held.rfind(mark, size // 2, size) + 1 for mark in ("\n\n", "\n", ". ", "。", " "))
+            cut = next(filter(None, cuts), size)
+            yield held[:cut], False
+            held = held[cut:]
+    yield held, True

@@ -1,0 +1,144 @@
+"""Rows of JSON or of a table become documents: one field is the text, one the id, and the rest is meta."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from termloom_services.reading.source import Items, Source
+from termloom_shared.errors import InvalidInput
+from termloom_shared.plain import Json, Skipped
+
+# A row with its number in the file, or why there is none.
+Row = tuple[int, Any] | Skipped
+
+TEXT_NAMES = ("text", "contentastext", "fulltext", "content", "body", "article", "abstract", "sentence")
+ID_NAMES = ("id", "docid", "documentid", "uuid")
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2**22
+_LONGEST_ID = 1000
+
+
+def plain_name(name: str) -> str:
+    """ "Doc ID", "doc_id" and "docId" are one name."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", name).casefold()))
+
+
+def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], str], unit: str) -> Items:
+    rows = iter(rows)
+    first = _sample(rows)
+    sample = [row[1] for row in first if not isinstance(row, Skipped) and isinstance(row[1], dict)]
+    texts = _text_fields(sample, source.options.text_field) if sample else ["text"]
+    id_field = _id_field(sample, source.options.id_field) if sample else "id"
+    only = texts[0] if len(texts) == 1 else None
+    if not first:
+        yield source.skip("no_rows", "It has no rows of data.")
+    for row in chain(first, rows):
+        if isinstance(row, Skipped):
+            yield row
+            continue
+        number, fields = row
+        if type(fields) is not dict:
+            fields = {texts[0]: fields}
+        if type(fields.get(only)) is str:
+            text = blocks(fields.pop(only))
+        else:
+            text = "\n".join(blocks(part) for name in texts for part in _strings(_take(fields, name)))
+        id = fields.pop(id_field) if type(fields.get(id_field)) is str else _id(_take(fields, id_field))
+        if not text or text.isspace():
+            yield source.skip("no_text", f"It has no text in {' or '.join(texts)!r}.", f"{unit} {number}")
+        elif len(text) > source.longest:
+            yield source.skip_too_long(f"{unit} {number}")
+        elif len(id) > _LONGEST_ID or "\0" in id:
+            detail = f"Its id is over {_LONGEST_ID} characters long or holds a NUL. Name another `id_field`."
+            yield source.skip("invalid_id", detail, f"{unit} {number}")
+        else:
+            if type(fields.get("meta")) is dict:
+                fields = {**fields.pop("meta"), **fields}
+            yield source.document(id, text, fields)
+
+
+def _sample(rows: Iterator[Row]) -> list[Row]:
+    sample, size = [], 0
+    for row in rows:
+        sample.append(row)
+        size += len(repr(row))
+        if len(sample) == _SAMPLE_ROWS or size > _SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def _take(fields: Json, path: str) -> Any:
+    """Removes a field, whatever the case of its name, following dots into objects."""
+    if path in fields:
+        return fields.pop(path)
+    outer, _, inner = path.partition(".")
+    if inner and isinstance(fields.get(outer), dict):
+        return _take(fields[outer], inner)
+    return next((fields.pop(name) for name in fields if name.lower() == path.lower()), None)
+
+
+def _strings(value: Any) -> list[str]:
+    return [part for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)]
+
+
+def _id(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value)
+
+
+def _leaves(fields: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _named(name: str, names: Iterable[str], option: str) -> str:
+    names = list(names)
+    matches = [name] if name in names else [known for known in names if plain_name(known) == plain_name(name)]
+    if not matches:
+        raise InvalidInput(
+            "unknown_field", f"It has no field {name!r}. Set `{option}` to one of: {_listed(names)}."
+        )
+    return matches[0]
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(name[:40] for name in list(names)[:30])
+
+
+def _text_fields(sample: list[Json], named: str | None) -> list[str]:
+    sizes: Counter[str] = Counter()  # Of what could be running text, unlike codes, dates and addresses.
+    for fields in sample:
+        for name, value in _leaves(fields):
+            sizes[name] += sum(len(part) for part in _strings(value) if " " in part or not part.isascii())
+    if named:
+        return [
+            _named(name, sizes, "text_field") for name in ([named] if named in sizes else named.split(","))
+        ]
+    (longest, most), (runner_up, second), *_ = [*sizes.most_common(2), ("", 0), ("", 0)]
+    for usual in TEXT_NAMES:
+        for name in sizes:
+            if plain_name(name) == usual and (usual == "text" or 2 * sizes[name] >= most):
+                return [name]
+    if not most or (most < 10 * len(sample) and len(sizes) > 1):
+        raise InvalidInput(
+            "no_text_field", f"No field holds running text. Set `text_field` to one of: {_listed(sizes)}."
+        )
+    if 2 * second > most:
+        raise InvalidInput(
+            "ambiguous_text_field",
+            f"Both {longest!r} and {runner_up!r} hold text. Set `text_field` to one of them, "
+            f"or to '{longest},{runner_up}' for both.",
+        )
+    return [longest]
+
+
+def _id_field(sample: list[Json], named: str | None) -> str:
+    names = dict.fromkeys(name for fields in sample for name, _ in _leaves(fields))
+    if named:
+        return _named(named, names, "id_field")
+    return next((name for usual in ID_NAMES for name in names if plain_name(name) == usual), "id")

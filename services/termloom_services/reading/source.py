@@ -1,0 +1,129 @@
+"""One file being read, on disk or inside an archive, and the one way in which documents are made of it."""
+
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import orjson
+import xxhash
+
+from termloom_services.reading.decoding import decode, decode_chunks, split_lines
+from termloom_services.reading.masking import Mask
+from termloom_services.reading.options import ReadOptions
+from termloom_shared.errors import LimitExceeded
+from termloom_shared.plain import Document, Json, Skipped
+
+Items = Iterator[Document | Skipped]
+
+CHUNK = 2**18
+
+
+def fingerprint(text: str, meta: Json) -> str:
+    return xxhash.xxh3_64_hexdigest(text.encode() + orjson.dumps(meta, option=orjson.OPT_SORT_KEYS))
+
+
+class Metered(io.RawIOBase):
+    """Tells `count` of each read, and serves `head` first."""
+
+    def __init__(self, stream: Any, count: Callable[[int], None], head: bytes = b"") -> None:
+        self._stream, self._count, self._head = stream, count, memoryview(head)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._head:
+            data, self._head = bytes(self._head[: len(buffer)]), self._head[len(buffer) :]
+        else:
+            data = self._stream.read(len(buffer))
+            self._count(len(data))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class Source:
+    def __init__(
+        self,
+        name: str,
+        stream: Any,
+        count: Callable[[int], None],
+        options: ReadOptions,
+        mask: Mask | None,
+        path: Path | None = None,
+    ) -> None:
+        self.name, self.options, self.mask, self._path = name, options, mask, path
+        self.longest = options.limits.document_characters
+        self.head: bytes = stream.read(CHUNK)
+        count(len(self.head))
+        self.stream = io.BufferedReader(Metered(stream, count, self.head), CHUNK)
+        self.undecodable = 0
+
+    @cached_property
+    def opening(self) -> str:
+        """The first pages as text, to tell the format by."""
+        return decode(self.head[: 2**14], self.options.encoding)
+
+    def chunks(self) -> Iterator[str]:
+        for chunk in decode_chunks(iter(lambda: self.stream.read(CHUNK), b""), self.options.encoding):
+            self.undecodable += chunk.count("\ufffd")
+            yield chunk
+
+    def lines(self, end: str = "\n") -> Iterator[str | None]:
+        """None stands for a line past the limit. Escapes and markup get room beside the text."""
+        return split_lines(self.chunks(), 2 * self.longest + CHUNK, end)
+
+    def text(self) -> str:
+        pieces, size = [], 0
+        for chunk in self.chunks():
+            pieces.append(chunk)
+            if (size := size + len(chunk)) > 2 * self.longest + CHUNK:
+                raise self.too_long()
+        return "".join(pieces)
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """For formats that are read from their end."""
+        if self._path:
+            yield self._path
+            return
+        with tempfile.NamedTemporaryFile() as copy:
+            shutil.copyfileobj(self.stream, copy, CHUNK)
+            copy.flush()
+            yield Path(copy.name)
+
+    def document(
+        self, id: str | None, text: str, meta: Json, conllu: str | None = None, where: str = ""
+    ) -> Document | Skipped:
+        """Without an id, a document is named by its file and content, so that its place may change."""
+        if len(text) > self.longest:
+            return self.skip_too_long(where)
+        if not text or text.isspace():
+            return self.skip("no_text", "It holds no text.", where)
+        if self.mask:
+            text, meta = self.mask.text(text), self.mask.value(meta)
+            id = id or f"{self.name}#{fingerprint(text, meta)}"
+            if (masked := self.mask.text(id)) != id and not id.startswith(f"{self.name}#"):
+                id = f"{masked}#{fingerprint(text, meta)}"
+            elif (name := self.mask.text(self.name)) != self.name and id.startswith(self.name):
+                id = f"{name}#{fingerprint(text, meta)}"
+        return Document(id or f"{self.name}#{fingerprint(text, meta)}", text, meta, conllu)
+
+    def skip(self, code: str, detail: str, where: str = "") -> Skipped:
+        place = f"{self.name}, {where}" if where else self.name
+        return Skipped(self.mask.text(place) if self.mask else place, code, detail)
+
+    def skip_too_long(self, where: str) -> Skipped:
+        error = self.too_long()
+        return self.skip(error.code, error.detail, where)
+
+    def too_long(self) -> LimitExceeded:
+        return LimitExceeded(
+            "document_too_long",
+            f"It is longer than the limit of {self.longest:,} characters a document. Split it, "
+            "or have the operator raise the limit.",
+        )
