@@ -51,6 +51,11 @@ def row_items(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.repeat(starts[rows] - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
+def cuts(starts: np.ndarray, items: int) -> np.ndarray:
+    """Row numbers that divide ragged rows into runs of about so many items, from 0 to the number of rows."""
+    return np.unique(np.append(np.searchsorted(starts, np.arange(0, starts[-1], items)), len(starts) - 1))
+
+
 def commonest(keys: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     """For each key below `size`, the value that goes with it most often, or -1."""
     span = int(values.max(initial=0)) + 1

@@ -1,9 +1,12 @@
 """Runs an analyzer over one shard of documents."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 
 from termloom_services.analysis.analyzer import Analyzer
+from termloom_services.analysis.arrays import cuts, offsets
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.layers import overlay, share_among_copies
 from termloom_services.analysis.repeats import fingerprints, first_copies
@@ -28,15 +31,12 @@ def annotate(
     """Covers the wanted sentences and their copies. Progress counts tokens."""
     original = first_copies(fingerprints(tokens.form, tokens.sentence_starts))
     sentences = np.unique(original[wanted])
-    lengths = np.diff(tokens.sentence_starts)[sentences]
-    done, total = 0, int(lengths.sum())
+    starts = offsets(np.diff(tokens.sentence_starts)[sentences])
     sources = []
-    for numbers in np.split(sentences, np.flatnonzero(np.diff(np.cumsum(lengths) // _BATCH_TOKENS)) + 1):
-        if len(numbers):
-            batch = take_sentences(tokens, numbers)
-            sources.append((analyzer.annotate(batch), batch.sentence_starts, numbers))
-            done += len(batch.form)
-            progress(done, total)
+    for first, last in pairwise(cuts(starts, _BATCH_TOKENS)):
+        batch = take_sentences(tokens, sentences[first:last])
+        sources.append((analyzer.annotate(batch), batch.sentence_starts, sentences[first:last]))
+        progress(int(starts[last]), int(starts[-1]))
     layers = overlay(tokens, sources)
     share_among_copies(layers, tokens.sentence_starts, original)
     return layers

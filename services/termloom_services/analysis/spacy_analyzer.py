@@ -1,13 +1,18 @@
 """The analyzer for spaCy's trained pipelines."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 import spacy
+from spacy.attrs import NORM, ORTH
+from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import NumpyOps, set_current_ops
 
+from termloom_services.analysis.network import Unsupported
 from termloom_services.analysis.predictions import Prediction, Predictions
 from termloom_services.analysis.spacy_tokenizer import SpacyTokenizer
 from termloom_services.analysis.tokens import space_follows
@@ -24,6 +29,7 @@ class SpacyAnalyzer:
         set_current_ops(NumpyOps(use_blis=False))
         self._nlp = spacy.load(model, exclude=["senter"])
         self._tokenizer = SpacyTokenizer(self._nlp)
+        _set_norms(self._nlp)
         labels = self._nlp.pipe_labels.get("parser", ())
         self._reshape = next((reshape for label, reshape in _RESHAPERS.items() if label in labels), None)
 
@@ -31,9 +37,18 @@ class SpacyAnalyzer:
         return self._tokenizer(texts)
 
     def annotate(self, tokens: Tokens) -> Layers:
-        return self._predict(tokens).as_layers(tokens, self._nlp.has_pipe("ner"), self._reshape)
+        return self._predictor(tokens).as_layers(tokens, self._nlp.has_pipe("ner"), self._reshape)
 
-    def _predict(self, tokens: Tokens) -> Predictions:
+    @cached_property
+    def _predictor(self) -> Callable[[Tokens], Predictions]:
+        from termloom_services.analysis.network.pipeline import ArrayPipeline  # Tokenizing needs no numba.
+
+        try:
+            return ArrayPipeline(self._nlp)
+        except Unsupported:
+            return self.predict_with_spacy
+
+    def predict_with_spacy(self, tokens: Tokens) -> Predictions:
         words, spaces = tokens.forms.take(tokens.form).to_pylist(), space_follows(tokens).tolist()
         docs = (
             Doc(self._nlp.vocab, words[a:b], spaces[a:b], sent_starts=[True] + [False] * (b - a - 1))
@@ -46,3 +61,15 @@ class SpacyAnalyzer:
                 for t in doc
             ]
         )
+
+
+def _set_norms(nlp: Language) -> None:
+    """The model knows "n't" by the norm that its tokenizer gives it, so the vocabulary has to give the same."""
+    norms: dict[str, Counter[str]] = defaultdict(Counter)
+    for pieces in (getattr(nlp.tokenizer, "rules", None) or {}).values():
+        for piece in pieces:
+            if not piece[ORTH].isalpha():
+                norms[piece[ORTH]][piece.get(NORM, "")] += 1
+    for spelling, counts in norms.items():
+        if norm := counts.most_common(1)[0][0]:
+            nlp.vocab[spelling].norm_ = norm

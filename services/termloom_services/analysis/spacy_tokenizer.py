@@ -1,10 +1,11 @@
 """The token layer from a spaCy language's tokenizer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
+from spacy.vocab import Vocab
 
 from termloom_services.analysis.sentences import (
     COMMON_ABBREVIATIONS,
@@ -16,29 +17,46 @@ from termloom_services.analysis.tokens import group_words
 from termloom_services.analysis.words import find_words
 from termloom_services.annotation import Tokens
 
+_WORD_AND_MARKS = re.compile(r'([(\["“]*)([^\W\d_]{3,})(\.?[,;:)\]"”]*)')
 _YEAR_AND_STOP = re.compile(r".*\d{3}\.")
 
 
 class SpacyTokenizer:
     def __init__(self, nlp: Language) -> None:
-        self._tokenizer = nlp.tokenizer
-        self._exceptions = getattr(nlp.tokenizer, "rules", None) or {}
         self._by_rules = isinstance(nlp.tokenizer, Tokenizer)
-        self._sentence_rules = SentenceRules(
-            abbreviations=[word[:-1] for word in self._exceptions if word.endswith(".")],
-            function_words=nlp.Defaults.stop_words,
-        )
+        self._tokenizer = _with_bare_vocabulary(nlp.tokenizer) if self._by_rules else nlp.tokenizer
+        exceptions = nlp.tokenizer.rules if self._by_rules else {}
+        abbreviations = {word[:-1] for word in exceptions if word.endswith(".")}
+        self._special = {*exceptions, *abbreviations, *COMMON_ABBREVIATIONS}
+        self._sentence_rules = SentenceRules(abbreviations, nlp.Defaults.stop_words)
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
-        words = find_words(texts, self._segment)
+        with self._tokenizer.vocab.memory_zone():
+            words = find_words(texts, self.segment)
         return group_words(texts, *detach_final_stops(words, find_sentences(words, self._sentence_rules)))
 
-    def _segment(self, chunks: list[str]) -> Iterator[Sequence[str]]:
-        for chunk in chunks:
-            if len(chunk) == 1 or (self._by_rules and chunk.isalpha() and chunk not in self._exceptions):
-                yield (chunk,)
-            else:
-                yield _place_full_stop([token.text for token in self._tokenizer(chunk)])
+    def segment(self, chunk: str) -> Sequence[str]:
+        if len(chunk) == 1:
+            return (chunk,)
+        # The rules are slow, and nine chunks in ten are an ordinary word with a mark or two around it.
+        if self._by_rules and chunk.isalpha() and chunk not in self._special:
+            return (chunk,)
+        if self._by_rules and (found := _WORD_AND_MARKS.fullmatch(chunk)) and found[2] not in self._special:
+            return (*found[1], found[2], *found[3])
+        return _place_full_stop([token.text for token in self._tokenizer(chunk)])
+
+
+def _with_bare_vocabulary(tokenizer: Tokenizer) -> Tokenizer:
+    """A language's own vocabulary works out twenty attributes for each new word."""
+    return Tokenizer(
+        Vocab(),
+        tokenizer.rules,
+        tokenizer.prefix_search,
+        tokenizer.suffix_search,
+        tokenizer.infix_finditer,
+        tokenizer.token_match,
+        tokenizer.url_match,
+    )
 
 
 def _place_full_stop(pieces: list[str]) -> list[str]:

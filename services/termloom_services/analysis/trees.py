@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import encode, matches, strings
+from termloom_services.analysis.arrays import among, encode, matches, strings
 from termloom_services.annotation import Pos
 
 
@@ -23,6 +23,9 @@ class Column:
     def __call__(self, pattern: str) -> np.ndarray:
         """The tokens whose whole string matches."""
         return matches(self.table, f"^(?:{pattern})$")[self.index]
+
+    def among(self, values: Sequence[str]) -> np.ndarray:
+        return among(self.table, values)[self.index]
 
     def lower(self) -> "Column":
         return Column(pc.utf8_lower(self.table), self.index)

@@ -1,7 +1,7 @@
 """Finds the words of many texts at once. The language's rules see each distinct stretch of non-space once."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -10,8 +10,8 @@ import pyarrow as pa
 from termloom_services.analysis.arrays import encode, offsets, row_items
 from termloom_services.analysis.tokens import Words, encode_forms
 
-# Cuts each chunk into pieces that add up to it.
-Segmenter = Callable[[list[str]], Iterable[Sequence[str]]]
+# Cuts a chunk into pieces that add up to it.
+Segmenter = Callable[[str], Sequence[str]]
 
 # Tokenizers' rules take quadratic time on a chunk, so longer ones are cut.
 LONGEST_CHUNK = 256
@@ -29,7 +29,7 @@ def find_words(texts: Sequence[str], segment: Segmenter) -> Words:
     starts, lengths = _find_chunks(kind)
     chunks, chunk = _encode_chunks(codes[kind < _SPACE], lengths)
 
-    segmented = list(segment(chunks))
+    segmented = list(map(segment, chunks))
     pieces = [piece for parts in segmented for piece in parts]
     first_piece = offsets([len(parts) for parts in segmented])
     piece_starts = offsets([len(piece) for piece in pieces])

@@ -1,0 +1,104 @@
+"""A pipeline's attribute rules and lemmatizers, applied to whole columns."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from termloom_services.analysis.network import Unsupported
+from termloom_services.analysis.trees import Column
+
+Columns = dict[str, Column]  # By spaCy's attribute names.
+
+WRITABLE = ("TAG", "POS", "MORPH", "LEMMA", "DEP")
+_READABLE = ("TAG", "POS", "DEP", "LEMMA", "ORTH", "TEXT", "LOWER")
+_REMEMBERED_LEMMAS = 200_000
+
+
+class AttributeRules:
+    def __init__(self, pipe: Any) -> None:
+        self._rules = []
+        for rule in pipe.patterns:
+            for pattern in rule["patterns"]:
+                if any(token.get("IS_SPACE") for token in pattern):
+                    continue  # White space is never a token here.
+                tests = [
+                    (place, name, _test_for(name, wanted))
+                    for place, token in enumerate(pattern)
+                    for name, wanted in token.items()
+                    if name != "IS_SPACE"
+                ]
+                values = rule["attrs"]
+                if not all(name in WRITABLE and isinstance(value, str) for name, value in values.items()):
+                    raise Unsupported(str(rule))
+                self._rules.append((tests, len(pattern), rule["index"] % len(pattern), values))
+
+    def __call__(self, columns: Columns, sentence_starts: np.ndarray) -> None:
+        room = np.repeat(sentence_starts[1:], np.diff(sentence_starts)) - np.arange(sentence_starts[-1])
+        changes = []
+        for tests, length, index, values in self._rules:
+            found = np.flatnonzero(room >= length)
+            for place, name, test in tests:
+                found = found[test(Column(columns[name].table, columns[name].index[found + place]))]
+            changes.append((found + index, values))
+        for tokens, values in changes:  # As in spaCy, no rule sees what another wrote.
+            for name, value in values.items() if len(tokens) else ():
+                columns[name].set(tokens, value)
+
+
+def _test_for(name: str, wanted: Any) -> Callable[[Column], np.ndarray]:
+    match wanted if name in _READABLE else None:
+        case str():
+            return lambda column: column.among([wanted])
+        case {"IN": values} if len(wanted) == 1:
+            return lambda column: column.among(values)
+        case {"NOT_IN": values} if len(wanted) == 1:
+            return lambda column: ~column.among(values)
+        case {"REGEX": str(pattern)} if len(wanted) == 1:
+            return lambda column: column(f".*(?:{pattern}).*")
+    raise Unsupported(f"{name}: {wanted}")
+
+
+class RuleLemmas:
+    """Asks spaCy's lemmatizer once for each spelling, part of speech and morphology."""
+
+    def __init__(self, nlp: Language, pipe: Any) -> None:
+        self._nlp, self._pipe = nlp, pipe
+        self._known: dict[Hashable, str] = {}
+        if pipe.lookups.has_table("lemma_index"):
+            index = pipe.lookups.get_table("lemma_index")
+            for key, words in list(index.items()):
+                index[key] = frozenset(words)  # Stored as lists, which the lemmatizer searches one by one.
+
+    def __call__(self, columns: Columns) -> None:
+        keys, index = distinct_rows([columns[name] for name in ("ORTH", "POS", "MORPH", "LEMMA")])
+        if len(self._known) > _REMEMBERED_LEMMAS:
+            self._known.clear()
+        if missing := [key for key in keys if key not in self._known]:
+            self._known.update(zip(missing, self._lemmatize(missing), strict=True))
+        lemmas = Column.of([self._known[key] for key in keys])
+        columns["LEMMA"] = Column(lemmas.table, lemmas.index[index])
+
+    def _lemmatize(self, keys: list[tuple[str, ...]]) -> list[str]:
+        words, pos, morphs, lemmas = map(list, zip(*keys, strict=True))
+        self._pipe.cache.clear()
+        with self._nlp.memory_zone():
+            doc = Doc(self._nlp.vocab, words, pos=pos, morphs=morphs, lemmas=lemmas)
+            return [token.lemma_ for token in self._pipe(doc)]
+
+
+def edited_lemmas(pipe: Any, forms: Column, edits: np.ndarray) -> Column:
+    """The trainable lemmatizer predicts an edit for each token. One that does not fit changes nothing."""
+    pairs, index = np.unique(forms.index.astype(np.int64) * len(pipe.labels) + edits, return_inverse=True)
+    words, trees = forms.table.take(pairs // len(pipe.labels)).to_pylist(), pipe.labels
+    chosen = zip(words, (pairs % len(trees)).tolist(), strict=True)
+    lemmas = Column.of([pipe.trees.apply(trees[edit], word) or word for word, edit in chosen])
+    return Column(lemmas.table, lemmas.index[index])
+
+
+def distinct_rows(columns: Sequence[Column]) -> tuple[list[tuple[str, ...]], np.ndarray]:
+    key = np.ravel_multi_index([c.index for c in columns], [len(c.table) for c in columns])
+    _, first, index = np.unique(key, return_index=True, return_inverse=True)
+    return list(zip(*(c.table.take(c.index[first]).to_pylist() for c in columns), strict=True)), index
