@@ -1,0 +1,170 @@
+"""The corpus as a stream of words, which is what phrases are compared by.
+
+A word is a run of letters, a run of digits, one sign or one character of a script without spaces. Case,
+inflection, hyphens and the analyzer's token boundaries leave no trace in the stream, so "5-HT", "5 - ht" and
+"5HT" are the same two words.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from os.path import commonprefix
+
+import numpy as np
+import regex
+from xxhash import xxh3_64_intdigest
+
+from termloom_services.annotation import Pos, Text
+from termloom_services.lookup.ranges import grouped, offsets_of, positions_in, spread
+from termloom_services.parts import TEXT, Part
+from termloom_shared.plain import Progress, no_progress
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+FUNCTION_POS = (Pos.ADP, Pos.AUX, Pos.CCONJ, Pos.DET, Pos.PART, Pos.PRON, Pos.SCONJ)
+
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
+# Tokenizers cut "don't" before its n. Chinese title marks are as optional as hyphens.
+_WORD = regex.compile(
+    rf"{_LETTER}+(?=n't)|{_LETTER}+|\d+|[^\s\p{{Pd}}\p{{Cf}}《》]\p{{M}}*", flags=regex.VERSION1
+)
+_NOUN_VOTES = 5  # "Building" stays apart from "build" even where it is mostly a verb.
+_ENDINGS = 8
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Words:
+    spellings: np.ndarray  # uint64, sorted: hashes of the folded spellings. A word's id is its base's place.
+    base: np.ndarray  # int32 a spelling: its word.
+    endings: list[list[str]]  # The corpus's commonest [inflected, base] endings, for spellings that it lacks.
+    stream: np.ndarray  # int32: the corpus's words in order.
+    token: np.ndarray  # int32 a place in the stream: its token.
+    places: np.ndarray  # int32: places in the stream, grouped by word.
+    offsets: np.ndarray  # int64: each word's start in `places`, then the total.
+
+    def read(self, phrases: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The phrases' words (-1: not in the corpus), and each phrase's offset in them."""
+        pieces, offsets = _split_all(phrases)
+        found = positions_in(self.spellings, _hashes(pieces))
+        for missing in np.flatnonzero(found < 0):
+            guesses = positions_in(self.spellings, _hashes(self._inflections(pieces[missing])))
+            found[missing] = next((guess for guess in guesses if guess >= 0), -1)
+        words = np.full(len(found), -1, np.int32)
+        words[found >= 0] = self.base[found[found >= 0]]
+        return words, offsets
+
+    def keys(self, phrases: Sequence[str]) -> np.ndarray:
+        """A number that a phrase shares with its variants; 0 if the corpus lacks one of its words."""
+        words, offsets = self.read(phrases)
+        keys = sequence_keys(words, offsets[:-1], offsets[1:])
+        keys[np.searchsorted(offsets, np.flatnonzero(words < 0), side="right") - 1] = 0
+        return keys
+
+    def places_of(self, tokens: np.ndarray) -> np.ndarray:
+        """Where tokens start in the stream."""
+        return np.searchsorted(self.token, tokens.astype(np.int32))
+
+    def _inflections(self, piece: str) -> list[str]:
+        swaps = chain(self.endings, (reversed(pair) for pair in self.endings))
+        return [
+            piece.removesuffix(old) + new
+            for old, new in swaps
+            if piece.endswith(old) and len(piece) - len(old) >= 4
+        ]
+
+
+WORDS = Part("words", Words, "termloom_services.lookup.words:index_words", (TEXT,))
+
+
+def fold(phrase: str) -> str:
+    return unicodedata.normalize("NFKC", phrase.replace("’", "'")).casefold()
+
+
+def sequence_keys(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each range of `values`; 0 for an empty one."""
+    keys = np.zeros(len(start), np.uint64)
+    active, step = np.flatnonzero(end > start), 0
+    while len(active):
+        mixed = (keys[active] ^ (values[start[active] + step] + 1).astype(np.uint64)) * _MULTIPLIER
+        keys[active] = mixed ^ (mixed >> np.uint64(29))
+        step += 1
+        active = active[end[active] - start[active] > step]
+    return keys
+
+
+def index_words(text: Text, *, like: Words | None = None, progress: Progress = no_progress) -> Words:
+    """`like` lends a larger corpus's knowledge of inflection to a short text."""
+    form_pieces, form_offsets = _split_all(text.tokens.forms.to_pylist())
+    progress(1, 4)
+    lemma_pieces, lemma_offsets = _split_all(text.tags.lemmas.to_pylist())
+    pieces = form_pieces + lemma_pieces
+    inherited = like.spellings if like else np.zeros(0, np.uint64)
+    spellings, first, spelling = np.unique(
+        np.concatenate([_hashes(pieces), inherited]), return_index=True, return_inverse=True
+    )
+    progress(2, 4)
+    of_forms, of_lemmas, of_like = np.split(spelling.astype(np.int32), [len(form_pieces), len(pieces)])
+    base = _bases(text, (of_forms, form_offsets), (of_lemmas, lemma_offsets), len(spellings))
+    if like:
+        base[of_like] = of_like[like.base]
+        endings = like.endings
+    else:
+        inflected = np.flatnonzero(base != np.arange(len(base)))
+        endings = _endings([(pieces[first[one]], pieces[first[base[one]]]) for one in inflected])
+    for _ in range(3):  # "findings" -> "finding" -> "find"
+        base = base[base]
+    progress(3, 4)
+    bounds = form_offsets.astype(np.int32)
+    token, piece = spread(bounds[text.tokens.form], bounds[1:][text.tokens.form])
+    stream = base[of_forms][piece]
+    offsets = offsets_of(np.bincount(stream, minlength=len(base)))
+    return Words(spellings, base, endings, stream, token, grouped(stream), offsets)
+
+
+def _split_all(phrases: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    split = [
+        [phrase.lower()] if phrase.isascii() and phrase.isalpha() else _WORD.findall(fold(phrase))
+        for phrase in phrases
+    ]
+    return list(chain.from_iterable(split)), offsets_of(np.fromiter(map(len, split), np.int64, len(split)))
+
+
+def _hashes(pieces: list[str]) -> np.ndarray:
+    encoded = (piece.encode("utf-8", "surrogatepass") for piece in pieces)
+    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(pieces))
+
+
+def _bases(
+    text: Text, forms: tuple[np.ndarray, np.ndarray], lemmas: tuple[np.ndarray, np.ndarray], size: int
+) -> np.ndarray:
+    """Each spelling's commonest lemma, as voted by the tokens that end with it."""
+    (form_pieces, form_offsets), (lemma_pieces, lemma_offsets) = forms, lemmas
+    packed = text.tokens.form.astype(np.int64) << 34 | text.tags.lemma.astype(np.int64) << 5 | text.tags.pos
+    packed, counts = np.unique(packed, return_counts=True)
+    form, lemma, pos = packed >> 34, packed >> 5 & (1 << 29) - 1, packed & 31
+    length = np.diff(form_offsets)[form]
+    usable = (length > 0) & (length == np.diff(lemma_offsets)[lemma])
+    form, lemma, pos, counts = form[usable], lemma[usable], pos[usable], counts[usable]
+    source = form_pieces[form_offsets[form + 1] - 1].astype(np.int64)
+    # Function words keep their spelling: "US" is no form of "we".
+    target = np.where(np.isin(pos, FUNCTION_POS), source, lemma_pieces[lemma_offsets[lemma + 1] - 1])
+    pairs, pair = np.unique(source << 32 | target, return_inverse=True)
+    votes = np.bincount(pair, counts * np.where(pos == Pos.NOUN, _NOUN_VOTES, 1), len(pairs))
+    pairs = pairs[np.argsort(votes, kind="stable")]
+    base = np.arange(size, dtype=np.int32)
+    base[pairs >> 32] = pairs.astype(np.int32)
+    mutual = base[base] == np.arange(size)
+    base[mutual] = np.minimum(base, np.arange(size))[mutual]
+    return base
+
+
+def _endings(inflections: list[tuple[str, str]]) -> list[list[str]]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for form, lemma in inflections:
+        if (stem := len(commonprefix([form, lemma]))) >= 3:
+            counts[form[stem:], lemma[stem:]] += 1
+    common = counts.most_common(_ENDINGS)
+    # Only the most productive rules: a guess must be far likelier an inflection than another word.
+    return [list(pair) for pair, count in common if count >= common[0][1] / 2]

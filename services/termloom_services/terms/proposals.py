@@ -1,0 +1,34 @@
+"""Spans of tokens that may be terms, each with the reason to think so."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+LONGEST = 14  # Tokens.
+
+
+class Evidence(IntEnum):
+    PHRASE = 0  # A whole noun phrase, less its determiners and quantifiers.
+    CORE = 1  # A noun phrase less some of its modifiers.
+    PIECE = 2  # Any other part of one.
+    LINKED = 3  # Noun phrases joined by a preposition or a possessive.
+    NAME = 4  # Capitalised words.
+    ENTITY = 5  # The analyzer's named entity.
+    TITLE = 6  # A few words between quotation or title marks.
+
+
+@dataclass(frozen=True)
+class Proposals:
+    evidence: Evidence
+    start: np.ndarray
+    end: np.ndarray
+    belief: np.ndarray
+
+
+def propose(
+    evidence: Evidence, start: np.ndarray, end: np.ndarray, belief: np.ndarray | float = 1.0
+) -> Proposals:
+    beliefs = np.broadcast_to(np.asarray(belief, np.float32), start.shape)
+    kept = (end > start) & (end - start <= LONGEST) & (beliefs >= 0.05)
+    return Proposals(evidence, start[kept].astype(np.int32), end[kept].astype(np.int32), beliefs[kept])
