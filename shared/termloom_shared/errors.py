@@ -14,6 +14,10 @@ class TermloomError(Exception):
         return {"status": self.status, "code": self.code, "detail": self.detail, **self.extra}
 
 
+class Malformed(TermloomError):
+    status = 400
+
+
 class Unauthorized(TermloomError):
     status = 401
 

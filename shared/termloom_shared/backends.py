@@ -1,0 +1,46 @@
+"""One process's connections to the database, Redis and the object store."""
+
+from functools import cached_property
+from itertools import islice
+
+from sqlalchemy import select
+
+from termloom_shared.broker import Broker
+from termloom_shared.database import DATABASE_OUTAGES, Database
+from termloom_shared.ledger.ledger import Ledger
+from termloom_shared.records.artifacts import Artifact
+from termloom_shared.settings import Settings
+from termloom_shared.storage.cache import ArtifactCache
+from termloom_shared.storage.store import STORE_OUTAGES, Store
+
+# Errors that say nothing about the request or job that met them.
+OUTAGES = (*DATABASE_OUTAGES, *STORE_OUTAGES)
+
+
+class Backends:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings()  # type: ignore[call-arg]
+        self.database = Database(self.settings.database_url)
+        self.broker = Broker(self.settings.redis_url)
+        self.ledger = Ledger(self.broker, self.settings)
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.settings.store_url)
+
+    @cached_property
+    def cache(self) -> ArtifactCache:
+        return ArtifactCache(self.store, self.settings.cache_dir, self.settings.cache_bytes)
+
+    def artifact(self, artifact_id: str) -> Artifact:
+        with self.database.read() as session:
+            return session.get_one(Artifact, artifact_id)
+
+    def sweep_cache(self) -> None:
+        """Deleted text must leave every host's cache too."""
+        held = self.cache.held()
+        gone, names = set(held), iter(held)
+        with self.database.read() as session:
+            while batch := list(islice(names, 1000)):
+                gone.difference_update(session.scalars(select(Artifact.id).where(Artifact.id.in_(batch))))
+        self.cache.sweep(gone)

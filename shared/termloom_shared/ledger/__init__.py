@@ -1,0 +1,1 @@
+"""The job ledger: SQL decides what runs, where, and whose result counts."""

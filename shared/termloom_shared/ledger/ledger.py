@@ -1,0 +1,221 @@
+"""Every change of a job's state. Each method runs inside the caller's write transaction."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy.orm import Session
+
+from termloom_shared.broker import Broker
+from termloom_shared.database import after_commit, now
+from termloom_shared.errors import TermloomError
+from termloom_shared.ledger.dispatch import assign_slots
+from termloom_shared.plain import Json
+from termloom_shared.records.base import new_id
+from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, Job, JobState
+from termloom_shared.settings import Settings
+
+# Lanes. A build passes through the first as well, which puts it after the uploads before it.
+DOCUMENTS_LANE, BUILD_LANE = "documents", "build"
+
+_LONGEST_PAUSE_SECONDS = 10
+_BY_ID = select(Job).where(Job.id == bindparam("id"))
+
+
+class LeaseLost(BaseException):
+    """The job was cancelled or given to another worker. Not an Exception, so that no handler swallows it."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """A job to be run."""
+
+    kind: str
+    params: Json = field(default_factory=dict)
+    queue: str = BATCH
+    lane: str | None = None  # Within the corpus.
+    language: str | None = None  # Set it if the job needs the analyzer.
+    model_id: str | None = None
+    weight: int = 1
+
+
+def find_job(session: Session, job_id: str) -> Job | None:
+    return session.scalar(_BY_ID, {"id": job_id})
+
+
+class Ledger:
+    def __init__(self, broker: Broker, settings: Settings) -> None:
+        self._broker, self._settings = broker, settings
+
+    def submit(
+        self,
+        session: Session,
+        order: Order,
+        corpus_id: str | None,
+        workspace: str | None = None,
+        request_id: str | None = None,
+    ) -> Job:
+        job = _new_job(session, order, corpus_id)
+        job.workspace, job.request_id = workspace, request_id
+        self.dispatch(session, [job.queue])
+        return job
+
+    def request_cleanup(self, session: Session, corpus_id: str | None) -> None:
+        """Frees what a corpus no longer needs or, given none, what no corpus needs."""
+        lane = _lane(corpus_id, "cleanup")
+        if not session.scalar(select(exists().where(Job.lane == lane, Job.state == JobState.QUEUED))):
+            self.submit(session, Order("cleanup", lane="cleanup"), corpus_id)
+
+    def dispatch(self, session: Session, queues: Iterable[str] = (INTERACTIVE, BATCH)) -> None:
+        for queue in queues:
+            for job_id, address in assign_slots(session, queue):
+                after_commit(session, partial(self._broker.send, job_id, address))
+
+    def claim(self, session: Session, job_id: str, worker_id: str, pid: int) -> Job | None:
+        """None if the message is stale or a duplicate."""
+        job = find_job(session, job_id)
+        if job is None:
+            return None
+        sent = job.state == JobState.QUEUED and job.sent_to is not None
+        # An earlier claim may have been committed although its answer was lost.
+        already_mine = job.state == JobState.RUNNING and (job.worker_id, job.pid) == (worker_id, pid)
+        if not (sent or already_mine):
+            return None
+        job.state, job.epoch = JobState.RUNNING, job.epoch + 1
+        job.worker_id, job.pid = worker_id, pid
+        job.lease_until = now(session) + self._settings.lease_seconds
+        if job.started_at is None:
+            job.started_at, job.stage = now(session), "starting"
+        return job
+
+    def guard(self, session: Session, job_id: str, epoch: int) -> Job:
+        job = find_job(session, job_id)
+        if job is None or job.epoch != epoch or job.state != JobState.RUNNING:
+            raise LeaseLost
+        return job
+
+    def report(self, session: Session, job: Job, stage: str, done: int, total: int) -> None:
+        if stage != job.stage:
+            job.stage, job.stage_started_at = stage, now(session)
+        job.done, job.total = done, total
+        if job.parent_id:
+            _add_up_progress(session, job)
+
+    def suspend(self, session: Session, job: Job, step: str, stage: str, orders: list[Order]) -> None:
+        """Frees the job's slot until the children made from `orders` have succeeded."""
+        for order in orders:
+            child = _new_job(session, order, job.corpus_id)
+            child.root_id, child.parent_id, child.step, child.request_id = (
+                job.root_id,
+                job.id,
+                step,
+                job.request_id,
+            )
+        self.report(session, job, stage, 0, sum(order.weight for order in orders))
+        job.state = JobState.WAITING
+        _vacate(job)
+        self.dispatch(session)
+
+    def succeed(self, session: Session, job: Job, result: Json) -> None:
+        job.result, job.stage, job.total = result, "done", job.total or 1
+        job.done = job.total
+        _vacate(job)
+        self._end(session, job, JobState.SUCCEEDED)
+        if job.parent_id:
+            _add_up_progress(session, job)
+            siblings = exists().where(Job.parent_id == job.parent_id, Job.state.in_(UNFINISHED))
+            parent = find_job(session, job.parent_id)
+            if parent and parent.state == JobState.WAITING and not session.scalar(select(siblings)):
+                parent.state = JobState.QUEUED
+        self._dispatch_after(session, job)
+
+    def fail(self, session: Session, job: Job, error: TermloomError) -> None:
+        """Fails the job that the user sees, too, and stops its other children."""
+        _vacate(job)
+        for member in self._unfinished_family(session, job):
+            failed = member.id in (job.id, job.root_id)
+            member.error = error.as_problem() if failed else None
+            self._end(session, member, JobState.FAILED if failed else JobState.CANCELLED)
+        self._dispatch_after(session, job)
+
+    def cancel(self, session: Session, job: Job) -> None:
+        for member in self._unfinished_family(session, job):
+            self._end(session, member, JobState.CANCELLED)
+        self.dispatch(session)
+
+    def put_back(self, session: Session, job: Job) -> None:
+        """Requeues a job without counting an attempt."""
+        job.state = JobState.QUEUED
+        _vacate(job)
+
+    def postpone(self, session: Session, job: Job) -> None:
+        """Requeues a job that met an outage, a little later each time."""
+        job.outages += 1
+        job.not_before = now(session) + min(job.outages, _LONGEST_PAUSE_SECONDS)
+        self.put_back(session, job)
+
+    def let_go(self, session: Session, job_id: str, worker_id: str, pid: int) -> None:
+        """Says that a process has left a job that was ended from outside, and need not be stopped."""
+        job = find_job(session, job_id)
+        if job and job.finished and (job.worker_id, job.pid) == (worker_id, pid):
+            _vacate(job)
+
+    def count_crash(self, session: Session, job: Job) -> None:
+        job.crashes += 1
+        if job.crashes < self._settings.max_attempts:
+            self.put_back(session, job)
+            return
+        subject = f" of shard {job.params['shard']}" if "shard" in job.params else ""
+        detail = (
+            f"The {job.kind} step{subject} lost its worker {job.crashes} times. The usual cause is too little "
+            "memory: see the worker's log, give it more memory or fewer slots, and submit the job again."
+        )
+        self.fail(session, job, TermloomError("worker_lost", detail))
+
+    def _unfinished_family(self, session: Session, job: Job) -> list[Job]:
+        return list(session.scalars(select(Job).where(Job.root_id == job.root_id, Job.state.in_(UNFINISHED))))
+
+    def _end(self, session: Session, job: Job, state: JobState) -> None:
+        # A job ended from outside keeps its pid, so that its worker can stop that process.
+        job.state, job.finished_at, job.model_id = state, now(session), None
+        if job.workspace:
+            after_commit(session, partial(self._broker.announce_end, job.id))
+            if job.queue == BATCH and job.corpus_id:
+                self.request_cleanup(session, job.corpus_id)
+
+    def _dispatch_after(self, session: Session, job: Job) -> None:
+        alone = job.parent_id is None and job.lane is None
+        self.dispatch(session, [job.queue] if alone else [INTERACTIVE, BATCH])
+
+
+def _lane(corpus_id: str | None, name: str | None) -> str | None:
+    return f"{corpus_id or ''}:{name}" if name else None
+
+
+def _new_job(session: Session, order: Order, corpus_id: str | None) -> Job:
+    job_id = new_id()
+    job = Job(
+        **{**vars(order), "lane": _lane(corpus_id, order.lane)},
+        id=job_id,
+        root_id=job_id,
+        corpus_id=corpus_id,
+        state=JobState.QUEUED,
+        created_at=now(session),
+        not_before=now(session),
+    )
+    session.add(job)
+    return job
+
+
+def _vacate(job: Job) -> None:
+    job.sent_to = job.sent_at = job.worker_id = job.pid = job.lease_until = None
+
+
+def _add_up_progress(session: Session, child: Job) -> None:
+    parent = find_job(session, child.parent_id or "")
+    if parent and parent.state == JobState.WAITING:
+        share = func.sum(Job.weight * 1.0 * Job.done / Job.total)
+        siblings = select(share).where(Job.parent_id == parent.id, Job.step == child.step, Job.total > 0)
+        # A child with several stages starts each from nothing; its parent should not go backwards.
+        parent.done = max(parent.done, min(parent.total, round(session.scalar(siblings) or 0)))

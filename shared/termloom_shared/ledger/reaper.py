@@ -1,0 +1,30 @@
+"""Recovers the jobs whose worker or message was lost. Every worker runs it; doing so twice is harmless."""
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from termloom_shared.database import now
+from termloom_shared.ledger.ledger import Ledger
+from termloom_shared.records.jobs import Job, JobState, Worker
+
+_RESEND_SECONDS = 8
+
+
+def resend_unclaimed(session: Session) -> None:
+    unclaimed = (Job.state == JobState.QUEUED, Job.sent_at < now(session) - _RESEND_SECONDS)
+    session.execute(update(Job).where(*unclaimed).values(sent_to=None, sent_at=None))
+
+
+def reap_lapsed(session: Session, ledger: Ledger) -> None:
+    lapsed = select(Job).where(Job.state == JobState.RUNNING, Job.lease_until < now(session))
+    for job in session.scalars(lapsed).all():
+        if job.state == JobState.RUNNING:  # One that fails takes its siblings with it.
+            ledger.count_crash(session, job)
+    session.execute(delete(Worker).where(Worker.alive_until < now(session)))
+
+
+def recover_after_restart(session: Session, ledger: Ledger) -> None:
+    """For a caller who knows that no worker is running, so that nothing need wait for a lease."""
+    session.execute(delete(Worker))
+    for job in session.scalars(select(Job).where(Job.state.in_((JobState.QUEUED, JobState.RUNNING)))):
+        ledger.put_back(session, job)

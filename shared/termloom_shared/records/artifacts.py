@@ -1,0 +1,35 @@
+from sqlalchemy import UniqueConstraint, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from termloom_shared.plain import Json
+from termloom_shared.records.base import Identified, Record, reference
+
+
+class Artifact(Identified, Record):
+    """An immutable folder in the object store."""
+
+    __tablename__ = "artifacts"
+    __table_args__ = (UniqueConstraint("corpus_id", "recipe"),)
+
+    corpus_id: Mapped[str | None] = reference("corpora.id")  # None for an analyzer's model.
+    kind: Mapped[str]
+    recipe: Mapped[str]
+    prefix: Mapped[str]
+    files: Mapped[Json]  # Relative path to [size, checksum].
+    # Kept for as long as this job is unfinished, and for as long as the artifact it derives from is kept.
+    job_id: Mapped[str | None]
+    source_id: Mapped[str | None] = reference("artifacts.id", "SET NULL")
+
+
+class Garbage(Record):
+    """A prefix whose files are to be deleted: an artifact no longer needed, or one not yet published."""
+
+    __tablename__ = "garbage"
+
+    prefix: Mapped[str] = mapped_column(primary_key=True)
+    not_before: Mapped[float]
+    job_id: Mapped[str | None]  # Its writer; once that has ended there is no need to wait.
+
+
+def find_artifact(session: Session, corpus_id: str | None, recipe: str) -> Artifact | None:
+    return session.scalar(select(Artifact).where(Artifact.corpus_id == corpus_id, Artifact.recipe == recipe))

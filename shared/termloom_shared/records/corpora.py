@@ -1,0 +1,102 @@
+from enum import StrEnum
+
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from termloom_shared.plain import Json
+from termloom_shared.records.base import Identified, Record, reference
+
+
+class Corpus(Identified, Record):
+    __tablename__ = "corpora"
+    __table_args__ = (UniqueConstraint("workspace", "name"),)
+
+    workspace: Mapped[str]
+    name: Mapped[str | None]  # None once deleted, until cleanup has freed its files.
+    language: Mapped[str | None]
+    analyzer: Mapped[str | None]
+    analyzer_pin: Mapped[Json | None]
+    # Counts changes to the documents. A model built from an earlier revision is out of date.
+    revision: Mapped[int] = mapped_column(default=0)
+    # The last revision that deleted or replaced a document. Nothing built before it may outlive a build.
+    purge_revision: Mapped[int] = mapped_column(default=0)
+    purged_revision: Mapped[int] = mapped_column(default=0)
+    models_published: Mapped[int] = mapped_column(default=0)
+
+
+class ShardState(StrEnum):
+    STAGED = "staged"  # Its upload has not finished.
+    LIVE = "live"
+    RETIRED = "retired"  # Rewritten, and kept only for older models.
+
+
+class Shard(Identified, Record):
+    """A run of documents that is stored and analysed together."""
+
+    __tablename__ = "shards"
+
+    corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
+    position: Mapped[int]
+    state: Mapped[str]
+    rows: Mapped[int]
+    live_rows: Mapped[int]
+    characters: Mapped[int] = mapped_column(BigInteger)
+    documents_id: Mapped[str] = reference("artifacts.id")
+    tokens_id: Mapped[str | None] = reference("artifacts.id")
+
+
+class ShardLayers(Record):
+    __tablename__ = "shard_layers"
+
+    shard_id: Mapped[str] = mapped_column(ForeignKey("shards.id", ondelete="CASCADE"), primary_key=True)
+    artifact_id: Mapped[str] = reference("artifacts.id", primary_key=True)
+
+
+class DocumentEntry(Record):
+    """Where a document is stored. Deleting or replacing the document removes its entry."""
+
+    __tablename__ = "documents"
+    __table_args__ = (Index(None, "id"), {"sqlite_with_rowid": False})
+
+    shard_id: Mapped[str] = mapped_column(ForeignKey("shards.id", ondelete="CASCADE"), primary_key=True)
+    row: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str]
+    digest: Mapped[int] = mapped_column(BigInteger)
+
+
+class CorpusModel(Identified, Record):
+    __tablename__ = "models"
+
+    corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
+    number: Mapped[int | None]  # None until published.
+    preliminary: Mapped[bool]
+    revision: Mapped[int]
+    settings: Mapped[Json]
+    summary: Mapped[Json]
+    text_id: Mapped[str] = reference("artifacts.id")
+
+
+class ModelShard(Record):
+    __tablename__ = "model_shards"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
+    shard_id: Mapped[str] = reference("shards.id", primary_key=True)
+
+
+def current_model(session: Session, corpus_id: str, allow_preliminary: bool = False) -> CorpusModel | None:
+    """The newest full model. A preliminary one serves only while there is none."""
+    published = select(CorpusModel).where(CorpusModel.corpus_id == corpus_id, CorpusModel.number.is_not(None))
+    model = session.scalar(published.order_by(CorpusModel.preliminary, CorpusModel.number.desc()).limit(1))
+    return model if model and (allow_preliminary or not model.preliminary) else None
+
+
+def model_label(session: Session, model: CorpusModel) -> Json:
+    """How a result names the model that it came from."""
+    newest = current_model(session, model.corpus_id)
+    newer = newest.number if newest and newest.id != model.id and model.number else None
+    return {"number": model.number, "preliminary": model.preliminary, "newer": newer}
+
+
+def live_shards(session: Session, corpus_id: str) -> list[Shard]:
+    live = select(Shard).where(Shard.corpus_id == corpus_id, Shard.state == ShardState.LIVE)
+    return list(session.scalars(live.order_by(Shard.position)))

@@ -1,0 +1,91 @@
+from enum import StrEnum
+
+from sqlalchemy import BigInteger, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from termloom_shared.plain import Json
+from termloom_shared.records.base import Record, reference
+
+INTERACTIVE, BATCH = "interactive", "batch"
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    WAITING = "waiting"  # For its children. It holds no slot, and users see it as running.
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING)
+
+
+class Job(Record):
+    __tablename__ = "jobs"
+    __table_args__ = (
+        Index(None, "state", "queue"),
+        Index(None, "lane", "state"),
+        Index(None, "workspace", "number"),
+        {"sqlite_autoincrement": True},
+    )
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[str]  # The module of termloom_worker.jobs that runs it.
+    params: Mapped[Json]
+    workspace: Mapped[str | None]  # None for the jobs that users do not see: children and housekeeping.
+    corpus_id: Mapped[str | None] = reference("corpora.id", "CASCADE")
+    model_id: Mapped[str | None] = reference("models.id")  # Pinned until the job ends.
+    request_id: Mapped[str | None]
+
+    root_id: Mapped[str] = mapped_column(index=True)
+    parent_id: Mapped[str | None] = mapped_column(index=True)
+    step: Mapped[str | None]  # Which of its parent's fan-outs it belongs to.
+    weight: Mapped[int] = mapped_column(BigInteger, default=1)  # Its share of its parent's progress.
+    notes: Mapped[Json] = mapped_column(default=dict)  # What it remembers between runs.
+
+    queue: Mapped[str]
+    language: Mapped[str | None]
+    lane: Mapped[str | None]  # Jobs of one lane run one after another.
+    state: Mapped[str]
+    not_before: Mapped[float] = mapped_column(default=0)
+    sent_to: Mapped[str | None]
+    sent_at: Mapped[float | None]
+
+    epoch: Mapped[int] = mapped_column(default=0)
+    crashes: Mapped[int] = mapped_column(default=0)
+    outages: Mapped[int] = mapped_column(default=0)
+    worker_id: Mapped[str | None] = mapped_column(index=True)
+    pid: Mapped[int | None]
+    lease_until: Mapped[float | None]
+
+    stage: Mapped[str] = mapped_column(default="queued")
+    done: Mapped[int] = mapped_column(BigInteger, default=0)
+    total: Mapped[int] = mapped_column(BigInteger, default=0)
+    stage_started_at: Mapped[float | None]
+    result: Mapped[Json | None]
+    error: Mapped[Json | None]
+    created_at: Mapped[float]
+    started_at: Mapped[float | None]
+    finished_at: Mapped[float | None]
+
+    @property
+    def finished(self) -> bool:
+        return self.state not in UNFINISHED
+
+
+class Worker(Record):
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    queue: Mapped[str]
+    languages: Mapped[str]  # Comma-separated; empty for all.
+    slots: Mapped[int]
+    spare_slots: Mapped[int]  # Only for a corpus that has nothing running.
+    alive_until: Mapped[float]
+
+    @property
+    def address(self) -> str:
+        """The Celery queue that it shares with the workers of the same languages."""
+        return f"{self.queue}.{self.languages.replace(',', '+')}" if self.languages else self.queue

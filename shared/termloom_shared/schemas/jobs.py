@@ -1,0 +1,62 @@
+import time
+
+from marshmallow import Schema, fields, validate
+
+from termloom_shared.records.jobs import Job, JobState
+from termloom_shared.schemas.common import Moment, PageQuery, Problem
+
+PUBLIC_STATES = [state.value for state in JobState if state != JobState.WAITING]
+MAX_WAIT_SECONDS = 60
+_ESTIMATE_AFTER_SECONDS = 3
+
+
+def public_state(job: Job) -> str:
+    """A job that has started stays `running`, whether or not a worker has it at this moment."""
+    return JobState.RUNNING if not job.finished and job.started_at else job.state
+
+
+def _seconds_left(job: Job) -> int | None:
+    elapsed = time.time() - (job.stage_started_at or time.time())
+    if job.finished or not job.done or elapsed < _ESTIMATE_AFTER_SECONDS:
+        return None
+    return round(elapsed * (job.total - job.done) / job.done)
+
+
+class ProgressSchema(Schema):
+    stage = fields.String()
+    done = fields.Integer()
+    total = fields.Integer()
+    seconds_left = fields.Function(
+        _seconds_left, metadata={"type": ["integer", "null"], "description": "An estimate, for this stage."}
+    )
+
+
+class JobSchema(Schema):
+    id = fields.String(required=True)
+    kind = fields.String(required=True)
+    state = fields.Function(public_state, metadata={"type": "string", "enum": PUBLIC_STATES})
+    progress = fields.Nested(ProgressSchema, attribute="itself")
+    result = fields.Raw(allow_none=True)
+    error = fields.Raw(allow_none=True, metadata={"description": Problem.__doc__})
+    created_at = Moment()
+    started_at = Moment(allow_none=True)
+    finished_at = Moment(allow_none=True)
+
+    def get_attribute(self, obj: Job, attr: str, default: object) -> object:
+        return obj if attr == "itself" else getattr(obj, attr)
+
+
+class WaitQuery(Schema):
+    wait = fields.Float(
+        load_default=0,
+        validate=validate.Range(min=0),
+        metadata={
+            "description": f"Seconds to hold the answer for the job to end; {MAX_WAIT_SECONDS} at most are used."
+        },
+    )
+
+
+class JobQuery(PageQuery):
+    corpus = fields.String()
+    kind = fields.String()
+    unfinished = fields.Boolean(load_default=False)

@@ -1,0 +1,144 @@
+"""One host's copies of artifacts: downloaded once, checked, and memory-mapped by all its processes."""
+
+import logging
+import os
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import psutil
+from filelock import FileLock
+
+from termloom_shared.records.artifacts import Artifact
+from termloom_shared.storage.store import Checksum, Store, chunks_of, remove_folder
+
+T = TypeVar("T")
+Stamp = tuple[tuple[int, int, int], ...]
+
+# A folder that was just handed out may not have been opened yet.
+_IN_USE_SECONDS = 60
+_CHECKED_ENTRIES = 10_000
+
+log = logging.getLogger(__name__)
+
+
+class ArtifactCache:
+    def __init__(self, store: Store, folder: Path, capacity: int) -> None:
+        self._store, self._capacity = store, capacity
+        self._entries, self._scratch, self._locks = (
+            folder / name for name in ("entries", "scratch", "locks")
+        )
+        for path in (folder, self._entries, self._scratch, self._locks):
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._checked: dict[str, Stamp] = {}
+        self.counts: Counter[str] = Counter()
+
+    def fetch(self, artifact: Artifact) -> Path:
+        return self._fetch(artifact)[0]
+
+    def open(self, artifact: Artifact, load: Callable[[type[T], Path], T], kind: type[T]) -> T:
+        """`load(kind, folder)`, remembered while the files stay the same."""
+        return _load_once(load, kind, *self._fetch(artifact))  # type: ignore[arg-type]
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """An empty folder that goes away afterwards, even if the process is killed."""
+        with TemporaryDirectory(prefix=f"{os.getpid()}-", dir=self._scratch) as parent:
+            folder = Path(parent) / "files"
+            folder.mkdir()
+            yield folder
+
+    def adopt(self, artifact: Artifact, folder: Path) -> None:
+        """Takes over the scratch folder that an artifact was made from, which saves downloading it."""
+        with self._lock(artifact.id):
+            if not (self._entries / artifact.id).exists():
+                folder.rename(self._entries / artifact.id)
+
+    def held(self) -> list[str]:
+        return [path.name for path in self._entries.iterdir()]
+
+    def sweep(self, gone: Collection[str]) -> None:
+        """Drops the named artifacts, the scratch folders of dead processes, and what exceeds the capacity."""
+        for name in gone:
+            self._drop(name)
+        for path in self._scratch.iterdir():
+            if not psutil.pid_exists(int(path.name.partition("-")[0])):
+                remove_folder(path)
+        entries = sorted(filter(None, map(self._measure, self.held())))
+        excess = sum(size for _, size, _ in entries) - self._capacity
+        for used_at, size, name in entries:
+            if excess <= 0 or used_at > time.time() - _IN_USE_SECONDS:
+                break
+            self._drop(name)
+            excess -= size
+
+    def _fetch(self, artifact: Artifact) -> tuple[Path, Stamp]:
+        folder = self._entries / artifact.id
+        stamp = self._intact(artifact, folder)
+        self.counts["hit" if stamp else "miss"] += 1
+        if not stamp:
+            # A file lock, since it must end with its holder and hold while Redis is away.
+            with self._lock(artifact.id):
+                if not self._intact(artifact, folder):
+                    self._download(artifact, folder)
+                stamp = _stamp(artifact, folder)
+        os.utime(folder)
+        return folder, stamp
+
+    def _intact(self, artifact: Artifact, folder: Path) -> Stamp | None:
+        """Reads the files in full when this process first sees them, and whenever they have been touched."""
+        try:
+            stamp = _stamp(artifact, folder)
+            if self._checked.get(artifact.id) == stamp:
+                return stamp
+            if any(_measure_file(folder / name) != entry for name, entry in artifact.files.items()):
+                log.warning("The cached copy of artifact %s is damaged; fetching it again", artifact.id)
+                return None
+        except FileNotFoundError:
+            return None
+        if len(self._checked) > _CHECKED_ENTRIES:
+            self._checked.clear()
+        self._checked[artifact.id] = stamp
+        return stamp
+
+    def _download(self, artifact: Artifact, folder: Path) -> None:
+        with self.scratch() as scratch:
+            self._store.get_folder(artifact.prefix, artifact.files, scratch)
+            remove_folder(folder)
+            scratch.rename(folder)
+        self._checked[artifact.id] = _stamp(artifact, folder)
+
+    def _measure(self, name: str) -> tuple[float, int, str] | None:
+        folder = self._entries / name
+        try:
+            return folder.stat().st_mtime, sum(path.stat().st_size for path in folder.rglob("*")), name
+        except FileNotFoundError:
+            return None
+
+    def _drop(self, name: str) -> None:
+        with self._lock(name):
+            remove_folder(self._entries / name)
+
+    def _lock(self, name: str) -> FileLock:
+        return FileLock(self._locks / name[:3])
+
+
+def _stamp(artifact: Artifact, folder: Path) -> Stamp:
+    stats = (os.stat(f"{folder}/{name}") for name in artifact.files)  # noqa: PTH116 (runs in every round)
+    return tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats)
+
+
+def _measure_file(path: Path) -> list[Any]:
+    checksum = Checksum()
+    deque(checksum.passing(chunks_of(path)), maxlen=0)
+    return checksum.entry
+
+
+@lru_cache(maxsize=24)
+def _load_once(load: Callable[[Any, Path], Any], kind: type, folder: Path, stamp: Stamp) -> Any:
+    return load(kind, folder)

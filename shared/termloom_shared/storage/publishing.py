@@ -1,0 +1,54 @@
+"""Publishing an artifact takes two transactions: one reserves a prefix, and one turns it into a record."""
+
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from termloom_shared.database import now
+from termloom_shared.plain import Json
+from termloom_shared.records.artifacts import Artifact, Garbage, find_artifact
+from termloom_shared.records.base import new_id
+
+# An upload is two files: its files one after another, and a JSON list of their [name, size].
+UPLOAD_DATA, UPLOAD_INDEX = "data", "files.json"
+
+_LONGEST_WRITE_SECONDS = 24 * 3600
+
+
+def corpus_prefix(corpus_id: str | None) -> str:
+    return f"corpora/{corpus_id}" if corpus_id else "analyzers"
+
+
+def reserve_prefix(session: Session, corpus_id: str | None, job_id: str | None = None) -> str:
+    """A new prefix to write under. It counts as garbage until published, so a crash leaves no orphan."""
+    prefix = f"{corpus_prefix(corpus_id)}/{new_id()}"
+    session.add(Garbage(prefix=prefix, not_before=now(session) + _LONGEST_WRITE_SECONDS, job_id=job_id))
+    return prefix
+
+
+def publish(
+    session: Session,
+    corpus_id: str | None,
+    kind: str,
+    prefix: str,
+    files: Json,
+    recipe: str | None = None,
+    job_id: str | None = None,
+    source_id: str | None = None,
+) -> Artifact:
+    """Gives the new record, or the one that another attempt has published for the recipe meanwhile."""
+    if recipe and (earlier := find_artifact(session, corpus_id, recipe)):
+        return earlier
+    artifact_id = prefix.rpartition("/")[2]
+    artifact = Artifact(
+        id=artifact_id,
+        corpus_id=corpus_id,
+        kind=kind,
+        recipe=recipe or artifact_id,
+        prefix=prefix,
+        files=files,
+        job_id=job_id,
+        source_id=source_id,
+    )
+    session.add(artifact)
+    session.execute(delete(Garbage).where(Garbage.prefix == prefix))
+    return artifact
