@@ -1,0 +1,45 @@
+"""Orders the annotation of chosen sentences, a child job for each shard."""
+
+import base64
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from termloom_services.annotation import Tokens
+from termloom_shared.ledger.ledger import Order
+from termloom_worker.shards import StoredShard
+
+
+def annotated_sentences(shard: StoredShard, tokens: Tokens) -> np.ndarray:
+    covered = np.zeros(len(tokens.sentences), bool)
+    for layers in shard.layers():
+        covered |= layers.tags.covered | layers.parses.covered
+    return covered
+
+
+def annotation_orders(shards: Sequence[StoredShard], wanted: Sequence[np.ndarray]) -> list[Order]:
+    orders = [
+        Order(
+            "annotation",
+            {"shard": shard.record.id, "sentences": _pack(mask)},
+            # Two jobs that want the same sentences take turns, and the second finds them done.
+            lane=f"shard-{shard.record.id}",
+            language=shard.job.corpus.language,
+            weight=int(np.diff(shard.tokens().sentence_starts)[mask].sum()),
+        )
+        for shard, mask in zip(shards, wanted, strict=True)
+        if mask.any()
+    ]
+    # Longest first, so that the cores finish together.
+    return sorted(orders, key=lambda order: -order.weight)
+
+
+def unpack(packed: str, sentences: int) -> np.ndarray:
+    return (
+        np.unpackbits(np.frombuffer(zlib.decompress(base64.b64decode(packed)), np.uint8), count=sentences) > 0
+    )
+
+
+def _pack(mask: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(np.packbits(mask).tobytes())).decode()

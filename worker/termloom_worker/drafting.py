@@ -1,0 +1,69 @@
+"""A model starts as a draft that only its job can see, and gets its number when all its parts are there."""
+
+from termloom_services.training import default_parts
+
+from termloom_services.annotation import Text
+from termloom_services.lookup.terms import TERMS
+from termloom_shared.plain import Json
+from termloom_shared.records.artifacts import Artifact
+from termloom_shared.records.corpora import Corpus, CorpusModel, ModelShard, current_model
+from termloom_worker.models import StoredModel
+from termloom_worker.running import RunningJob
+from termloom_worker.shards import StoredShard, assembled_text, text_recipe
+
+
+def build_model(
+    job: RunningJob, shards: list[StoredShard], revision: int, settings: Json, preliminary: bool
+) -> CorpusModel:
+    if job.model_id is None:
+        _draft(job, shards, revision, settings, preliminary)
+    model = StoredModel(job)
+    model.require(*default_parts(settings))
+    terms = len(model.get(TERMS).term) if model.has(TERMS) else None
+    with job.write() as session:
+        record = session.get_one(CorpusModel, job.model_id)
+        if record.number is None:
+            corpus = session.get_one(Corpus, job.corpus_id)
+            corpus.models_published += 1
+            record.number, record.summary = corpus.models_published, {**record.summary, "terms": terms}
+    return record
+
+
+def _draft(
+    job: RunningJob, shards: list[StoredShard], revision: int, settings: Json, preliminary: bool
+) -> None:
+    """Pins a new model, or the current one if nothing has changed."""
+    with job.write() as session:
+        current = current_model(session, job.corpus_id)
+        same_text = current and session.get_one(Artifact, current.text_id).recipe == text_recipe(shards)
+        if current and same_text and current.settings == settings:
+            current.revision = revision
+            job.pin(session, current.id)
+            return
+        job.backends.ledger.report(session, job.record, "assembling", 0, 1)
+    artifact = assembled_text(job, shards)
+    summary = _summarize(job.load(Text, artifact), job.corpus)
+    with job.write() as session:
+        model = CorpusModel(
+            corpus_id=job.corpus_id,
+            preliminary=preliminary,
+            revision=revision,
+            settings=settings,
+            summary=summary,
+            text_id=artifact.id,
+        )
+        session.add(model)
+        session.flush()
+        session.add_all(ModelShard(model_id=model.id, shard_id=shard.record.id) for shard in shards)
+        job.pin(session, model.id)
+
+
+def _summarize(text: Text, corpus: Corpus) -> Json:
+    return {
+        "language": text.language,
+        "analyzer": corpus.analyzer,
+        "documents": len(text.documents),
+        "sentences": len(text.tokens.sentences),
+        "parsed_sentences": int(text.parses.covered.sum()),
+        "tokens": len(text.tokens.form),
+    }

@@ -1,0 +1,26 @@
+"""Tags and parses the chosen sentences of one shard."""
+
+from threadpoolctl import threadpool_limits
+
+from termloom_services.analysis.shards import annotate
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import ShardLayers
+from termloom_worker.analyzers import corpus_analyzer
+from termloom_worker.annotating import annotated_sentences, unpack
+from termloom_worker.running import RunningJob
+from termloom_worker.shards import stored_shards
+
+
+def run(job: RunningJob) -> Json:
+    [shard] = stored_shards(job, [job.params["shard"]])
+    tokens = shard.tokens()
+    wanted = unpack(job.params["sentences"], len(tokens.sentences)) & ~annotated_sentences(shard, tokens)
+    if not wanted.any():
+        return {"sentences": 0}
+    analyzer = corpus_analyzer(job)
+    with threadpool_limits(1):  # Shards already keep every core busy.
+        layers = annotate(analyzer, shard.documents(), tokens, wanted, job.progress("parsing"))
+    artifact = job.store(layers, "layers")
+    with job.write() as session:
+        session.add(ShardLayers(shard_id=shard.record.id, artifact_id=artifact.id))
+        return job.finish(session, {"sentences": int(wanted.sum())})

@@ -1,0 +1,11 @@
+from termloom_shared.cleanup import clean_corpus, clean_everything
+from termloom_shared.plain import Json
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    if job.corpus_id:
+        clean_corpus(job.backends, job.corpus_id)
+    else:
+        clean_everything(job.backends)
+    return {}

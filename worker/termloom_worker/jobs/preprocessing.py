@@ -1,0 +1,64 @@
+"""Analyses the shards that have not been, each in a child job."""
+
+from termloom_services.analysis.budget import choose_sentences, default_budget
+
+from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import current_model
+from termloom_worker.analyzers import pin_analyzer
+from termloom_worker.annotating import annotated_sentences, annotation_orders
+from termloom_worker.running import RunningJob
+from termloom_worker.shards import StoredShard, stored_shards
+
+# With more tokens than this to parse, a first build takes long enough for a quick model to be worth its cost.
+_PRELIMINARY_TOKENS = 1_000_000
+
+
+def run(job: RunningJob) -> Json:
+    return job.remember("preprocessed", lambda: _preprocess(job))
+
+
+def snapshot(job: RunningJob) -> Json:
+    """The shards that this build works on, and the corpus's revision that they make up."""
+    return job.fan_out("tidy", "waiting for uploads", lambda: [Order("tidying", lane=DOCUMENTS_LANE)])[0]
+
+
+def _preprocess(job: RunningJob) -> Json:
+    shard_ids = snapshot(job)["shards"]
+    shards = stored_shards(job, shard_ids)
+    pin_analyzer(job, shards)
+    tokenized = job.fan_out("tokenize", "tokenizing", lambda: _tokenization_orders(job, shards))
+    annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, shards))
+    return {
+        "language": job.corpus.language,
+        "analyzer": job.corpus.analyzer_pin,
+        "shards": len(shards),
+        "new_shards": len(tokenized),
+        "newly_annotated_sentences": sum(result.get("sentences", 0) for result in annotated),
+    }
+
+
+def _tokenization_orders(job: RunningJob, shards: list[StoredShard]) -> list[Order]:
+    return [
+        Order("tokenization", {"shard": record.id}, language=job.corpus.language, weight=record.characters)
+        for record in (shard.record for shard in shards)
+        if record.tokens_id is None
+    ]
+
+
+def _annotation_orders(job: RunningJob, shards: list[StoredShard]) -> list[Order]:
+    tokens = [shard.tokens() for shard in shards]
+    covered = [annotated_sentences(*pair) for pair in zip(shards, tokens, strict=True)]
+    budget = job.params.get("parse_budget")
+    if budget is None:
+        budget = default_budget(sum(len(shard_tokens.form) for shard_tokens in tokens))
+    orders = annotation_orders(shards, choose_sentences(tokens, covered, budget))
+    with job.read() as session:
+        unbuilt = current_model(session, job.corpus_id, allow_preliminary=True) is None
+    if (
+        unbuilt
+        and job.params.get("preliminary")
+        and sum(order.weight for order in orders) > _PRELIMINARY_TOKENS
+    ):
+        orders.insert(0, Order("quick_training", snapshot(job)))
+    return orders

@@ -1,0 +1,35 @@
+"""Makes a model of the analysed shards and publishes it."""
+
+from termloom_shared.cleanup import clean_corpus
+from termloom_shared.errors import Conflict
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus, CorpusModel
+from termloom_shared.schemas.builds import TrainingSettings
+from termloom_worker.drafting import build_model
+from termloom_worker.jobs.preprocessing import snapshot
+from termloom_worker.purging import purge_results
+from termloom_worker.refresh import refresh_orders
+from termloom_worker.running import RunningJob
+from termloom_worker.shards import stored_shards
+
+
+def run(job: RunningJob) -> Json:
+    taken = snapshot(job)
+    shards = stored_shards(job, taken["shards"])
+    if any(shard.record.tokens_id is None for shard in shards):
+        raise Conflict(
+            "not_preprocessed",
+            f"Corpus {job.corpus.name} has documents that are not preprocessed. Run a build, which does both steps.",
+        )
+    settings = {name: value for name, value in job.params.items() if name in TrainingSettings().fields}
+    model = build_model(job, shards, taken["revision"], settings, preliminary=False)
+    job.fan_out("refresh", "updating results", lambda: _refresh_orders(job, model))
+    purge_results(job, model)
+    clean_corpus(job.backends, job.corpus_id)
+    return {"model": {"number": model.number, "settings": model.settings, **model.summary}}
+
+
+def _refresh_orders(job: RunningJob, model: CorpusModel) -> list[Order]:
+    with job.read() as session:
+        return refresh_orders(session, session.get_one(Corpus, job.corpus_id), model)

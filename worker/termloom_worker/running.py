@@ -1,0 +1,126 @@
+"""What a job's code sees of the ledger and the store."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_services import tables
+from termloom_shared.backends import Backends
+from termloom_shared.database import after_commit
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import Json, Progress
+from termloom_shared.records.artifacts import Artifact
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.jobs import Job
+from termloom_shared.storage import publishing
+
+T = TypeVar("T")
+
+_REPORT_SECONDS = 0.5
+
+
+class Suspended(BaseException):
+    """The job waits for its children, and will start over when they have succeeded."""
+
+
+class RunningJob:
+    """One attempt at a job. It may be run again from the top at any time, so each step must be repeatable."""
+
+    def __init__(self, backends: Backends, claimed: Job) -> None:
+        self.backends, self.settings = backends, backends.settings
+        self.id, self.params, self.model_id = claimed.id, claimed.params, claimed.model_id
+        self.corpus_id = claimed.corpus_id or ""
+        self.finished = False
+        self._claimed, self._notes = claimed, dict(claimed.notes)
+        self._reported_at = time.monotonic()
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        with self.read() as session:
+            return session.get_one(Corpus, self.corpus_id)
+
+    def read(self) -> AbstractContextManager[Session]:
+        return self.backends.database.read()
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction that commits only while this attempt holds the job."""
+        with self.backends.database.write() as session:
+            self.record = self.backends.ledger.guard(session, self.id, self._claimed.epoch)
+            yield session
+
+    def finish(self, session: Session, result: Json) -> Json:
+        """Ends the job in the transaction that publishes its work. Otherwise returning the result does it."""
+        self.backends.ledger.succeed(session, self.record, result)
+        after_commit(session, lambda: setattr(self, "finished", True))
+        return result
+
+    def progress(self, stage: str) -> Progress:
+        def report(done: int, total: int) -> None:
+            if time.monotonic() - self._reported_at >= _REPORT_SECONDS:
+                with self.write() as session:
+                    self.backends.ledger.report(session, self.record, stage, int(done), int(total))
+                self._reported_at = time.monotonic()
+
+        return report
+
+    def remember(self, name: str, compute: Callable[[], T]) -> T:
+        """A JSON value that later runs of this job get back unchanged."""
+        if name not in self._notes:
+            notes = {**self._notes, name: compute()}
+            with self.write():
+                self.record.notes = notes
+            self._notes = notes
+        return self._notes[name]
+
+    def pin(self, session: Session, model_id: str) -> None:
+        self.record.model_id = self.model_id = model_id
+
+    def fan_out(self, step: str, stage: str, orders: Callable[[], Sequence[Order]]) -> list[Json]:
+        """The results of child jobs, in order. The first call for a step starts them and suspends this job."""
+        with self.read() as session:
+            children = select(Job.result).where(Job.parent_id == self.id, Job.step == step)
+            if results := session.scalars(children.order_by(Job.number)).all():
+                return [result or {} for result in results]
+        if wanted := list(orders()):
+            with self.write() as session:
+                self.backends.ledger.suspend(session, self.record, step, stage, wanted)
+            raise Suspended
+        return []
+
+    def load(self, kind: type[T], artifact: Artifact | str) -> T:
+        found = self.backends.artifact(artifact) if isinstance(artifact, str) else artifact
+        return self.backends.cache.open(found, tables.load, kind)
+
+    def store(
+        self, record: Any, kind: str, recipe: str | None = None, source_id: str | None = None
+    ) -> Artifact:
+        """Publishes a dataclass of arrays. Some record must refer to it by the time that the job ends."""
+        with self.backends.cache.scratch() as folder:
+            tables.save(record, folder)
+            return self.store_folder(folder, kind, self.corpus_id, recipe, source_id)
+
+    def store_folder(
+        self,
+        scratch: Path,
+        kind: str,
+        corpus_id: str | None,
+        recipe: str | None = None,
+        source_id: str | None = None,
+    ) -> Artifact:
+        """Publishes a folder from `cache.scratch()`, which then moves into the cache."""
+        owner = self._claimed.root_id
+        with self.write() as session:
+            prefix = publishing.reserve_prefix(session, corpus_id, owner)
+        files = self.backends.store.put_folder(prefix, scratch)
+        with self.write() as session:
+            artifact = publishing.publish(session, corpus_id, kind, prefix, files, recipe, owner, source_id)
+        if artifact.prefix == prefix:
+            self.backends.cache.adopt(artifact, scratch)
+        return artifact

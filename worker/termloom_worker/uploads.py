@@ -1,0 +1,40 @@
+"""Unpacks what the API stored of an upload."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import orjson
+
+from termloom_shared.plain import Progress
+from termloom_shared.storage.publishing import UPLOAD_DATA, UPLOAD_INDEX
+from termloom_worker.running import RunningJob
+
+
+class UploadedFiles:
+    def __init__(self, job: RunningJob, artifact_id: str) -> None:
+        self._job, self._artifact = job, job.backends.artifact(artifact_id)
+        self.index: list[tuple[str, int]] = orjson.loads(b"".join(self._stream(UPLOAD_INDEX)))
+
+    def each(self, stage: str) -> Iterator[tuple[str, Path, Progress]]:
+        """(name, path, progress) a file. Only one is on disk at a time, and none stays in the cache."""
+        report, total = self._job.progress(stage), sum(size for _, size in self.index)
+        chunks, pending, before = self._stream(UPLOAD_DATA), memoryview(b""), 0
+        with self._job.backends.cache.scratch() as folder:
+            path = folder / "upload"
+            for name, size in self.index:
+                with path.open("wb") as file:
+                    while missing := size - file.tell():
+                        pending = pending or memoryview(next(chunks))
+                        pending = pending[file.write(pending[:missing]) :]
+                if before + size == total:
+                    next(chunks, None)  # The end of the stream is where its checksum is compared.
+
+                def progress(done: int, whole: int, before: int = before, size: int = size) -> None:
+                    report(before + size * done // max(whole, 1), total)
+
+                progress(0, 1)
+                yield name, path, progress
+                before += size
+
+    def _stream(self, name: str) -> Iterator[bytes]:
+        return self._job.backends.store.stream(f"{self._artifact.prefix}/{name}", self._artifact.files[name])
