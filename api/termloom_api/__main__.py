@@ -1,0 +1,48 @@
+"""Runs the API on gunicorn: `python -m termloom_api --bind HOST:PORT`."""
+
+import argparse
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+
+from termloom_shared.logs import configure_logging
+from termloom_shared.settings import Settings
+
+
+class Server(BaseApplication):
+    def __init__(self, address: str) -> None:
+        self._address = address
+        super().__init__()
+
+    def load_config(self) -> None:
+        settings = Settings()  # type: ignore[call-arg]
+        options = {
+            "bind": self._address,
+            "workers": settings.api_processes,
+            "worker_class": "gthread",
+            "threads": settings.api_threads,
+            "keepalive": 75,
+            "timeout": 120,
+            "graceful_timeout": 5,
+            "loglevel": "warning",
+            "limit_request_line": 8190,
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from termloom_api.app import create_app  # After the fork, which obstore does not survive.
+
+        return create_app()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m termloom_api")
+    parser.add_argument("--bind", default="127.0.0.1:8642")
+    configure_logging()
+    Server(parser.parse_args().bind).run()
+
+
+if __name__ == "__main__":
+    main()

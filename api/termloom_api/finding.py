@@ -1,0 +1,63 @@
+"""Finds what a request names, within its workspace."""
+
+from typing import TypeVar
+
+from flask import g
+from marshmallow import ValidationError
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_api.context import backends, reading
+from termloom_services import tables
+from termloom_services.parts import Part
+from termloom_shared.errors import Conflict, InvalidInput, NotFound
+from termloom_shared.records.artifacts import Artifact, find_artifact
+from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
+from termloom_shared.schemas.common import name_field
+
+T = TypeVar("T")
+
+
+def checked_name(name: str) -> str:
+    """For a name that a PUT takes from its path."""
+    try:
+        return name_field().deserialize(name)
+    except ValidationError as error:
+        raise InvalidInput("invalid_request", f"name: {error.messages[0]}") from error
+
+
+def corpus_named(session: Session, name: str) -> Corpus | None:
+    return session.scalar(select(Corpus).where(Corpus.workspace == g.workspace, Corpus.name == name))
+
+
+def find_corpus(session: Session, name: str) -> Corpus:
+    if corpus := corpus_named(session, name):
+        return corpus
+    raise NotFound(
+        "corpus_not_found", f"There is no corpus named {name!r}. Check the name, or create it first."
+    )
+
+
+def find_model(session: Session, corpus: Corpus, allow_preliminary: bool = False) -> CorpusModel:
+    if model := current_model(session, corpus.id, allow_preliminary):
+        return model
+    raise Conflict(
+        "no_model", f"Corpus {corpus.name} has no model yet. Run a build, and wait for it to finish."
+    )
+
+
+def load_artifact(kind: type[T], artifact_id: str) -> T:
+    """Memory-mapped from this host's cache. Call it outside transactions: it may download."""
+    return backends().cache.open(backends().artifact(artifact_id), tables.load, kind)
+
+
+def load_part(model: CorpusModel, part: Part[T]) -> T:
+    """A part that every build makes."""
+    with reading() as session:
+        recipe = part.recipe(session.get_one(Artifact, model.text_id).recipe)
+        artifact = find_artifact(session, model.corpus_id, recipe)
+    if artifact is None:
+        raise Conflict(
+            "model_outdated", f"The model lacks the {part.name} that this release needs. Run a build."
+        )
+    return backends().cache.open(artifact, tables.load, part.kind)

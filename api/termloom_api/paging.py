@@ -1,0 +1,51 @@
+"""Lists as `{items, next}`, with opaque cursors."""
+
+import base64
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import orjson
+from sqlalchemy import Select
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from termloom_shared.errors import InvalidInput
+from termloom_shared.plain import Json
+
+T = TypeVar("T")
+
+
+def encode_cursor(position: Any) -> str:
+    return base64.urlsafe_b64encode(orjson.dumps(position)).decode().rstrip("=")
+
+
+def decode_cursor(cursor: str, kind: type[T]) -> T:
+    try:
+        position = orjson.loads(base64.urlsafe_b64decode(cursor + "=="))
+    except ValueError:
+        position = None
+    storable = 0 <= position < 2**31 if type(position) is int else "\0" not in str(position)
+    if type(position) is not kind or not storable:
+        raise InvalidInput(
+            "invalid_cursor", "The cursor is not one that this list gave. Start again without it."
+        )
+    return position
+
+
+def page(
+    session: Session,
+    records: Select[Any],
+    order: InstrumentedAttribute[Any],
+    query: Json,
+    describe: Callable[[Any], Any] = lambda record: record,
+    descending: bool = False,
+) -> Json:
+    """One page of `records`, by a column that is unique among them. `query` is a loaded `PageQuery`."""
+    if query["cursor"]:
+        last = decode_cursor(query["cursor"], order.type.python_type)
+        records = records.where(order < last if descending else order > last)
+    found = session.scalars(
+        records.order_by(order.desc() if descending else order).limit(query["limit"] + 1)
+    ).all()
+    shown = found[: query["limit"]]
+    following = encode_cursor(getattr(shown[-1], order.key)) if len(found) > len(shown) else None
+    return {"items": [describe(record) for record in shown], "next": following}

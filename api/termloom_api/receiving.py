@@ -1,0 +1,131 @@
+"""Streams a request's files into the object store, whatever their number and size."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import orjson
+from flask import request
+from sqlalchemy.orm import Session
+from werkzeug.sansio.multipart import Data, Epilogue, Field, File, MultipartDecoder, NeedData
+
+from termloom_api.context import backends, writing
+from termloom_api.finding import find_corpus
+from termloom_api.idempotency import once
+from termloom_api.jobs import submit
+from termloom_shared.errors import InvalidInput, LimitExceeded, Malformed
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import digest
+from termloom_shared.records.artifacts import Garbage
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
+from termloom_shared.storage.publishing import UPLOAD_DATA, UPLOAD_INDEX, publish, reserve_prefix
+from termloom_shared.storage.store import CHUNK_BYTES
+
+_BINARY = {"type": "string", "format": "binary"}
+# For `blueprint.doc(**FILE_BODY)`.
+FILE_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "application/octet-stream": {"schema": _BINARY},
+            "multipart/form-data": {
+                "schema": {"type": "object", "properties": {"files": {"type": "array", "items": _BINARY}}}
+            },
+        },
+    }
+}
+
+
+def submit_upload(
+    corpus_name: str, filename: str | None, order: Callable[[Session, Corpus, str], Order]
+) -> str:
+    """Stores the body, then submits `order(session, corpus, artifact id)`. The files go when that job ends."""
+    store = backends().store
+    request.max_content_length = backends().settings.max_upload_bytes
+    index: list[list[Any]] = []
+    chunks = _multipart(index) if request.mimetype == "multipart/form-data" else _whole_body(index, filename)
+    with writing() as session:
+        corpus_id = find_corpus(session, corpus_name).id
+        prefix = reserve_prefix(session, corpus_id)
+    try:
+        files = {UPLOAD_DATA: store.put(f"{prefix}/{UPLOAD_DATA}", chunks)}
+        files[UPLOAD_INDEX] = store.put(f"{prefix}/{UPLOAD_INDEX}", [orjson.dumps(index)])
+        with writing() as session:
+            corpus = find_corpus(session, corpus_name)
+
+            def create() -> str:
+                artifact = publish(session, corpus.id, "upload", prefix, files)
+                artifact.job_id = submit(session, corpus, order(session, corpus, artifact.id))
+                return artifact.job_id
+
+            return once(session, create, digest(files))
+    finally:
+        _discard_unless_published(prefix)
+
+
+def _discard_unless_published(prefix: str) -> None:
+    with writing() as session:
+        unpublished = session.get(Garbage, prefix)
+    if unpublished:
+        backends().store.delete(prefix)
+
+
+def _body() -> Iterator[bytes]:
+    received = 0
+    try:
+        while chunk := request.stream.read(CHUNK_BYTES):
+            received += len(chunk)
+            yield chunk
+    except OSError as error:
+        raise _cut_short() from error
+    if received < (request.content_length or 0):
+        raise _cut_short()
+
+
+def _cut_short() -> Malformed:
+    return Malformed("incomplete_upload", "The upload broke off, and nothing of it was kept. Send it again.")
+
+
+def _whole_body(index: list[list[Any]], filename: str | None) -> Iterator[bytes]:
+    if not filename:
+        raise InvalidInput(
+            "missing_filename", "Add ?filename=NAME, or send the files as multipart/form-data."
+        )
+    index.append([filename, 0])
+    for chunk in _body():
+        index[0][1] += len(chunk)
+        yield chunk
+
+
+def _multipart(index: list[list[Any]]) -> Iterator[bytes]:
+    limit = backends().settings.max_upload_files
+    for event in _multipart_events():
+        if isinstance(event, Field):
+            detail = f"The part {event.name!r} has no filename. Send only files, and options in the query."
+            raise InvalidInput("invalid_request", detail)
+        if isinstance(event, File):
+            if len(index) >= limit:
+                raise LimitExceeded("too_many_files", f"An upload holds up to {limit} files. Send several.")
+            if not 0 < len(event.filename) <= MAX_FILENAME_LENGTH or "\0" in event.filename:
+                raise InvalidInput(
+                    "invalid_request", f"Give each file a name of 1 to {MAX_FILENAME_LENGTH} characters."
+                )
+            index.append([event.filename, 0])
+        elif isinstance(event, Data):
+            index[-1][1] += len(event.data)
+            yield event.data
+
+
+def _multipart_events() -> Iterator[Any]:
+    decoder = MultipartDecoder(request.mimetype_params.get("boundary", "").encode(), 4 * CHUNK_BYTES)
+    body = _body()
+    try:
+        while not isinstance(event := decoder.next_event(), Epilogue):
+            if not isinstance(event, NeedData):
+                yield event
+            elif decoder.complete:
+                raise _cut_short()
+            else:
+                decoder.receive_data(next(body, None))
+    except ValueError as error:
+        raise Malformed("malformed_multipart", f"The multipart body cannot be read: {error}.") from error

@@ -1,0 +1,109 @@
+from functools import partial
+
+from flask import g
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import backends, reading, writing
+from termloom_api.finding import checked_name, corpus_named, find_corpus
+from termloom_api.idempotency import once
+from termloom_api.paging import page
+from termloom_shared.errors import Conflict
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus, Shard, ShardState, current_model
+from termloom_shared.records.jobs import UNFINISHED, Job
+from termloom_shared.schemas.common import PageQuery, page_of
+from termloom_shared.schemas.corpora import CorpusSchema, CorpusSettings, NewCorpus
+
+blueprint = Blueprint("corpora", __name__)
+
+
+@blueprint.post("/corpora")
+@blueprint.arguments(NewCorpus)
+@blueprint.response(201, CorpusSchema)
+def create_corpus(body: Json) -> Json:
+    """Create a corpus"""
+    with writing() as session:
+        once(session, lambda: _create(session, body).id)
+        return _describe(session, find_corpus(session, body["name"]))
+
+
+@blueprint.put("/corpora/<corpus>")
+@blueprint.arguments(CorpusSettings)
+@blueprint.response(200, CorpusSchema)
+def put_corpus(body: Json, corpus: str) -> Json:
+    """Create a corpus unless it exists; its documents and judgements stay"""
+    with writing() as session:
+        record = corpus_named(session, corpus) or _create(session, {"name": checked_name(corpus)})
+        for setting, value in body.items():
+            if value is not None and value != getattr(record, setting):
+                _refuse_if_pinned(record, setting)
+                setattr(record, setting, value)
+        return _describe(session, record)
+
+
+@blueprint.get("/corpora")
+@blueprint.arguments(PageQuery, location="query")
+@blueprint.response(200, page_of(CorpusSchema))
+def list_corpora(query: Json) -> Json:
+    """List corpora by name"""
+    with reading() as session:
+        corpora = select(Corpus).where(Corpus.workspace == g.workspace, Corpus.name.is_not(None))
+        return page(session, corpora, Corpus.name, query, partial(_describe, session))
+
+
+@blueprint.get("/corpora/<corpus>")
+@blueprint.response(200, CorpusSchema)
+def read_corpus(corpus: str) -> Json:
+    """Read a corpus"""
+    with reading() as session:
+        return _describe(session, find_corpus(session, corpus))
+
+
+@blueprint.delete("/corpora/<corpus>")
+@blueprint.response(204)
+def delete_corpus(corpus: str) -> None:
+    """Delete a corpus with its documents, models, jobs and judgements"""
+    ledger = backends().ledger
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        record.name = None
+        roots = select(Job).where(
+            Job.corpus_id == record.id, Job.parent_id.is_(None), Job.state.in_(UNFINISHED)
+        )
+        for job in session.scalars(roots).all():
+            ledger.cancel(session, job)
+        session.execute(update(Job).where(Job.corpus_id == record.id).values(workspace=None))
+        ledger.request_cleanup(session, None)
+
+
+def _create(session: Session, body: Json) -> Corpus:
+    if corpus_named(session, body["name"]):
+        raise Conflict(
+            "corpus_exists", f"A corpus named {body['name']!r} exists. Use it, or choose another name."
+        )
+    corpus = Corpus(workspace=g.workspace, **body)
+    session.add(corpus)
+    session.flush()
+    return corpus
+
+
+def _refuse_if_pinned(corpus: Corpus, setting: str) -> None:
+    if corpus.analyzer_pin and setting in ("language", "analyzer"):
+        raise Conflict(
+            "corpus_pinned",
+            f"Corpus {corpus.name} has been analysed with {setting} {getattr(corpus, setting)}, which cannot change. "
+            "Create another corpus, or delete this one.",
+        )
+
+
+def _describe(session: Session, corpus: Corpus) -> Json:
+    live = (Shard.corpus_id == corpus.id, Shard.state == ShardState.LIVE)
+    model = current_model(session, corpus.id, allow_preliminary=True)
+    return {
+        **{column: getattr(corpus, column) for column in Corpus.__table__.columns.keys()},  # noqa: SIM118
+        "documents": session.scalar(select(func.sum(Shard.live_rows)).where(*live)) or 0,
+        "model": model,
+        "up_to_date": bool(model and not model.preliminary and model.revision == corpus.revision),
+    }

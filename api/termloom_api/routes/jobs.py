@@ -1,0 +1,60 @@
+from flask import g
+from sqlalchemy import delete, select, update
+
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import backends, reading, writing
+from termloom_api.finding import find_corpus
+from termloom_api.jobs import own_job
+from termloom_api.paging import page
+from termloom_shared.errors import Conflict
+from termloom_shared.plain import Json
+from termloom_shared.records.jobs import UNFINISHED, Job
+from termloom_shared.schemas.common import page_of
+from termloom_shared.schemas.jobs import JobQuery, JobSchema
+
+blueprint = Blueprint("jobs", __name__)
+
+
+@blueprint.get("/jobs")
+@blueprint.arguments(JobQuery, location="query")
+@blueprint.response(200, page_of(JobSchema))
+def list_jobs(query: Json) -> Json:
+    """List jobs, newest first"""
+    with reading() as session:
+        jobs = select(Job).where(Job.workspace == g.workspace)
+        if "corpus" in query:
+            jobs = jobs.where(Job.corpus_id == find_corpus(session, query["corpus"]).id)
+        if "kind" in query:
+            jobs = jobs.where(Job.kind == query["kind"])
+        if query["unfinished"]:
+            jobs = jobs.where(Job.state.in_(UNFINISHED))
+        return page(session, jobs, Job.number, query, descending=True)
+
+
+@blueprint.get("/jobs/<job>")
+@blueprint.job
+def read_job(job: str) -> str:
+    """Read a job, or wait for it"""
+    return job
+
+
+@blueprint.post("/jobs/<job>/cancel")
+@blueprint.response(200, JobSchema)
+def cancel_job(job: str) -> Job:
+    """Cancel a job; one that has ended stays as it is"""
+    with writing() as session:
+        record = own_job(session, job)
+        backends().ledger.cancel(session, record)
+    return record
+
+
+@blueprint.delete("/jobs/<job>")
+@blueprint.response(204)
+def delete_job(job: str) -> None:
+    """Delete a job that has ended, with its result"""
+    with writing() as session:
+        if not own_job(session, job).finished:
+            raise Conflict("job_unfinished", "The job has not ended. Cancel it first.")
+        # Rows that still name a process stay until their worker has stopped it.
+        session.execute(delete(Job).where(Job.root_id == job, Job.pid.is_(None)))
+        session.execute(update(Job).where(Job.root_id == job).values(workspace=None))
