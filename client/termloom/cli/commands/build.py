@@ -1,0 +1,20 @@
+import click
+
+from termloom.cli.output import json_option, print_json
+from termloom.cli.preparing import build, named_corpus
+
+
+@click.command("build")
+@click.argument("corpus")
+@click.option("--parse-budget", type=int, help="Tokens to parse. Default: suits the corpus.")
+@click.option("--dimensions", type=int, help="Of the vectors.")
+@click.option("--epochs", type=int)
+@click.option("--window", type=int)
+@click.option("--min-count", type=int)
+@click.option("--random-seed", "seed", type=int)
+@json_option
+def command(corpus: str, as_json: bool, **settings: int | None) -> None:
+    """Analyse a corpus's new documents and train a new model."""
+    result = build(named_corpus(corpus), **settings)
+    if as_json:
+        print_json(result)
