@@ -3,25 +3,16 @@
 import os
 import signal
 import sys
-from importlib import import_module
-from pkgutil import iter_modules
 
 import click
 
 from termloom.cli import commands
+from termloom.cli.groups import PackageGroup
 from termloom.cli.output import printable
 from termloom.errors import TermloomError
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name.replace("_", "-") for module in iter_modules(commands.__path__))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        return import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
-
+class _Termloom(PackageGroup):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -36,7 +27,8 @@ class _Commands(click.Group):
 
 @click.group(
     "termloom",
-    cls=_Commands,
+    cls=_Termloom,
+    package=commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="termloom")
