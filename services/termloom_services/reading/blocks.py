@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 _BREAKS = re.compile("\r(?!\n)|[\v\f\x85\u2028\u2029]")
 _BLANKS = re.compile(
@@ -39,6 +40,8 @@ def tidy(text: str) -> str:
 
 def blocks(text: str) -> str:
     """Like `tidy`, with wrapped lines joined."""
+    if text.isprintable() and "  " not in text:
+        return unicodedata.normalize("NFC", text.strip())
     lines = _tidy_lines(text)
     words = cache(lambda: set(_WORD.findall(text.lower())))
     pieces = []
@@ -64,7 +67,7 @@ def _wraps(lines: list[str]) -> list[bool]:
     wraps = [False] * len(lines)
     open_lines = [
         number
-        for number, (line, following) in enumerate(zip(lines, lines[1:], strict=False))
+        for number, (line, following) in enumerate(pairwise(lines))
         if line and following and not (_RULE.fullmatch(line) or _RULE.fullmatch(following))
     ]
     if not open_lines:

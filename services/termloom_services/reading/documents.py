@@ -1,7 +1,6 @@
 """Files in, documents out: streamed, and with a report in place of whatever cannot be read."""
 
 import errno
-import time
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Sequence
@@ -13,6 +12,7 @@ from termloom_services.reading.containers import Member
 from termloom_services.reading.formats import READERS, format_of, read_as
 from termloom_services.reading.identity import distinct_ids
 from termloom_services.reading.masking import Mask
+from termloom_services.reading.meter import Meter
 from termloom_services.reading.options import ReadLimits, ReadOptions
 from termloom_services.reading.source import Items, Source
 from termloom_shared.errors import InvalidInput, LimitExceeded, TermloomError
@@ -23,7 +23,6 @@ __all__ = ["FATAL_CODES", "ReadLimits", "ReadOptions", "read_documents", "read_f
 # After one of these, nothing more of the upload is read.
 FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
 
-_FREE_EXPANSION = 2**29
 _MEMBER_COST = 4096  # So that millions of empty members meet the limit too.
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENOENT)
 _SYSTEM_FILES = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git")
@@ -63,46 +62,20 @@ def _clean_name(name: str) -> str:
 
 class _Reading:
     def __init__(self, files: Sequence[tuple[Path, str]], options: ReadOptions, progress: Progress) -> None:
-        self.files, self.options, self.progress = files, options, progress
+        self.files, self.options = files, options
         self.mask = (
             Mask(options.mask, options.mask_patterns) if options.mask or options.mask_patterns else None
         )
-        self.total = sum(path.stat().st_size for path, _ in files)
-        limits = options.limits
-        self.allowance = min(limits.expanded_bytes, max(_FREE_EXPANSION, limits.expansion_ratio * self.total))
-        self.done = self.expanded = 0
-        self.reported = 0.0
-        self.interruption: Exception | None = None
+        self.meter = Meter(sum(path.stat().st_size for path, _ in files), options.limits, progress)
         self.ended = False
 
     def items(self) -> Items:
         for path, filename in self.files:
-            end = self.done + path.stat().st_size
+            end = self.meter.done + path.stat().st_size
             yield from self._guarded((filename, partial(path.open, "rb")), 0, path)
-            self.done = end
+            self.meter.done = end
             if self.ended:
                 return
-        self.progress(self.total, self.total)
-
-    def _count_read(self, size: int) -> None:
-        self.done += size
-        if time.monotonic() - self.reported > 0.5:
-            self.reported = time.monotonic()
-            try:
-                self.progress(min(self.done, self.total), self.total)
-            except Exception as error:
-                self.interruption = error
-                raise
-
-    def _count_expanded(self, size: int) -> None:
-        self.expanded += size
-        self._count_read(0)
-        if self.expanded > self.allowance:
-            raise LimitExceeded(
-                "expanded_too_large",
-                f"The upload unpacks to more than its limit of {self.allowance:,} bytes. Send it unpacked or "
-                "in parts, or have the operator raise the limit.",
-            )
 
     def _guarded(self, member: Member, depth: int, path: Path | None = None) -> Items:
         name = _clean_name(member[0])
@@ -110,11 +83,10 @@ class _Reading:
             if any(part in _SYSTEM_FILES or part.startswith(("._", "~$")) for part in name.split("/")):
                 raise InvalidInput("system_file", "It is a program's own file, not a document.")
             with member[1]() as stream:
-                count = self._count_read if path else self._count_expanded
-                yield from self._read(Source(name, stream, count, self.options, self.mask, path), depth)
+                yield from self._read(Source(name, stream, self.options, self.mask, self.meter, path), depth)
         except Exception as error:  # Each library has its own ways of failing on a damaged file.
-            if self.interruption:
-                raise self.interruption from None
+            if self.meter.interruption:
+                raise self.meter.interruption from None
             if isinstance(error, MemoryError) or getattr(error, "errno", None) in _MACHINE_FAULTS:
                 raise
             yield self._report(name, error)
@@ -148,24 +120,19 @@ class _Reading:
             if source.undecodable:
                 yield source.skip(
                     "undecodable_characters",
-                    f"{source.undecodable:,} characters are unreadable and stand as \ufffd; the rest was read. "
+                    f"{source.undecodable:,} characters are unreadable and stand as \ufffd. "
                     "If the file's encoding was misjudged, name it with `encoding`.",
                 )
 
     def _zip(self, source: Source, depth: int) -> Items:
         with source.on_disk() as path, zipfile.ZipFile(path) as archive:
-            declared = sum(member.file_size for member in archive.infolist())
-            office = containers.office_format(archive)
-            if office or self.expanded + declared > self.allowance:
-                self._count_expanded(declared)
-            if not office:
+            self.meter.expect(sum(member.file_size for member in archive.infolist()))
+            if not (office := containers.office_format(archive)):
                 yield from self._members(containers.zip_members(source, archive), depth)
                 return
-            with path.open("rb") as stream:
-                whole = Source(source.name, stream, lambda size: None, self.options, self.mask, path)
-                for item in read_as(office, whole):
-                    self._count_read(0)
-                    yield item
+            for item in read_as(office, source):
+                self.meter.read(0)
+                yield item
 
     def _members(self, members: Iterable[Member], depth: int) -> Items:
         deepest = self.options.limits.archive_depth
@@ -177,7 +144,7 @@ class _Reading:
         empty = True
         for member in members:
             empty = False
-            self._count_expanded(_MEMBER_COST)
+            self.meter.unpack(_MEMBER_COST)
             yield from self._guarded(member, depth + 1)
             if self.ended:
                 return

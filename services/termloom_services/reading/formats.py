@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 from pkgutil import resolve_name
 
+from termloom_services.reading.gutenberg import START as GUTENBERG_START
 from termloom_services.reading.source import Items, Source
 from termloom_shared.errors import InvalidInput
 
@@ -27,14 +28,13 @@ READERS = {
     "tmx": "tmx:read_tmx",
 }
 _SUFFIXES = {
-    **{f".{name}": name for name in READERS},
+    **{f".{name}": name for name in READERS if name != "text"},
     ".md": "markdown",
     ".htm": "html",
     ".xhtml": "html",
     ".ndjson": "jsonl",
     ".tab": "tsv",
 }
-del _SUFFIXES[".text"]
 _NOT_PROSE = {".css", ".js", ".svg", ".rtf", ".doc", ".xls", ".ppt", ".ps", ".7z", ".rar", ".eml", ".mbox"}
 _PROLOG = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE\s+(?!html)[^\[>]*+(?:\[.*?\]\s*)?>\s*+)*+"
 _OPENINGS = {
@@ -44,9 +44,6 @@ _OPENINGS = {
     "europarl": re.compile(r"\s*<(?:CHAPTER|SPEAKER) ID="),
     "conllu": re.compile(r"(?:#.*\n|\n)*+1(?:-\d+)?(?:\t[^\t\n]+){9}$", re.M),
     "json": re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*"\s*:'),
-    "gutenberg": re.compile(
-        r".*?\*\*\* ?START OF (?:THE|THIS) (?:COPYRIGHTED )?PROJECT GUTENBERG", re.S | re.I
-    ),
 }
 
 
@@ -68,6 +65,8 @@ def format_of(source: Source) -> str:
         for name, opening in _OPENINGS.items():
             if opening.match(source.opening):
                 return name
+        if GUTENBERG_START.search(source.opening):
+            return "gutenberg"
         if not source.opening.lstrip().startswith("<?xml") and suffix != ".xml":
             return "text"
     raise InvalidInput(

@@ -14,7 +14,7 @@ import orjson
 from termloom_services.reading.blocks import blocks_in_place
 from termloom_services.reading.records import TEXT_NAMES, Row, plain_name, read_records
 from termloom_services.reading.source import CHUNK, Items, Source
-from termloom_shared.errors import InvalidInput, LimitExceeded
+from termloom_shared.errors import LimitExceeded
 
 Event = tuple[str, Any]
 Keys = tuple[str | None, ...]  # A place in a JSON value; None stands for every item of a list.
@@ -115,12 +115,11 @@ def _values(source: Source) -> Iterator[Row]:
     except ijson.JSONError as error:
         cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
         where = f"after record {number}" if number else "before its first record ends"
-        failure = InvalidInput(
+        yield source.skip(
             "malformed_json",
             f"It stops being valid JSON {where}: {cause.splitlines()[0].rstrip('.')}. "
             "Look for a stray comma, quote or comment there.",
         )
-        yield source.skip(failure.code, failure.detail)
 
 
 def _placed(events: Iterator[Event]) -> Iterator[tuple[Keys, Event]]:

@@ -1,6 +1,6 @@
 """Plain text: a document a file, or several if the file is a corpus in itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from termloom_services.reading.blocks import blocks
 from termloom_services.reading.source import Items, Source
@@ -13,11 +13,13 @@ def read_text(source: Source) -> Items:
     return in_parts(source, source.chunks(), {})
 
 
-def in_parts(source: Source, chunks: Iterable[str], meta: Json) -> Items:
+def in_parts(
+    source: Source, chunks: Iterable[str], meta: Json, clean: Callable[[str], str] = blocks
+) -> Items:
     """The first part has the file's id. All parts of a long file name it in their meta."""
     size = min(PART_CHARACTERS, source.longest)
     for number, (part, is_last) in enumerate(_parts(chunks, size), 1):
-        text = blocks(part)
+        text = clean(part)
         if number == 1 and is_last:
             yield source.document(source.name, text, meta)
         elif text:
@@ -26,12 +28,14 @@ def in_parts(source: Source, chunks: Iterable[str], meta: Json) -> Items:
 
 
 def _parts(chunks: Iterable[str], size: int) -> Iterator[tuple[str, bool]]:
-    held = ""
+    pieces, length = [], 0
     for chunk in chunks:
-        held += chunk
-        while len(held) > size:
+        pieces.append(chunk)
+        length += len(chunk)
+        while length > size:
+            held = "".join(pieces)
             cuts = (held.rfind(mark, size // 2, size) + 1 for mark in ("\n\n", "\n", ". ", "。", " "))
             cut = next(filter(None, cuts), size)
             yield held[:cut], False
-            held = held[cut:]
-    yield held, True
+            pieces, length = [held[cut:]], length - cut
+    yield "".join(pieces), True

@@ -3,7 +3,7 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ import xxhash
 
 from termloom_services.reading.decoding import decode, decode_chunks, split_lines
 from termloom_services.reading.masking import Mask
+from termloom_services.reading.meter import Meter, Metered
 from termloom_services.reading.options import ReadOptions
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import Document, Json, Skipped
@@ -27,37 +28,14 @@ def fingerprint(text: str, meta: Json) -> str:
     return xxhash.xxh3_64_hexdigest(text.encode() + orjson.dumps(meta, option=orjson.OPT_SORT_KEYS))
 
 
-class Metered(io.RawIOBase):
-    """Tells `count` of each read, and serves `head` first."""
-
-    def __init__(self, stream: Any, count: Callable[[int], None], head: bytes = b"") -> None:
-        self._stream, self._count, self._head = stream, count, memoryview(head)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if self._head:
-            data, self._head = bytes(self._head[: len(buffer)]), self._head[len(buffer) :]
-        else:
-            data = self._stream.read(len(buffer))
-            self._count(len(data))
-        buffer[: len(data)] = data
-        return len(data)
-
-
 class Source:
     def __init__(
-        self,
-        name: str,
-        stream: Any,
-        count: Callable[[int], None],
-        options: ReadOptions,
-        mask: Mask | None,
-        path: Path | None = None,
+        self, name: str, stream: Any, options: ReadOptions, mask: Mask | None, meter: Meter, path: Path | None
     ) -> None:
-        self.name, self.options, self.mask, self._path = name, options, mask, path
+        """`path` is the file on disk, unless the bytes come out of a container."""
+        self.name, self.options, self.mask, self.meter, self._path = name, options, mask, meter, path
         self.longest = options.limits.document_characters
+        count = meter.read if path else meter.unpack
         self.head: bytes = stream.read(CHUNK)
         count(len(self.head))
         self.stream = io.BufferedReader(Metered(stream, count, self.head), CHUNK)
@@ -66,7 +44,7 @@ class Source:
     @cached_property
     def opening(self) -> str:
         """The first pages as text, to tell the format by."""
-        return decode(self.head[: 2**14], self.options.encoding)
+        return decode(self.head[: 2**15], self.options.encoding)
 
     def chunks(self) -> Iterator[str]:
         for chunk in decode_chunks(iter(lambda: self.stream.read(CHUNK), b""), self.options.encoding):
@@ -94,7 +72,8 @@ class Source:
         with tempfile.NamedTemporaryFile() as copy:
             shutil.copyfileobj(self.stream, copy, CHUNK)
             copy.flush()
-            yield Path(copy.name)
+            self._path = Path(copy.name)
+            yield self._path
 
     def document(
         self, id: str | None, text: str, meta: Json, conllu: str | None = None, where: str = ""
@@ -106,11 +85,9 @@ class Source:
             return self.skip("no_text", "It holds no text.", where)
         if self.mask:
             text, meta = self.mask.text(text), self.mask.value(meta)
-            id = id or f"{self.name}#{fingerprint(text, meta)}"
-            if (masked := self.mask.text(id)) != id and not id.startswith(f"{self.name}#"):
+            masked = self.mask.text(id or self.name)
+            if masked != id:
                 id = f"{masked}#{fingerprint(text, meta)}"
-            elif (name := self.mask.text(self.name)) != self.name and id.startswith(self.name):
-                id = f"{name}#{fingerprint(text, meta)}"
         return Document(id or f"{self.name}#{fingerprint(text, meta)}", text, meta, conllu)
 
     def skip(self, code: str, detail: str, where: str = "") -> Skipped:

@@ -1,0 +1,49 @@
+"""HTML and Markdown: the running text, without navigation, code or pictures."""
+
+import re
+
+from termloom_services.reading.blocks import blocks, tidy
+from termloom_services.reading.plaintext import in_parts
+from termloom_services.reading.source import Items, Source
+
+_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.)\n")
+_NOT_TEXT = ["nav", "svg", "math", "pre > code", "sup.reference", ".mw-editsection", "button", "select"]
+
+
+def read_html(source: Source) -> Items:
+    from resiliparse.parse.html import HTMLTree
+
+    tree = HTMLTree.parse(source.text())
+    title = tidy(tree.title or "")
+    text = _visible_text(tree, main_content=True) or _visible_text(tree, main_content=False)
+    yield source.document(source.name, text, {"title": title} if title else {})
+
+
+def _visible_text(page: object, main_content: bool) -> str:
+    from resiliparse.extract.html2text import extract_plain_text
+
+    text = extract_plain_text(
+        page, main_content=main_content, list_bullets=False, alt_texts=False, skip_elements=_NOT_TEXT
+    )
+    return blocks(text.replace("\t", "\n\n"))  # Tabs part the cells of a table.
+
+
+def read_markdown(source: Source) -> Items:
+    return in_parts(source, source.chunks(), {}, _markdown_text)
+
+
+def _markdown_text(markdown: str) -> str:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    pieces = []
+    for block in parser.parse(_FRONT_MATTER.sub("", markdown)):
+        if block.type == "html_block":
+            pieces.append(_visible_text(block.content, main_content=False))
+        for inline in block.children or ():
+            if inline.type in ("text", "code_inline"):
+                pieces.append(inline.content)
+            elif inline.type.endswith("break") or inline.content.lower().startswith("<br"):
+                pieces.append(" ")
+        pieces.append("\n")
+    return tidy("".join(pieces))

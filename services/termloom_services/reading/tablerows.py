@@ -1,0 +1,109 @@
+"""CSV, TSV, XLSX and Parquet: a document a row."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+import orjson
+
+from termloom_services.reading.blocks import blocks, blocks_in_place
+from termloom_services.reading.records import ID_NAMES, TEXT_NAMES, Row, plain_name, read_records
+from termloom_services.reading.source import Items, Source
+from termloom_services.reading.tabular import (
+    NumberedRow,
+    delimited_rows,
+    is_label,
+    split_header,
+    workbook_sheets,
+)
+from termloom_shared.errors import InvalidInput
+
+_WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # As pandas saves a column of ids that has gaps.
+_PARQUET_BATCH_BYTES = 2**24
+
+
+def read_delimited(source: Source) -> Items:
+    too_long: list[int] = []
+
+    def lines() -> Iterator[str]:
+        for number, line in enumerate(source.lines(), 1):
+            if line is None:
+                too_long.append(number)
+            yield line or ""
+
+    yield from read_records(source, _records(source, delimited_rows(lines()), "line"), blocks, "line")
+    yield from (source.skip_too_long(f"line {number}") for number in too_long)
+
+
+def read_xlsx(source: Source) -> Items:
+    found = False
+    with source.on_disk() as path, path.open("rb") as file:
+        for title, rows in workbook_sheets(file):
+            if first := next(rows, None):
+                found, unit = True, f"sheet {title!r}, row"
+                try:
+                    yield from read_records(
+                        source, _records(source, chain([first], rows), unit), blocks, unit
+                    )
+                except InvalidInput as error:
+                    yield source.skip(error.code, error.detail, f"sheet {title!r}")
+    if not found:
+        yield source.skip("no_rows", "It has no rows of data.")
+
+
+def _records(source: Source, rows: Iterator[NumberedRow], unit: str) -> Iterator[Row]:
+    options = source.options
+    named = (options.text_field or "").split(",")
+    known = set(map(plain_name, [*named, options.id_field or "", *TEXT_NAMES, *ID_NAMES])) - {""}
+    header, titles, rows = split_header(rows, lambda cell: plain_name(cell) in known)
+    if header is None and (first := next(rows, None)):
+        if all(map(is_label, first[1])) and (len(first[1]) > 1 or " " not in first[1][0]):
+            header = first[1]
+        else:
+            rows = chain([first] if titles and is_label(titles[0][1][0]) else [*titles, first], rows)
+    names = _distinct(header or [])
+    ids = [name for name in names if plain_name(name) in (plain_name(options.id_field or ""), *ID_NAMES)]
+    blank = {name: "" for name in names if plain_name(name) in ("text", *map(plain_name, named))}
+    for number, cells in rows:
+        if header and cells == header:  # Exports that were pasted together repeat it.
+            continue
+        if len(cells) > len(names) and header and unit == "line":
+            detail = f"It has {len(cells)} cells for {len(names)} columns. Quote texts with a separator."
+            yield source.skip("ragged_row", detail, f"{unit} {number}")
+            continue
+        names += [f"column {column + 1}" for column in range(len(names), len(cells))]
+        fields = blank | {name: cell for name, cell in zip(names, cells, strict=False) if cell != ""}
+        for name in ids:
+            if isinstance(fields.get(name), str):
+                fields[name] = _WHOLE_NUMBER.sub(r"\1", fields[name])
+        yield number, fields
+
+
+def _distinct(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for column, name in enumerate(header, 1):
+        names[name if name and name not in names else f"{name or 'column'} {column}"] = None
+    return list(names)
+
+
+def read_parquet(source: Source) -> Items:
+    return read_records(source, enumerate(_parquet_rows(source), 1), blocks_in_place, "row")
+
+
+def _parquet_rows(source: Source) -> Iterator[dict]:
+    import pyarrow.parquet as pq
+
+    with source.on_disk() as path, pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        # Images and embeddings are no use as meta, and can be far larger than the text.
+        columns = [
+            f.name for f in file.schema_arrow if not re.search("binary|list<.*(float|double)", str(f.type))
+        ]
+        for number in range(file.num_row_groups):
+            group = file.metadata.row_group(number)
+            row_bytes = group.total_byte_size // max(group.num_rows, 1) + 1
+            if row_bytes > 4 * source.longest:
+                raise source.too_long()
+            size = min(max(_PARQUET_BATCH_BYTES // row_bytes, 1), 256)
+            for batch in file.iter_batches(size, [number], columns, use_threads=False):
+                source.meter.unpack(batch.nbytes)
+                yield from orjson.loads(orjson.dumps(batch.to_pylist(), default=str))

@@ -1,0 +1,122 @@
+"""Tables as people save them: any separator, titles above the header, empty rows, stray quotes."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import chain, islice
+from statistics import median_low
+from typing import IO, Any
+
+# A row's number in the file, and its cells: "" where empty, and none of those at the end.
+NumberedRow = tuple[int, list[Any]]
+
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\s"]|\t)"?\s*$', re.I)
+_SAMPLE_LINES = 60
+_HEADER_WITHIN = 20
+
+csv.field_size_limit(2**27)
+
+
+def delimited_rows(lines: Iterable[str], separators: str = _SEPARATORS) -> Iterator[NumberedRow]:
+    """`lines` come without their line ends."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if not line.startswith("```"))
+    sample = list(islice(numbered, _SAMPLE_LINES))
+    if sample and (stated := _SEPARATOR_LINE.match(sample[0][1])):
+        separator, sample = stated[1], sample[1:]
+    else:
+        separator = max(_NO_SEPARATOR + separators, key=lambda candidate: _fit(sample, candidate))
+    return _filled(_parse(chain(sample, numbered), separator))
+
+
+def workbook_sheets(file: IO[bytes]) -> Iterator[tuple[str, Iterator[NumberedRow]]]:
+    import openpyxl
+
+    book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Many writers state them wrongly.
+        rows = ([_plain_cell(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
+        yield sheet.title, _filled(enumerate(rows, 1))
+
+
+def split_header(
+    rows: Iterator[NumberedRow], is_known: Callable[[str], bool]
+) -> tuple[list[str] | None, list[NumberedRow], Iterator[NumberedRow]]:
+    """The first full row with a known column name, or None; the titles above the table; and its rows."""
+    top = list(islice(rows, _SAMPLE_LINES))
+    if not top:
+        return None, [], rows
+    widths = [sum(cell != "" for cell in cells) for _, cells in top]
+    usual = median_low(widths[len(widths) // 2 :])
+    full = [place for place, width in enumerate(widths[:_HEADER_WITHIN]) if width >= usual] or [0]
+    for place, (_, cells) in enumerate(top[: full[min(len(full) - 1, 4)] + 1]):
+        named = any(isinstance(cell, str) and is_known(cell) for cell in cells)
+        if named and all(map(is_label, cells[:2])) and (len(cells) >= usual or place == 0):
+            return [str(cell) for cell in cells], top[:place], chain(top[place + 1 :], rows)
+    return None, top[: full[0]], chain(top[full[0] :], rows)
+
+
+def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
+    """The share of rows that a separator cuts into equally many cells, and how many."""
+    if separator == _NO_SEPARATOR:
+        return 0.45, 1
+    rows = [cells for _, cells in _parse(iter(sample), separator) if any(map(str.strip, cells))]
+    widths = [len(cells) for cells in rows]
+    if max(widths, default=1) == 1:
+        return 0, 1
+    width, count = Counter(width for width in widths if width > 1).most_common(1)[0]
+    start = next(place for place, cells in enumerate(widths) if cells > 1)
+    if start and separator != "\t" and not all(map(is_label, rows[widths.index(width)])):
+        return 0, 1  # No header follows the title, so this is one column with commas in its values.
+    return count / min(len(rows), max(len(rows) - start, 2)) + 0.1 * (separator != ","), width
+
+
+def is_label(cell: Any) -> bool:
+    """It could be a column's name."""
+    return isinstance(cell, str) and cell.count(" ") < 4 and not re.search(r"^\d+(?:-|$)|[:.!?。]$", cell)
+
+
+def _parse(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[NumberedRow]:
+    """A quote that is never properly closed spoils no more than its own line."""
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        while item := again.popleft() if again else next(lines, None):
+            taken.append(item)
+            yield f"{item[1]}\n"
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                yield taken[0][0], cells
+                taken.clear()
+            return
+        except csv.Error:
+            number, line = taken[0]
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+            literal = separator in ("\t", _NO_SEPARATOR) or line.count('"') % 2
+            yield number, line.split(separator) if literal else next(csv.reader([line], delimiter=separator))
+
+
+def _filled(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    for number, cells in rows:
+        cells = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
+        while cells and cells[-1] == "":
+            cells.pop()
+        if cells:
+            yield number, cells
+
+
+def _plain_cell(cell: Any) -> Any:
+    if isinstance(cell, datetime | date | time):
+        return cell.isoformat().removesuffix("T00:00:00")
+    if isinstance(cell, str):
+        return re.sub("_x00([01][0-9A-F])_", lambda found: chr(int(found[1], 16)), cell)  # Excel's escapes.
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return "" if cell is None else str(cell) if isinstance(cell, timedelta) else cell

@@ -1,0 +1,102 @@
+"""CoNLL-U: each document keeps its annotation, beside a text that has its words in order."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import conllu
+from conllu.exceptions import ParseException
+
+from termloom_services.reading.masking import Mask
+from termloom_services.reading.source import Items, Source
+from termloom_shared.plain import Document, Skipped
+
+_SENTENCES_A_PART = 500  # For files that mark no documents.
+_RAW_FIELDS = {name: lambda line, place: line[place] for name in ("feats", "deps", "xpos", "misc")}
+_SPACING = re.compile(r"(?:^|\|)SpaceAfter=No(?:\||$)")
+
+
+@dataclass
+class _Draft:
+    id: str
+    marked: bool
+    has_paragraphs: bool = False
+    pieces: list[str] = field(default_factory=list)
+    sentences: list[str] = field(default_factory=list)
+    size: int = 0
+
+
+def read_conllu(source: Source) -> Items:
+    draft, count = _Draft(source.name, marked=False), 1
+    for number, block in enumerate(_sentence_blocks(source), 1):
+        try:
+            comments, text, block = _sentence(block, source.mask)
+        except (ParseException, ValueError) as error:
+            yield source.skip("malformed_conllu", f"It is not valid CoNLL-U: {error}.", f"sentence {number}")
+            continue
+        opens = "newdoc" in comments or "newdoc id" in comments
+        if opens or (not draft.marked and len(draft.sentences) == _SENTENCES_A_PART):
+            if draft.sentences:
+                yield _document(source, draft)
+                count += 1
+            draft = _Draft(comments.get("newdoc id") or f"{source.name}#{count}", marked=opens)
+        paragraph = "newpar" in comments or "newpar id" in comments
+        draft.has_paragraphs |= paragraph
+        draft.size += len(text)
+        if text and draft.size <= source.longest:
+            draft.pieces += [" " if draft.has_paragraphs and not paragraph else "\n", text]
+            draft.sentences.append(block)
+    yield _document(source, draft)
+
+
+def _document(source: Source, draft: _Draft) -> Document | Skipped:
+    if draft.size > source.longest:
+        return source.skip_too_long(draft.id)
+    annotation = "".join(f"{sentence}\n\n" for sentence in draft.sentences)
+    return source.document(draft.id, "".join(draft.pieces[1:]), {}, annotation, where=draft.id)
+
+
+def _sentence_blocks(source: Source) -> Iterator[str]:
+    lines: list[str] = []
+    size = 0
+    for line in source.lines():
+        if line is None or (size := size + len(line)) > source.longest:
+            raise source.too_long()
+        if line.strip():
+            lines.append(line.strip(" "))
+        elif lines:
+            yield "\n".join(lines)
+            lines, size = [], 0
+    if lines:
+        yield "\n".join(lines)
+
+
+def _sentence(block: str, mask: Mask | None) -> tuple[dict[str, str], str, str]:
+    """Its comments, its text as the word lines spell it, and the block to store."""
+    rows = [line.split("\t") for line in block.split("\n") if not line.startswith("#")]
+    if any(len(row) != 10 or not row[1].strip() for row in rows):
+        raise ValueError("a word's line needs ten columns, parted by tabs")
+    parsed = conllu.parse_token_and_metadata(block, field_parsers=_RAW_FIELDS)
+    words = [token for token in parsed if isinstance(token["id"], int)]
+    if [word["id"] for word in words] != list(range(1, len(words) + 1)):
+        raise ValueError("its words are not numbered from 1 up")
+    if any(not 0 <= (word["head"] or 0) <= len(words) for word in words):
+        raise ValueError("a head lies outside the sentence")
+    text, covered, spans = "", 0, []
+    for token, row in zip(parsed, rows, strict=True):
+        first, kind, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "-", token["id"])
+        if kind == "-" and first > covered:
+            span = slice(len(text), len(text) + len(row[1]))
+            text += row[1] + ("" if _SPACING.search(row[9]) else " ")
+            covered = last
+        spans.append(span if text else slice(0))
+    text = text.rstrip(" ")
+    if not mask:
+        return parsed.metadata, text, block
+    # Comments and the last column may repeat what is masked, so they go.
+    masked = mask.text(text)
+    for row, span in zip(rows, spans, strict=True):
+        if masked[span] != text[span]:
+            row[1] = row[2] = masked[span] if row[1] == text[span] else "*"
+        row[8:] = "_", "SpaceAfter=No" if _SPACING.search(row[9]) else "_"
+    return parsed.metadata, masked, "\n".join(map("\t".join, rows))
