@@ -19,10 +19,12 @@ _COMPLETE = ".complete"
 def fetch_package(name: str, cache: Path, version: str | None = None) -> Path:
     """The unpacked noarch package, without its dependencies.
 
-    `version` may be a pattern such as "3.8.*". The newest match is fetched once and then kept.
+    `version` may be partial, such as "3.8". The newest match is fetched once and then kept.
     """
-    folder = cache / "packages" / f"{name}-{(version or 'latest').replace('*', 'x')}"
-    return _once(name, folder, lambda: _unpack_newest(f"{name} {version or '*'}", folder, cache))
+    folder = cache / "packages" / f"{name}-{version or 'latest'}"
+    return _once(
+        name, folder, lambda: _unpack_newest(f"{name}={version}" if version else name, folder, cache)
+    )
 
 
 def install_program(package: str, cache: Path) -> Path:

@@ -1,10 +1,26 @@
-"""Which analyzer serves a corpus."""
+"""Which analyzer serves a corpus, and loading it."""
 
+import re
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from termloom_services.analysis.analyzer import Analyzer
+from termloom_services.analysis.languages import UNDETERMINED, detect_language, language_code
+from termloom_shared.errors import InvalidInput, Unavailable
+
+__all__ = ["AnalyzerPin", "candidates", "detect_language", "load_analyzer"]
+
+PLUGIN_GROUP = "termloom.analyzers"
+SPACY_PACKAGE_PREFIX = "spacy-model-"
+
+_SPACY_MODEL_VERSION = "3.8.0"
+_SPACY_LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
+_SPACY_MODELS = {
+    code: f"{code}_core_{'web' if code in ('en', 'zh') else 'news'}_sm" for code in _SPACY_LANGUAGES.split()
+}
 
 
 @dataclass(frozen=True)
@@ -12,17 +28,84 @@ class AnalyzerPin:
     name: str
     language: str
     version: str
-    package: str | None = None  # The conda-forge package that holds its model.
+    package: str | None = None  # The model that it needs; spaCy's go by their names on conda-forge.
+
+    def __str__(self) -> str:
+        model = (self.package or "").removeprefix(SPACY_PACKAGE_PREFIX)
+        return f"{self.name} ({model} {self.version})" if model else self.name
 
 
 def candidates(language: str, requested: str | None = None) -> list[AnalyzerPin]:
-    genre = "web" if language in ("en", "zh") else "news"
-    return [AnalyzerPin("spacy", language, "3.8.*", f"spacy-model-{language}_core_{genre}_sm")]
+    """Best first. A requested analyzer, such as "plain" or "spacy:en_core_web_md", is the only one."""
+    language = language_code(language)
+    if requested:
+        return [_requested(language, requested.strip())]
+    names = ["spacy"] if language in _SPACY_MODELS else []
+    if find_spec("stanza") and language != UNDETERMINED:
+        names.append("stanza")
+    return [_requested(language, name) for name in [*names, "plain"]]
 
 
-@cache
-def load_analyzer(pin: AnalyzerPin, model_folder: Path | None) -> Analyzer:
-    from termloom_services.analysis.spacy_analyzer import SpacyAnalyzer
+def _requested(language: str, requested: str) -> AnalyzerPin:
+    name, _, model = requested.partition(":")
+    match name.lower():
+        case "plain" if not model:
+            return AnalyzerPin("plain", language, "1")
+        case "spacy":
+            return AnalyzerPin("spacy", language, _SPACY_MODEL_VERSION, _spacy_package(language, model))
+        case "stanza" if not model:
+            return AnalyzerPin("stanza", language, _stanza_version(), f"stanza-{language}")
+    plugins = metadata.entry_points(group=PLUGIN_GROUP)
+    if requested in plugins.names:
+        return AnalyzerPin(requested, language, _version_of(plugins[requested]))
+    known = ", ".join(["spacy", "spacy:MODEL", "stanza", "plain", *sorted(plugins.names)])
+    raise InvalidInput("unknown_analyzer", f'There is no analyzer "{requested}". Choose one of {known}.')
 
-    assert model_folder
-    return SpacyAnalyzer(pin.language, next(model_folder.rglob("config.cfg")).parent)
+
+def _spacy_package(language: str, model: str) -> str:
+    if language not in _SPACY_MODELS:
+        raise InvalidInput(
+            "unsupported_language",
+            f"spaCy publishes no model for the language {language}. Choose the analyzer stanza or plain.",
+        )
+    if model and not re.fullmatch(rf"{language}_(core|dep)_(news|web)_(sm|md|lg|trf)", model):
+        raise InvalidInput(
+            "unknown_analyzer",
+            f'"{model}" is no spaCy model for the language {language}. Name one such as {_SPACY_MODELS[language]}.',
+        )
+    return SPACY_PACKAGE_PREFIX + (model or _SPACY_MODELS[language])
+
+
+def _stanza_version() -> str:
+    if not find_spec("stanza"):
+        raise Unavailable("missing_extra", "Stanza is not installed. Run: pip install 'termloom[stanza]'")
+    return metadata.version("stanza")
+
+
+def _version_of(plugin: metadata.EntryPoint) -> str:
+    return plugin.dist.version if plugin.dist else ""
+
+
+@lru_cache(maxsize=4)
+def load_analyzer(pin: AnalyzerPin, model_folder: Path | None = None) -> Analyzer:
+    """`model_folder` holds the model, at any depth, if the pin names one."""
+    if pin.name == "plain":
+        from termloom_services.analysis.plain import PlainAnalyzer
+
+        return PlainAnalyzer(pin.language)
+    if pin.name == "spacy" and model_folder:
+        from termloom_services.analysis.spacy_analyzer import SpacyAnalyzer
+
+        return SpacyAnalyzer(pin.language, next(model_folder.rglob("config.cfg")).parent)
+    if pin.name == "stanza" and model_folder and _stanza_version():
+        from termloom_services.analysis.stanza_analyzer import StanzaAnalyzer
+
+        return StanzaAnalyzer(pin.language, model_folder)
+    for plugin in metadata.entry_points(group=PLUGIN_GROUP, name=pin.name):
+        if _version_of(plugin) == pin.version:
+            return plugin.load()(pin.language)
+    raise Unavailable(
+        "analyzer_unavailable",
+        f"This corpus is analysed by {pin.name} {pin.version}, which this worker does not have. "
+        "Install that version on every worker, or create a new corpus.",
+    )

@@ -1,13 +1,76 @@
-"""Parts of speech that spelling alone gives away."""
+"""Tags without a model: lemmas from a dictionary, and the parts of speech that spelling gives away."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from functools import cache, lru_cache
+from importlib.resources import files
 
 import numpy as np
+import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import matches
-from termloom_services.annotation import Pos, Tokens
+from termloom_services.analysis.arrays import among, compact, matches, strings, unify
+from termloom_services.annotation import Pos, Tags, Tokens
+
+_CAPITALISES_NOUNS = ("de", "lb")
+_DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
+
+# Arabic writes "and", "with", "the" and the like as part of the next word, and vowel signs only at times.
+_ARABIC_PREFIX = re.compile(r"^[وف]?([بك]?ال|لل)(?=...)")
+_ARABIC_SIGNS = re.compile("[\u0640\u064b-\u0652]")
 
 
-def guess_pos(language: str, tokens: Tokens) -> np.ndarray:
-    """One for each of `tokens.forms`."""
+def guess_tags(language: str, tokens: Tokens) -> Tags:
+    """Open-class words stay UNKNOWN, except those that a capital marks in mid-sentence."""
     forms = tokens.forms
-    kinds = [matches(forms, r"^\pP+$"), matches(forms, r"^[\pS\pP]+$"), matches(forms, r"^\pN[\pN\pP]*$")]
-    return np.select(kinds, [Pos.PUNCT, Pos.SYM, Pos.NUM], Pos.UNKNOWN).astype(np.uint8)
+    lower = pc.utf8_lower(forms)
+    acronym = matches(forms, r"^\p{Lu}\p{Lu}")
+    classes = {
+        Pos.PUNCT: matches(forms, r"^\pP+$"),
+        Pos.SYM: matches(forms, r"^[\pS\pP]+$"),
+        Pos.NUM: matches(forms, r"^\pN[\pN\pP]*$"),
+        **{pos: among(lower, words) & ~acronym for pos, words in _function_words(language).items()},
+    }
+    pos = np.select(list(classes.values()), list(classes), Pos.UNKNOWN).astype(np.uint8)[tokens.form]
+
+    mid_sentence = ~np.roll(matches(forms, r'^([:"“„«»–—•*¿¡]|-+)$')[tokens.form], 1)
+    mid_sentence[tokens.sentence_starts[:-1]] = False
+    # A capital means nothing in a line that is written all in capitals.
+    has_small = np.logical_or.reduceat(matches(forms, r"\p{Ll}")[tokens.form], tokens.sentence_starts[:-1])
+    marked = matches(forms, r"^\p{Lu}")[tokens.form] & mid_sentence & tokens.per_token(has_small)
+    initial = matches(forms, r"^\p{Lu}$")[tokens.form] & (language != "en")  # "vitamine D", not "d'".
+    pos[marked & ((pos == Pos.UNKNOWN) | initial)] = Pos.NOUN if language in _CAPITALISES_NOUNS else Pos.PROPN
+
+    found = strings(list(map(_lemmatizer(language), forms.to_pylist())))
+    lemmas, (of_found, of_form) = unify([found, forms])
+    lemma = np.where(pos == Pos.PROPN, of_form[tokens.form], of_found[tokens.form])
+    return Tags(np.zeros(len(tokens.opens_block), bool), *compact(lemmas, lemma), pos)
+
+
+@cache
+def _function_words(language: str) -> dict[Pos, list[str]]:
+    listed = tomllib.loads(files(__package__).joinpath("function_words.toml").read_text("utf-8"))
+    if language in listed:
+        return {Pos[name]: words.split() for name, words in listed[language].items()}
+    from termloom_services.analysis.plain import spacy_language
+
+    return {Pos.PART: list(spacy_language(language).Defaults.stop_words)}
+
+
+@cache
+def _lemmatizer(language: str) -> Callable[[str], str]:
+    from simplemma.strategies import DefaultStrategy
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    name = _DICTIONARY_NAMES.get(language, language)
+    if name not in SUPPORTED_LANGUAGES:
+        return str
+    strategy = DefaultStrategy()
+
+    @lru_cache(maxsize=200_000)
+    def lemma_of(word: str) -> str:
+        if language == "ar":
+            word = _ARABIC_PREFIX.sub("", _ARABIC_SIGNS.sub("", word)) or word
+        return word if word.isupper() and len(word) > 1 else strategy.get_lemma(word, name) or word
+
+    return lemma_of

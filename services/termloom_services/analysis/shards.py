@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.arrays import cuts, offsets
+from termloom_services.analysis.arrays import cuts, offsets, row_items
 from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.conllu import given_layers, given_tokens
 from termloom_services.analysis.layers import overlay, share_among_copies
 from termloom_services.analysis.repeats import fingerprints, first_copies
-from termloom_services.analysis.tokens import take_sentences
+from termloom_services.analysis.tokens import join_tokens, take_documents, take_sentences
 from termloom_services.annotation import Layers, Text, Tokens
 from termloom_shared.plain import Progress, no_progress
 
@@ -18,7 +19,13 @@ _BATCH_TOKENS = 20_000
 
 
 def tokenize(analyzer: Analyzer, documents: pa.Table) -> Tokens:
-    return analyzer.tokenize(documents["text"].to_pylist())
+    rows, annotations = _annotated_rows(documents)
+    if not len(rows):
+        return analyzer.tokenize(documents["text"].to_pylist())
+    others = np.setdiff1d(np.arange(len(documents)), rows)
+    given = given_tokens(documents["text"].take(rows).to_pylist(), annotations)
+    both = join_tokens([given, analyzer.tokenize(documents["text"].take(others).to_pylist())])
+    return take_documents(both, np.argsort(np.concatenate([rows, others])))
 
 
 def annotate(
@@ -28,7 +35,10 @@ def annotate(
     wanted: np.ndarray,
     progress: Progress = no_progress,
 ) -> Layers:
-    """Covers the wanted sentences and their copies. Progress counts tokens."""
+    """Covers the wanted sentences and their copies. Progress counts tokens.
+
+    Annotation that came with a document is always included, and the analyzer only adds what it lacks.
+    """
     original = first_copies(fingerprints(tokens.form, tokens.sentence_starts))
     sentences = np.unique(original[wanted])
     starts = offsets(np.diff(tokens.sentence_starts)[sentences])
@@ -37,6 +47,11 @@ def annotate(
         batch = take_sentences(tokens, sentences[first:last])
         sources.append((analyzer.annotate(batch), batch.sentence_starts, sentences[first:last]))
         progress(int(starts[last]), int(starts[-1]))
+    rows, annotations = _annotated_rows(documents)
+    if len(rows):
+        batch = take_documents(tokens, rows)
+        places = row_items(tokens.document_starts, rows)
+        sources.append((given_layers(batch, annotations), batch.sentence_starts, places))
     layers = overlay(tokens, sources)
     share_among_copies(layers, tokens.sentence_starts, original)
     return layers
@@ -47,3 +62,10 @@ def analyse(analyzer: Analyzer, documents: pa.Table) -> Text:
     tokens = tokenize(analyzer, documents)
     layers = annotate(analyzer, documents, tokens, np.ones(len(tokens.opens_block), bool))
     return assemble(analyzer.language, [Shard(documents, tokens, [layers])])
+
+
+def _annotated_rows(documents: pa.Table) -> tuple[np.ndarray, list[str]]:
+    if "conllu" not in documents.column_names:
+        return np.empty(0, np.int64), []
+    rows = np.flatnonzero(documents["conllu"].is_valid().to_numpy())
+    return rows, documents["conllu"].take(rows).to_pylist()

@@ -14,7 +14,7 @@ from termloom_services.analysis.sentences import (
     find_sentences,
 )
 from termloom_services.analysis.tokens import group_words
-from termloom_services.analysis.words import find_words
+from termloom_services.analysis.words import Segmenter, find_words
 from termloom_services.annotation import Tokens
 
 _WORD_AND_MARKS = re.compile(r'([(\["“]*)([^\W\d_]{3,})(\.?[,;:)\]"”]*)')
@@ -22,7 +22,10 @@ _YEAR_AND_STOP = re.compile(r".*\d{3}\.")
 
 
 class SpacyTokenizer:
-    def __init__(self, nlp: Language) -> None:
+    """`segment` takes the place of the language's own way to cut words, if given."""
+
+    def __init__(self, nlp: Language, segment: Segmenter | None = None) -> None:
+        self._segmenter = segment or self._segment
         self._by_rules = isinstance(nlp.tokenizer, Tokenizer)
         self._tokenizer = _with_bare_vocabulary(nlp.tokenizer) if self._by_rules else nlp.tokenizer
         exceptions = nlp.tokenizer.rules if self._by_rules else {}
@@ -32,10 +35,10 @@ class SpacyTokenizer:
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
         with self._tokenizer.vocab.memory_zone():
-            words = find_words(texts, self.segment)
+            words = find_words(texts, self._segmenter)
         return group_words(texts, *detach_final_stops(words, find_sentences(words, self._sentence_rules)))
 
-    def segment(self, chunk: str) -> Sequence[str]:
+    def _segment(self, chunk: str) -> Sequence[str]:
         if len(chunk) == 1:
             return (chunk,)
         # The rules are slow, and nine chunks in ten are an ordinary word with a mark or two around it.

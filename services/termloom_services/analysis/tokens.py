@@ -10,7 +10,9 @@ import pyarrow as pa
 from termloom_services.analysis.arrays import compact, encode, offsets, row_items, strings, unify
 from termloom_services.annotation import Tokens
 
-_SOFT_HYPHEN = "\xad"
+SOFT_HYPHEN = "\xad"
+
+Span = tuple[str, int, int]  # A word, with its start and end in its document.
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,31 @@ class Words:
         return np.concatenate([[False], self.start[1:] <= self.end[:-1]])[: len(self.form)]
 
 
+def plain_spelling(word: str) -> str:
+    return unicodedata.normalize("NFC", word.replace(SOFT_HYPHEN, "") or word)
+
+
 def encode_forms(spellings: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
-    forms = [unicodedata.normalize("NFC", word.replace(_SOFT_HYPHEN, "") or word) for word in spellings]
-    return encode(strings(forms))
+    return encode(strings(list(map(plain_spelling, spellings))))
+
+
+def words_at(texts: Sequence[str], documents: Sequence[Sequence[Sequence[Span]]]) -> tuple[Words, np.ndarray]:
+    """From each document's sentences: their words, and whether each opens a sentence."""
+    spans: list[Span] = []
+    opens_sentence, opens_line, origin = [], [], 0
+    for text, sentences in zip(texts, documents, strict=True):
+        previous_end = None
+        for sentence in filter(None, sentences):
+            opens_sentence.append(len(spans))
+            if previous_end is None or len(f"<{text[previous_end : sentence[0][1]]}>".splitlines()) > 1:
+                opens_line.append(len(spans))
+            spans += [(word, origin + start, origin + end) for word, start, end in sentence]
+            previous_end = sentence[-1][2]
+        origin += len(text) + 1
+    start, end = np.array([span[1:] for span in spans], np.int64).reshape(-1, 2).T
+    numbers = np.arange(len(spans))
+    words = Words(*encode_forms([span[0] for span in spans]), start, end, np.isin(numbers, opens_line))
+    return words, np.isin(numbers, opens_sentence)
 
 
 def group_words(texts: Sequence[str], words: Words, opens_sentence: np.ndarray) -> Tokens:

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.analysis.arrays import commonest, compact, encode, matches, unify
-from termloom_services.analysis.guessing import guess_pos
+from termloom_services.analysis.guessing import guess_tags
 from termloom_services.annotation import Pos, Tags, Tokens
 
 _ENDING_LETTERS = 3
@@ -15,6 +15,8 @@ def with_usual_tags(language: str, tokens: Tokens, tags: Tags) -> Tags:
     """A spelling gets its commonest lemma and part of speech. One never tagged is judged by its looks."""
     if tags.covered.all():
         return tags
+    if not tags.covered.any():
+        return guess_tags(language, tokens)
     covered = tokens.per_token(tags.covered)
     readings = tags.lemma[covered].astype(np.int64) * len(Pos) + tags.pos[covered]
     usual = commonest(tokens.form[covered], readings, len(tokens.forms))
@@ -24,9 +26,7 @@ def with_usual_tags(language: str, tokens: Tokens, tags: Tags) -> Tags:
     form_lemma = form_lemma.copy()
     form_lemma[seen] = of_lemma[usual[seen] // len(Pos)]
     form_pos = (usual % len(Pos)).astype(np.uint8)
-    if not seen.all():
-        guess = _by_ending(tokens.forms, form_pos, seen) if seen.any() else guess_pos(language, tokens)
-        form_pos[~seen] = guess[~seen]
+    form_pos[~seen] = _by_ending(tokens.forms, form_pos, seen)[~seen]
 
     lemma, pos = form_lemma[tokens.form], form_pos[tokens.form]
     lemma[covered], pos[covered] = of_lemma[tags.lemma[covered]], tags.pos[covered]

@@ -1,14 +1,16 @@
 """Finds the words of many texts at once. The language's rules see each distinct stretch of non-space once."""
 
 import sys
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
 from termloom_services.analysis.arrays import encode, offsets, row_items
-from termloom_services.analysis.tokens import Words, encode_forms
+from termloom_services.analysis.tokens import SOFT_HYPHEN, Words, encode_forms, plain_spelling
 
 # Cuts a chunk into pieces that add up to it.
 Segmenter = Callable[[str], Sequence[str]]
@@ -29,7 +31,10 @@ def find_words(texts: Sequence[str], segment: Segmenter) -> Words:
     starts, lengths = _find_chunks(kind)
     chunks, chunk = _encode_chunks(codes[kind < _SPACE], lengths)
 
-    segmented = list(map(segment, chunks))
+    segmented = [
+        segment(chunk) if plain_spelling(chunk) == chunk else _segment_plain(chunk, segment)
+        for chunk in chunks
+    ]
     pieces = [piece for parts in segmented for piece in parts]
     first_piece = offsets([len(parts) for parts in segmented])
     piece_starts = offsets([len(piece) for piece in pieces])
@@ -41,6 +46,18 @@ def find_words(texts: Sequence[str], segment: Segmenter) -> Words:
     opens_line = np.zeros(len(piece) + 1, bool)
     opens_line[0] = opens_line[np.searchsorted(start, np.flatnonzero(kind == _BREAK))] = True
     return Words(forms, form[piece], start, end, opens_line[:-1])
+
+
+def _segment_plain(chunk: str, segment: Segmenter) -> list[str]:
+    """Cuts a chunk with loose accents or soft hyphens where its plain spelling would be cut."""
+    sizes = np.cumsum([_decomposed_size(character) for character in chunk])
+    ends = np.cumsum([_decomposed_size(piece) for piece in segment(plain_spelling(chunk))])
+    bounds = np.unique([0, *np.searchsorted(sizes, ends[:-1], side="right"), len(chunk)])
+    return [chunk[start:end] for start, end in pairwise(bounds)]
+
+
+def _decomposed_size(text: str) -> int:
+    return len(unicodedata.normalize("NFD", text.replace(SOFT_HYPHEN, "")))
 
 
 @cache

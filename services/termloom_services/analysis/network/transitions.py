@@ -86,6 +86,7 @@ def _floats(array: np.ndarray) -> np.ndarray:
 def _lower_lifted_arcs(head: np.ndarray, label: Column, sentence_starts: np.ndarray) -> Column:
     """A label "a||b" marks a crossing arc, whose real head is the nearest "b" below the given one."""
     names = label.table.to_pylist()
+    real = [name.partition("||")[0] for name in names]
     lifted = np.flatnonzero(label(r".*\|\|.*"))
     for token, sentence in zip(lifted, np.searchsorted(sentence_starts, lifted, side="right"), strict=True):
         words = range(sentence_starts[sentence - 1], sentence_starts[sentence])
@@ -96,11 +97,11 @@ def _lower_lifted_arcs(head: np.ndarray, label: Column, sentence_starts: np.ndar
         wanted = names[label.index[token]].partition("||")[2]
         queue = list(children.get(token + head[token], ()))
         for word in queue:
-            if names[label.index[word]].partition("||")[0] == wanted:
+            if names[label.index[word]] == wanted or (word < token and real[label.index[word]] == wanted):
                 head[token] = word - token
                 break
             queue.extend(children.get(word, ()))
-    return Column(strings([name.partition("||")[0] for name in names]), label.index)
+    return Column(strings(real), label.index)
 
 
 @njit(cache=True, fastmath=True, nogil=True)

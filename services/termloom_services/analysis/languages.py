@@ -1,0 +1,68 @@
+"""Language codes, and telling which language a text is in."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from termloom_shared.errors import InvalidInput
+
+UNDETERMINED = "und"
+
+# Varieties that the detector tells apart unreliably and that share an analyzer.
+_SAME_AS = {"no": "nb", "wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "pcm": "en", "zxx": UNDETERMINED}
+
+_SAMPLED_TEXTS = 200
+_PASSAGE = 300  # Characters.
+_SURE = 0.9
+
+
+def language_code(given: str) -> str:
+    """The code that a tag such as "pt-BR", "EN" or "deu" stands for."""
+    found = re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9]{2,8})*", given.strip().lower())
+    if not found:
+        raise InvalidInput(
+            "unknown_language", f'"{given}" is no language code. Give one such as en, de or zh.'
+        )
+    code = found[1]
+    if len(code) == 3:
+        from spacy.util import find_matching_language
+
+        code = find_matching_language(code) or code
+    return _SAME_AS.get(code, code)
+
+
+def detect_language(texts: Sequence[str]) -> str:
+    """The language of most of the text, by an even sample."""
+    votes: dict[str, float] = Counter()
+    for text in texts[:: -(-len(texts) // _SAMPLED_TEXTS) or 1]:
+        language, confidence = _classify(text)
+        votes[language] += confidence * len(text) ** 0.5  # One long document does not outvote all others.
+    votes.pop(UNDETERMINED, None)
+    return max(votes, key=votes.__getitem__, default=UNDETERMINED)
+
+
+def document_languages(texts: Sequence[str], usual: str | None = None) -> list[str]:
+    """Each text's language. One too short or too mixed to tell counts as `usual`, by default the commonest."""
+    usual = usual or detect_language(texts)
+    guesses = map(_classify, texts)
+    return [code if sure >= _SURE and code != UNDETERMINED else usual for code, sure in guesses]
+
+
+def _classify(text: str) -> tuple[str, float]:
+    if len(text) > 3 * _PASSAGE:  # Beginnings and ends are often titles, licences and references.
+        text = " ".join(text[at : at + _PASSAGE] for at in np.arange(1, 4) * (len(text) - _PASSAGE) // 4)
+    if not any(map(str.isalpha, text)):
+        return UNDETERMINED, 0.0
+    language, confidence = _identifier().classify(text)
+    return _SAME_AS.get(language, language), confidence
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

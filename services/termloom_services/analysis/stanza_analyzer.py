@@ -1,0 +1,94 @@
+"""The analyzer for Stanza's pipelines. The words of a multi-word token share its characters."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import stanza
+
+from termloom_services.analysis.predictions import Prediction, Predictions
+from termloom_services.analysis.sentences import cut_long_sentences
+from termloom_services.analysis.tokens import Span, group_words, words_at
+from termloom_services.analysis.words import LINE_BREAKS
+from termloom_services.annotation import Layers, Tokens
+
+_TOKENIZING = ("tokenize", "mwt")
+_ANNOTATING = ("pos", "lemma", "depparse", "ner")
+
+# Stanza's memory grows with the longest paragraph, so long lines are cut, after a sentence or word if possible.
+_CHARACTER = f"[^{LINE_BREAKS}]"
+_PASSAGE = re.compile(
+    rf"(?=\S)(?:{_CHARACTER}{{1,4000}}(?!{_CHARACTER})|{_CHARACTER}{{1,4000}}(?:[.!?](?= )|。)"
+    rf"|{_CHARACTER}{{1,4000}}(?= )|{_CHARACTER}{{1,4000}})"
+)
+
+
+class StanzaAnalyzer:
+    def __init__(self, language: str, folder: Path) -> None:
+        self.language = language
+        self._nlp = stanza.Pipeline(
+            language,
+            dir=str(folder),
+            processors=_offered(folder, language),
+            download_method=None,
+            use_gpu=False,
+            logging_level="ERROR",
+        )
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        passages = [(number, found) for number, text in enumerate(texts) for found in _PASSAGE.finditer(text)]
+        inputs = [stanza.Document([], text=found[0]) for _, found in passages]
+        documents: list[list[list[Span]]] = [[] for _ in texts]
+        for (number, found), document in zip(passages, self._run(inputs, _TOKENIZING), strict=True):
+            documents[number] += [list(_spans(sentence, found.start())) for sentence in document.sentences]
+        words, opens = words_at(texts, documents)
+        return group_words(texts, words, cut_long_sentences(words, opens))
+
+    def annotate(self, tokens: Tokens) -> Layers:
+        words = tokens.forms.take(tokens.form).to_pylist()
+        sentences = [
+            [{"id": number, "text": word} for number, word in enumerate(words[first:last], 1)]
+            for first, last in pairwise(tokens.sentence_starts.tolist())
+        ]
+        document = self._run(stanza.Document(sentences), _ANNOTATING)
+        rows = [_prediction(word) for word in document.iter_words()]
+        return Predictions.of(rows).as_layers(tokens, has_entities="ner" in self._nlp.processors)
+
+    def _run(self, inputs: Any, names: Sequence[str]) -> Any:
+        present = [name for name in names if name in self._nlp.processors]
+        return self._nlp(inputs, processors=present) if present and inputs else inputs
+
+
+def download_model(language: str, folder: Path) -> None:
+    stanza.resources.common.download_resources_json(str(folder))
+    stanza.download(
+        language,
+        str(folder),
+        processors=_offered(folder, language),
+        download_json=False,
+        logging_level="ERROR",
+    )
+
+
+def _offered(folder: Path, language: str) -> str:
+    resources = json.loads((folder / "resources.json").read_text("utf-8"))
+    if language not in resources:
+        raise LookupError(f"Stanza has no models for the language {language}")
+    entry = resources[resources[language].get("alias", language)]
+    return ",".join(name for name in (*_TOKENIZING, *_ANNOTATING) if name in entry["packages"]["default"])
+
+
+def _spans(sentence: Any, origin: int) -> Iterator[Span]:
+    for token in sentence.tokens:
+        for word in token.words:
+            yield word.text, origin + token.start_char, origin + token.end_char
+
+
+def _prediction(word: Any) -> Prediction:
+    place, _, entity = (word.parent.ner or "O").partition("-")
+    head = word.head - word.id if word.head else 0
+    labels = (word.lemma or "", word.upos or "", word.xpos or "")
+    return Prediction(*labels, head, word.deprel or "", entity, place in ("B", "S"))
