@@ -1,0 +1,178 @@
+import time
+
+import pytest
+from sqlalchemy import select, update
+
+from termloom_shared.errors import InvalidInput
+from termloom_shared.ledger.ledger import LeaseLost, Order, find_job
+from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.jobs import Job, Worker
+
+
+class Desk:
+    """Plays the API's and the workers' parts, a transaction for each call."""
+
+    def __init__(self, backends):
+        self.write, self.ledger = backends.database.write, backends.ledger
+        with self.write() as session:
+            session.add_all(Corpus(id=name, workspace="w", name=name) for name in "abc")
+
+    def hire(self, slots=1, spare=0, languages=""):
+        with self.write() as session:
+            fields = {
+                "slots": slots,
+                "spare_slots": spare,
+                "languages": languages,
+                "alive_until": time.time() + 60,
+            }
+            session.add(Worker(id=f"worker-{languages}", queue="batch", **fields))
+            self.ledger.dispatch(session)
+
+    def submit(self, corpus="a", **order):
+        with self.write() as session:
+            return self.ledger.submit(session, Order("work", **order), corpus).id
+
+    def claim(self, job_id, pid=1):
+        with self.write() as session:
+            return self.ledger.claim(session, job_id, "worker", pid)
+
+    def do(self, change, job_id, *arguments):
+        with self.write() as session:
+            getattr(self.ledger, change)(session, find_job(session, job_id), *arguments)
+
+    def complete(self, job_id):
+        assert self.claim(job_id)
+        self.do("succeed", job_id, {})
+
+    def job(self, job_id):
+        with self.write() as session:
+            return find_job(session, job_id)
+
+    def sent(self):
+        with self.write() as session:
+            waiting = select(Job.id).where(Job.state == "queued", Job.sent_to.is_not(None))
+            return session.scalars(waiting.order_by(Job.number)).all()
+
+    def lapse_leases(self):
+        with self.write() as session:
+            session.execute(update(Job).values(lease_until=0))
+            reap_lapsed(session, self.ledger)
+            self.ledger.dispatch(session)
+
+
+@pytest.fixture
+def desk(backends):
+    return Desk(backends)
+
+
+def test_only_as_many_jobs_are_sent_as_there_are_slots(desk):
+    desk.hire(slots=2)
+    jobs = [desk.submit() for _ in range(4)]
+    assert desk.sent() == jobs[:2]
+    desk.complete(jobs[0])
+    assert desk.sent() == jobs[1:3]
+
+
+def test_corpora_take_turns(desk):
+    first = [desk.submit("a") for _ in range(3)]
+    second = desk.submit("b")
+    desk.hire(slots=2)
+    assert desk.sent() == [first[0], second]
+
+
+def test_the_spare_slot_goes_only_to_an_idle_corpus(desk):
+    desk.hire(slots=1, spare=1)
+    first, _ = desk.submit("a"), desk.submit("a")
+    assert desk.sent() == [first]
+    small = desk.submit("b")
+    assert desk.sent() == [first, small]
+
+
+def test_jobs_of_a_lane_run_in_order(desk):
+    desk.hire(slots=3)
+    first, second, elsewhere = desk.submit(lane="x"), desk.submit(lane="x"), desk.submit("b", lane="x")
+    assert desk.sent() == [first, elsewhere]
+    desk.complete(first)
+    assert desk.sent() == [second, elsewhere]
+
+
+def test_a_worker_gets_only_its_languages(desk):
+    desk.hire(slots=2, languages="de")
+    _, german = desk.submit(language="en"), desk.submit(language="de")
+    assert desk.sent() == [german]
+
+
+def test_a_duplicate_message_claims_nothing(desk):
+    desk.hire()
+    job = desk.submit()
+    assert desk.claim(job, pid=1)
+    assert desk.claim(job, pid=2) is None
+
+
+def test_a_lost_message_is_sent_again(desk):
+    desk.hire()
+    job = desk.submit()
+    with desk.write() as session:
+        session.execute(update(Job).values(sent_at=0))
+        resend_unclaimed(session)
+        desk.ledger.dispatch(session)
+    assert desk.job(job).sent_at > 0
+
+
+def test_a_worker_that_lost_its_lease_cannot_publish(desk):
+    desk.hire()
+    job = desk.submit()
+    frozen = desk.claim(job, pid=1)
+    desk.lapse_leases()
+    successor = desk.claim(job, pid=2)
+    with desk.write() as session:
+        assert desk.ledger.guard(session, job, successor.epoch)
+        with pytest.raises(LeaseLost):
+            desk.ledger.guard(session, job, frozen.epoch)
+
+
+def test_crashes_use_up_attempts_and_outages_do_not(desk):
+    desk.hire()
+    job = desk.submit()
+    for _ in range(5):
+        assert desk.claim(job)
+        desk.do("put_back", job)
+        desk.lapse_leases()
+    for _ in range(3):
+        assert desk.claim(job)
+        desk.lapse_leases()
+    assert desk.job(job).error["code"] == "worker_lost"
+
+
+@pytest.fixture
+def family(desk):
+    desk.hire(slots=2)
+    parent = desk.submit()
+    desk.claim(parent)
+    desk.do("suspend", parent, "step", "parsing", [Order("child", weight=30), Order("child", weight=10)])
+    return parent, *desk.sent()
+
+
+def test_a_parent_holds_no_slot_and_resumes_after_its_last_child(desk, family):
+    parent, heavy, light = family
+    desk.complete(heavy)
+    assert (desk.job(parent).state, desk.job(parent).done, desk.job(parent).total) == ("waiting", 30, 40)
+    desk.complete(light)
+    assert desk.sent() == [parent]
+
+
+def test_a_failing_child_fails_its_parent_and_stops_its_sibling(desk, family):
+    parent, failing, sibling = family
+    desk.claim(failing)
+    desk.do("fail", failing, InvalidInput("bad_shard", "It is bad."))
+    assert desk.job(parent).error["code"] == "bad_shard"
+    assert desk.job(sibling).state == "cancelled"
+
+
+def test_cancelling_reaches_running_children(desk, family):
+    parent, child, _ = family
+    running = desk.claim(child)
+    desk.do("cancel", parent)
+    with desk.write() as session, pytest.raises(LeaseLost):
+        desk.ledger.guard(session, child, running.epoch)
