@@ -121,6 +121,7 @@ def upgrade() -> None:
         sa.Column("characters", sa.BigInteger(), nullable=False),
         sa.Column("documents_id", sa.Text(), nullable=False),
         sa.Column("tokens_id", sa.Text(), nullable=True),
+        sa.Column("languages", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["corpus_id"], ["corpora.id"], name=op.f("fk_shards_corpus_id"), ondelete="CASCADE"
