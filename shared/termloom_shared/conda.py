@@ -1,19 +1,12 @@
-"""Programs and data packages from conda-forge. Any number of processes may ask for the same one at once."""
+"""Programs and data packages from conda-forge."""
 
 import asyncio
-import shutil
-from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock
-
+from termloom_shared.downloads import download_once
 from termloom_shared.errors import Unavailable
 
 CHANNEL = "conda-forge"
-
-# Written last, so a folder without it is the rest of an interrupted attempt.
-_COMPLETE = ".complete"
 
 
 def fetch_package(name: str, cache: Path, version: str | None = None) -> Path:
@@ -21,33 +14,25 @@ def fetch_package(name: str, cache: Path, version: str | None = None) -> Path:
 
     `version` may be partial, such as "3.8". The newest match is fetched once and then kept.
     """
-    folder = cache / "packages" / f"{name}-{version or 'latest'}"
-    return _once(
-        name, folder, lambda: _unpack_newest(f"{name}={version}" if version else name, folder, cache)
+    spec = f"{name}={version}" if version else name
+    return download_once(
+        f"{name} from {CHANNEL}",
+        package_folder(name, cache, version),
+        lambda folder: asyncio.run(_unpack_newest(spec, folder, cache)),
     )
+
+
+def package_folder(name: str, cache: Path, version: str | None = None) -> Path:
+    return cache / "packages" / f"{name}-{version or 'latest'}"
 
 
 def install_program(package: str, cache: Path) -> Path:
     """A prefix that holds the package and its dependencies, with programs under bin/."""
-    prefix = cache / "programs" / package
-    return _once(package, prefix, lambda: _install(package, prefix, cache))
-
-
-def _once(name: str, folder: Path, fill: Callable[[], Coroutine[Any, Any, None]]) -> Path:
-    """Fills the folder in place, because installed programs have their prefix written into them."""
-    if (folder / _COMPLETE).exists():
-        return folder
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not (folder / _COMPLETE).exists():
-                shutil.rmtree(folder, ignore_errors=True)
-                asyncio.run(fill())
-                (folder / _COMPLETE).touch()
-    except Exception as error:  # rattler's errors share no base class.
-        cause = next(iter(str(error).splitlines()), type(error).__name__).rstrip(".")
-        raise Unavailable("download_failed", f"Could not get {name} from {CHANNEL}: {cause}.") from error
-    return folder
+    return download_once(
+        f"{package} from {CHANNEL}",
+        cache / "programs" / package,
+        lambda prefix: asyncio.run(_install(package, prefix, cache)),
+    )
 
 
 async def _unpack_newest(spec: str, folder: Path, cache: Path) -> None:
@@ -57,7 +42,7 @@ async def _unpack_newest(spec: str, folder: Path, cache: Path) -> None:
     found = await Gateway(cache / "index").query([CHANNEL], ["noarch"], [spec], recursive=False)
     records = [record for source in found for record in source]
     if not records:
-        raise LookupError(f"the channel offers nothing that matches {spec}")
+        raise Unavailable("not_offered", f"{CHANNEL} does not offer {spec}.")
     newest = max(records, key=lambda record: (record.version, record.build_number))
     await download_and_extract(Client(), newest.url, folder, newest.sha256)
 

@@ -58,7 +58,9 @@ def assembled_text(job: RunningJob, shards: Sequence[StoredShard], source_id: st
     with job.read() as session:
         if found := find_artifact(session, job.corpus_id, recipe):
             return found
-    text = assembly.assemble(job.corpus.language or "", [shard.annotated() for shard in shards])
+    text = assembly.assemble(
+        (job.corpus.analyzer_pin or {})["language"], [shard.annotated() for shard in shards]
+    )
     return job.store(text, "text", recipe, source_id)
 
 

@@ -8,15 +8,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.languages import UNDETERMINED, detect_language, language_code
+from termloom_services.analysis.languages import UNDETERMINED, language_code
 from termloom_shared.errors import InvalidInput, Unavailable
 
-__all__ = ["AnalyzerPin", "candidates", "detect_language", "load_analyzer"]
-
 PLUGIN_GROUP = "termloom.analyzers"
-SPACY_PACKAGE_PREFIX = "spacy-model-"
+_SPACY_PACKAGE_PREFIX = "spacy-model-"
 
 _SPACY_MODEL_VERSION = "3.8.0"
+_SPACY_MODEL_NAME = re.compile(r"[a-z]{2}_(core|dep)_(news|web)_(sm|md|lg|trf)")
 _SPACY_LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
 _SPACY_MODELS = {
     code: f"{code}_core_{'web' if code in ('en', 'zh') else 'news'}_sm" for code in _SPACY_LANGUAGES.split()
@@ -30,50 +29,44 @@ class AnalyzerPin:
     version: str
     package: str | None = None  # The model that it needs; spaCy's go by their names on conda-forge.
 
-    def __str__(self) -> str:
-        model = (self.package or "").removeprefix(SPACY_PACKAGE_PREFIX)
-        return f"{self.name} ({model} {self.version})" if model else self.name
+    @property
+    def model(self) -> str:
+        return (self.package or "").removeprefix(_SPACY_PACKAGE_PREFIX)
 
 
 def candidates(language: str, requested: str | None = None) -> list[AnalyzerPin]:
-    """Best first. A requested analyzer, such as "plain" or "spacy:en_core_web_md", is the only one."""
+    """Best first. A requested analyzer, such as "plain" or "en_core_web_md", is the only one."""
     language = language_code(language)
     if requested:
-        return [_requested(language, requested.strip())]
+        return [_requested(language, requested.lower())]
     names = ["spacy"] if language in _SPACY_MODELS else []
     if find_spec("stanza") and language != UNDETERMINED:
         names.append("stanza")
     return [_requested(language, name) for name in [*names, "plain"]]
 
 
-def _requested(language: str, requested: str) -> AnalyzerPin:
-    name, _, model = requested.partition(":")
-    match name.lower():
-        case "plain" if not model:
-            return AnalyzerPin("plain", language, "1")
-        case "spacy":
-            return AnalyzerPin("spacy", language, _SPACY_MODEL_VERSION, _spacy_package(language, model))
-        case "stanza" if not model:
-            return AnalyzerPin("stanza", language, _stanza_version(), f"stanza-{language}")
-    plugins = metadata.entry_points(group=PLUGIN_GROUP)
-    if requested in plugins.names:
-        return AnalyzerPin(requested, language, _version_of(plugins[requested]))
-    known = ", ".join(["spacy", "spacy:MODEL", "stanza", "plain", *sorted(plugins.names)])
-    raise InvalidInput("unknown_analyzer", f'There is no analyzer "{requested}". Choose one of {known}.')
-
-
-def _spacy_package(language: str, model: str) -> str:
-    if language not in _SPACY_MODELS:
-        raise InvalidInput(
-            "unsupported_language",
-            f"spaCy publishes no model for the language {language}. Choose the analyzer stanza or plain.",
-        )
-    if model and not re.fullmatch(rf"{language}_(core|dep)_(news|web)_(sm|md|lg|trf)", model):
-        raise InvalidInput(
-            "unknown_analyzer",
-            f'"{model}" is no spaCy model for the language {language}. Name one such as {_SPACY_MODELS[language]}.',
-        )
-    return SPACY_PACKAGE_PREFIX + (model or _SPACY_MODELS[language])
+def _requested(language: str, name: str) -> AnalyzerPin:
+    if name == "plain":
+        return AnalyzerPin(name, language, "1")
+    if name == "stanza":
+        return AnalyzerPin(name, language, _stanza_version(), f"stanza-{language}")
+    if name == "spacy" or _SPACY_MODEL_NAME.fullmatch(name):
+        model = _SPACY_MODELS.get(language, "") if name == "spacy" else name
+        if not model.startswith(f"{language}_"):
+            raise InvalidInput(
+                "unsupported_language",
+                f"The analyzer {name} has no model for the language {language}. Choose another analyzer, "
+                "such as plain, or name the corpus's language.",
+            )
+        return AnalyzerPin("spacy", language, _SPACY_MODEL_VERSION, _SPACY_PACKAGE_PREFIX + model)
+    plugins = {plugin.name.lower(): plugin for plugin in metadata.entry_points(group=PLUGIN_GROUP)}
+    if name in plugins:
+        return AnalyzerPin(plugins[name].name, language, _version_of(plugins[name]))
+    known = ", ".join(["spacy", "stanza", "plain", *sorted(plugins)])
+    raise InvalidInput(
+        "unknown_analyzer",
+        f'There is no analyzer "{name}". Choose {known}, or a spaCy model such as en_core_web_md.',
+    )
 
 
 def _stanza_version() -> str:

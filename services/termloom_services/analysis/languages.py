@@ -38,7 +38,7 @@ def language_code(given: str) -> str:
 def detect_language(texts: Sequence[str]) -> str:
     """The language of most of the text, by an even sample."""
     votes: dict[str, float] = Counter()
-    for text in texts[:: -(-len(texts) // _SAMPLED_TEXTS) or 1]:
+    for text in _joined_if_short(texts[:: -(-len(texts) // _SAMPLED_TEXTS) or 1]):
         language, confidence = _classify(text)
         votes[language] += confidence * len(text) ** 0.5  # One long document does not outvote all others.
     votes.pop(UNDETERMINED, None)
@@ -50,6 +50,16 @@ def document_languages(texts: Sequence[str], usual: str | None = None) -> list[s
     usual = usual or detect_language(texts)
     guesses = map(_classify, texts)
     return [code if sure >= _SURE and code != UNDETERMINED else usual for code, sure in guesses]
+
+
+def _joined_if_short(texts: Sequence[str]) -> list[str]:
+    """Titles and labels say little each, and enough together."""
+    joined = [""]
+    for text in texts:
+        if len(joined[-1]) + len(text) > _PASSAGE:
+            joined.append("")
+        joined[-1] += f"{text} "
+    return joined
 
 
 def _classify(text: str) -> tuple[str, float]:

@@ -14,6 +14,7 @@ from termloom_services.analysis.sentences import cut_long_sentences
 from termloom_services.analysis.tokens import Span, group_words, words_at
 from termloom_services.analysis.words import LINE_BREAKS
 from termloom_services.annotation import Layers, Tokens
+from termloom_shared.errors import Unavailable
 
 _TOKENIZING = ("tokenize", "mwt")
 _ANNOTATING = ("pos", "lemma", "depparse", "ner")
@@ -75,9 +76,9 @@ def download_model(language: str, folder: Path) -> None:
 
 def _offered(folder: Path, language: str) -> str:
     resources = json.loads((folder / "resources.json").read_text("utf-8"))
-    if language not in resources:
-        raise LookupError(f"Stanza has no models for the language {language}")
-    entry = resources[resources[language].get("alias", language)]
+    entry = resources.get(resources.get(language, {}).get("alias", language), {})
+    if "packages" not in entry:
+        raise Unavailable("not_offered", f"Stanza has no models for the language {language}.")
     return ",".join(name for name in (*_TOKENIZING, *_ANNOTATING) if name in entry["packages"]["default"])
 
 

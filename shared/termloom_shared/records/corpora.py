@@ -43,6 +43,7 @@ class Shard(Identified, Record):
     characters: Mapped[int] = mapped_column(BigInteger)
     documents_id: Mapped[str] = reference("artifacts.id")
     tokens_id: Mapped[str | None] = reference("artifacts.id")
+    languages: Mapped[Json | None]  # How many of its documents are in each, once counted.
 
 
 class ShardLayers(Record):

@@ -1,11 +1,12 @@
 """Analyses the shards that have not been, each in a child job."""
 
-from termloom_services.analysis.budget import choose_sentences, default_budget
+from collections import Counter
 
+from termloom_services.analysis.budget import choose_sentences, default_budget
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model
-from termloom_worker.analyzers import pin_analyzer
+from termloom_worker.analyzers import corpus_pin, pin_analyzer
 from termloom_worker.annotating import annotated_sentences, annotation_orders
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard, stored_shards
@@ -26,23 +27,37 @@ def snapshot(job: RunningJob) -> Json:
 def _preprocess(job: RunningJob) -> Json:
     shard_ids = snapshot(job)["shards"]
     shards = stored_shards(job, shard_ids)
-    pin_analyzer(job, shards)
+    notes = job.remember("pinned", lambda: pin_analyzer(job, shards))
     tokenized = job.fan_out("tokenize", "tokenizing", lambda: _tokenization_orders(job, shards))
     annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, shards))
+    language, shortcoming = corpus_pin(job.corpus).language, (job.corpus.analyzer_pin or {}).get("note")
+    languages = sum((Counter(shard.record.languages) for shard in shards), Counter[str]())
     return {
+        "notes": list(filter(None, [*notes, shortcoming, _other_languages(languages, language)])),
         "language": job.corpus.language,
+        "languages": dict(languages.most_common()),
         "analyzer": job.corpus.analyzer_pin,
         "shards": len(shards),
-        "new_shards": len(tokenized),
+        "new_shards": sum(result["tokenized"] for result in tokenized),
         "newly_annotated_sentences": sum(result.get("sentences", 0) for result in annotated),
     }
+
+
+def _other_languages(languages: Counter[str], own: str) -> str | None:
+    others = [f"{count:,} {code}" for code, count in languages.most_common() if code != own]
+    if not others:
+        return None
+    return (
+        f"Of {languages.total():,} documents, some seem to be in another language ({', '.join(others)}) and were "
+        f"analysed as {own}. To get one corpus a language, add the files with --split-languages."
+    )
 
 
 def _tokenization_orders(job: RunningJob, shards: list[StoredShard]) -> list[Order]:
     return [
         Order("tokenization", {"shard": record.id}, language=job.corpus.language, weight=record.characters)
         for record in (shard.record for shard in shards)
-        if record.tokens_id is None
+        if record.tokens_id is None or record.languages is None
     ]
 
 
@@ -51,7 +66,8 @@ def _annotation_orders(job: RunningJob, shards: list[StoredShard]) -> list[Order
     covered = [annotated_sentences(*pair) for pair in zip(shards, tokens, strict=True)]
     budget = job.params.get("parse_budget")
     if budget is None:
-        budget = default_budget(sum(len(shard_tokens.form) for shard_tokens in tokens))
+        total = sum(len(shard_tokens.form) for shard_tokens in tokens)
+        budget = total if corpus_pin(job.corpus).name == "plain" else default_budget(total)
     orders = annotation_orders(shards, choose_sentences(tokens, covered, budget))
     with job.read() as session:
         unbuilt = current_model(session, job.corpus_id, allow_preliminary=True) is None
