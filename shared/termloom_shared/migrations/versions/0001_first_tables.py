@@ -90,6 +90,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_artifacts_source_id"), ["source_id"], unique=False)
 
     op.create_table(
+        "entity_sets",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("corpus_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("updated_at", sa.Double(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["corpus_id"], ["corpora.id"], name=op.f("fk_entity_sets_corpus_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_entity_sets")),
+        sa.UniqueConstraint("corpus_id", "name", name=op.f("uq_entity_sets_corpus_id_name")),
+    )
+    with op.batch_alter_table("entity_sets", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_entity_sets_corpus_id"), ["corpus_id"], unique=False)
+
+    op.create_table(
         "models",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("corpus_id", sa.Text(), nullable=False),
@@ -110,6 +129,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_models_corpus_id"), ["corpus_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_models_text_id"), ["text_id"], unique=False)
 
+    op.create_table(
+        "set_changes",
+        sa.Column("set_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("round", sa.Integer(), nullable=True),
+        sa.Column("edits", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("undone_in", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["set_id"], ["entity_sets.id"], name=op.f("fk_set_changes_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("set_id", "number", name=op.f("pk_set_changes")),
+    )
     op.create_table(
         "shards",
         sa.Column("id", sa.Text(), nullable=False),
