@@ -1,0 +1,162 @@
+from typing import Any
+
+from marshmallow import Schema, fields, validate
+
+from termloom_shared.schemas.common import (
+    MAX_TERMS,
+    ModelLabel,
+    Moment,
+    count_field,
+    name_field,
+    term_field,
+    terms_field,
+)
+from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
+
+MAX_WEIGHT = 1000
+TABLE_FORMATS = ("jsonl", "csv", "parquet")
+
+
+def weights_field() -> fields.Dict:
+    return fields.Dict(
+        term_field(),
+        fields.Float(validate=validate.Range(0, MAX_WEIGHT, min_inclusive=False)),
+        validate=validate.Length(max=MAX_TERMS),
+        metadata={"description": "How much a judged term counts; 1 by default."},
+    )
+
+
+def format_field(*formats: str) -> fields.String:
+    return fields.String(load_default=formats[0], validate=validate.OneOf(formats))
+
+
+def _strings(**options: Any) -> fields.Raw:
+    """For long lists in answers, which need no pass over their items."""
+    return fields.Raw(metadata={"type": "array", "items": {"type": "string"}, **options})
+
+
+def _judge_field() -> fields.String:
+    return fields.String(validate=validate.Length(1, 100), metadata={"description": "The judge's name."})
+
+
+class Merge(Schema):
+    """Terms that are one member."""
+
+    label = term_field(required=True, metadata={"description": "The preferred term."})
+    terms = terms_field()
+    code = fields.String(
+        allow_none=True,
+        validate=validate.Length(1, 200),
+        metadata={"description": "Its id in another system."},
+    )
+
+
+def _merges_field() -> fields.List:
+    return fields.List(fields.Nested(Merge), validate=validate.Length(max=MAX_TERMS))
+
+
+class SetContent(Schema):
+    members = terms_field(required=True)
+    rejected = terms_field()
+    weights = weights_field()
+    merge = _merges_field()
+    description = fields.String(validate=validate.Length(max=2000))
+
+
+class NewSet(SetContent):
+    name = name_field(required=True)
+
+
+class SetJudgements(Schema):
+    accept = terms_field()
+    reject = terms_field()
+    undecided = terms_field()
+    forget = terms_field(metadata={"description": "Terms that leave the set, and may be proposed again."})
+    weights = weights_field()
+    merge = _merges_field()
+    split = terms_field(metadata={"description": "Aliases that become members of their own."})
+    round = count_field(1, 10**6, metadata={"description": "By default each call is a new round."})
+    by = _judge_field()
+
+
+class ChangeChoice(Schema):
+    change = count_field(1, 2**31 - 1, metadata={"description": "Its number; by default the latest."})
+    by = _judge_field()
+
+
+class SetSummarySchema(Schema):
+    name = fields.String(required=True)
+    description = fields.String()
+    version = fields.Integer()
+    size = fields.Integer(metadata={"description": "Members; merged terms count once."})
+    created_at = Moment()
+    updated_at = Moment()
+
+
+class RoundSchema(Schema):
+    round = fields.Integer()
+    accepted = fields.Integer()
+    rejected = fields.Integer()
+    undecided = fields.Integer()
+    acceptance = fields.Float(allow_none=True)
+
+
+class MergedSchema(Schema):
+    label = fields.String()
+    terms = _strings()
+    code = fields.String(allow_none=True)
+
+
+class SetSchema(SetSummarySchema):
+    members = _strings(description="Every accepted term, aliases included.")
+    rejected = _strings()
+    undecided = _strings()
+    weights = fields.Dict(fields.String(), fields.Float())
+    merged = fields.List(fields.Nested(MergedSchema))
+    rounds = fields.List(fields.Nested(RoundSchema))
+    unmatched = _strings(description="Judged terms that the model's text lacks. They are kept.")
+    model = fields.Nested(ModelLabel, allow_none=True)
+
+
+class SetChangeSchema(Schema):
+    number = fields.Integer()
+    kind = fields.String()
+    by = fields.String(allow_none=True)
+    round = fields.Integer(allow_none=True)
+    undone = fields.Boolean()
+    accepted = fields.Integer()
+    rejected = fields.Integer()
+    undecided = fields.Integer()
+    other = fields.Integer(metadata={"description": "Terms that it dropped, weighted or split off."})
+    terms = _strings(description="The first few terms that it changed.")
+    created_at = Moment()
+
+
+class MemberSchema(Schema):
+    term = fields.String()
+    aliases = _strings()
+    code = fields.String(allow_none=True)
+    weight = fields.Float()
+    source = fields.String(metadata={"description": "The kind of change that accepted it."})
+    forms = _strings(description="Its other spellings in the corpus.")
+    count = fields.Integer(allow_none=True, metadata={"description": "Null before the first build."})
+
+
+class SetMentionSchema(Schema):
+    member = fields.String()
+    code = fields.String(allow_none=True)
+    document = fields.String()
+    meta = fields.Dict()
+    sentence = fields.String()
+    sentence_start = fields.Integer()
+    start = fields.Integer()
+    end = fields.Integer()
+    text = fields.String()
+
+
+class SetExportQuery(Schema):
+    format = format_field(*TABLE_FORMATS, "spacy", "text")
+
+
+class SetImportQuery(Schema):
+    filename = fields.String(validate=validate.Length(1, MAX_FILENAME_LENGTH))
