@@ -38,3 +38,10 @@ def commonest(groups: np.ndarray, values: np.ndarray, size: int, default: int = 
     result = np.full(size, default, np.int32)
     result[pairs >> 32] = pairs.astype(np.int32)
     return result
+
+
+def thinned(sizes: np.ndarray, most: int) -> np.ndarray:
+    """Up to `most` evenly spaced positions in each of consecutive ranges."""
+    kept = np.minimum(sizes, most)
+    owner, step = spread(np.zeros_like(kept), kept)
+    return offsets_of(sizes)[owner] + step * sizes[owner] // kept[owner]

@@ -82,13 +82,18 @@ def fold(phrase: str) -> str:
     return unicodedata.normalize("NFKC", phrase.replace("’", "'")).casefold()
 
 
+def mixed(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The hashes, each extended by a value."""
+    hashes = (hashes + values.astype(np.uint64) + np.uint64(2)) * _MULTIPLIER
+    return hashes ^ hashes >> np.uint64(29)
+
+
 def sequence_keys(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each range of `values`; 0 for an empty one."""
     keys = np.zeros(len(start), np.uint64)
     active, step = np.flatnonzero(end > start), 0
     while len(active):
-        mixed = (keys[active] ^ (values[start[active] + step] + 1).astype(np.uint64)) * _MULTIPLIER
-        keys[active] = mixed ^ (mixed >> np.uint64(29))
+        keys[active] = mixed(keys[active], values[start[active] + step])
         step += 1
         active = active[end[active] - start[active] > step]
     return keys

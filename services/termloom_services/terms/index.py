@@ -1,6 +1,7 @@
 """Builds the term index: proposes spans, keeps the likely terms, then finds all their occurrences."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from termloom_services.lookup.matching import Matches, find_sequences
 from termloom_services.lookup.ranges import commonest, offsets_of, spread
 from termloom_services.lookup.terms import TermIndex
 from termloom_services.lookup.words import Words, sequence_keys
-from termloom_services.terms.names import capitalised, entities, titles
+from termloom_services.terms.names import capitalised, entities, numbered, titles
 from termloom_services.terms.phrases import noun_phrases
 from termloom_services.terms.proposals import Evidence, Proposals
 from termloom_services.terms.roles import Roles, assign_roles
@@ -64,8 +65,10 @@ def index_terms(
 
 
 def _proposals(text: Text, roles: Roles, quantifiers: bool) -> Iterator[Proposals]:
-    yield from noun_phrases(text, roles, quantifiers=quantifiers)
-    yield from capitalised(text, roles)
+    for some in chain(noun_phrases(text, roles, quantifiers=quantifiers), capitalised(text, roles)):
+        yield some
+        if some.evidence in (Evidence.PHRASE, Evidence.NAME):
+            yield from numbered(text, roles, some)
     yield entities(text, roles)
     yield titles(text, roles)
 

@@ -14,12 +14,15 @@ _MOST_RUNS = 4
 def entities(text: Text, roles: Roles) -> Proposals:
     kind = text.entities.kind
     named = (kind != Entity.NONE) & (kind != Entity.DATE) & (kind != Entity.QUANTITY) & roles.counted
+    # Recognisers run through lists far more often than a name holds a comma.
+    named &= ~(
+        spelled(text.tokens.forms, "^[,;()、，]$")[text.tokens.form] & ~after(roles.glued & roles.number)
+    )
     start, end = runs(named, text.entities.begins | roles.opens)
     solid = roles.word | roles.number
     article = roles.function & (~roles.capital | roles.opens)
-    return propose(
-        Evidence.ENTITY, *trimmed(start, end, solid & ~article, solid & ~roles.possessive & ~article)
-    )
+    start, end = trimmed(start, end, solid & ~article & ~before(roles.possessive), solid & ~article)
+    return propose(Evidence.ENTITY, start, end)
 
 
 def titles(text: Text, roles: Roles) -> Proposals:
@@ -104,3 +107,14 @@ def _joins(text: Text, roles: Roles, start: np.ndarray, end: np.ndarray) -> np.n
     joins = np.zeros(len(first))
     joins[joinable] = 1 / (1 + np.exp(-logit))
     return joins
+
+
+def numbered(text: Text, roles: Roles, names: Proposals) -> Iterator[Proposals]:
+    """Names with the number beside them: "Apollo 9", "1948 Summer Olympics"."""
+    forms, form = text.tokens.forms, text.tokens.form
+    year = before(spelled(forms, r"^(1\d|20)\d\d$")[form]) & ~roles.opens & roles.capital
+    dated = year[names.start]
+    yield propose(Evidence.NAME, names.start[dated] - 1, names.end[dated], names.belief[dated] * 0.5)
+    digits = spelled(forms, r"^\d+$")[form] & ~roles.opens & ~after(roles.word & ~roles.function)
+    serial = (after(digits) & roles.capital & (text.entities.kind != Entity.DATE))[names.end - 1]
+    yield propose(Evidence.NAME, names.start[serial], names.end[serial] + 1, names.belief[serial] * 0.4)

@@ -6,14 +6,14 @@ import numpy as np
 
 from termloom_services.annotation import Dep, Pos, Text
 from termloom_services.terms.proposals import Evidence, Proposals, propose
-from termloom_services.terms.roles import Roles, after, before, has_pos, runs, trimmed
+from termloom_services.terms.roles import Roles, after, before, has_pos, runs, spelled, trimmed
 
 _LONGEST_PART = 4
 
 
 def noun_phrases(text: Text, roles: Roles, *, quantifiers: bool) -> Iterator[Proposals]:
     pos = text.tags.pos
-    content = roles.word & ~roles.function
+    content = roles.word & ~roles.function & ~(_units(text, roles) & (not quantifiers))
     noun = content & (has_pos(pos, Pos.NOUN, Pos.PROPN, Pos.X) | roles.untagged | roles.acronym)
     adjective = content & ~noun & (pos == Pos.ADJ) & ~roles.stop
     modifier = adjective | (content & ~roles.stop & has_dep(text, Dep.AMOD, Dep.COMPOUND))
@@ -64,6 +64,14 @@ def noun_phrases(text: Text, roles: Roles, *, quantifiers: bool) -> Iterator[Pro
         roles,
         adjectives_follow,
     )
+
+
+def _units(text: Text, roles: Roles) -> np.ndarray:
+    """Short words that mostly follow a number, as in "5 mg/kg", where they do."""
+    forms, form = text.tokens.forms, text.tokens.form
+    measuring = before(roles.number) | (before(spelled(forms, "^/$")[form]) & before(roles.number, 3))
+    share = np.bincount(form[measuring], minlength=len(forms)) / (np.bincount(form, minlength=len(forms)) + 2)
+    return measuring & ((share > 0.5) & spelled(forms, r"^\p{Ll}\pL{0,3}(/\pL+)*$"))[form]
 
 
 def has_dep(text: Text, *wanted: Dep) -> np.ndarray:

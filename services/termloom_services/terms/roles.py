@@ -46,8 +46,10 @@ def assign_roles(text: Text) -> Roles:
     ordinary = np.bincount(lower, inside * ~capital) > np.bincount(lower, inside * capital)
     stop = _stop_words(text.language, lowered.dictionary, np.bincount(lower, inside * word))[lower][form]
     stop &= ~acronym
-    unknown = (pos == Pos.UNKNOWN) & word[form]
-    function = (has_pos(pos, *FUNCTION_POS) & ~acronym) | (unknown & stop)
+    closed = has_pos(pos, *FUNCTION_POS) & ~acronym
+    mistagged = closed & ~stop & ((inside < 20) & (pc.utf8_length(forms).to_numpy() > 6))[form]
+    unknown = ((pos == Pos.UNKNOWN) | mistagged) & word[form]
+    function = (closed & ~mistagged) | (unknown & stop)
     return Roles(
         opens=opens,
         glued=(tokens.start == before(tokens.end)) & ~opens,
@@ -84,6 +86,13 @@ def after(values: np.ndarray, steps: int = 1) -> np.ndarray:
     shifted = np.zeros_like(values)
     shifted[:-steps] = values[steps:]
     return shifted
+
+
+def running_total(mask: np.ndarray) -> np.ndarray:
+    """For each token and for the end, how many of the tokens before it are in the mask."""
+    totals = np.zeros(len(mask) + 1, np.int32)
+    np.cumsum(mask, out=totals[1:])
+    return totals
 
 
 def runs(member: np.ndarray, breaks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,14 @@
+"""What a build prepares. Everything else is made when it is first asked for."""
+
+from typing import Any
+
+from termloom_services.expansion.profiles import profiles_part
+from termloom_services.lookup.terms import TERMS
+from termloom_services.lookup.words import WORDS
+from termloom_services.parts import Part
+from termloom_shared.plain import Json
+
+
+def default_parts(settings: Json) -> list[Part[Any]]:
+    """The settings may hold dimensions, epochs, window, min_count, seed and, for a preliminary model, quick."""
+    return [WORDS, TERMS, profiles_part(settings)]
