@@ -1,0 +1,131 @@
+"""A relation's candidate mentions and what was learned about them, as the API reads them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+
+from termloom_shared.plain import Json
+
+MAX_QUESTIONS = 100
+JUDGEMENTS = {1: "accepted", -1: "rejected", 0: None}
+_BATCH = 5_000
+
+
+class Assertion(IntEnum):
+    AFFIRMED = 0
+    UNCERTAIN = 1
+    NEGATED = 2
+
+
+@dataclass(frozen=True)
+class Side:
+    """The heads or the tails, a value for each candidate."""
+
+    start: np.ndarray  # int32: characters in the document.
+    end: np.ndarray
+    member: np.ndarray  # int32: index into Mentions.members.
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Every place where a possible head and a possible tail share a sentence, in the order of the text."""
+
+    id: np.ndarray  # uint64: a hash of the document's id, the sentence and the spans.
+    sentence: np.ndarray  # int32: row of `sentences`.
+    head: Side
+    tail: Side
+    assertion: np.ndarray  # uint8: Assertion.
+    pattern: np.ndarray  # int32: index into `pattern_ids` and `phrases`.
+    sentences: pa.Table  # document, meta, start, text.
+    members: pa.Array
+    pattern_ids: np.ndarray  # uint64; 0 for arguments too far apart to have a pattern.
+    phrases: pa.Array  # Such as "X sold Y".
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    @property
+    def pair(self) -> np.ndarray:
+        return self.head.member.astype(np.int64) << 32 | self.tail.member
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What has been learned about the candidates."""
+
+    confidence: np.ndarray  # float32 a candidate, to four decimals.
+    cutoff: float
+    verdict: np.ndarray  # int8 a candidate: 1 if a person accepted it, -1 if they rejected it.
+    pattern_verdict: np.ndarray  # int8 a pattern.
+    questions: np.ndarray  # Candidates, the most worth judging first.
+    pattern_worth: np.ndarray  # float32 a pattern: how much judging it would teach.
+
+
+def mention_id(key: int) -> str:
+    return f"{key:016x}"
+
+
+def pattern_id(key: int) -> str | None:
+    return f"p{key:016x}" if key else None
+
+
+def is_pattern_id(one: str) -> bool:
+    return one.startswith("p")
+
+
+def as_keys(ids: list[str]) -> np.ndarray:
+    return np.array([int(one.removeprefix("p"), 16) for one in ids], np.uint64)
+
+
+def describe_mentions(mentions: Mentions, scores: Scores, rows: np.ndarray) -> Iterator[Json]:
+    for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
+        sentences = mentions.sentences.take(mentions.sentence[batch]).to_pylist()
+        columns = (
+            mentions.id[batch].tolist(),
+            sentences,
+            _sides(mentions, mentions.head, batch, sentences),
+            _sides(mentions, mentions.tail, batch, sentences),
+            scores.confidence[batch].tolist(),
+            scores.verdict[batch].tolist(),
+            mentions.assertion[batch].tolist(),
+            mentions.phrases.take(mentions.pattern[batch]).to_pylist(),
+            mentions.pattern_ids[mentions.pattern[batch]].tolist(),
+        )
+        for key, sentence, head, tail, sureness, verdict, assertion, phrase, pattern in zip(
+            *columns, strict=True
+        ):
+            yield {
+                "id": mention_id(key),
+                "document": sentence["document"],
+                "sentence": sentence["text"],
+                "sentence_start": sentence["start"],
+                "head": head,
+                "tail": tail,
+                "confidence": round(sureness, 4),
+                "assertion": Assertion(assertion).name.lower(),
+                "pattern": phrase,
+                "pattern_id": pattern_id(pattern),
+                "judgement": JUDGEMENTS[verdict],
+                "meta": json.loads(sentence["meta"] or "{}"),
+            }
+
+
+def _sides(mentions: Mentions, side: Side, rows: np.ndarray, sentences: list[Json]) -> list[Json]:
+    columns = (
+        side.start[rows].tolist(),
+        side.end[rows].tolist(),
+        mentions.members.take(side.member[rows]).to_pylist(),
+    )
+    return [
+        {
+            "text": one["text"][start - one["start"] : end - one["start"]],
+            "start": start,
+            "end": end,
+            "member": member,
+        }
+        for one, start, end, member in zip(sentences, *columns, strict=True)
+    ]

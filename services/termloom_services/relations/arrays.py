@@ -1,0 +1,58 @@
+"""Array idioms for joins and stable 64-bit keys."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
+
+from termloom_services.lookup.ranges import offsets_of, spread
+
+
+def keys_of(texts: Iterable[str]) -> np.ndarray:
+    return np.fromiter((xxh3_64_intdigest(text.encode()) for text in texts), np.uint64)
+
+
+def key_of(text: str) -> np.uint64:
+    return keys_of([text])[0]
+
+
+def mix(*columns: np.ndarray | np.integer | int) -> np.ndarray:
+    """One key for each row of the columns. It depends on their order, and is the same on every machine."""
+    key = np.zeros(1, np.uint64)
+    for column in columns:
+        key = (key + np.asarray(column).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+        key ^= key >> np.uint64(29)
+    return key
+
+
+def join(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of all pairs of equal values."""
+    order = np.argsort(right, kind="stable")
+    ordered = right[order]
+    owner, at = spread(np.searchsorted(ordered, left), np.searchsorted(ordered, left, side="right"))
+    return owner, order[at]
+
+
+def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys in order of appearance, and each key's number. Faster than sorting."""
+    encoded = pa.array(keys).dictionary_encode()
+    return encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
+
+
+def looked_up(keys: np.ndarray, table: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The value that goes with each key in `table`, or 0."""
+    found = pc.index_in(pa.array(keys), value_set=pa.array(table, pa.uint64())).fill_null(-1).to_numpy()
+    return np.append(values, 0)[found]
+
+
+def best_of(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The position of each group's highest score, the first among equals, in the order of the groups."""
+    order = np.lexsort((-scores, groups))
+    return order[np.unique(groups[order], return_index=True)[1]]
+
+
+def count_within(flags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    totals = offsets_of(flags)
+    return totals[np.maximum(ends, starts)] - totals[starts]

@@ -1,0 +1,65 @@
+"""Whether a sentence affirms, negates or hedges what it says about two arguments."""
+
+import numpy as np
+
+from termloom_services.annotation import Dep, Pos
+from termloom_services.lookup.matching import Matches
+from termloom_services.lookup.mentions import Assertion
+from termloom_services.relations.arrays import count_within
+from termloom_services.relations.excerpt import Excerpt
+from termloom_services.relations.paths import MAX_STEPS, Paths
+
+_LEAD_IN = 4  # Without a parse, a cue this many tokens before the first argument still counts.
+
+
+def assertions(words: Excerpt, heads: Matches, tails: Matches, paths: Paths) -> np.ndarray:
+    language = words.language
+    negation = words.is_word(language.negations) | words.has_dep(Dep.NEG)
+    negation &= ~words.shifted(words.is_word(language.restrictions), 1)
+    hedge = words.is_word(language.hedges) & (words.pos != Pos.PROPN)
+    hedge &= ~words.spelled(r"^\p{Lu}") | ~words.shifted(words.spelled(r"\d"), 1)  # The month of May.
+    denial = words.is_word(language.denials)
+
+    def holds(cue: np.ndarray, governing: np.ndarray) -> np.ndarray:
+        on_path = _on_path(_in_reach(words, cue, governing), heads, tails, paths)
+        return np.where(paths.length <= MAX_STEPS, on_path, _nearby(words, cue | governing, heads, tails))
+
+    question = words.spelled("^[?？]$")[words.bounds[words.sentence[heads.start] + 1] - 1]
+    result = np.full(len(heads), Assertion.AFFIRMED, np.uint8)
+    result[holds(hedge, hedge) | question] = Assertion.UNCERTAIN
+    result[holds(negation, denial)] = Assertion.NEGATED
+    return result
+
+
+def _in_reach(words: Excerpt, cue: np.ndarray, governing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens that a cue touches as predicates, and those that it touches as arguments ("no X")."""
+    modifier = words.has_dep(Dep.NEG, Dep.ADVMOD, Dep.AUX, Dep.MARK, Dep.DET, Dep.CASE, Dep.CC, Dep.AMOD)
+    touched = words.child(cue & modifier) >= 0
+    is_complement = words.has_dep(Dep.XCOMP, Dep.CCOMP) | (
+        words.has_dep(Dep.ADVCL, Dep.ACL, Dep.OBL, Dep.OBJ, Dep.NMOD) & (words.pos == Pos.VERB)
+    )
+    # "Does not buy or sell": a conjunct with no subject or auxiliary of its own, and no "but", shares the cue.
+    own = words.has_dep(Dep.NSUBJ, Dep.NSUBJ_PASS, Dep.AUX)
+    own |= words.has_dep(Dep.CC) & ~words.is_word(words.language.conjunctions)
+    shares = words.has_dep(Dep.CONJ) & (words.child(own) < 0)
+    shares &= (words.position - words.parent <= 2) | (words.pos != Pos.VERB)
+    as_argument = touched | (shares & touched[words.parent])
+    touched = as_argument | (words.has_dep(Dep.XCOMP) & as_argument[words.parent])
+    return touched | cue | governing | (is_complement & governing[words.parent]), as_argument
+
+
+def _on_path(
+    reach: tuple[np.ndarray, np.ndarray], heads: Matches, tails: Matches, paths: Paths
+) -> np.ndarray:
+    as_predicate, as_argument = reach
+    found = ((paths.nodes >= 0) & as_predicate[paths.nodes]).any(axis=1)
+    return found | as_argument[heads.end - 1] | as_argument[tails.end - 1]
+
+
+def _nearby(words: Excerpt, cue: np.ndarray, heads: Matches, tails: Matches) -> np.ndarray:
+    """A cue in the clause of the second argument, from shortly before the first."""
+    first, second = np.minimum(heads.start, tails.start), np.maximum(heads.start, tails.start)
+    breaks = words.is_word(words.language.clause_breaks)
+    last_break = np.maximum.accumulate(np.where(breaks, words.position, -1))
+    start = np.maximum(first - _LEAD_IN, words.bounds[words.sentence[first]])
+    return count_within(cue, np.maximum(start, last_break[second] + 1), second) > 0

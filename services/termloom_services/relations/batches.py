@@ -1,0 +1,86 @@
+"""Finds and describes the candidates in one batch of sentences."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from termloom_services.lookup.matching import Matches
+from termloom_services.lookup.words import Words, sequence_keys
+from termloom_services.relations.arguments import Argument, find_arguments, pair_up
+from termloom_services.relations.arrays import keys_of
+from termloom_services.relations.assertion import assertions
+from termloom_services.relations.clauses import clause_columns
+from termloom_services.relations.cues import cues
+from termloom_services.relations.excerpt import Excerpt
+from termloom_services.relations.features import features
+from termloom_services.relations.graph import normalised_arcs
+from termloom_services.relations.pairs import Pairs
+from termloom_services.relations.paths import find_paths
+from termloom_services.relations.phrases import phrases
+
+# Any two terms are too many: they count where a few steps, or without a parse a few words, join them.
+_TERM_STEPS, _TERM_GAP = 3, 5
+
+
+def describe_batch(
+    excerpt: Excerpt, words: Words, source: np.ndarray, head: Argument, tail: Argument
+) -> dict[str, Any]:
+    """Arrays by name. `source` is the corpus's token for each of the excerpt's."""
+    heads = find_arguments(excerpt, words, head)
+    tails = heads if tail == head else find_arguments(excerpt, words, tail)
+    head_member, head_names, head_respelled = _members(excerpt, words, heads, head)
+    tail_member, tail_names, tail_respelled = _members(excerpt, words, tails, tail)
+    h, t = pair_up(excerpt, heads, tails)
+    h, t = (rows[head_member[h] != tail_member[t]] for rows in (h, t))
+    paths = find_paths(excerpt, normalised_arcs(excerpt), heads.take(h), tails.take(t))
+    pairs = Pairs(excerpt, heads.take(h), tails.take(t), paths)
+    if head.any_term or tail.any_term:
+        close = np.where(excerpt.parsed[heads.start[h]], paths.length <= _TERM_STEPS, pairs.gap <= _TERM_GAP)
+        close &= pairs.order != 2
+        h, t = h[close], t[close]
+        pairs = Pairs(excerpt, heads.take(h), tails.take(t), paths.take(close))
+
+    feature_row, feature_key, feature_value = features(pairs, head_member[h], tail_member[t])
+    columns = {
+        "sentence": excerpt.sentence[pairs.heads.start],
+        "assertion": assertions(excerpt, pairs.heads, pairs.tails, pairs.paths),
+        "pattern": pairs.pattern,
+        "phrase": phrases(pairs),
+        "feature_row": feature_row,
+        "feature_key": feature_key,
+        "feature_value": feature_value,
+        "cues": cues(pairs, head_respelled[h].astype(int) + tail_respelled[t]),
+        **{f"clause:{name}": column for name, column in clause_columns(pairs).items()},
+    }
+    sides = (
+        ("head", pairs.heads, head_member[h], head_names.take(h)),
+        ("tail", pairs.tails, tail_member[t], tail_names.take(t)),
+    )
+    for side, spans, member, names in sides:
+        columns[f"{side}_start"] = excerpt.text.tokens.start[spans.start].astype(np.int32)
+        columns[f"{side}_end"] = excerpt.text.tokens.end[spans.end - 1].astype(np.int32)
+        columns[f"{side}_token"] = source[spans.end - 1].astype(np.int32)
+        columns[f"{side}_member"], columns[f"{side}_name"] = member, names
+    return columns
+
+
+def _members(excerpt: Excerpt, words: Words, spans: Matches, argument: Argument) -> tuple[Any, ...]:
+    """Each span's member, as a key and a name, and whether it is a name that stands in lower case."""
+    tokens = excerpt.text.tokens
+    sentence = excerpt.sentence[spans.start]
+    origin = tokens.start[excerpt.bounds[sentence]]
+    sentences = tokens.sentences.to_pylist()
+    bounds = (sentence, tokens.start[spans.start] - origin, tokens.end[spans.end - 1] - origin)
+    spelled = [sentences[at][start:end] for at, start, end in zip(*(b.tolist() for b in bounds), strict=True)]
+    listed, members = list(argument.phrases), list(argument.phrases.values())
+    names = [
+        members[phrase] if phrase >= 0 else text
+        for phrase, text in zip(spans.phrase.tolist(), spelled, strict=True)
+    ]
+    lower_case = words.keys([phrase for phrase in listed if not phrase[:1].isupper()])
+    capitalised = np.append(~np.isin(words.keys(listed), lower_case), False)[spans.phrase]
+    respelled = capitalised & excerpt.spelled(r"^\p{Ll}")[spans.start]
+    unlisted = sequence_keys(excerpt.lemma_key, spans.start, spans.end)
+    keys = np.where(spans.phrase >= 0, np.append(keys_of(members), np.uint64(0))[spans.phrase], unlisted)
+    return keys, pa.array(names, pa.large_string()), respelled

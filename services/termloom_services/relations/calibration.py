@@ -1,0 +1,78 @@
+"""Turns ranks into probabilities, and so decides how far down a ranking the relation goes.
+
+The probability is logistic in a rank's normal score. Its level (how common the relation is) and its slope (how
+good the ranking is) are unknown, so every pair on a grid is weighed by how well it explains where held-out seeds
+and judgements were ranked.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import expit, logit, ndtr
+
+_SCORES = np.linspace(4.75, -3.5, 166)  # Normal scores, best rank first.
+RANKS = ndtr(-_SCORES)
+_MASS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
+_PREVALENCES = expit(np.linspace(logit(1e-4), logit(0.97), 64))
+_SLOPES = np.array([1.0, 1.5, 2.2, 3.2, 4.5, 7.0])
+_SLOPE_PRIOR = np.array([0.05, 0.15, 0.3, 0.3, 0.15, 0.05])
+_PRIOR_SPREAD = 1.0
+_SEED_NOISE = 0.05
+_MOST_SEEDS = 20.0
+
+
+@dataclass(frozen=True)
+class Calibration:
+    probability: np.ndarray  # At each of RANKS.
+    prevalence: float
+    cutoff: float  # The probability down to which the expected F1 is highest.
+
+    def at(self, ranks: np.ndarray) -> np.ndarray:
+        return np.interp(ranks, RANKS, self.probability)
+
+
+@cache
+def _curves() -> np.ndarray:
+    """The probability by slope, prevalence and rank."""
+    intercepts = np.linspace(-36, 16, 300)
+    curves = []
+    for slope in _SLOPES:
+        prevalences = expit(slope * _SCORES + intercepts[:, None]) @ _MASS
+        intercept = np.interp(logit(_PREVALENCES), logit(prevalences), intercepts)
+        curves.append(expit(slope * _SCORES + intercept[:, None]))
+    return np.array(curves)
+
+
+def calibrate(
+    expected: float,
+    seed_ranks: np.ndarray,
+    seed_weights: np.ndarray,
+    judged_ranks: np.ndarray,
+    accepted: np.ndarray,
+) -> Calibration:
+    """`expected` is the prevalence to assume for want of evidence. Ranks go from 0, the best, to 1."""
+    curves = _curves()
+    belief = (
+        np.log(_SLOPE_PRIOR)[:, None] - ((logit(_PREVALENCES) - logit(expected)) / _PRIOR_SPREAD) ** 2 / 2
+    )
+    if seed_weights.sum():
+        # Only the mean rank is used: a few seeds with one fixed wording must not pass for the whole relation.
+        density = (1 - _SEED_NOISE) * curves * _MASS / _PREVALENCES[:, None] + _SEED_NOISE * _MASS
+        mean = density @ RANKS
+        shape = min(seed_weights.sum(), _MOST_SEEDS) * mean**2 / (density @ RANKS**2 - mean**2)
+        seen = np.average(seed_ranks, weights=seed_weights)
+        belief += np.log(shape) / 2 + shape * (np.log(seen / mean) - seen / mean + 1)
+    places = np.minimum(np.searchsorted(RANKS, judged_ranks), len(RANKS) - 1)
+    yes, no = (np.bincount(places[which], minlength=len(RANKS)) for which in (accepted, ~accepted))
+    likely = np.clip(curves, 0.01, 0.98)
+    belief += np.log(likely) @ yes + np.log1p(-likely) @ no
+    belief = np.exp(belief - belief.max())
+    belief /= belief.sum()
+
+    probability = np.tensordot(belief, curves, 2)
+    f1 = 2 * np.cumsum(curves * _MASS, axis=2) / (np.cumsum(_MASS) + _PREVALENCES[:, None])
+    best = np.tensordot(belief, f1, 2).argmax()
+    return Calibration(
+        probability, float(expit(belief.sum(axis=0) @ logit(_PREVALENCES))), float(probability[best])
+    )

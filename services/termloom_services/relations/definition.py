@@ -1,0 +1,42 @@
+"""What a user says about a relation: where it starts, and their judgements since."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from termloom_services.lookup.mentions import Mentions, as_keys, is_pattern_id
+from termloom_services.relations.arguments import Argument
+from termloom_services.relations.arrays import looked_up
+
+
+@dataclass(frozen=True)
+class Definition:
+    head: Argument
+    tail: Argument
+    seed_pairs: list[list[str]] = field(default_factory=list)
+    seed_verbs: list[str] = field(default_factory=list)
+    seed_patterns: list[str] = field(default_factory=list)
+    method: str = "default"
+    similarity: float = 0.7  # The cut-off k of the methods that compare vectors.
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """1 for accepted, -1 for rejected, else 0."""
+
+    mention: np.ndarray  # A value for each candidate.
+    pattern: np.ndarray  # A value for each pattern.
+
+    @staticmethod
+    def of(mentions: Mentions, judgements: dict[str, bool]) -> "Verdicts":
+        def verdicts(keys: np.ndarray, of_patterns: bool) -> np.ndarray:
+            ids = [one for one in judgements if is_pattern_id(one) == of_patterns]
+            return looked_up(keys, as_keys(ids), np.array([judgements[one] for one in ids]) * 2 - 1).astype(
+                np.int8
+            )
+
+        return Verdicts(verdicts(mentions.id, False), verdicts(mentions.pattern_ids, True))
+
+    def balance(self, mentions: Mentions) -> np.ndarray:
+        """For each pattern, its accepted mentions less its rejected ones."""
+        return np.bincount(mentions.pattern, self.mention, len(self.pattern)) * (mentions.pattern_ids != 0)

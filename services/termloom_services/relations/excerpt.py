@@ -1,0 +1,98 @@
+"""Some sentences' tokens, with the keys that patterns are made of."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_services.annotation import Dep, Pos, Text
+from termloom_services.lookup.ranges import spread
+from termloom_services.relations.arrays import keys_of, mix
+from termloom_services.relations.languages import language_data
+from termloom_services.relations.stems import stems
+
+NOUNS = (Pos.NOUN, Pos.PROPN)
+_CONTENT = (*NOUNS, Pos.VERB, Pos.ADJ, Pos.ADV, Pos.X, Pos.UNKNOWN)
+
+
+class Excerpt:
+    """Arrays have a value for each token."""
+
+    def __init__(self, text: Text) -> None:
+        self.text, self.language = text, language_data(text.language)
+        self.bounds = text.tokens.sentence_starts
+        self.sentence, self.position = spread(self.bounds[:-1], self.bounds[1:])
+        self.parsed = text.parses.covered[self.sentence]
+        self.parent, self.dep, self.pos = self.position + text.parses.head, text.parses.dep, text.tags.pos
+        self.forms, self.form = text.tokens.forms, text.tokens.form
+        self.lemmas, self.lemma = pc.utf8_lower(text.tags.lemmas), text.tags.lemma
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def is_word(self, words: Collection[str]) -> np.ndarray:
+        listed = pa.array(list(words), pa.large_string())
+        by_form = pc.is_in(pc.utf8_lower(self.forms), listed).to_numpy(zero_copy_only=False)
+        return by_form[self.form] | pc.is_in(self.lemmas, listed).to_numpy(zero_copy_only=False)[self.lemma]
+
+    def spelled(self, pattern: str) -> np.ndarray:
+        return pc.match_substring_regex(self.forms, pattern).to_numpy(zero_copy_only=False)[self.form]
+
+    def ends_with(self, endings: Collection[str]) -> np.ndarray:
+        return self.spelled(f"..(?:{'|'.join(endings)})$") if endings else np.zeros(len(self), bool)
+
+    def has_dep(self, *deps: Dep) -> np.ndarray:
+        return np.isin(self.dep, deps)
+
+    def child(self, which: np.ndarray) -> np.ndarray:
+        """Each token's last dependent among `which`, or -1."""
+        found = np.full(len(self), -1)
+        tokens = np.flatnonzero(which & (self.parent != self.position))
+        found[self.parent[tokens]] = tokens
+        return found
+
+    def shifted(self, values: np.ndarray, by: int) -> np.ndarray:
+        """For each token, the value of the token `by` places on, or zero outside its sentence."""
+        inside = np.roll(self.sentence, -by) == self.sentence
+        inside[len(self) - by :] = False
+        inside[: max(-by, 0)] = False
+        return np.where(inside, np.roll(values, -by), np.zeros((), values.dtype))
+
+    @cached_property
+    def is_content(self) -> np.ndarray:
+        likely_function_word = (self.pos == Pos.UNKNOWN) & self.spelled(r"^\p{Ll}{1,3}$")
+        return np.isin(self.pos, _CONTENT) & self.spelled(r"\pL") & ~likely_function_word
+
+    @cached_property
+    def lemma_key(self) -> np.ndarray:
+        return keys_of(self.lemmas.to_pylist())[self.lemma]
+
+    @cached_property
+    def _stems(self) -> list[str]:
+        return stems(self.lemmas.to_pylist(), self.text.language)
+
+    @cached_property
+    def stem(self) -> np.ndarray:
+        """A verb's particle counts as part of it, as in "kauft ... auf" and "aufkaufen"."""
+        stem = keys_of(self._stems)[self.lemma]
+        particles = np.flatnonzero(self.dep == Dep.PRT)
+        verbs = self.parent[particles]
+        parts = (self.lemmas.take(self.lemma[tokens]).to_pylist() for tokens in (particles, verbs))
+        joined = [verb if verb.startswith(prt) else prt + verb for prt, verb in zip(*parts, strict=True)]
+        stem[verbs] = keys_of(stems(joined, self.text.language))
+        return stem
+
+    @cached_property
+    def stem_ending(self) -> np.ndarray:
+        """What a compound noun shares with its last part; 0 for other words."""
+        endings = keys_of(stem[-4:] for stem in self._stems)
+        sizes = np.fromiter(map(len, self._stems), int)[self.lemma]
+        return endings[self.lemma] * (np.isin(self.pos, NOUNS) & ((sizes == 4) | (sizes >= 8)))
+
+    @cached_property
+    def word_class(self) -> np.ndarray:
+        """Function words and punctuation as themselves, other words by their part of speech or case."""
+        classes = np.where(self.pos == Pos.UNKNOWN, 100 + self.spelled(r"^\p{Lu}"), self.pos)
+        return np.where(self.is_content | self.spelled(r"\d"), mix(classes), self.lemma_key)

@@ -1,0 +1,33 @@
+"""Vectors of lemmas, for the methods that compare verbs. The default method needs none."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from termloom_services.annotation import Pos, Text
+from termloom_services.parts import TEXT, Part
+from termloom_services.vectors.contexts import dependency_contexts
+from termloom_services.vectors.settings import Word2Vec
+from termloom_services.vectors.store import Vectors
+from termloom_shared.plain import Progress
+
+LEMMA_VECTORS = Part("lemma-vectors", Vectors, f"{__name__}:train_lemma_vectors", (TEXT,))
+
+_UPDATES = 3_000_000  # A small corpus is read often enough to make this many.
+
+
+def train_lemma_vectors(text: Text, *, progress: Progress) -> Vectors:
+    """From dependency contexts, or from windows where nothing is parsed."""
+    from termloom_services.vectors import word2vec  # Loads numba.
+
+    encoded = pc.utf8_lower(text.tags.lemmas).dictionary_encode()
+    keys, lemma = encoded.dictionary, encoded.indices.to_numpy()[text.tags.lemma]
+    counts = np.bincount(lemma, minlength=len(keys))
+    word = np.where((counts[lemma] > 1) & (text.tags.pos != Pos.PUNCT), lemma, -1).astype(np.int32)
+    settings = Word2Vec(epochs=int(np.clip(_UPDATES // max(len(word), 1), 3, 30)))
+    token, context = dependency_contexts(text, word)
+    if (known := word[token] >= 0).any():
+        contexts = np.unique(context[known], return_inverse=True)[1].astype(np.int32)
+        matrix = word2vec.train_pairs(word[token[known]], contexts, len(keys), settings, progress=progress)
+    else:
+        matrix = word2vec.train(word, text.tokens.sentence_starts, len(keys), settings, progress=progress)
+    return Vectors(keys, matrix, counts)

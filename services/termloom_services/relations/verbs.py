@@ -1,0 +1,85 @@
+"""From seed verbs to their mentions, their other wordings and their rivals."""
+
+import numpy as np
+from scipy.special import bdtrc
+
+from termloom_services.annotation import Text
+from termloom_services.lookup.matching import find
+from termloom_services.lookup.mentions import Assertion
+from termloom_services.lookup.words import Words
+from termloom_services.relations.arrays import keys_of, mix
+from termloom_services.relations.candidates import Candidates
+from termloom_services.relations.clauses import TO_OBJECT, Clauses
+from termloom_services.relations.graph import preposition_key
+from termloom_services.relations.languages import language_data
+from termloom_services.relations.paths import down
+from termloom_services.relations.stems import stems
+
+_OBJECT_PREFERENCE = 8
+# A pattern paraphrases the verbs if it joins their pairs this much more often than patterns at large do.
+_ENRICHMENT, _SIGNIFICANCE, _FEWEST_SHARED = 1.5, 0.02, 2
+_SHARE_OF_OWN_RATE = 0.5
+_CLEAR_HEADING = 0.2
+
+
+def lemmas_of(text: Text, words: Words, word: str) -> list[str]:
+    """The word, and the lemmas of its inflections in the corpus."""
+    found = text.tags.lemma[find(text, words, [word]).start]
+    lemmas, counts = np.unique(found, return_counts=True)
+    return [word, *text.tags.lemmas.take(lemmas[counts * 20 >= len(found)]).to_pylist()]
+
+
+def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.ndarray:
+    """The clause keys of "sell", "work for" or "take over". A bare verb gets its usual link to the tail."""
+    first, *rest = verb.lower().split()
+    lemmas = lemmas_of(text, words, first)
+    keys = []
+    if rest:
+        link = down(np.sum([preposition_key(word) for word in rest], dtype=np.uint64))
+        keys.append(
+            mix(keys_of(stems(lemmas, text.language)), link if text.parses.covered.any() else TO_OBJECT)
+        )
+    stem = keys_of(stems(["".join(rest) + lemma for lemma in lemmas], text.language))
+    links, counts = np.unique(clauses.link[np.isin(clauses.stem, stem)], return_counts=True)
+    usual = (
+        links[(counts * np.where(links == TO_OBJECT, _OBJECT_PREFERENCE, 1)).argmax()]
+        if len(links)
+        else TO_OBJECT
+    )
+    return np.unique(np.concatenate([*keys, mix(stem, usual)]))
+
+
+def rivals_of(candidates: Candidates, language: str, verbs: np.ndarray) -> np.ndarray:
+    """The stems opposed to these: by the language, or because one gives *to* where the other takes *from*."""
+    listed = language_data(language).opposites
+    opposites = keys_of(stems((word for pair in listed for word in pair), language)).reshape(-1, 2)
+    clauses = candidates.clauses
+    stem, verb = np.unique(clauses.stem, return_inverse=True)
+    heading = np.bincount(verb, clauses.heading) / (np.bincount(verb) + 1)
+    own = heading[np.isin(stem, verbs)].sum()
+    converse = stem[(heading * np.sign(own) < -_CLEAR_HEADING) & (abs(own) > _CLEAR_HEADING)]
+    return np.setdiff1d(np.append(opposites[np.isin(opposites[:, ::-1], verbs)], converse), verbs)
+
+
+def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """Patterns that join the pairs of the `stated` candidates too often for chance, the best first.
+
+    Where a few terms are the arguments of every verb, no pattern stands out, and none is returned.
+    """
+    mentions, pairs = candidates.mentions, candidates.pairs
+    counted = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
+    statements = np.unique(pairs.statement[stated & counted])
+    times = np.bincount(pairs.group[statements], minlength=len(pairs.keys))
+    others = counted & ~np.isin(pairs.statement, statements) & ~np.isin(candidates.clauses.stem, rivals)
+    uses = np.unique(mentions.pattern[others].astype(np.int64) << 32 | pairs.of_candidates[others])
+    if not len(uses) or not len(statements):
+        return np.zeros(0, np.intp)
+    pattern, shared = uses >> 32, times[uses.astype(np.int32)] > 0
+    size = len(mentions.pattern_ids)
+    total, hits = np.bincount(pattern, minlength=size), np.bincount(pattern[shared], minlength=size)
+    chance, own_rate = shared.mean(), (times > 1).sum() / (times > 0).sum()
+    surprise = bdtrc(hits - 1, total, chance)
+    fits = hits / (total + 1) >= max(_ENRICHMENT * chance, _SHARE_OF_OWN_RATE * own_rate)
+    fits &= (hits >= _FEWEST_SHARED) & (surprise <= _SIGNIFICANCE) & (mentions.pattern_ids != 0)
+    found = np.flatnonzero(fits)
+    return found[np.argsort(surprise[found], kind="stable")]
