@@ -67,8 +67,12 @@ def _classify(text: str) -> tuple[str, float]:
         text = " ".join(text[at : at + _PASSAGE] for at in np.arange(1, 4) * (len(text) - _PASSAGE) // 4)
     if not any(map(str.isalpha, text)):
         return UNDETERMINED, 0.0
-    language, confidence = _identifier().classify(text)
-    return _SAME_AS.get(language, language), confidence
+    label, confidence = _identifier().classify(text)
+    language = _SAME_AS.get(label, label)
+    if confidence < _SURE and language in _SAME_AS.values():
+        ranking = _identifier().rank(text)
+        confidence = sum(share for other, share in ranking if _SAME_AS.get(other, other) == language)
+    return language, confidence
 
 
 @cache

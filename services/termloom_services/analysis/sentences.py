@@ -22,6 +22,7 @@ _COMMON = """
 """
 _COMMON_IN_CAPITALS = "Abb Col Dra Fig Fr Gen Gov Mr Ms Mt Pres Rev Sen Sr St Ste"
 COMMON_ABBREVIATIONS = frozenset(f"{_COMMON} {_COMMON.title()} {_COMMON_IN_CAPITALS}".split()) - {"Al", "Ca"}
+_NEVER_LAST = r"^(?i:dr|dra|mrs?|prof|mme|mlle|sra|srta|cf|vs|viz|e\.g|i\.e|bzw|vgl|sog|z\.b)\.$"
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
     ends = np.select(
         [
             matches(forms, _FULL_WIDTH_STOP)[mark],
-            glued[following] | matches(forms, "^[,;:，،]")[after],
+            glued[following] | matches(forms, "^[,;:，،]")[after] | matches(forms, _NEVER_LAST)[mark],
             ~stop[mark] | (full_stop & abbreviation[before]),
             small[after],
             full_stop & matches(forms, r"^\pN")[after],

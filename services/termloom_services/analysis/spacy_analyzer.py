@@ -37,10 +37,10 @@ class SpacyAnalyzer:
         return self._tokenizer(texts)
 
     def annotate(self, tokens: Tokens) -> Layers:
-        return self._predictor(tokens).as_layers(tokens, self._nlp.has_pipe("ner"), self._reshape)
+        return self.predictor(tokens).as_layers(tokens, self._nlp.has_pipe("ner"), self._reshape)
 
     @cached_property
-    def _predictor(self) -> Callable[[Tokens], Predictions]:
+    def predictor(self) -> Callable[[Tokens], Predictions]:
         from termloom_services.analysis.network.pipeline import ArrayPipeline  # Tokenizing needs no numba.
 
         try:
