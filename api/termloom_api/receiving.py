@@ -37,13 +37,18 @@ FILE_BODY = {
 
 
 def submit_upload(
-    corpus_name: str, filename: str | None, order: Callable[[Session, Corpus, str], Order]
+    corpus_name: str,
+    filename: str | None,
+    order: Callable[[Session, Corpus, str], Order],
+    content: bytes | None = None,
 ) -> str:
     """Stores the body, then submits `order(session, corpus, artifact id)`. The files go when that job ends."""
     store = backends().store
     request.max_content_length = backends().settings.max_upload_bytes
     index: list[list[Any]] = []
     chunks = _multipart(index) if request.mimetype == "multipart/form-data" else _whole_body(index, filename)
+    if content is not None:  # In place of the request's body.
+        index, chunks = [[filename, len(content)]], iter([content])
     with writing() as session:
         corpus_id = find_corpus(session, corpus_name).id
         prefix = reserve_prefix(session, corpus_id)

@@ -1,10 +1,14 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from termloom.documents import Documents, Where, where_param
 from termloom.expansions import Expansion
 from termloom.jobs import Job, submit
+from termloom.sets import EntitySets
+from termloom.sources import Source
+from termloom.terms import Terms
 from termloom.transport import Json, Transport, segment
-from termloom.uploads import Source, upload
+from termloom.uploads import OnSent, upload
 
 
 class Corpus:
@@ -14,6 +18,9 @@ class Corpus:
         self.transport, self.fields = transport, fields
         self.name: str = fields["name"]
         self.path = f"/corpora/{segment(self.name)}"
+        self.documents = Documents(transport, self.path)
+        self.sets = EntitySets(transport, self.path)
+        self.terms = Terms(transport, self.path)
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}>"
@@ -25,10 +32,24 @@ class Corpus:
     def delete(self) -> None:
         self.transport.call("DELETE", self.path)
 
-    def upload(
-        self, files: Iterable[Source], on_sent: Callable[[int, int], None] | None = None, **options: Any
-    ) -> Job:
+    def upload(self, files: Iterable[Source], on_sent: OnSent | None = None, **options: Any) -> Job:
+        """Sends paths, folders, URLs and public corpora such as "wikipedia:de". The options say how to read."""
         return upload(self.transport, f"{self.path}/documents", files, options, on_sent)
+
+    def fetch(self, url: str, **options: Any) -> Job:
+        """Has the server read s3://BUCKET/PREFIX."""
+        return submit(self.transport, f"{self.path}/fetches", {"url": url, **options})
+
+    def split(self, min_share: float | None = None) -> Job:
+        """Copies the documents into one corpus a language. The result names those and their jobs."""
+        return submit(self.transport, f"{self.path}/splits", {"min_share": min_share})
+
+    def concordance(self, term: str, where: Where = None) -> Iterator[Json]:
+        return self.transport.items(f"{self.path}/concordance", {"term": term, "where": where_param(where)})
+
+    def export(self, format: str = "jsonl", where: Where = None) -> Iterator[bytes]:
+        """The documents as "jsonl", or the built corpus as cleaned "text" or "conllu"."""
+        return self.transport.download(f"{self.path}/export", {"format": format, "where": where_param(where)})
 
     def preprocess(self, **settings: Any) -> Job:
         return submit(self.transport, f"{self.path}/preprocessings", settings)
@@ -48,9 +69,15 @@ class Corpus:
         timeout: float | None = None,
         **options: Any,
     ) -> Expansion:
-        body = {"seeds": seeds, "rejected": rejected, "limit": limit, **options}
-        job = submit(self.transport, f"{self.path}/expansions", body, wait=min(timeout or 10, 10))
+        job = self.start_expansion(seeds, rejected=rejected, limit=limit, **options)
         return Expansion.from_result(job.wait(timeout))
+
+    def start_expansion(self, seeds: Sequence[str], **options: Any) -> Job:
+        return submit(self.transport, f"{self.path}/expansions", {"seeds": seeds, **options}, wait=1)
+
+    def grow(self, seeds: Sequence[str], size: int | None = None, **options: Any) -> Job:
+        """Expands without a judge, to a size or until the terms drift. Nothing is stored."""
+        return submit(self.transport, f"{self.path}/growths", {"seeds": seeds, "size": size, **options})
 
 
 class Corpora:
@@ -63,9 +90,10 @@ class Corpora:
         files: Iterable[Source] = (),
         language: str | None = None,
         analyzer: str | None = None,
+        **settings: Any,
     ) -> Corpus:
         """Returns when `files`, if any, have been read."""
-        body = {"name": name, "language": language, "analyzer": analyzer}
+        body = {"name": name, "language": language, "analyzer": analyzer, **settings}
         corpus = Corpus(self._transport, self._transport.call("POST", "/corpora", body))
         if files:
             corpus.upload(files).wait()

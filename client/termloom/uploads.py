@@ -1,16 +1,22 @@
-"""Sends files and folders as one streamed multipart body."""
+"""Sends files, folders and downloads as one streamed multipart body."""
 
-import os
+import logging
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from termloom.errors import TermloomError
 from termloom.jobs import Job
+from termloom.sources import File, OnSkipped, Source, files_of
 from termloom.transport import Transport
 
-Source = str | os.PathLike[str]
+OnSent = Callable[[int, int], None]
+
+log = logging.getLogger("termloom")
+
+
+def log_skipped(name: str, reason: str) -> None:
+    log.warning("Skipped %s: %s", name, reason)
 
 
 def upload(
@@ -18,25 +24,40 @@ def upload(
     path: str,
     sources: Iterable[Source],
     params: Mapping[str, Any] | None = None,
-    on_sent: Callable[[int, int], None] | None = None,
+    on_sent: OnSent | None = None,
 ) -> Job:
-    files = [named for source in sources for named in _files(Path(source))]
-    boundary, total = uuid.uuid4().hex, sum(file.stat().st_size for _, file in files)
+    return send_files(transport, path, files_of(sources, log_skipped), params, on_sent, log_skipped)
+
+
+def send_files(
+    transport: Transport,
+    path: str,
+    files: Sequence[File],
+    params: Mapping[str, Any] | None,
+    on_sent: OnSent | None,
+    on_skipped: OnSkipped,
+) -> Job:
+    if not files:
+        raise TermloomError("no_files", "There is no file to send: the folder is empty or all hidden.")
+    boundary = uuid.uuid4().hex
 
     def body() -> Iterator[bytes]:
-        sent = 0
-        for name, file in files:
-            quoted = name.replace("\\", "\\\\").replace('"', '\\"').replace("\r", " ").replace("\n", " ")
-            head = (
-                f'--{boundary}\r\nContent-Disposition: form-data; name="files"; filename="{quoted}"\r\n\r\n'
-            )
-            yield head.encode(errors="replace")
-            with file.open("rb") as stream:
-                while chunk := stream.read(2**20):
-                    yield chunk
-                    sent += len(chunk)
-                    if on_sent:
-                        on_sent(sent, total)
+        sent, total = 0, sum(file.size for file in files)
+        for file in files:
+            try:
+                size, chunks = file.open()
+            except TermloomError as error:
+                if not file.optional:
+                    raise
+                on_skipped(file.name, error.detail)
+                continue
+            total += size - file.size
+            yield _part_head(boundary, file.name)
+            for chunk in chunks:
+                yield chunk
+                sent += len(chunk)
+                if on_sent:
+                    on_sent(sent, max(sent, total))
             yield b"\r\n"
         yield f"--{boundary}--\r\n".encode()
 
@@ -46,11 +67,7 @@ def upload(
     )
 
 
-def _files(source: Path) -> list[tuple[str, Path]]:
-    if source.is_file():
-        return [(source.name, source)]
-    if not source.is_dir():
-        raise TermloomError("file_not_found", f"There is no file or folder {source}.")
-    folder = source.resolve()
-    found = [file for file in sorted(folder.rglob("*")) if file.is_file()]
-    return [(file.relative_to(folder.parent).as_posix(), file) for file in found]
+def _part_head(boundary: str, name: str) -> bytes:
+    quoted = name.replace("\\", "\\\\").replace('"', '\\"').replace("\r", " ").replace("\n", " ")
+    head = f'--{boundary}\r\nContent-Disposition: form-data; name="files"; filename="{quoted}"\r\n\r\n'
+    return head.encode(errors="backslashreplace")

@@ -10,6 +10,9 @@ FORMAT_VERSION = 1
 
 Json = dict[str, Any]
 
+# A long file becomes several documents: FILE, FILE#part-2 and so on.
+PART_MARK = "#part-"
+
 # Called with (done, total) every second or so. It raises when the work should stop.
 Progress = Callable[[int, int], None]
 

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from pydantic import Field, SecretStr
@@ -14,13 +15,23 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Settings(BaseSettings):
+class RequestLimits(BaseSettings):
+    """The settings that shape the API's schemas, and so are needed at import."""
+
     model_config = SettingsConfigDict(env_prefix="TERMLOOM_", env_ignore_empty=True)
 
+    max_list_items: int = 100_000
+    max_dimensions: int = 1000
+    max_epochs: int = 100
+    max_window: int = 50
+
+
+class Settings(RequestLimits):
     database_url: str = Field(repr=False)
     redis_url: str = Field(repr=False)
     store_url: str
     api_key: SecretStr | None = None
+    metrics_key: SecretStr | None = None
 
     cache_dir: Path = platformdirs.user_cache_path("termloom") / "artifacts"
     cache_bytes: int = 20 * GIB
@@ -35,9 +46,27 @@ class Settings(BaseSettings):
     languages: str = ""
 
     lease_seconds: float = 15
-    max_attempts: int = 3
+    max_attempts: int = 5
     job_retention_days: float = 7
 
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    # A worker touches it every second, for a liveness probe.
+    liveness_file: Path | None = None
+
+    # Comma-separated: HOST or *.DOMAIN, with :PORT or :* for ports other than 80 and 443.
+    webhook_hosts: str = ""
+    webhook_proxy: str | None = Field(None, repr=False)
+
     max_upload_bytes: int = 50 * GIB
-    max_upload_files: int = 100_000
+    max_upload_files: int = 1_000_000
+    max_expanded_bytes: int = 256 * GIB
+    max_expansion_ratio: int = 200
+    max_archive_depth: int = 5
+    max_document_characters: int = 50_000_000
+    max_json_depth: int = 64
+    # Comma-separated s3://BUCKET/PREFIX that users may read; {workspace} stands for the caller's.
+    allowed_sources: str = ""
     max_json_bytes: int = 32 * MIB
+    max_json_depth: int = 32
+    max_requests_per_second: float = Field(1000, gt=0)  # For each key.
+    max_queued_jobs: int = 10_000  # For each workspace and queue.

@@ -4,25 +4,39 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 
+import numpy as np
 import orjson
 import pyarrow as pa
 import xxhash
-from sqlalchemy import delete, func, insert, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import func, insert, select, update
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
+from termloom_services.lookup.documents import Documents
+from termloom_services.reading.documents import FATAL_CODES, WARNING_CODES
 from termloom_shared.cleanup import drop_shards
-from termloom_shared.errors import InvalidInput
-from termloom_shared.plain import Document, Json, Skipped
-from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState
+from termloom_shared.documents import entries_named, later_parts, live_rows, remove_documents
+from termloom_shared.errors import InvalidInput, LimitExceeded
+from termloom_shared.plain import PART_MARK, Document, Json, Skipped
+from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState, live_shards
 from termloom_worker.running import RunningJob
-from termloom_worker.shards import Documents
 
 # In characters. Shards grow with the upload: a small one still fills the cores, and a large one has few.
 SMALLEST_SHARD, LARGEST_SHARD = 250_000, 3_000_000
 _SHARD_ROWS = 20_000
-_LISTED_SKIPS = 1000
-_IDS_A_QUERY = 5000
+_LISTED_A_CODE = 200
+
+
+class _Report:
+    """Counts every entry, and lists the first of each kind."""
+
+    def __init__(self) -> None:
+        self.listed: list[Json] = []
+        self.counts: Counter[str] = Counter()
+
+    def add(self, entry: Skipped) -> None:
+        self.counts[entry.code] += 1
+        if self.counts[entry.code] <= _LISTED_A_CODE:
+            self.listed.append({**asdict(entry), "source": entry.source[:2000].replace("\0", "")})
 
 
 class Intake:
@@ -30,50 +44,47 @@ class Intake:
 
     def __init__(self, job: RunningJob) -> None:
         self._job = job
-        self._counts = Counter(added=0, replaced=0, unchanged=0)
-        self._skipped: list[Skipped] = []
-        self._skip_codes: Counter[str] = Counter()
+        self._counts = Counter(added=0, replaced=0, unchanged=0, deleted=0)
+        self._skipped, self._warnings = _Report(), _Report()
         self._superseded: dict[str, set[int]] = defaultdict(set)
+        self._last_parts: dict[str, int] = {}  # Of the files that may have had more parts before.
         self._characters = 0
         drop_shards(job.backends, job.corpus_id, Shard.state == ShardState.STAGED)
         with job.read() as session:
             last = select(func.max(Shard.position)).where(Shard.corpus_id == job.corpus_id)
             self._position = session.scalar(last) or 0
+            self._shards = live_shards(session, job.corpus_id)
+        self._sent_again = {shard.id: np.zeros(shard.rows, bool) for shard in self._shards}
 
     def take(self, items: Iterable[Document | Skipped]) -> Json:
-        batch: dict[str, Document] = {}
-        size = 0
+        """No two of the documents have the same id."""
+        batch: list[Document] = []
+        size, wanted = 0, SMALLEST_SHARD
         for item in items:
             if isinstance(item, Skipped):
-                self._skip(item)
+                self._report(item)
                 continue
-            if item.id in batch:
-                self._repeat(item.id, differs=batch[item.id] != item)
-            batch[item.id] = item
+            batch.append(item)
             size += len(item.text)
-            if (
-                size >= min(max(self._characters // 8, SMALLEST_SHARD), LARGEST_SHARD)
-                or len(batch) >= _SHARD_ROWS
-            ):
+            if item.meta:
+                size += len(repr(item.meta)) // 16  # Meta needs memory, but no analysis.
+            if PART_MARK in item.id:
+                file, _, number = item.id.rpartition(PART_MARK)
+                if number.isdecimal() and len(number) < 10:
+                    self._last_parts[file] = int(number)
+            if size >= wanted or len(batch) >= _SHARD_ROWS:
                 self._stage(batch)
-                batch, size = {}, 0
+                batch, size, wanted = [], 0, min(max(self._characters // 8, SMALLEST_SHARD), LARGEST_SHARD)
         self._stage(batch)
         return self._publish()
 
-    def _skip(self, skipped: Skipped) -> None:
-        self._skip_codes[skipped.code] += 1
-        if len(self._skipped) < _LISTED_SKIPS:
-            self._skipped.append(skipped)
+    def _report(self, entry: Skipped) -> None:
+        if entry.code in FATAL_CODES:
+            raise LimitExceeded(entry.code, f"{entry.source}: {entry.detail} Nothing was added.")
+        (self._warnings if entry.code in WARNING_CODES else self._skipped).add(entry)
 
-    def _repeat(self, document_id: str, differs: bool) -> None:
-        if differs:
-            detail = "Two different documents of this upload have this id, and the later was kept. Give each its own."
-            self._skip(Skipped(document_id, "duplicate_id", detail))
-        else:
-            self._counts["unchanged"] += 1
-
-    def _stage(self, batch: dict[str, Document]) -> None:
-        rows = {document.id: _as_row(document) for document in batch.values()}
+    def _stage(self, batch: list[Document]) -> None:
+        rows = {document.id: _as_row(document) for document in batch}
         digests = {document_id: _digest(row) for document_id, row in rows.items()}
         self._leave_out_unchanged(rows, digests)
         if not rows:
@@ -94,74 +105,66 @@ class Intake:
         with self._job.write() as session:
             session.add(shard)
             session.flush()
+            shard_id = shard.id
             entries = [
-                {"shard_id": shard.id, "row": row, "id": document_id, "digest": digests[document_id]}
+                {"shard_id": shard_id, "row": row, "id": document_id, "digest": digests[document_id]}
                 for row, document_id in enumerate(rows)
             ]
             session.connection().execute(insert(DocumentEntry), entries)
 
     def _leave_out_unchanged(self, rows: dict[str, tuple], digests: dict[str, int]) -> None:
         """Counts each row as added, replaced or unchanged, and notes the stored rows that give way."""
-        stored = select(
-            DocumentEntry.id, DocumentEntry.digest, DocumentEntry.shard_id, DocumentEntry.row, Shard.state
-        )
-        stored = stored.join(Shard).where(Shard.corpus_id.concat("") == self._job.corpus_id)  # Search by id.
-        ids, known = list(rows), 0
         with self._job.read() as session:
-            for start in range(0, len(ids), _IDS_A_QUERY):
-                for entry in session.execute(
-                    stored.where(DocumentEntry.id.in_(ids[start : start + _IDS_A_QUERY]))
-                ):
-                    if entry.row in self._superseded.get(entry.shard_id, ()):
-                        continue
-                    known += 1
-                    differs = entry.digest != digests[entry.id]
-                    if differs:
-                        self._superseded[entry.shard_id].add(entry.row)
-                    else:
-                        del rows[entry.id]
-                    if differs and entry.state == ShardState.LIVE:
-                        self._counts["replaced"] += 1
-                    else:
-                        self._repeat(entry.id, differs)
-        self._counts["added"] += len(ids) - known
+            stored = list(entries_named(session, self._job.corpus_id, list(rows))) if self._shards else []
+        self._counts["added"] += len(rows) - len(stored)
+        for document_id, digest, shard_id, row in stored:
+            self._sent_again[shard_id][row] = True
+            if digest == digests[document_id]:
+                self._counts["unchanged"] += 1
+                del rows[document_id]
+            else:
+                self._counts["replaced"] += 1
+                self._superseded[shard_id].add(row)
+                self._last_parts.setdefault(document_id, 1)
+
+    def _drop_leftovers(self) -> None:
+        """The tail of a long file that has become shorter and, in a mirror, all that was not sent."""
+        with self._job.read() as session:
+            if self._job.params.get("mirror"):
+                stored = ((shard.id, row) for shard in self._shards for row in live_rows(session, shard))
+            else:
+                parts = later_parts(session, self._job.corpus_id, self._last_parts)
+                stored = ((entry.shard_id, entry.row) for entry in parts)
+            for shard_id, row in stored:
+                if not self._sent_again[shard_id][row]:
+                    self._superseded[shard_id].add(row)
+                    self._counts["deleted"] += 1
 
     def _publish(self) -> Json:
-        skips = {
-            "skipped": [asdict(skipped) for skipped in self._skipped],
-            "skipped_counts": dict(self._skip_codes),
+        reports = {
+            "skipped": self._skipped.listed,
+            "skipped_counts": dict(self._skipped.counts),
+            "warnings": self._warnings.listed,
+            "warning_counts": dict(self._warnings.counts),
         }
         if not self._counts.total():
-            cause = (
-                f"{self._skipped[0].source}: {self._skipped[0].detail}"
-                if self._skipped
-                else "It has no text."
-            )
-            raise InvalidInput("nothing_readable", f"Nothing in the upload could be read. {cause}", **skips)
+            first = self._skipped.listed[:1]
+            cause = "{source}: {detail}".format(**first[0]) if first else "It holds no documents."
+            raise InvalidInput("nothing_readable", f"Nothing in the upload could be read. {cause}", **reports)
+        self._drop_leftovers()
         with self._job.write() as session:
             staged = (Shard.corpus_id == self._job.corpus_id, Shard.state == ShardState.STAGED)
             session.execute(update(Shard).where(*staged).values(state=ShardState.LIVE))
-            if self._characters:
-                session.get_one(Corpus, self._job.corpus_id).revision += 1
-            remove_documents(session, self._job.corpus_id, self._superseded)
-            return self._job.finish(session, {**self._counts, **skips})
-
-
-def remove_documents(session: Session, corpus_id: str, rows_by_shard: dict[str, set[int]]) -> None:
-    """They vanish from listings at once, and from everything stored with the next build."""
-    if not rows_by_shard:
-        return
-    for shard_id, rows in rows_by_shard.items():
-        session.execute(
-            delete(DocumentEntry).where(DocumentEntry.shard_id == shard_id, DocumentEntry.row.in_(rows))
-        )
-        session.get_one(Shard, shard_id).live_rows -= len(rows)
-    corpus = session.get_one(Corpus, corpus_id)
-    corpus.revision = corpus.purge_revision = corpus.revision + 1
+            corpus = session.get_one(Corpus, self._job.corpus_id)
+            corpus.revision += bool(self._characters)
+            remove_documents(session, corpus.id, self._superseded)
+            if self._characters or "stamp" in self._job.params:
+                corpus.stamp = self._job.params.get("stamp")
+            return self._job.finish(session, {**self._counts, **reports})
 
 
 def _as_row(document: Document) -> tuple:
-    meta = orjson.dumps(document.meta, option=orjson.OPT_SORT_KEYS).decode()
+    meta = orjson.dumps(document.meta, option=orjson.OPT_SORT_KEYS).decode() if document.meta else "{}"
     return document.id, document.text, meta, document.conllu
 
 

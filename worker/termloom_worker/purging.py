@@ -7,7 +7,7 @@ from termloom_shared.records.jobs import UNFINISHED, Job, JobState
 from termloom_worker.running import RunningJob
 
 # Their results hold counts, never text.
-_KEPT = ("upload", "preprocessing", "training", "build")
+_KEPT = ("upload", "fetch", "copy", "split", "deletion", "preprocessing", "training", "build")
 
 
 def purge_results(job: RunningJob, model: CorpusModel) -> None:

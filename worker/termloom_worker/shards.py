@@ -8,15 +8,11 @@ from sqlalchemy import select
 
 from termloom_services.analysis import assembly
 from termloom_services.annotation import Layers, Tokens
+from termloom_services.lookup.documents import Documents
 from termloom_shared.plain import digest
-from termloom_shared.records.artifacts import Artifact, find_artifact
+from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Shard, ShardLayers
 from termloom_worker.running import RunningJob
-
-
-@dataclass(frozen=True)
-class Documents:
-    table: pa.Table
 
 
 @dataclass(frozen=True)
@@ -55,9 +51,8 @@ def stored_shards(job: RunningJob, shard_ids: Sequence[str]) -> list[StoredShard
 def assembled_text(job: RunningJob, shards: Sequence[StoredShard], source_id: str | None = None) -> Artifact:
     """The shards as one `Text`, assembled unless it is already stored."""
     recipe = text_recipe(shards)
-    with job.read() as session:
-        if found := find_artifact(session, job.corpus_id, recipe):
-            return found
+    if found := job.reuse(recipe):
+        return found
     text = assembly.assemble(
         (job.corpus.analyzer_pin or {})["language"], [shard.annotated() for shard in shards]
     )

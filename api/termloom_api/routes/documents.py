@@ -1,10 +1,46 @@
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+from flask import g
+from werkzeug.routing import PathConverter
+
 from termloom_api.blueprint import Blueprint
+from termloom_api.context import backends, reading, writing
+from termloom_api.finding import find_corpus, load_artifact
+from termloom_api.jobs import submit_once
 from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_api.stored_documents import decode_place, encode_place, stored_documents
+from termloom_services.lookup.documents import Documents, document_rows
+from termloom_services.lookup.meta import meta_test
+from termloom_shared.documents import entries_named
+from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.plain import Json
-from termloom_shared.schemas.uploads import UploadQuery
+from termloom_shared.records.corpora import Shard
+from termloom_shared.schemas.common import page_of
+from termloom_shared.schemas.documents import (
+    MAX_ID_LENGTH,
+    Deletion,
+    DocumentContent,
+    DocumentQuery,
+    DocumentSchema,
+    DocumentSummary,
+    Split,
+)
+from termloom_shared.schemas.uploads import Fetch, UploadQuery
+from termloom_shared.storage.sources import AllowedSource
+
+_BEGINNING = 200
+
+
+class _AnyText(PathConverter):
+    """Ids are often paths and URLs, and may start with a slash."""
+
+    regex = "(?s:.+)"
+
 
 blueprint = Blueprint("documents", __name__)
+blueprint.record_once(lambda state: state.app.url_map.converters.update(text=_AnyText))
 
 
 @blueprint.post("/corpora/<corpus>/documents")
@@ -13,11 +49,106 @@ blueprint = Blueprint("documents", __name__)
 @blueprint.job
 def upload_documents(query: Json, corpus: str) -> str:
     """Add the documents of one file, or of many as multipart"""
-    filename = query.pop("filename", None)
-    return submit_upload(
-        corpus,
-        filename,
-        lambda _session, _corpus, upload: Order(
-            "upload", {"upload": upload, "options": query}, lane=DOCUMENTS_LANE
-        ),
-    )
+    return _upload(corpus, query.pop("filename", None), query)
+
+
+@blueprint.post("/corpora/<corpus>/fetches")
+@blueprint.arguments(Fetch)
+@blueprint.job
+def fetch_documents(body: Json, corpus: str) -> str:
+    """Add the documents under an S3 prefix that the operator has allowed"""
+    with reading() as session:
+        find_corpus(session, corpus)
+    AllowedSource(body["url"], g.workspace, backends().settings)
+    return _submit("fetch", body, corpus)
+
+
+@blueprint.get("/corpora/<corpus>/documents")
+@blueprint.arguments(DocumentQuery, location="query")
+@blueprint.response(200, page_of(DocumentSummary))
+def list_documents(query: Json, corpus: str) -> Json:
+    """List documents in the order in which they came"""
+    start = decode_place(query["cursor"]) if query["cursor"] else (0, 0)
+    items: list[Json] = []
+    for position, rows, table in stored_documents(corpus, query["where"], start):
+        room = query["limit"] - len(items)
+        items += _summaries(table.take(rows[:room]))
+        if len(rows) > room:
+            return {"items": items, "next": encode_place(position, rows[room])}
+    return {"items": items, "next": None}
+
+
+@blueprint.get("/corpora/<corpus>/documents/<text:document>")
+@blueprint.response(200, DocumentSchema)
+def read_document(corpus: str, document: str) -> Json:
+    """Read a document's stored text, which offsets count in"""
+    shard, row = _find(corpus, document)
+    return document_rows(load_artifact(Documents, shard.documents_id).table.slice(row, 1))[0]
+
+
+@blueprint.put("/corpora/<corpus>/documents/<text:document>")
+@blueprint.arguments(DocumentContent)
+@blueprint.job
+def put_document(body: Json, corpus: str, document: str) -> str:
+    """Add or replace one document"""
+    if len(document) > MAX_ID_LENGTH:
+        raise InvalidInput("invalid_request", f"An id has up to {MAX_ID_LENGTH} characters.")
+    try:
+        line = orjson.dumps({"id": document, **body})
+    except orjson.JSONEncodeError as error:
+        raise InvalidInput("json_too_deep", "The meta is nested too deep. Flatten it.") from error
+    options = {"text_field": "text", "id_field": "id", "encoding": "utf-8"}
+    return _upload(corpus, "document.jsonl", options, line)
+
+
+@blueprint.delete("/corpora/<corpus>/documents/<text:document>")
+@blueprint.job
+def delete_document(corpus: str, document: str) -> str:
+    """Delete a document; the next build purges it from models and results"""
+    _find(corpus, document)
+    return _submit("deletion", {"ids": [document]}, corpus)
+
+
+@blueprint.post("/corpora/<corpus>/deletions")
+@blueprint.arguments(Deletion)
+@blueprint.job
+def delete_documents(body: Json, corpus: str) -> str:
+    """Delete documents by id or by a filter on their meta"""
+    meta_test(body["where"])
+    return _submit("deletion", body, corpus)
+
+
+@blueprint.post("/corpora/<corpus>/splits")
+@blueprint.arguments(Split)
+@blueprint.job
+def split_languages(body: Json, corpus: str) -> str:
+    """Copy the documents into one corpus a language, named CORPUS-LANGUAGE"""
+    return _submit("split", body, corpus)
+
+
+def _summaries(table: pa.Table) -> list[Json]:
+    lengths = pc.utf8_length(table["text"]).to_pylist()
+    shortened = table.set_column(1, "text", pc.utf8_slice_codeunits(table["text"], 0, _BEGINNING))
+    return [
+        {**row, "beginning": row["text"], "characters": length}
+        for row, length in zip(document_rows(shortened), lengths, strict=True)
+    ]
+
+
+def _find(corpus: str, document: str) -> tuple[Shard, int]:
+    with reading() as session:
+        for entry in entries_named(session, find_corpus(session, corpus).id, [document]):
+            return session.get_one(Shard, entry.shard_id), entry.row
+    raise NotFound("document_not_found", f"Corpus {corpus} has no document {document!r}. Check the id.")
+
+
+def _upload(corpus: str, filename: str | None, options: Json, content: bytes | None = None) -> str:
+    def order(_session: object, _corpus: object, upload: str) -> Order:
+        return Order("upload", {"upload": upload, **options}, lane=DOCUMENTS_LANE)
+
+    return submit_upload(corpus, filename, order, content)
+
+
+def _submit(kind: str, params: Json, corpus: str) -> str:
+    with writing() as session:
+        return submit_once(session, find_corpus(session, corpus), Order(kind, params, lane=DOCUMENTS_LANE))

@@ -3,41 +3,47 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from termloom.cli.adding import Command, add_sources, chosen_reading, reading_options
 from termloom.cli.connection import connect
 from termloom.cli.output import note
-from termloom.cli.progress import follow, progress_bar
+from termloom.cli.progress import follow
 from termloom.corpora import Corpus
 from termloom.errors import ApiError, TermloomError
-from termloom.jobs import Progress
+from termloom.public_corpora import public_language
+from termloom.sources import is_remote
 from termloom.transport import Json
-
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-_SHOWN_SKIPS = 10
 
 
 def corpus_options(command: Command) -> Command:
-    command = click.option("--analyzer", help="spacy, stanza or plain. Default: the best for the language.")(
-        command
-    )
-    return click.option("--language", help="An ISO 639 code such as en. Default: detected.")(command)
+    analyzer = click.option("--analyzer", help="spacy, stanza or plain. Default: the best for the language.")
+    language = click.option("--language", help="An ISO 639 code such as en. Default: detected.")
+    return language(analyzer(reading_options(command)))
 
 
 def built_corpus(source: str, language: str | None = None, analyzer: str | None = None) -> Corpus:
-    if Path(source).exists():
-        corpus = connect().corpora.put(_name_for(source), language=language, analyzer=analyzer)
-        add_files(corpus, [source])
+    corpus = current_corpus(source, language, analyzer)
+    if not corpus.fields["up_to_date"]:
+        rebuild(corpus)
+    return corpus.reload()
+
+
+def current_corpus(source: str, language: str | None, analyzer: str | None) -> Corpus:
+    """The corpus of a path or URL mirrors it: what has left the source leaves the corpus."""
+    reading, masks = chosen_reading()
+    if _is_data(source):
+        language = language or public_language(source)
+        corpus = connect().corpora.put(_name_for(source), language=language, analyzer=analyzer, **masks)
+        add_sources(corpus, [source], reuse=True, mirror=True, **reading)
+    elif reading or masks:
+        raise click.UsageError(f"Options for reading and masking apply to files, and {source} is none.")
     else:
         corpus = named_corpus(source)
-    if not corpus.reload().fields["up_to_date"]:
-        build(corpus, **((corpus.fields["model"] or {}).get("settings", {}) if _is_full(corpus) else {}))
-    return corpus
+    return corpus.reload()
 
 
 def named_corpus(source: str) -> Corpus:
@@ -45,32 +51,34 @@ def named_corpus(source: str) -> Corpus:
     missing = TermloomError(
         "corpus_not_found", f"{source} is neither a corpus nor a file or folder that was built."
     )
-    if not Path(source).exists() and not re.fullmatch(r"\w[\w.-]*", source):
-        raise missing
-    try:
-        return connect().corpora.get(_name_for(source) if Path(source).exists() else source)
-    except ApiError as error:
-        raise missing if error.code == "corpus_not_found" else error from None
+    names = [_name_for(source)] * _is_data(source) + [source] * bool(re.fullmatch(r"\w[\w.-]*", source))
+    for name in names:
+        try:
+            return connect().corpora.get(name)
+        except ApiError as error:
+            if error.code != "corpus_not_found":
+                raise
+    raise missing
 
 
-def add_files(corpus: Corpus, sources: Sequence[str], **options: Any) -> Json:
-    with progress_bar() as show:
-        job = corpus.upload(
-            sources, lambda sent, total: show(Progress("uploading", sent, total, None)), **options
+def editable_corpus(source: str) -> Corpus:
+    corpus = named_corpus(source)
+    if corpus.name != source:
+        raise TermloomError(
+            "corpus_mirrors", f"This corpus mirrors {source}, so change the files there: it follows them."
         )
-    result = follow(job)
-    note(
-        f"Documents: {result['added']} added, {result['replaced']} replaced, {result['unchanged']} unchanged."
-    )
-    for skipped in result["skipped"][:_SHOWN_SKIPS]:
-        note(f"Skipped {skipped['source']}: {skipped['detail']}")
-    if (more := sum(result["skipped_counts"].values()) - _SHOWN_SKIPS) > 0:
-        note(f"Skipped {more} more: see `termloom jobs show {job.id}`.")
-    return result
+    return corpus
+
+
+def rebuild(corpus: Corpus) -> Json:
+    """With the settings of its last model."""
+    return build(corpus, **(corpus.fields["model"]["settings"] if _is_full(corpus) else {}))
 
 
 def build(corpus: Corpus, **settings: Any) -> Json:
     result = follow(corpus.build(**settings))
+    for message in result["notes"]:
+        note(message)
     model = result["model"]
     note(
         f"Model {model['number']} of {corpus.name}: {model['tokens']:,} tokens and {model['terms']:,} terms "
@@ -83,7 +91,15 @@ def _is_full(corpus: Corpus) -> bool:
     return bool(corpus.fields["model"]) and not corpus.fields["model"]["preliminary"]
 
 
+def _is_data(source: str) -> bool:
+    return is_remote(source) or source.startswith("s3://") or _is_local(source)
+
+
+def _is_local(source: str) -> bool:
+    return "://" not in source and Path(source).exists()
+
+
 def _name_for(source: str) -> str:
-    path = Path(source).resolve()
-    stem = re.sub(r"[\W_]+", "-", path.name.partition(".")[0]).strip("-")[:40] or "corpus"
-    return f"{stem}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
+    place = Path(source).resolve() if _is_local(source) else source
+    stem = re.sub(r"[\W_]+", "-", Path(place).name.partition(".")[0].partition("?")[0]).strip("-")[:40]
+    return f"{stem or 'corpus'}-{hashlib.sha256(os.fsencode(place)).hexdigest()[:8]}"

@@ -3,7 +3,7 @@
 import errno
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -18,10 +18,12 @@ from termloom_services.reading.source import Items, Source
 from termloom_shared.errors import InvalidInput, LimitExceeded, TermloomError
 from termloom_shared.plain import Progress, Skipped, no_progress
 
-__all__ = ["FATAL_CODES", "ReadLimits", "ReadOptions", "read_documents", "read_files"]
+__all__ = ["FATAL_CODES", "WARNING_CODES", "ReadLimits", "ReadOptions", "read_documents", "read_files"]
 
 # After one of these, nothing more of the upload is read.
 FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
+# These tell of text that was kept.
+WARNING_CODES = ("duplicate_id", "undecodable_characters", "mended_xml")
 
 _MEMBER_COST = 4096  # So that millions of empty members meet the limit too.
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENOENT)
@@ -31,15 +33,15 @@ _SYSTEM_FILES = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git")
 def read_documents(
     path: Path, filename: str, options: ReadOptions, progress: Progress = no_progress
 ) -> Items:
-    return read_files([(path, filename)], options, progress)
+    return read_files([(path, filename)], path.stat().st_size, options, progress)
 
 
 def read_files(
-    files: Sequence[tuple[Path, str]], options: ReadOptions, progress: Progress = no_progress
+    files: Iterable[tuple[Path, str]], size: int, options: ReadOptions, progress: Progress = no_progress
 ) -> Items:
-    """Progress is in bytes of the files. Only bad options, `progress` and a failing machine raise."""
+    """`size` is the bytes of all files. Only bad options, `progress` and a failing machine raise."""
     _check(options)
-    return distinct_ids(_Reading(files, options, progress).items())
+    return distinct_ids(_Reading(options, Meter(size, options.limits, progress)).items(files))
 
 
 def _check(options: ReadOptions) -> None:
@@ -61,16 +63,14 @@ def _clean_name(name: str) -> str:
 
 
 class _Reading:
-    def __init__(self, files: Sequence[tuple[Path, str]], options: ReadOptions, progress: Progress) -> None:
-        self.files, self.options = files, options
-        self.mask = (
-            Mask(options.mask, options.mask_patterns) if options.mask or options.mask_patterns else None
-        )
-        self.meter = Meter(sum(path.stat().st_size for path, _ in files), options.limits, progress)
+    def __init__(self, options: ReadOptions, meter: Meter) -> None:
+        self.options, self.meter = options, meter
+        masks = options.mask, options.mask_patterns
+        self.mask = Mask(*masks) if any(masks) else None
         self.ended = False
 
-    def items(self) -> Items:
-        for path, filename in self.files:
+    def items(self, files: Iterable[tuple[Path, str]]) -> Items:
+        for path, filename in files:
             end = self.meter.done + path.stat().st_size
             yield from self._guarded((filename, partial(path.open, "rb")), 0, path)
             self.meter.done = end

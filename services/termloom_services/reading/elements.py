@@ -36,7 +36,7 @@ def elements(source: Source, tag: str) -> Iterator[tuple[str, etree._Element] | 
             try:
                 element = etree.fromstring(markup, strict)
             except etree.XMLSyntaxError:
-                yield source.skip("malformed_xml", "Its XML is damaged; what could be read was kept.", where)
+                yield source.skip("mended_xml", "Its XML is damaged; what could be read was kept.", where)
                 element = etree.fromstring(_STRAY_AMPERSAND.sub("&amp;", _CONTROLS.sub(" ", markup)), lenient)
             if element is not None:
                 yield piece[: starts[0]], element

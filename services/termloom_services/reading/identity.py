@@ -37,18 +37,23 @@ def distinct_ids(items: Items) -> Items:
     """A repeated id gets the fingerprint of its content appended; a repeated document is reported."""
     ids, contents = _Seen(), _Seen()
     for batch in _batches(items):
-        places = [place for place, item in enumerate(batch) if type(item) is Document]
         documents = [item for item in batch if type(item) is Document]
         taken = ids.add([hash(d.id) for d in documents])
-        copied = contents.add([hash((d.id, d.text, (d.meta and repr(d.meta)) or "")) for d in documents])
-        for number in np.flatnonzero(taken):
-            document = documents[number]
-            batch[places[number]] = (
-                Skipped(document.id, "duplicate", "The upload holds this document already.")
-                if copied[number]
-                else replace(document, id=f"{document.id}#{fingerprint(document.text, document.meta)}")
-            )
-        yield from batch
+        copied = contents.add([hash((d.id, d.text, repr(d.meta) if d.meta else "")) for d in documents])
+        if not taken.any():
+            yield from batch
+            continue
+        verdicts = zip(taken.tolist(), copied.tolist(), strict=True)
+        for item in batch:
+            is_taken, is_copy = next(verdicts) if isinstance(item, Document) else (False, False)
+            if isinstance(item, Skipped) or not is_taken:
+                yield item
+            elif is_copy:
+                yield Skipped(item.id, "duplicate", "The upload holds this document already.")
+            else:
+                yield (renamed := replace(item, id=f"{item.id}#{fingerprint(item.text, item.meta)}"))
+                detail = f"Another document of the upload has this id, so this one is {renamed.id}."
+                yield Skipped(item.id, "duplicate_id", detail)
 
 
 def _batches(items: Items) -> Iterator[list[Document | Skipped]]:

@@ -118,7 +118,7 @@ def _values(source: Source) -> Iterator[Row]:
         yield source.skip(
             "malformed_json",
             f"It stops being valid JSON {where}: {cause.splitlines()[0].rstrip('.')}. "
-            "Look for a stray comma, quote or comment there.",
+            "Look for a stray comma, quote or code fence there.",
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from termloom_services.reading.blocks import blocks
 from termloom_services.reading.source import Items, Source
-from termloom_shared.plain import Json
+from termloom_shared.plain import PART_MARK, Json
 
 PART_CHARACTERS = 2_000_000
 
@@ -23,7 +23,7 @@ def in_parts(
         if number == 1 and is_last:
             yield source.document(source.name, text, meta)
         elif text:
-            id = source.name if number == 1 else f"{source.name}#{number}"
+            id = source.name if number == 1 else f"{source.name}{PART_MARK}{number}"
             yield source.document(id, text, {**meta, "file": source.name, "part": number})
 
 

@@ -16,7 +16,6 @@ Row = tuple[int, Any] | Skipped
 TEXT_NAMES = ("text", "contentastext", "fulltext", "content", "body", "article", "abstract", "sentence")
 ID_NAMES = ("id", "docid", "documentid", "uuid")
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2**22
-_LONGEST_ID = 1000
 
 
 def plain_name(name: str) -> str:
@@ -47,15 +46,11 @@ def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], st
         id = fields.pop(id_field) if type(fields.get(id_field)) is str else _id(_take(fields, id_field))
         if not text or text.isspace():
             yield source.skip("no_text", f"It has no text in {' or '.join(texts)!r}.", f"{unit} {number}")
-        elif len(text) > source.longest:
-            yield source.skip_too_long(f"{unit} {number}")
-        elif len(id) > _LONGEST_ID or "\0" in id:
-            detail = f"Its id is over {_LONGEST_ID} characters long or holds a NUL. Name another `id_field`."
-            yield source.skip("invalid_id", detail, f"{unit} {number}")
-        else:
-            if type(fields.get("meta")) is dict:
-                fields = {**fields.pop("meta"), **fields}
-            yield source.document(id, text, fields)
+            continue
+        if type(fields.get("meta")) is dict:
+            fields = {**fields.pop("meta"), **fields}
+        item = source.document(id, text, fields)
+        yield source.skip(item.code, item.detail, f"{unit} {number}") if type(item) is Skipped else item
 
 
 def _sample(rows: Iterator[Row]) -> list[Row]:

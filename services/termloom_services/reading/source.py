@@ -22,6 +22,7 @@ from termloom_shared.plain import Document, Json, Skipped
 Items = Iterator[Document | Skipped]
 
 CHUNK = 2**18
+_LONGEST_ID = 1000
 
 
 def fingerprint(text: str, meta: Json) -> str:
@@ -83,6 +84,8 @@ class Source:
             return self.skip_too_long(where)
         if not text or text.isspace():
             return self.skip("no_text", "It holds no text.", where)
+        if id and (len(id) > _LONGEST_ID or "\0" in id or (len(id) > 500 and len(id.encode()) > 2000)):
+            return self.skip("invalid_id", f"Its id is over {_LONGEST_ID} characters or holds a NUL.", where)
         if self.mask:
             text, meta = self.mask.text(text), self.mask.value(meta)
             masked = self.mask.text(id or self.name)

@@ -1,7 +1,7 @@
 """CSV, TSV, XLSX and Parquet: a document a row."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 import orjson
@@ -11,10 +11,10 @@ from termloom_services.reading.records import ID_NAMES, TEXT_NAMES, Row, plain_n
 from termloom_services.reading.source import Items, Source
 from termloom_services.reading.tabular import (
     NumberedRow,
+    data_sheets,
     delimited_rows,
     is_label,
     split_header,
-    workbook_sheets,
 )
 from termloom_shared.errors import InvalidInput
 
@@ -36,26 +36,30 @@ def read_delimited(source: Source) -> Items:
 
 
 def read_xlsx(source: Source) -> Items:
-    found = False
     with source.on_disk() as path, path.open("rb") as file:
-        for title, rows in workbook_sheets(file):
-            if first := next(rows, None):
-                found, unit = True, f"sheet {title!r}, row"
-                try:
-                    yield from read_records(
-                        source, _records(source, chain([first], rows), unit), blocks, unit
-                    )
-                except InvalidInput as error:
-                    yield source.skip(error.code, error.detail, f"sheet {title!r}")
-    if not found:
+        sheets, notes = data_sheets(file, _column_test(source))
+        for title, rows in sheets.items():
+            unit = f"sheet {title!r}, row"
+            try:
+                yield from read_records(source, _records(source, rows, unit), blocks, unit)
+            except InvalidInput as error:
+                yield source.skip(error.code, error.detail, f"sheet {title!r}")
+    for title in notes:
+        yield source.skip("no_text_field", "Unlike other sheets, it has no text column.", f"sheet {title!r}")
+    if not sheets:
         yield source.skip("no_rows", "It has no rows of data.")
+
+
+def _column_test(source: Source) -> Callable[[str], bool]:
+    named = [*(source.options.text_field or "").split(","), source.options.id_field or ""]
+    known = set(map(plain_name, [*named, *TEXT_NAMES, *ID_NAMES])) - {""}
+    return lambda cell: plain_name(cell) in known
 
 
 def _records(source: Source, rows: Iterator[NumberedRow], unit: str) -> Iterator[Row]:
     options = source.options
     named = (options.text_field or "").split(",")
-    known = set(map(plain_name, [*named, options.id_field or "", *TEXT_NAMES, *ID_NAMES])) - {""}
-    header, titles, rows = split_header(rows, lambda cell: plain_name(cell) in known)
+    header, titles, rows = split_header(rows, _column_test(source))
     if header is None and (first := next(rows, None)):
         if all(map(is_label, first[1])) and (len(first[1]) > 1 or " " not in first[1][0]):
             header = first[1]

@@ -32,14 +32,21 @@ def delimited_rows(lines: Iterable[str], separators: str = _SEPARATORS) -> Itera
     return _filled(_parse(chain(sample, numbered), separator))
 
 
-def workbook_sheets(file: IO[bytes]) -> Iterator[tuple[str, Iterator[NumberedRow]]]:
+def data_sheets(
+    file: IO[bytes], is_known: Callable[[str], bool]
+) -> tuple[dict[str, Iterator[NumberedRow]], list[str]]:
+    """A workbook's sheets by title, and the titles of those that are only notes beside a headed table."""
     import openpyxl
 
-    book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-    for sheet in book.worksheets:
+    sheets, headed = {}, {}
+    for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
         sheet.reset_dimensions()  # Many writers state them wrongly.
-        rows = ([_plain_cell(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
-        yield sheet.title, _filled(enumerate(rows, 1))
+        rows = _filled(enumerate((list(map(_plain_cell, row)) for row in sheet.values), 1))
+        if top := list(islice(rows, _SAMPLE_LINES)):
+            sheets[sheet.title] = chain(top, rows)
+            if split_header(iter(top), is_known)[0]:
+                headed[sheet.title] = sheets[sheet.title]
+    return dict(headed or sheets), [title for title in sheets if headed and title not in headed]
 
 
 def split_header(

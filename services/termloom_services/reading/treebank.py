@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import conllu
+import orjson
 from conllu.exceptions import ParseException
 
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.source import Items, Source
-from termloom_shared.plain import Document, Skipped
+from termloom_shared.plain import PART_MARK, Document, Json, Skipped
 
 _SENTENCES_A_PART = 500  # For files that mark no documents.
 _RAW_FIELDS = {name: lambda line, place: line[place] for name in ("feats", "deps", "xpos", "misc")}
@@ -24,6 +26,7 @@ class _Draft:
     pieces: list[str] = field(default_factory=list)
     sentences: list[str] = field(default_factory=list)
     size: int = 0
+    meta: Json = field(default_factory=dict)
 
 
 def read_conllu(source: Source) -> Items:
@@ -39,7 +42,12 @@ def read_conllu(source: Source) -> Items:
             if draft.sentences:
                 yield _document(source, draft)
                 count += 1
-            draft = _Draft(comments.get("newdoc id") or f"{source.name}#{count}", marked=opens)
+            draft = _Draft(
+                comments.get("newdoc id")
+                or (f"{source.name}{PART_MARK}{count}" if count > 1 else source.name),
+                marked=opens,
+            )
+            draft.meta = _meta(comments.get("meta") or "")
         paragraph = "newpar" in comments or "newpar id" in comments
         draft.has_paragraphs |= paragraph
         draft.size += len(text)
@@ -53,7 +61,15 @@ def _document(source: Source, draft: _Draft) -> Document | Skipped:
     if draft.size > source.longest:
         return source.skip_too_long(draft.id)
     annotation = "".join(f"{sentence}\n\n" for sentence in draft.sentences)
-    return source.document(draft.id, "".join(draft.pieces[1:]), {}, annotation, where=draft.id)
+    return source.document(draft.id, "".join(draft.pieces[1:]), draft.meta, annotation, where=draft.id)
+
+
+def _meta(comment: str) -> Json:
+    """As Termloom's own export writes it."""
+    with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+        if isinstance(meta := orjson.loads(comment), dict) and orjson.dumps(meta):
+            return meta
+    return {}
 
 
 def _sentence_blocks(source: Source) -> Iterator[str]:

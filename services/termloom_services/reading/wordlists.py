@@ -3,12 +3,12 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from termloom_services.reading.blocks import tidy
 from termloom_services.reading.decoding import decode
-from termloom_services.reading.tabular import NumberedRow, delimited_rows, split_header, workbook_sheets
+from termloom_services.reading.tabular import NumberedRow, data_sheets, delimited_rows, split_header
 from termloom_shared.errors import InvalidInput, LimitExceeded
 
 _TERM_COLUMNS = ("term", "word", "member", "headword", "seed", "phrase", "keyword", "entity", "name", "text")
@@ -19,10 +19,14 @@ _LARGEST_WORKBOOK = 2**28
 
 def read_word_list(data: bytes, filename: str, columns: Sequence[str] = ("term",)) -> list[dict[str, str]]:
     """Each row has all of `columns`, found by header or else by position, and any other headed column."""
-    is_table = data.startswith(b"PK") or filename.lower().endswith((".csv", ".tsv", ".tab", ".xlsx"))
-    rows = list(_rows(data, filename, is_table))
+    is_table = data.startswith(b"PK\3\4") or filename.lower().endswith((".csv", ".tsv", ".tab", ".xlsx"))
     known = {*columns, *_TERM_COLUMNS, *(f"{name}s" for name in _TERM_COLUMNS)}
-    header, titles, body = split_header(iter(rows), lambda cell: _name(cell) in known)
+
+    def is_known(cell: str) -> bool:
+        return _name(cell) in known
+
+    rows = _sheet(data, filename, is_known) if data.startswith(b"PK\3\4") else list(_lines(data, is_table))
+    header, titles, body = split_header(iter(rows), is_known)
     # In a bare list, "name" and "word" are entries like any other.
     if header and len(header) == 1 and (not is_table or len(titles) > 3) and _name(header[0]) not in columns:
         header, titles, body = None, [], iter(rows)
@@ -41,35 +45,34 @@ def read_word_list(data: bytes, filename: str, columns: Sequence[str] = ("term",
     return entries
 
 
-def _rows(data: bytes, filename: str, is_table: bool) -> Iterator[NumberedRow]:
-    if not data.startswith(b"PK\3\4"):
-        lines = decode(data).split("\n")
-        if is_table:
-            return delimited_rows(lines)
-        lines = [_LIST_MARK.sub("", line.strip(" ")) for line in lines if not line.startswith("# ")]
-        # A comma may be part of a term, unless the whole list stands on one line.
-        if len(filled := list(filter(str.strip, lines))) == 1 and "\t" not in filled[0]:
-            lines = re.split(r",\s|;|(?<!\d),", filled[0])
-        return delimited_rows(lines, "\t")
+def _lines(data: bytes, is_table: bool) -> Iterator[NumberedRow]:
+    lines = decode(data).split("\n")
+    if is_table:
+        return delimited_rows(lines)
+    lines = [_LIST_MARK.sub("", line.strip(" ")) for line in lines if not line.startswith("# ")]
+    # A comma may be part of a term, unless the whole list stands on one line.
+    if len(filled := list(filter(str.strip, lines))) == 1 and "\t" not in filled[0]:
+        lines = re.split(r",\s|;|(?<!\d),", filled[0])
+    return delimited_rows(lines, "\t")
+
+
+def _sheet(data: bytes, filename: str, is_known: Callable[[str], bool]) -> list[NumberedRow]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        sheets = workbook_sheets(io.BytesIO(data)) if size <= _LARGEST_WORKBOOK else iter(())
-        filled_sheets = {title: rows for title, lazy in sheets if (rows := list(lazy))}
+        sheets = data_sheets(io.BytesIO(data), is_known)[0] if size <= _LARGEST_WORKBOOK else {}
+        rows = list(chain.from_iterable(sheets.values()))
     except Exception as error:  # openpyxl has no error class of its own for this.
         raise InvalidInput(
             "broken_file", f"{filename} is no readable XLSX workbook. Save it again as XLSX or CSV."
         ) from error
     if size > _LARGEST_WORKBOOK:
-        raise LimitExceeded(
-            "expanded_too_large", f"{filename} unpacks to over 256 MiB. Send the list as CSV."
-        )
-    if len(filled_sheets) > 1:
+        raise LimitExceeded("expanded_too_large", f"{filename} unpacks to over 256 MiB. Send it as CSV.")
+    if len(sheets) > 1:
         raise InvalidInput(
-            "several_sheets",
-            f"{filename} has several sheets with data ({', '.join(filled_sheets)}). Keep only the list's.",
+            "several_sheets", f"{filename} has several lists ({', '.join(sheets)}). Keep only one sheet."
         )
-    return chain.from_iterable(filled_sheets.values())
+    return rows
 
 
 def _name(cell: str) -> str:

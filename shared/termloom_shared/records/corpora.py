@@ -1,4 +1,5 @@
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
@@ -16,6 +17,10 @@ class Corpus(Identified, Record):
     language: Mapped[str | None]
     analyzer: Mapped[str | None]
     analyzer_pin: Mapped[Json | None]
+    stop_words: Mapped[list[Any]] = mapped_column(default=list)
+    mask: Mapped[list[Any]] = mapped_column(default=list)
+    mask_patterns: Mapped[list[Any]] = mapped_column(default=list)
+    stamp: Mapped[str | None]  # The last upload's mark of its files, until the documents change again.
     # Counts changes to the documents. A model built from an earlier revision is out of date.
     revision: Mapped[int] = mapped_column(default=0)
     # The last revision that deleted or replaced a document. Nothing built before it may outlive a build.

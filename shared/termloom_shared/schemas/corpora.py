@@ -1,9 +1,10 @@
 from marshmallow import Schema, fields, validate
 
-from termloom_shared.schemas.common import Moment, name_field
+from termloom_shared.schemas.common import Moment, name_field, terms_field
+from termloom_shared.schemas.uploads import Masks
 
 
-class CorpusSettings(Schema):
+class CorpusSettings(Masks):
     language = fields.String(
         allow_none=True,
         validate=validate.Regexp(r"^[a-z]{2,3}$", error="Use a lower-case ISO 639 code, such as en or de."),
@@ -12,6 +13,7 @@ class CorpusSettings(Schema):
     analyzer = name_field(
         allow_none=True, metadata={"description": "By default the best one for the language."}
     )
+    stop_words = terms_field(metadata={"description": "Left out of the cleaned text and of CRAFT's method."})
 
 
 class NewCorpus(CorpusSettings):
@@ -31,6 +33,10 @@ class CorpusSchema(Schema):
     language = fields.String(allow_none=True)
     analyzer = fields.String(allow_none=True)
     analyzer_pin = fields.Dict(allow_none=True)
+    stop_words = fields.List(fields.String())
+    mask = fields.List(fields.String())
+    mask_patterns = fields.List(fields.String())
+    stamp = fields.String(allow_none=True)
     documents = fields.Integer()
     model = fields.Nested(ModelSchema, allow_none=True)
     up_to_date = fields.Boolean(metadata={"description": "A full model holds the documents as they are now."})

@@ -49,7 +49,7 @@ def _other_languages(languages: Counter[str], own: str) -> str | None:
         return None
     return (
         f"Of {languages.total():,} documents, some seem to be in another language ({', '.join(others)}) and were "
-        f"analysed as {own}. To get one corpus a language, add the files with --split-languages."
+        f"analysed as {own}. To get one corpus a language, run `termloom corpora split`."
     )
 
 

@@ -12,12 +12,14 @@ from sqlalchemy import delete, insert, select
 
 from termloom_services.analysis.assembly import assemble
 from termloom_services.annotation import Layers
+from termloom_services.lookup.documents import Documents
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardLayers, ShardState, live_shards
+from termloom_worker.analyzers import corpus_pin
 from termloom_worker.intake import SMALLEST_SHARD
 from termloom_worker.running import RunningJob
-from termloom_worker.shards import Documents, StoredShard, stored_shards
+from termloom_worker.shards import StoredShard, stored_shards
 
 
 def run(job: RunningJob) -> Json:
@@ -100,7 +102,7 @@ def _store_kept(
     if not first.record.tokens_id:
         return shard, None
     dropped = np.setdiff1d(np.arange(first.record.rows), rows[0]).tolist()
-    text = assemble(job.corpus.language or "", [first.annotated(dropped)])
+    text = assemble(corpus_pin(job.corpus).language, [first.annotated(dropped)])
     shard.tokens_id = job.store(text.tokens, "tokens").id
     layers = Layers(text.tags, text.entities, text.parses)
     return shard, job.store(layers, "layers").id if first.layer_ids else None

@@ -1,19 +1,34 @@
 """Reads uploaded files into a corpus's documents."""
 
-from collections.abc import Iterator
-
-from termloom_services.reading.documents import ReadOptions, read_documents
-from termloom_shared.plain import Document, Json, Skipped
+from termloom_services.reading.documents import ReadLimits, ReadOptions, read_files
+from termloom_shared.plain import Json
 from termloom_worker.intake import Intake
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
+_PLAIN_OPTIONS = ("format", "text_field", "id_field", "encoding")
+
 
 def run(job: RunningJob) -> Json:
-    return Intake(job).take(_read(job))
+    uploaded = UploadedFiles(job, job.params["upload"])
+    files = ((path, name) for name, path, _ in uploaded.each("reading"))
+    size = sum(size for _, size in uploaded.index)
+    return Intake(job).take(read_files(files, size, read_options(job), job.progress("reading")))
 
 
-def _read(job: RunningJob) -> Iterator[Document | Skipped]:
-    options = ReadOptions(language=job.corpus.language, **job.params.get("options", {}))
-    for filename, path, progress in UploadedFiles(job, job.params["upload"]).each("reading"):
-        yield from read_documents(path, filename, options, progress)
+def read_options(job: RunningJob) -> ReadOptions:
+    """The corpus's own masks apply to every upload, beside the upload's."""
+    corpus, settings, given = job.corpus, job.settings, job.params
+    return ReadOptions(
+        language=corpus.language,
+        mask=tuple({*corpus.mask, *given.get("mask", ())}),
+        mask_patterns=(*corpus.mask_patterns, *given.get("mask_patterns", ())),
+        limits=ReadLimits(
+            expanded_bytes=settings.max_expanded_bytes,
+            expansion_ratio=settings.max_expansion_ratio,
+            archive_depth=settings.max_archive_depth,
+            document_characters=settings.max_document_characters,
+            json_depth=settings.max_json_depth,
+        ),
+        **{name: given.get(name) for name in _PLAIN_OPTIONS},
+    )

@@ -1,13 +1,20 @@
+from pathlib import Path
+
 import click
 
+from termloom.cli.adding import add_sources, chosen_reading, reading_options
 from termloom.cli.connection import connect
-from termloom.cli.output import json_option, note, print_json, print_table
-from termloom.cli.preparing import add_files, corpus_options, named_corpus
+from termloom.cli.filters import where_option
+from termloom.cli.output import json_option, note, output_option, print_json, print_table, write_download
+from termloom.cli.preparing import corpus_options, current_corpus, editable_corpus, named_corpus, rebuild
+from termloom.cli.progress import follow
+from termloom.public_corpora import public_language
+from termloom.transport import Json
 
 
 @click.group("corpora")
 def command() -> None:
-    """Create, fill, list and delete corpora."""
+    """Create, fill, split, export and delete corpora."""
 
 
 @command.command()
@@ -15,21 +22,81 @@ def command() -> None:
 @click.argument("sources", nargs=-1)
 @corpus_options
 def create(name: str, sources: tuple[str, ...], language: str | None, analyzer: str | None) -> None:
-    """Create a corpus, with the documents of any SOURCES."""
-    corpus = connect().corpora.create(name, language=language, analyzer=analyzer)
-    if sources:
-        add_files(corpus, sources)
+    """Create a corpus, with the documents of any SOURCES. Its masks apply to later uploads too.
+
+    A source is a file, a folder, a URL, an S3 prefix, or a name such as wikipedia:de or gutenberg:11.
+    """
+    reading, masks = chosen_reading()
+    language = language or next(filter(None, map(public_language, sources)), None)
+    corpus = connect().corpora.create(name, language=language, analyzer=analyzer, **masks)
+    add_sources(corpus, sources, **reading)
 
 
 @command.command()
 @click.argument("corpus")
 @click.argument("sources", nargs=-1, required=True)
+@click.option("--mirror", is_flag=True, help="Delete the documents that SOURCES do not hold.")
+@reading_options
 @json_option
-def add(corpus: str, sources: tuple[str, ...], as_json: bool) -> None:
-    """Add documents. They count from the next build on."""
-    result = add_files(named_corpus(corpus), sources)
+def add(corpus: str, sources: tuple[str, ...], mirror: bool, as_json: bool) -> None:
+    """Add or replace documents. They count from the next build on."""
+    reading, masks = chosen_reading()
+    for result in add_sources(editable_corpus(corpus), sources, mirror=mirror, **reading, **masks):
+        if as_json:
+            print_json(result)
+
+
+@command.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--build/--no-build", "building", default=True, show_default=True)
+@click.option("--mirror", is_flag=True, help="Delete the documents that the sources do not hold.")
+def apply(file: Path, building: bool, mirror: bool) -> None:
+    """Create or update the corpora that a YAML FILE describes."""
+    from termloom.corpus_file import read_corpus_file
+
+    for plan in read_corpus_file(file):
+        note(f"Corpus {plan.name}")
+        corpus = connect().corpora.put(plan.name, **plan.settings)
+        add_sources(corpus, plan.sources, reuse=True, mirror=mirror, **plan.reading)
+        if building and not corpus.reload().fields["up_to_date"]:
+            rebuild(corpus)
+
+
+@command.command()
+@click.argument("corpus")
+@click.option("--min-share", type=float, help="A rarer language joins the commonest. Default: 0.01.")
+@json_option
+def split(corpus: str, min_share: float | None, as_json: bool) -> None:
+    """Copy a mixed corpus into one corpus a language, named CORPUS-LANGUAGE."""
+    result = follow(named_corpus(corpus).split(min_share))
+    for made in result["corpora"]:
+        follow(connect().jobs.get(made["job"]))
     if as_json:
         print_json(result)
+    else:
+        columns = ("name", "language", "documents")
+        print_table(columns, ([made[column] for column in columns] for made in result["corpora"]))
+
+
+@command.command()
+@click.argument("source")
+@click.option("--format", type=click.Choice(["jsonl", "text", "conllu"]), default="jsonl", show_default=True)
+@where_option
+@corpus_options
+@output_option
+def export(
+    source: str,
+    format: str,
+    where: Json | None,
+    language: str | None,
+    analyzer: str | None,
+    output: Path | None,
+) -> None:
+    """Write the documents (jsonl), CRAFT's cleaned text (text) or the annotation (conllu)."""
+    corpus = current_corpus(source, language, analyzer)
+    if format != "jsonl" and not corpus.fields["up_to_date"]:
+        rebuild(corpus)
+    write_download(corpus.export(format, where), output)
 
 
 @command.command("list")

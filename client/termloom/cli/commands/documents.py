@@ -1,0 +1,57 @@
+from itertools import islice
+
+import click
+
+from termloom.cli.filters import where_option
+from termloom.cli.output import json_option, note, print_json, print_table, printable
+from termloom.cli.preparing import editable_corpus, named_corpus
+from termloom.cli.progress import follow
+from termloom.errors import TermloomError
+from termloom.transport import Json
+
+
+@click.group("documents")
+def command() -> None:
+    """List, read and delete a corpus's documents. `corpora add` adds and replaces them."""
+
+
+@command.command("list")
+@click.argument("corpus")
+@click.option("-n", "--limit", type=click.IntRange(1), help="Default: all.")
+@where_option
+@json_option
+def list_documents(corpus: str, limit: int | None, where: Json | None, as_json: bool) -> None:
+    """List documents."""
+    documents = islice(named_corpus(corpus).documents.list(where), limit)
+    if as_json:
+        print_json(list(documents))
+    else:
+        columns = ("id", "characters", "beginning")
+        print_table(columns, ([document[column] for column in columns] for document in documents))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("id")
+@json_option
+def show(corpus: str, id: str, as_json: bool) -> None:
+    """Print a document's stored text."""
+    document = named_corpus(corpus).documents.get(id)
+    if as_json:
+        print_json(document)
+    else:
+        click.echo("\n".join(map(printable, document["text"].split("\n"))))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("ids", nargs=-1)
+@where_option
+def delete(corpus: str, ids: tuple[str, ...], where: Json | None) -> None:
+    """Delete documents by id or by their meta. The next build purges them from models and results."""
+    if not (ids or where):
+        raise click.UsageError("Give ids or --where.")
+    result = follow(editable_corpus(corpus).documents.delete(ids or None, where))
+    note(f"Documents: {result['deleted']} deleted.")
+    if result["unknown"]:
+        raise TermloomError("document_not_found", f"There is no document {', '.join(result['unknown'])}.")

@@ -1,0 +1,18 @@
+"""Stored documents, as shards hold them and as users get them back."""
+
+from dataclasses import dataclass
+
+import orjson
+import pyarrow as pa
+
+from termloom_shared.plain import Json
+
+
+@dataclass(frozen=True)
+class Documents:
+    table: pa.Table
+
+
+def document_rows(table: pa.Table) -> list[Json]:
+    rows = table.select(["id", "text", "meta"]).to_pylist()
+    return [{**row, "meta": orjson.loads(row["meta"])} for row in rows]

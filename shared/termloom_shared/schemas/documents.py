@@ -1,0 +1,97 @@
+from typing import Any
+
+import orjson
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
+
+from termloom_shared.schemas.common import MAX_TERMS, ModelLabel, PageQuery, term_field
+
+MAX_ID_LENGTH = 1000
+
+
+class _Where(fields.Field[dict[str, Any]]):
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> dict[str, Any]:
+        try:
+            where = orjson.loads(value) if isinstance(value, str) else value
+        except orjson.JSONDecodeError:
+            where = None
+        if not isinstance(where, dict) or len(where) > 100:
+            raise ValidationError('Give a JSON object of up to 100 fields, such as {"year": 2020}.')
+        return where
+
+
+def where_field(in_query: bool = True) -> fields.Field[dict[str, Any]]:
+    """A filter for `lookup.meta`."""
+    description = 'A filter on documents\' meta, as JSON: {"source": ["a", "b"], "year": {"gte": 2020}}.'
+    metadata = {"description": description, "type": "string" if in_query else "object"}
+    return _Where(load_default=dict, metadata=metadata)
+
+
+class DocumentQuery(PageQuery):
+    where = where_field()
+
+
+class DocumentSummary(Schema):
+    id = fields.String(required=True)
+    meta = fields.Dict(required=True)
+    characters = fields.Integer(required=True)
+    beginning = fields.String(required=True)
+
+
+class DocumentContent(Schema):
+    text = fields.String(required=True, validate=validate.Regexp(r"^\s*\S", error="Must not be blank."))
+    meta = fields.Dict(keys=fields.String(), load_default=dict)
+
+
+class DocumentSchema(DocumentContent):
+    id = fields.String(required=True)
+
+
+class Deletion(Schema):
+    """Given both, only the named documents that match the filter are deleted."""
+
+    ids = fields.List(fields.String(), validate=validate.Length(1, MAX_TERMS))
+    where = where_field(in_query=False)
+
+    @validates_schema
+    def _names_something(self, data: dict[str, Any], **kwargs: Any) -> None:
+        if not (data.get("ids") or data.get("where")):
+            raise ValidationError("Give `ids` or a filter `where`.")
+
+
+class Split(Schema):
+    min_share = fields.Float(
+        load_default=0.01,
+        validate=validate.Range(0, 1),
+        metadata={
+            "description": "A language with less of the documents and of the text joins the commonest."
+        },
+    )
+
+
+class ConcordanceQuery(PageQuery):
+    term = term_field(required=True, metadata={"description": "Any word or phrase."})
+    where = where_field()
+
+
+class ConcordanceLine(Schema):
+    document = fields.String()
+    meta = fields.Dict()
+    sentence = fields.String()
+    sentence_start = fields.Integer()
+    left = fields.String()
+    text = fields.String()
+    right = fields.String()
+    start = fields.Integer()
+    end = fields.Integer()
+
+
+class Concordance(Schema):
+    items = fields.List(fields.Nested(ConcordanceLine), required=True)
+    next = fields.String(allow_none=True)
+    total = fields.Integer()
+    model = fields.Nested(ModelLabel)
+
+
+class CorpusExportQuery(Schema):
+    format = fields.String(load_default="jsonl", validate=validate.OneOf(("jsonl", "text", "conllu")))
+    where = where_field()

@@ -1,0 +1,33 @@
+"""Deletes documents by id, by a filter on their meta, or by both."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from termloom_services.lookup.documents import Documents
+from termloom_services.lookup.meta import matching_documents
+from termloom_shared.documents import entries_named, later_parts, live_rows, remove_documents
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import live_shards
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    ids, where = job.params.get("ids", []), job.params.get("where")
+    rows: dict[str, set[int]] = defaultdict(set)
+    with job.read() as session:
+        shards = live_shards(session, job.corpus_id)
+        named = list(entries_named(session, job.corpus_id, ids))
+        for entry in [*named, *later_parts(session, job.corpus_id, {entry.id: 1 for entry in named})]:
+            rows[entry.shard_id].add(entry.row)
+    for done, shard in enumerate(shards if where else ()):
+        job.progress("filtering")(done, len(shards))
+        with job.read() as session:
+            candidates = rows[shard.id] if ids else set(live_rows(session, shard))
+        if candidates:
+            matching = matching_documents(job.load(Documents, shard.documents_id).table, where)
+            rows[shard.id] = candidates.intersection(np.flatnonzero(matching).tolist())
+    unknown = sorted(set(ids) - {entry.id for entry in named})
+    with job.write() as session:
+        remove_documents(session, job.corpus_id, {shard: found for shard, found in rows.items() if found})
+        return job.finish(session, {"deleted": sum(map(len, rows.values())), "unknown": unknown})

@@ -1,0 +1,88 @@
+"""Copies a corpus's documents into one corpus a language. Each takes its share in a job of its own."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import pyarrow as pa
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from termloom_services import tables
+from termloom_services.analysis.languages import UNDETERMINED, detect_language, document_languages
+from termloom_services.lookup.documents import Documents
+from termloom_shared.documents import live_rows
+from termloom_shared.errors import Conflict
+from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
+from termloom_shared.plain import Json
+from termloom_shared.records.artifacts import Artifact
+from termloom_shared.records.corpora import Corpus, Shard, live_shards
+from termloom_worker.running import RunningJob
+
+_INHERITED = ("workspace", "mask", "mask_patterns")
+
+
+def run(job: RunningJob) -> Json:
+    with job.read() as session:
+        shards = [shard for shard in live_shards(session, job.corpus_id) if shard.live_rows]
+    if not shards:
+        raise Conflict("no_documents", f"Corpus {job.corpus.name} has no documents. Upload some first.")
+    languages, detected = _languages(job, shards)
+    counts = Counter(code for codes in languages for code in codes.tolist())
+    with job.write() as session:
+        targets = {code: _target(session, job.corpus, code) for code, _ in counts.most_common()}
+    shares: dict[str, list[str]] = defaultdict(list)
+    for done, (shard, codes) in enumerate(zip(shards, languages, strict=True)):
+        job.progress("copying")(done, len(shards))
+        for code in np.unique(codes).tolist():
+            with job.backends.cache.scratch() as folder:
+                tables.save(Documents(_live_documents(job, shard).filter(codes == code)), folder)
+                shares[code].append(job.store_folder(folder, "upload", targets[code].id).id)
+    with job.write() as session:
+        corpora = []
+        for code, target in targets.items():
+            order = Order("copy", {"shares": shares[code]}, lane=DOCUMENTS_LANE)
+            copy = job.backends.ledger.submit(session, order, target.id, target.workspace)
+            handed_over = (Artifact.job_id == job.id, Artifact.corpus_id == target.id)
+            session.execute(update(Artifact).where(*handed_over).values(job_id=copy.id))
+            corpora.append({"name": target.name, "language": code, "documents": counts[code], "job": copy.id})
+        return job.finish(session, {"corpora": corpora, "languages": dict(detected.most_common())})
+
+
+def _live_documents(job: RunningJob, shard: Shard) -> pa.Table:
+    with job.read() as session:
+        rows = live_rows(session, shard)
+    return job.load(Documents, shard.documents_id).table.take(rows)
+
+
+def _languages(job: RunningJob, shards: list[Shard]) -> tuple[list[np.ndarray], Counter[str]]:
+    """Each shard's documents' target languages, and how many documents were detected in each language."""
+    found, documents, characters = [], Counter[str](), Counter[str]()
+    for done, shard in enumerate(shards):
+        job.progress("detecting languages")(done, len(shards))
+        texts = _live_documents(job, shard)["text"].to_pylist()
+        found.append(codes := document_languages(texts, UNDETERMINED))
+        documents.update(codes)
+        for code, text in zip(codes, texts, strict=True):
+            characters[code] += len(text)
+    least = job.params["min_share"]
+    sure = [code for code, _ in documents.most_common() if code != UNDETERMINED]
+    main = sure[0] if sure else job.corpus.language or detect_language(texts)
+    kept = [
+        code
+        for code in sure
+        if documents[code] >= least * documents.total() or characters[code] >= least * characters.total()
+    ]
+    return [np.where(np.isin(codes, kept), codes, main) for codes in found], documents
+
+
+def _target(session: Session, source: Corpus, language: str) -> Corpus:
+    name = f"{(source.name or '')[:96]}-{language}"
+    target = session.scalar(select(Corpus).where(Corpus.workspace == source.workspace, Corpus.name == name))
+    if target is None:
+        target = Corpus(
+            name=name, language=language, **{field: getattr(source, field) for field in _INHERITED}
+        )
+        session.add(target)
+    elif target.language != language:
+        raise Conflict("corpus_exists", f"Corpus {name} exists and is not in {language}. Delete it first.")
+    return target
