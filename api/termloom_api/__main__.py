@@ -1,12 +1,21 @@
 """Runs the API on gunicorn: `python -m termloom_api --bind HOST:PORT`."""
 
 import argparse
+import logging
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from termloom_shared.logs import configure_logging
+from termloom_shared.revisions import await_database
 from termloom_shared.settings import Settings
+
+
+class _JsonLogger(Logger):
+    def setup(self, cfg: Any) -> None:
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True
 
 
 class Server(BaseApplication):
@@ -16,6 +25,7 @@ class Server(BaseApplication):
 
     def load_config(self) -> None:
         settings = Settings()  # type: ignore[call-arg]
+        await_database(settings.database_url)
         options = {
             "bind": self._address,
             "workers": settings.api_processes,
@@ -24,7 +34,7 @@ class Server(BaseApplication):
             "keepalive": 75,
             "timeout": 120,
             "graceful_timeout": 5,
-            "loglevel": "warning",
+            "logger_class": _JsonLogger,
             "limit_request_line": 8190,
             "control_socket_disable": True,
         }
@@ -40,8 +50,9 @@ class Server(BaseApplication):
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m termloom_api")
     parser.add_argument("--bind", default="127.0.0.1:8642")
+    address = parser.parse_args().bind
     configure_logging()
-    Server(parser.parse_args().bind).run()
+    Server(address).run()
 
 
 if __name__ == "__main__":

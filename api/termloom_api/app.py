@@ -1,22 +1,21 @@
 """Puts the Flask app together."""
 
-import re
 from importlib import import_module
 from importlib.resources import files
 from pkgutil import iter_modules
 from typing import Any
 
 import orjson
-from flask import Flask, Response, g, request, send_from_directory
+from flask import Flask, Response, send_from_directory
 from flask.json.provider import JSONProvider
 
-from termloom_api import routes
+from termloom_api import routes, workbench
 from termloom_api.access import authenticate
 from termloom_api.blueprint import refuse_nul_in_url
 from termloom_api.context import Context
+from termloom_api.monitoring import identify_request, record_request
 from termloom_api.problems import ProblemApi
 from termloom_shared.backends import Backends
-from termloom_shared.records.base import new_id
 
 _SPECIFICATION = {
     "API_TITLE": "Termloom",
@@ -49,14 +48,16 @@ def create_app(backends: Backends | None = None) -> Flask:
     app.json = _Orjson(app)
     app.config.update(_SPECIFICATION, MAX_CONTENT_LENGTH=backends.settings.max_json_bytes)
     app.extensions["termloom"] = Context(backends)
-    for step in (_identify_request, authenticate, refuse_nul_in_url):
+    for step in (identify_request, authenticate, refuse_nul_in_url):
         app.before_request(step)
     app.after_request(_add_headers)
+    app.after_request(record_request)
 
     api = ProblemApi(app)
     for module in iter_modules(routes.__path__):
         api.register_blueprint(import_module(f"{routes.__name__}.{module.name}").blueprint, url_prefix="/v1")
     app.add_url_rule("/v1/docs/<asset>", "api-docs.asset", _swagger_asset)
+    app.register_blueprint(workbench.blueprint)
     return app
 
 
@@ -64,13 +65,7 @@ def _swagger_asset(asset: str) -> Response:
     return send_from_directory(str(files("flask_swagger_ui") / "dist"), asset)
 
 
-def _identify_request() -> None:
-    given = request.headers.get("X-Request-Id", "")
-    g.request_id = given if re.fullmatch(r"[\w.-]{1,100}", given, re.ASCII) else new_id()
-
-
 def _add_headers(response: Response) -> Response:
-    response.headers["X-Request-Id"] = g.request_id
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers.setdefault("Cache-Control", "no-store")
     return response

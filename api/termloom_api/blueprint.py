@@ -11,8 +11,9 @@ from flask import Request, request
 from marshmallow import EXCLUDE, RAISE, missing
 from webargs.flaskparser import FlaskParser
 
+from termloom_api.context import backends
 from termloom_api.jobs import await_job
-from termloom_shared.errors import InvalidInput, Malformed
+from termloom_shared.errors import InvalidInput, LimitExceeded, Malformed
 from termloom_shared.schemas.jobs import JobSchema, WaitQuery
 
 View = Callable[..., Any]
@@ -41,9 +42,33 @@ class _Parser(FlaskParser):
         if b"\\u0000" in body and _ESCAPED_NUL.search(body):
             raise _nul_error()
         try:
-            return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+            value = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
         except orjson.JSONDecodeError as error:
             raise Malformed("malformed_json", f"The body is not valid JSON in UTF-8: {error}.") from error
+        _refuse_if_oversized(value)
+        return value
+
+
+def _refuse_if_oversized(value: Any) -> None:
+    """Ahead of the schemas, which would first go through every item."""
+    settings, level = backends().settings, [value]
+    for _ in range(settings.max_json_depth):
+        containers = [item for item in level if type(item) in (dict, list)]
+        if any(len(container) > settings.max_list_items for container in containers):
+            raise LimitExceeded(
+                "list_too_long",
+                f"A list holds up to {settings.max_list_items} items. Send several requests, "
+                "or raise TERMLOOM_MAX_LIST_ITEMS.",
+            )
+        if not containers:
+            return
+        level = [item for inner in containers for item in (inner.values() if type(inner) is dict else inner)]
+    if any(type(item) in (dict, list) for item in level):
+        raise LimitExceeded(
+            "json_too_deep",
+            f"The body is nested more than {settings.max_json_depth} deep. Flatten it, "
+            "or raise TERMLOOM_MAX_JSON_DEPTH.",
+        )
 
 
 class Blueprint(flask_smorest.Blueprint):

@@ -12,6 +12,11 @@ from termloom_shared.plain import digest
 from termloom_shared.records.access import IdempotencyKey
 
 
+def is_repetition(session: Session) -> bool:
+    given = request.headers.get("Idempotency-Key")
+    return bool(given and session.get(IdempotencyKey, (g.workspace, digest(given))))
+
+
 def once(session: Session, create: Callable[[], str], body_digest: str | None = None) -> str:
     """Calls `create` and gives the id that it returns, unless this `Idempotency-Key` has an id already.
 

@@ -3,23 +3,40 @@
 import time
 
 from flask import g
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, context, reading
 from termloom_api.idempotency import once
-from termloom_shared.errors import NotFound
+from termloom_shared.errors import NotFound, TooManyRequests
 from termloom_shared.ledger.ledger import Order, find_job
 from termloom_shared.records.corpora import Corpus
-from termloom_shared.records.jobs import Job
+from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, Job
 from termloom_shared.schemas.jobs import MAX_WAIT_SECONDS
 
 # A wake-up is lost when Redis is, so look now and then anyway.
 _RECHECK_SECONDS = 2
+_BACKLOG_SECONDS = {INTERACTIVE: 1, BATCH: 10}
+_BACKLOG = select(func.count()).where(
+    Job.state.in_(UNFINISHED), Job.queue == bindparam("queue"), Job.workspace == bindparam("workspace")
+)
 
 
 def submit(session: Session, corpus: Corpus, order: Order) -> str:
     """The new job's id. Nothing is sent to a worker before the transaction commits."""
+    refuse_if_backlogged(session, order.queue)
     return backends().ledger.submit(session, order, corpus.id, g.workspace, g.request_id).id
+
+
+def refuse_if_backlogged(session: Session, queue: str) -> None:
+    limit = backends().settings.max_queued_jobs
+    if session.execute(_BACKLOG, {"queue": queue, "workspace": g.workspace}).scalar_one() >= limit:
+        raise TooManyRequests(
+            "too_many_jobs",
+            f"The workspace has {limit} unfinished {queue} jobs. Wait for some, cancel some, "
+            "or raise TERMLOOM_MAX_QUEUED_JOBS.",
+            retry_after=_BACKLOG_SECONDS[queue],
+        )
 
 
 def submit_once(session: Session, corpus: Corpus, order: Order) -> str:

@@ -7,11 +7,12 @@ from typing import Any
 
 from flask import Response, g, jsonify, request
 from flask_smorest import Api
+from sqlalchemy.exc import NoResultFound
 from werkzeug.exceptions import HTTPException
 
-from termloom_shared.backends import OUTAGES
 from termloom_shared.errors import InvalidInput, TermloomError, Unavailable
 from termloom_shared.logs import log_context
+from termloom_shared.outages import is_outage
 from termloom_shared.plain import Json
 from termloom_shared.schemas.common import Problem
 
@@ -47,10 +48,14 @@ def _describe(error: Exception) -> Json:
     if isinstance(error, HTTPException):
         return _describe_http(error)
     with log_context(request_id=g.request_id):
-        if isinstance(error, (*OUTAGES, OSError)):
+        if is_outage(error):
             log.warning("A request met an outage: %s", error)
             detail = "The database or the object store is unreachable or full. Send the request again."
             return Unavailable("storage_unavailable", detail, retry_after=1).as_problem()
+        if isinstance(error, NoResultFound):
+            log.warning("A request lost a race with a change or with cleanup", exc_info=error)
+            detail = "What the request was reading has just been replaced. Send it again."
+            return Unavailable("changed_meanwhile", detail, retry_after=0).as_problem()
         log.error("A request failed", exc_info=error)
     detail = f"The server met an unexpected error. Its log has it under request {g.request_id}."
     return TermloomError("internal_error", detail).as_problem()

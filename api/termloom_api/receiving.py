@@ -10,13 +10,14 @@ from werkzeug.sansio.multipart import Data, Epilogue, Field, File, MultipartDeco
 
 from termloom_api.context import backends, writing
 from termloom_api.finding import find_corpus
-from termloom_api.idempotency import once
-from termloom_api.jobs import submit
+from termloom_api.idempotency import is_repetition, once
+from termloom_api.jobs import refuse_if_backlogged, submit
 from termloom_shared.errors import InvalidInput, LimitExceeded, Malformed
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import digest
 from termloom_shared.records.artifacts import Garbage
 from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.jobs import BATCH
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
 from termloom_shared.storage.publishing import UPLOAD_DATA, UPLOAD_INDEX, publish, reserve_prefix
 from termloom_shared.storage.store import CHUNK_BYTES
@@ -51,6 +52,8 @@ def submit_upload(
         index, chunks = [[filename, len(content)]], iter([content])
     with writing() as session:
         corpus_id = find_corpus(session, corpus_name).id
+        if not is_repetition(session):
+            refuse_if_backlogged(session, BATCH)  # Before the body has been sent for nothing.
         prefix = reserve_prefix(session, corpus_id)
     try:
         files = {UPLOAD_DATA: store.put(f"{prefix}/{UPLOAD_DATA}", chunks)}

@@ -1,5 +1,6 @@
 import os
 
+from termloom.administration import Keys, Webhooks, Workspaces
 from termloom.corpora import Corpora
 from termloom.jobs import Jobs
 from termloom.transport import Json, Transport
@@ -17,6 +18,9 @@ class Client:
         self.transport = Transport(url, api_key or os.environ.get("TERMLOOM_API_KEY", ""), retries, timeout)
         self.corpora = Corpora(self.transport)
         self.jobs = Jobs(self.transport)
+        self.keys = Keys(self.transport)
+        self.workspaces = Workspaces(self.transport)
+        self.webhooks = Webhooks(self.transport)
 
     def __enter__(self) -> "Client":
         return self
@@ -29,3 +33,11 @@ class Client:
 
     def health(self) -> Json:
         return self.transport.call("GET", "/health")
+
+    def identity(self) -> Json:
+        """The key's `workspace` and `role`."""
+        return self.transport.call("GET", "/identity")
+
+    def diagnose(self) -> list[Json]:
+        """A `check`, `status` and `detail` for each part of the server. It needs the server's own key."""
+        return self.transport.call("GET", "/diagnosis")["findings"]

@@ -32,7 +32,7 @@ def given(fields: Mapping[str, Any] | None) -> Json:
 
 class Transport:
     def __init__(self, url: str, api_key: str, retries: int, timeout: float) -> None:
-        self.url, self._retries = url.rstrip("/"), retries
+        self.url, self.retries = url.rstrip("/"), retries
         self._http = httpx.Client(
             base_url=f"{self.url}/v1",
             headers={"Authorization": f"Bearer {api_key.strip()}"} if api_key.strip() else {},
@@ -98,7 +98,7 @@ class Transport:
         headers = {**(headers or {}), **({"Idempotency-Key": uuid.uuid4().hex} if method == "POST" else {})}
         attempt = 0
         while True:
-            last, asked_pause = attempt == self._retries, ""
+            last, asked_pause = attempt == self.retries, ""
             request = self._http.build_request(
                 method,
                 path,

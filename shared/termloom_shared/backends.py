@@ -6,15 +6,15 @@ from itertools import islice
 from sqlalchemy import select
 
 from termloom_shared.broker import Broker
-from termloom_shared.database import DATABASE_OUTAGES, Database
+from termloom_shared.database import Database
 from termloom_shared.ledger.ledger import Ledger
+from termloom_shared.periodic import every
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.settings import Settings
 from termloom_shared.storage.cache import ArtifactCache
-from termloom_shared.storage.store import STORE_OUTAGES, Store
+from termloom_shared.storage.store import Store
 
-# Errors that say nothing about the request or job that met them.
-OUTAGES = (*DATABASE_OUTAGES, *STORE_OUTAGES)
+_SWEEP_SECONDS, _COUNTER_SECONDS = 30, 2
 
 
 class Backends:
@@ -22,7 +22,13 @@ class Backends:
         self.settings = settings or Settings()  # type: ignore[call-arg]
         self.database = Database(self.settings.database_url)
         self.broker = Broker(self.settings.redis_url)
+        self.counters = self.broker.counters
         self.ledger = Ledger(self.broker, self.settings)
+
+    def start_chores(self) -> None:
+        """For the API's processes and each worker's main one."""
+        every(_SWEEP_SECONDS, self.sweep_cache)
+        every(_COUNTER_SECONDS, self.broker.send_counters)
 
     @cached_property
     def store(self) -> Store:
@@ -30,7 +36,7 @@ class Backends:
 
     @cached_property
     def cache(self) -> ArtifactCache:
-        return ArtifactCache(self.store, self.settings.cache_dir, self.settings.cache_bytes)
+        return ArtifactCache(self.store, self.settings.cache_dir, self.settings.cache_bytes, self.counters)
 
     def artifact(self, artifact_id: str) -> Artifact:
         with self.database.read() as session:

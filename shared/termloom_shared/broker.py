@@ -1,8 +1,9 @@
 """Everything that goes through Redis. All of it may be lost: the database is the truth."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
+from typing import Any
 
 import orjson
 import redis
@@ -11,12 +12,25 @@ from kombu.exceptions import KombuError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from termloom_shared.counters import Counters
 from termloom_shared.plain import Json
 
 TASK = "termloom.run"
 ENDED_CHANNEL = "termloom:ended"
+_COUNTERS = "termloom:counters"
 _ANSWER_SECONDS = 3600
 _TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
+_SLOW_FAILURE_SECONDS, _REST_SECONDS = 1, 4
+
+# A token bucket, kept as the time at which it will be full again. Gives the milliseconds to wait.
+_TAKE_TOKEN = """
+local clock = redis.call('TIME')
+local now, cost, depth = clock[1] * 1000 + clock[2] / 1000, tonumber(ARGV[1]), tonumber(ARGV[2])
+local full_at = math.max(tonumber(redis.call('GET', KEYS[1]) or 0), now) + cost
+if full_at - now > depth then return math.ceil(full_at - now - depth) end
+redis.call('SET', KEYS[1], string.format('%.3f', full_at), 'PX', math.ceil(depth))
+return 0
+"""
 
 log = logging.getLogger(__name__)
 
@@ -27,43 +41,67 @@ def celery_url(redis_url: str) -> str:
 
 class Broker:
     def __init__(self, url: str) -> None:
+        self.counters = Counters()
         self.redis = redis.Redis.from_url(url, retry=Retry(NoBackoff(), 1), **_TIMEOUTS)
         self._celery = Celery(broker=celery_url(url), set_as_current=False)
         self._celery.conf.update(broker_transport_options={"max_retries": 0, **_TIMEOUTS})
+        self._take_token = self.redis.register_script(_TAKE_TOKEN)
+        self._resting_until = self._quiet_until = 0.0
 
     def send(self, job_id: str, address: str) -> None:
-        with _tolerating_outage():
-            self._celery.send_task(TASK, [job_id], queue=address, retry=False, ignore_result=True)
+        self._try(self._celery.send_task, TASK, [job_id], queue=address, retry=False, ignore_result=True)
 
     def announce_end(self, job_id: str) -> None:
-        with _tolerating_outage():
-            self.redis.publish(ENDED_CHANNEL, job_id)
+        self._try(self.redis.publish, ENDED_CHANNEL, job_id)
 
     def is_up(self) -> bool:
-        with _tolerating_outage():
-            return bool(self.redis.ping())
-        return False
+        return bool(self._try(self.redis.ping))
 
     def cached_answer(self, model_id: str, question: str) -> Json | None:
-        with _tolerating_outage():
-            answer = self.redis.get(f"termloom:answer:{model_id}:{question}")
-            return orjson.loads(answer) if isinstance(answer, bytes) else None
-        return None
+        answer = self._try(self.redis.get, f"termloom:answer:{model_id}:{question}")
+        self.counters.count("cache_lookups", cache="answers", result="hit" if answer else "miss")
+        return orjson.loads(answer) if answer else None
 
     def cache_answer(self, model_id: str, question: str, answer: Json) -> None:
-        with _tolerating_outage():
-            encoded = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
-            self.redis.set(f"termloom:answer:{model_id}:{question}", encoded, ex=_ANSWER_SECONDS)
+        encoded = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+        self._try(self.redis.set, f"termloom:answer:{model_id}:{question}", encoded, ex=_ANSWER_SECONDS)
 
     def forget_answers(self, model_id: str) -> None:
-        with _tolerating_outage():
+        def forget() -> None:
             for key in self.redis.scan_iter(f"termloom:answer:{model_id}:*", count=1000):
                 self.redis.delete(key)
 
+        self._try(forget)
 
-@contextmanager
-def _tolerating_outage() -> Iterator[None]:
-    try:
-        yield
-    except (redis.RedisError, KombuError, OSError) as error:
-        log.warning("Redis is unreachable: %s", error)
+    def seconds_until_allowed(self, caller: str, per_second: float, burst_seconds: float) -> float:
+        """0 if the caller may make a request now, which is then counted. Everyone may while Redis is away."""
+        cost = 1000 / per_second
+        arguments = [cost, max(cost, 1000 * burst_seconds)]
+        return (self._try(self._take_token, [f"termloom:rate:{caller}"], arguments) or 0) / 1000
+
+    def send_counters(self) -> None:
+        """What Redis does not take is dropped: to Prometheus, an outage looks like a restart."""
+        batch = self.redis.pipeline(transaction=False)
+        for key, amount in self.counters.take().items():
+            batch.hincrbyfloat(_COUNTERS, key, amount)  # type: ignore[arg-type]
+        self._try(batch.execute)
+
+    def counter_totals(self) -> dict[bytes, bytes]:
+        self.send_counters()
+        return self._try(self.redis.hgetall, _COUNTERS) or {}
+
+    def _try(self, command: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """None while Redis is away. One that hangs is left alone for a while, or heartbeats would be late."""
+        started = time.monotonic()
+        if started < self._resting_until:
+            return None
+        try:
+            return command(*args, **kwargs)
+        except (redis.RedisError, KombuError, OSError) as error:
+            failed = time.monotonic()
+            if failed - started > _SLOW_FAILURE_SECONDS:
+                self._resting_until = failed + _REST_SECONDS
+            if failed > self._quiet_until:
+                self._quiet_until = failed + _REST_SECONDS
+                log.warning("Redis is unreachable: %s", error)
+            return None

@@ -1,22 +1,44 @@
 """Frees what nothing refers to. Rows are marked as garbage first, and files deleted afterwards."""
 
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select, true
+from sqlalchemy import ColumnElement, delete, exists, or_, select, true, update
 from sqlalchemy.orm import Session
 
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
-from termloom_shared.ledger.ledger import DOCUMENTS_LANE
+from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Ledger
 from termloom_shared.records.access import IdempotencyKey
 from termloom_shared.records.artifacts import Artifact, Garbage
 from termloom_shared.records.base import Record
-from termloom_shared.records.corpora import Corpus, CorpusModel, Shard, ShardState, current_model
+from termloom_shared.records.corpora import (
+    Corpus,
+    CorpusModel,
+    DocumentEntry,
+    Shard,
+    ShardState,
+    current_model,
+)
 from termloom_shared.records.jobs import UNFINISHED, Job
+from termloom_shared.records.webhooks import Delivery
 from termloom_shared.storage.publishing import corpus_prefix
 
 _DAY = 24 * 3600
 _BATCH = 2000
+_STOPPING_SECONDS = 5
+
+
+def retire_corpus(session: Session, ledger: Ledger, corpus: Corpus) -> None:
+    """It vanishes for users at once, and a cleanup job removes the rest."""
+    roots = select(Job).where(Job.corpus_id == corpus.id, Job.parent_id.is_(None), Job.state.in_(UNFINISHED))
+    for job in session.scalars(roots).all():
+        ledger.cancel(session, job)
+    corpus.name = None
+    session.execute(update(Job).where(Job.corpus_id == corpus.id).values(workspace=None))
+    ledger.request_cleanup(session, None)
 
 
 def clean_corpus(backends: Backends, corpus_id: str) -> None:
@@ -24,9 +46,9 @@ def clean_corpus(backends: Backends, corpus_id: str) -> None:
         dropped_models = _drop_models(session, corpus_id)
     for model_id in dropped_models:
         backends.broker.forget_answers(model_id)
-    uploading = exists().where(Job.lane == f"{corpus_id}:{DOCUMENTS_LANE}", Job.state.in_(UNFINISHED))
-    abandoned = or_(Shard.state == ShardState.RETIRED, (Shard.state == ShardState.STAGED) & ~uploading)
-    drop_shards(backends, corpus_id, abandoned & _unreferenced(Shard))
+    busy = exists().where(Job.lane == f"{corpus_id}:{DOCUMENTS_LANE}", Job.state.in_(UNFINISHED))
+    abandoned = or_(Shard.state == ShardState.RETIRED, (Shard.state == ShardState.STAGED) & ~busy)
+    drop_shards(backends.database.write, corpus_id, abandoned & _unreferenced(Shard))
     # Dropping an artifact frees those derived from it for the next pass.
     while _mark_artifacts(backends, corpus_id):
         pass
@@ -36,22 +58,24 @@ def clean_corpus(backends: Backends, corpus_id: str) -> None:
 
 def clean_everything(backends: Backends) -> None:
     with backends.database.read() as session:
-        corpora = session.execute(select(Corpus.id, Corpus.name)).all()
-    for corpus_id, name in corpora:
-        if name is None:
-            _drop_corpus(backends, corpus_id)
-    _drop_old_jobs(backends)
+        deleted = session.scalars(select(Corpus.id).where(Corpus.name.is_(None))).all()
+    for corpus_id in deleted:
+        _drop_corpus(backends, corpus_id)
+    _drop_old_records(backends)
     _delete_garbage(backends)
     backends.sweep_cache()
 
 
-def drop_shards(backends: Backends, corpus_id: str, condition: ColumnElement[bool]) -> None:
+def drop_shards(
+    write: Callable[[], AbstractContextManager[Session]], corpus_id: str, condition: ColumnElement[bool]
+) -> None:
     """One transaction each, as every shard takes its documents' entries with it."""
-    with backends.database.read() as session:
-        shard_ids = session.scalars(select(Shard.id).where(Shard.corpus_id == corpus_id, condition)).all()
-    for shard_id in shard_ids:
-        with backends.database.write() as session:
-            session.execute(delete(Shard).where(Shard.id == shard_id, condition))
+    first = select(Shard.id).where(Shard.corpus_id == corpus_id, condition).limit(1)
+    while True:
+        with write() as session:
+            if not (shard_id := session.scalar(first)):
+                return
+            session.execute(delete(Shard).where(Shard.id == shard_id))
 
 
 def _unreferenced(record: Any) -> ColumnElement[bool]:
@@ -88,20 +112,29 @@ def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
 
 
 def _delete_garbage(backends: Backends) -> None:
-    with backends.database.write() as session:
-        writing = exists().where(Job.id == Garbage.job_id, Job.state.in_(UNFINISHED))
-        due = or_(Garbage.not_before <= now(session), Garbage.job_id.is_not(None) & ~writing)
-        prefixes = session.scalars(select(Garbage.prefix).where(due)).all()
-    for start in range(0, len(prefixes), _BATCH):
-        batch = prefixes[start : start + _BATCH]
-        for prefix in batch:
+    """A writer that was frozen may go on after its job has ended, so its prefix is emptied again when due."""
+    while True:
+        with backends.database.write() as session:
+            expired = Garbage.not_before <= now(session)
+            writing = exists().where(Job.id == Garbage.job_id, Job.state.in_(UNFINISHED))
+            due = select(Garbage.prefix).where(or_(expired, Garbage.job_id.is_not(None) & ~writing))
+            prefixes = session.scalars(due.limit(_BATCH)).all()
+        if not prefixes:
+            return
+        for prefix in prefixes:
             backends.store.delete(prefix)
         with backends.database.write() as session:
-            session.execute(delete(Garbage).where(Garbage.prefix.in_(batch)))
+            session.execute(delete(Garbage).where(Garbage.prefix.in_(prefixes), expired))
+            session.execute(update(Garbage).where(Garbage.prefix.in_(prefixes)).values(job_id=None))
 
 
 def _drop_corpus(backends: Backends, corpus_id: str) -> None:
-    drop_shards(backends, corpus_id, _unreferenced(Shard))
+    _await_stopped_jobs(backends, corpus_id)
+    with backends.database.read() as session:
+        shard_ids = session.scalars(select(Shard.id).where(Shard.corpus_id == corpus_id)).all()
+    for shard_id in shard_ids:  # The bulk of its rows, in short transactions.
+        with backends.database.write() as session:
+            session.execute(delete(DocumentEntry).where(DocumentEntry.shard_id == shard_id))
     with backends.database.write() as session:
         model_ids = session.scalars(select(CorpusModel.id).where(CorpusModel.corpus_id == corpus_id)).all()
         # Dependants first, so that no foreign key is left dangling at any point.
@@ -114,7 +147,18 @@ def _drop_corpus(backends: Backends, corpus_id: str) -> None:
         backends.broker.forget_answers(model_id)
 
 
-def _drop_old_jobs(backends: Backends) -> None:
+def _await_stopped_jobs(backends: Backends, corpus_id: str) -> None:
+    """A worker finds the processes that it has to stop by their jobs' rows."""
+    stopping = exists().where(Job.corpus_id == corpus_id, Job.pid.is_not(None))
+    deadline = time.monotonic() + _STOPPING_SECONDS
+    while time.monotonic() < deadline:
+        with backends.database.read() as session:
+            if not session.scalar(select(stopping)):
+                return
+        time.sleep(0.2)
+
+
+def _drop_old_records(backends: Backends) -> None:
     deleted = _BATCH
     while deleted == _BATCH:
         with backends.database.write() as session:
@@ -123,7 +167,9 @@ def _drop_old_jobs(backends: Backends) -> None:
             old = select(Job.number).where(Job.finished_at < cutoff, Job.root_id.not_in(unfinished_roots))
             numbers = session.scalars(old.limit(_BATCH)).all()
             session.execute(delete(Job).where(Job.number.in_(numbers)))
-            session.execute(
-                delete(IdempotencyKey).where(IdempotencyKey.created_at < max(cutoff, now(session) - _DAY))
-            )
         deleted = len(numbers)
+    with backends.database.write() as session:
+        session.execute(delete(Delivery).where(Delivery.due_at.is_(None), Delivery.created_at < cutoff))
+        session.execute(
+            delete(IdempotencyKey).where(IdempotencyKey.created_at < max(cutoff, now(session) - _DAY))
+        )

@@ -4,62 +4,113 @@ Write transactions take turns on both, so one that reads before it writes needs 
 Keep them short.
 """
 
+import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import orjson
-from sqlalchemy import create_engine, event, exc, make_url, text
+from sqlalchemy import URL, create_engine, event, exc, make_url, text
 from sqlalchemy.orm import Session
 
 import termloom_shared.records  # noqa: F401
+from termloom_shared.outages import Outage
 
-DATABASE_OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
-
-_TAKE_TURN = text("SELECT extract(epoch FROM clock_timestamp())::float FROM pg_advisory_xact_lock(8642)")
-_POSTGRES_OPTIONS = {
-    "connect_timeout": 5,
-    "tcp_user_timeout": 20_000,
-    # A frozen process must not keep the turn.
-    "options": "-c idle_in_transaction_session_timeout=10s",
-}
+_TURN_SECONDS = 30
+_POSTGRES_OPTIONS = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
+_TAKE_TURN = text("""
+    WITH patience AS MATERIALIZED (SELECT set_config('lock_timeout', '5s', true)),
+         turn AS MATERIALIZED (SELECT pg_advisory_xact_lock(8642) FROM patience)
+    SELECT extract(epoch FROM clock_timestamp())::float FROM turn
+""")
+# A process that freezes or loses its network must not keep the turn.
+_EVICT_SILENT_HOLDER = text("""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND objid = 8642 AND granted AND datname = current_database()
+      AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '4 seconds'
+""")
+_LOCK_TIMED_OUT = "55P03"
+# Connections, rights, rollbacks, resources, shutdowns, the system, and a standby's refusal to write.
+_POSTGRES_OUTAGES = ("08", "28", "40", "53", "57", "58", "25006", _LOCK_TIMED_OUT)
+_SQLITE_OUTAGES = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_READONLY,
+)
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.is_sqlite = make_url(url).get_backend_name() == "sqlite"
+        address = _with_driver(make_url(url))
+        self.is_sqlite = address.get_backend_name() == "sqlite"
         self.engine = create_engine(
-            url,
-            connect_args={"timeout": 30} if self.is_sqlite else _POSTGRES_OPTIONS,
+            address,
+            connect_args={"timeout": _TURN_SECONDS} if self.is_sqlite else _POSTGRES_OPTIONS,
             pool_pre_ping=not self.is_sqlite,
-            pool_size=8,
-            max_overflow=8,
+            pool_size=4,
+            max_overflow=12,
             hide_parameters=True,
             json_serializer=_dump_json,
             json_deserializer=orjson.loads,
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
+        # Threads queue here rather than on connections, which readers need.
+        self._writer = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """Records stay readable after the block."""
-        with Session(self.engine, expire_on_commit=False) as session:
+        try:
+            with Session(self.engine, expire_on_commit=False) as session:
+                yield session
+        except exc.TimeoutError as error:
+            raise Outage("Every database connection is busy") from error
+        except exc.DBAPIError as error:
+            if _is_outage(error):
+                raise Outage(f"The database failed: {' '.join(str(error.orig).split())}") from error
+            raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Session]:
+        """Reads that all see the same moment, without keeping writers waiting."""
+        with self.read() as session:
+            begin = "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            session.connection().exec_driver_sql(begin)
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session:
-            if self.is_sqlite:
-                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
-                session.info["now"] = time.time()
-            else:
-                session.info["now"] = session.scalar(_TAKE_TURN)
-            yield session
-            session.commit()
+        if not self._writer.acquire(timeout=_TURN_SECONDS):
+            raise Outage("The database is busy")
+        try:
+            with self.read() as session:
+                session.info["now"] = self._take_turn(session)
+                yield session
+                session.commit()
+        finally:
+            self._writer.release()
         for action in session.info.get("after_commit", ()):
             action()
+
+    def _take_turn(self, session: Session) -> float:
+        if self.is_sqlite:
+            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            return time.time()
+        deadline = time.monotonic() + _TURN_SECONDS
+        while True:
+            try:
+                return session.execute(_TAKE_TURN).scalar_one()
+            except exc.OperationalError as error:
+                if _sqlstate(error) != _LOCK_TIMED_OUT or time.monotonic() > deadline:
+                    raise
+            session.rollback()
+            session.execute(_EVICT_SILENT_HOLDER)
 
 
 def now(session: Session) -> float:
@@ -69,6 +120,22 @@ def now(session: Session) -> float:
 
 def after_commit(session: Session, action: Callable[[], object]) -> None:
     session.info.setdefault("after_commit", []).append(action)
+
+
+def _with_driver(url: URL) -> URL:
+    """Hosting providers hand out addresses that start with postgres://."""
+    return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
+
+
+def _is_outage(error: exc.DBAPIError) -> bool:
+    if isinstance(error.orig, sqlite3.Error):
+        return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _SQLITE_OUTAGES
+    cannot_connect = isinstance(error, exc.OperationalError) and error.statement is None
+    return cannot_connect or error.connection_invalidated or _sqlstate(error).startswith(_POSTGRES_OUTAGES)
+
+
+def _sqlstate(error: exc.DBAPIError) -> str:
+    return getattr(error.orig, "sqlstate", None) or ""
 
 
 def _dump_json(value: Any) -> str:

@@ -7,10 +7,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+from termloom_shared.settings import Settings
+
 _context: ContextVar[dict[str, str] | None] = ContextVar("log_context", default=None)
 
 
 class JsonFormatter(logging.Formatter):
+    """`extra={"fields": {...}}` adds members to the line."""
+
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -18,6 +22,7 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "message": record.getMessage(),
             **(_context.get() or {}),
+            **getattr(record, "fields", {}),
         }
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
@@ -28,8 +33,10 @@ def configure_logging() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    level = Settings().log_level.upper()  # type: ignore[call-arg]
     for package in ("termloom_api", "termloom_shared", "termloom_worker"):
-        logging.getLogger(package).setLevel(logging.INFO)
+        logging.getLogger(package).setLevel(level)
 
 
 @contextmanager

@@ -69,4 +69,5 @@ class Settings(RequestLimits):
     max_json_bytes: int = 32 * MIB
     max_json_depth: int = 32
     max_requests_per_second: float = Field(1000, gt=0)  # For each key.
+    max_webhooks: int = 20  # For each workspace.
     max_queued_jobs: int = 10_000  # For each workspace and queue.

@@ -42,7 +42,7 @@ def test_damage_in_the_store_is_an_error(backends, put, tmp_path):
 
 
 def test_the_cache_drops_what_was_used_longest_ago(backends, put, tmp_path):
-    cache = ArtifactCache(backends.store, tmp_path / "small", capacity=250_000)
+    cache = ArtifactCache(backends.store, tmp_path / "small", 250_000, backends.counters)
     artifacts = [put(bytes(100_000)) for _ in range(3)]
     for age, artifact in zip((2000, 1000, 3000), artifacts, strict=True):
         os.utime(cache.fetch(artifact), (age, age))

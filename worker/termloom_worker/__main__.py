@@ -9,24 +9,31 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 
 from termloom_shared.backends import Backends
+from termloom_shared.logs import configure_logging
+from termloom_shared.periodic import every
 from termloom_shared.records.base import new_id
 from termloom_shared.records.jobs import BATCH, INTERACTIVE, Worker
+from termloom_shared.revisions import await_database
 from termloom_worker.app import PRELOAD, WORKER_ID, app
+from termloom_worker.courier import Courier
 from termloom_worker.keeper import Keeper
 
 _BATCH_NICENESS = 5
+_WEBHOOK_SECONDS = 0.5
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m termloom_worker")
     parser.add_argument("queue", choices=(INTERACTIVE, BATCH))
     queue = parser.parse_args().queue
+    configure_logging()
     backends = Backends()
     settings = backends.settings
+    await_database(settings.database_url)
     worker = Worker(
         id=f"{socket.gethostname()}-{new_id()[:8]}",
         queue=queue,
-        languages=",".join(sorted(settings.languages.replace(",", " ").split())),
+        languages=",".join(sorted(settings.languages.lower().replace(",", " ").split())),
         slots=settings.batch_slots if queue == BATCH else settings.interactive_slots,
         spare_slots=int(queue == BATCH),
     )
@@ -39,6 +46,9 @@ def main() -> None:
 
     # Celery warns about root because of pickled messages. Ours are JSON and hold only an id.
     warnings.simplefilter("ignore", SecurityWarning)
+    backends.start_chores()
+    if queue == BATCH:
+        every(_WEBHOOK_SECONDS, Courier(backends).send_due)
     keeper = Keeper(backends, worker)
     signals.worker_ready.connect(lambda **_: keeper.start(), weak=False)
     signals.worker_shutting_down.connect(lambda **_: keeper.drain(), weak=False)

@@ -12,13 +12,14 @@ from sqlalchemy.orm import Session
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
+from termloom_shared.logs import log_context
+from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import BATCH, Job, Worker
 
 _TICK_SECONDS = 1.0
 _STOP_GRACE_SECONDS = 1.5  # For a cancelled job to notice by itself, which saves starting a new process.
 _DRAIN_SECONDS = 3.0
-_SWEEP_SECONDS = 30
-_CLEANUP_SECONDS = 3600
+_FIRST_CLEANUP_SECONDS, _CLEANUP_SECONDS = 30, 3600
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,8 @@ class Keeper(threading.Thread):
         self._lease = backends.settings.lease_seconds
         self._drain_deadline: float | None = None
         self._connected_since = self._ticked_at = time.monotonic()
-        self._next_sweep = self._next_cleanup = self._ticked_at + _SWEEP_SECONDS
+        self._next_cleanup = self._ticked_at + _FIRST_CLEANUP_SECONDS
+        self._stopped: set[psutil.Process] = set()
 
     def drain(self) -> None:
         """Takes no more jobs, and hands back those that do not end soon."""
@@ -38,16 +40,32 @@ class Keeper(threading.Thread):
 
     def leave(self) -> None:
         self._drain_deadline = time.monotonic()
-        self._tick()
+        with suppress(Outage):  # Its leases will lapse.
+            self._tick()
 
     def run(self) -> None:
         while True:
             try:
+                self._kill_frozen_processes()
+                if path := self._backends.settings.liveness_file:
+                    with suppress(OSError):
+                        path.touch()
                 self._tick()
             except Exception as error:
-                log.warning("The heartbeat failed: %s", error)
+                log.warning("The heartbeat failed: %s", error, exc_info=not isinstance(error, Outage))
                 self._connected_since = time.monotonic()
             time.sleep(_TICK_SECONDS)
+
+    def _kill_frozen_processes(self) -> None:
+        """Before any transaction, as one of them may hold SQLite's turn to write."""
+        stopped = set()
+        for process in psutil.Process().children():
+            with suppress(psutil.Error):
+                if process.status() == psutil.STATUS_STOPPED:
+                    stopped.add(process)
+                    if process in self._stopped:  # Seen once, it may be waking up along with this one.
+                        process.kill()
+        self._stopped = stopped
 
     def _tick(self) -> None:
         ledger = self._backends.ledger
@@ -57,8 +75,9 @@ class Keeper(threading.Thread):
                 self._connected_since = moment
             self._ticked_at = moment
             self._announce(session)
-            jobs = session.scalars(select(Job).where(Job.worker_id == self._worker.id)).all()
-            to_stop = [process for job in jobs if (process := self._watch(session, job))]
+            for job in session.scalars(select(Job).where(Job.worker_id == self._worker.id)).all():
+                with log_context(job_id=job.id, request_id=job.request_id):
+                    self._watch(session, job)
             # After an outage every lease has lapsed. Give their holders time to renew them.
             if moment - self._connected_since > self._lease / 3:
                 reap_lapsed(session, ledger)
@@ -67,12 +86,6 @@ class Keeper(threading.Thread):
             if self._worker.queue == BATCH and moment > self._next_cleanup:
                 self._next_cleanup = moment + _CLEANUP_SECONDS
                 ledger.request_cleanup(session, None)
-        for process in to_stop:
-            with suppress(psutil.Error):
-                process.kill()
-        if moment > self._next_sweep:
-            self._next_sweep = moment + _SWEEP_SECONDS
-            self._backends.sweep_cache()
 
     def _announce(self, session: Session) -> None:
         if self._drain_deadline:
@@ -81,22 +94,25 @@ class Keeper(threading.Thread):
             self._worker.alive_until = now(session) + self._lease
             session.merge(self._worker)
 
-    def _watch(self, session: Session, job: Job) -> psutil.Process | None:
-        """Renews the job's lease, or takes the job away and gives the process that has to be stopped."""
+    def _watch(self, session: Session, job: Job) -> None:
+        """Renews the job's lease, or takes the job away and stops its process."""
         ledger, process = self._backends.ledger, _pool_process(job.pid)
         if job.finished:
             if now(session) - (job.finished_at or 0) < _STOP_GRACE_SECONDS:
-                return None
+                return
             ledger.let_go(session, job.id, self._worker.id, job.pid or 0)
         elif self._drain_deadline and (process is None or time.monotonic() >= self._drain_deadline):
             ledger.put_back(session, job)
-        elif process is None or process.status() == psutil.STATUS_STOPPED:
-            log.warning("The process of job %s has died or is frozen", job.id)
+        elif process is None:
+            log.warning("The job's process has died")
             ledger.count_crash(session, job)
         else:
             job.lease_until = now(session) + self._lease
-            return None
-        return process
+            return
+        # Within the transaction, so that the process cannot have claimed another job meanwhile.
+        if process:
+            with suppress(psutil.Error):
+                process.kill()
 
 
 def _pool_process(pid: int | None) -> psutil.Process | None:

@@ -1,29 +1,26 @@
 """Claims a job, runs it, and records how it ended."""
 
-import errno
 import logging
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
-from termloom_shared.backends import OUTAGES, Backends
-from termloom_shared.database import DATABASE_OUTAGES
+from termloom_shared.backends import Backends
 from termloom_shared.errors import TermloomError, Unavailable
 from termloom_shared.ledger.ledger import LeaseLost
 from termloom_shared.logs import log_context
+from termloom_shared.outages import Outage, is_outage
 from termloom_shared.records.jobs import Job
 from termloom_worker.running import RunningJob, Suspended
 
 T = TypeVar("T")
 
 _MAX_OUTAGES = 360  # About an hour of trying.
-_STORAGE_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +38,7 @@ def run_job(job_id: str, worker_id: str) -> None:
     if claimed is None:
         return
     with log_context(job_id=job_id, request_id=claimed.request_id):
+        started = time.monotonic()
         try:
             _attempt(backends, claimed)
         except Suspended:
@@ -49,6 +47,17 @@ def run_job(job_id: str, worker_id: str) -> None:
             _persist(
                 backends, lambda session: backends.ledger.let_go(session, job_id, worker_id, os.getpid())
             )
+        except BaseException:
+            # Such as a library's panic. While this process lives, its job would seem to be running.
+            log.critical("The job could not be ended; leaving it to the keeper", exc_info=True)
+            os._exit(1)
+        fields = {
+            "kind": claimed.kind,
+            "epoch": claimed.epoch,
+            "seconds": round(time.monotonic() - started, 3),
+        }
+        log.info("Ran a job", extra={"fields": fields})
+    backends.broker.send_counters()
 
 
 def _attempt(backends: Backends, claimed: Job) -> None:
@@ -62,7 +71,7 @@ def _attempt(backends: Backends, claimed: Job) -> None:
         result = import_module(f"termloom_worker.jobs.{claimed.kind}").run(job)
         record(lambda session, row: ledger.succeed(session, row, result))
     except Exception as error:
-        if _is_outage(error) and claimed.outages < _MAX_OUTAGES:
+        if is_outage(error) and claimed.outages < _MAX_OUTAGES:
             log.warning("Putting the job back after an outage: %s", error)
             record(ledger.postpone)
         else:
@@ -70,18 +79,16 @@ def _attempt(backends: Backends, claimed: Job) -> None:
             record(lambda session, row: ledger.fail(session, row, failure))
 
 
-def _is_outage(error: Exception) -> bool:
-    return isinstance(error, OUTAGES) or (isinstance(error, OSError) and error.errno in _STORAGE_ERRNOS)
-
-
 def _as_failure(error: Exception, job: Job) -> TermloomError:
     if isinstance(error, TermloomError):
         return error
     log.error("The job failed", exc_info=error)
-    if _is_outage(error):
+    if is_outage(error):
         return Unavailable(
             "storage_unavailable", "The disk, database or object store stayed full or unreachable."
         )
+    if isinstance(error, MemoryError):
+        return Unavailable("out_of_memory", f"The {job.kind} step ran out of memory. Give the worker more.")
     return TermloomError(
         "internal_error",
         f"The {job.kind} step met an unexpected {type(error).__name__}. The worker's log has it under job {job.id}.",
@@ -91,7 +98,9 @@ def _as_failure(error: Exception, job: Job) -> TermloomError:
 def _persist(backends: Backends, change: Callable[[Session], T]) -> T:
     """Waits out a database outage: while this process lives, nobody else will settle its job."""
     while True:
-        with suppress(*DATABASE_OUTAGES), backends.database.write() as session:
-            return change(session)
-        log.warning("The database is unreachable; trying again")
-        time.sleep(1)
+        try:
+            with backends.database.write() as session:
+                return change(session)
+        except Outage as error:
+            log.warning("%s; trying again", error)
+            time.sleep(1)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,8 +14,9 @@ from termloom_services import tables
 from termloom_shared.backends import Backends
 from termloom_shared.database import after_commit
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.outages import Outage
 from termloom_shared.plain import Json, Progress
-from termloom_shared.records.artifacts import Artifact
+from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import Corpus
 from termloom_shared.records.jobs import Job
 from termloom_shared.storage import publishing
@@ -64,7 +65,7 @@ class RunningJob:
     def progress(self, stage: str) -> Progress:
         def report(done: int, total: int) -> None:
             if time.monotonic() - self._reported_at >= _REPORT_SECONDS:
-                with self.write() as session:
+                with suppress(Outage), self.write() as session:  # The work so far is worth more.
                     self.backends.ledger.report(session, self.record, stage, int(done), int(total))
                 self._reported_at = time.monotonic()
 
@@ -97,6 +98,13 @@ class RunningJob:
     def load(self, kind: type[T], artifact: Artifact | str) -> T:
         found = self.backends.artifact(artifact) if isinstance(artifact, str) else artifact
         return self.backends.cache.open(found, tables.load, kind)
+
+    def reuse(self, recipe: str) -> Artifact | None:
+        """The corpus's artifact of that recipe, which cleanup then leaves alone until this job has ended."""
+        with self.write() as session:
+            if found := find_artifact(session, self.corpus_id, recipe):
+                found.job_id = self._claimed.root_id
+        return found
 
     def store(
         self, record: Any, kind: str, recipe: str | None = None, source_id: str | None = None

@@ -1,7 +1,7 @@
 from functools import partial
 
 from flask import g
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint
@@ -9,10 +9,10 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.finding import checked_name, corpus_named, find_corpus
 from termloom_api.idempotency import once
 from termloom_api.paging import page
+from termloom_shared.cleanup import retire_corpus
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, Shard, ShardState, current_model
-from termloom_shared.records.jobs import UNFINISHED, Job
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.corpora import CorpusSchema, CorpusSettings, NewCorpus
 
@@ -65,17 +65,8 @@ def read_corpus(corpus: str) -> Json:
 @blueprint.response(204)
 def delete_corpus(corpus: str) -> None:
     """Delete a corpus with its documents, models, jobs and judgements"""
-    ledger = backends().ledger
     with writing() as session:
-        record = find_corpus(session, corpus)
-        record.name = None
-        roots = select(Job).where(
-            Job.corpus_id == record.id, Job.parent_id.is_(None), Job.state.in_(UNFINISHED)
-        )
-        for job in session.scalars(roots).all():
-            ledger.cancel(session, job)
-        session.execute(update(Job).where(Job.corpus_id == record.id).values(workspace=None))
-        ledger.request_cleanup(session, None)
+        retire_corpus(session, backends().ledger, find_corpus(session, corpus))
 
 
 def _create(session: Session, body: Json) -> Corpus:

@@ -1,4 +1,5 @@
 import time
+from functools import lru_cache
 
 from marshmallow import Schema, fields
 from sqlalchemy import select
@@ -9,12 +10,35 @@ from termloom_api.context import backends, reading
 from termloom_shared.errors import Unavailable
 from termloom_shared.plain import Json
 from termloom_shared.records.jobs import BATCH, INTERACTIVE, Worker
+from termloom_shared.storage.store import Store
 
 blueprint = Blueprint("health", __name__)
+
+_STORE_CHECK_SECONDS = 5
 
 
 class Health(Schema):
     status = fields.String()
+
+
+@blueprint.get("/health/live")
+@blueprint.doc(security=[])
+@blueprint.response(200, Health)
+@needs(None)
+def live() -> Json:
+    """200 while this process answers at all; restart it otherwise"""
+    return {"status": "live"}
+
+
+@blueprint.get("/health/ready")
+@blueprint.doc(security=[])
+@blueprint.response(200, Health)
+@needs(None)
+def ready() -> Json:
+    """200 while requests can be served, even if jobs have to wait; for a load balancer"""
+    with reading() as session:
+        session.execute(select(Worker.id).limit(1))
+    return {"status": "ready"}
 
 
 @blueprint.get("/health")
@@ -32,4 +56,11 @@ def health() -> Json:
         raise Unavailable(
             "not_ready", f"Jobs cannot run yet: there is {' and '.join(absent)}.", retry_after=1
         )
+    _reach(backends().store, time.monotonic() // _STORE_CHECK_SECONDS)
     return {"status": "ready"}
+
+
+@lru_cache(maxsize=1)
+def _reach(store: Store, period: float) -> None:
+    """Once in a period, because this route needs no key and providers charge by the request."""
+    store.ping()

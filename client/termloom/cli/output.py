@@ -50,6 +50,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         console.print(Text(line, "" if number else "bold"), no_wrap=True, overflow="ellipsis")
 
 
+def print_records(records: Iterable[dict[str, Any]], columns: Sequence[str], as_json: bool) -> None:
+    if as_json:
+        print_json(list(records))
+    else:
+        print_table(columns, ([record[column] for column in columns] for record in records))
+
+
 def write_download(chunks: Iterable[bytes], output: Path | None) -> None:
     """A file is replaced only by a download that is complete."""
     if output is None:

@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sqlalchemy import bindparam, exists, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
+from termloom_shared import webhooks
 from termloom_shared.broker import Broker
 from termloom_shared.database import after_commit, now
 from termloom_shared.errors import TermloomError
 from termloom_shared.ledger.dispatch import assign_slots
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
+from termloom_shared.records.corpora import CorpusModel
 from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, Job, JobState
 from termloom_shared.settings import Settings
 
@@ -21,6 +23,14 @@ DOCUMENTS_LANE, BUILD_LANE = "documents", "build"
 
 _LONGEST_PAUSE_SECONDS = 10
 _BY_ID = select(Job).where(Job.id == bindparam("id"))
+_Later = aliased(CorpusModel)
+_IS_SUPERSEDED = select(
+    exists().where(
+        CorpusModel.id == bindparam("id"),
+        _Later.corpus_id == CorpusModel.corpus_id,
+        _Later.number > CorpusModel.number,
+    )
+)
 
 
 class LeaseLost(BaseException):
@@ -46,7 +56,7 @@ def find_job(session: Session, job_id: str) -> Job | None:
 
 class Ledger:
     def __init__(self, broker: Broker, settings: Settings) -> None:
-        self._broker, self._settings = broker, settings
+        self._broker, self._settings, self._counters = broker, settings, broker.counters
 
     def submit(
         self,
@@ -87,6 +97,7 @@ class Ledger:
         job.lease_until = now(session) + self._settings.lease_seconds
         if job.started_at is None:
             job.started_at, job.stage = now(session), "starting"
+            self._time(session, "job_wait_seconds", job.started_at - job.created_at, queue=job.queue)
         return job
 
     def guard(self, session: Session, job_id: str, epoch: int) -> Job:
@@ -113,7 +124,7 @@ class Ledger:
                 job.request_id,
             )
         self.report(session, job, stage, 0, sum(order.weight for order in orders))
-        job.state = JobState.WAITING
+        job.state, job.crashes, job.outages = JobState.WAITING, 0, 0  # It has got further.
         _vacate(job)
         self.dispatch(session)
 
@@ -127,7 +138,7 @@ class Ledger:
             siblings = exists().where(Job.parent_id == job.parent_id, Job.state.in_(UNFINISHED))
             parent = find_job(session, job.parent_id)
             if parent and parent.state == JobState.WAITING and not session.scalar(select(siblings)):
-                parent.state = JobState.QUEUED
+                parent.state, parent.queued_at = JobState.QUEUED, now(session)
         self._dispatch_after(session, job)
 
     def fail(self, session: Session, job: Job, error: TermloomError) -> None:
@@ -146,12 +157,13 @@ class Ledger:
 
     def put_back(self, session: Session, job: Job) -> None:
         """Requeues a job without counting an attempt."""
-        job.state = JobState.QUEUED
+        job.state, job.queued_at = JobState.QUEUED, now(session)
         _vacate(job)
 
     def postpone(self, session: Session, job: Job) -> None:
         """Requeues a job that met an outage, a little later each time."""
         job.outages += 1
+        after_commit(session, partial(self._counters.count, "job_retries", cause="outage"))
         job.not_before = now(session) + min(job.outages, _LONGEST_PAUSE_SECONDS)
         self.put_back(session, job)
 
@@ -163,6 +175,7 @@ class Ledger:
 
     def count_crash(self, session: Session, job: Job) -> None:
         job.crashes += 1
+        after_commit(session, partial(self._counters.count, "job_retries", cause="crash"))
         if job.crashes < self._settings.max_attempts:
             self.put_back(session, job)
             return
@@ -178,11 +191,21 @@ class Ledger:
 
     def _end(self, session: Session, job: Job, state: JobState) -> None:
         # A job ended from outside keeps its pid, so that its worker can stop that process.
+        pinned = job.model_id
         job.state, job.finished_at, job.model_id = state, now(session), None
+        if job.started_at:
+            self._time(session, "job_seconds", now(session) - job.started_at, kind=job.kind, state=state)
         if job.workspace:
             after_commit(session, partial(self._broker.announce_end, job.id))
-            if job.queue == BATCH and job.corpus_id:
+            webhooks.announce(session, job)
+            did_bulk_work = job.queue == BATCH
+            if job.corpus_id and (
+                did_bulk_work or (pinned and session.scalar(_IS_SUPERSEDED, {"id": pinned}))
+            ):
                 self.request_cleanup(session, job.corpus_id)
+
+    def _time(self, session: Session, name: str, seconds: float, **labels: str) -> None:
+        after_commit(session, partial(self._counters.time, name, seconds, **labels))
 
     def _dispatch_after(self, session: Session, job: Job) -> None:
         alone = job.parent_id is None and job.lane is None
@@ -202,6 +225,7 @@ def _new_job(session: Session, order: Order, corpus_id: str | None) -> Job:
         corpus_id=corpus_id,
         state=JobState.QUEUED,
         created_at=now(session),
+        queued_at=now(session),
         not_before=now(session),
     )
     session.add(job)

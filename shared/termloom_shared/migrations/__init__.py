@@ -4,12 +4,10 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 
 from termloom_shared.database import Database
-from termloom_shared.errors import Conflict
+from termloom_shared.revisions import stored_revision
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -20,12 +18,7 @@ def alembic_config(connection: Connection) -> Config:
 
 def migrate(database: Database) -> None:
     with database.write() as session:
-        config = alembic_config(session.connection())
-        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        stored = MigrationContext.configure(session.connection()).get_current_revision()
-        if stored and stored not in known:
-            raise Conflict(
-                "newer_format",
-                f"The database is at revision {stored}, which a newer release wrote. Upgrade Termloom.",
-            )
-        command.upgrade(config, "head")
+        stored_revision(session.connection())
+        if not database.is_sqlite:  # A migration may have to wait for readers.
+            session.execute(text("SET LOCAL lock_timeout = 0"))
+        command.upgrade(alembic_config(session.connection()), "head")

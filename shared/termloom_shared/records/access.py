@@ -15,6 +15,7 @@ class ApiKey(Identified, Record):
     workspace: Mapped[str] = mapped_column(index=True)
     name: Mapped[str]
     role: Mapped[str]
+    hint: Mapped[str]  # The secret's first characters, to tell keys apart.
     secret_hash: Mapped[str] = mapped_column(unique=True)
 
 

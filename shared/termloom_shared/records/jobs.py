@@ -24,7 +24,7 @@ UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING)
 class Job(Record):
     __tablename__ = "jobs"
     __table_args__ = (
-        Index(None, "state", "queue"),
+        Index(None, "state", "queue", "workspace"),
         Index(None, "lane", "state"),
         Index(None, "workspace", "number"),
         {"sqlite_autoincrement": True},
@@ -49,6 +49,7 @@ class Job(Record):
     language: Mapped[str | None]
     lane: Mapped[str | None]  # Jobs of one lane run one after another.
     state: Mapped[str]
+    queued_at: Mapped[float] = mapped_column(default=0)
     not_before: Mapped[float] = mapped_column(default=0)
     sent_to: Mapped[str | None]
     sent_at: Mapped[float | None]
@@ -68,7 +69,7 @@ class Job(Record):
     error: Mapped[Json | None]
     created_at: Mapped[float]
     started_at: Mapped[float | None]
-    finished_at: Mapped[float | None]
+    finished_at: Mapped[float | None] = mapped_column(index=True)
 
     @property
     def finished(self) -> bool:

@@ -1,6 +1,6 @@
 from marshmallow import Schema, fields
 
-from termloom_shared.schemas.common import count_field
+from termloom_shared.schemas.common import LIMITS, count_field
 
 
 class PreprocessingSettings(Schema):
@@ -10,9 +10,9 @@ class PreprocessingSettings(Schema):
 
 
 class TrainingSettings(Schema):
-    dimensions = count_field(8, 1000)
-    epochs = count_field(1, 100)
-    window = count_field(1, 50)
+    dimensions = count_field(8, LIMITS.max_dimensions)
+    epochs = count_field(1, LIMITS.max_epochs)
+    window = count_field(1, LIMITS.max_window)
     min_count = count_field(1, 10**6)
     seed = count_field(0, 2**31 - 1)
 

@@ -4,7 +4,10 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-MAX_TERMS = 100_000
+from termloom_shared.settings import RequestLimits
+
+LIMITS = RequestLimits()
+MAX_TERMS = LIMITS.max_list_items
 MAX_TERM_LENGTH = 1000
 NAME_PATTERN = r"^\w[\w.-]{0,99}$"
 

@@ -1,19 +1,20 @@
 """One host's copies of artifacts: downloaded once, checked, and memory-mapped by all its processes."""
 
+import fcntl
 import logging
 import os
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-import psutil
 from filelock import FileLock
 
+from termloom_shared.counters import Counters
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.storage.store import Checksum, Store, chunks_of, remove_folder
 
@@ -28,15 +29,15 @@ log = logging.getLogger(__name__)
 
 
 class ArtifactCache:
-    def __init__(self, store: Store, folder: Path, capacity: int) -> None:
-        self._store, self._capacity = store, capacity
+    def __init__(self, store: Store, folder: Path, capacity: int, counters: Counters) -> None:
+        self._store, self._capacity, self._counters = store, capacity, counters
+        self.folder = folder
         self._entries, self._scratch, self._locks = (
             folder / name for name in ("entries", "scratch", "locks")
         )
         for path in (folder, self._entries, self._scratch, self._locks):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._checked: dict[str, Stamp] = {}
-        self.counts: Counter[str] = Counter()
 
     def fetch(self, artifact: Artifact) -> Path:
         return self._fetch(artifact)[0]
@@ -48,7 +49,7 @@ class ArtifactCache:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """An empty folder that goes away afterwards, even if the process is killed."""
-        with TemporaryDirectory(prefix=f"{os.getpid()}-", dir=self._scratch) as parent:
+        with TemporaryDirectory(dir=self._scratch) as parent, _holding(Path(parent)):
             folder = Path(parent) / "files"
             folder.mkdir()
             yield folder
@@ -67,8 +68,10 @@ class ArtifactCache:
         for name in gone:
             self._drop(name)
         for path in self._scratch.iterdir():
-            if not psutil.pid_exists(int(path.name.partition("-")[0])):
-                remove_folder(path)
+            with suppress(BlockingIOError, FileNotFoundError):
+                if (path / "files").exists() or path.stat().st_mtime < time.time() - _IN_USE_SECONDS:
+                    with _holding(path):
+                        remove_folder(path)
         entries = sorted(filter(None, map(self._measure, self.held())))
         excess = sum(size for _, size, _ in entries) - self._capacity
         for used_at, size, name in entries:
@@ -80,7 +83,7 @@ class ArtifactCache:
     def _fetch(self, artifact: Artifact) -> tuple[Path, Stamp]:
         folder = self._entries / artifact.id
         stamp = self._intact(artifact, folder)
-        self.counts["hit" if stamp else "miss"] += 1
+        self._counters.count("cache_lookups", cache="artifacts", result="hit" if stamp else "miss")
         if not stamp:
             # A file lock, since it must end with its holder and hold while Redis is away.
             with self._lock(artifact.id):
@@ -126,6 +129,17 @@ class ArtifactCache:
 
     def _lock(self, name: str) -> FileLock:
         return FileLock(self._locks / name[:3])
+
+
+@contextmanager
+def _holding(folder: Path) -> Iterator[None]:
+    """A lock rather than a process id, which means nothing to another container that shares the cache."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _stamp(artifact: Artifact, folder: Path) -> Stamp:

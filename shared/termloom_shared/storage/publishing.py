@@ -4,6 +4,7 @@ from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from termloom_shared.database import now
+from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, Garbage, find_artifact
 from termloom_shared.records.base import new_id
@@ -37,7 +38,12 @@ def publish(
 ) -> Artifact:
     """Gives the new record, or the one that another attempt has published for the recipe meanwhile."""
     if recipe and (earlier := find_artifact(session, corpus_id, recipe)):
+        earlier.job_id = job_id
         return earlier
+    # Once its time is up, cleanup may have begun to delete the files.
+    reserved = delete(Garbage).where(Garbage.prefix == prefix, Garbage.not_before > now(session))
+    if session.scalar(reserved.returning(Garbage.prefix)) is None:
+        raise Conflict("write_expired", "Storing the files took more than a day. Send smaller ones.")
     artifact_id = prefix.rpartition("/")[2]
     artifact = Artifact(
         id=artifact_id,
@@ -50,5 +56,4 @@ def publish(
         source_id=source_id,
     )
     session.add(artifact)
-    session.execute(delete(Garbage).where(Garbage.prefix == prefix))
     return artifact

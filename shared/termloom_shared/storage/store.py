@@ -3,7 +3,8 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,14 @@ import xxhash
 from obstore.store import LocalStore, from_url
 
 from termloom_shared.errors import TermloomError
+from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 
-STORE_OUTAGES = (obstore.exceptions.BaseError,)
 CHUNK_BYTES = 2**20
 
+# Each request moves one piece, so that none outlasts its timeout however large the file or slow its reader.
+_PIECE_BYTES = 8 * CHUNK_BYTES
+_PARALLEL_FILES = 4
 # An outage should surface soon: the job is then put back, and the slot is free meanwhile.
 _RETRIES: Any = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
 
@@ -50,27 +54,27 @@ class Store:
         self._store = (
             from_url(url, mkdir=True) if url.startswith("file:") else from_url(url, retry_config=_RETRIES)
         )
-        self._folder = Path(self._store.prefix or "/") if isinstance(self._store, LocalStore) else None
+        self.folder = Path(self._store.prefix or "/") if isinstance(self._store, LocalStore) else None
 
     def put(self, key: str, chunks: Iterable[bytes]) -> list[Any]:
         """Streams one file into the store, durably, and gives its [size, checksum]."""
-        checksum = Checksum()
-        writer = obstore.open_writer(self._store, key, buffer_size=8 * CHUNK_BYTES, max_concurrency=2)
-        for chunk in checksum.passing(chunks):
-            writer.write(chunk)
-        writer.close()
-        self._sync(key)
-        return checksum.entry
+        entry = self._write(key, chunks)
+        self._sync([key])
+        return entry
 
     def put_folder(self, prefix: str, folder: Path) -> Json:
         names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-        return {name: self.put(f"{prefix}/{name}", chunks_of(folder / name)) for name in names}
+        with ThreadPoolExecutor(_PARALLEL_FILES) as pool:
+            written = pool.map(lambda name: self._write(f"{prefix}/{name}", chunks_of(folder / name)), names)
+            files = dict(zip(names, written, strict=True))
+        self._sync(f"{prefix}/{name}" for name in names)
+        return files
 
     def stream(self, key: str, expected: list[Any]) -> Iterator[Any]:
         """A file's chunks. It raises after the last if they are not what was stored."""
         checksum = Checksum()
         with suppress(FileNotFoundError):
-            yield from checksum.passing(obstore.get(self._store, key).stream(min_chunk_size=CHUNK_BYTES))
+            yield from checksum.passing(self._pieces(key, expected[0]))
         if checksum.entry != expected:
             raise TermloomError(
                 "damaged_artifact",
@@ -78,28 +82,72 @@ class Store:
             )
 
     def get_folder(self, prefix: str, files: Json, folder: Path) -> None:
-        for name, expected in files.items():
+        def get(name: str) -> None:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with (folder / name).open("wb") as file:
-                file.writelines(self.stream(f"{prefix}/{name}", expected))
+                file.writelines(self.stream(f"{prefix}/{name}", files[name]))
+
+        with ThreadPoolExecutor(_PARALLEL_FILES) as pool:
+            list(pool.map(get, files))
 
     def delete(self, prefix: str) -> None:
-        if self._folder:
+        if self.folder:
             # obstore would leave the folders behind, and the part files of a killed writer.
-            remove_folder(self._folder / prefix)
+            remove_folder(self.folder / prefix)
             return
-        for batch in obstore.list(self._store, prefix, chunk_size=1000):
-            obstore.delete(self._store, [entry["path"] for entry in batch])
+        for batch in self.keys(prefix):
+            with _reaching_store():
+                obstore.delete(self._store, batch)
 
-    def _sync(self, key: str) -> None:
-        """obstore renames but does not fsync, and the database is about to promise that the file exists."""
-        if self._folder:
-            for path in (Path(key), *Path(key).parents):
-                descriptor = os.open(self._folder / path, os.O_RDONLY)
+    def ping(self) -> None:
+        with suppress(FileNotFoundError), _reaching_store(may_be_missing=True):
+            obstore.head(self._store, "probes/none")
+
+    def keys(self, prefix: str) -> Iterator[list[str]]:
+        """In batches."""
+        with _reaching_store():
+            for batch in obstore.list(self._store, prefix, chunk_size=1000):
+                yield [entry["path"] for entry in batch]
+
+    def _write(self, key: str, chunks: Iterable[bytes]) -> list[Any]:
+        checksum = Checksum()
+        writer = obstore.open_writer(self._store, key, buffer_size=_PIECE_BYTES, max_concurrency=2)
+        for chunk in checksum.passing(chunks):
+            with _reaching_store():
+                writer.write(chunk)
+        with _reaching_store():
+            writer.close()
+        return checksum.entry
+
+    def _pieces(self, key: str, size: int) -> Iterator[Any]:
+        with _reaching_store(may_be_missing=True):
+            if size <= _PIECE_BYTES:
+                yield obstore.get(self._store, key).bytes()
+            elif obstore.head(self._store, key)["size"] == size:
+                for start in range(0, size, _PIECE_BYTES):
+                    yield obstore.get_range(
+                        self._store, key, start=start, end=min(start + _PIECE_BYTES, size)
+                    )
+
+    def _sync(self, keys: Iterable[str]) -> None:
+        """obstore renames but does not fsync, and the database is about to promise that the files exist."""
+        if self.folder:
+            for path in {path for key in map(Path, keys) for path in (key, *key.parents)}:
+                descriptor = os.open(self.folder / path, os.O_RDONLY)
                 try:
                     os.fsync(descriptor)
                 finally:
                     os.close(descriptor)
+
+
+@contextmanager
+def _reaching_store(may_be_missing: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except (obstore.exceptions.BaseError, OSError) as error:  # Its writers raise a bare OSError.
+        if may_be_missing and isinstance(error, FileNotFoundError):
+            raise
+        raise Outage(f"The object store failed: {str(error).partition(chr(10))[0]}") from error
 
 
 def remove_folder(folder: Path) -> None:
