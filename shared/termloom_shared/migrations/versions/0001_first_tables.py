@@ -296,6 +296,33 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_model_shards_shard_id"), ["shard_id"], unique=False)
 
     op.create_table(
+        "relations",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("corpus_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("definition", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("model_id", sa.Text(), nullable=True),
+        sa.Column("candidates_id", sa.Text(), nullable=True),
+        sa.Column("outcome_id", sa.Text(), nullable=True),
+        sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("error", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["candidates_id"], ["artifacts.id"], name=op.f("fk_relations_candidates_id")),
+        sa.ForeignKeyConstraint(
+            ["corpus_id"], ["corpora.id"], name=op.f("fk_relations_corpus_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_relations_model_id")),
+        sa.ForeignKeyConstraint(["outcome_id"], ["artifacts.id"], name=op.f("fk_relations_outcome_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_relations")),
+        sa.UniqueConstraint("corpus_id", "name", name=op.f("uq_relations_corpus_id_name")),
+    )
+    with op.batch_alter_table("relations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_relations_candidates_id"), ["candidates_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_relations_corpus_id"), ["corpus_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_relations_model_id"), ["model_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_relations_outcome_id"), ["outcome_id"], unique=False)
+
+    op.create_table(
         "shard_layers",
         sa.Column("shard_id", sa.Text(), nullable=False),
         sa.Column("artifact_id", sa.Text(), nullable=False),
@@ -307,3 +334,18 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("shard_layers", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_shard_layers_artifact_id"), ["artifact_id"], unique=False)
+
+    op.create_table(
+        "relation_judgements",
+        sa.Column("relation_id", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.Column("shown", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["relation_id"],
+            ["relations.id"],
+            name=op.f("fk_relation_judgements_relation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("relation_id", "id", name=op.f("pk_relation_judgements")),
+    )
