@@ -1,23 +1,17 @@
 """Tags without a model: lemmas from a dictionary, and the parts of speech that spelling gives away."""
 
-import re
 import tomllib
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
 import pyarrow.compute as pc
 
 from termloom_services.analysis.arrays import among, compact, matches, strings, unify
+from termloom_services.analysis.lemmas import dictionary_lemmas
 from termloom_services.annotation import Pos, Tags, Tokens
 
 _CAPITALISES_NOUNS = ("de", "lb")
-_DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
-
-# Arabic writes "and", "with", "the" and the like as part of the next word, and vowel signs only at times.
-_ARABIC_PREFIX = re.compile(r"^[وف]?([بك]?ال|لل)(?=...)")
-_ARABIC_SIGNS = re.compile("[\u0640\u064b-\u0652]")
 
 
 def guess_tags(language: str, tokens: Tokens) -> Tags:
@@ -41,7 +35,7 @@ def guess_tags(language: str, tokens: Tokens) -> Tags:
     initial = matches(forms, r"^\p{Lu}$")[tokens.form] & (language != "en")  # "vitamine D", not "d'".
     pos[marked & ((pos == Pos.UNKNOWN) | initial)] = Pos.NOUN if language in _CAPITALISES_NOUNS else Pos.PROPN
 
-    found = strings(list(map(_lemmatizer(language), forms.to_pylist())))
+    found = strings(dictionary_lemmas(language, forms.to_pylist()))
     lemmas, (of_found, of_form) = unify([found, forms])
     lemma = np.where(pos == Pos.PROPN, of_form[tokens.form], of_found[tokens.form])
     return Tags(np.zeros(len(tokens.opens_block), bool), *compact(lemmas, lemma), pos)
@@ -55,22 +49,3 @@ def _function_words(language: str) -> dict[Pos, list[str]]:
     from termloom_services.analysis.plain import spacy_language
 
     return {Pos.PART: list(spacy_language(language).Defaults.stop_words)}
-
-
-@cache
-def _lemmatizer(language: str) -> Callable[[str], str]:
-    from simplemma.strategies import DefaultStrategy
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    name = _DICTIONARY_NAMES.get(language, language)
-    if name not in SUPPORTED_LANGUAGES:
-        return str
-    strategy = DefaultStrategy()
-
-    @lru_cache(maxsize=200_000)
-    def lemma_of(word: str) -> str:
-        if language == "ar":
-            word = _ARABIC_PREFIX.sub("", _ARABIC_SIGNS.sub("", word)) or word
-        return word if word.isupper() and len(word) > 1 else strategy.get_lemma(word, name) or word
-
-    return lemma_of

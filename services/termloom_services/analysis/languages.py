@@ -46,7 +46,7 @@ def detect_language(texts: Sequence[str]) -> str:
 
 
 def document_languages(texts: Sequence[str], usual: str | None = None) -> list[str]:
-    """Each text's language. One too short or too mixed to tell counts as `usual`, by default the commonest."""
+    """Each text's language. One too short or mixed to tell counts as `usual`, by default the commonest."""
     usual = usual or detect_language(texts)
     guesses = map(_classify, texts)
     return [code if sure >= _SURE and code != UNDETERMINED else usual for code, sure in guesses]

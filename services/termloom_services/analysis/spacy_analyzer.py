@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import NumpyOps, set_current_ops
 
+from termloom_services.analysis.lemmas import with_real_lemmas
 from termloom_services.analysis.network import Unsupported
 from termloom_services.analysis.predictions import Prediction, Predictions
 from termloom_services.analysis.spacy_tokenizer import SpacyTokenizer
@@ -37,7 +39,10 @@ class SpacyAnalyzer:
         return self._tokenizer(texts)
 
     def annotate(self, tokens: Tokens) -> Layers:
-        return self.predictor(tokens).as_layers(tokens, self._nlp.has_pipe("ner"), self._reshape)
+        layers = self.predictor(tokens).as_layers(tokens, self._nlp.has_pipe("ner"), self._reshape)
+        if "trainable_lemmatizer" in self._nlp.pipe_factories.values():
+            return replace(layers, tags=with_real_lemmas(self.language, tokens, layers.tags))
+        return layers
 
     @cached_property
     def predictor(self) -> Callable[[Tokens], Predictions]:
@@ -64,7 +69,7 @@ class SpacyAnalyzer:
 
 
 def _set_norms(nlp: Language) -> None:
-    """The model knows "n't" by the norm that its tokenizer gives it, so the vocabulary has to give the same."""
+    """The model knows "n't" by the norm that its tokenizer gives it, so the vocabulary must give it too."""
     norms: dict[str, Counter[str]] = defaultdict(Counter)
     for pieces in (getattr(nlp.tokenizer, "rules", None) or {}).values():
         for piece in pieces:

@@ -19,7 +19,7 @@ from termloom_shared.errors import Unavailable
 _TOKENIZING = ("tokenize", "mwt")
 _ANNOTATING = ("pos", "lemma", "depparse", "ner")
 
-# Stanza's memory grows with the longest paragraph, so long lines are cut, after a sentence or word if possible.
+# Stanza's memory grows with the longest paragraph, so long lines are cut, at best after a sentence.
 _CHARACTER = f"[^{LINE_BREAKS}]"
 _PASSAGE = re.compile(
     rf"(?=\S)(?:{_CHARACTER}{{1,4000}}(?!{_CHARACTER})|{_CHARACTER}{{1,4000}}(?:[.!?](?= )|。)"

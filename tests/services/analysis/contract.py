@@ -1,4 +1,4 @@
-"""What every analyzer promises. A test class inherits this and supplies the fixtures `analyzer` and `sample`."""
+"""What every analyzer promises. A test class inherits this, with the fixtures `analyzer` and `sample`."""
 
 import unicodedata
 from itertools import pairwise

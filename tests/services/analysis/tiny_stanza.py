@@ -1,4 +1,4 @@
-"""Trains a tiny but real Stanza pipeline on a toy German treebank. It proves the adapter, not the accuracy."""
+"""Trains a tiny, real Stanza pipeline on a toy German treebank. It proves the adapter, not the accuracy."""
 
 import hashlib
 import itertools

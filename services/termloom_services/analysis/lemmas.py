@@ -1,0 +1,63 @@
+"""Lemmas from simplemma's dictionaries."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, lru_cache
+
+import numpy as np
+
+from termloom_services.analysis.arrays import compact, strings, unify
+from termloom_services.annotation import Pos, Tags, Tokens
+
+_DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
+
+# Arabic writes "and", "with", "the" and the like as part of the next word, and vowel signs only at times.
+_ARABIC_PREFIX = re.compile(r"^[وف]?([بك]?ال|لل)(?=...)")
+_ARABIC_SIGNS = re.compile("[\u0640\u064b-\u0652]")
+
+
+def dictionary_lemmas(language: str, words: list[str]) -> list[str]:
+    """A word that the dictionary lacks is its own lemma, and so is an acronym."""
+    if language == "ar":
+        words = [_ARABIC_PREFIX.sub("", _ARABIC_SIGNS.sub("", word)) or word for word in words]
+    look_up = _dictionary(language)
+    return [word if len(word) > 1 and word.isupper() else look_up(word) or word for word in words]
+
+
+def with_real_lemmas(language: str, tokens: Tokens, tags: Tags) -> Tags:
+    """A trained lemmatizer makes up words such as "Schnäppch". The dictionary's lemma replaces those."""
+    look_up = _dictionary(language)
+    inflecting = np.flatnonzero(np.isin(tags.pos, (Pos.NOUN, Pos.VERB, Pos.ADJ)))
+    keys = tokens.form[inflecting].astype(np.int64) * len(tags.lemmas) + tags.lemma[inflecting]
+    _, first, index = np.unique(
+        keys * len(Pos) + tags.pos[inflecting], return_index=True, return_inverse=True
+    )
+    examples = inflecting[first]
+
+    def real(form: str, lemma: str, pos: int) -> str:
+        entry = look_up(lemma)
+        # The dictionary files a participle under its verb, though it is a fine adjective.
+        if entry and (pos == Pos.ADJ or entry.lower() == lemma.lower()):
+            return lemma
+        found = look_up(form if pos == Pos.NOUN else form.lower())
+        return found if found and (pos != Pos.NOUN or found[0].isupper() == lemma[0].isupper()) else lemma
+
+    forms, guesses = tokens.forms.take(tokens.form[examples]), tags.lemmas.take(tags.lemma[examples])
+    found = list(map(real, forms.to_pylist(), guesses.to_pylist(), tags.pos[examples].tolist()))
+    table, (of_old, of_found) = unify([tags.lemmas, strings(found)])
+    lemma = of_old[tags.lemma]
+    lemma[inflecting] = of_found[index]
+    lemmas, lemma = compact(table, lemma)
+    return replace(tags, lemmas=lemmas, lemma=lemma)
+
+
+@cache
+def _dictionary(language: str) -> Callable[[str], str | None]:
+    from simplemma.strategies import DefaultStrategy
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    name, strategy = _DICTIONARY_NAMES.get(language, language), DefaultStrategy()
+    if name not in SUPPORTED_LANGUAGES:
+        return lambda word: None
+    return lru_cache(maxsize=200_000)(lambda word: strategy.get_lemma(word, name))
