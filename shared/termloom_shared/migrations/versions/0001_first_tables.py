@@ -169,6 +169,26 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_models_text_id"), ["text_id"], unique=False)
 
     op.create_table(
+        "resources",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("corpus_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("artifact_id", sa.Text(), nullable=False),
+        sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name=op.f("fk_resources_artifact_id")),
+        sa.ForeignKeyConstraint(
+            ["corpus_id"], ["corpora.id"], name=op.f("fk_resources_corpus_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_resources")),
+        sa.UniqueConstraint("corpus_id", "kind", "name", name=op.f("uq_resources_corpus_id_kind_name")),
+    )
+    with op.batch_alter_table("resources", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_resources_artifact_id"), ["artifact_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_resources_corpus_id"), ["corpus_id"], unique=False)
+
+    op.create_table(
         "set_changes",
         sa.Column("set_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
@@ -207,6 +227,31 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_shards_corpus_id"), ["corpus_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_shards_documents_id"), ["documents_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_shards_tokens_id"), ["tokens_id"], unique=False)
+
+    op.create_table(
+        "thesauri",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("corpus_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("options", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("artifact_id", sa.Text(), nullable=True),
+        sa.Column("error", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("model_number", sa.Integer(), nullable=True),
+        sa.Column("model_revision", sa.Integer(), nullable=True),
+        sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("updated_at", sa.Double(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name=op.f("fk_thesauri_artifact_id")),
+        sa.ForeignKeyConstraint(
+            ["corpus_id"], ["corpora.id"], name=op.f("fk_thesauri_corpus_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_thesauri")),
+        sa.UniqueConstraint("corpus_id", "name", name=op.f("uq_thesauri_corpus_id_name")),
+    )
+    with op.batch_alter_table("thesauri", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_thesauri_artifact_id"), ["artifact_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_thesauri_corpus_id"), ["corpus_id"], unique=False)
 
     op.create_table(
         "documents",
@@ -335,6 +380,23 @@ def upgrade() -> None:
     with op.batch_alter_table("shard_layers", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_shard_layers_artifact_id"), ["artifact_id"], unique=False)
 
+    op.create_table(
+        "thesaurus_judgements",
+        sa.Column("thesaurus_id", sa.Text(), nullable=False),
+        sa.Column("pair", sa.Text(), nullable=False),
+        sa.Column("headword", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["thesaurus_id"],
+            ["thesauri.id"],
+            name=op.f("fk_thesaurus_judgements_thesaurus_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("thesaurus_id", "pair", name=op.f("pk_thesaurus_judgements")),
+    )
     op.create_table(
         "relation_judgements",
         sa.Column("relation_id", sa.Text(), nullable=False),
