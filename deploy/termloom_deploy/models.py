@@ -5,7 +5,7 @@ from pathlib import Path
 
 from termloom_services.analysis.choice import candidates
 from termloom_shared.errors import TermloomError
-from termloom_shared.settings import Settings
+from termloom_shared.settings import downloads_folder
 from termloom_worker.analyzer_models import is_at_hand, local_model
 
 
@@ -17,7 +17,7 @@ def install_model(
     language: str, analyzer: str | None, downloads: Path | None, note: Callable[[str], None]
 ) -> str:
     """Installs what a new corpus in the language would use, and says what that is."""
-    downloads = downloads or Settings(database_url="", redis_url="", store_url="").downloads_dir
+    downloads = downloads or downloads_folder()
     try:
         pin = candidates(language, analyzer)[0]
         if not pin.package:

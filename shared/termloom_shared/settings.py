@@ -71,3 +71,8 @@ class Settings(RequestLimits):
     max_requests_per_second: float = Field(1000, gt=0)  # For each key.
     max_webhooks: int = 20  # For each workspace.
     max_queued_jobs: int = 10_000  # For each workspace and queue.
+
+
+def downloads_folder() -> Path:
+    """For commands that need no other setting."""
+    return Settings(database_url="", redis_url="", store_url="").downloads_dir
