@@ -5,6 +5,8 @@ from termloom.corpora import Corpus
 from termloom.errors import ApiError, ConnectionFailed, JobFailed, JobTimeout, TermloomError
 from termloom.expansions import Candidate, Expansion
 from termloom.jobs import Job
+from termloom.relations import Relation
+from termloom.sets import EntitySet
 
 __all__ = [
     "ApiError",
@@ -12,9 +14,11 @@ __all__ = [
     "Client",
     "ConnectionFailed",
     "Corpus",
+    "EntitySet",
     "Expansion",
     "Job",
     "JobFailed",
     "JobTimeout",
+    "Relation",
     "TermloomError",
 ]

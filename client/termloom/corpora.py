@@ -4,6 +4,7 @@ from typing import Any
 from termloom.documents import Documents, Where, where_param
 from termloom.expansions import Expansion
 from termloom.jobs import Job, submit
+from termloom.relations import Relations
 from termloom.sets import EntitySets
 from termloom.sources import Source
 from termloom.terms import Terms
@@ -18,6 +19,7 @@ class Corpus:
         self.transport, self.fields = transport, fields
         self.name: str = fields["name"]
         self.path = f"/corpora/{segment(self.name)}"
+        self.relations = Relations(transport, self.path)
         self.documents = Documents(transport, self.path)
         self.sets = EntitySets(transport, self.path)
         self.terms = Terms(transport, self.path)
@@ -33,7 +35,7 @@ class Corpus:
         self.transport.call("DELETE", self.path)
 
     def upload(self, files: Iterable[Source], on_sent: OnSent | None = None, **options: Any) -> Job:
-        """Sends paths, folders, URLs and public corpora such as "wikipedia:de". The options say how to read."""
+        """Sends paths, folders, URLs and names such as "wikipedia:de". The options say how to read them."""
         return upload(self.transport, f"{self.path}/documents", files, options, on_sent)
 
     def fetch(self, url: str, **options: Any) -> Job:

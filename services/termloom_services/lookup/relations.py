@@ -14,6 +14,7 @@ from termloom_services.lookup.mentions import (
     Scores,
     as_keys,
     describe_mentions,
+    is_pattern_id,
     pattern_id,
 )
 from termloom_services.lookup.meta import matching_documents
@@ -95,11 +96,11 @@ def describe_pairs(mentions: Mentions, scores: Scores, pairs: pa.Table) -> Itera
             }
 
 
-def selected_patterns(mentions: Mentions, scores: Scores, status: str) -> np.ndarray:
+def selected_patterns(mentions: Mentions, scores: Scores, status: str, judged: list[str]) -> np.ndarray:
     """Those most worth judging ("open"), behind the result ("found"), or judged."""
     size = len(mentions.pattern_ids)
     if status == "open":
-        weight = scores.pattern_worth * (scores.pattern_verdict == 0)
+        weight = scores.pattern_worth * ~np.isin(mentions.pattern_ids, as_keys(judged))
     elif status == "found":
         weight = np.bincount(mentions.pattern[selected_rows(mentions, scores, Selection())], minlength=size)
     else:
@@ -126,3 +127,25 @@ def describe_patterns(mentions: Mentions, scores: Scores, patterns: np.ndarray) 
             "judgement": JUDGEMENTS[int(scores.pattern_verdict[pattern])],
             "examples": list(describe_mentions(mentions, scores, own[distinct[:_EXAMPLES]])),
         }
+
+
+def open_questions(mentions: Mentions, scores: Scores, judged: list[str]) -> np.ndarray:
+    """Without those that have been judged since the scores were learned."""
+    rows, keys = scores.questions, as_keys(judged)
+    return rows[
+        ~np.isin(mentions.id[rows], keys) & ~np.isin(mentions.pattern_ids[mentions.pattern[rows]], keys)
+    ]
+
+
+def judged_subjects(mentions: Mentions, scores: Scores, ids: list[str]) -> dict[str, Json]:
+    """A short description for each id that names a mention or a pattern."""
+    keys = as_keys([one for one in ids if is_pattern_id(one)])
+    subjects: dict[str, Json] = {
+        str(pattern_id(int(mentions.pattern_ids[pattern]))): {"phrase": mentions.phrases[pattern].as_py()}
+        for pattern in np.flatnonzero(np.isin(mentions.pattern_ids, keys[keys != 0]))
+    }
+    rows = np.flatnonzero(np.isin(mentions.id, as_keys([one for one in ids if not is_pattern_id(one)])))
+    for mention in describe_mentions(mentions, scores, rows):
+        sides = {side: mention[side]["text"] for side in ("head", "tail")}
+        subjects[mention["id"]] = {"document": mention["document"], **sides, "phrase": mention["pattern"]}
+    return subjects

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.lookup.mentions import Scores
+from termloom_services.lookup.mentions import Scores, mention_id, pattern_id
 from termloom_services.lookup.terms import TERMS
 from termloom_services.lookup.words import WORDS, Words
 from termloom_services.parts import TEXT, Model
@@ -86,12 +86,29 @@ def learn(candidates: Candidates, start: Start, judgements: dict[str, bool]) -> 
     return Outcome(_scores(lesson, verdicts), lesson.rules, start)
 
 
-def extract(text: Text, words: Words, learned_from: Candidates, rules: Rules) -> tuple[Candidates, Scores]:
-    """Applies a relation to a fully annotated text. `words` is the corpus's."""
+def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
+    """Those that `scores` were learned from, and that matched."""
+    mentions = candidates.mentions
+    kinds = (
+        (mention_id, mentions.id, scores.verdict),
+        (pattern_id, mentions.pattern_ids, scores.pattern_verdict),
+    )
+    return {
+        str(name(int(keys[at]))): bool(verdict[at] > 0)
+        for name, keys, verdict in kinds
+        for at in np.flatnonzero(verdict)
+    }
+
+
+def new_candidates(text: Text, words: Words, learned_from: Candidates) -> Candidates:
+    """In a fully annotated text from outside the corpus. `words` is the corpus's."""
     head, tail = (Argument(**fields) for fields in learned_from.arguments)
-    candidates = index_candidates(text, words, np.arange(len(text.repeated)), head, tail)
+    return index_candidates(text, words, np.arange(len(text.repeated)), head, tail)
+
+
+def apply(candidates: Candidates, rules: Rules) -> Scores:
     lesson = Lesson(rules, rules.confidence(candidates), np.zeros(0, int), np.zeros(0))
-    return candidates, _scores(lesson, Verdicts.of(candidates.mentions, {}))
+    return _scores(lesson, Verdicts.of(candidates.mentions, {}))
 
 
 def _scores(lesson: Lesson, verdicts: Verdicts) -> Scores:

@@ -25,7 +25,7 @@ SEARCHED_WHOLE = 20_000  # Sentences.
 _BACKGROUND = 1_000  # Sentences drawn at random, to show what the relation is not.
 _FOLLOWED_PAIRS, _SENTENCES_A_PAIR = 1_000, 3
 _FOLLOWED_PATTERNS, _SENTENCES_A_PATTERN = 10, 2_000
-_SENTENCES_A_SEED = 500
+_SENTENCES_A_SEED, _SENTENCES_AN_ACCEPTED_PATTERN = 500, 10_000
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,11 @@ def index_relation(model: Model, definition: Definition, accepted_phrases: list[
         return Scope(model, part, find_start(text, words, model.get(part), definition), None)
 
     lexicon = _Lexicon(text, words)
-    followed = lexicon.verb_stems(definition.seed_verbs) | set(
-        filter(None, map(lexicon.key_stem, accepted_phrases))
-    )
+    accepted = {stem for stem in map(lexicon.key_stem, set(accepted_phrases)) if stem}
+    followed = lexicon.verb_stems(definition.seed_verbs)
+    followed |= {
+        stem for stem in accepted if len(lexicon.sentences({stem})) <= _SENTENCES_AN_ACCEPTED_PATTERN
+    }
     background = possible[np.linspace(0, len(possible) - 1, _BACKGROUND).astype(int)]
     terms = [[term, term] for pair in definition.seed_pairs for term in pair]
     wanted = np.concatenate(
@@ -96,6 +98,10 @@ def index_relation(model: Model, definition: Definition, accepted_phrases: list[
         scope, _ = search(wanted)
     sound = [key for key in scope.start.paraphrases.tolist() if proposed.get(key) in followed]
     return replace(scope, start=replace(scope.start, paraphrases=np.array(sound, np.uint64)))
+
+
+def is_followed(phrase: str, followed: list[str], language: str) -> bool:
+    return not set(followed).isdisjoint(stems(phrase_words(phrase), language))
 
 
 def phrase_words(phrase: str) -> list[str]:

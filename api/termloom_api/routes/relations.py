@@ -1,0 +1,147 @@
+from functools import partial
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_api.access import needs
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import backends, reading, writing
+from termloom_api.finding import checked_name, find_corpus, find_model
+from termloom_api.idempotency import once
+from termloom_api.jobs import submit, submit_once
+from termloom_api.paging import page
+from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.relations import (
+    Relation,
+    describe_relation,
+    find_relation,
+    learned_artifacts,
+    refuse_existing_relation,
+    relation_lane,
+)
+from termloom_shared.schemas.common import PageQuery, page_of
+from termloom_shared.schemas.relations import (
+    ExtractionRequest,
+    NewRelation,
+    RelationDefinition,
+    RelationEvaluationQuery,
+    RelationSchema,
+    RelationSuggestionRequest,
+)
+from termloom_shared.sets.ledger import find_set
+
+blueprint = Blueprint("relations", __name__)
+
+
+@blueprint.post("/corpora/<corpus>/relations")
+@blueprint.arguments(NewRelation)
+@blueprint.job
+def create_relation(body: Json, corpus: str) -> str:
+    """Learn a relation from seed verbs, pairs or patterns"""
+    name = body.pop("name")
+    with writing() as session:
+        record = find_corpus(session, corpus)
+
+        def create() -> str:
+            refuse_existing_relation(session, record.id, name)
+            return submit(session, record, _learning(session, record, name, body, new=True))
+
+        return once(session, create)
+
+
+@blueprint.put("/corpora/<corpus>/relations/<name>")
+@blueprint.arguments(RelationDefinition)
+@blueprint.job
+def put_relation(body: Json, corpus: str, name: str) -> str:
+    """Create or regenerate a relation; its judgements stay"""
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        return submit_once(session, record, _learning(session, record, checked_name(name), body, new=False))
+
+
+@blueprint.get("/corpora/<corpus>/relations")
+@blueprint.arguments(PageQuery, location="query")
+@blueprint.response(200, page_of(RelationSchema))
+def list_relations(query: Json, corpus: str) -> Json:
+    """List relations by name"""
+    with reading() as session:
+        relations = select(Relation).where(Relation.corpus_id == find_corpus(session, corpus).id)
+        return page(session, relations, Relation.name, query, partial(describe_relation, session))
+
+
+@blueprint.get("/corpora/<corpus>/relations/<name>")
+@blueprint.response(200, RelationSchema)
+def read_relation(corpus: str, name: str) -> Json:
+    """Read a relation"""
+    with reading() as session:
+        return describe_relation(session, find_relation(session, find_corpus(session, corpus).id, name))
+
+
+@blueprint.delete("/corpora/<corpus>/relations/<name>")
+@blueprint.response(204)
+def delete_relation(corpus: str, name: str) -> None:
+    """Delete a relation with its judgements"""
+    with writing() as session:
+        corpus_id = find_corpus(session, corpus).id
+        session.delete(find_relation(session, corpus_id, name))
+        backends().ledger.request_cleanup(session, corpus_id)
+
+
+@blueprint.post("/corpora/<corpus>/relation-suggestions")
+@blueprint.arguments(RelationSuggestionRequest)
+@blueprint.job
+@needs("read")
+def suggest_relations(body: Json, corpus: str) -> str:
+    """Suggest relations that are frequent between two sets or types; nothing is stored"""
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        _check_sets(session, record, body)
+        return submit_once(
+            session, record, Order("relation_suggestion", body, model_id=find_model(session, record).id)
+        )
+
+
+@blueprint.post("/corpora/<corpus>/relations/<name>/extractions")
+@blueprint.arguments(ExtractionRequest)
+@blueprint.job
+@needs("read")
+def extract_mentions(body: Json, corpus: str, name: str) -> str:
+    """Apply a relation to new text, which does not join the corpus"""
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        return submit_once(session, record, _with_analyzer(session, record, "extraction", name, body))
+
+
+@blueprint.post("/corpora/<corpus>/relations/<name>/evaluations")
+@blueprint.arguments(RelationEvaluationQuery, location="query")
+@blueprint.doc(**FILE_BODY)
+@blueprint.job
+def evaluate_relation(query: Json, corpus: str, name: str) -> str:
+    """Score a relation against gold in JSON Lines or brat standoff"""
+    return submit_upload(
+        corpus,
+        query.pop("filename", None),
+        lambda session, record, upload: _with_analyzer(
+            session, record, "relation_evaluation", name, {**query, "upload": upload}
+        ),
+    )
+
+
+def _learning(session: Session, corpus: Corpus, name: str, definition: Json, new: bool) -> Order:
+    _check_sets(session, corpus, definition)
+    params = {"name": name, "definition": definition, "new": new}
+    return Order("relation", params, lane=relation_lane(name), model_id=find_model(session, corpus).id)
+
+
+def _with_analyzer(session: Session, corpus: Corpus, kind: str, name: str, params: Json) -> Order:
+    relation = find_relation(session, corpus.id, name)
+    learned_artifacts(relation)
+    return Order(kind, {**params, "name": name}, language=corpus.language, model_id=relation.model_id)
+
+
+def _check_sets(session: Session, corpus: Corpus, arguments: Json) -> None:
+    for name in filter(None, (arguments["head_set"], arguments["tail_set"])):
+        find_set(session, corpus.id, name)

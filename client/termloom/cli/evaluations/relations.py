@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import click
+
+from termloom.cli.output import json_option, note, print_json, print_table
+from termloom.cli.preparing import named_corpus
+from termloom.cli.progress import follow
+
+
+@click.command("relations")
+@click.argument("corpus")
+@click.argument("name")
+@click.argument("gold", nargs=-1, required=True)
+@click.option("--type", "kind", help="The relation's type in the gold, if it has several.")
+@click.option(
+    "--match", type=click.Choice(["exact", "loose"]), help="loose compares arguments' last words only."
+)
+@click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Save the sweep as an SVG file."
+)
+@json_option
+def command(
+    corpus: str,
+    name: str,
+    gold: tuple[str, ...],
+    kind: str | None,
+    match: str | None,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """Score a stored relation, with a sweep over its cut-off.
+
+    GOLD is a JSON Lines file, or brat's .ann and .txt files or their folder.
+    """
+    result = follow(named_corpus(corpus).relations.get(name).evaluate(gold, kind, match))
+    picture = result.pop("plot")
+    if plot:
+        plot.write_text(picture, "utf-8")
+    if as_json:
+        print_json(result)
+        return
+    columns = ("cutoff", "precision", "recall", "f1", "found")
+    print_table(columns, ([row[column] for column in columns] for row in result["sweep"]))
+    if result["missing_documents"]:
+        note(
+            f"Left out {result['missing_documents']} documents that are not in the corpus and came without text."
+        )
+    note(
+        f"At the relation's own cut-off, {result['cutoff']:.2f}: precision {result['precision']:.3f}, recall "
+        f"{result['recall']:.3f}, F1 {result['f1']:.3f} on {result['expected']} gold mentions."
+    )

@@ -1,0 +1,30 @@
+"""Applies a learned relation to text that is not in the corpus."""
+
+import pyarrow as pa
+
+from termloom_services.analysis.shards import analyse
+from termloom_services.annotation import DOCUMENT_COLUMNS
+from termloom_services.lookup.mentions import describe_mentions
+from termloom_services.lookup.relations import Selection, selected_rows
+from termloom_services.lookup.words import WORDS
+from termloom_services.relations.learning import apply, new_candidates
+from termloom_shared.plain import Json
+from termloom_worker.analyzers import corpus_analyzer
+from termloom_worker.models import StoredModel
+from termloom_worker.relations import load_relation
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    _, learned_from, outcome = load_relation(job)
+    model = StoredModel(job)
+    words, given = model.get(WORDS), job.params["documents"] or [{"text": job.params["text"]}]
+    rows = [{"id": str(number), **document} for number, document in enumerate(given)]
+    text = analyse(corpus_analyzer(job), pa.Table.from_pylist(rows, DOCUMENT_COLUMNS))
+    candidates = new_candidates(text, words, learned_from)
+    scores = apply(candidates, outcome.rules)
+    chosen = selected_rows(
+        candidates.mentions, scores, Selection(job.params["min_confidence"], job.params["negated"])
+    )
+    chosen.sort()
+    return {"mentions": list(describe_mentions(candidates.mentions, scores, chosen)), "model": model.label()}

@@ -1,0 +1,108 @@
+"""Indexes a relation's candidates on a model and learns it: when it is defined, and after each build."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_services.relations.candidates import Candidates
+from termloom_services.relations.learning import judgements_of, learn, prepare
+from termloom_shared.errors import InvalidInput, NotFound
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
+from termloom_shared.records.relations import (
+    Relation,
+    RelationJudgement,
+    refuse_existing_relation,
+    relation_named,
+)
+from termloom_worker.models import StoredModel
+from termloom_worker.refresh.relations import update_order
+from termloom_worker.relations import (
+    accepted_phrases,
+    as_result,
+    current_arguments,
+    definition_of,
+    stored_judgements,
+    summarize,
+)
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    """With a `definition` among its parameters it creates or regenerates; without, it updates what is stored."""
+    _pin_current_model(job)
+    if "definition" in job.params:
+        return _learn(job, job.params["definition"], None)
+    with job.read() as session:
+        relation = relation_named(session, job.corpus_id, job.params["name"])
+    if relation is None:
+        return {}
+    try:
+        earlier = job.load(Candidates, relation.candidates_id).arguments if relation.candidates_id else None
+        return _learn(job, relation.definition, earlier)
+    except (InvalidInput, NotFound) as error:
+        # The seeds may have gone with their documents, which is no reason for a build to fail.
+        with job.write() as session:
+            if relation := relation_named(session, job.corpus_id, job.params["name"]):
+                relation.error = {"code": error.code, "detail": error.detail}
+                if _shows_deleted_text(session, relation):
+                    _forget_text(session, relation, {})
+                    relation.model_id = relation.candidates_id = relation.outcome_id = None
+                    relation.summary = {}
+            return job.finish(session, {})
+
+
+def _pin_current_model(job: RunningJob) -> None:
+    """A build may have ended while this job waited. Each rerun checks again, so no older model is published."""
+    with job.write() as session:
+        if model := current_model(session, job.corpus_id):
+            job.pin(session, model.id)
+
+
+def _learn(job: RunningJob, fields: Json, earlier: list[Json] | None) -> Json:
+    definition = definition_of(fields, current_arguments(job, fields, earlier))
+    judgements = stored_judgements(job)
+    verdicts, phrases = {one.id: one.accepted for one in judgements}, accepted_phrases(judgements)
+    scope = prepare(StoredModel(job), definition, verdicts, phrases)
+    assert isinstance(scope.model, StoredModel)
+    candidates, candidates_id = scope.model.get(scope.part), scope.model.artifact(scope.part).id
+    outcome = learn(candidates, scope.start, verdicts)
+    outcome_id, matched = job.store(outcome, "relation").id, judgements_of(candidates, outcome.scores)
+    searched = {"followed": scope.followed, "phrases": phrases} if scope.followed is not None else None
+    summary = {**summarize(candidates, outcome, judgements), "searched": searched}
+
+    with job.write() as session:
+        if job.params.get("new"):
+            refuse_existing_relation(session, job.corpus_id, job.params["name"])
+        relation = relation_named(session, job.corpus_id, job.params["name"])
+        if relation is None and "definition" not in job.params:
+            return job.finish(session, {})
+        if relation is None:
+            session.add(
+                relation := Relation(corpus_id=job.corpus_id, name=job.params["name"], definition=fields)
+            )
+        elif _shows_deleted_text(session, relation):
+            _forget_text(session, relation, matched)
+        relation.definition, relation.summary, relation.error = fields, summary, None
+        relation.model_id, relation.candidates_id, relation.outcome_id = (
+            job.model_id,
+            candidates_id,
+            outcome_id,
+        )
+        newest = current_model(session, job.corpus_id)
+        if newest and newest.id != job.model_id:  # Its build did not know of this relation yet.
+            job.backends.ledger.submit(session, update_order(relation.name, newest), job.corpus_id)
+        return job.finish(session, as_result(session, relation))
+
+
+def _shows_deleted_text(session: Session, relation: Relation) -> bool:
+    model = session.get(CorpusModel, relation.model_id) if relation.model_id else None
+    return model is not None and model.revision < session.get_one(Corpus, relation.corpus_id).purge_revision
+
+
+def _forget_text(session: Session, relation: Relation, matched: dict[str, bool]) -> None:
+    """A judgement outlives its sentence, but the sentence's words do not."""
+    for judgement in session.scalars(
+        select(RelationJudgement).where(RelationJudgement.relation_id == relation.id)
+    ):
+        if judgement.id not in matched:
+            judgement.shown = {"document": judgement.shown.get("document")}

@@ -1,0 +1,84 @@
+"""What the jobs on relations share: reading a stored relation, and publishing what was learned."""
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_services.lookup.relations import Selection, selected_rows
+from termloom_services.relations.arguments import Argument
+from termloom_services.relations.candidates import Candidates
+from termloom_services.relations.definition import Definition
+from termloom_services.relations.learning import Outcome
+from termloom_shared.plain import Json
+from termloom_shared.records.relations import (
+    Relation,
+    RelationJudgement,
+    describe_relation,
+    find_relation,
+    learned_artifacts,
+)
+from termloom_shared.schemas.relations import RelationSchema
+from termloom_shared.sets.ledger import find_set, judged_terms, set_named
+from termloom_worker.running import RunningJob
+
+_SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity")
+
+
+def load_relation(job: RunningJob) -> tuple[Relation, Candidates, Outcome]:
+    with job.read() as session:
+        relation = find_relation(session, job.corpus_id, job.params["name"])
+    candidates_id, outcome_id = learned_artifacts(relation)
+    return relation, job.load(Candidates, candidates_id), job.load(Outcome, outcome_id)
+
+
+def definition_of(fields: Json, arguments: list[Json]) -> Definition:
+    head, tail = (Argument(**argument) for argument in arguments)
+    return Definition(head, tail, **{name: fields[name] for name in _SEEDS_AND_METHOD if name in fields})
+
+
+def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None = None) -> list[Json]:
+    """With the members that the sets have now. One that has been deleted keeps its `earlier` members."""
+    arguments = []
+    with job.read() as session:
+        for place, side in enumerate(("head", "tail")):
+            name, types = fields[f"{side}_set"], fields[f"{side}_types"]
+            if name and earlier and not set_named(session, job.corpus_id, name):
+                arguments.append(earlier[place])
+                continue
+            listed = judged_terms(session, find_set(session, job.corpus_id, name)).members() if name else []
+            members = {member["term"]: member["aliases"] for member in listed}
+            arguments.append(Argument(members, types, any_term=not name and not types).as_json())
+    return arguments
+
+
+def stored_judgements(job: RunningJob) -> list[RelationJudgement]:
+    of_relation = (Relation.corpus_id == job.corpus_id, Relation.name == job.params["name"])
+    with job.read() as session:
+        return list(session.scalars(select(RelationJudgement).join(Relation).where(*of_relation)))
+
+
+def accepted_phrases(judgements: list[RelationJudgement]) -> list[str]:
+    return sorted({one.shown["phrase"] for one in judgements if one.accepted and one.shown.get("phrase")})
+
+
+def summarize(candidates: Candidates, outcome: Outcome, judgements: list[RelationJudgement]) -> Json:
+    scores, accepted = outcome.scores, sum(one.accepted for one in judgements)
+    rows = selected_rows(candidates.mentions, scores, Selection())
+    matched = int(np.count_nonzero(scores.verdict) + np.count_nonzero(scores.pattern_verdict))
+    return {
+        "candidates": len(candidates),
+        "mentions": len(rows),
+        "pairs": len(np.unique(candidates.mentions.pair[rows])),
+        "cutoff": scores.cutoff,
+        "judgements": {
+            "accepted": accepted,
+            "rejected": len(judgements) - accepted,
+            "unmatched": len(judgements) - matched,
+        },
+        "notes": outcome.start.notes,
+    }
+
+
+def as_result(session: Session, relation: Relation) -> Json:
+    session.flush()
+    return RelationSchema().dump(describe_relation(session, relation))
