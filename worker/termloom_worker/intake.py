@@ -49,7 +49,7 @@ class Intake:
         self._superseded: dict[str, set[int]] = defaultdict(set)
         self._last_parts: dict[str, int] = {}  # Of the files that may have had more parts before.
         self._characters = 0
-        drop_shards(job.backends, job.corpus_id, Shard.state == ShardState.STAGED)
+        drop_shards(job.write, job.corpus_id, Shard.state == ShardState.STAGED)
         with job.read() as session:
             last = select(func.max(Shard.position)).where(Shard.corpus_id == job.corpus_id)
             self._position = session.scalar(last) or 0
