@@ -130,9 +130,9 @@ def test_exports_are_read_back(trade, name, tmp_path):
     for rows, expected in (("mentions", 5), ("pairs", 4)):
         file = tmp_path / f"{rows}.parquet"
         file.write_bytes(b"".join(relation.export("parquet", rows)))
-        assert duckdb.read_parquet(str(file)).aggregate("count(distinct (head, tail))").fetchone() == (
-            expected,
-        )
+        assert duckdb.read_parquet(str(file)).aggregate("count(distinct (head, tail))").fetchall() == [
+            (expected,)
+        ]
         graph = rdflib.Graph().parse(
             data=b"".join(relation.export("ttl", rows, negated=True)), format="turtle"
         )

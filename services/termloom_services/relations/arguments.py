@@ -10,6 +10,7 @@ from termloom_services.lookup.matching import Matches, find
 from termloom_services.lookup.ranges import spread
 from termloom_services.lookup.words import Words
 from termloom_services.relations.excerpt import NOUNS, Excerpt
+from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 
 MAX_GAP = 50  # Tokens between two arguments.
@@ -45,6 +46,9 @@ def possible_sentences(text: Text, words: Words, argument: Argument) -> np.ndarr
     """A mask of the sentences that hold such an argument, or might once they are annotated."""
     possible = np.full(len(text.repeated), argument.any_term)
     if argument.types:
+        if text.tags.covered.any() and not text.entities.covered.any():
+            detail = "This corpus's analyzer finds no named entities. Use entity sets, or any term."
+            raise InvalidInput("no_entities", detail)
         possible |= ~text.entities.covered
         possible[text.tokens.sentence_of(np.flatnonzero(_of_types(text, argument)))] = True
     possible[text.tokens.sentence_of(find(text, words, list(argument.phrases), inside_tokens=True).start)] = (
@@ -59,7 +63,7 @@ def find_arguments(excerpt: Excerpt, words: Words, argument: Argument) -> Matche
     if argument.types:
         found.append(_runs(excerpt, _of_types(excerpt.text, argument), excerpt.text.entities.begins))
     if argument.any_term:
-        found += _noun_phrases(excerpt)
+        found += _noun_phrases(excerpt) if excerpt.parsed.any() else _untagged_phrases(excerpt)
     return Matches.joined(found).longest()
 
 
@@ -101,3 +105,16 @@ def _noun_phrases(excerpt: Excerpt) -> list[Matches]:
     end = np.maximum.accumulate(np.where(noun, excerpt.position + 1, 0))[runs.end - 1]
     phrases = Matches(runs.phrase, np.maximum(runs.start, end - _LONGEST_TERM), end).take(end > runs.start)
     return [_runs(excerpt, named, entities.begins), phrases]
+
+
+def _untagged_phrases(excerpt: Excerpt) -> list[Matches]:
+    """Single words, runs of capitalised ones, and the short runs on either side of a known verb."""
+    verb, language = excerpt.is_known_verb, excerpt.language
+    word = (
+        excerpt.is_content & ~verb & ~excerpt.is_word(language.negations | language.hedges | language.denials)
+    )
+    never = np.zeros(len(excerpt), bool)
+    runs = _runs(excerpt, word, never)
+    beside_verb = excerpt.shifted(verb, -1)[runs.start] | excerpt.shifted(verb, 1)[runs.end - 1]
+    names = _runs(excerpt, word & excerpt.spelled(r"^\p{Lu}"), never)
+    return [runs.take(beside_verb & (runs.end - runs.start <= 3)), names, _runs(excerpt, word, word)]

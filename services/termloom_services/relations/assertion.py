@@ -44,7 +44,11 @@ def _in_reach(words: Excerpt, cue: np.ndarray, governing: np.ndarray) -> tuple[n
     shares = words.has_dep(Dep.CONJ) & (words.child(own) < 0)
     shares &= (words.position - words.parent <= 2) | (words.pos != Pos.VERB)
     as_argument = touched | (shares & touched[words.parent])
-    touched = as_argument | (words.has_dep(Dep.XCOMP) & as_argument[words.parent])
+    # "Did not agree to sell", "no evidence that".
+    content = words.has_dep(Dep.XCOMP) | (
+        words.has_dep(Dep.ACL) & (words.child(words.has_dep(Dep.MARK)) >= 0)
+    )
+    touched = as_argument | (content & as_argument[words.parent])
     return touched | cue | governing | (is_complement & governing[words.parent]), as_argument
 
 

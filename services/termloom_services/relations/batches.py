@@ -8,7 +8,7 @@ import pyarrow as pa
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.words import Words, sequence_keys
 from termloom_services.relations.arguments import Argument, find_arguments, pair_up
-from termloom_services.relations.arrays import keys_of
+from termloom_services.relations.arrays import count_within, keys_of
 from termloom_services.relations.assertion import assertions
 from termloom_services.relations.clauses import clause_columns
 from termloom_services.relations.cues import cues
@@ -33,10 +33,16 @@ def describe_batch(
     tail_member, tail_names, tail_respelled = _members(excerpt, words, tails, tail)
     h, t = pair_up(excerpt, heads, tails)
     h, t = (rows[head_member[h] != tail_member[t]] for rows in (h, t))
-    paths = find_paths(excerpt, normalised_arcs(excerpt), heads.take(h), tails.take(t))
+    named = np.zeros(len(excerpt), bool)
+    named[heads.end - 1] = named[tails.end - 1] = True
+    paths = find_paths(excerpt, normalised_arcs(excerpt, named), heads.take(h), tails.take(t))
     pairs = Pairs(excerpt, heads.take(h), tails.take(t), paths)
     if head.any_term or tail.any_term:
-        close = np.where(excerpt.parsed[heads.start[h]], paths.length <= _TERM_STEPS, pairs.gap <= _TERM_GAP)
+        verbs, content = (
+            count_within(flags, *pairs.between) for flags in (excerpt.is_known_verb, excerpt.is_content)
+        )
+        adjacent = (pairs.gap <= _TERM_GAP) & ((verbs == 0) | (content <= 1))
+        close = np.where(excerpt.parsed[heads.start[h]], paths.length <= _TERM_STEPS, adjacent)
         close &= pairs.order != 2
         h, t = h[close], t[close]
         pairs = Pairs(excerpt, heads.take(h), tails.take(t), paths.take(close))

@@ -42,6 +42,7 @@ class Candidates:
     pairs: Groups
     capacity: float  # The share of candidates that could hold if no argument took part twice.
     arguments: list[Json]  # The head's and the tail's Argument.
+    verbs: list[str]  # See Excerpt.
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -55,22 +56,32 @@ class Candidates:
         return self.original == np.arange(len(self))
 
 
-def candidates_part(head: Argument, tail: Argument, sentences: np.ndarray | None = None) -> Part[Candidates]:
+def candidates_part(
+    head: Argument, tail: Argument, verbs: list[str], sentences: np.ndarray | None = None
+) -> Part[Candidates]:
     """In all the sentences that hold both arguments, unless some are named."""
     settings = {
         "head": head.as_json(),
         "tail": tail.as_json(),
+        "verbs": verbs,
         "sentences": None if sentences is None else sentences.tolist(),
     }
     return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings)
 
 
 def build_candidates(
-    text: Text, words: Words, *, progress: Progress, head: Json, tail: Json, sentences: list[int] | None
+    text: Text,
+    words: Words,
+    *,
+    progress: Progress,
+    head: Json,
+    tail: Json,
+    verbs: list[str],
+    sentences: list[int] | None,
 ) -> Candidates:
     arguments = Argument(**head), Argument(**tail)
     chosen = sentences_with(text, words, *arguments) if sentences is None else np.array(sentences, np.int64)
-    return index_candidates(text, words, chosen, *arguments, progress)
+    return index_candidates(text, words, chosen, *arguments, verbs, progress)
 
 
 def sentences_with(text: Text, words: Words, head: Argument, tail: Argument) -> np.ndarray:
@@ -83,6 +94,7 @@ def index_candidates(
     sentences: np.ndarray,
     head: Argument,
     tail: Argument,
+    verbs: list[str],
     progress: Progress = no_progress,
 ) -> Candidates:
     """`words` is the corpus's, even where `text` is new."""
@@ -90,7 +102,9 @@ def index_candidates(
     for batch in np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE)):
         progress(done, len(sentences))
         excerpt, source = split_compounds(text, batch)
-        parts.append(describe_batch(Excerpt(excerpt), index_words(excerpt, like=words), source, head, tail))
+        parts.append(
+            describe_batch(Excerpt(excerpt, verbs), index_words(excerpt, like=words), source, head, tail)
+        )
         parts[-1]["sentence"] = batch[parts[-1]["sentence"]]
         parts[-1]["feature_row"] += sum(len(part["sentence"]) for part in parts[:-1])
         done += len(batch)
@@ -100,10 +114,10 @@ def index_candidates(
         )
         for name, value in parts[0].items()
     }
-    return _assembled(text, joined, [head.as_json(), tail.as_json()])
+    return _assembled(text, joined, [head.as_json(), tail.as_json()], verbs)
 
 
-def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json]) -> Candidates:
+def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs: list[str]) -> Candidates:
     size = len(columns["sentence"])
     used, sentence = np.unique(columns["sentence"], return_inverse=True)
     documents = text.documents.take(text.tokens.document_of(used))
@@ -153,6 +167,7 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json]) -> Ca
         *(Groups.of(keys, sentence[original]) for keys in (head, tail, mix(head, tail))),
         _capacity(mentions),
         arguments,
+        verbs,
     )
 
 

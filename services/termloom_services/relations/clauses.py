@@ -77,7 +77,7 @@ def clause_columns(pairs: Pairs) -> dict[str, Any]:
 
 
 def _words_between(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
-    """Without a parse: the longest word in "X sells Y", "X-made Y" or "Y was sold by X"."""
+    """Without a parse: the known verb, else the longest word, in "X sells Y", "X-made Y" or "Y was sold by X"."""
     words, (start, end) = pairs.words, pairs.between
     by = words.is_word(words.language.by)[end - 1]
     fits = (
@@ -91,6 +91,6 @@ def _words_between(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
         language.negations | language.hedges | language.relative_pronouns | language.conjunctions
     )
     letters = (words.text.tokens.end - words.text.tokens.start) * (words.spelled(r"^\pL+$") & ~cue)
-    best = best_of(row, letters[token])
+    best = best_of(row, (letters + 100 * words.is_known_verb)[token])
     best = best[letters[token[best]] > 0]
     return row[best], token[best]

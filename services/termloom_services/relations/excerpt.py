@@ -20,7 +20,9 @@ _CONTENT = (*NOUNS, Pos.VERB, Pos.ADJ, Pos.ADV, Pos.X, Pos.UNKNOWN)
 class Excerpt:
     """Arrays have a value for each token."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, verbs: list[str]) -> None:
+        """`verbs` are the stems of words known to be verbs, for a text that has no tags to say so."""
+        self._verbs = keys_of(verbs)
         self.text, self.language = text, language_data(text.language)
         self.bounds = text.tokens.sentence_starts
         self.sentence, self.position = spread(self.bounds[:-1], self.bounds[1:])
@@ -41,7 +43,7 @@ class Excerpt:
         return pc.match_substring_regex(self.forms, pattern).to_numpy(zero_copy_only=False)[self.form]
 
     def ends_with(self, endings: Collection[str]) -> np.ndarray:
-        return self.spelled(f"..(?:{'|'.join(endings)})$") if endings else np.zeros(len(self), bool)
+        return self.spelled(f".(?:{'|'.join(endings)})$") if endings else np.zeros(len(self), bool)
 
     def has_dep(self, *deps: Dep) -> np.ndarray:
         return np.isin(self.dep, deps)
@@ -62,7 +64,7 @@ class Excerpt:
 
     @cached_property
     def is_content(self) -> np.ndarray:
-        likely_function_word = (self.pos == Pos.UNKNOWN) & self.spelled(r"^\p{Ll}{1,3}$")
+        likely_function_word = (self.pos == Pos.UNKNOWN) & self.spelled(r"^\p{Ll}{1,2}$")
         return np.isin(self.pos, _CONTENT) & self.spelled(r"\pL") & ~likely_function_word
 
     @cached_property
@@ -83,6 +85,10 @@ class Excerpt:
         joined = [verb if verb.startswith(prt) else prt + verb for prt, verb in zip(*parts, strict=True)]
         stem[verbs] = keys_of(stems(joined, self.text.language))
         return stem
+
+    @cached_property
+    def is_known_verb(self) -> np.ndarray:
+        return np.isin(self.stem, self._verbs)
 
     @cached_property
     def stem_ending(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from termloom_services.annotation import Dep, Pos
-from termloom_services.relations.arrays import join, key_of, mix
+from termloom_services.relations.arrays import count_within, join, key_of, mix
 from termloom_services.relations.excerpt import NOUNS, Excerpt
 
 SUBJECT, OBJECT, SAME, AND, CLAUSE, MODIFIER, OTHER = map(
@@ -41,13 +41,14 @@ def _together(*parts: Arcs) -> Arcs:
     return Arcs(*(np.concatenate(column) for column in zip(*(vars(p).values() for p in parts), strict=True)))
 
 
-def normalised_arcs(words: Excerpt) -> Arcs:
+def normalised_arcs(words: Excerpt, argument: np.ndarray) -> Arcs:
+    """`argument` marks the last token of each possible head and tail."""
     role = _roles(words)
     attached = np.flatnonzero(words.parent != words.position)
     arcs = _together(
         _arcs(words.parent[attached], attached, role[attached], 1.0),
         _understood_arguments(words, role),
-        _hyphenated_participles(words),
+        _surface_clauses(words, argument),
     )
     return _together(arcs, _shared_in_groups(words, arcs, role))
 
@@ -76,6 +77,9 @@ def _roles(words: Excerpt) -> np.ndarray:
     role[words.has_dep(Dep.NMOD_POSS) & (words.child(genitive) >= 0)[words.parent]] = SUBJECT
     title = words.has_dep(Dep.COMPOUND) & (words.pos == Pos.NOUN) & (words.pos[words.parent] == Pos.PROPN)
     role[title] = SAME
+    # Where case does not show, a parser may find two subjects. The second is the object.
+    subjects = np.flatnonzero(words.has_dep(Dep.NSUBJ))
+    role[np.delete(subjects, np.unique(words.parent[subjects], return_index=True)[1])] = OBJECT
     return role
 
 
@@ -124,16 +128,39 @@ def _understood_arguments(words: Excerpt, role: np.ndarray) -> Arcs:
     )
 
 
-def _hyphenated_participles(words: Excerpt) -> Arcs:
-    """ "X-induced Y" reads as "X induces Y". Parsers often misread it, so it is found by its surface."""
-    participle = words.ends_with(words.language.passive_participles) & ~np.isin(words.pos, NOUNS)
-    verbs = np.flatnonzero(words.parsed & participle & words.shifted(words.spelled("^[-‐‑–]$"), -1))
-    verbs = verbs[verbs - 2 >= words.bounds[words.sentence[verbs]]]
-    is_noun = np.isin(words.pos, NOUNS)
-    last_nouns = np.flatnonzero(is_noun & ~words.shifted(is_noun, 1))
-    following = np.append(last_nouns, len(words) + 9)[np.searchsorted(last_nouns, verbs)]
-    near = following < np.minimum(verbs + 6, words.bounds[words.sentence[verbs] + 1])
-    return _together(_arcs(verbs, verbs - 2, SUBJECT, 0.8), _arcs(verbs[near], following[near], OBJECT, 0.8))
+def _surface_clauses(words: Excerpt, argument: np.ndarray) -> Arcs:
+    """ "X-induced Y" and "X caused Y", which parsers often misread where X or Y is a rare word."""
+    is_noun = (np.isin(words.pos, NOUNS) | argument) & words.parsed
+    last_nouns = np.append(np.flatnonzero(is_noun & ~words.shifted(is_noun, 1)), len(words))
+    following = last_nouns[
+        np.searchsorted(last_nouns, words.position, side="right").clip(max=len(last_nouns) - 1)
+    ]
+    ends_phrase = np.isin(words.pos, (Pos.ADP, Pos.SCONJ, Pos.PART, Pos.AUX, Pos.CCONJ))
+    ends_phrase |= words.spelled(r"^[,;:.(]$")
+    reaches = following < np.minimum(words.position + 6, words.bounds[words.sentence + 1])
+    reaches &= count_within(ends_phrase, words.position, following) == 0
+
+    participle = (
+        words.ends_with(words.language.passive_participles) & ~np.isin(words.pos, NOUNS) & words.parsed
+    )
+    hyphenated = (
+        participle & words.shifted(words.spelled("^[-‐‑–]$"), -1) & words.shifted(words.is_content, -2)
+    )
+    is_verb = (words.pos == Pos.VERB) & (words.child(words.has_dep(Dep.OBJ, Dep.CCOMP, Dep.AUX_PASS)) < 0)
+    after_noun = is_verb & words.shifted(is_noun, -1) & words.has_dep(Dep.AMOD)
+    stray_object = np.append(words.has_dep(Dep.ADVMOD, Dep.DEP, Dep.XCOMP) & argument, False)[following]
+    stray_verb = (
+        is_verb & words.has_dep(Dep.CONJ) & is_noun[words.parent] & ~words.has_dep(Dep.AMOD)[words.parent]
+    )
+    transitive = np.flatnonzero(reaches & (hyphenated | after_noun | stray_verb | (is_verb & stray_object)))
+    latest_subject = np.maximum.accumulate(np.where(words.has_dep(Dep.NSUBJ), words.position, -1))
+    subject = np.select([hyphenated, after_noun], [words.position - 2, words.position - 1], latest_subject)
+    verbs = np.flatnonzero(
+        (hyphenated | after_noun | stray_verb & reaches) & (subject >= words.bounds[words.sentence])
+    )
+    return _together(
+        _arcs(verbs, subject[verbs], SUBJECT, 0.8), _arcs(transitive, following[transitive], OBJECT, 0.8)
+    )
 
 
 def _shared_in_groups(words: Excerpt, arcs: Arcs, role: np.ndarray) -> Arcs:

@@ -6,9 +6,8 @@ import numpy as np
 
 from termloom_services.annotation import Text
 from termloom_services.lookup.mentions import Scores, mention_id, pattern_id
-from termloom_services.lookup.terms import TERMS
 from termloom_services.lookup.words import WORDS, Words
-from termloom_services.parts import TEXT, Model
+from termloom_services.parts import Model
 from termloom_services.relations import default, ice, verb_growth
 from termloom_services.relations.arguments import Argument
 from termloom_services.relations.candidates import Candidates, index_candidates
@@ -17,7 +16,6 @@ from termloom_services.relations.lemma_vectors import LEMMA_VECTORS
 from termloom_services.relations.rules import Lesson, Rules
 from termloom_services.relations.scope import Scope, index_relation
 from termloom_services.relations.start import Start, nothing_to_start_from
-from termloom_services.relations.stems import stems
 from termloom_shared.errors import InvalidInput
 
 _METHODS = {
@@ -25,7 +23,6 @@ _METHODS = {
     "ice": ice.learn,
     **dict.fromkeys(verb_growth.METHODS, verb_growth.learn),
 }
-_UNTAGGED_TERMS = 50_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,9 @@ def prepare(
     words = model.get(WORDS)
     _refuse_reversed_seeds(words, definition)
     vectors = model.get(LEMMA_VECTORS) if definition.method in verb_growth.WITH_VECTORS else None
-    scope = index_relation(model, with_arguments(model, definition), accepted_phrases)
+    heads, tails = ([pair[side] for pair in definition.seed_pairs] for side in (0, 1))
+    head, tail = definition.head.including(words, heads), definition.tail.including(words, tails)
+    scope = index_relation(model, replace(definition, head=head, tail=tail), accepted_phrases)
     candidates, start = scope.model.get(scope.part), scope.start
     verdicts = Verdicts.of(candidates.mentions, judgements)
     if not (len(start.rows(candidates)) or (verdicts.mention > 0).any() or (verdicts.pattern > 0).any()):
@@ -53,24 +52,6 @@ def prepare(
             note = f"Method {definition.method} needs a verb with a head as its subject and a tail as its direct object, and the seeds give none. Try the default method."
             start = replace(start, notes=[*start.notes, note])
     return replace(scope, start=start)
-
-
-def with_arguments(model: Model, definition: Definition) -> Definition:
-    """Seeds are arguments too. Without parts of speech, "any term" means the corpus's indexed terms."""
-    text, words = model.get(TEXT), model.get(WORDS)
-    arguments = [definition.head, definition.tail]
-    if not text.parses.covered.any():
-        if any(argument.types for argument in arguments) and not text.entities.kind.any():
-            detail = "This corpus's analyzer finds no named entities. Use entity sets as the arguments, or any term."
-            raise InvalidInput("no_entities", detail)
-        if any(argument.any_term for argument in arguments):
-            terms = _terms(model, definition.seed_verbs)
-            arguments = [replace(one, members=terms) if one.any_term else one for one in arguments]
-    head, tail = (
-        one.including(words, [pair[side] for pair in definition.seed_pairs])
-        for side, one in enumerate(arguments)
-    )
-    return replace(definition, head=head, tail=tail)
 
 
 def learn(candidates: Candidates, start: Start, judgements: dict[str, bool]) -> Outcome:
@@ -103,7 +84,7 @@ def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
 def new_candidates(text: Text, words: Words, learned_from: Candidates) -> Candidates:
     """In a fully annotated text from outside the corpus. `words` is the corpus's."""
     head, tail = (Argument(**fields) for fields in learned_from.arguments)
-    return index_candidates(text, words, np.arange(len(text.repeated)), head, tail)
+    return index_candidates(text, words, np.arange(len(text.repeated)), head, tail, learned_from.verbs)
 
 
 def apply(candidates: Candidates, rules: Rules) -> Scores:
@@ -116,15 +97,6 @@ def _scores(lesson: Lesson, verdicts: Verdicts) -> Scores:
     return Scores(
         confidence, lesson.rules.cutoff, verdicts.mention, verdicts.pattern, lesson.questions, worth
     )
-
-
-def _terms(model: Model, verbs: list[str]) -> dict[str, list[str]]:
-    terms, language = model.get(TERMS), model.get(TEXT).language
-    names = terms.term.take(np.flatnonzero(terms.completeness >= 0.5)[:_UNTAGGED_TERMS]).to_pylist()
-    distinct = list({word for name in names for word in name.split()})
-    seeds = set(stems([verb.split()[0] for verb in verbs], language))
-    verbal = {word for word, stem in zip(distinct, stems(distinct, language), strict=True) if stem in seeds}
-    return {name: [] for name in names if verbal.isdisjoint(name.split())}
 
 
 def _refuse_reversed_seeds(words: Words, definition: Definition) -> None:

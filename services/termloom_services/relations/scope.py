@@ -39,6 +39,9 @@ class Scope:
 def index_relation(model: Model, definition: Definition, accepted_phrases: list[str]) -> Scope:
     text, words = model.get(TEXT), model.get(WORDS)
     head, tail = definition.head, definition.tail
+    first_words = [verb.split()[0] for verb in definition.seed_verbs if not text.parses.covered.any()]
+    lemmas = (lemma for word in first_words for lemma in lemmas_of(text, words, word))
+    verbs = sorted(set(stems(lemmas, text.language)))
     possible = sentences_with(text, words, head, tail)
     by_verbs = bool(definition.seed_verbs) and not definition.seed_pairs and not definition.seed_patterns
     by_words = (head.any_term and tail.any_term) or (
@@ -49,7 +52,7 @@ def index_relation(model: Model, definition: Definition, accepted_phrases: list[
         or not by_words
         or not (definition.seed_verbs or definition.seed_pairs)
     ):
-        model, part = model.annotated(possible), candidates_part(head, tail)
+        model, part = model.annotated(possible), candidates_part(head, tail, verbs)
         return Scope(model, part, find_start(text, words, model.get(part), definition), None)
 
     lexicon = _Lexicon(text, words)
@@ -66,7 +69,7 @@ def index_relation(model: Model, definition: Definition, accepted_phrases: list[
 
     def search(sentences: np.ndarray) -> tuple[Scope, Candidates]:
         sentences = np.intersect1d(np.append(sentences, lexicon.sentences(followed)), possible)
-        annotated, part = model.annotated(sentences), candidates_part(head, tail, sentences)
+        annotated, part = model.annotated(sentences), candidates_part(head, tail, verbs, sentences)
         found = annotated.get(part)
         return Scope(annotated, part, find_start(text, words, found, definition), sorted(followed)), found
 

@@ -11,7 +11,6 @@ from termloom_services.parts import TEXT, Model
 from termloom_services.relations.candidates import candidates_part, sentences_with
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.languages import language_data
-from termloom_services.relations.learning import with_arguments
 from termloom_services.relations.scope import phrase_words
 from termloom_shared.plain import Json
 
@@ -21,11 +20,12 @@ _SEED_PAIRS = 5
 
 def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     """Ranked by their distinct pairs. A large corpus is sampled: what is frequent shows in any part of it."""
-    definition = with_arguments(model, definition)
     text = model.get(TEXT)
     possible = sentences_with(text, model.get(WORDS), definition.head, definition.tail)
     sample = possible[:: -(-len(possible) // _SAMPLED_SENTENCES) or 1]
-    part = candidates_part(definition.head, definition.tail, sample if len(sample) < len(possible) else None)
+    part = candidates_part(
+        definition.head, definition.tail, [], sample if len(sample) < len(possible) else None
+    )
     candidates = model.annotated(sample).get(part)
     mentions, size = candidates.mentions, len(candidates.mentions.pattern_ids)
 

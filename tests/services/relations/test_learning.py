@@ -1,0 +1,206 @@
+import random
+
+import numpy as np
+import pytest
+
+from bench.folder_model import FolderModel
+from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.shards import annotate, tokenize
+from termloom_services.lookup.relations import describe_patterns, selected_patterns
+from termloom_services.lookup.words import WORDS
+from termloom_services.relations import scope, wording
+from termloom_services.relations.learning import apply, new_candidates
+from termloom_shared.errors import InvalidInput
+from tests.services.analysed import analysed, analyzer_for, documents_of
+
+DRUGS = [
+    "aspirin",
+    "heparin",
+    "lithium",
+    "morphine",
+    "insulin",
+    "warfarin",
+    "codeine",
+    "quinine",
+    "digoxin",
+    "penicillin",
+]
+ILLS = [
+    "headache",
+    "nausea",
+    "fever",
+    "anemia",
+    "asthma",
+    "insomnia",
+    "hepatitis",
+    "diarrhea",
+    "arthritis",
+    "eczema",
+]
+CAUSING = ["The {0} caused {1}.", "The {0} triggered {1}.", "A patient developed {1} after taking {0}."]
+OTHERS = ["The {0} was given for {1}.", "The {0} prevented {1}.", "A nurse saw {1} and counted the {0}."]
+
+
+def case_reports():
+    """Each drug causes two ills, and is mentioned with others for other reasons."""
+    generator, texts = random.Random(0), {}
+    for number, drug in enumerate(DRUGS):
+        for step in range(7):
+            ill = ILLS[(number + step) % len(ILLS)]
+            for template in generator.sample(CAUSING if step < 2 else OTHERS, 2 if step < 2 else 1):
+                texts[template.format(drug, ill)] = step < 2
+    return texts
+
+
+TRUTH = case_reports()
+SEEDS = [[DRUGS[number], ILLS[number]] for number in range(4)]
+
+
+@pytest.fixture(scope="module", params=["spacy", "plain"])
+def model(request, tmp_path_factory):
+    return FolderModel(tmp_path_factory.mktemp("model"), analysed(TRUTH, analyzer=request.param))
+
+
+@pytest.fixture(scope="module")
+def parsed(tmp_path_factory):
+    return FolderModel(tmp_path_factory.mktemp("parsed"), analysed(TRUTH))
+
+
+def sentences(relation):
+    return {one["sentence"] for one in relation.mentions()}
+
+
+def having(*words):
+    return {text for text in TRUTH if any(word in text for word in words)}
+
+
+def judge_questions(relation, count):
+    asked = relation.described(relation.outcome.scores.questions[:count])
+    return relation.judge({one["id"]: TRUTH[one["sentence"]] for one in asked})
+
+
+def test_seed_pairs_tell_causing_from_treating(learned, model):
+    found = sentences(learned(model, DRUGS, ILLS, seed_pairs=SEEDS))
+    assert not found - having("caused", "triggered", "developed")
+    assert len(found) >= 30
+
+
+def test_questions_lead_from_one_verb_to_the_whole_relation(learned, model):
+    relation = learned(model, DRUGS, ILLS, seed_verbs=["trigger"])
+    assert not sentences(relation) & having("given", "prevented", "nurse")
+    assert sentences(judge_questions(judge_questions(relation, 10), 10)) == having(
+        "caused", "triggered", "developed"
+    )
+
+
+def test_a_sample_of_the_candidates_is_enough_to_train_on(learned, parsed, monkeypatch):
+    monkeypatch.setattr(wording, "_POOL", 30)
+    relation = judge_questions(learned(parsed, DRUGS, ILLS, seed_pairs=SEEDS), 12)
+    assert sentences(relation) == having("caused", "triggered", "developed")
+
+
+def test_judged_patterns_count_on_new_text_too(learned, parsed):
+    relation = learned(parsed, DRUGS, ILLS, seed_pairs=SEEDS)
+    ids = {one["pattern"]: one["pattern_id"] for one in relation.mentions(min_confidence=0)}
+    relation.judge({ids["X triggered Y"]: False, ids["X was given for Y"]: True})
+    assert not sentences(relation) & having("triggered")
+    assert sentences(relation) >= having("given")
+    texts = ["Codeine caused fever.", "Codeine triggered fever.", "Codeine prevented fever."]
+    fresh = new_candidates(analysed(texts), parsed.get(WORDS), relation.candidates)
+    scores = apply(fresh, relation.outcome.rules)
+    assert (scores.confidence >= scores.cutoff).tolist() == [True, False, False]
+
+
+def trade(other):
+    """Each trader deals in one good, with both verbs; bystanders are mentioned with the rest."""
+    traders = ["Acme", "Globex", "Initech", "Hooli", "Umbrella", "Stark", "Wayne", "Wonka"]
+    goods = ["steel", "copper", "wheat", "timber", "cotton", "sugar", "rubber", "coal"]
+    texts = [
+        f"{trader} {verb} {good}."
+        for trader, good in zip(traders, goods, strict=True)
+        for verb in ("sold", other)
+    ]
+    texts += [
+        f"{trader} inspected {goods[number - step]}."
+        for number, trader in enumerate(traders)
+        for step in (1, 2, 3)
+    ]
+    return texts, traders, goods
+
+
+def test_a_verb_reaches_its_synonym_and_not_its_opposite(learned):
+    assert len(learned(*trade("peddled"), seed_verbs=["sell"]).mentions()) == 16
+    assert {one["pattern"] for one in learned(*trade("bought"), seed_verbs=["sell"]).mentions()} == {
+        "X sold Y"
+    }
+
+
+def test_a_converse_is_known_by_its_prepositions(learned):
+    texts, traders, goods = trade("obtained")
+    texts = [
+        text.replace(".", " to a customer." if "sold" in text else " from a supplier.") for text in texts
+    ]
+    assert {one["pattern"] for one in learned(texts, traders, goods, seed_verbs=["sell"]).mentions()} == {
+        "X sold Y"
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "verbs"),
+    [
+        ({"method": "pairs"}, ("caused", "triggered")),
+        ({"method": "exact"}, ("caused", "triggered", "prevented")),
+        ({"method": "embedding", "similarity": 0}, ("caused", "triggered")),
+        ({"method": "embedding", "similarity": 1}, ("caused",)),
+        ({"method": "arguments", "similarity": 0}, ("caused", "triggered", "prevented")),
+        ({"method": "ice"}, ("caused",)),
+    ],
+)
+def test_named_methods(learned, parsed, options, verbs):
+    assert sentences(learned(parsed, DRUGS, ILLS, seed_verbs=["cause"], **options)) == having(*verbs)
+
+
+def test_ice_offers_the_patterns_that_share_pairs(learned, parsed):
+    relation = learned(parsed, DRUGS, ILLS, seed_verbs=["cause"], method="ice")
+    mentions, scores = relation.candidates.mentions, relation.outcome.scores
+    offered = list(describe_patterns(mentions, scores, selected_patterns(mentions, scores, "open", [])[:2]))
+    assert all(TRUTH[example["sentence"]] for pattern in offered for example in pattern["examples"])
+    relation.judge({pattern["id"]: True for pattern in offered})
+    assert having("caused", "triggered") < sentences(relation) <= having("caused", "triggered", "developed")
+
+
+def test_seeds_that_are_wrong_or_missing(learned, parsed):
+    with pytest.raises(InvalidInput, match="Swap them"):
+        learned(parsed, DRUGS, ILLS, seed_pairs=[["headache", "aspirin"]])
+    with pytest.raises(InvalidInput, match="Verbs that do: .*prevent"):
+        learned(parsed, DRUGS, ILLS, seed_verbs=["sell"])
+    with pytest.raises(InvalidInput, match="No sentence holds both"):
+        learned(parsed, ["unobtainium"], ILLS, seed_verbs=["cause"])
+    relation = learned(parsed, DRUGS, ILLS, seed_pairs=[*SEEDS, ["aspirin", "eczema"]])
+    assert relation.scope.start.notes == ["'aspirin' and 'eczema' never occur together."]
+
+
+def test_copies_of_a_sentence_have_their_own_ids_and_share_a_judgement(learned):
+    relation = learned(
+        ["Aspirin caused fever. Aspirin caused fever.", "Aspirin caused fever."],
+        DRUGS,
+        ILLS,
+        seed_verbs=["cause"],
+    )
+    ids = [one["id"] for one in relation.mentions()]
+    assert len(set(ids)) == 3
+    assert relation.judge({ids[1]: False}).mentions() == []
+
+
+@pytest.mark.parametrize("arguments", [(DRUGS, ILLS), (None, None)])
+def test_sentences_are_parsed_when_they_are_needed(learned, tmp_path, monkeypatch, arguments):
+    monkeypatch.setattr(scope, "SEARCHED_WHOLE", 10)
+    monkeypatch.setattr(scope, "_BACKGROUND", 40)
+    analyzer = analyzer_for()
+    documents = documents_of([*TRUTH, *(f"The ward had {number} beds." for number in range(40))])
+    tokens = tokenize(analyzer, documents)
+    layers = annotate(analyzer, documents, tokens, np.arange(len(documents)) % 10 == 0)
+    model = FolderModel(tmp_path, assemble("en", [Shard(documents, tokens, [layers])]), analyzer=analyzer)
+    relation = learned(model, *arguments, seed_verbs=["cause"])
+    assert sentences(relation) >= having("caused", "triggered")
+    assert not relation.scope.model.text.parses.covered.all()

@@ -1,0 +1,136 @@
+"""One seed verb finds its many wordings, the right way round and with their assertions."""
+
+import pytest
+
+from termloom_services.relations.arguments import Argument
+from termloom_services.relations.stems import stems
+
+FIRMS, GOODS = ["Acme", "Globex", "Initech"], ["widgets", "gears"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Acme sold widgets.",
+        "The widgets were sold by Acme.",
+        "Acme, which sold widgets, has closed.",
+        "We liked the widgets that Acme sold.",
+        "The widgets sold by Acme are cheap.",
+        "Acme makes and sells widgets.",
+        "Acme bought a factory and sold widgets.",
+        "Acme sells nails, screws and widgets.",
+        "The largest firm, Acme, sold widgets.",
+        "Acme agreed to sell widgets.",
+        "Acme was fined for selling widgets.",
+        "Acme sold ten boxes of widgets.",
+        "The sale of widgets by Acme was legal.",
+        "Acme's sale of widgets was legal.",
+        "Acme, a seller of widgets, has closed.",
+        "Acme is a seller of widgets.",
+        "We tested the Acme-sold widgets.",
+    ],
+)
+def test_wordings_of_one_statement(learned, sentence):
+    relation = learned(
+        [sentence, "Globex sells gears.", "Initech inspects gears."], FIRMS, GOODS, seed_verbs=["sell"]
+    )
+    assert relation.pairs() == [("Acme", "widgets"), ("Globex", "gears")]
+    assert len({one["pattern_id"] for one in relation.mentions()}) == 1
+
+
+@pytest.mark.parametrize("analyzer", ["spacy", "plain"])
+def test_direction_is_kept(learned, analyzer):
+    texts = ["Acme acquired Globex.", "Acme was acquired by Initech."]
+    relation = learned(texts, FIRMS, FIRMS, analyzer=analyzer, seed_verbs=["acquired"])
+    assert relation.pairs() == [("Acme", "Globex"), ("Initech", "Acme")]
+
+
+ASSERTIONS = {
+    "Aspirin causes nausea.": "affirmed",
+    "Aspirin not only causes nausea, it is dear.": "affirmed",
+    "It is not cheap, but aspirin causes nausea.": "affirmed",
+    "In May 2020 aspirin caused nausea.": "affirmed",
+    "Aspirin may cause nausea.": "uncertain",
+    "Aspirin possibly caused nausea.": "uncertain",
+    "Doctors suspect that aspirin caused nausea.": "uncertain",
+    "Has aspirin caused nausea?": "uncertain",
+    "Aspirin does not cause nausea.": "negated",
+    "Aspirin never caused nausea.": "negated",
+    "Aspirin caused no nausea.": "negated",
+    "Aspirin failed to cause nausea.": "negated",
+    "There is no evidence that aspirin causes nausea.": "negated",
+}
+
+
+@pytest.mark.parametrize("analyzer", ["spacy", "plain"])
+def test_assertions(learned, analyzer):
+    relation = learned(ASSERTIONS, ["aspirin"], ["nausea"], analyzer=analyzer, seed_verbs=["cause"])
+    assert {one["sentence"]: one["assertion"] for one in relation.mentions(negated=True)} == ASSERTIONS
+    assert "negated" not in {one["assertion"] for one in relation.mentions()}
+
+
+def test_prepositions_tell_relations_apart(learned):
+    texts = [
+        "Ann works for Acme.",
+        "Bob works against Globex.",
+        "Eve worked for Initech.",
+        "Ann lives in Boston.",
+    ]
+    people = ["Ann", "Bob", "Eve"]
+    assert learned(texts, people, FIRMS, seed_verbs=["work for"]).pairs() == [
+        ("Ann", "Acme"),
+        ("Eve", "Initech"),
+    ]
+    assert learned(texts, people, ["Boston"], seed_verbs=["live"]).pairs() == [("Ann", "Boston")]
+
+
+def test_german_particles_nouns_and_compounds(learned):
+    texts = [
+        "Siemens kauft die Firma Osram auf.",
+        "Bosch hat Varta aufgekauft.",
+        "Siemens kauft Varta nicht auf.",
+        "Die Übernahme von Varta durch Siemens ist abgeschlossen.",
+        "Die Osram-Übernahme durch Bosch ist abgeschlossen.",
+    ]
+    firms = ["Siemens", "Osram", "Bosch", "Varta"]
+    relation = learned(texts, firms, firms, "de", seed_verbs=["aufkaufen"])
+    assert relation.pairs() == [("Siemens", "Osram"), ("Bosch", "Varta")]
+    relation = learned(texts, firms, firms, "de", seed_verbs=["übernehmen"])
+    assert relation.pairs() == [("Siemens", "Varta"), ("Bosch", "Osram")]
+    tail = relation.mentions()[1]["tail"]
+    assert texts[4][tail["start"] : tail["end"]] == "Osram"
+
+
+@pytest.mark.parametrize("analyzer", ["spacy", "plain"])
+def test_any_term(learned, analyzer):
+    texts = [
+        "Farmers sell wheat in the city.",
+        "Bakers buy wheat.",
+        "Bakers sell bread to farmers.",
+        "Farmers eat bread.",
+    ]
+    pairs = learned(texts * 2, analyzer=analyzer, seed_verbs=["sell"]).pairs()
+    assert set(pairs) == {("Farmers", "wheat"), ("Bakers", "bread")}
+
+
+def test_entity_types(learned):
+    texts = ["Bill Gates founded Microsoft in Albuquerque.", "The settlers founded a town."]
+    relation = learned(
+        texts, Argument(types=["person"]), Argument(types=["organization"]), seed_verbs=["found"]
+    )
+    assert relation.pairs() == [("Bill Gates", "Microsoft")]
+
+
+@pytest.mark.parametrize(
+    ("language", "family"),
+    [
+        ("en", "sell seller sale"),
+        ("en", "murder murderer murdered"),
+        ("en", "acquire acquisition"),
+        ("en", "induce induction induced"),
+        ("de", "gründen Gründung Gründer"),
+        ("xx", "Same same"),
+    ],
+)
+def test_a_family_has_one_stem(language, family):
+    assert len(set(stems(family.split(), language))) == 1
