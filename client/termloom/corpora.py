@@ -53,6 +53,14 @@ class Corpus:
         """The documents as "jsonl", or the built corpus as cleaned "text" or "conllu"."""
         return self.transport.download(f"{self.path}/export", {"format": format, "where": where_param(where)})
 
+    def archive(self) -> Iterator[bytes]:
+        """All of the corpus as one .tar.zst file."""
+        return self.transport.download(f"{self.path}/archive")
+
+    def restore(self, archive: Source, keep_model: bool = False) -> Job:
+        """Fills this corpus, which must be empty, and builds it unless told to keep the archive's model."""
+        return upload(self.transport, f"{self.path}/archive", [archive], {"keep_model": keep_model})
+
     def preprocess(self, **settings: Any) -> Job:
         return submit(self.transport, f"{self.path}/preprocessings", settings)
 

@@ -76,15 +76,17 @@ def _get(url: str, headers: dict[str, str]) -> httpx.Response:
             return response
         response.close()
         cause = f"{response.status_code} {response.reason_phrase}"
+        if response.status_code in (404, 410):
+            raise _failed(url, cause, "download_not_found")
         if response.status_code not in _PASSING_STATUSES:
             break
     raise _failed(url, cause)
 
 
-def _failed(url: str, cause: str) -> TermloomError:
+def _failed(url: str, cause: str, code: str = "download_failed") -> TermloomError:
     scheme, _, rest = url.partition("?")[0].partition("://")
     host, slash, path = rest.partition("/")
     shown = f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
     return TermloomError(
-        "download_failed", f"{shown} could not be downloaded ({cause}). Check the address and the network."
+        code, f"{shown} could not be downloaded ({cause}). Check the address and the network."
     )

@@ -47,7 +47,7 @@ def send_files(
             try:
                 size, chunks = file.open()
             except TermloomError as error:
-                if not file.optional:
+                if not file.optional or error.code == "download_failed":  # An outage must leave no gaps.
                     raise
                 on_skipped(file.name, error.detail)
                 continue

@@ -37,6 +37,7 @@ class _AnyText(PathConverter):
     """Ids are often paths and URLs, and may start with a slash."""
 
     regex = "(?s:.+)"
+    part_isolating = False
 
 
 blueprint = Blueprint("documents", __name__)

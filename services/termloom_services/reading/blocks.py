@@ -85,7 +85,9 @@ def _wraps(lines: list[str]) -> list[bool]:
     # In a text with no capitals, such as a list of words, a small first letter continues nothing.
     for number in open_lines:
         opens = number == 0 or not wraps[number - 1]
-        if opens and number not in full and lines[number].islower() and not finished[number + 1]:
+        is_sentence = finished[number + 1] and (number == 0 or finished[number - 1] or not lines[number - 1])
+        uncased = lines[number][0].isalpha() and lines[number].islower()
+        if opens and number not in full and uncased and not is_sentence:
             wraps[number] = False
     return wraps
 

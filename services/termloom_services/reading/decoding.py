@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import chardet
 
@@ -10,19 +11,27 @@ from termloom_shared.errors import InvalidInput
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    return "".join(decode_chunks([data], encoding))
+    return "".join(Decoder(encoding).decode([data]))
 
 
-def decode_chunks(chunks: Iterable[bytes], encoding: str | None = None) -> Iterator[str]:
+class Decoder:
     """Bytes that the encoding lacks come out as U+FFFD."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
-    for chunk in chunks:
-        # ASCII says nothing about the encoding, so the choice waits for the first chunk that does.
-        if decoder is None and not (chunk.isascii() and b"\0" not in chunk):
-            decoder = codecs.getincrementaldecoder(_encoding_of(chunk))("replace")
-        yield newlines.decode(decoder.decode(chunk) if decoder else chunk.decode()).lstrip("\ufeff")
-    yield newlines.decode(decoder.decode(b"", final=True) if decoder else "", final=True)
+
+    def __init__(self, encoding: str | None) -> None:
+        self.encoding = encoding
+        self.undecodable = 0
+
+    def decode(self, chunks: Iterable[bytes]) -> Iterator[str]:
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        codec = None
+        for chunk in chain(chunks, [b""]):
+            # ASCII says nothing about the encoding, so the choice waits for the first chunk that does.
+            if codec is None and (self.encoding or not chunk.isascii() or b"\0" in chunk):
+                self.encoding = self.encoding or _encoding_of(chunk)
+                codec = codecs.getincrementaldecoder(self.encoding)("replace")
+            text = codec.decode(chunk, not chunk) if codec else chunk.decode()
+            self.undecodable += text.count("\ufffd")
+            yield newlines.decode(text, not chunk).lstrip("\ufeff")
 
 
 def _encoding_of(chunk: bytes) -> str:

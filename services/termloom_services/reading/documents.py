@@ -23,7 +23,7 @@ __all__ = ["FATAL_CODES", "WARNING_CODES", "ReadLimits", "ReadOptions", "read_do
 # After one of these, nothing more of the upload is read.
 FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
 # These tell of text that was kept.
-WARNING_CODES = ("duplicate_id", "undecodable_characters", "mended_xml")
+WARNING_CODES = ("duplicate_id", "guessed_encoding", "undecodable_characters", "mended_xml")
 
 _MEMBER_COST = 4096  # So that millions of empty members meet the limit too.
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENOENT)
@@ -117,12 +117,7 @@ class _Reading:
         else:
             source.name = containers.uncompressed_name(source.name)  # Browsers unpack and keep the name.
             yield from read_as(format_of(source), source)
-            if source.undecodable:
-                yield source.skip(
-                    "undecodable_characters",
-                    f"{source.undecodable:,} characters are unreadable and stand as \ufffd. "
-                    "If the file's encoding was misjudged, name it with `encoding`.",
-                )
+            yield from source.decoding_warnings()
 
     def _zip(self, source: Source, depth: int) -> Items:
         with source.on_disk() as path, zipfile.ZipFile(path) as archive:

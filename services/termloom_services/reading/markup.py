@@ -1,13 +1,24 @@
 """HTML and Markdown: the running text, without navigation, code or pictures."""
 
 import re
+from typing import Any
 
 from termloom_services.reading.blocks import blocks, tidy
 from termloom_services.reading.plaintext import in_parts
 from termloom_services.reading.source import Items, Source
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.)\n")
-_NOT_TEXT = ["nav", "svg", "math", "pre > code", "sup.reference", ".mw-editsection", "button", "select"]
+_NOT_TEXT = [
+    "nav",
+    "footer",
+    "svg",
+    "math",
+    "pre > code",
+    "sup.reference",
+    ".mw-editsection",
+    "button",
+    "select",
+]
 
 
 def read_html(source: Source) -> Items:
@@ -15,11 +26,25 @@ def read_html(source: Source) -> Items:
 
     tree = HTMLTree.parse(source.text())
     title = tidy(tree.title or "")
+    if tree.body is not None:
+        _deepen(tree)
     text = _visible_text(tree, main_content=True) or _visible_text(tree, main_content=False)
     yield source.document(source.name, text, {"title": title} if title else {})
 
 
-def _visible_text(page: object, main_content: bool) -> str:
+def _deepen(tree: Any) -> None:
+    """Resiliparse takes any list near the top of the tree for a menu. Deeper down, it looks at the links."""
+    for banner in tree.body.query_selector_all("body > header"):
+        if banner.query_selector("nav, a") is not None:
+            banner.parent.remove_child(banner)
+    for _ in range(4):
+        wrapper = tree.create_element("div")
+        while (child := tree.body.first_child) is not None:
+            wrapper.append_child(child)
+        tree.body.append_child(wrapper)
+
+
+def _visible_text(page: Any, main_content: bool) -> str:
     from resiliparse.extract.html2text import extract_plain_text
 
     text = extract_plain_text(

@@ -17,11 +17,11 @@ _PHONE = regex.compile(
     r"|\(?0\d{1,4}\)?(?:[ .\-/]{0,3}\d{2,8}){1,5}"  # 030/123456, 01 23 45 67 89
     r"|(?:1[ .-]?)?(?:\(\d{2,3}\) ?|\d{3}[ .-])\d{3,5}[ .-]\d{4}"  # (415) 555-2671, 138 1234 5678
     r"|\d{3}(?: \d\d){3}|[6-9]\d\d[ -]\d{3}[ -]\d{3}(?<!000)|[6-9]\d{4} \d{5}"  # Spain, India.
-    r"|\d{10,11}"
+    r"|\d{10,11}|[2-9]\d\d-\d{4}(?<!00)"  # Unlike the range 500-1000.
     r")(?!\d)"
 )
 _DATE = regex.compile(r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}\b(?![./-]\d)|0\.\d+$")
-_COUNT = regex.compile(r"\{(\d+)")
+_COUNT = regex.compile(r"\{([\d\s]*\d)")
 _MOST_REPEATS = 1_000_000
 
 
@@ -32,7 +32,7 @@ def _emails(text: str) -> Spans:
 
 def _phones(text: str) -> Spans:
     for found in _PHONE.finditer(text):
-        if sum(map(str.isdigit, found[0])) >= 8 and not _DATE.match(found[0]):
+        if sum(map(str.isdigit, found[0])) >= 7 and not _DATE.match(found[0]):
             yield found.span()
 
 
@@ -42,7 +42,10 @@ _BUILT_IN = {"email": _emails, "phone": _phones}
 def _user_pattern(pattern: str) -> Callable[[str], Spans]:
     try:
         # The compiler unrolls counted repeats, so nested ones can take all memory.
-        if math.prod(max(int(count), 1) for count in _COUNT.findall(pattern)) > _MOST_REPEATS:
+        if (
+            math.prod(max(int("".join(count.split())), 1) for count in _COUNT.findall(pattern))
+            > _MOST_REPEATS
+        ):
             raise regex.error("its counts multiply to over a million")
         compiled = regex.compile(pattern)
     except (regex.error, ValueError, RecursionError, OverflowError) as error:

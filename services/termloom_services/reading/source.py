@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 import xxhash
 
-from termloom_services.reading.decoding import decode, decode_chunks, split_lines
+from termloom_services.reading.decoding import Decoder, decode, split_lines
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.meter import Meter, Metered
 from termloom_services.reading.options import ReadOptions
@@ -40,7 +40,7 @@ class Source:
         self.head: bytes = stream.read(CHUNK)
         count(len(self.head))
         self.stream = io.BufferedReader(Metered(stream, count, self.head), CHUNK)
-        self.undecodable = 0
+        self._decoder = Decoder(options.encoding)
 
     @cached_property
     def opening(self) -> str:
@@ -48,9 +48,16 @@ class Source:
         return decode(self.head[: 2**15], self.options.encoding)
 
     def chunks(self) -> Iterator[str]:
-        for chunk in decode_chunks(iter(lambda: self.stream.read(CHUNK), b""), self.options.encoding):
-            self.undecodable += chunk.count("\ufffd")
-            yield chunk
+        return self._decoder.decode(iter(lambda: self.stream.read(CHUNK), b""))
+
+    def decoding_warnings(self) -> Iterator[Skipped]:
+        encoding, lost = self._decoder.encoding, self._decoder.undecodable
+        advice = "If that is wrong, name the file's `encoding`."
+        if lost:
+            detail = f"It was read as {encoding}, with \ufffd for {lost:,} unreadable characters. {advice}"
+            yield self.skip("undecodable_characters", detail)
+        elif encoding and not self.options.encoding and not encoding.startswith(("utf", "ascii")):
+            yield self.skip("guessed_encoding", f"It is not Unicode, and was read as {encoding}. {advice}")
 
     def lines(self, end: str = "\n") -> Iterator[str | None]:
         """None stands for a line past the limit. Escapes and markup get room beside the text."""

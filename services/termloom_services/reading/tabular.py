@@ -59,10 +59,15 @@ def split_header(
     widths = [sum(cell != "" for cell in cells) for _, cells in top]
     usual = median_low(widths[len(widths) // 2 :])
     full = [place for place, width in enumerate(widths[:_HEADER_WITHIN]) if width >= usual] or [0]
-    for place, (_, cells) in enumerate(top[: full[min(len(full) - 1, 4)] + 1]):
-        named = any(isinstance(cell, str) and is_known(cell) for cell in cells)
-        if named and all(map(is_label, cells[:2])) and (len(cells) >= usual or place == 0):
-            return [str(cell) for cell in cells], top[:place], chain(top[place + 1 :], rows)
+    headers = [
+        place
+        for place, (_, cells) in enumerate(top[: full[:5][-1] + 1])
+        if any(isinstance(cell, str) and is_known(cell) for cell in cells) and all(map(is_label, cells[:2]))
+    ]
+    # A narrower row is a title or names groups of columns, unless it stands first and has no rival.
+    place = next((place for place in headers if len(top[place][1]) >= usual), 0)
+    if place in headers:
+        return [str(cell) for cell in top[place][1]], top[:place], chain(top[place + 1 :], rows)
     return None, top[: full[0]], chain(top[full[0] :], rows)
 
 
@@ -78,12 +83,15 @@ def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
     start = next(place for place, cells in enumerate(widths) if cells > 1)
     if start and separator != "\t" and not all(map(is_label, rows[widths.index(width)])):
         return 0, 1  # No header follows the title, so this is one column with commas in its values.
-    return count / min(len(rows), max(len(rows) - start, 2)) + 0.1 * (separator != ","), width
+    share = count / min(len(rows), max(len(rows) - start, 2))
+    return share - 0.05 * bool(start) + 0.01 * (separator != ","), width
 
 
 def is_label(cell: Any) -> bool:
     """It could be a column's name."""
-    return isinstance(cell, str) and cell.count(" ") < 4 and not re.search(r"^\d+(?:-|$)|[:.!?。]$", cell)
+    return (
+        isinstance(cell, str) and cell.count(" ") < 4 and not re.search(r"^\d+(?:-|$)|:$|.{4}[.!?。]$", cell)
+    )
 
 
 def _parse(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[NumberedRow]:

@@ -12,11 +12,9 @@ from obstore.store import S3Store
 
 from termloom_shared.errors import Forbidden, InvalidInput, LimitExceeded, Unavailable
 from termloom_shared.settings import Settings
-from termloom_shared.storage.store import CHUNK_BYTES
 
 _RETRIES: Any = {"max_retries": 5, "retry_timeout": timedelta(seconds=30)}
-# The default limits a whole download to 30 seconds.
-_CLIENT: Any = {"timeout": timedelta(hours=12), "read_timeout": timedelta(seconds=60)}
+_PIECE_BYTES = 2**23  # So that no request outlasts its timeout.
 
 
 def _within(url: str, prefix: str) -> bool:
@@ -55,11 +53,11 @@ class AllowedSource:
         own = self._settings.store_url
         return [(key, size) for key, size in found if not _within(f"s3://{self._bucket}/{key}", own)]
 
-    def download(self, key: str, path: Path) -> Iterator[int]:
+    def download(self, key: str, size: int, path: Path) -> Iterator[int]:
         """Gives the bytes so far as it goes."""
         with self._bucket_store() as store, path.open("wb") as file:
-            for chunk in obstore.get(store, key).stream(min_chunk_size=CHUNK_BYTES):
-                file.write(chunk)
+            for start in range(0, size, _PIECE_BYTES):
+                file.write(obstore.get_range(store, key, start=start, end=min(start + _PIECE_BYTES, size)))
                 yield file.tell()
 
     def _check_size(self, found: list[tuple[str, int]]) -> None:
@@ -71,7 +69,7 @@ class AllowedSource:
 
     @cached_property
     def _store(self) -> S3Store:
-        return S3Store(self._bucket, retry_config=_RETRIES, client_options=_CLIENT)
+        return S3Store(self._bucket, retry_config=_RETRIES)
 
     @contextmanager
     def _bucket_store(self) -> Iterator[S3Store]:

@@ -20,7 +20,7 @@ def run(job: RunningJob) -> Json:
         done = 0
         with job.backends.cache.scratch() as folder:
             for key, size in objects:
-                for _ in source.download(key, folder / "object"):
+                for _ in source.download(key, size, folder / "object"):
                     progress(done, total)
                 yield folder / "object", key
                 done += size

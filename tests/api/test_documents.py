@@ -1,0 +1,177 @@
+import gzip
+import json
+import time
+
+import pytest
+
+import termloom
+from termloom_deploy.data_folder import DataFolder
+from termloom_deploy.launcher import LocalServer
+from tests.mock_site import mock_site
+from tests.sample import write_reports
+
+
+def send(http, corpus, filename, content, **options):
+    params = {"filename": filename, "wait": 60, **options}
+    return http.post(f"{corpus.path}/documents", params=params, content=content).json()
+
+
+def counts(result):
+    return [result[what] for what in ("added", "replaced", "unchanged", "deleted")]
+
+
+def stored_anywhere(folder, word):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return [path for path in files if word.encode() in _content(path).lower()]
+
+
+def _content(path):
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+def assert_purged(server, word):
+    """Cleanup follows the job, so it gets a moment."""
+    if server.data:
+        deadline = time.monotonic() + 30
+        while (found := stored_anywhere(server.data, word)) and time.monotonic() < deadline:
+            time.sleep(0.5)
+        assert not found
+
+
+def test_documents_are_listed_read_replaced_and_deleted(client, http, name, reports_file):
+    corpus = client.corpora.create(name, [reports_file])
+    again = send(http, corpus, "reports.jsonl.gz", gzip.compress(reports_file.read_bytes()))
+    assert counts(again["result"]) == [0, 0, 120, 0]
+    paged = corpus.transport.items(f"{corpus.path}/documents", {"limit": 7, "where": '{"year": 2021}'})
+    assert [document["id"] for document in paged] == [f"report-0-{n}" for n in range(1, 120, 3)]
+
+    for id in ("report-0-0", "/https://example.org//a b?ü#1"):
+        corpus.documents.put(id, "A new text.", {"year": 1999}).wait()
+        assert corpus.documents.get(id) == {"id": id, "text": "A new text.", "meta": {"year": 1999}}
+    assert corpus.documents.delete(["report-0-1", "nobody"]).wait() == {"deleted": 1, "unknown": ["nobody"]}
+    assert corpus.documents.delete(where={"year": {"lt": 2021}}).wait()["deleted"] == 41
+    assert http.delete(f"{corpus.path}/documents/report-0-2?wait=60").json()["result"]["deleted"] == 1
+    assert http.get(f"{corpus.path}/documents/report-0-2").json()["code"] == "document_not_found"
+    assert http.post(f"{corpus.path}/deletions", json={"where": {}}).status_code == 422
+    exported = b"".join(corpus.export()).splitlines()
+    assert len(exported) == corpus.reload().fields["documents"] == 78
+
+
+def test_bad_files_are_listed_and_an_unreadable_upload_fails(client, http, name):
+    corpus = client.corpora.create(name)
+    files = [
+        ("a.csv", b"id,text\n1,First text.\n"),
+        ("b.csv", b"id,text\n1,Second text.\n"),
+        ("c.zip", b"PK\3\4"),
+        ("d.txt", b""),
+    ]
+    result = http.post(f"{corpus.path}/documents?wait=60", files=[("files", file) for file in files]).json()[
+        "result"
+    ]
+    assert (result["added"], result["warning_counts"]) == (2, {"duplicate_id": 1})
+    assert [(skipped["source"], skipped["code"]) for skipped in result["skipped"]] == [
+        ("c.zip", "broken_file"),
+        ("d.txt", "empty_file"),
+    ]
+    error = send(http, corpus, "a.jsonl", b"{oops", mirror=True)["error"]
+    assert error["code"] == "nothing_readable" and "line 1" in error["detail"]
+    assert corpus.reload().fields["documents"] == 2
+
+
+def test_a_long_file_that_shrinks_leaves_no_old_parts(client, http, name):
+    corpus = client.corpora.create(name)
+    lines = [f"This is line {number}.\n" for number in range(220_000)]
+    assert counts(send(http, corpus, "a.txt", "".join(lines))["result"]) == [3, 0, 0, 0]
+    assert counts(send(http, corpus, "a.txt", "".join(lines[:120_000]))["result"]) == [0, 1, 1, 1]
+    assert corpus.documents.delete("a.txt").wait()["deleted"] == 2
+
+
+def test_a_corpus_s_masks_apply_to_every_upload(client, http, server, name):
+    corpus = client.corpora.create(name, mask=["email"])
+    send(http, corpus, "a.txt", "Ask quixotic@example.org on K-12.", mask_patterns=r"K-\d+")
+    assert corpus.documents.get("a.txt")["text"] == f"Ask {'*' * 20} on ****."
+    assert_purged(server, "quixotic")
+
+
+def test_the_concordance_pages_and_filters(reports, http):
+    lines = list(reports.concordance("STOLEN Trucks"))
+    assert lines and all(line["text"] == "stolen truck" for line in lines)
+    first = lines[0]
+    assert first["left"] + first["text"] + first["right"] == first["sentence"]
+    assert reports.documents.get(first["document"])["text"][first["start"] : first["end"]] == "stolen truck"
+    page = http.get(f"{reports.path}/concordance", params={"term": "of", "limit": 1}).json()
+    everything = list(reports.concordance("of"))
+    assert len({(line["document"], line["start"]) for line in everything}) == page["total"] > 100
+    assert list(reports.concordance("of", {"year": 2020})) == [
+        line for line in everything if line["meta"]["year"] == 2020
+    ]
+    assert list(reports.concordance("zeppelin")) == []
+
+
+def test_after_the_next_build_a_deleted_document_is_nowhere(client, server, name, tmp_path):
+    corpus = client.corpora.create(name, [write_reports(tmp_path / "a.jsonl")], language="en")
+    sentences = [
+        "The dealer sold zyxomorph in Boston.",
+        "Officers seized zyxomorph and heroin.",
+        "He sold zyxomorph.",
+    ]
+    corpus.documents.put("private", " ".join(sentences)).wait()
+    corpus.build().wait(300)
+    assert "zyxomorph" in [found.term for found in corpus.expand(["cocaine", "heroin"], limit=30)]
+    assert not server.data or stored_anywhere(server.data, "zyxomorph")
+
+    corpus.documents.delete("private").wait()
+    assert corpus.build().wait(300)["newly_annotated_sentences"] == 0
+    assert "zyxomorph" not in repr(list(corpus.expand(["cocaine", "heroin"], limit=30)))
+    assert list(corpus.concordance("zyxomorph")) == []
+    assert all(b"zyxomorph" not in b"".join(corpus.export(format)) for format in ("jsonl", "text", "conllu"))
+    assert_purged(server, "zyxomorph")
+
+
+def test_a_path_s_corpus_mirrors_it_and_is_not_sent_twice(cli, tmp_path):
+    for letter in "ab":
+        (tmp_path / f"{letter}.txt").write_text(f"Text {letter}.")
+    assert "2 added" in cli("corpora", "export", tmp_path).stderr
+    assert cli("corpora", "export", tmp_path).stderr == ""
+    (tmp_path / "a.txt").unlink()
+    assert json.loads(cli("corpora", "export", tmp_path).stdout)["text"] == "Text b."
+
+
+def test_s3_is_read_only_within_allowed_prefixes_and_limits_fail_the_upload(tmp_path, monkeypatch):
+    with mock_site() as site:
+        site.files |= {"/data/default/a.txt": b"Ours.", "/data/default-2/b.txt": b"Theirs."}
+        site.files["/data/default/big/c.gz"] = gzip.compress(b"word " * 500_000)
+        environment = {
+            "AWS_ENDPOINT": site.url,
+            "AWS_ALLOW_HTTP": "true",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "test",
+            "TERMLOOM_ALLOWED_SOURCES": "s3://data/{workspace}",
+            "TERMLOOM_MAX_EXPANDED_BYTES": "2400000",
+        }
+        for variable, value in environment.items():
+            monkeypatch.setenv(variable, value)
+        folder = DataFolder.at(tmp_path)
+        with (
+            LocalServer(folder, "127.0.0.1", 0, print, on_demand=True) as local,
+            termloom.Client(local.url, folder.api_key()) as client,
+        ):
+            corpus = client.corpora.create("fetched")
+            refusals = {
+                "s3://data/default-2": "source_not_allowed",
+                "s3://data/default/../default-2": "invalid_source",
+                f"{site.url}/data/default/a.txt": "invalid_source",
+                "s3://data/default/none": "source_not_found",
+                "s3://data/default/": "expanded_too_large",
+            }
+            for url, code in refusals.items():
+                with pytest.raises(termloom.TermloomError) as raised:
+                    corpus.fetch(url).wait(60)
+                assert raised.value.code == code
+            assert counts(corpus.fetch("s3://data/default/a.txt").wait(60)) == [1, 0, 0, 0]
+            del site.files["/data/default/big/c.gz"]
+            assert counts(corpus.fetch("s3://data/default").wait(60)) == [0, 0, 1, 0]
+        assert not any("default-2" in path for _, path, _ in site.requests)

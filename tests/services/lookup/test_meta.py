@@ -1,0 +1,41 @@
+import json
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from termloom_services.lookup.meta import matching_documents
+from termloom_shared.errors import InvalidInput
+
+METAS = [
+    {"year": 2020, "tags": ["a", "b"], "by": {"name": "Ann"}, "day": "2020-12-31", "open": True},
+    {"year": "2021", "tags": "b", "day": "2021-01-01"},
+    {"year": 999, "day": "unknown"},
+    {},
+]
+DOCUMENTS = pa.table({"meta": pa.array(map(json.dumps, METAS), pa.large_string())})
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ({}, [0, 1, 2, 3]),
+        ({"year": ["2020", 2021]}, [0, 1]),
+        ({"year": {"gte": "1000", "lt": 2021}}, [0]),
+        ({"tags": "b", "year": 2021.0}, [1]),
+        ({"tags": None}, [2, 3]),
+        ({"by.name": "Ann", "open": "true"}, [0]),
+        ({"day": {"lte": "2020-12"}}, [0]),
+        ({"day": {"gt": 2020}}, [1]),
+        ({"absent": {"lt": 5}}, []),
+        ({"tags": []}, []),
+    ],
+)
+def test_filters(where, rows):
+    assert np.flatnonzero(matching_documents(DOCUMENTS, where)).tolist() == rows
+
+
+@pytest.mark.parametrize("where", [[], {"a": {}}, {"a": {"like": 1}}, {"a": [[1]]}, {"a": {"gt": None}}])
+def test_a_malformed_filter_is_refused(where):
+    with pytest.raises(InvalidInput):
+        matching_documents(DOCUMENTS, where)

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from termloom_services.reading.masking import Mask
+from termloom_shared.errors import InvalidInput
+
+MASK = Mask(["email", "phone"], [])
+
+
+@pytest.mark.parametrize(
+    "private",
+    [
+        "jo.o'neil+x@mail.example.org",
+        "jörg@bücher.example",
+        "+1 (415) 555-0134",
+        "415-555-0134",
+        "(415) 555-0134",
+        "415.555.0134",
+        "555-0134",
+        "+49 (0)30 1234567",
+        "030/123 45 67",
+        "01 23 45 67 89",
+        "01.23.45.67.89",
+        "020 7946 0958",
+        "+442079460958",
+        "612 345 678",
+        "13812345678",
+    ],
+)
+def test_addresses_and_numbers_are_masked_in_place(private):
+    assert MASK.text(f"Reach me at {private}. Bye") == f"Reach me at {'*' * len(private)}. Bye"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "on 01.02.2020 12:30",
+        "on 2020-01-02",
+        "1990-1995",
+        "1,234,567,890",
+        "p = 0.00012345",
+        "3.1415926535",
+        "900 000 000 people",
+        "@home",
+        "from 500-1000 mg",
+        "pages 123-145",
+    ],
+)
+def test_dates_and_quantities_stay(text):
+    assert MASK.text(text) == text
+
+
+def test_ids_meta_and_own_patterns_are_masked_and_documents_stay_apart(read):
+    rows = [
+        {
+            "id": f"{who}@example.org",
+            "text": f"Case AB-12 of Dr. Müller, part {number}.",
+            "to": ["x@example.org"],
+        }
+        for number, who in enumerate(["ann", "bob"])
+    ]
+    result = read("a.json", json.dumps(rows), mask=("email",), mask_patterns=(r"AB-\d+", r"(?<=Dr\. )\w+"))
+    assert result.texts[0] == "Case ***** of Dr. ******, part 0."
+    assert "example" not in repr(result) and len(set(result.ids)) == 2 and not result.reports
+
+
+@pytest.mark.timeout(60)
+def test_a_pattern_that_backtracks_ends_the_reading_with_nothing_unmasked(read):
+    rows = "".join(json.dumps({"id": number, "text": "a" * 200 + "!"}) + "\n" for number in range(500))
+    result = read("a.jsonl", rows, mask_patterns=(r"(a|aa)+$",))
+    assert (result.documents, result.codes) == ([], ["pattern_too_slow"])
+
+
+@pytest.mark.parametrize("pattern", ["(", "((a{9999}){9999}){9999}", "(?x)((a{ 9999 }){ 9999 }){ 9999 }"])
+def test_an_unusable_pattern_is_refused(pattern):
+    with pytest.raises(InvalidInput, match="mask pattern"):
+        Mask([], [pattern])
+
+
+@pytest.mark.timeout(30)
+@pytest.mark.parametrize("piece", ["a", "1", "0 ", "+1 ", "a@", "a."])
+def test_built_in_masks_take_linear_time(piece):
+    text = "@ " + piece * 100_000
+    assert len(MASK.text(text)) == len(text)

@@ -1,0 +1,208 @@
+import csv
+import io
+import json
+from datetime import datetime
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from termloom_services.reading.wordlists import read_word_list
+from termloom_shared.errors import InvalidInput
+
+TEXTS = ["The dealer sold cocaine, heroin and more.", 'He said "no"; she didn’t.', "A third café opened."]
+ROWS = [{"id": f"d{number}", "text": text, "kind": "news"} for number, text in enumerate(TEXTS)]
+TABLE = [list(ROWS[0]), *(list(row.values()) for row in ROWS)]
+LINES = "".join(json.dumps(row) + "\n" for row in ROWS)
+
+
+def delimited(rows, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **dialect).writerows(rows)
+    return file.getvalue()
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def parquet(rows):
+    pq.write_table(pa.Table.from_pylist(rows), file := io.BytesIO())
+    return file.getvalue()
+
+
+SAME_ROWS = {
+    "plain.jsonl": LINES,
+    "blank-lines.jsonl": "\ufeff// An export\n" + LINES.replace("\n", "\r\n  \n"),
+    "array.jsonl": json.dumps(ROWS, indent=2),
+    "lines.json": LINES,
+    "unnamed": LINES,
+    "array.json": json.dumps(ROWS),
+    "wrapped.json": json.dumps({"count": 3, "tags": ["x"], "result": {"items": ROWS}}, indent=1),
+    "map.json": json.dumps({row["id"]: {"text": row["text"], "kind": "news"} for row in ROWS}),
+    "stream.json": "".join(json.dumps(row, indent=1) for row in ROWS),
+    "nested-meta.jsonl": "\n".join(
+        json.dumps({"id": r["id"], "text": r["text"], "meta": {"kind": "news"}}) for r in ROWS
+    ),
+    "plain.csv": delimited(TABLE),
+    "windows.CSV": delimited(TABLE, delimiter=";").encode("cp1252"),
+    "unicode.csv": delimited(TABLE, delimiter="\t").encode("utf-16"),
+    "stated.csv": "sep=|\n" + delimited(TABLE, delimiter="|"),
+    "titled.csv": delimited([["Reports"], ["Exported:", "today"], [], *TABLE, ["", "", ""]]),
+    "grouped.csv": delimited([["Key", "Content", ""], *TABLE]),
+    "case.csv": delimited([["ID ", " Text", "kind"], *TABLE[1:]]),
+    "other-name.csv": delimited([["id", "narrative", "kind"], *TABLE[1:]]),
+    "pasted.csv": delimited([*TABLE[:2], TABLE[0], *TABLE[2:]]),
+    "unquoted.tsv": "\n".join("\t".join(row) for row in TABLE),
+    "plain.xlsx": workbook(data=TABLE),
+    "offset.xlsx": workbook(data=[["Reports"], [], *([None, *row] for row in TABLE)]),
+    "plain.parquet": parquet([{**row, "picture": b"\0", "embedding": [0.5]} for row in ROWS]),
+}
+
+
+@pytest.mark.parametrize("name", SAME_ROWS)
+def test_rows_as_people_save_them_give_the_same_documents(read, name):
+    result = read(name, SAME_ROWS[name])
+    assert set(result.codes) <= {"guessed_encoding"}
+    assert [(d.id, d.text, d.meta) for d in result.documents] == [
+        (r["id"], r["text"], {"kind": "news"}) for r in ROWS
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text\n" + "\n".join(TEXTS),
+        delimited([[text] for text in TEXTS]),
+        delimited([[number, text] for number, text in enumerate(TEXTS)]),
+        delimited([["comment"], *([text] for text in TEXTS)]),
+    ],
+)
+def test_one_column_and_no_header_lose_no_row(read, content):
+    assert read("a.csv", content).texts == TEXTS
+
+
+def test_a_stray_quote_spoils_no_other_row(read):
+    result = read("a.tsv", 'id\ttext\n1\t"Open quote here.\n2\tA second row.\n3\t"Yes," he said.\n')
+    assert result.texts == ['"Open quote here.', "A second row.", '"Yes," he said.']
+
+
+def test_bad_rows_are_listed_and_the_rest_is_read(read):
+    bad = [
+        '{"id": "x", "text": ',
+        '{"id": "y", "text": null}',
+        "[" * 5000,
+        '{"text": "a", "b":' + "[" * 70 + "]" * 70 + "}",
+    ]
+    result = read("a.jsonl", LINES + "\n".join(bad) + '\n{"id": 7.0, "text": "Half \\ud83d", "n": NaN}')
+    assert result.ids == ["d0", "d1", "d2", "7"]
+    assert result.codes == ["malformed_json", "no_text", "json_too_deep", "json_too_deep"]
+    assert result.reports[0].source == "a.jsonl, line 4"
+    ragged = read("a.csv", delimited(TABLE) + "d9,Too many, cells here.,news\n")
+    assert (len(ragged.documents), ragged.codes) == (3, ["ragged_row"])
+
+
+def test_broken_json_keeps_the_records_before_the_break(read):
+    result = read("a.json", json.dumps(ROWS)[:-20])
+    assert (result.ids, result.codes) == (["d0", "d1"], ["malformed_json"])
+    assert read("a.json", "[" * 1_000_000).codes == ["json_too_deep"]
+
+
+def test_an_unclear_text_field_is_asked_for_and_can_be_named(read):
+    rows = json.dumps([{"key": 1, "question": TEXTS[0], "answer": {"long": TEXTS[1]}}])
+    [report] = read("a.json", rows).reports
+    assert report.code == "ambiguous_text_field" and "question,answer.long" in report.detail
+    named = read("a.json", rows, text_field="Question,answer.long", id_field="key")
+    assert (named.ids, named.texts) == (["1"], ["\n".join(TEXTS[:2])])
+    assert read("a.json", rows, text_field="body").codes == ["unknown_field"]
+
+
+def test_europeana_pages_make_one_document(read):
+    issue = {"title": ["Zeitung"], "contentAsText": ["Erste Seite.", "Zweite Seite."], "identifier": ["x1"]}
+    [document] = read("issue.json", json.dumps(issue)).documents
+    assert (document.text, document.meta["title"]) == ("Erste Seite.\nZweite Seite.", ["Zeitung"])
+
+
+def test_offsets_into_json_texts_hold(read):
+    text = "Cafe\u0301  report\r\n\r\nThe dealer sold\r\ncocaine\tin Boston."
+    [stored] = read("a.jsonl", json.dumps({"id": "a", "text": text})).texts
+    assert stored.index("Boston") == text.index("Boston")
+    assert stored.splitlines()[-1] == "The dealer sold  cocaine in Boston."
+
+
+def test_ids_are_stable_and_never_shared(read):
+    unnamed = [json.dumps({"text": text}) for text in TEXTS]
+    first = read("a.jsonl", "\n".join(unnamed)).ids
+    assert read("a.jsonl", "\n".join(reversed(unnamed))).ids == first[::-1]
+    assert not set(first) & set(read("b.jsonl", "\n".join(unnamed)).ids)
+    same_id = [json.dumps({"id": "x", "text": text}) for text in [*TEXTS[:2], TEXTS[1]]]
+    filler = [json.dumps({"id": number, "text": "A text."}) for number in range(40_000)]
+    result = read("a.jsonl", "\n".join([same_id[0], *filler, *same_id[1:]]))
+    assert len(set(result.ids)) == len(result.ids) == 40_002
+    assert result.codes == ["duplicate_id", "duplicate"]
+
+
+def test_sheets_of_notes_are_reported_and_dates_kept(read):
+    result = read(
+        "a.xlsx",
+        workbook(
+            notes=[["Read me first, please."]], data=[["text", "day"], [TEXTS[0], datetime(2020, 5, 1)]]
+        ),
+    )
+    assert [(d.text, d.meta) for d in result.documents] == [(TEXTS[0], {"day": "2020-05-01"})]
+    assert [report.source for report in result.reports] == ["a.xlsx, sheet 'notes'"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(st.text('aé ,;|"', max_size=20).map("A{}z.".format), min_size=1), st.sampled_from(",;\t"))
+def test_any_texts_survive_any_separator(read, texts, separator):
+    content = delimited([("id", "text"), *enumerate(texts)], delimiter=separator)
+    assert read("a.csv", content).texts == [" ".join(text.split()) for text in texts]
+
+
+TERMS = ["name", "crème brûlée", "1,2-dichloroethane", "São Paulo"]
+
+
+@pytest.mark.parametrize(
+    ("filename", "content"),
+    [
+        ("a.txt", "\n".join(TERMS).encode("utf-8-sig")),
+        ("a.txt", "\r\n\r\n".join(f"- {term} " for term in TERMS).encode("utf-16")),
+        ("a.txt", ", ".join(TERMS).encode("cp1252")),
+        ("a.csv", "\n".join(["Term", *TERMS]).encode()),
+        ("a.csv", delimited([["My list"], [], ["No.", "Word"], *enumerate(TERMS)], delimiter=";").encode()),
+        (
+            "a.xlsx",
+            workbook(about=[["Made in May."]], list=[["term", "note"], *([term, "x"] for term in TERMS)]),
+        ),
+    ],
+    ids=["marked", "bullets", "one-line", "header", "titled", "workbook"],
+)
+def test_word_lists_as_people_save_them(filename, content):
+    assert [row["term"] for row in read_word_list(content, filename)] == TERMS
+
+
+def test_further_columns_are_found_by_header_or_position():
+    pair = [{"head": "Ada", "tail": "London"}]
+    assert read_word_list(b"Tail,Head\nLondon,Ada\n", "a.csv", ("head", "tail")) == pair
+    assert read_word_list(b"Ada\tLondon\n", "a.txt", ("head", "tail")) == pair
+    assert read_word_list(b"term\n'=A1\n", "a.csv") == [{"term": "=A1"}]
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [(b"\n", "empty_list"), (b"PK\3\4 cut off", "broken_file"), (bytes(range(256)), "binary_file")],
+)
+def test_an_unusable_word_list_says_why(content, code):
+    with pytest.raises(InvalidInput) as raised:
+        read_word_list(content, "a.csv")
+    assert raised.value.code == code
