@@ -12,7 +12,7 @@ from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Ledger
 from termloom_shared.records.access import IdempotencyKey
-from termloom_shared.records.artifacts import Artifact, Garbage
+from termloom_shared.records.artifacts import Artifact, Garbage, Hold
 from termloom_shared.records.base import Record
 from termloom_shared.records.corpora import (
     Corpus,
@@ -117,7 +117,8 @@ def _delete_garbage(backends: Backends) -> None:
         with backends.database.write() as session:
             expired = Garbage.not_before <= now(session)
             writing = exists().where(Job.id == Garbage.job_id, Job.state.in_(UNFINISHED))
-            due = select(Garbage.prefix).where(or_(expired, Garbage.job_id.is_not(None) & ~writing))
+            held = exists().where(Hold.until > now(session), Garbage.prefix.contains(Hold.corpus_id))
+            due = select(Garbage.prefix).where(~held, or_(expired, Garbage.job_id.is_not(None) & ~writing))
             prefixes = session.scalars(due.limit(_BATCH)).all()
         if not prefixes:
             return
@@ -169,6 +170,7 @@ def _drop_old_records(backends: Backends) -> None:
             session.execute(delete(Job).where(Job.number.in_(numbers)))
         deleted = len(numbers)
     with backends.database.write() as session:
+        session.execute(delete(Hold).where(Hold.until < now(session)))
         session.execute(delete(Delivery).where(Delivery.due_at.is_(None), Delivery.created_at < cutoff))
         session.execute(
             delete(IdempotencyKey).where(IdempotencyKey.created_at < max(cutoff, now(session) - _DAY))

@@ -31,5 +31,14 @@ class Garbage(Record):
     job_id: Mapped[str | None]  # Its writer; once that has ended there is no need to wait.
 
 
+class Hold(Identified, Record):
+    """Keeps a corpus's garbage in the store while an archive of it is being written."""
+
+    __tablename__ = "holds"
+
+    corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
+    until: Mapped[float]
+
+
 def find_artifact(session: Session, corpus_id: str | None, recipe: str) -> Artifact | None:
     return session.scalar(select(Artifact).where(Artifact.corpus_id == corpus_id, Artifact.recipe == recipe))

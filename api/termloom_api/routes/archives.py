@@ -1,0 +1,48 @@
+from flask import Response
+from marshmallow import Schema, fields
+
+from termloom_api.access import OPERATOR, require
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import backends, reading
+from termloom_api.downloads import DOWNLOAD, download
+from termloom_api.finding import find_corpus
+from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_shared.archives.writing import write_archive
+from termloom_shared.ledger.ledger import BUILD_LANE, Order
+from termloom_shared.plain import Json
+
+blueprint = Blueprint("archives", __name__)
+
+
+class ImportQuery(Schema):
+    keep_model = fields.Boolean(
+        load_default=False,
+        metadata={
+            "description": "Take over the model instead of building it again. Workers run compiled code over "
+            "its arrays, so this needs the server's own key and an archive from a server that you trust."
+        },
+    )
+
+
+@blueprint.get("/corpora/<corpus>/archive")
+@blueprint.doc(**DOWNLOAD)
+def export_archive(corpus: str) -> Response:
+    """Download a corpus with its model, sets, relations, thesauri and judgements"""
+    with reading() as session:
+        corpus_id = find_corpus(session, corpus).id
+    return download(write_archive(backends(), corpus_id), f"{corpus}.tar.zst", "application/zstd")
+
+
+@blueprint.post("/corpora/<corpus>/archive")
+@blueprint.arguments(ImportQuery, location="query")
+@blueprint.doc(**FILE_BODY)
+@blueprint.job
+def import_archive(query: Json, corpus: str) -> str:
+    """Fill an empty corpus from an archive"""
+    if query["keep_model"]:
+        require(OPERATOR)
+    return submit_upload(
+        corpus,
+        "archive",
+        lambda _session, _corpus, upload: Order("restoration", {"upload": upload, **query}, lane=BUILD_LANE),
+    )

@@ -1,0 +1,135 @@
+"""Streams a corpus's archive, as the corpus was at one moment."""
+
+import tarfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import orjson
+from backports import zstd
+from sqlalchemy import ColumnElement, Table, delete, select, update
+from sqlalchemy.orm import Session
+
+from termloom_shared.archives.layout import (
+    ARTIFACTS,
+    CONTENTS,
+    CORPORA,
+    HEADER,
+    MODELS,
+    SHARDS,
+    artifact_folder,
+    owner_column,
+    rows_file,
+    target_of,
+)
+from termloom_shared.backends import Backends
+from termloom_shared.database import now
+from termloom_shared.outages import Outage
+from termloom_shared.plain import FORMAT_VERSION, Json
+from termloom_shared.records.artifacts import Hold
+from termloom_shared.records.corpora import ShardState, current_model
+from termloom_shared.revisions import REVISIONS
+from termloom_shared.storage.store import chunks_of
+
+Member = tuple[str, int, Iterable[bytes]]  # Name, size, content.
+
+_HOLD_SECONDS = 600
+_PUBLISHED = {MODELS: MODELS.c.number.is_not(None), SHARDS: SHARDS.c.state != ShardState.STAGED}
+
+
+def write_archive(backends: Backends, corpus_id: str) -> Iterator[bytes]:
+    compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.checksum_flag: 1})
+    with _holding_files(backends, corpus_id) as hold_id, backends.cache.scratch() as folder:
+        renew_at = time.monotonic() + _HOLD_SECONDS / 2
+        for block in _as_tar(_members(backends, corpus_id, folder)):
+            if time.monotonic() > renew_at:
+                renew_at = time.monotonic() + _HOLD_SECONDS / 2
+                with backends.database.write() as session:
+                    session.execute(
+                        update(Hold).filter_by(id=hold_id).values(until=now(session) + _HOLD_SECONDS)
+                    )
+            if compressed := compressor.compress(block):
+                yield compressed
+    yield compressor.flush()
+
+
+@contextmanager
+def _holding_files(backends: Backends, corpus_id: str) -> Iterator[str]:
+    with backends.database.write() as session:
+        session.add(hold := Hold(corpus_id=corpus_id, until=now(session) + _HOLD_SECONDS))
+    try:
+        yield hold.id
+    finally:
+        with suppress(Outage), backends.database.write() as session:
+            if session.scalar(delete(Hold).filter_by(id=hold.id).returning(Hold.id)):
+                backends.ledger.request_cleanup(session, corpus_id)
+
+
+def _members(backends: Backends, corpus_id: str, folder: Path) -> Iterator[Member]:
+    # The rows go to disk first, so that a slow download keeps no transaction open.
+    with backends.database.snapshot() as session:
+        header = orjson.dumps(_header(session, corpus_id), option=orjson.OPT_INDENT_2)
+        referenced: set[str] = set()
+        for table in CONTENTS:
+            references = [column.name for column in table.c if target_of(column) is ARTIFACTS]
+            with (folder / table.name).open("wb") as file:
+                for row in _rows(session, table, _belongs(table, corpus_id)):
+                    referenced.update(row[name] for name in references)
+                    file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+        artifacts = _with_derived(
+            list(_rows(session, ARTIFACTS, ARTIFACTS.c.corpus_id == corpus_id)), referenced
+        )
+    (folder / ARTIFACTS.name).write_bytes(b"".join(orjson.dumps(row) + b"\n" for row in artifacts))
+
+    yield HEADER, len(header), [header]
+    for table in (ARTIFACTS, *CONTENTS):
+        yield rows_file(table), (folder / table.name).stat().st_size, chunks_of(folder / table.name)
+    for artifact in artifacts:
+        for name, entry in artifact["files"].items():
+            content = backends.store.stream(f"{artifact['prefix']}/{name}", entry)
+            yield f"{artifact_folder(artifact['id'])}/{name}", entry[0], content
+
+
+def _header(session: Session, corpus_id: str) -> Json:
+    model = current_model(session, corpus_id)
+    return {
+        "format": FORMAT_VERSION,
+        "revision": REVISIONS[-1],
+        "termloom": version("termloom"),
+        "corpus": next(_rows(session, CORPORA, CORPORA.c.id == corpus_id), {}),
+        "training": model.settings if model else None,
+    }
+
+
+def _belongs(table: Table, corpus_id: str) -> ColumnElement[bool]:
+    column = owner_column(table)
+    assert column is not None and (parent := target_of(column)) is not None
+    if parent is CORPORA:
+        return (column == corpus_id) & _PUBLISHED.get(table, True)
+    return column.in_(select(parent.c.id).where(_belongs(parent, corpus_id)))
+
+
+def _rows(session: Session, table: Table, condition: ColumnElement[bool]) -> Iterator[Json]:
+    names = [str(column.name) for column in table.c]
+    for row in session.execute(select(table).where(condition).execution_options(yield_per=5000)):
+        yield dict(zip(names, row, strict=True))
+
+
+def _with_derived(artifacts: list[Json], referenced: set[str]) -> list[Json]:
+    kept = referenced - {None}
+    while derived := {row["id"] for row in artifacts if row["source_id"] in kept} - kept:
+        kept |= derived
+    return [row for row in artifacts if row["id"] in kept]
+
+
+def _as_tar(members: Iterable[Member]) -> Iterator[bytes]:
+    """tarfile writes only to a file that it can push to."""
+    for name, size, content in members:
+        member = tarfile.TarInfo(name)
+        member.size, member.mtime = size, int(time.time())
+        yield member.tobuf()
+        yield from content
+        yield bytes(-size % tarfile.BLOCKSIZE)
+    yield bytes(2 * tarfile.BLOCKSIZE)
