@@ -1,3 +1,4 @@
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,11 +19,13 @@ def command(data: Path | None, port: int, host: str) -> None:
     """Run the API, the workers and their queue on this machine."""
     from termloom_deploy.data_folder import DataFolder
     from termloom_deploy.launcher import LaunchError, LocalServer
+    from termloom_deploy.sign_in import sign_in_link
 
     folder = DataFolder.at(data)
     try:
         with suppress(KeyboardInterrupt, SystemExit), LocalServer(folder, host, port, note) as server:
             click.echo(f"Termloom is ready at {server.url} (API reference: {server.url}/v1/docs)")
+            click.echo(f"Workbench: {sign_in_link(server.url, folder, sys.stdout.isatty())}")
             note(
                 f"Data: {folder.path}. The key is in TERMLOOM_API_KEY if that is set, else in api-key there."
             )

@@ -1,0 +1,77 @@
+// Calls the public HTTP API. Paths are given without /v1.
+
+import { stored } from "./storage.js";
+
+export const apiKey = stored(localStorage, "key");
+
+/** Fires "unauthorized" when the server refuses the stored key. */
+export const apiEvents = new EventTarget();
+
+/** An RFC 9457 problem. Its `status` is 0 if the server did not answer. */
+export class Problem extends Error {
+  constructor(fields) {
+    super(fields.detail);
+    Object.assign(this, fields);
+  }
+
+  /** Whether the same request may well succeed later. */
+  get passing() {
+    return [0, 408, 429, 502, 503, 504].includes(this.status);
+  }
+}
+
+export function unreachable() {
+  const detail = "The server does not answer. Check your connection, and that Termloom is still running.";
+  return new Problem({ status: 0, code: "unreachable", detail });
+}
+
+/** A template tag that escapes what it inserts: path`/corpora/${name}`. */
+export const path = (strings, ...values) => String.raw(strings, ...values.map(encodeURIComponent));
+
+export function withQuery(address, query = {}) {
+  const pairs = Object.entries(query).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
+  const text = new URLSearchParams(pairs.filter(([, value]) => value != null && value !== "")).toString();
+  return text ? `${address}?${text}` : address;
+}
+
+/** Gives the answer's JSON, or what `read(response)` makes of it. */
+export async function call(method, address, { query, body, signal, headers, key, read } = {}) {
+  try {
+    const response = await fetch(withQuery(`/v1${address}`, query), {
+      method,
+      signal,
+      body: body && JSON.stringify(body),
+      headers: { Authorization: `Bearer ${key ?? apiKey.get()}`, "Content-Type": "application/json", ...headers },
+    });
+    if (response.status === 401 && !key) apiEvents.dispatchEvent(new Event("unauthorized"));
+    if (!response.ok) throw problemFrom(response.status, await response.text());
+    return response.status === 204 ? null : await (read ? read(response) : response.json());
+  } catch (error) {
+    throw error instanceof Problem || error.name === "AbortError" ? error : unreachable();
+  }
+}
+
+export function problemFrom(status, text) {
+  try {
+    const problem = JSON.parse(text);
+    if (problem.detail) return new Problem({ ...problem, status });
+  } catch {
+    // A proxy's own error page.
+  }
+  return new Problem({ status, detail: `The server answered with status ${status}. Try again, or ask its operator.` });
+}
+
+export const get = (address, query, signal) => call("GET", address, { query, signal });
+export const post = (address, body = {}, signal) => call("POST", address, { body, signal });
+
+/** Every item of a short list. */
+export async function getAll(address, query, signal) {
+  const items = [];
+  let cursor = null;
+  do {
+    const page = await get(address, { ...query, limit: 1000, cursor }, signal);
+    items.push(...page.items);
+    cursor = page.next;
+  } while (cursor);
+  return items;
+}

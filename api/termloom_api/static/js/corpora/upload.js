@@ -1,0 +1,24 @@
+// Sends files. Unlike fetch, XMLHttpRequest tells how much has gone.
+
+import { apiKey, problemFrom, unreachable, withQuery } from "../core/api.js";
+
+/** Gives the job that reads the files. */
+export function upload(path, files, query, { signal, onProgress }) {
+  const body = new FormData();
+  for (const { name, file } of files.toSorted((a, b) => (a.name < b.name ? -1 : 1))) body.append("files", file, name);
+  const request = new XMLHttpRequest();
+  const warn = (event) => event.preventDefault();
+  return new Promise((resolve, reject) => {
+    request.upload.onprogress = ({ loaded, total }) => onProgress({ stage: "sending", done: loaded, total });
+    request.onload = () =>
+      request.status < 300 ? resolve(JSON.parse(request.response)) : reject(problemFrom(request.status, request.response));
+    request.onerror = () => reject(unreachable());
+    request.onabort = () => reject(signal.reason);
+    request.onloadend = () => removeEventListener("beforeunload", warn);
+    signal.addEventListener("abort", () => request.abort());
+    addEventListener("beforeunload", warn);
+    request.open("POST", withQuery(`/v1${path}`, query));
+    request.setRequestHeader("Authorization", `Bearer ${apiKey.get()}`);
+    request.send(body);
+  });
+}

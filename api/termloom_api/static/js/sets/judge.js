@@ -1,0 +1,56 @@
+// The judging of a set.
+
+import { get, path } from "../core/api.js";
+import { randomId, stored } from "../core/storage.js";
+import { Judge } from "../judging/judge.js";
+
+export const ROUND_SIZE = 10;
+
+/** The server's undo takes back the latest change under this name, and so leaves other people's alone. */
+export function authorName() {
+  const name = stored(sessionStorage, "author");
+  if (!name.get()) name.set(`workbench-${randomId().slice(0, 6)}`);
+  return name.get();
+}
+
+export class SetJudge extends Judge {
+  static async of({ corpus, name, signal }) {
+    const judge = new SetJudge(corpus.path + path`/sets/${name}`, signal);
+    const fields = await get(judge.resource, {}, signal);
+    if (!judge.fields) judge.#adopt(fields); // Else the outbox has just brought a newer state.
+    return judge;
+  }
+
+  /** The terms with that verdict, oldest first. */
+  terms(verdict) {
+    return [...this.verdicts()].filter(([, given]) => given === verdict).map(([term]) => term);
+  }
+
+  request(term, verdict) {
+    const judgement = verdict ? { [verdict]: [term], round: this.#round() } : { forget: [term] };
+    return { body: { ...judgement, by: authorName() } };
+  }
+
+  undoRequest() {
+    return { action: "undo", body: { by: authorName() } };
+  }
+
+  confirm(sent, answer) {
+    if (answer) this.#adopt(answer);
+    else super.confirm(sent);
+  }
+
+  #adopt(fields) {
+    const lists = { accept: fields.members, reject: fields.rejected, undecided: fields.undecided };
+    this.fields = fields;
+    this.known = new Map(Object.entries(lists).flatMap(([verdict, terms]) => terms.map((term) => [term, verdict])));
+  }
+
+  #round() {
+    const unsaved = this.unsaved.map((entry) => entry.body.round).filter(Boolean);
+    const saved = this.fields.rounds.at(-1);
+    const round = unsaved.at(-1) ?? saved?.round ?? 1;
+    const savedSize = saved?.round === round ? saved.accepted + saved.rejected + saved.undecided : 0;
+    return savedSize + unsaved.filter((other) => other === round).length < ROUND_SIZE ? round : round + 1;
+  }
+}

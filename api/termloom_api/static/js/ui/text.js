@@ -1,0 +1,57 @@
+// Shows corpus text: always as text, in its own direction and language.
+
+import { withQuery } from "../core/api.js";
+import { h } from "../core/dom.js";
+
+const CONTEXT = 170;
+let language = null;
+
+/** The browser needs it to choose between Chinese and Japanese glyphs, and a screen reader for its voice. */
+export function setTextLanguage(code) {
+  language = code;
+}
+
+export const text = (selector, ...children) => h(selector, { dir: "auto", lang: language }, children);
+export const term = (value) => text("bdi", value);
+export const termList = (values) => values.map((value, index) => [index > 0 && ", ", term(value)]);
+
+/**
+ * `value` with its `spans`, `{ start, end, kind }`, marked, and up to `context` characters around them.
+ * The API counts code points, where JavaScript's strings count UTF-16 units.
+ */
+export function marked(value, spans, { offset = 0, context = CONTEXT } = {}) {
+  const points = [...value];
+  const cut = (from, to) => points.slice(from, to).join("");
+  const ordered = spans.toSorted((a, b) => a.start - b.start);
+  let at = Math.max(0, (ordered[0]?.start ?? 0) - offset - context);
+  const pieces = at ? ["…"] : [];
+  for (const span of ordered) {
+    const start = Math.max(at, span.start - offset);
+    const end = Math.max(start, span.end - offset);
+    pieces.push(cut(at, start), h("mark", { "data-kind": span.kind }, cut(start, end)));
+    at = end;
+  }
+  return [pieces, cut(at, at + context), at + context < points.length && "…"];
+}
+
+/** A sentence of the API's, with its spans marked and a link to its place in the document. */
+export function quote(corpus, found, spans = [found]) {
+  const sentence = text("p.sentence", marked(found.sentence, spans, { offset: found.sentence_start }));
+  return h(".quote", sentence, sourceLink(corpus, found.document, spans));
+}
+
+export function sourceLink(corpus, id, spans) {
+  const start = Math.min(...spans.map((span) => span.start));
+  const end = Math.max(...spans.map((span) => span.end));
+  const href = withQuery(`${corpus.path}/documents`, { id, start, end });
+  return h("a.source", { href, title: id }, term(id));
+}
+
+export function concordanceLink(corpus, value) {
+  return h("a.term", { href: withQuery(`${corpus.path}/concordance`, { term: value }) }, term(value));
+}
+
+export function metaList(meta) {
+  const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  return h("dl.meta", Object.entries(meta).map(([name, value]) => h("", text("dt", name), text("dd", shown(value)))));
+}
