@@ -1,7 +1,7 @@
 """Lists as `{items, next}`, with opaque cursors."""
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import orjson
@@ -49,3 +49,10 @@ def page(
     shown = found[: query["limit"]]
     following = encode_cursor(getattr(shown[-1], order.key)) if len(found) > len(shown) else None
     return {"items": [describe(record) for record in shown], "next": following}
+
+
+def page_by_offset(total: int, query: Json, describe: Callable[[slice], Iterable[Any]]) -> Json:
+    """One page of a list of `total` items that is not in the database."""
+    start = decode_cursor(query["cursor"], int) if query["cursor"] else 0
+    end = start + query["limit"]
+    return {"items": list(describe(slice(start, end))), "next": encode_cursor(end) if end < total else None}

@@ -5,8 +5,15 @@ from termloom_api.finding import find_corpus, find_model
 from termloom_api.jobs import submit_once
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import Json
-from termloom_shared.records.jobs import INTERACTIVE
-from termloom_shared.schemas.expansions import ExpansionRequest
+from termloom_shared.records.jobs import BATCH, INTERACTIVE
+from termloom_shared.schemas.expansions import (
+    ExpansionRequest,
+    GrowthRequest,
+    MapRequest,
+    SetExpansionRequest,
+    SetGrowthRequest,
+)
+from termloom_shared.sets.ledger import find_set
 
 blueprint = Blueprint("expansions", __name__)
 
@@ -17,7 +24,48 @@ blueprint = Blueprint("expansions", __name__)
 @needs("read")
 def expand(body: Json, corpus: str) -> str:
     """Propose terms like the seeds; nothing is stored"""
+    return _submit("expansion", INTERACTIVE, body, corpus)
+
+
+@blueprint.post("/corpora/<corpus>/sets/<name>/expansions")
+@blueprint.arguments(SetExpansionRequest)
+@blueprint.job
+@needs("read")
+def expand_set(body: Json, corpus: str, name: str) -> str:
+    """Propose members from a set's stored judgements"""
+    return _submit("expansion", INTERACTIVE, body, corpus, name)
+
+
+@blueprint.post("/corpora/<corpus>/growths")
+@blueprint.arguments(GrowthRequest)
+@blueprint.job
+@needs("read")
+def grow(body: Json, corpus: str) -> str:
+    """Expand without a judge, to a size or until the terms drift; nothing is stored"""
+    return _submit("set_growth", BATCH, body, corpus)
+
+
+@blueprint.post("/corpora/<corpus>/sets/<name>/growths")
+@blueprint.arguments(SetGrowthRequest)
+@blueprint.job
+def grow_set(body: Json, corpus: str, name: str) -> str:
+    """Add members without a judge, as one change that can be undone"""
+    return _submit("set_growth", BATCH, body, corpus, name)
+
+
+@blueprint.post("/corpora/<corpus>/sets/<name>/maps")
+@blueprint.arguments(MapRequest)
+@blueprint.job
+@needs("read")
+def map_set(body: Json, corpus: str, name: str) -> str:
+    """Lay a set and its neighbours out in two dimensions"""
+    return _submit("set_map", INTERACTIVE, body, corpus, name)
+
+
+def _submit(kind: str, queue: str, body: Json, corpus: str, name: str | None = None) -> str:
     with writing() as session:
         record = find_corpus(session, corpus)
+        if name:
+            body["set"] = find_set(session, record.id, name).name
         model = find_model(session, record, body.pop("preliminary"))
-        return submit_once(session, record, Order("expansion", body, INTERACTIVE, model_id=model.id))
+        return submit_once(session, record, Order(kind, body, queue, model_id=model.id))

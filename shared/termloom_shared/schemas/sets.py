@@ -6,11 +6,13 @@ from termloom_shared.schemas.common import (
     MAX_TERMS,
     ModelLabel,
     Moment,
+    PageQuery,
     count_field,
     name_field,
     term_field,
     terms_field,
 )
+from termloom_shared.schemas.meta import MetaFilterText
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
 
 MAX_WEIGHT = 1000
@@ -118,6 +120,12 @@ class SetSchema(SetSummarySchema):
     model = fields.Nested(ModelLabel, allow_none=True)
 
 
+class ChangedSetSchema(SetSchema):
+    change = fields.Integer(
+        allow_none=True, metadata={"description": "The change that was made, undone or redone."}
+    )
+
+
 class SetChangeSchema(Schema):
     number = fields.Integer()
     kind = fields.String()
@@ -160,3 +168,41 @@ class SetExportQuery(Schema):
 
 class SetImportQuery(Schema):
     filename = fields.String(validate=validate.Length(1, MAX_FILENAME_LENGTH))
+
+
+class SetMentionQuery(PageQuery):
+    where = MetaFilterText()
+
+
+class SetMentionExportQuery(Schema):
+    format = format_field(*TABLE_FORMATS)
+    where = MetaFilterText()
+
+
+class _TaggingChoice(Schema):
+    sets = fields.List(name_field(), required=True, validate=validate.Length(1, 100))
+    language = fields.String(
+        validate=validate.Length(1, 35), metadata={"description": "By default the corpus's."}
+    )
+
+
+class TextToTag(Schema):
+    id = fields.String(metadata={"description": "By default its position, from 0."})
+    text = fields.String(required=True)
+
+
+class TaggingRequest(_TaggingChoice):
+    documents = fields.List(fields.Nested(TextToTag), required=True, validate=validate.Length(1, MAX_TERMS))
+
+
+class FileTaggingQuery(_TaggingChoice, SetImportQuery):
+    pass
+
+
+class TranslationRequest(Schema):
+    source_corpus = name_field(required=True)
+    source_set = name_field(metadata={"description": "By default the same name."})
+
+
+class DictionaryTranslationQuery(TranslationRequest, SetImportQuery):
+    pass

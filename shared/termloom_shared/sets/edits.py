@@ -15,7 +15,7 @@ def judging(current: Judgements, request: Json) -> Edits:
         for term in request.get(verdict, ()):
             _decide(edits, current, term, verdict)
     for term in request.get("split", ()):
-        _amend(edits, current, term, label=None, code=None)
+        _amend(edits, current, term, label=None)
     _merge(edits, current, request.get("merge", ()))
     for term, weight in request.get("weights", {}).items():
         _amend(edits, current, term, weight=weight)
@@ -89,7 +89,8 @@ def _merge(edits: dict[str, Json], current: Judgements, merges: Sequence[Json]) 
                     f"{term!r} is merged under both {edit['label']!r} and {label!r}. Give it one label.",
                 )
             edit["label"] = label
-        edits[keys[0]]["code"] = code
+        if code or "code" in merge:
+            edits[keys[0]]["code"] = code
 
 
 def _contradiction(term: str) -> InvalidInput:

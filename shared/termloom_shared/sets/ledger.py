@@ -48,9 +48,10 @@ def record_change(
     edits: Edits,
     author: str | None = None,
     round: int | None = None,
-) -> None:
+) -> int | None:
+    """Gives the change's number."""
     if not edits:
-        return
+        return None
     if kind == ChangeKind.JUDGEMENT and not round and any(map(is_answer, edits.values())):
         latest = select(func.max(SetChange.round)).where(
             SetChange.set_id == record.id, SetChange.undone_in.is_(None)
@@ -68,6 +69,7 @@ def record_change(
         )
     )
     _advance(session, record)
+    return record.version
 
 
 def add_terms(session: Session, corpus_id: str, name: str, kind: ChangeKind, request: Json) -> Json:
@@ -75,7 +77,7 @@ def add_terms(session: Session, corpus_id: str, name: str, kind: ChangeKind, req
     record = ensure_set(session, corpus_id, name)
     current = judged_terms(session, record)
     edits, overruled = adding(current, request)
-    record_change(session, record, kind, edits)
+    change = record_change(session, record, kind, edits)
     added = sum(
         bool(edit and edit["verdict"] == ACCEPT != current.verdict(key)) for key, edit in edits.items()
     )
@@ -84,24 +86,26 @@ def add_terms(session: Session, corpus_id: str, name: str, kind: ChangeKind, req
         "size": record.size,
         "new": added,
         "overruled": overruled,
-        "change": record.version if edits else None,
+        "change": change,
     }
 
 
-def undo(session: Session, record: EntitySet, number: int | None, author: str | None) -> None:
+def undo(session: Session, record: EntitySet, number: int | None, author: str | None) -> int:
     """Without a number, takes back the latest change, or `author`'s, but never the list that made the set."""
     later = (SetChange.number > 1) | (SetChange.kind != ChangeKind.LIST)
     standing = (SetChange.undone_in.is_(None), *([] if number else [later]))
-    _chosen(session, record, number, author, standing, SetChange.number, "undo").undone_in = (
-        record.version + 1
-    )
+    change = _chosen(session, record, number, author, standing, SetChange.number, "undo")
+    change.undone_in = record.version + 1
     _advance(session, record)
+    return change.number
 
 
-def redo(session: Session, record: EntitySet, number: int | None, author: str | None) -> None:
+def redo(session: Session, record: EntitySet, number: int | None, author: str | None) -> int:
     undone = (SetChange.undone_in.is_not(None),)
-    _chosen(session, record, number, author, undone, SetChange.undone_in, "redo").undone_in = None
+    change = _chosen(session, record, number, author, undone, SetChange.undone_in, "redo")
+    change.undone_in = None
     _advance(session, record)
+    return change.number
 
 
 def _chosen(

@@ -1,0 +1,50 @@
+from sqlalchemy.orm import Session
+
+from termloom_api.access import needs
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import writing
+from termloom_api.finding import find_corpus
+from termloom_api.jobs import submit_once
+from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus, current_model
+from termloom_shared.records.jobs import BATCH, INTERACTIVE
+from termloom_shared.schemas.sets import FileTaggingQuery, TaggingRequest
+from termloom_shared.sets.ledger import find_set
+
+blueprint = Blueprint("taggings", __name__)
+
+_INTERACTIVE_CHARACTERS = 50_000
+
+
+@blueprint.post("/corpora/<corpus>/taggings")
+@blueprint.arguments(TaggingRequest)
+@blueprint.job
+@needs("read")
+def tag_texts(body: Json, corpus: str) -> str:
+    """Find the members of sets in new texts, without a build"""
+    is_short = sum(len(document["text"]) for document in body["documents"]) <= _INTERACTIVE_CHARACTERS
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        return submit_once(session, record, _order(session, record, body, INTERACTIVE if is_short else BATCH))
+
+
+@blueprint.post("/corpora/<corpus>/file-taggings")
+@blueprint.arguments(FileTaggingQuery, location="query")
+@blueprint.doc(**FILE_BODY)
+@blueprint.job
+def tag_files(query: Json, corpus: str) -> str:
+    """Find the members of sets in new files of any format, without a build"""
+    return submit_upload(
+        corpus,
+        query.pop("filename", None),
+        lambda session, record, upload: _order(session, record, query | {"upload": upload}, BATCH),
+    )
+
+
+def _order(session: Session, corpus: Corpus, params: Json, queue: str) -> Order:
+    for name in params["sets"]:
+        find_set(session, corpus.id, name)
+    model = current_model(session, corpus.id, allow_preliminary=True)
+    return Order("set_tagging", params, queue, model_id=model.id if model else None)

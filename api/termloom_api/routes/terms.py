@@ -1,0 +1,94 @@
+from flask import Response
+
+from termloom_api.access import needs
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import reading, writing
+from termloom_api.downloads import DOWNLOAD, download
+from termloom_api.finding import find_corpus, find_model, load_part
+from termloom_api.jobs import submit_once
+from termloom_api.paging import page_by_offset
+from termloom_services.export.sets import export_terms
+from termloom_services.lookup.meta import meta_test
+from termloom_services.lookup.spelling import complete
+from termloom_services.lookup.term_listing import describe_terms, select_terms
+from termloom_services.lookup.terms import TERMS, TermIndex
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import Json
+from termloom_shared.schemas.common import page_of
+from termloom_shared.schemas.terms import (
+    CompletionQuery,
+    CompletionSchema,
+    KeyPhraseRequest,
+    SuggestionRequest,
+    TermExportQuery,
+    TermQuery,
+    TermSchema,
+)
+
+blueprint = Blueprint("terms", __name__)
+
+
+@blueprint.get("/corpora/<corpus>/completions")
+@blueprint.arguments(CompletionQuery, location="query")
+@blueprint.response(200, page_of(CompletionSchema))
+def complete_term(query: Json, corpus: str) -> Json:
+    """Complete what a user has typed to the commonest terms"""
+    return {"items": complete(_terms(corpus, allow_preliminary=True), **query), "next": None}
+
+
+@blueprint.get("/corpora/<corpus>/terms")
+@blueprint.arguments(TermQuery, location="query")
+@blueprint.response(200, page_of(TermSchema))
+def list_terms(query: Json, corpus: str) -> Json:
+    """List terms, commonest first"""
+    terms, paging = _terms(corpus), {name: query.pop(name) for name in ("limit", "cursor")}
+    ids = select_terms(terms, **query)
+    return page_by_offset(len(ids), paging, lambda part: describe_terms(terms, ids[part]))
+
+
+@blueprint.get("/corpora/<corpus>/terms/export")
+@blueprint.arguments(TermExportQuery, location="query")
+@blueprint.doc(**DOWNLOAD)
+def download_terms(query: Json, corpus: str) -> Response:
+    """Export terms, commonest first"""
+    terms, format = _terms(corpus), query.pop("format")
+    export = export_terms(describe_terms(terms, select_terms(terms, **query)), format)
+    return download(export.chunks, f"{corpus}-terms.{export.suffix}", export.media_type)
+
+
+@blueprint.post("/corpora/<corpus>/key-phrases")
+@blueprint.arguments(KeyPhraseRequest)
+@blueprint.job
+@needs("read")
+def rank_key_phrases(body: Json, corpus: str) -> str:
+    """Rank the terms that set a corpus, or some of its documents, apart"""
+    meta_test(body["where"])
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        if "background" in body:
+            background = find_corpus(session, body["background"])
+            find_model(session, background)
+            body["background"] = background.id
+        return submit_once(
+            session, record, Order("key_phrases", body, model_id=find_model(session, record).id)
+        )
+
+
+@blueprint.post("/corpora/<corpus>/set-suggestions")
+@blueprint.arguments(SuggestionRequest)
+@blueprint.job
+@needs("read")
+def suggest_sets(body: Json, corpus: str) -> str:
+    """Suggest whole sets, each with seeds to start from"""
+    meta_test(body["where"])
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        return submit_once(
+            session, record, Order("set_suggestions", body, model_id=find_model(session, record).id)
+        )
+
+
+def _terms(corpus: str, allow_preliminary: bool = False) -> TermIndex:
+    with reading() as session:
+        model = find_model(session, find_corpus(session, corpus), allow_preliminary)
+    return load_part(model, TERMS)

@@ -1,0 +1,237 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from termloom.cli.output import json_option, note, output_option, print_json, print_table, write_download
+from termloom.cli.preparing import built_corpus, named_corpus
+from termloom.cli.progress import follow
+from termloom.cli.proposals import print_suggestions, weight_option
+from termloom.cli.where import where_option
+from termloom.sets import EntitySet
+from termloom.transport import Json
+
+_TABLE_FORMATS = ("jsonl", "csv", "parquet")
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_SHOWN = 10
+
+
+@click.group("sets")
+def command() -> None:
+    """Keep, judge, export and apply entity sets. `termloom expand` grows them."""
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.argument("members", nargs=-1)
+@click.option("--description")
+@click.option("--replace", is_flag=True, help="If the set exists, replace its list and keep its judgements.")
+def create(corpus: str, name: str, members: tuple[str, ...], description: str | None, replace: bool) -> None:
+    """Create a set of MEMBERS."""
+    sets = named_corpus(corpus).sets
+    _report((sets.put if replace else sets.create)(name, members, description=description))
+
+
+@command.command("import")
+@click.argument("corpus")
+@click.argument("name")
+@click.argument("files", nargs=-1, required=True, type=_FILE)
+def import_files(corpus: str, name: str, files: tuple[Path, ...]) -> None:
+    """Add the members of text, CSV or XLSX lists. The set is created if need be."""
+    sets = named_corpus(corpus).sets
+    _report_additions(follow(sets.import_files(name, files)))
+    _report(sets.get(name))
+
+
+@command.command("list")
+@click.argument("corpus")
+@json_option
+def list_sets(corpus: str, as_json: bool) -> None:
+    """List a corpus's sets."""
+    _print([one.fields for one in named_corpus(corpus).sets.list()], ("name", "size", "description"), as_json)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@json_option
+def show(corpus: str, name: str, as_json: bool) -> None:
+    """Print a set's members; as JSON, all its judgements."""
+    found = _set(corpus, name)
+    if as_json:
+        print_json(found.fields)
+    else:
+        rows = (
+            (one["term"], one["count"], one["code"], ", ".join(one["aliases"])) for one in found.details()
+        )
+        print_table(("term", "count", "code", "aliases"), rows)
+        _report(found)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.option("-y", "--accept", multiple=True, metavar="TERM")
+@click.option("-n", "--reject", multiple=True, metavar="TERM")
+@click.option("-u", "--undecided", multiple=True, metavar="TERM")
+@click.option(
+    "--forget", multiple=True, metavar="TERM", help="Drop its judgement, so that it may be proposed again."
+)
+@click.option("--split", multiple=True, metavar="TERM", help="Make an alias a member of its own.")
+@weight_option
+@click.option("--by", help="The judge's name, for the history.")
+def judge(corpus: str, name: str, **judgements: Any) -> None:
+    """Accept, reject or weight terms. Each option can be repeated."""
+    _report(_set(corpus, name).judge(**judgements))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.argument("label")
+@click.argument("terms", nargs=-1)
+@click.option("--code", help="The member's id in another system.")
+def merge(corpus: str, name: str, label: str, terms: tuple[str, ...], code: str | None) -> None:
+    """Make TERMS aliases of the member LABEL."""
+    _report(_set(corpus, name).merge(label, terms, code))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.option("--rounds", is_flag=True, help="Show the share of accepted terms in each round instead.")
+@json_option
+def history(corpus: str, name: str, rounds: bool, as_json: bool) -> None:
+    """List a set's changes, newest first."""
+    found, counts = _set(corpus, name), ("accepted", "rejected", "undecided")
+    if rounds:
+        _print(found.fields["rounds"], ("round", *counts, "acceptance"), as_json)
+    else:
+        _print(list(found.history()), ("number", "kind", "by", "undone", *counts, "terms"), as_json)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.argument("change", type=int, required=False)
+def undo(corpus: str, name: str, change: int | None) -> None:
+    """Take back the latest change, or the one numbered CHANGE."""
+    _report(_set(corpus, name).undo(change))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.argument("change", type=int, required=False)
+def redo(corpus: str, name: str, change: int | None) -> None:
+    """Restore a change that was undone."""
+    _report(_set(corpus, name).redo(change))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.option(
+    "--format", type=click.Choice([*_TABLE_FORMATS, "spacy", "text"]), default="jsonl", show_default=True
+)
+@output_option
+def export(corpus: str, name: str, format: str, output: Path | None) -> None:
+    """Write a set's members. The format spacy gives EntityRuler patterns."""
+    write_download(_set(corpus, name).export(format), output)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.option("--format", type=click.Choice(_TABLE_FORMATS), default="jsonl", show_default=True)
+@where_option
+@output_option
+def mentions(corpus: str, name: str, format: str, where: Json | None, output: Path | None) -> None:
+    """Write every mention of a set's members in the corpus, with offsets."""
+    write_download(_set(corpus, name).export_mentions(format, where), output)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("files", nargs=-1, required=True, type=_FILE)
+@click.option("--set", "names", multiple=True, required=True, help="A set to look for. Repeat it.")
+def tag(corpus: str, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
+    """Find members in new FILES, without a build. Prints a JSON line for each document."""
+    result = follow(named_corpus(corpus).sets.tag_files(names, files))
+    for skipped in result["skipped"]:
+        note(f"Skipped {skipped['source']}: {skipped['detail']}")
+    for document in result["documents"]:
+        print_json(document)
+
+
+@command.command()
+@click.argument("source")
+@click.option("-n", "--limit", type=int, help="Sets to suggest. Default: 10.")
+@where_option
+@json_option
+def suggest(source: str, limit: int | None, where: Json | None, as_json: bool) -> None:
+    """Suggest sets and their seeds. SOURCE is a file, a folder or a corpus."""
+    (print_json if as_json else print_suggestions)(
+        follow(built_corpus(source).sets.suggest(limit, where=where))
+    )
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.option("--from", "source", required=True, metavar="CORPUS", help="The corpus that has the set.")
+@click.option("--from-set", help="Its name there. Default: NAME.")
+@click.option("--dictionary", type=_FILE, help="A FreeDict TEI file. Default: the multilingual encoder.")
+@json_option
+def translate(
+    corpus: str, name: str, source: str, from_set: str | None, dictionary: Path | None, as_json: bool
+) -> None:
+    """Seed a set from one that was judged in another language."""
+    result = follow(
+        named_corpus(corpus).sets.translate(name, named_corpus(source).name, from_set, dictionary)
+    )
+    print_json(result) if as_json else _print(result["translations"], ("source", "term", "via"), False)
+    _report_additions(result)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.confirmation_option(prompt="Delete the set with its judgements and history?")
+def delete(corpus: str, name: str) -> None:
+    """Delete a set."""
+    _set(corpus, name).delete()
+
+
+def _set(corpus: str, name: str) -> EntitySet:
+    return named_corpus(corpus).sets.get(name)
+
+
+def _print(rows: list[Json], columns: tuple[str, ...], as_json: bool) -> None:
+    if as_json:
+        print_json(rows)
+    else:
+        cells = ([row[column] for column in columns] for row in rows)
+        print_table(columns, ([", ".join(c) if isinstance(c, list) else c for c in row] for row in cells))
+
+
+def _report(found: EntitySet) -> None:
+    fields = found.fields
+    note(
+        f"{found.name}: {fields['size']} members, {len(fields['rejected'])} rejected, {len(fields['undecided'])} undecided."
+    )
+    _note_terms("Kept, but not in the corpus", fields["unmatched"])
+
+
+def _report_additions(result: Json) -> None:
+    note(f"Added {result['new']} terms.")
+    _note_terms("Left as they were judged", result["overruled"])
+    for line in result.get("notes", ()):
+        note(line)
+
+
+def _note_terms(heading: str, terms: list[str]) -> None:
+    if terms:
+        more = f" and {len(terms) - _SHOWN} more" if len(terms) > _SHOWN else ""
+        note(f"{heading}: {', '.join(terms[:_SHOWN])}{more}.")

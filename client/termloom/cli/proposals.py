@@ -1,0 +1,91 @@
+"""How the commands on sets take a method and show what it proposes."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from termloom.cli.output import note, print_table, printable
+from termloom.cli.preparing import Command
+from termloom.expansions import Candidate, Expansion
+from termloom.transport import Json
+
+_AROUND = 60
+_SHOWN_UNKNOWN = 10
+
+
+def pairs_option(*names: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    """A repeatable NAME=VALUE, as a dict."""
+
+    def parse(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Json | None:
+        try:
+            return {pair.rpartition("=")[0]: json.loads(pair.rpartition("=")[2]) for pair in given} or None
+        except ValueError:
+            raise click.BadParameter(f"Write it as {metavar}.") from None
+
+    return click.option(*names, multiple=True, metavar=metavar, callback=parse, help=help)
+
+
+weight_option = pairs_option(
+    "--weight", "weights", metavar="TERM=NUMBER", help="How much a term counts. Default: 1."
+)
+
+
+def method_options(command: Command) -> Command:
+    options = (
+        click.option("--method", help="default, or SCORER.VECTORS such as cosine.sparse or knn.word2vecf."),
+        pairs_option("--option", "options", metavar="NAME=VALUE", help="A scorer's setting, such as k=5."),
+        click.option("--min-count", type=int, help="Leave out terms that occur less often."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def in_context(example: Json, mark: Callable[[str], str] = "[{}]".format, around: int = _AROUND) -> str:
+    """The sentence around a mention, on one line."""
+    sentence = example["sentence"]
+    start, end = (example[side] - example["sentence_start"] for side in ("start", "end"))
+    before, after = sentence[:start], sentence[end:]
+    if len(before) > around:
+        before = "…" + re.sub(r"^\S{0,15} ", "", before[-around:])
+    if len(after) > around:
+        after = re.sub(r" \S{0,15}$", "", after[:around]) + "…"
+    return printable(before) + mark(printable(sentence[start:end])) + printable(after)
+
+
+def why(candidate: Candidate) -> str:
+    return "; ".join(reason["context"] for reason in candidate.reasons)
+
+
+def note_unknown(unknown: list[Json]) -> None:
+    for seed in unknown[:_SHOWN_UNKNOWN]:
+        note(f"Not in the corpus: {seed['term']}. Nearest: {', '.join(seed['nearest']) or 'nothing'}.")
+    if len(unknown) > _SHOWN_UNKNOWN:
+        note(f"{len(unknown) - _SHOWN_UNKNOWN} more are not in the corpus.")
+
+
+def print_candidates(expansion: Expansion, reasons: bool) -> None:
+    def row(found: Candidate) -> tuple[Any, ...]:
+        example = in_context(found.examples[0], around=35) if found.examples else ""
+        return found.term, f"{found.score:.2f}", found.count, why(found) if reasons else example
+
+    print_table(("term", "score", "count", "why" if reasons else "example"), map(row, expansion))
+
+
+def print_growth(growth: Json) -> None:
+    columns = ("term", "count", "round")
+    print_table(columns, ([found[column] for column in columns] for found in growth["added"]))
+    causes = {
+        "size": "at the size asked for",
+        "drift": "before the set drifted",
+        "exhausted": "for lack of terms",
+    }
+    note(f"Found {len(growth['added'])} terms, and stopped {causes[growth['stopped']]}.")
+
+
+def print_suggestions(suggestions: Json) -> None:
+    rows = ((found["name"], ", ".join(found["members"])) for found in suggestions["sets"])
+    print_table(("set", "members, best seeds first"), rows)

@@ -1,0 +1,154 @@
+import base64
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from termloom.expansions import Expansion
+from termloom.jobs import Job, submit
+from termloom.transport import Json, Transport, segment
+from termloom.uploads import Source, upload
+
+
+class EntitySet:
+    """`fields` is the set as the server last described it."""
+
+    def __init__(self, transport: Transport, sets_path: str, fields: Json) -> None:
+        self._transport, self.fields = transport, fields
+        self.name: str = fields["name"]
+        self.path = f"{sets_path}/{segment(self.name)}"
+
+    def __repr__(self) -> str:
+        return f"<EntitySet {self.name}: {self.fields['size']} members>"
+
+    @property
+    def members(self) -> list[str]:
+        """Every accepted term, aliases included."""
+        return (self if "members" in self.fields else self.reload()).fields["members"]
+
+    def reload(self) -> "EntitySet":
+        self.fields = self._transport.call("GET", self.path)
+        return self
+
+    def delete(self) -> None:
+        self._transport.call("DELETE", self.path)
+
+    def judge(
+        self,
+        accept: Sequence[str] | None = None,
+        reject: Sequence[str] | None = None,
+        undecided: Sequence[str] | None = None,
+        **more: Any,
+    ) -> "EntitySet":
+        """Also takes forget, weights, merge, split, round and by."""
+        return self._change(
+            "judgements", {"accept": accept, "reject": reject, "undecided": undecided, **more}
+        )
+
+    def merge(self, label: str, terms: Sequence[str] = (), code: str | None = None) -> "EntitySet":
+        return self.judge(merge=[{"label": label, "terms": terms, **({"code": code} if code else {})}])
+
+    def undo(self, change: int | None = None, by: str | None = None) -> "EntitySet":
+        return self._change("undo", {"change": change, "by": by})
+
+    def redo(self, change: int | None = None, by: str | None = None) -> "EntitySet":
+        return self._change("redo", {"change": change, "by": by})
+
+    def history(self) -> Iterator[Json]:
+        """Newest first."""
+        return self._transport.items(f"{self.path}/history")
+
+    def start_expansion(self, **options: Any) -> Job:
+        return submit(self._transport, f"{self.path}/expansions", options, wait=1)
+
+    def expand(self, limit: int | None = None, timeout: float | None = None, **options: Any) -> Expansion:
+        return Expansion.from_result(self.start_expansion(limit=limit, **options).wait(timeout))
+
+    def grow(self, size: int | None = None, **options: Any) -> Job:
+        """Adds members without a judge. `undo` takes them all back."""
+        return submit(self._transport, f"{self.path}/growths", {"size": size, **options})
+
+    def map(self, neighbours: int | None = None, **options: Any) -> Job:
+        return submit(self._transport, f"{self.path}/maps", {"neighbours": neighbours, **options})
+
+    def details(self) -> Iterator[Json]:
+        """Each member with its aliases, code, weight, forms and count."""
+        return self._transport.lines(f"{self.path}/export")
+
+    def mentions(self, where: Json | None = None) -> Iterator[Json]:
+        return self._transport.lines(f"{self.path}/mentions/export", {"where": where and json.dumps(where)})
+
+    def export(self, format: str = "jsonl") -> Iterator[bytes]:
+        return self._transport.download(f"{self.path}/export", {"format": format})
+
+    def export_mentions(self, format: str = "jsonl", where: Json | None = None) -> Iterator[bytes]:
+        params = {"format": format, "where": where and json.dumps(where)}
+        return self._transport.download(f"{self.path}/mentions/export", params)
+
+    def _change(self, route: str, body: Json) -> "EntitySet":
+        self.fields = self._transport.call("POST", f"{self.path}/{route}", body)
+        return self
+
+
+class EntitySets:
+    def __init__(self, transport: Transport, corpus_path: str) -> None:
+        self._transport, self._corpus_path, self._path = transport, corpus_path, f"{corpus_path}/sets"
+
+    def create(self, name: str, members: Sequence[str] = (), **content: Any) -> EntitySet:
+        """Also takes rejected, weights, merge and description."""
+        return self._set(
+            self._transport.call("POST", self._path, {"name": name, "members": members, **content})
+        )
+
+    def put(self, name: str, members: Sequence[str], **content: Any) -> EntitySet:
+        """Creates the set or replaces the list that it was given. Judgements stay."""
+        return self._set(self._transport.call("PUT", self._named(name), {"members": members, **content}))
+
+    def get(self, name: str) -> EntitySet:
+        return self._set(self._transport.call("GET", self._named(name)))
+
+    def list(self) -> Iterator[EntitySet]:
+        return map(self._set, self._transport.items(self._path))
+
+    def import_files(self, name: str, files: Iterable[Source]) -> Job:
+        """Adds the members of text, CSV or XLSX lists. The set is created if need be."""
+        return upload(self._transport, f"{self._named(name)}/imports", files)
+
+    def translate(
+        self, name: str, source_corpus: str, source_set: str | None = None, dictionary: Source | None = None
+    ) -> Job:
+        """Seeds a set from one in another language, through a FreeDict file or else the encoder."""
+        source = {"source_corpus": source_corpus, "source_set": source_set or name}
+        if dictionary:
+            return upload(
+                self._transport, f"{self._named(name)}/dictionary-translations", [dictionary], source
+            )
+        return submit(self._transport, f"{self._named(name)}/translations", source)
+
+    def suggest(self, limit: int | None = None, **options: Any) -> Job:
+        return submit(self._transport, f"{self._corpus_path}/set-suggestions", {"limit": limit, **options})
+
+    def tag(self, names: Sequence[str], documents: Iterable[str | Mapping[str, Any]], **options: Any) -> Job:
+        """Finds the sets' members in new texts, each a string or {id, text}. Nothing is stored or built."""
+        listed = [{"text": one} if isinstance(one, str) else one for one in documents]
+        body = {"sets": names, "documents": listed, **options}
+        return submit(self._transport, f"{self._corpus_path}/taggings", body, wait=1)
+
+    def tag_files(self, names: Sequence[str], files: Iterable[Source], **options: Any) -> Job:
+        return upload(
+            self._transport, f"{self._corpus_path}/file-taggings", files, {"sets": list(names), **options}
+        )
+
+    def evaluate(self, gold: Sequence[str] | Path, **options: Any) -> Job:
+        """Simulates a user who judges by `gold`: the terms, or a file that lists them."""
+        body: Json = {"gold": gold}
+        if isinstance(gold, str | Path):
+            content = base64.b64encode(Path(gold).read_bytes()).decode()
+            body = {"gold_file": {"name": Path(gold).name, "base64": content}}
+        return submit(self._transport, f"{self._corpus_path}/set-evaluations", body | options)
+
+    def _named(self, name: str) -> str:
+        return f"{self._path}/{segment(name)}"
+
+    def _set(self, fields: Json) -> EntitySet:
+        return EntitySet(self._transport, self._path, fields)

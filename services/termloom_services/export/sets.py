@@ -1,0 +1,67 @@
+"""Sets, their mentions and a corpus's terms as files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import orjson
+import pyarrow as pa
+
+from termloom_services.export.delimited import jsonl_chunks, text_chunks
+from termloom_services.export.files import Export, table_export
+from termloom_shared.plain import Json
+
+_STRINGS = pa.list_(pa.string())
+_MEMBER_COLUMNS = pa.schema(
+    {
+        "term": pa.string(),
+        "aliases": _STRINGS,
+        "code": pa.string(),
+        "weight": pa.float64(),
+        "source": pa.string(),
+        "forms": _STRINGS,
+        "count": pa.int64(),
+    }
+)
+_MENTION_COLUMNS = pa.schema(
+    {
+        "member": pa.string(),
+        "code": pa.string(),
+        "text": pa.string(),
+        "document": pa.string(),
+        "start": pa.int64(),
+        "end": pa.int64(),
+        "sentence": pa.string(),
+        "sentence_start": pa.int64(),
+        "meta": pa.string(),
+    }
+)
+_TERM_COLUMNS = pa.schema(
+    {"term": pa.string(), "forms": _STRINGS, "count": pa.int64(), "kind": pa.string(), "complete": pa.bool_()}
+)
+
+
+def export_members(name: str, members: Sequence[Json], format: str) -> Export:
+    if format == "spacy":
+        return Export(jsonl_chunks(_ruler_patterns(name, members)), "application/x-ndjson", "patterns.jsonl")
+    if format == "text":
+        lines = (f"{phrase}\n" for member in members for phrase in (member["term"], *member["aliases"]))
+        return Export(text_chunks(lines), "text/plain", "txt")
+    return table_export(members, _MEMBER_COLUMNS, format)
+
+
+def export_mentions(mentions: Iterable[Json], format: str) -> Export:
+    if format == "parquet":  # Documents' fields have no common schema.
+        mentions = (mention | {"meta": orjson.dumps(mention["meta"]).decode()} for mention in mentions)
+    return table_export(mentions, _MENTION_COLUMNS, format)
+
+
+def export_terms(terms: Iterable[Json], format: str) -> Export:
+    return table_export(terms, _TERM_COLUMNS, format)
+
+
+def _ruler_patterns(name: str, members: Sequence[Json]) -> Iterator[Json]:
+    """Strings rather than token lists, so that the reader's own tokenizer cuts them."""
+    for member in members:
+        # spaCy joins label and id with "||".
+        identifier = (member["code"] or member["term"]).replace("||", "|_|")
+        for phrase in (member["term"], *member["aliases"], *member["forms"]):
+            yield {"label": name, "pattern": phrase, "id": identifier}

@@ -1,0 +1,71 @@
+"""Turns a job's parameters, and the stored set that they may name, into a query for expansion."""
+
+from itertools import islice, zip_longest
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_services.expansion.query import Query
+from termloom_shared.errors import Conflict, InvalidInput
+from termloom_shared.plain import Json
+from termloom_shared.records.sets import EntitySet
+from termloom_shared.sets.judgements import ACCEPT, REJECT, UNDECIDED, Judgements, term_key
+from termloom_shared.sets.ledger import find_set, judged_terms
+from termloom_worker.running import RunningJob
+
+_MOST_RIVALS = 500
+# Sets that share more of the smaller one's members are kin, like "drugs" and "opioids".
+_RIVALS_OVERLAP = 0.05
+
+
+def query_of(job: RunningJob) -> Query:
+    fields = {name: value for name, value in job.params.items() if name in Query.__annotations__}
+    if "set" not in job.params:
+        return Query(**fields | {"weights": _given_weights(fields)})
+    with job.read() as session:
+        record = find_set(session, job.corpus_id, job.params["set"])
+        judged = judged_terms(session, record)
+        rivals = _rivals(session, record, judged, job.params.get("rival_sets"))
+    if not record.size:
+        raise Conflict(
+            "empty_set", f"Set {record.name} has no members to learn from. Accept a term or two first."
+        )
+    verdicts = map(judged.terms, (ACCEPT, REJECT, UNDECIDED))
+    return Query(*verdicts, rivals=rivals, weights=judged.weights(), **fields)
+
+
+def _given_weights(fields: Json) -> dict[str, float]:
+    """By the spelling in which each term was given."""
+    weights = {term_key(term): weight for term, weight in fields.get("weights", {}).items()}
+    judged = (
+        {term: term_key(term) for term in (*fields["seeds"], *fields.get("rejected", ()))} if weights else {}
+    )
+    if strays := weights.keys() - judged.values():
+        raise InvalidInput(
+            "unknown_member", f"{min(strays)!r} has a weight, but is no seed or rejected term."
+        )
+    return {term: weights[key] for term, key in judged.items() if key in weights}
+
+
+def _rivals(session: Session, record: EntitySet, judged: Judgements, names: list[str] | None) -> list[str]:
+    if names is None:
+        others = select(EntitySet).where(EntitySet.corpus_id == record.corpus_id, EntitySet.id != record.id)
+        records = session.scalars(
+            others.order_by(EntitySet.updated_at.desc()).limit(_MOST_RIVALS // 10)
+        ).all()
+    else:
+        records = [find_set(session, record.corpus_id, name) for name in names]
+    lists = []
+    for other in records:
+        members = {
+            key: one["term"]
+            for key, one in judged_terms(session, other).entries.items()
+            if one["verdict"] == ACCEPT
+        }
+        shared = sum(judged.verdict(key) == ACCEPT for key in members)
+        if names or shared <= _RIVALS_OVERLAP * min(len(members), record.size):
+            lists.append([term for key, term in members.items() if key not in judged.entries])
+    in_turn = (
+        term for terms in zip_longest(*(terms[:_MOST_RIVALS] for terms in lists)) for term in terms if term
+    )
+    return list(islice(in_turn, _MOST_RIVALS))
