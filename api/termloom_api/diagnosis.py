@@ -39,6 +39,7 @@ def diagnose(backends: Backends) -> Iterator[Json]:
         "interactive jobs": partial(_probe, INTERACTIVE),
         "batch jobs": partial(_probe, BATCH),
         "languages": _languages,
+        "cleanup": _cleanup,
         "webhooks": _webhooks,
         "server key": _key,
     }
@@ -122,6 +123,15 @@ def _languages(backends: Backends) -> Verdict:
     if unserved := sorted(code for code in wanted if code and code not in spoken):
         return FAILED, f"Jobs wait for a worker for {', '.join(unserved)}. See TERMLOOM_LANGUAGES."
     return OK, f"Workers take {', '.join(sorted(spoken)) or 'none'}."
+
+
+def _cleanup(backends: Backends) -> Verdict:
+    with backends.database.read() as session:
+        ended = select(Job).where(Job.lane == ":cleanup", Job.finished_at.is_not(None))
+        last = session.scalar(ended.order_by(Job.number.desc()).limit(1))
+    if last and last.error:
+        return FAILED, f"Deleted data is not being freed. {last.error['detail']}"
+    return OK, "Its last run succeeded." if last else "It has not been due yet."
 
 
 def _webhooks(backends: Backends) -> Verdict:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Ledger
+from termloom_shared.ownership import OWNERS, owned_by
 from termloom_shared.records.access import IdempotencyKey
 from termloom_shared.records.artifacts import Artifact, Garbage, Hold
 from termloom_shared.records.base import Record
@@ -139,9 +140,8 @@ def _drop_corpus(backends: Backends, corpus_id: str) -> None:
     with backends.database.write() as session:
         model_ids = session.scalars(select(CorpusModel.id).where(CorpusModel.corpus_id == corpus_id)).all()
         # Dependants first, so that no foreign key is left dangling at any point.
-        for table in reversed(Record.metadata.sorted_tables):
-            if "corpus_id" in table.c:
-                session.execute(delete(table).where(table.c.corpus_id == corpus_id))
+        for table in reversed(OWNERS):
+            session.execute(delete(table).where(owned_by(corpus_id, table)))
         session.execute(delete(Corpus).where(Corpus.id == corpus_id))
         session.merge(Garbage(prefix=corpus_prefix(corpus_id), not_before=0))
     for model_id in model_ids:

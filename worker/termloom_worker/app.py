@@ -1,16 +1,30 @@
 """The Celery app. Its one task takes a job id; retries, fan-in and cancelling belong to the ledger."""
 
 import os
+import socket
 from importlib import import_module
 from typing import Any
 
+import billiard.util
 from celery import Celery, signals
+from celery.worker import consumer, state
 
 from termloom_shared.broker import TASK, celery_url
 from termloom_shared.logs import configure_logging
 
 # How the main process tells its pool processes who they are and what to have ready.
 WORKER_ID, PRELOAD = "_TERMLOOM_WORKER_ID", "_TERMLOOM_PRELOAD"
+
+# Probes notice a Redis host that has vanished without closing its connections.
+_KEEPALIVE = {"TCP_KEEPIDLE": 5, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
+
+
+class Consumer(consumer.Consumer):
+    def ensure_connected(self, conn: Any) -> Any:
+        """Celery's own pauses grow to half a minute, for which jobs would wait after Redis is back."""
+        self.first_connection_attempt = False
+        return conn.ensure_connection(interval_start=1, interval_step=0, callback=state.maybe_shutdown)
+
 
 app = Celery("termloom", broker=celery_url(os.environ.get("TERMLOOM_REDIS_URL", "")))
 app.conf.update(
@@ -24,7 +38,17 @@ app.conf.update(
     worker_lost_wait=1,
     worker_max_memory_per_child=1_500_000,  # KiB. A process that grew past it is replaced between jobs.
     broker_connection_retry_on_startup=True,
-    broker_connection_max_retries=None,
+    broker_channel_error_retry=True,
+    broker_transport_options={
+        "socket_timeout": 10,
+        "socket_connect_timeout": 5,
+        "socket_keepalive": True,
+        "socket_keepalive_options": {
+            getattr(socket, name): value for name, value in _KEEPALIVE.items() if hasattr(socket, name)
+        },
+    },
+    worker_consumer=f"{__name__}:Consumer",
+    worker_cancel_long_running_tasks_on_connection_loss=False,
 )
 
 
@@ -38,6 +62,7 @@ def run(job_id: str) -> None:
 @signals.setup_logging.connect
 def _log_as_json(**_: Any) -> None:
     configure_logging()
+    billiard.util.get_logger().propagate = True
 
 
 @signals.worker_process_init.connect

@@ -20,13 +20,12 @@ from termloom_shared.archives.layout import (
     MODELS,
     SHARDS,
     artifact_folder,
-    owner_column,
     rows_file,
-    target_of,
 )
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.outages import Outage
+from termloom_shared.ownership import owned_by, target_of
 from termloom_shared.plain import FORMAT_VERSION, Json
 from termloom_shared.records.artifacts import Hold
 from termloom_shared.records.corpora import ShardState, current_model
@@ -75,7 +74,7 @@ def _members(backends: Backends, corpus_id: str, folder: Path) -> Iterator[Membe
         for table in CONTENTS:
             references = [column.name for column in table.c if target_of(column) is ARTIFACTS]
             with (folder / table.name).open("wb") as file:
-                for row in _rows(session, table, _belongs(table, corpus_id)):
+                for row in _rows(session, table, owned_by(corpus_id, table, _PUBLISHED)):
                     referenced.update(row[name] for name in references)
                     file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
         artifacts = _with_derived(
@@ -101,14 +100,6 @@ def _header(session: Session, corpus_id: str) -> Json:
         "corpus": next(_rows(session, CORPORA, CORPORA.c.id == corpus_id), {}),
         "training": model.settings if model else None,
     }
-
-
-def _belongs(table: Table, corpus_id: str) -> ColumnElement[bool]:
-    column = owner_column(table)
-    assert column is not None and (parent := target_of(column)) is not None
-    if parent is CORPORA:
-        return (column == corpus_id) & _PUBLISHED.get(table, True)
-    return column.in_(select(parent.c.id).where(_belongs(parent, corpus_id)))
 
 
 def _rows(session: Session, table: Table, condition: ColumnElement[bool]) -> Iterator[Json]:

@@ -8,9 +8,10 @@ from pathlib import Path
 from sqlalchemy import Table, exc, exists, insert, select, update
 from sqlalchemy.orm import Session
 
-from termloom_shared.archives.layout import ARTIFACTS, CONTENTS, DOCUMENTS, SHARDS, artifact_folder, target_of
+from termloom_shared.archives.layout import ARTIFACTS, CONTENTS, DOCUMENTS, SHARDS, artifact_folder
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.errors import Conflict, InvalidInput
+from termloom_shared.ownership import target_of
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Corpus, Shard, ShardState

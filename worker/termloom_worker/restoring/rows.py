@@ -19,9 +19,9 @@ from termloom_shared.archives.layout import (
     SHARDS,
     TABLES,
     rows_file,
-    target_of,
 )
 from termloom_shared.errors import LimitExceeded
+from termloom_shared.ownership import target_of
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.corpora import ShardState
