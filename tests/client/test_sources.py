@@ -86,7 +86,8 @@ def test_corpus_files_in_both_forms(tmp_path):
     assert (craft.name, craft.sources) == ("deu", [str(tmp_path / "books")])
     assert (craft.settings["language"], craft.settings["stop_words"]) == ("de", ["aber", "als", "am"])
     file.write_text(
-        "corpora:\n  a:\n    language: no\n    sources: [wikipedia:no]\n    stop_words: [on]\n    stop_words_file: stop.txt\n"
+        "corpora:\n  a:\n    language: no\n    sources: [wikipedia:no]\n"
+        "    stop_words: [on]\n    stop_words_file: stop.txt\n"
     )
     [own] = read_corpus_file(file)
     assert (own.settings["language"], own.settings["stop_words"]) == ("no", ["on", "og", "så"])

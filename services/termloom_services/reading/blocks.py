@@ -11,11 +11,13 @@ _BLANKS = re.compile(
 )
 _SPACES = re.compile("  +")
 _LIST_ITEM = re.compile(r"[-*+•◦▪‣·–]\s|[•◦▪‣]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)\s|\d{1,2}\.\s|#+\s")
+_HEADING = re.compile(r"#+ |\d+(?:\.\d+)+\.? [A-Z]")
 _RULE = re.compile(r"[-=_*~# ]{3,}")
 _WORD = re.compile(r"\w+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
 _CLOSERS = "\"'’”»«“)]」』）_* "
 _SENTENCE_ENDS = tuple(".!?:;…。！？：；؟۔।॥።")
+_LONG_LINE = 60  # Longer than most headings and entries of lists.
 _WIDTHS = range(20, 161)  # Where editors, mail programs and pages wrap.
 
 
@@ -80,7 +82,10 @@ def _wraps(lines: list[str]) -> list[bool]:
         if _LIST_ITEM.match(following) and (finished[number] or not _is_ordinal(following, number in full)):
             continue
         goes_on = following[0].islower() or lines[number].endswith((",", "，", "、", "،"))
-        if number in full or (goes_on and not finished[number] and leads_to_end[number + 1]):
+        in_sentence = leads_to_end[number + 1] or len(lines[number]) >= _LONG_LINE
+        if number in full or (
+            goes_on and in_sentence and not (finished[number] or _HEADING.match(lines[number]))
+        ):
             wraps[number] = leads_to_end[number] = True
     # In a text with no capitals, such as a list of words, a small first letter continues nothing.
     for number in open_lines:
@@ -111,7 +116,7 @@ def _full_lines(lines: list[str], open_lines: list[int]) -> set[int]:
         if not lines[n].rstrip(_CLOSERS).endswith(_SENTENCE_ENDS) and not _LIST_ITEM.match(lines[n + 1])
     ]
     has_sentences = any(mark in line for line in lines for mark in ".!?。؟।")
-    enough = len(cut_short) >= (1 if width >= 60 else 2) and len(cut_short) >= 0.45 * len(open_lines)
+    enough = len(cut_short) >= (1 if width >= _LONG_LINE else 2) and len(cut_short) >= 0.45 * len(open_lines)
     return full if has_sentences and enough else set()
 
 

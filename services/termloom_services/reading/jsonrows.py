@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -53,7 +52,8 @@ def _lines(source: Source) -> Iterator[Row]:
                 if _DECORATION.match(line):
                     continue
                 value = _lenient(line)
-            if line.count("{") + line.count("[") > deepest and _depth(value) > deepest:
+            may_be_deep = len(line) > 2 * deepest and line.count("{") + line.count("[") > deepest
+            if may_be_deep and _depth(value) > deepest:
                 raise RecursionError
         except RecursionError:
             error = _too_deep(source)
@@ -104,7 +104,7 @@ class _Events:
 def _values(source: Source) -> Iterator[Row]:
     chunks, events = source.chunks(), _Events(source)
     first = next(chunks)
-    place, keyed = _place_of_records(_Events(source).parse([first]), source.options.text_field)
+    place, keyed = _place_of_records(_text_sizes(source, first), source.options.text_field)
     number = 0
     try:
         for key, value in _records(events.parse(chain([first], chunks)), place, keyed):
@@ -122,31 +122,31 @@ def _values(source: Source) -> Iterator[Row]:
         )
 
 
-def _placed(events: Iterator[Event]) -> Iterator[tuple[Keys, Event]]:
-    """Each event that starts a value, with the value's place."""
-    keys: list[str | None] = []
-    for event in events:
-        if event[0] == "map_key":
-            keys[-1] = event[1]
-        elif event[0] in _CLOSES:
-            keys.pop()
-        else:
-            yield tuple(keys), event
-            if event[0] in _OPENS:
-                keys.append(None)
-
-
-def _place_of_records(events: Iterator[Event], text_field: str | None) -> tuple[Keys, bool]:
-    """Where the opening has most of its text, and whether the records there are the values of a map."""
+def _text_sizes(source: Source, opening: str) -> Counter[Keys]:
+    """The characters of text at each place of a file's opening."""
     sizes: Counter[Keys] = Counter()
-    with suppress(ijson.JSONError):
-        for keys, (kind, value) in _placed(events):
-            sizes[keys] += len(value) if kind == "string" else 0
+    keys: list[str | None] = []
+    try:
+        for kind, value in _Events(source).parse([opening]):
+            if kind == "map_key":
+                keys[-1] = value
+            elif kind in _CLOSES:
+                keys.pop()
+            else:
+                sizes[tuple(keys)] += len(value) if kind == "string" else 0
+                keys += [None] * (kind in _OPENS)
+    except ijson.JSONError:
+        sizes[tuple(keys)] += len(opening) - sizes.total()  # The opening may end inside one long text.
+    return sizes
+
+
+def _place_of_records(sizes: Counter[Keys], text_field: str | None) -> tuple[Keys, bool]:
+    """Where most of the text is, and whether the records there are the values of a map."""
     names = [plain_name(re.split("[.,]", text_field)[0])] if text_field else TEXT_NAMES
     outer = {keys[0] for keys in sizes if keys}
-    if None in outer:
+    if None in outer and len(outer) == 1:
         return (None,), False
-    texts = [keys for keys, size in sizes.items() if size and keys[1:] in ((), (None,))]
+    texts = [keys for keys, size in sizes.items() if 20 * size > sizes.total() and keys[1:] in ((), (None,))]
     if any(plain_name(keys[0] or "") in names for keys in texts if keys):
         return (), False
     lists: Counter[Keys] = Counter()

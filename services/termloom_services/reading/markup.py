@@ -8,6 +8,8 @@ from termloom_services.reading.plaintext import in_parts
 from termloom_services.reading.source import Items, Source
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.)\n")
+_LINE_BREAK = re.compile(r"<br\b[^<>]*>", re.I)
+_WRAP = "\ufdd0"  # No character; it marks the breaks that may lie inside a sentence.
 _NOT_TEXT = [
     "nav",
     "footer",
@@ -24,10 +26,12 @@ _NOT_TEXT = [
 def read_html(source: Source) -> Items:
     from resiliparse.parse.html import HTMLTree
 
-    tree = HTMLTree.parse(source.text())
+    tree = HTMLTree.parse(_LINE_BREAK.sub(_WRAP, source.text()))
     title = tidy(tree.title or "")
     if tree.body is not None:
         _deepen(tree)
+        for preformatted in tree.body.query_selector_all("pre:not(:has(code))"):
+            preformatted.text = preformatted.text.replace("\n", _WRAP)
     text = _visible_text(tree, main_content=True) or _visible_text(tree, main_content=False)
     yield source.document(source.name, text, {"title": title} if title else {})
 
@@ -50,7 +54,8 @@ def _visible_text(page: Any, main_content: bool) -> str:
     text = extract_plain_text(
         page, main_content=main_content, list_bullets=False, alt_texts=False, skip_elements=_NOT_TEXT
     )
-    return blocks(text.replace("\t", "\n\n"))  # Tabs part the cells of a table.
+    parts = re.split("[\n\t]", text)  # Tabs part the cells of a table.
+    return "\n".join(filter(None, (blocks(part.replace(_WRAP, "\n")) for part in parts)))
 
 
 def read_markdown(source: Source) -> Items:

@@ -17,6 +17,7 @@ from termloom_services.reading.tabular import (
     split_header,
 )
 from termloom_shared.errors import InvalidInput
+from termloom_shared.plain import Json
 
 _WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # As pandas saves a column of ids that has gaps.
 _PARQUET_BATCH_BYTES = 2**24
@@ -94,20 +95,30 @@ def read_parquet(source: Source) -> Items:
     return read_records(source, enumerate(_parquet_rows(source), 1), blocks_in_place, "row")
 
 
-def _parquet_rows(source: Source) -> Iterator[dict]:
+def _parquet_rows(source: Source) -> Iterator[Json]:
+    import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
-    with source.on_disk() as path, pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+    with source.on_disk() as path:
+        types = {field.name: str(field.type) for field in pq.read_schema(path)}
         # Images and embeddings are no use as meta, and can be far larger than the text.
         columns = [
-            f.name for f in file.schema_arrow if not re.search("binary|list<.*(float|double)", str(f.type))
+            name for name, kind in types.items() if not re.search("binary|list<.*(float|double)", kind)
         ]
-        for number in range(file.num_row_groups):
-            group = file.metadata.row_group(number)
-            row_bytes = group.total_byte_size // max(group.num_rows, 1) + 1
-            if row_bytes > 4 * source.longest:
-                raise source.too_long()
-            size = min(max(_PARQUET_BATCH_BYTES // row_bytes, 1), 256)
-            for batch in file.iter_batches(size, [number], columns, use_threads=False):
-                source.meter.unpack(batch.nbytes)
-                yield from orjson.loads(orjson.dumps(batch.to_pylist(), default=str))
+        # As dictionaries, a long text that is repeated takes its room once.
+        texts = [name for name in columns if types[name].endswith("string")]
+        with pq.ParquetFile(path, read_dictionary=texts, buffer_size=2**20, pre_buffer=False) as file:
+            groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
+            source.meter.expect(sum(group.total_byte_size for group in groups))
+            row_bytes = max((group.total_byte_size // (group.num_rows or 1) for group in groups), default=0)
+            for batch in file.iter_batches(_rows_at_once(row_bytes), columns=columns, use_threads=False):
+                longest = (pc.max(pc.binary_length(batch[name].dictionary)).as_py() for name in texts)
+                step = _rows_at_once(sum(filter(None, longest)))
+                for start in range(0, len(batch), step):
+                    encoded = orjson.dumps(batch.slice(start, step).to_pylist(), default=str)
+                    source.meter.unpack(len(encoded))
+                    yield from orjson.loads(encoded)
+
+
+def _rows_at_once(row_bytes: int) -> int:
+    return min(_PARQUET_BATCH_BYTES // (row_bytes + 1) + 1, 4096)

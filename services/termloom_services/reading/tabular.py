@@ -15,7 +15,7 @@ NumberedRow = tuple[int, list[Any]]
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\s"]|\t)"?\s*$', re.I)
-_SAMPLE_LINES = 60
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 60, 2**18
 _HEADER_WITHIN = 20
 
 csv.field_size_limit(2**27)
@@ -23,13 +23,18 @@ csv.field_size_limit(2**27)
 
 def delimited_rows(lines: Iterable[str], separators: str = _SEPARATORS) -> Iterator[NumberedRow]:
     """`lines` come without their line ends."""
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if not line.startswith("```"))
-    sample = list(islice(numbered, _SAMPLE_LINES))
+    numbered, sample, size = enumerate(lines, 1), [], 0
+    while size < _SAMPLE_CHARACTERS and (item := next(numbered, None)):
+        sample.append(item)
+        size += len(item[1]) + 1
+    fenced = bool(sample) and sample[0][1].startswith("```")  # Copied from a chat or a README.
+    sample = sample[fenced:]
     if sample and (stated := _SEPARATOR_LINE.match(sample[0][1])):
         separator, sample = stated[1], sample[1:]
     else:
         separator = max(_NO_SEPARATOR + separators, key=lambda candidate: _fit(sample, candidate))
-    return _filled(_parse(chain(sample, numbered), separator))
+    rows = _filled(_parse(chain(sample, numbered), separator))
+    return (row for row in rows if row[1] != ["```"]) if fenced else rows
 
 
 def data_sheets(
@@ -42,7 +47,7 @@ def data_sheets(
     for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
         sheet.reset_dimensions()  # Many writers state them wrongly.
         rows = _filled(enumerate((list(map(_plain_cell, row)) for row in sheet.values), 1))
-        if top := list(islice(rows, _SAMPLE_LINES)):
+        if top := list(islice(rows, _SAMPLE_ROWS)):
             sheets[sheet.title] = chain(top, rows)
             if split_header(iter(top), is_known)[0]:
                 headed[sheet.title] = sheets[sheet.title]
@@ -53,7 +58,7 @@ def split_header(
     rows: Iterator[NumberedRow], is_known: Callable[[str], bool]
 ) -> tuple[list[str] | None, list[NumberedRow], Iterator[NumberedRow]]:
     """The first full row with a known column name, or None; the titles above the table; and its rows."""
-    top = list(islice(rows, _SAMPLE_LINES))
+    top = list(islice(rows, _SAMPLE_ROWS))
     if not top:
         return None, [], rows
     widths = [sum(cell != "" for cell in cells) for _, cells in top]
@@ -75,7 +80,8 @@ def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
     """The share of rows that a separator cuts into equally many cells, and how many."""
     if separator == _NO_SEPARATOR:
         return 0.45, 1
-    rows = [cells for _, cells in _parse(iter(sample), separator) if any(map(str.strip, cells))]
+    parsed = csv.reader((f"{line}\n" for _, line in sample), delimiter=separator, skipinitialspace=True)
+    rows = [cells for cells in islice(parsed, _SAMPLE_ROWS) if any(map(str.strip, cells))]
     widths = [len(cells) for cells in rows]
     if max(widths, default=1) == 1:
         return 0, 1

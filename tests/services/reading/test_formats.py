@@ -10,7 +10,8 @@ from termloom_services.reading.formats import READERS
 from termloom_services.reading.wikitext import plain_text
 
 SITE = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/"><siteinfo><dbname>dewiki</dbname>
-<namespace key="0" /><namespace key="6">Datei</namespace><namespace key="14">Kategorie</namespace></siteinfo>"""
+<namespace key="0" /><namespace key="6">Datei</namespace>
+<namespace key="14">Kategorie</namespace></siteinfo>"""
 
 
 def page(title, markup, namespace=0, extra=""):
@@ -89,7 +90,8 @@ def test_xml_entities_reach_nothing_outside(read, tmp_path):
 
 
 def test_a_translation_memory_gives_the_corpus_language(read):
-    unit = '<tu><tuv lang="EN-GB"><seg>Law</seg></tuv><tuv xml:lang="DE-DE"><seg>Ge<ph>{1}</ph>setz</seg></tuv></tu>'
+    unit = '<tu><tuv lang="EN-GB"><seg>Law</seg></tuv>'
+    unit += '<tuv xml:lang="DE-DE"><seg>Ge<ph>{1}</ph>setz</seg></tuv></tu>'
     memory = f'<?xml version="1.0" encoding="UTF-16LE"?><tmx><body>{unit * 2}</body></tmx>'.encode("utf-16")
     assert read("a.tmx", memory, language="de").texts == ["Gesetz\nGesetz"]
     assert read("a.tmx", memory, language="fr").codes == ["language_missing"]
@@ -98,7 +100,8 @@ def test_a_translation_memory_gives_the_corpus_language(read):
 
 def test_a_gutenberg_book_loses_its_licence_and_a_copyrighted_one_is_left_out(read):
     book = (
-        "The Project Gutenberg eBook of Tales\n\nTitle: Tales\n\n*** START OF THE PROJECT GUTENBERG EBOOK TALES ***\n\n"
+        "The Project Gutenberg eBook of Tales\n\nTitle: Tales\n\n"
+        "*** START OF THE PROJECT GUTENBERG EBOOK TALES ***\n\n"
         "Produced by volunteers\n\nI.\n\nIt was _very_ late when\nAnna came.\n\n[Illustration: Anna]\n\n"
         "*** END OF THE PROJECT GUTENBERG EBOOK TALES ***\nThe licence."
     )
@@ -142,8 +145,16 @@ def test_a_bare_page_keeps_its_lists_and_loses_its_menu(read):
     ]
 
 
+def test_html_line_breaks_end_a_block_only_outside_a_sentence(read):
+    result = read(
+        "a.html", "<p>Ann Lee<br>Main Street</p><p>He sold<br/>opium.</p><pre>She bought\nheroin.</pre>"
+    )
+    assert result.texts == ["Ann Lee\nMain Street\nHe sold opium.\nShe bought heroin."]
+
+
 def test_markdown_gives_its_prose(read):
-    law = "---\ntitle: Code\n---\nArticle 1\n----\nLa *loi* [dispose](x.md)\nPour tous.\n\n- un\n- deux\n\n```\ncode\n```\n![image](a.png)"
+    law = "---\ntitle: Code\n---\nArticle 1\n----\nLa *loi* [dispose](x.md)\nPour tous.\n\n"
+    law += "- un\n- deux\n\n```\ncode\n```\n![image](a.png)"
     assert read("code.md", law).texts == ["Article 1\nLa loi dispose Pour tous.\nun\ndeux"]
 
 

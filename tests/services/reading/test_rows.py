@@ -91,6 +91,18 @@ def test_one_column_and_no_header_lose_no_row(read, content):
     assert read("a.csv", content).texts == TEXTS
 
 
+def test_a_cell_may_hold_many_lines_and_code_fences(read):
+    letter = "Dear all; hello.\n" * 300 + "```"
+    assert read("a.csv", delimited([["id", "text"], [1, letter], [2, letter]])).texts == [letter] * 2
+
+
+def test_one_long_text_is_not_taken_for_a_wrapper_nor_a_wrapper_for_a_text(read):
+    assert read("a.json", json.dumps({"tags": ["some tag"], "text": "word " * 99_999})).texts == [
+        "word " * 99_999
+    ]
+    assert read("a.json", json.dumps({"content": "news", "items": ROWS})).texts == TEXTS
+
+
 def test_a_stray_quote_spoils_no_other_row(read):
     result = read("a.tsv", 'id\ttext\n1\t"Open quote here.\n2\tA second row.\n3\t"Yes," he said.\n')
     assert result.texts == ['"Open quote here.', "A second row.", '"Yes," he said.']
