@@ -18,7 +18,6 @@ _PREVALENCES = expit(np.linspace(logit(1e-4), logit(0.97), 64))
 _SLOPES = np.array([1.0, 1.5, 2.2, 3.2, 4.5, 7.0])
 _SLOPE_PRIOR = np.array([0.05, 0.15, 0.3, 0.3, 0.15, 0.05])
 _PRIOR_SPREAD = 1.0
-_SEED_NOISE = 0.05
 _MOST_SEEDS = 20.0
 
 
@@ -30,6 +29,14 @@ class Calibration:
 
     def at(self, ranks: np.ndarray) -> np.ndarray:
         return np.interp(ranks, RANKS, self.probability)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What to assume for want of evidence."""
+
+    prevalence: float
+    seed_noise: float  # The share of a true pair's mentions that do not state the relation.
 
 
 @cache
@@ -45,20 +52,23 @@ def _curves() -> np.ndarray:
 
 
 def calibrate(
-    expected: float,
+    expected: Expectation,
     seed_ranks: np.ndarray,
     seed_weights: np.ndarray,
     judged_ranks: np.ndarray,
     accepted: np.ndarray,
 ) -> Calibration:
-    """`expected` is the prevalence to assume for want of evidence. Ranks go from 0, the best, to 1."""
+    """Ranks go from 0, the best, to 1."""
     curves = _curves()
     belief = (
-        np.log(_SLOPE_PRIOR)[:, None] - ((logit(_PREVALENCES) - logit(expected)) / _PRIOR_SPREAD) ** 2 / 2
+        np.log(_SLOPE_PRIOR)[:, None]
+        - ((logit(_PREVALENCES) - logit(expected.prevalence)) / _PRIOR_SPREAD) ** 2 / 2
     )
     if seed_weights.sum():
         # Only the mean rank is used: a few seeds with one fixed wording must not pass for the whole relation.
-        density = (1 - _SEED_NOISE) * curves * _MASS / _PREVALENCES[:, None] + _SEED_NOISE * _MASS
+        density = (1 - expected.seed_noise) * curves * _MASS / _PREVALENCES[
+            :, None
+        ] + expected.seed_noise * _MASS
         mean = density @ RANKS
         shape = min(seed_weights.sum(), _MOST_SEEDS) * mean**2 / (density @ RANKS**2 - mean**2)
         seen = np.average(seed_ranks, weights=seed_weights)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from termloom_services.relations.calibration import RANKS, Calibration, calibrate
+from termloom_services.relations.calibration import RANKS, Calibration, Expectation, calibrate
 from termloom_services.relations.candidates import Candidates
 from termloom_services.relations.evidence import Evidence
 from termloom_services.relations.rules import Classifier, Values
@@ -26,8 +26,7 @@ class Training:
     calibration: Calibration
 
 
-def train(candidates: Candidates, pool: Pool, evidence: Evidence, expected: float) -> Training:
-    """`expected` is the share of the candidates to take for true until the evidence says otherwise."""
+def train(candidates: Candidates, pool: Pool, evidence: Evidence, expected: Expectation) -> Training:
     labels, judged, seeds = evidence.labels.take(pool.rows), evidence.judged, evidence.seeds
     held_out = _held_out_ranks(pool, evidence)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from termloom_services.lookup.mentions import Assertion
 from termloom_services.relations.arrays import best_of
+from termloom_services.relations.calibration import Expectation
 from termloom_services.relations.candidates import Candidates
 from termloom_services.relations.classifier import train
 from termloom_services.relations.definition import Verdicts
@@ -13,8 +14,13 @@ from termloom_services.relations.rules import Lesson, Rules, Values, judged_patt
 from termloom_services.relations.start import Start
 from termloom_services.relations.wording import Pool
 
-# Of what the candidates could hold, the share that a relation usually does: between sets, and between any terms.
-_USUAL_SHARE, _USUAL_SHARE_OF_TERMS = 0.25, 0.02
+# Of what the candidates could hold, the share that a relation usually does. Sets are made for their relations;
+# names of a type, let alone any two terms, meet for all sorts of reasons.
+_BETWEEN_SETS, _BETWEEN_TYPES, _BETWEEN_TERMS = (
+    Expectation(0.25, 0.05),
+    Expectation(0.05, 0.4),
+    Expectation(0.02, 0.4),
+)
 # How sure a mention is for its verb or pattern alone, and how many judgements that is worth.
 _SEEDED, _PARAPHRASED, _PRIOR_JUDGEMENTS = 0.9, 0.7, 4
 _ENOUGH_JUDGEMENTS = 10
@@ -25,7 +31,7 @@ def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
     mentions, clauses = candidates.mentions, candidates.clauses
     evidence = gather_evidence(candidates, start, verdicts)
     pool = Pool(candidates, evidence.labels)
-    training = train(candidates, pool, evidence, _expected_share(candidates, start, verdicts))
+    training = train(candidates, pool, evidence, _expectation(candidates, start, verdicts))
     cutoff = min(round(training.calibration.cutoff, 4), _HIGHEST_CUTOFF)
 
     # A verb shows one wording and nothing about the others, so the classifier's guesses wait for judgements.
@@ -65,15 +71,16 @@ def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
     )
 
 
-def _expected_share(candidates: Candidates, start: Start, verdicts: Verdicts) -> float:
+def _expectation(candidates: Candidates, start: Start, verdicts: Verdicts) -> Expectation:
     mentions = candidates.mentions
     stated = (
         start.stated(candidates)
         | (np.isin(mentions.pattern_ids, start.paraphrases) | (verdicts.pattern > 0))[mentions.pattern]
     )
-    of_terms = any(argument["any_term"] for argument in candidates.arguments)
-    usual = candidates.capacity * (_USUAL_SHARE_OF_TERMS if of_terms else _USUAL_SHARE)
-    return float(np.clip(max(1.5 * stated.mean(), usual if len(start.pair_rows) else usual / 4), 1e-3, 0.8))
+    usual = _BETWEEN_TYPES if any(argument["types"] for argument in candidates.arguments) else _BETWEEN_SETS
+    usual = _BETWEEN_TERMS if any(argument["any_term"] for argument in candidates.arguments) else usual
+    share = candidates.capacity * usual.prevalence / (1 if len(start.pair_rows) else 4)
+    return Expectation(float(np.clip(max(1.5 * stated.mean(), share), 1e-3, 0.8)), usual.seed_noise)
 
 
 def _updated(prior: np.ndarray, kind: np.ndarray, verdicts: Verdicts) -> np.ndarray:

@@ -1,9 +1,12 @@
 """From seed verbs to their mentions, their other wordings and their rivals."""
 
+from collections import Counter
+
 import numpy as np
+import pyarrow.compute as pc
 from scipy.special import bdtrc
 
-from termloom_services.annotation import Text
+from termloom_services.annotation import Pos, Text
 from termloom_services.lookup.matching import find
 from termloom_services.lookup.mentions import Assertion
 from termloom_services.lookup.words import Words
@@ -15,6 +18,7 @@ from termloom_services.relations.languages import language_data
 from termloom_services.relations.paths import down
 from termloom_services.relations.stems import stems
 
+_NEGLIGIBLE = 30  # A lemma that one token in this many has is a slip of the analyzer.
 _OBJECT_PREFERENCE = 8
 # A pattern paraphrases the verbs if it joins their pairs this much more often than patterns at large do.
 _ENRICHMENT, _SIGNIFICANCE, _FEWEST_SHARED = 1.5, 0.02, 2
@@ -23,10 +27,17 @@ _CLEAR_HEADING = 0.2
 
 
 def lemmas_of(text: Text, words: Words, word: str) -> list[str]:
-    """The word, and the lemmas of its inflections in the corpus."""
-    found = text.tags.lemma[find(text, words, [word]).start]
-    lemmas, counts = np.unique(found, return_counts=True)
-    return [word, *text.tags.lemmas.take(lemmas[counts * 20 >= len(found)]).to_pylist()]
+    """The word and, unless it is a verb's base form like "found" in "founded", the lemmas that it has."""
+    tokens = find(text, words, [word]).start
+    lemmas = pc.utf8_lower(text.tags.lemmas.take(text.tags.lemma[tokens]))
+    forms = pc.utf8_lower(text.tokens.forms.take(text.tokens.form[tokens]))
+    inflects = pc.and_(pc.equal(lemmas, word.lower()), pc.not_equal(forms, lemmas)).to_numpy(
+        zero_copy_only=False
+    )
+    if (inflects & (text.tags.pos[tokens] == Pos.VERB)).sum() * _NEGLIGIBLE > len(tokens):
+        return [word]
+    counts = Counter(lemmas.to_pylist()).most_common()
+    return [word, *(lemma for lemma, count in reversed(counts) if count * _NEGLIGIBLE >= len(tokens))]
 
 
 def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.ndarray:
@@ -77,6 +88,10 @@ def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) 
     pattern, shared = uses >> 32, times[uses.astype(np.int32)] > 0
     size = len(mentions.pattern_ids)
     total, hits = np.bincount(pattern, minlength=size), np.bincount(pattern[shared], minlength=size)
+    # One sentence with a list in it is one piece of evidence.
+    attesting = others & (times[pairs.of_candidates] > 0)
+    places = np.unique(mentions.pattern[attesting].astype(np.int64) << 32 | mentions.sentence[attesting])
+    hits = np.minimum(hits, np.bincount(places >> 32, minlength=size))
     chance, own_rate = shared.mean(), (times > 1).sum() / (times > 0).sum()
     surprise = bdtrc(hits - 1, total, chance)
     fits = hits / (total + 1) >= max(_ENRICHMENT * chance, _SHARE_OF_OWN_RATE * own_rate)

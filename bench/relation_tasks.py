@@ -1,0 +1,160 @@
+"""Annotated corpora as relation tasks, and a simulated user who judges by their gold."""
+
+import gzip
+import json
+import os
+import random
+import re
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from bench.folder_model import FolderModel
+from termloom_services import tables
+from termloom_services.analysis.choice import candidates, load_analyzer
+from termloom_services.analysis.shards import analyse
+from termloom_services.annotation import DOCUMENT_COLUMNS, Text
+from termloom_services.lookup.mentions import describe_mentions
+from termloom_services.lookup.relations import Selection, selected_rows
+from termloom_services.relations.arguments import Argument
+from termloom_services.relations.definition import Definition
+from termloom_services.relations.learning import learn, prepare
+from termloom_shared.settings import downloads_folder
+from termloom_worker.analyzer_models import local_model
+
+Key = tuple[str, str, str]  # Document, head, tail.
+
+DATA = Path(os.environ["TERMLOOM_BENCH_DATA"])
+ROUNDS, PER_ROUND = 3, 20
+
+_PARTS = tempfile.TemporaryDirectory()
+
+
+@dataclass(frozen=True)
+class Task:
+    corpus: str
+    language: str
+    name: str
+    heads: Counter[str]
+    tails: Counter[str]
+    mentions: list[Key]
+
+    @property
+    def gold(self) -> set[Key]:
+        return {(document, plain(head), plain(tail)) for document, head, tail in self.mentions}
+
+    def commonest_pairs(self) -> list[list[str]]:
+        return [list(pair) for pair, _ in Counter(mention[1:] for mention in self.mentions).most_common(5)]
+
+    def random_pairs(self, seed: int) -> list[list[str]]:
+        return [list(mention[1:]) for mention in random.Random(seed).sample(self.mentions, 5)]
+
+    def definition(self, **seeds: object) -> Definition:
+        head, tail = (Argument({name: [] for name in sorted(names)}) for names in (self.heads, self.tails))
+        return Definition(head, tail, **seeds)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Score:
+    precision: float
+    recall: float
+    f1: float
+
+    @staticmethod
+    def of(found: set[Key], gold: set[Key], seeds: list[list[str]]) -> "Score":
+        given = {(plain(head), plain(tail)) for head, tail in seeds}
+        found, gold = ({key for key in keys if key[1:] not in given} for keys in (found, gold))
+        hits = len(found & gold)
+        return Score(hits / max(len(found), 1), hits / len(gold), 2 * hits / (len(found) + len(gold)))
+
+
+def plain(term: str) -> str:
+    return re.sub(r"\s*([-'/,.()])\s*", r"\1", " ".join(term.lower().split()))
+
+
+@cache
+def read_lines(name: str) -> list[dict]:
+    with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def make_task(corpus: str, language: str, types: list[str], head: list[str], tail: list[str]) -> Task:
+    documents = read_lines(f"relations/{corpus}")
+
+    def text(document: dict, entity: dict) -> str:
+        return document["text"][entity["start"] : entity["end"]]
+
+    names = (
+        Counter(text(d, e) for d in documents for e in d["entities"] if e["type"] in kinds)
+        for kinds in (head, tail)
+    )
+    mentions = {
+        (d["id"], text(d, d["entities"][r["head"]]), text(d, d["entities"][r["tail"]]))
+        for d in documents
+        for r in d["relations"]
+        if r["type"] in types
+    }
+    return Task(corpus, language, types[0], *names, sorted(mentions))
+
+
+def listed_tasks() -> list[Task]:
+    listed = json.loads((DATA / "tasks.json").read_text("utf-8"))["relations"]
+    return [
+        make_task(name, one["language"], **relation)
+        for name, one in listed.items()
+        for relation in one["relations"]
+    ]
+
+
+@cache
+def corpus_model(corpus: str, language: str, cache_folder: Path, analyzer: str = "spacy") -> FolderModel:
+    """Fully parsed, which is done once and kept in the cache folder."""
+    folder = cache_folder / (corpus if analyzer == "spacy" else f"{corpus}-{analyzer}")
+    if not folder.exists():
+        pin = candidates(language, analyzer)[0]
+        loaded = load_analyzer(pin, local_model(pin, downloads_folder()) if pin.package else None)
+        documents = pa.Table.from_pylist(read_lines(f"corpora/{corpus}"), DOCUMENT_COLUMNS)
+        tables.save(analyse(loaded, documents), folder)
+    return FolderModel(Path(tempfile.mkdtemp(dir=_PARTS.name)), tables.load(Text, folder))
+
+
+def replay(
+    model: FolderModel, definition: Definition, gold: set[Key], rounds: int = ROUNDS
+) -> tuple[Score, Score]:
+    """From the seeds alone, and after the rounds. Seed pairs and judged mentions are not scored."""
+    scope = prepare(model, definition, {}, [])
+    indexed = scope.model.get(scope.part)
+    judgements: dict[str, bool] = {}
+    judged: set[Key] = set()
+    results = []
+
+    def keyed(rows: np.ndarray) -> dict[str, Key]:
+        described = describe_mentions(indexed.mentions, scores, rows)
+        return {
+            m["id"]: (m["document"], plain(m["head"]["text"]), plain(m["tail"]["text"])) for m in described
+        }
+
+    for done in range(rounds + 1):
+        scores = learn(indexed, scope.start, judgements).scores
+        if done in (0, rounds):
+            found = set(keyed(selected_rows(indexed.mentions, scores, Selection())).values())
+            results.append(Score.of(found - judged, gold - judged, definition.seed_pairs))
+        asked = keyed(scores.questions[:PER_ROUND])
+        judged |= set(asked.values())
+        judgements |= {one: key in gold for one, key in asked.items()}
+    return results[0], results[-1]
+
+
+def print_row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def print_header(*names: str) -> None:
+    print()
+    print_row(*names)
+    print_row(*["---"] * len(names))

@@ -1,0 +1,186 @@
+"""The quality and speed of relation extraction, in one process. The first run parses the corpora."""
+
+import argparse
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from statistics import mean
+
+from threadpoolctl import threadpool_limits
+
+from bench import replay as set_replay
+from bench.relation_tasks import (
+    Score,
+    Task,
+    corpus_model,
+    listed_tasks,
+    make_task,
+    print_header,
+    print_row,
+    replay,
+)
+from termloom_services.expansion.expand import rank
+from termloom_services.expansion.query import Query
+from termloom_services.lookup.mentions import mention_id
+from termloom_services.lookup.words import WORDS
+from termloom_services.relations.arguments import Argument
+from termloom_services.relations.definition import Definition
+from termloom_services.relations.learning import learn, prepare
+from termloom_shared.settings import downloads_folder
+
+PLACES = ["location", "location-city", "location-street", "location-route", "location-stop"]
+OTHER_TYPES = [
+    ("ade", "en", ["dose"], ["drug"], ["dose"]),
+    ("smartdata", "de", ["Disaster"], ["disaster-type"], PLACES),
+    ("smartdata", "de", ["Insolvency:company"], ["trigger"], ["organization-company"]),
+    ("smartdata", "de", ["Strike:company"], ["trigger"], ["organization-company"]),
+    ("smartdata", "de", ["TrafficJam:end_loc"], ["trigger"], PLACES),
+    ("smartdata", "de", ["TrafficJam:jam_length"], ["trigger"], ["distance"]),
+    ("smartdata", "de", ["TrafficJam:location"], ["trigger"], ["location-street"]),
+    ("smartdata", "de", ["CanceledRoute:location"], ["trigger"], ["location-route"]),
+]
+# No default was chosen with these in sight.
+UNSEEN_TYPES = [
+    ("smartdata", "de", ["Layoffs:company"], ["trigger"], ["organization-company"]),
+    ("smartdata", "de", ["Merger:old"], ["trigger"], ["organization-company"]),
+    ("smartdata", "de", ["Accident:location"], ["trigger"], ["location-street"]),
+    ("smartdata", "de", ["TrafficJam:direction"], ["trigger"], ["location-city"]),
+    ("smartdata", "de", ["CanceledRoute:start_loc"], ["trigger"], ["location-stop"]),
+    ("smartdata", "de", ["Delay:location"], ["trigger"], ["location-route"]),
+]
+VERBS = [("kill", "kill"), ("adverse_effect", "cause"), ("adverse_effect", "induce")]
+SIMILARITIES = (0.1, 0.3, 0.5, 0.7, 0.9)
+
+
+def both(results: Iterable[tuple[Score, Score]], measure: str = "f1") -> str:
+    return " / ".join(
+        f"{mean(getattr(score, measure) for score in stage):.2f}" for stage in zip(*results, strict=True)
+    )
+
+
+def by_corpus(tasks: list[Task]) -> list[tuple[str, list[Task]]]:
+    return [(corpus, list(group)) for corpus, group in groupby(tasks, lambda task: task.corpus)]
+
+
+def from_pairs(
+    task: Task, cache: Path, pairs: list[list[str]], analyzer: str = "spacy", method: str = "default"
+) -> tuple[Score, Score]:
+    model = corpus_model(task.corpus, task.language, cache, analyzer)
+    return replay(model, task.definition(seed_pairs=pairs, method=method), task.gold)
+
+
+def pairs_table(cache: Path) -> None:
+    print_header(
+        "Five seed pairs / after 60 judgements", "F1", "Precision", "F1, random seeds", "F1, plain", "F1, ice"
+    )
+    groups = by_corpus(listed_tasks())
+    groups += [
+        (f"{len(types)} {name}", [make_task(*one) for one in types])
+        for name, types in (("other types", OTHER_TYPES), ("unseen types", UNSEEN_TYPES))
+    ]
+    for name, tasks in groups:
+        usual = [from_pairs(task, cache, task.commonest_pairs()) for task in tasks]
+        drawn = [from_pairs(task, cache, task.random_pairs(seed)) for task in tasks for seed in (1, 2)]
+        unparsed = [from_pairs(task, cache, task.commonest_pairs(), "plain") for task in tasks]
+        ice = [from_pairs(task, cache, task.commonest_pairs(), method="ice") for task in tasks]
+        print_row(name, both(usual), both(usual, "precision"), both(drawn), both(unparsed), both(ice))
+
+
+def verbs_table(cache: Path) -> None:
+    print_header(
+        "F1 from one verb", "default / after 60", "Its precision", "exact", "pairs", "embedding", "arguments"
+    )
+    tasks = {task.name: task for task in listed_tasks()}
+    for name, verb in VERBS:
+        task = tasks[name]
+        model, definition = (
+            corpus_model(task.corpus, task.language, cache),
+            task.definition(seed_verbs=[verb]),
+        )
+        default = [replay(model, definition, task.gold)]
+        best = [
+            max(
+                replay(model, replace(definition, method=method, similarity=k), task.gold, 0)[0].f1
+                for k in tried
+            )
+            for method, tried in (
+                ("exact", [0]),
+                ("pairs", [0]),
+                ("embedding", SIMILARITIES),
+                ("arguments", SIMILARITIES),
+            )
+        ]
+        print_row(
+            f"{verb} ({task.corpus})",
+            both(default),
+            both(default, "precision"),
+            *(f"{f1:.2f}" for f1 in best),
+        )
+
+
+def whole_way_table(cache: Path) -> None:
+    """Each set grows from its two commonest members, in ten rounds of twenty judgements."""
+    print_header("From two seeds a set / after 60 judgements", "F1", "Precision", "Recall", "Members found")
+    for corpus, tasks in by_corpus(listed_tasks()):
+        model, results, shares = corpus_model(corpus, tasks[0].language, cache), [], []
+
+        def grown(names: dict[str, int], model=model, shares=shares) -> Argument:  # type: ignore[no-untyped-def]
+            members = sorted(names, key=lambda name: -names[name])[:2]
+
+            def propose(accepted: list[str], rejected: list[str]) -> list[str]:
+                proposals = rank(model, Query(accepted, rejected))
+                members.extend(term for term in proposals if set_replay.normalised(term) in listed)
+                return proposals
+
+            listed = set(map(set_replay.normalised, names))
+            set_replay.replay(propose, list(members), names)
+            shares.append(len(members) / len(listed))
+            return Argument({name: [] for name in members})
+
+        for task in tasks:
+            definition = Definition(grown(task.heads), grown(task.tails), task.commonest_pairs())
+            results.append(replay(model, definition, task.gold))
+        print_row(
+            corpus, both(results), both(results, "precision"), both(results, "recall"), f"{mean(shares):.0%}"
+        )
+
+
+def speed_table(cache: Path) -> None:
+    print_header("CPU seconds on wiki_en_5m, parsed", "Candidates", "Bootstrap, with indexing", "A round")
+    model = corpus_model("wiki_en_5m", "en", cache)
+    model.get(WORDS)
+    term, person, place = Argument(any_term=True), Argument(types=["person"]), Argument(types=["location"])
+    births = [["Einstein", "Ulm"], ["Lincoln", "Kentucky"], ["Aristotle", "Stagira"]]
+    capitals = [["Paris", "France"], ["Kabul", "Afghanistan"], ["Tirana", "Albania"]]
+    for name, definition in {
+        "sell, between any terms": Definition(term, term, seed_verbs=["sell"]),
+        "three pairs, between any terms": Definition(term, term, capitals),
+        "three pairs, between persons and places": Definition(person, place, births),
+    }.items():
+        started = time.process_time()
+        scope = prepare(model, definition, {}, [])
+        indexed = scope.model.get(scope.part)
+        asked = indexed.mentions.id[learn(indexed, scope.start, {}).scores.questions[:20]].tolist()
+        learned = time.process_time()
+        learn(indexed, scope.start, {mention_id(key): key % 2 == 0 for key in asked})
+        print_row(
+            name, f"{len(indexed):,}", f"{learned - started:.1f}", f"{time.process_time() - learned:.2f}"
+        )
+
+
+TABLES = {"pairs": pairs_table, "verbs": verbs_table, "whole": whole_way_table, "speed": speed_table}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--tables", nargs="+", choices=TABLES, default=["pairs", "verbs"], help="speed parses 5M words first"
+    )
+    parser.add_argument(
+        "--cache", type=Path, default=downloads_folder() / "bench", help="for the parsed corpora"
+    )
+    options = parser.parse_args()
+    with threadpool_limits(1):
+        for table in options.tables:
+            TABLES[table](options.cache)
