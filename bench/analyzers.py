@@ -1,4 +1,4 @@
-"""Each analyzer's speed on one core beside spaCy's own, and its agreement with Universal Dependencies treebanks.
+"""Each analyzer's speed on one core beside spaCy's own, and its agreement with UD treebanks.
 
 Speeds are tokens a second of processor time, with models loaded, from text to finished layers.
 """
@@ -71,7 +71,7 @@ def spacy_speed(model: Path, texts: list[str]) -> float:
 
 
 def agreement(analyzer: Analyzer, treebank: Path) -> list[str]:
-    """On the treebank's own tokens: lemmas of nouns, verbs and adjectives, and arcs other than punctuation."""
+    """On the treebank's tokens: lemmas of nouns, verbs and adjectives, and arcs other than punctuation."""
     conllu = treebank.read_text("utf-8")
     text = "\n".join(line[9:] for line in conllu.splitlines() if line.startswith("# text = "))
     tokens = given_tokens([text], [conllu])
@@ -91,9 +91,7 @@ def agreement(analyzer: Analyzer, treebank: Path) -> list[str]:
 
 def main() -> None:
     data = Path(os.environ["TERMLOOM_BENCH_DATA"])
-    print(
-        "| Analyzer | Language | Tokens a second | spaCy's `nlp.pipe` | Ratio | Lemmas | Heads | Heads and labels |"
-    )
+    print("| Analyzer | Language | Tokens/s | `nlp.pipe` | Ratio | Lemmas | Heads | Labelled heads |")
     print("| --- | --- |" + " ---: |" * 6)
     for name, language, corpus, characters in RUNS:
         [pin] = candidates(language, name)

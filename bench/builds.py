@@ -23,7 +23,7 @@ from termloom_shared.settings import downloads_folder, usable_cores
 from termloom_worker.analyzer_models import local_model
 
 SCRIPT_CHARACTERS = 2_500_000  # Of a larger corpus the script gets a sample, and its time is scaled up.
-SEEDS = ["France", "Germany"]
+SEEDS = ["water", "oil"]
 
 
 def write_lines(path: Path, lines: list[str]) -> Path:
@@ -91,6 +91,8 @@ def main() -> None:
     parser.add_argument("corpora", nargs="*", default=["bc5cdr"], help="English ones, such as wiki_en_5m")
     parser.add_argument("--whole", action="store_true", help="run the script on all of a large corpus")
     options = parser.parse_args()
+    print(f"| Corpus ({usable_cores()} cores) | Script | Termloom | Ratio | First expansion | 1% more |")
+    print("| --- |" + " ---: |" * 5)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for number, name in enumerate(options.corpora):
@@ -99,18 +101,17 @@ def main() -> None:
                 lines = file.readlines()
             if not number:
                 warm_up(lines, folder)
-                print(
-                    f"| Corpus ({usable_cores()} cores) | Script | Termloom | Ratio | First expansion | 1% more |"
-                )
-                print("| --- |" + " ---: |" * 5)
-            script = time_script(lines, folder, options.whole)
-            first, built, rebuilt = time_termloom(lines, folder)
-            scaled = not options.whole and sum(map(len, lines)) > SCRIPT_CHARACTERS
-            print(
-                f"| {name} | {script:.0f} s{' (scaled from a sample)' * scaled} | {built:.1f} s | {script / built:.1f} "
-                f"| {first:.1f} s | {rebuilt:.1f} s ({rebuilt / built:.0%}) |",
-                flush=True,
-            )
+            print(f"| {name} | {compare(lines, folder, options.whole)} |", flush=True)
+
+
+def compare(lines: list[str], folder: Path, whole: bool) -> str:
+    script = time_script(lines, folder, whole)
+    first, built, rebuilt = time_termloom(lines, folder)
+    scaled = " (scaled from a sample)" * (not whole and sum(map(len, lines)) > SCRIPT_CHARACTERS)
+    return (
+        f"{script:.0f} s{scaled} | {built:.1f} s | {script / built:.1f} | {first:.1f} s "
+        f"| {rebuilt:.1f} s ({rebuilt / built:.0%})"
+    )
 
 
 def warm_up(lines: list[str], folder: Path) -> None:

@@ -47,13 +47,15 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
     usual_opener = (capital & among(lower, rules.function_words) & ~matches(forms, r"^\p{Lu}.*\p{Lu}"))[after]
     abbreviation = among(forms, [*rules.abbreviations, *COMMON_ABBREVIATIONS])
     abbreviation |= matches(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
+    unspaced_script = matches(forms, r"^[\p{Han}\p{Hiragana}\p{Katakana}]")
     full_stop = among(forms, ["."])[mark]
     # A short word before a full stop may be an abbreviation that no list has, as in "No. 5".
     long_word = matches(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
 
     ends = np.select(
         [
-            matches(forms, _FULL_WIDTH_STOP)[mark],
+            matches(forms, _FULL_WIDTH_STOP)[mark]
+            | (matches(forms, "^[!?]+$")[mark] & unspaced_script[after]),
             glued[following] | matches(forms, "^[,;:，،]")[after] | matches(forms, _NEVER_LAST)[mark],
             ~stop[mark] | (full_stop & abbreviation[before]),
             small[after],

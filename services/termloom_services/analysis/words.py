@@ -19,7 +19,8 @@ Segmenter = Callable[[str], Sequence[str]]
 LONGEST_CHUNK = 256
 
 LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-_INVISIBLE = "\u200b\ufeff\x7f"
+# Zero-width spaces, and the marks that steer right-to-left text.
+_INVISIBLE = "\x7f\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 _FULL_WIDTH_MARKS = "。，、！？；：（）《》「」『』【】"
 
 _TEXT, _MARK, _SPACE, _BREAK = range(4)

@@ -28,7 +28,7 @@ def forms(text, language="en"):
         ("en", "1. Mix the flour.\n|2. Bake it"),
         ("de", "Am 3. Oktober kam z. B. Dr. Sieben. |Das war 1990. |Siemens sagte: „Nein.“ |Gut."),
         ("fr", "Il dit : « Non. » |« Pourquoi ? » demanda M. Dupont."),
-        ("zh", "他说：“好。”|我们走了。|“真的？”"),
+        ("zh", "他说：“好。”|我们走了!|花了3.5元。|“真的？”"),
     ],
 )
 def test_boundaries(language, marked):
@@ -42,7 +42,9 @@ def test_a_letter_that_ends_a_sentence_is_no_initial():
 
 def test_invisible_characters_and_loose_accents_change_no_word():
     clean = "L'été de Noël, désordre"
-    odd = "\ufeff" + unicodedata.normalize("NFD", clean).replace("ordre", "or\xaddre").replace(" ", "\xa0")
+    odd = "\ufeff\u200f" + unicodedata.normalize("NFD", clean).replace("ordre", "or\xaddre").replace(
+        " ", "\xa0"
+    )
     assert forms(odd, "fr") == forms(clean, "fr") == ["L'", "été", "de", "Noël", ",", "désordre"]
 
 

@@ -85,7 +85,9 @@ class RuleLemmas:
         words, pos, morphs, lemmas = map(list, zip(*keys, strict=True))
         self._pipe.cache.clear()
         with self._nlp.memory_zone():
-            doc = Doc(self._nlp.vocab, words, pos=pos, morphs=morphs, lemmas=lemmas)
+            doc = Doc(
+                self._nlp.vocab, words, pos=pos, morphs=morphs, lemmas=lemmas, sent_starts=[True] * len(words)
+            )
             return [token.lemma_ for token in self._pipe(doc)]
 
 

@@ -25,7 +25,7 @@ class _Decoder:
     def __init__(self, pipe: Any, move_letters: str, slots: int) -> None:
         lower, upper = pipe.model.get_ref("lower"), pipe.model.get_ref("upper")
         names = [pipe.moves.get_class_name(i).partition("-") for i in range(pipe.moves.n_moves)]
-        if not pipe.model.attrs["has_upper"] or (lower.get_dim("nF"), lower.get_dim("nP")) != (slots, 2):
+        if not pipe.model.attrs["has_upper"] or lower.get_dim("nF") != slots:
             raise Unsupported(pipe.name)
         if any(label == "subtok" for _, _, label in names):
             raise Unsupported(pipe.name)
@@ -116,9 +116,10 @@ def _best_move(
         for i in range(len(bias)):
             hidden[i] += row[i]
     width = weights.shape[1]
-    second = hidden[width:]
-    for i in range(width):
-        hidden[i] = max(hidden[i], second[i])
+    for first in range(width, len(bias), width):
+        piece = hidden[first : first + width]
+        for i in range(width):
+            hidden[i] = max(hidden[i], piece[i])
     best, best_score = -1, np.float32(0)
     for move in range(len(valid)):
         if valid[move]:
