@@ -1,17 +1,21 @@
 """Turns a job's parameters, and the stored set that they may name, into a query for expansion."""
 
+from dataclasses import replace
 from itertools import islice, zip_longest
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from termloom_services.expansion.methods import DEFAULT, method_named, thesis_choice
 from termloom_services.expansion.query import Query
-from termloom_shared.errors import Conflict, InvalidInput
+from termloom_services.expansion.thesis.spaces import SPACES
+from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.sets import EntitySet
 from termloom_shared.sets.judgements import ACCEPT, REJECT, UNDECIDED, Judgements, term_key
 from termloom_shared.sets.ledger import find_set, judged_terms
 from termloom_worker.running import RunningJob
+from termloom_worker.uploaded import uploaded_vectors
 
 _MOST_RIVALS = 500
 # Sets that share more of the smaller one's members are kin, like "drugs" and "opioids".
@@ -19,6 +23,28 @@ _RIVALS_OVERLAP = 0.05
 
 
 def query_of(job: RunningJob) -> Query:
+    return with_vectors(job, _judged_query(job))
+
+
+def with_vectors(job: RunningJob, query: Query) -> Query:
+    """Checks the method, and finds the vectors that it names if they are a user's."""
+    method_named(query.method)
+    if query.method == DEFAULT:
+        if query.vectors or query.options:
+            raise InvalidInput(
+                "invalid_request",
+                "The default method takes no vectors or options. Name a scorer, such as cosine.",
+            )
+        return query
+    if (name := thesis_choice(query).vectors) in SPACES:
+        return query
+    try:
+        return replace(query, options=query.options | {"uploaded": uploaded_vectors(job, name).stored_as})
+    except NotFound as error:
+        raise NotFound(error.code, f"{error.detail} Trained on request: {', '.join(SPACES)}.") from error
+
+
+def _judged_query(job: RunningJob) -> Query:
     fields = {name: value for name, value in job.params.items() if name in Query.__annotations__}
     if "set" not in job.params:
         return Query(**fields | {"weights": _given_weights(fields)})

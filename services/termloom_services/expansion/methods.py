@@ -1,26 +1,50 @@
-"""The methods of expansion by name. Each is imported when it is first used."""
+"""The methods of expansion by name: "default", or one of the thesis's scorers with a kind of vectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from termloom_services.expansion.query import Query
+from termloom_services.expansion.thesis.spaces import index_of
 from termloom_services.lookup.terms import TERMS, TermIndex
 from termloom_services.parts import Part
 from termloom_shared.errors import InvalidInput
 
+DEFAULT = "default"
+_RULES = ("", "-eliminate", "-existing", "-multiword", "-combined", "-adjective")
+SCORERS = (*(measure + rule for measure in ("cosine", "knn") for rule in _RULES), "jaccard")
+
 
 @dataclass(frozen=True)
 class Method:
-    scorer: str  # "module:function", of (Model, Round) -> Ranking.
+    scorer: str  # "module:function", of (Model, Round) -> Ranking. It is imported when it is first used.
     terms: Callable[[Query], Part[TermIndex]] = lambda _: TERMS
 
 
-METHODS = {"default": Method("termloom_services.expansion.default:score")}
+@dataclass(frozen=True)
+class ThesisChoice:
+    measure: str
+    rule: str
+    vectors: str
 
 
 def method_named(name: str) -> Method:
-    if name not in METHODS:
+    if name == DEFAULT:
+        return Method("termloom_services.expansion.default:score")
+    if name.partition(".")[0] not in SCORERS:
         raise InvalidInput(
-            "unknown_method", f"There is no method '{name}'. Choose from {', '.join(METHODS)}."
+            "unknown_method",
+            f"There is no method '{name}'. Choose default, or SCORER.VECTORS such as cosine.word2vecf. "
+            f"The scorers are {', '.join(SCORERS)}.",
         )
-    return METHODS[name]
+    return Method(
+        "termloom_services.expansion.thesis.scoring:score",
+        lambda query: index_of(thesis_choice(query).vectors),
+    )
+
+
+def thesis_choice(query: Query) -> ThesisChoice:
+    scorer, _, vectors = query.method.partition(".")
+    if vectors and query.vectors not in (None, vectors):
+        raise InvalidInput("invalid_request", f"The method names the vectors {vectors}. Leave `vectors` out.")
+    measure, _, rule = scorer.partition("-")
+    return ThesisChoice(measure, rule, vectors or query.vectors or "sparse")

@@ -1,0 +1,1 @@
+"""The vectors and scorers of the ICE thesis, in any combination."""
