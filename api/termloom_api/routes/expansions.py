@@ -10,6 +10,7 @@ from termloom_shared.schemas.expansions import (
     ExpansionRequest,
     GrowthRequest,
     MapRequest,
+    SetEvaluationRequest,
     SetExpansionRequest,
     SetGrowthRequest,
 )
@@ -62,10 +63,19 @@ def map_set(body: Json, corpus: str, name: str) -> str:
     return _submit("set_map", INTERACTIVE, body, corpus, name)
 
 
+@blueprint.post("/corpora/<corpus>/set-evaluations")
+@blueprint.arguments(SetEvaluationRequest)
+@blueprint.job
+@needs("read")
+def evaluate_sets(body: Json, corpus: str) -> str:
+    """Compare methods with a simulated user who judges by a gold list"""
+    return _submit("set_evaluation", BATCH, body, corpus)
+
+
 def _submit(kind: str, queue: str, body: Json, corpus: str, name: str | None = None) -> str:
     with writing() as session:
         record = find_corpus(session, corpus)
         if name:
             body["set"] = find_set(session, record.id, name).name
-        model = find_model(session, record, body.pop("preliminary"))
+        model = find_model(session, record, body.pop("preliminary", False))
         return submit_once(session, record, Order(kind, body, queue, model_id=model.id))

@@ -1,7 +1,9 @@
-from marshmallow import Schema, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
+from termloom_shared.plain import Json
 from termloom_shared.schemas.common import count_field, name_field, terms_field
 from termloom_shared.schemas.sets import weights_field
+from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
 
 
 def _factor(description: str) -> fields.Float:
@@ -75,3 +77,28 @@ class SetGrowthRequest(StoredTerms, GrowthOptions):
 
 class MapRequest(StoredTerms, MethodChoice):
     neighbours = count_field(0, 500, load_default=60)
+
+
+class GoldFile(Schema):
+    """A list in text, CSV or XLSX."""
+
+    name = fields.String(required=True, validate=validate.Length(1, MAX_FILENAME_LENGTH))
+    base64 = fields.String(required=True)
+
+
+class SetEvaluationRequest(Schema):
+    gold = terms_field(at_least=1)
+    gold_file = fields.Nested(GoldFile)
+    seeds = terms_field(
+        load_default=list, metadata={"description": "By default the two commonest gold terms."}
+    )
+    methods = fields.List(name_field(), validate=validate.Length(1, 200), load_default=lambda: ["default"])
+    rounds = count_field(1, 100, load_default=10)
+    per_round = count_field(1, 200, load_default=20)
+    min_count = count_field(1, 10**9, load_default=1)
+    plot = fields.String(load_default="precision", validate=validate.OneOf(["precision", "recall", "f1"]))
+
+    @validates_schema
+    def _one_gold(self, data: Json, **_: object) -> None:
+        if ("gold" in data) == ("gold_file" in data):
+            raise ValidationError("Give either gold or gold_file.")

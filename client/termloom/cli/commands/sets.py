@@ -3,11 +3,11 @@ from typing import Any
 
 import click
 
+from termloom.cli.filters import where_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_table, write_download
 from termloom.cli.preparing import built_corpus, named_corpus
 from termloom.cli.progress import follow
 from termloom.cli.proposals import print_suggestions, weight_option
-from termloom.cli.where import where_option
 from termloom.sets import EntitySet
 from termloom.transport import Json
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
+from termloom.cli.filters import where_option
 from termloom.cli.output import json_option, output_option, print_json, print_table, write_download
 from termloom.cli.preparing import Command, built_corpus
 from termloom.cli.progress import follow
-from termloom.cli.where import where_option
 from termloom.transport import Json
 
 

@@ -1,0 +1,38 @@
+"""Ranks the terms that set a corpus apart."""
+
+from termloom_services.lookup.terms import TERMS
+from termloom_services.lookup.words import WORDS
+from termloom_services.parts import TEXT
+from termloom_services.terms.keyness import Background, key_phrases
+from termloom_shared.errors import Conflict
+from termloom_shared.plain import Json
+from termloom_shared.records.artifacts import Artifact, find_artifact
+from termloom_shared.records.corpora import current_model
+from termloom_worker.models import StoredModel
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    model = StoredModel(job)
+    text, terms = model.get(TEXT), model.get(TERMS)
+    background = _background(job, job.params["background"]) if "background" in job.params else None
+    ranked = key_phrases(text, terms, job.params["where"], background)
+    best = zip(
+        ranked.ids[: job.params["limit"]], ranked.counts.tolist(), ranked.scores.tolist(), strict=False
+    )
+    phrases = [terms.entry(term) | {"count": count, "score": round(score, 2)} for term, count, score in best]
+    return {"phrases": phrases, "background": ranked.against, "model": model.label()}
+
+
+def _background(job: RunningJob, corpus_id: str) -> Background:
+    parts = (TEXT, WORDS, TERMS)
+    with job.read() as session:
+        model = current_model(session, corpus_id)
+        recipe = session.get_one(Artifact, model.text_id).recipe if model else ""
+        found = list(filter(None, (find_artifact(session, corpus_id, part.recipe(recipe)) for part in parts)))
+    if len(found) < len(parts):
+        raise Conflict(
+            "model_outdated", "The background corpus has no usable model. Build it, and try again."
+        )
+    text, words, terms = found
+    return Background(job.load(TEXT.kind, text), job.load(WORDS.kind, words), job.load(TERMS.kind, terms))

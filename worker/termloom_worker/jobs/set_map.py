@@ -1,0 +1,12 @@
+"""Lays a set and its neighbours out in two dimensions."""
+
+from termloom_services.expansion.maps import map_set
+from termloom_shared.plain import Json
+from termloom_worker.models import StoredModel
+from termloom_worker.querying import query_of
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    model = StoredModel(job)
+    return map_set(model, query_of(job), job.params["neighbours"]) | {"model": model.label()}

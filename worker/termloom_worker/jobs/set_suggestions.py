@@ -1,0 +1,14 @@
+"""Suggests sets and their seeds."""
+
+from termloom_services.expansion.suggestions import suggest_sets
+from termloom_shared.plain import Json
+from termloom_worker.models import StoredModel
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    model = StoredModel(job)
+    return {
+        "sets": suggest_sets(model, **job.params, progress=job.progress("grouping")),
+        "model": model.label(),
+    }
