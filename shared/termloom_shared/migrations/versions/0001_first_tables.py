@@ -280,7 +280,7 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("documents", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_documents_id"), ["id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_documents_id"), ["id"], unique=False, postgresql_using="hash")
 
     op.create_table(
         "jobs",
