@@ -25,6 +25,11 @@ log = logging.getLogger(__name__)
 class ProblemApi(Api):
     ERROR_SCHEMA = Problem
 
+    def _register_responses(self) -> None:
+        self.DEFAULT_RESPONSE_CONTENT_TYPE = MEDIA_TYPE
+        super()._register_responses()
+        del self.DEFAULT_RESPONSE_CONTENT_TYPE
+
     def _register_error_handlers(self) -> None:
         self._app.register_error_handler(Exception, _answer)
 

@@ -110,7 +110,8 @@ def _rows(session: Session, table: Table, condition: ColumnElement[bool]) -> Ite
 
 def _with_derived(artifacts: list[Json], referenced: set[str]) -> list[Json]:
     kept = referenced - {None}
-    while derived := {row["id"] for row in artifacts if row["source_id"] in kept} - kept:
+    parts = [row for row in artifacts if "manifest.json" in row["files"]]  # Not the files made for download.
+    while derived := {row["id"] for row in parts if row["source_id"] in kept} - kept:
         kept |= derived
     return [row for row in artifacts if row["id"] in kept]
 

@@ -62,7 +62,8 @@ class DocumentEntry(Record):
     """Where a document is stored. Deleting or replacing the document removes its entry."""
 
     __tablename__ = "documents"
-    __table_args__ = (Index(None, "id"), {"sqlite_with_rowid": False})
+    # A hash, as the longest ids do not fit into a B-tree of PostgreSQL.
+    __table_args__ = (Index(None, "id", postgresql_using="hash"), {"sqlite_with_rowid": False})
 
     shard_id: Mapped[str] = mapped_column(ForeignKey("shards.id", ondelete="CASCADE"), primary_key=True)
     row: Mapped[int] = mapped_column(primary_key=True)
