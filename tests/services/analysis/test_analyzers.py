@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from termloom_services.analysis.choice import AnalyzerPin, candidates, load_analyzer
@@ -82,14 +84,16 @@ def test_an_impossible_choice_is_refused(language, analyzer, code):
 
 
 class TestPlugin(TestSpacy):
+    """The manual's example."""
+
     @pytest.fixture
     def analyzer(self, tmp_path, monkeypatch):
         record = tmp_path / "mine-2.0.dist-info"
         record.mkdir()
         (record / "METADATA").write_text("Name: mine\nVersion: 2.0\n")
-        (record / "entry_points.txt").write_text(
-            "[termloom.analyzers]\nmine = termloom_services.analysis.plain:PlainAnalyzer\n"
-        )
+        (record / "entry_points.txt").write_text("[termloom.analyzers]\nmine = my_package:MyAnalyzer\n")
+        manual = (Path(__file__).parents[3] / "docs" / "languages.md").read_text("utf-8")
+        (tmp_path / "my_package.py").write_text(manual.split("```python")[1].split("```")[0])
         monkeypatch.syspath_prepend(tmp_path)
         [pin] = candidates("en", "mine")
         assert pin == AnalyzerPin("mine", "en", "2.0")
