@@ -140,6 +140,17 @@ def test_a_path_s_corpus_mirrors_it_and_is_not_sent_twice(cli, tmp_path):
     assert json.loads(cli("corpora", "export", tmp_path).stdout)["text"] == "Text b."
 
 
+def test_commands_filter_on_meta(cli, client, reports, name, reports_file):
+    found = cli("concordance", reports.name, "stolen truck", "--where", "year>=2022", "--json")
+    assert {line["meta"]["year"] for line in json.loads(found.stdout)} == {2022}
+    client.corpora.create(name, [reports_file])
+    assert (
+        "80 deleted"
+        in cli("documents", "delete", name, "--where", "year=2020", "--where", "year=2021").stderr
+    )
+    assert cli("documents", "list", name, "-n", 1).stdout.splitlines()[1].startswith("report-0-2\t")
+
+
 def test_s3_is_read_only_within_allowed_prefixes_and_limits_fail_the_upload(tmp_path, monkeypatch):
     with mock_site() as site:
         site.files |= {"/data/default/a.txt": b"Ours.", "/data/default-2/b.txt": b"Theirs."}

@@ -74,8 +74,8 @@ def _wraps(lines: list[str]) -> list[bool]:
     ]
     if not open_lines:
         return wraps
-    full = _full_lines(lines, open_lines)
     finished = [line.rstrip(_CLOSERS).endswith(_SENTENCE_ENDS) for line in lines]
+    full = _full_lines(lines, open_lines, finished)
     leads_to_end = finished.copy()
     for number in reversed(open_lines):
         following = lines[number + 1]
@@ -102,23 +102,21 @@ def _is_ordinal(line: str, after_full_line: bool) -> bool:
     return after_full_line and line[0].isdigit() and "." in line[:3]
 
 
-def _full_lines(lines: list[str], open_lines: list[int]) -> set[int]:
+def _full_lines(lines: list[str], open_lines: list[int], finished: list[bool]) -> set[int]:
     """The lines that the next word would not have fitted on, if the text is wrapped to a width at all."""
     lengths = sorted(len(line) for line in lines if line)
     width = lengths[len(lengths) * 9 // 10]
     if width not in _WIDTHS:
         return set()
-    full = {n for n in open_lines if 0.8 * width <= len(lines[n]) + _first_word(lines[n + 1])}
+    # After the end of a sentence, a little spare room already speaks for the end of the paragraph.
+    needed = [width * (0.95 if ends else 0.8) for ends in finished]
+    full = {n for n in open_lines if needed[n] <= len(lines[n]) + _first_word(lines[n + 1])}
     full = {n for n in full if len(lines[n]) <= 1.3 * width}
-    cut_short = [
-        n
-        for n in full
-        if not lines[n].rstrip(_CLOSERS).endswith(_SENTENCE_ENDS) and not _LIST_ITEM.match(lines[n + 1])
-    ]
+    cut_short = [n for n in full if not finished[n] and not _LIST_ITEM.match(lines[n + 1])]
     has_sentences = any(mark in line for line in lines for mark in ".!?。؟।")
     enough = len(cut_short) >= (1 if width >= _LONG_LINE else 2) and len(cut_short) >= 0.45 * len(open_lines)
     return full if has_sentences and enough else set()
 
 
 def _first_word(line: str) -> int:
-    return max(line.find(" ", 0, 16), 1)
+    return 1 if _UNSPACED.match(line) else len(line[:30].partition(" ")[0])

@@ -6,7 +6,9 @@ import lzma
 import re
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 
@@ -24,6 +26,7 @@ _COMPRESSIONS: dict[bytes, Any] = {
     rb"\xfd7zXZ": lzma,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd,
 }
+_READ_AHEAD = 2**17
 _COMPRESSED_NAME = re.compile(r"\.(?:gz|gzip|bz2|xz|zst|zstd)$", re.I)
 _COMPRESSED_TAR_NAME = re.compile(r"\.t(?:gz|bz2?|xz|zst)$", re.I)
 _OFFICE_PARTS = {"word/document.xml": "docx", "word/document2.xml": "docx", "xl/workbook.xml": "xlsx"}
@@ -36,8 +39,23 @@ def uncompressed_name(name: str) -> str:
 def decompressed(source: Source) -> Member | None:
     for magic, codec in _COMPRESSIONS.items():
         if re.match(magic, source.head):
+            _refuse_bomb(source, codec)
             return uncompressed_name(source.name), partial(codec.open, source.stream)
     return None
+
+
+def _refuse_bomb(source: Source, codec: Any) -> None:
+    """Unpacking is far quicker than reading, so a file that swells suspiciously is measured first."""
+    if source.path is None:
+        return
+    ratio, size = source.options.limits.expansion_ratio, 0
+    damage = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)  # Reading will report it.
+    with source.path.open("rb") as file, codec.open(file) as stream, suppress(*damage):
+        while chunk := stream.read(2**20):
+            source.meter.expect(size := size + len(chunk))
+            source.meter.read(0)
+            if size < ratio * (file.tell() - _READ_AHEAD):
+                return
 
 
 def is_tar(source: Source) -> bool:

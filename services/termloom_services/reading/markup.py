@@ -1,6 +1,7 @@
 """HTML and Markdown: the running text, without navigation, code or pictures."""
 
 import re
+from itertools import accumulate
 from typing import Any
 
 from termloom_services.reading.blocks import blocks, tidy
@@ -9,6 +10,8 @@ from termloom_services.reading.source import Items, Source
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.*\n){0,200}?(?:---|\.\.\.)\n")
 _LINE_BREAK = re.compile(r"<br\b[^<>]*>", re.I)
+_DIVISION = re.compile(r"<(/?)(?:div|ul)\b", re.I)
+_DEEPEST = 500  # Finding the main text takes time in the square of the depth.
 _WRAP = "\ufdd0"  # No character; it marks the breaks that may lie inside a sentence.
 _NOT_TEXT = [
     "nav",
@@ -26,13 +29,16 @@ _NOT_TEXT = [
 def read_html(source: Source) -> Items:
     from resiliparse.parse.html import HTMLTree
 
-    tree = HTMLTree.parse(_LINE_BREAK.sub(_WRAP, source.text()))
+    page = _LINE_BREAK.sub(_WRAP, source.text())
+    depths = accumulate(-1 if closes else 1 for closes in _DIVISION.findall(page))
+    is_shallow = max(depths, default=0) <= _DEEPEST
+    tree = HTMLTree.parse(page)
     title = tidy(tree.title or "")
     if tree.body is not None:
         _deepen(tree)
         for preformatted in tree.body.query_selector_all("pre:not(:has(code))"):
             preformatted.text = preformatted.text.replace("\n", _WRAP)
-    text = _visible_text(tree, main_content=True) or _visible_text(tree, main_content=False)
+    text = _visible_text(tree, main_content=is_shallow) or _visible_text(tree, main_content=False)
     yield source.document(source.name, text, {"title": title} if title else {})
 
 

@@ -34,7 +34,7 @@ class Source:
         self, name: str, stream: Any, options: ReadOptions, mask: Mask | None, meter: Meter, path: Path | None
     ) -> None:
         """`path` is the file on disk, unless the bytes come out of a container."""
-        self.name, self.options, self.mask, self.meter, self._path = name, options, mask, meter, path
+        self.name, self.options, self.mask, self.meter, self.path = name, options, mask, meter, path
         self.longest = options.limits.document_characters
         count = meter.read if path else meter.unpack
         self.head: bytes = stream.read(CHUNK)
@@ -74,14 +74,14 @@ class Source:
     @contextmanager
     def on_disk(self) -> Iterator[Path]:
         """For formats that are read from their end."""
-        if self._path:
-            yield self._path
+        if self.path:
+            yield self.path
             return
         with tempfile.NamedTemporaryFile() as copy:
             shutil.copyfileobj(self.stream, copy, CHUNK)
             copy.flush()
-            self._path = Path(copy.name)
-            yield self._path
+            self.path = Path(copy.name)
+            yield self.path
 
     def document(
         self, id: str | None, text: str, meta: Json, conllu: str | None = None, where: str = ""

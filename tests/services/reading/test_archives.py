@@ -91,6 +91,12 @@ def test_nesting_and_unpacked_size_are_limited(read):
         assert (result.documents, result.codes) == ([], ["expanded_too_large"])
 
 
+@pytest.mark.timeout(60)
+def test_a_small_file_that_swells_is_refused_before_it_is_read(read):
+    result = read("a.txt.gz", gzip.compress(b"A line.\n" * 2**17) * 600)
+    assert (result.documents, result.codes) == ([], ["expanded_too_large"])
+
+
 def test_an_endless_row_is_passed_over_in_bounded_memory(read):
     content = gzip.compress(b'{"text": "') + gzip.compress(b"a" * 2**20) * 100 + gzip.compress(b'"}\n' + ROWS)
     tracemalloc.start()

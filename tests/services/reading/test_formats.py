@@ -152,6 +152,11 @@ def test_html_line_breaks_end_a_block_only_outside_a_sentence(read):
     assert result.texts == ["Ann Lee\nMain Street\nHe sold opium.\nShe bought heroin."]
 
 
+@pytest.mark.timeout(30)
+def test_deeply_nested_html_is_read_quickly(read):
+    assert read("a.html", "<div>" * 100_000 + "Text.").texts == ["Text."]
+
+
 def test_markdown_gives_its_prose(read):
     law = "---\ntitle: Code\n---\nArticle 1\n----\nLa *loi* [dispose](x.md)\nPour tous.\n\n"
     law += "- un\n- deux\n\n```\ncode\n```\n![image](a.png)"
