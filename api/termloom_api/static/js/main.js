@@ -1,6 +1,6 @@
 // Signs in, then draws the view that the address names.
 
-import { apiEvents, get, path } from "./core/api.js";
+import { apiEvents, get, path, Problem } from "./core/api.js";
 import { h } from "./core/dom.js";
 import { pause } from "./core/jobs.js";
 import { openOutbox } from "./core/outbox.js";
@@ -16,18 +16,14 @@ import { setTextLanguage } from "./ui/text.js";
 
 const RETRY_SECONDS = 3;
 
-addEventListener("unhandledrejection", (event) => {
-  if (event.reason?.name === "AbortError") event.preventDefault();
-  else toast(event.reason);
-});
-addEventListener("error", (event) => event.error && toast(event.error));
+for (const type of ["error", "unhandledrejection"]) addEventListener(type, reportUncaught);
 applyTheme();
 
 const identity = await signIn();
 const shell = createShell(identity);
 // Starting again leads to the sign-in form at this same address. Unsent judgements stay in the outbox.
 apiEvents.addEventListener("unauthorized", () => location.reload(), { once: true });
-openOutbox(identity.workspace);
+openOutbox(identity);
 startRouter(draw);
 
 async function draw({ segments, query, signal }) {
@@ -41,7 +37,7 @@ async function draw({ segments, query, signal }) {
     if (signal.aborted) return;
     content = failure(error.status === 404 ? "Not found" : "This view cannot be shown", error.message);
     if (error.passing) pause(RETRY_SECONDS, signal).then(refresh);
-    else if (!error.code) console.error(error);
+    else if (!(error instanceof Problem)) console.error(error);
   }
   if (!signal.aborted) shell.show(view.corpus, content);
 }
@@ -55,6 +51,14 @@ async function load(route, view) {
   const model = view.corpus?.model;
   const lacking = route.needs && (!model || (model.preliminary && route.needs === "full model"));
   return lacking ? unbuiltView(view) : route.view(view);
+}
+
+/** Only the page's own faults go on to the console. */
+function reportUncaught(event) {
+  const error = event.reason ?? event.error;
+  const abandoned = error?.name === "AbortError";
+  if (abandoned || error instanceof Problem) event.preventDefault();
+  if (error && !abandoned) toast(error);
 }
 
 function failure(title, text) {

@@ -1,10 +1,15 @@
 // Calls the public HTTP API. Paths are given without /v1.
 
-import { stored } from "./storage.js";
+let ownKey = null;
 
-export const apiKey = stored(localStorage, "key");
+/** A page keeps to one key, even if another tab signs in with a different one. */
+export function useKey(key) {
+  ownKey = key;
+}
 
-/** Fires "unauthorized" when the server refuses the stored key. */
+export const authorization = (key = ownKey) => `Bearer ${key}`;
+
+/** Fires "unauthorized" when the server refuses the key in use. */
 export const apiEvents = new EventTarget();
 
 /** An RFC 9457 problem. Its `status` is 0 if the server did not answer. */
@@ -41,7 +46,7 @@ export async function call(method, address, { query, body, signal, headers, key,
       method,
       signal,
       body: body && JSON.stringify(body),
-      headers: { Authorization: `Bearer ${key ?? apiKey.get()}`, "Content-Type": "application/json", ...headers },
+      headers: { Authorization: authorization(key), "Content-Type": "application/json", ...headers },
     });
     if (response.status === 401 && !key) apiEvents.dispatchEvent(new Event("unauthorized"));
     if (!response.ok) throw problemFrom(response.status, await response.text());
@@ -63,6 +68,15 @@ export function problemFrom(status, text) {
 
 export const get = (address, query, signal) => call("GET", address, { query, signal });
 export const post = (address, body = {}, signal) => call("POST", address, { body, signal });
+
+/** The rows of an export in JSON Lines. */
+export async function getLines(address, signal) {
+  const text = await call("GET", address, { signal, read: (response) => response.text() });
+  return text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+}
 
 /** Every item of a short list. */
 export async function getAll(address, query, signal) {

@@ -22,8 +22,11 @@ export function bytes(size) {
   return `${(size / 1000 ** power).toFixed(power ? 1 : 0)} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
 }
 
+/** A file's name without its endings, or the name of its outermost folder. */
+export const stemOf = (filename) => filename.split("/")[0].replace(/(\.\w{1,7})+$/, "");
+
 /** Turns any text into a name that the API accepts. */
-export function asName(text) {
+function asName(text) {
   const allowed = text.normalize("NFC").replace(/[^\p{L}\p{N}_.-]+/gu, "-");
   return [...allowed.replace(/^[.-]+|[.-]+$/g, "")].slice(0, 90).join("");
 }

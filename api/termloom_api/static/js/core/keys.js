@@ -16,6 +16,13 @@ export function bindKeys(actions, signal) {
   addEventListener("keydown", onKey, { signal });
 }
 
+/** Escape leaves a field, so that the shortcuts apply again. */
+export function bindEscape() {
+  addEventListener("keydown", ({ key, target, defaultPrevented, isComposing }) => {
+    if (key === "Escape" && !defaultPrevented && !isComposing && target.matches(TYPING)) target.blur();
+  });
+}
+
 /** With an Arabic, Cyrillic or Chinese layout, a letter is known by its place on the keyboard. */
 function keyOf({ key, code }) {
   const foreign = !/^[ -~]$/.test(key) && code.startsWith("Key");

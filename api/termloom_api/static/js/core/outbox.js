@@ -3,7 +3,7 @@
 // Each has a storage key of its own, so that tabs cannot overwrite one another's. Its id is also its Idempotency-Key,
 // so it counts once however often it is sent, and by whichever tab.
 
-import { call } from "./api.js";
+import { call, Problem } from "./api.js";
 import { randomId } from "./storage.js";
 
 const PREFIX = "termloom.outbox.";
@@ -12,6 +12,7 @@ const TIMEOUT_MS = 20_000;
 
 const events = new EventTarget();
 let workspace = null;
+let mayWrite = false;
 let sending = false;
 let retryTimer;
 
@@ -35,8 +36,9 @@ export function waiting(resource) {
     .sort((a, b) => a.order - b.order);
 }
 
-/** Posts `body` to `resource/action`. Until it has arrived, views show its `effect`: `[id, verdict]` pairs. */
+/** Posts `body` to `resource/action`. Until it has arrived, views show its `effect`: `[id, verdict]`. */
 export function enqueue({ resource, action, body, effect }) {
+  if (!mayWrite) throw new Problem({ detail: "Your key can only read. To judge, sign in with a write key." });
   const order = (waiting().at(-1)?.order ?? 0) + 1;
   save({ id: randomId(), order, workspace, resource, action, body, effect });
   announce();
@@ -102,8 +104,9 @@ async function send(entry) {
 }
 
 /** Entries belong to the workspace that they were made in, and wait for one of its keys. */
-export function openOutbox(name) {
-  workspace = name;
+export function openOutbox(identity) {
+  workspace = identity.workspace;
+  mayWrite = identity.role !== "read";
   addEventListener("online", flush);
   addEventListener("storage", ({ key, oldValue, newValue }) => {
     if (!key?.startsWith(PREFIX)) return;

@@ -40,16 +40,23 @@ export function activityPanel(view, running) {
   function show({ progress }) {
     const now = STEPS.findIndex(([, stages]) => stages.test(progress.stage ?? ""));
     const step = ([label], index) =>
-      h(index < now ? "li.done" : "li", { "aria-current": index === now ? "step" : null }, h("span", index < now ? icon("accept") : index + 1), label);
+      h(
+        index < now ? "li.done" : "li",
+        { "aria-current": index === now ? "step" : null },
+        h("span", index < now ? icon("accept") : index + 1),
+        label,
+      );
     fill(steps, STEPS.map(step));
     fill(bar, progressBar(progress));
   }
 
   async function follow() {
-    for (let changed = false; !changed || document.querySelector("dialog[open]"); ) {
+    for (let changed = false; !changed || document.querySelector("dialog[open]");) {
       await pause(POLL_SECONDS, view.signal);
       try {
-        const [job, corpus] = await Promise.all([`/jobs/${running[0].id}`, view.corpus.path].map((path) => get(path, {}, view.signal)));
+        const [job, corpus] = await Promise.all(
+          [`/jobs/${running[0].id}`, view.corpus.path].map((path) => get(path, {}, view.signal)),
+        );
         changed = isFinished(job) || corpus.model?.number !== view.corpus.model?.number;
         if (!isFinished(job)) show(job);
       } catch (error) {

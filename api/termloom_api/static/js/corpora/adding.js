@@ -2,13 +2,13 @@
 
 import { call, path, post } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { bytes, count, dotted, freeName, languageName } from "../core/format.js";
+import { bytes, count, dotted, freeName, languageName, stemOf } from "../core/format.js";
 import { go } from "../core/router.js";
+import { upload } from "../core/upload.js";
 import { button, checkbox, field, form, input, more, submitButton } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/notices.js";
 import { progressBar } from "../ui/progress.js";
-import { upload } from "./upload.js";
 
 const COMMON_LANGUAGES = "ar de en es fr it ja ko nl pl pt ru sv tr uk zh".split(" ");
 
@@ -51,10 +51,13 @@ export function askToAdd({ files, hidden }, { corpus, taken }) {
 }
 
 function namingFields(files, taken) {
-  const stem = files[0].name.split("/")[0].replace(/(\.\w{1,7})+$/, "");
-  const name = input({ required: true, autofocus: true, value: freeName(stem, taken) });
+  const name = input({ required: true, autofocus: true, value: freeName(stemOf(files[0].name), taken) });
   const language = input({ list: "languages", placeholder: "Detect it", pattern: "[A-Za-z]{2,3}" });
-  const codes = h("datalist", { id: "languages" }, COMMON_LANGUAGES.map((value) => h("option", { value }, languageName(value))));
+  const codes = h(
+    "datalist",
+    { id: "languages" },
+    COMMON_LANGUAGES.map((value) => h("option", { value }, languageName(value))),
+  );
   return {
     element: h(".pair", field("Name", name), field("Language", language, "A code, such as en or de."), codes),
     values: () => ({ name: freeName(name.value, []), language: language.value.toLowerCase() || null }),

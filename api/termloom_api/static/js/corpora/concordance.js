@@ -31,21 +31,34 @@ export async function concordanceView(view) {
     view,
     {
       title: "Concordance",
-      recipes: () => [{ title: "Find a term", path: source.path, query: { term: example }, python: printEach(py`corpus.concordance(${example})`) }],
+      recipes: () => [
+        {
+          title: "Find a term",
+          path: source.path,
+          query: { term: example },
+          python: printEach(py`corpus.concordance(${example})`),
+        },
+      ],
     },
     h(".search", { role: "search" }, search.element),
-    first ? results(corpus, first, source) : empty("search", "See how a word is used", "Every case and inflection of it is found, in its sentence."),
+    first
+      ? results(corpus, first, source)
+      : empty("search", "See how a word is used", "Every case and inflection of it is found, in its sentence."),
   );
 }
 
 function results(corpus, first, source) {
-  if (!first.total) return empty("search", "No match", "Check the spelling, or type the first letters and choose a completion.");
+  if (!first.total)
+    return empty("search", "No match", "Check the spelling, or type the first letters and choose a completion.");
   const rate = (first.total / corpus.model.summary.tokens) * 1e6;
   const seed = withQuery(`${corpus.path}/sets`, { seed: source.query.term });
   return [
     h(
       ".row.apart",
-      h("p.muted", dotted(count(first.total, "match", "matches"), `${number(Number(rate.toPrecision(3)))} per million tokens`)),
+      h(
+        "p.muted",
+        dotted(count(first.total, "match", "matches"), `${number(Number(rate.toPrecision(3)))} per million tokens`),
+      ),
       h("a.quiet", { href: seed }, "Start a set"),
     ),
     paged(kwicList(), first, (found) => kwicLine(corpus, found), source),

@@ -10,7 +10,12 @@ export const DEMO_NAME = "wikipedia-demo";
 export function demoCredit() {
   const href = "https://creativecommons.org/licenses/by-sa/3.0/";
   const licence = h("a", { href, target: "_blank", rel: "noreferrer" }, "CC BY-SA");
-  return h("p.hint", "Text by the contributors of English Wikipedia, under ", licence, ", from the excerpt that ships with gensim.");
+  return h(
+    "p.hint",
+    "Text by the contributors of English Wikipedia, under ",
+    licence,
+    ", from the excerpt that ships with gensim.",
+  );
 }
 
 export function demoOffer() {

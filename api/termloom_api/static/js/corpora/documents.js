@@ -6,7 +6,7 @@ import { count, number } from "../core/format.js";
 import { exportButton } from "../ui/exports.js";
 import { paged, table } from "../ui/lists.js";
 import { empty } from "../ui/notices.js";
-import { page } from "../ui/page.js";
+import { deleteButton, page } from "../ui/page.js";
 import { printEach, py } from "../ui/recipes.js";
 import { marked, metaList, term, text } from "../ui/text.js";
 
@@ -43,8 +43,14 @@ async function oneDocument(view) {
   const address = corpus.path + path`/documents/${query.id}`;
   const found = await get(address, {}, signal);
   const spans = "end" in query ? [{ start: Number(query.start), end: Number(query.end) }] : [];
-  const body = text("article.panel.document", marked(found.text, spans, { context: Infinity }));
+  const body = text("article.panel.document", marked(found.text, spans));
   body.querySelector("mark")?.setAttribute("data-reveal", "");
-  const recipe = { title: "Read a document", path: address, python: py`print(corpus.documents.get(${found.id})["text"])` };
-  return page(view, { title: found.id, recipes: () => [recipe] }, metaList(found.meta), body);
+  const recipe = {
+    title: "Read a document",
+    path: address,
+    python: py`print(corpus.documents.get(${found.id})["text"])`,
+  };
+  const loses = "The next build also removes its sentences from every model and result.";
+  const actions = deleteButton({ what: "document", name: found.id, loses, path: address, then: corpus.path });
+  return page(view, { title: found.id, actions, recipes: () => [recipe] }, metaList(found.meta), body);
 }

@@ -20,7 +20,11 @@ export function dropzone({ title, onFiles, signal }) {
     icon("upload"),
     h("h2", title),
     h("p.hint", "Text, PDF, Word, HTML, CSV, Excel, JSON Lines, wiki dumps, archives and more, in any language."),
-    h(".row.centre", button("Choose files", () => files.click()), button("Choose a folder", () => folder.click())),
+    h(
+      ".row.centre",
+      button("Choose files", () => files.click()),
+      button("Choose a folder", () => folder.click()),
+    ),
     files,
     folder,
   );

@@ -11,7 +11,12 @@ import { stateBadge } from "./overview.js";
 
 const RECIPES = [
   { title: "List the corpora", path: "/corpora", python: "print(list(client.corpora.list()))" },
-  { title: "Create one", path: "/corpora", body: { name: "reports" }, python: 'corpus = client.corpora.create("reports")' },
+  {
+    title: "Create one",
+    path: "/corpora",
+    body: { name: "reports" },
+    python: 'corpus = client.corpora.create("reports")',
+  },
   {
     title: "Add files",
     path: "/corpora/reports/documents",
@@ -30,11 +35,17 @@ export async function homeView(view) {
     view,
     {
       title: first ? "Find the vocabulary of your text" : "Corpora",
-      lead: first && "Termloom proposes entity sets, relations and a thesaurus, with the sentences behind them. You say yes or no.",
+      lead:
+        first &&
+        "Termloom proposes entity sets, relations and a thesaurus, with the sentences behind them. You say yes or no.",
       recipes: () => RECIPES,
     },
     !first && h(".tiles", corpora.map(corpusTile)),
-    dropzone({ title: "Drop files or a folder to start a corpus", signal: view.signal, onFiles: (found) => askToAdd(found, { taken }) }),
+    dropzone({
+      title: "Drop files or a folder to start a corpus",
+      signal: view.signal,
+      onFiles: (found) => askToAdd(found, { taken }),
+    }),
     !taken.includes(DEMO_NAME) && demoOffer(),
   );
 }

@@ -25,7 +25,11 @@ const NEXT_STEPS = [
 
 export function stateBadge(corpus) {
   if (corpus.up_to_date) return h("span.badge.accept", "Ready");
-  const state = !corpus.model ? "Not built" : corpus.model.preliminary ? "Preliminary model" : "Changed since its build";
+  const state = !corpus.model
+    ? "Not built"
+    : corpus.model.preliminary
+      ? "Preliminary model"
+      : "Changed since its build";
   return h("span.badge.undecided", state);
 }
 
@@ -38,7 +42,11 @@ export async function overviewView(view) {
     view,
     {
       title: corpus.name,
-      lead: dotted(languageName(corpus.language), corpus.analyzer && `analysed with ${corpus.analyzer}`, corpus.model && `model ${corpus.model.number}`),
+      lead: dotted(
+        languageName(corpus.language),
+        corpus.analyzer && `analysed with ${corpus.analyzer}`,
+        corpus.model && `model ${corpus.model.number}`,
+      ),
       actions: [
         exportButton(() => [{ title: "Documents", path: `${corpus.path}/export`, formats }]),
         deleteButton({ what: "corpus", name: corpus.name, loses, path: corpus.path, then: "/" }),
@@ -46,7 +54,13 @@ export async function overviewView(view) {
       recipes: () => recipes(corpus),
     },
     buildState(view, jobs),
-    corpus.model && [figures(corpus), h(".tiles.three", NEXT_STEPS.map((step) => nextStep(corpus, step)))],
+    corpus.model && [
+      figures(corpus),
+      h(
+        ".tiles.three",
+        NEXT_STEPS.map((step) => nextStep(corpus, step)),
+      ),
+    ],
     corpus.model && !corpus.model.preliminary && phraseCloud(view),
     (jobs.build?.result?.notes ?? []).map((note) => notice("info", note)),
     jobs.upload?.finished_at && uploadReport(jobs.upload),
@@ -71,14 +85,27 @@ function buildState(view, { build, running }) {
   const start = () => post(`${corpus.path}/builds`).then(refresh);
   const again = button("Build", start, { kind: ".primary.small" });
   if (build?.state === "failed") return notice("error", `The build failed. ${build.error.detail}`, again);
-  if (build?.state === "cancelled") return notice("warning", "The build was cancelled. The next one keeps what it had finished.", again);
-  return notice("info", corpus.model ? "The documents have changed since the last build." : "The corpus is not built yet.", again);
+  if (build?.state === "cancelled")
+    return notice("warning", "The build was cancelled. The next one keeps what it had finished.", again);
+  return notice(
+    "info",
+    corpus.model ? "The documents have changed since the last build." : "The corpus is not built yet.",
+    again,
+  );
 }
 
 function figures(corpus) {
   const { sentences, tokens, terms } = corpus.model.summary;
-  const known = Object.entries({ Documents: corpus.documents, Sentences: sentences, Tokens: tokens, Terms: terms }).filter(([, value]) => value != null);
-  return h("dl.figures", known.map(([name, value]) => h("", h("dt", name), h("dd", number(value)))));
+  const known = Object.entries({
+    Documents: corpus.documents,
+    Sentences: sentences,
+    Tokens: tokens,
+    Terms: terms,
+  }).filter(([, value]) => value != null);
+  return h(
+    "dl.figures",
+    known.map(([name, value]) => h("", h("dt", name), h("dd", number(value)))),
+  );
 }
 
 function nextStep(corpus, [section, title, text]) {
@@ -87,7 +114,13 @@ function nextStep(corpus, [section, title, text]) {
 
 function recipes({ path }) {
   return [
-    { title: "Add files", path: `${path}/documents`, upload: "reports.jsonl", job: true, python: 'corpus.upload(["reports.jsonl"]).wait()' },
+    {
+      title: "Add files",
+      path: `${path}/documents`,
+      upload: "reports.jsonl",
+      job: true,
+      python: 'corpus.upload(["reports.jsonl"]).wait()',
+    },
     { title: "Build", path: `${path}/builds`, body: {}, job: true, python: "corpus.build().wait()" },
     { title: "Read its state", path, python: "print(corpus.reload().fields)" },
     exportRecipe(`${path}/export`, "corpus.export", { format: "jsonl" }, "documents.jsonl"),

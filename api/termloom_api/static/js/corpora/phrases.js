@@ -23,7 +23,11 @@ export async function phrasesView(view) {
   const body = { limit: SHOWN, background: query.background };
   const backgrounds = [["", "general language"], ...others.map(({ name }) => [name, name])];
   const onchange = ({ target }) => go(location.pathname, { background: target.value });
-  const terms = { title: "All terms", hint: "With their forms and counts, the commonest first.", path: `${corpus.path}/terms/export` };
+  const terms = {
+    title: "All terms",
+    hint: "With their forms and counts, the commonest first.",
+    path: `${corpus.path}/terms/export`,
+  };
   return page(
     view,
     {
@@ -31,17 +35,29 @@ export async function phrasesView(view) {
       lead: "What this text talks about more than other text does.",
       actions: exportButton(() => [{ ...terms, formats: ["csv", "jsonl", "parquet"] }]),
       recipes: () => [
-        { title: "Rank key phrases", path, body, job: true, python: py`print(corpus.terms.key_phrases(${keywords(body)}).wait()["phrases"])` },
+        {
+          title: "Rank key phrases",
+          path,
+          body,
+          job: true,
+          python: py`print(corpus.terms.key_phrases(${keywords(body)}).wait()["phrases"])`,
+        },
         exportRecipe(terms.path, "corpus.terms.export", { format: "csv" }, "terms.csv"),
       ],
     },
-    others.length > 0 && h("label.row", "Compared with", select(backgrounds, query.background, { onchange, "data-focus": "background" in query })),
+    others.length > 0 &&
+      h(
+        "label.row",
+        "Compared with",
+        select(backgrounds, query.background, { onchange, "data-focus": "background" in query }),
+      ),
     jobResult(path, body, signal, ({ phrases }) => phraseTable(corpus, phrases)),
   );
 }
 
 function phraseTable(corpus, phrases) {
-  if (!phrases.length) return empty("phrases", "No phrase stands out", "Add more text, or compare with another corpus.");
+  if (!phrases.length)
+    return empty("phrases", "No phrase stands out", "Add more text, or compare with another corpus.");
   const row = (phrase, index) =>
     h(
       "tr",
@@ -52,12 +68,23 @@ function phraseTable(corpus, phrases) {
       h("td.optional", meter(phrase.score / phrases[0].score, phrase.score.toFixed(1))),
       h("td.actions", h("a.quiet", { href: withQuery(`${corpus.path}/sets`, { seed: phrase.term }) }, "Start a set")),
     );
-  const columns = [["#", ".rank"], "Phrase", ["Other forms", ".optional"], ["Count", ".number"], ["Keyness", ".optional"], ""];
+  const columns = [
+    ["#", ".rank"],
+    "Phrase",
+    ["Other forms", ".optional"],
+    ["Count", ".number"],
+    ["Keyness", ".optional"],
+    "",
+  ];
   return table(columns, phrases.map(row)).element;
 }
 
 export function phraseCloud({ corpus, signal }) {
-  const chips = ({ phrases }) => h("ul.chips", phrases.map((phrase) => h("li.chip", concordanceLink(corpus, phrase.term))));
+  const chips = ({ phrases }) =>
+    h(
+      "ul.chips",
+      phrases.map((phrase) => h("li.chip", concordanceLink(corpus, phrase.term))),
+    );
   const all = h("a.quiet", { href: `${corpus.path}/phrases` }, "See all");
   return panel(["Key phrases", all], jobResult(`${corpus.path}/key-phrases`, { limit: PREVIEWED }, signal, chips));
 }

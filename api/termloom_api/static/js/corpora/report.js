@@ -11,13 +11,16 @@ const OPEN_UP_TO = 5;
 
 export function uploadReport(job) {
   const report = job.result ?? job.error ?? {};
-  const changes = ["added", "replaced", "unchanged", "deleted"].map((name) => report[name] && `${number(report[name])} ${name}`);
+  const changes = ["added", "replaced", "unchanged", "deleted"].map(
+    (name) => report[name] && `${number(report[name])} ${name}`,
+  );
   const skipped = Object.values(report.skipped_counts ?? {}).reduce((sum, some) => sum + some, 0);
   return panel(
     ["Latest upload", h("span.muted", moment(job.created_at))],
     h(
       ".stack.tight",
-      job.state === "succeeded" && h("p", dotted(...changes, skipped ? `${number(skipped)} skipped` : "nothing skipped")),
+      job.state === "succeeded" &&
+        h("p", dotted(...changes, skipped ? `${number(skipped)} skipped` : "nothing skipped")),
       job.state === "cancelled" && h("p", "It was cancelled, and added nothing."),
       job.state === "failed" && problemNotice({ message: job.error.detail }),
       groups("Skipped", report.skipped, report.skipped_counts),

@@ -17,7 +17,11 @@ export function bindVerdictKeys(decide, signal, verdicts = Object.keys(KEYS)) {
 export function verdictButton(verdict, decide) {
   const [key] = KEYS[verdict];
   const label = [VERDICT_NAMES[verdict], h("kbd", { "aria-hidden": true }, key)];
-  return button(label, () => decide(verdict), { kind: `.verdict.${verdict}`, symbol: verdict, "aria-keyshortcuts": key });
+  return button(label, () => decide(verdict), {
+    kind: `.verdict.${verdict}`,
+    symbol: verdict,
+    "aria-keyshortcuts": key,
+  });
 }
 
 /** A small yes and no for a row. Pressing the one that is set takes the judgement back. */
@@ -36,7 +40,10 @@ export function liveToggles(judge, id, options, signal) {
   const element = h("span");
   const draw = () => {
     const verdict = judge.verdictOf(id, options.previous);
-    fill(element, verdictToggles(id, options.label, verdict, (given) => judge.judge(id, given, options)));
+    fill(
+      element,
+      verdictToggles(id, options.label, verdict, (given) => judge.judge(id, given, options)),
+    );
     element.dataset.verdict = verdict ?? "";
   };
   judge.addEventListener("change", draw, { signal });
@@ -48,7 +55,7 @@ export function liveToggles(judge, id, options, signal) {
 export function undoControl(judge, signal) {
   const last = h("span.last");
   const label = ["Undo", h("kbd", { "aria-hidden": true }, "z")];
-  const undo = button(label, () => void judge.undo(), { kind: ".plain", symbol: "undo", "aria-keyshortcuts": "z" });
+  const undo = button(label, () => judge.undo(), { kind: ".plain", symbol: "undo", "aria-keyshortcuts": "z" });
 
   function update() {
     const step = judge.steps.at(-1);
@@ -57,7 +64,7 @@ export function undoControl(judge, signal) {
     fill(last, step && [icon(step.verdict ?? "trash"), term(step.label)]);
   }
 
-  judge.addEventListener("change", update);
+  judge.addEventListener("step", update);
   bindKeys({ z: () => judge.undo() }, signal);
   update();
   return h(".undo", last, undo);

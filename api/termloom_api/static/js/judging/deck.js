@@ -50,13 +50,18 @@ export function deck({ judge, signal, question, load, idOf, labelOf, card, row, 
     const again = button("Try again", () => ranking.update(), { kind: ".small" });
     if (ranking.error) return problemNotice(ranking.error, again);
     if (ranking.loading) return progressBar({ stage: "ranking" });
-    if (judge.unsaved.length) return empty("info", "Waiting for the server", "More will follow once it has your judgements.");
+    if (judge.unsaved.length)
+      return empty("info", "Waiting for the server", "More will follow once it has your judgements.");
     return finished;
   }
 
   function entry(item) {
     const id = idOf(item);
-    return h("li", { "data-id": id }, h("button", { type: "button", "data-key": id, onclick: () => show(item) }, row(item)));
+    return h(
+      "li",
+      { "data-id": id },
+      h("button", { type: "button", "data-key": id, onclick: () => show(item) }, row(item)),
+    );
   }
 
   function show(item) {
@@ -81,12 +86,22 @@ export function deck({ judge, signal, question, load, idOf, labelOf, card, row, 
   bindKeys({ j: () => move(1), k: () => move(-1) }, signal);
   ranking.update();
   draw();
-  return h(".deck", h("section.card", { "aria-label": "To judge" }, face, h(".verdicts", buttons, undoControl(judge, signal))), upNext);
+  return h(
+    ".deck",
+    h("section.card", { "aria-label": "To judge" }, face, h(".verdicts", buttons, undoControl(judge, signal))),
+    upNext,
+  );
 }
 
 /** Lets rows glide to their new places, so that the eye can follow what a judgement did. */
 function sliding(list, change) {
-  const places = () => new Map([...list.children].map((row) => [row.dataset.id, row.getBoundingClientRect().top - list.getBoundingClientRect().top]));
+  const places = () =>
+    new Map(
+      [...list.children].map((row) => [
+        row.dataset.id,
+        row.getBoundingClientRect().top - list.getBoundingClientRect().top,
+      ]),
+    );
   const before = places();
   change();
   if (matchMedia("(prefers-reduced-motion)").matches) return;

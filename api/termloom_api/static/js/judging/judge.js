@@ -10,7 +10,8 @@ export const VERDICT_NAMES = { accept: "Yes", reject: "No", undecided: "Undecide
 
 /**
  * Subclasses give `request(id, verdict, item)`, where a verdict of null forgets the judgement.
- * It fires "change" whenever verdicts may have changed, and "saved" when the server has taken one.
+ * It fires "change" whenever verdicts may have changed, "saved" when the server has taken one, "step" when this tab
+ * has judged or undone, and "undo" with the step that it took back.
  */
 export class Judge extends EventTarget {
   /** Verdicts that the server is known to have. */
@@ -40,7 +41,7 @@ export class Judge extends EventTarget {
   }
 
   verdicts() {
-    return new Map([...this.known, ...this.unsaved.flatMap((entry) => entry.effect)]);
+    return new Map([...this.known, ...this.unsaved.map((entry) => entry.effect)]);
   }
 
   /** `given` is the verdict that the server sent with the row. */
@@ -52,20 +53,16 @@ export class Judge extends EventTarget {
   /** `item` is what was shown, for showing it again after an undo. */
   judge(id, verdict, { label = id, item, previous = null } = {}) {
     const step = { id, verdict, label, item, previous: this.verdictOf(id, previous) };
-    this.#steps.set([...this.steps, step].slice(-UNDO_STEPS));
-    this.#send(this.request(id, verdict, item), id, verdict);
+    this.#send(this.request(id, verdict, item), [id, verdict], [...this.steps, step].slice(-UNDO_STEPS));
     say(`${VERDICT_NAMES[verdict] ?? "Removed"}: ${label}`);
   }
 
-  /** Gives the step that was taken back, if there was one. */
   undo() {
     const step = this.steps.at(-1);
-    if (!step) return null;
-    this.#steps.set(this.steps.slice(0, -1));
-    this.#send(this.undoRequest(step), step.id, step.previous);
+    if (!step) return;
+    this.#send(this.undoRequest(step), [step.id, step.previous], this.steps.slice(0, -1));
     say(`Undone: ${step.label}`);
     this.dispatchEvent(new CustomEvent("undo", { detail: step }));
-    return step;
   }
 
   forgetSteps() {
@@ -77,10 +74,12 @@ export class Judge extends EventTarget {
   }
 
   confirm(sent) {
-    for (const [id, verdict] of sent.effect) this.known.set(id, verdict);
+    this.known.set(...sent.effect);
   }
 
-  #send({ action = "judgements", body }, id, verdict) {
-    enqueue({ resource: this.resource, action, body, effect: [[id, verdict]] });
+  #send({ action = "judgements", body }, effect, steps) {
+    enqueue({ resource: this.resource, action, body, effect });
+    this.#steps.set(steps);
+    this.dispatchEvent(new Event("step"));
   }
 }

@@ -5,7 +5,7 @@ import { pause } from "../core/jobs.js";
 const RETRY_SECONDS = 3;
 
 export class Ranking {
-  /** Null until the first answer. */
+  /** Null until the first answer, and after a refusal. */
   items = null;
   error = null;
   loading = false;
@@ -28,6 +28,7 @@ export class Ranking {
         if (this.signal.aborted) return;
         this.error = error;
         if (error.passing) pause(RETRY_SECONDS, this.signal).then(() => this.error && this.update());
+        else this.items = null;
       }
       this.loading = this.#stale;
       this.onChange();

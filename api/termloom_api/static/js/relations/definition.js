@@ -5,15 +5,23 @@ import { capital } from "../core/format.js";
 import { termInput } from "../ui/completion.js";
 import { button, field, input, select } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
+import { slot } from "./wording.js";
 
 const TYPES = ["person", "organization", "location", "group", "product", "event", "date", "quantity", "misc"];
 
 export function definitionFields(corpus, sets, { onArguments, focus }) {
   const verbs = input({ placeholder: "sell, supply", "data-focus": focus });
   const pairs = pairFields(corpus);
-  const kinds = [["", "Any term"], ...sets.map(({ name }) => [`set:${name}`, `Set: ${name}`]), ...TYPES.map((type) => [`type:${type}`, `Any ${type === "misc" ? "other name" : type}`])];
-  const sides = { head: select(kinds, "", { onchange: onArguments }), tail: select(kinds, "", { onchange: onArguments }) };
-  const sideField = (side, slot) => field([h("mark.slot", { "data-kind": side }, slot), ` ${capital(side)}`], sides[side]);
+  const kinds = [
+    ["", "Any term"],
+    ...sets.map(({ name }) => [`set:${name}`, `Set: ${name}`]),
+    ...TYPES.map((type) => [`type:${type}`, `Any ${type === "misc" ? "other name" : type}`]),
+  ];
+  const sides = {
+    head: select(kinds, "", { onchange: onArguments }),
+    tail: select(kinds, "", { onchange: onArguments }),
+  };
+  const sideField = (side, letter) => field([slot(letter), ` ${capital(side)}`], sides[side]);
 
   function argumentValues() {
     const chosen = Object.entries(sides).filter(([, control]) => control.value);
@@ -24,7 +32,11 @@ export function definitionFields(corpus, sets, { onArguments, focus }) {
     return Object.fromEntries(chosen.map(entry));
   }
 
-  const typedVerbs = () => verbs.value.split(/[,;،，、]/).map((verb) => verb.trim()).filter(Boolean);
+  const typedVerbs = () =>
+    verbs.value
+      .split(/[,;،，、]/)
+      .map((verb) => verb.trim())
+      .filter(Boolean);
   return {
     argumentValues,
     seedValues: () => ({ seed_verbs: typedVerbs(), seed_pairs: pairs.values() }),
@@ -41,7 +53,8 @@ function pairFields(corpus) {
   const list = h(".stack.tight");
 
   function addRow() {
-    const side = (label) => termInput(corpus, { label: `${label} of pair ${rows.length + 1}`, placeholder: label, keep: true });
+    const side = (label) =>
+      termInput(corpus, { label: `${label} of pair ${rows.length + 1}`, placeholder: label, keep: true });
     const [head, tail] = [side("Head"), side("Tail")];
     rows.push([head.field, tail.field]);
     list.append(h(".seed-pair", head.element, icon("arrow"), tail.element));
@@ -50,7 +63,8 @@ function pairFields(corpus) {
 
   function values() {
     const pairs = rows.map((fields) => fields.map((one) => one.value.trim())).filter((pair) => pair.some(Boolean));
-    if (pairs.some((pair) => pair.includes(""))) throw new Error("A pair lacks its head or its tail. Fill it in, or empty the other.");
+    if (pairs.some((pair) => pair.includes("")))
+      throw new Error("A pair lacks its head or its tail. Fill it in, or empty the other.");
     return pairs;
   }
 

@@ -3,6 +3,7 @@
 import { get, path } from "../core/api.js";
 import { resultOf } from "../core/jobs.js";
 import { Judge } from "../judging/judge.js";
+import { toast } from "../ui/notices.js";
 
 /** The verdict behind the API's `judgement` of a row. */
 export const storedVerdict = (row) => ({ accepted: "accept", rejected: "reject" })[row.judgement] ?? null;
@@ -26,11 +27,15 @@ export class RelationJudge extends Judge {
 
   /** Resolves when the latest judgement has been learned, or could not be. */
   settled() {
-    return Promise.allSettled([this.#relearning]);
+    return this.#relearning;
   }
 
   async #relearn(job, signal) {
-    this.fields = await (job ? resultOf(job, { signal }) : get(this.resource, {}, signal));
-    this.dispatchEvent(new Event("learned"));
+    try {
+      this.fields = await (job ? resultOf(job, { signal }) : get(this.resource, {}, signal));
+      this.dispatchEvent(new Event("learned"));
+    } catch (error) {
+      if (!signal.aborted) toast(new Error(`The judgement is saved, but not learned yet. ${error.message}`));
+    }
   }
 }

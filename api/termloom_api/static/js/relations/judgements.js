@@ -31,9 +31,14 @@ export async function relationJudgementsView(view) {
     );
   }
 
-  const recipes = () => [{ title: "List its judgements", path: source.path, python: printEach("relation.judgements()") }];
+  const recipes = () => [
+    { title: "List its judgements", path: source.path, python: printEach("relation.judgements()") },
+  ];
   const content = first.items.length
-    ? [h(".toolbar", undoControl(judge, signal)), paged(table(["Kind", "Judged", ["Document", ".optional"], ""]), first, row, source)]
+    ? [
+        h(".toolbar", undoControl(judge, signal)),
+        paged(table(["Kind", "Judged", ["Document", ".optional"], ""]), first, row, source),
+      ]
     : empty("relations", "No judgements yet", "Those that you make on patterns and mentions are listed here.");
   return relationPage(view, judge, { recipes }, content);
 }

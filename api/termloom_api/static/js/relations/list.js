@@ -55,8 +55,21 @@ export async function relationsView(view) {
   function suggest() {
     const start = (pattern) => learn({ seed_patterns: [pattern.id] }, pattern.phrase.replace(/\b[XY]\b/g, "").trim());
     const render = ({ suggestions }) =>
-      suggestions.length ? h(".tiles", suggestions.map((one) => suggestionTile(one, start))) : h("p.muted", "No wording is frequent between these two.");
-    fill(suggested, jobResult(`${corpus.path}/relation-suggestions`, { ...definition.argumentValues(), limit: SUGGESTED }, signal, render));
+      suggestions.length
+        ? h(
+            ".tiles",
+            suggestions.map((one) => suggestionTile(one, start)),
+          )
+        : h("p.muted", "No wording is frequent between these two.");
+    fill(
+      suggested,
+      jobResult(
+        `${corpus.path}/relation-suggestions`,
+        { ...definition.argumentValues(), limit: SUGGESTED },
+        signal,
+        render,
+      ),
+    );
   }
 
   const recipes = () => {
@@ -65,20 +78,41 @@ export async function relationsView(view) {
     const [title, values] = [nameFor(seeds.seed_verbs[0] ?? ""), { ...definition.argumentValues(), ...seeds }];
     return [
       { title: "List the relations", path: address, python: printEach("corpus.relations.list()") },
-      { title: "Learn one", path: address, body: { name: title, ...values }, job: true, python: py`corpus.relations.create(${title}, ${keywords(values)})` },
+      {
+        title: "Learn one",
+        path: address,
+        body: { name: title, ...values },
+        job: true,
+        python: py`corpus.relations.create(${title}, ${keywords(values)})`,
+      },
     ];
   };
   offerSuggestions();
   return page(
     view,
-    { title: "Relations", lead: "Say what links two things, such as who sells what. Termloom finds the other ways in which the text says it.", recipes },
-    relations.length > 0 && h(".tiles", relations.map((one) => tile(address + path`/${one.name}`, one.name, h("span.muted", relationSummary(one))))),
+    {
+      title: "Relations",
+      lead: "Say what links two things, such as who sells what. Termloom finds the other ways in which the text says it.",
+      recipes,
+    },
+    relations.length > 0 &&
+      h(
+        ".tiles",
+        relations.map((one) => tile(address + path`/${one.name}`, one.name, h("span.muted", relationSummary(one)))),
+      ),
     pending,
-    panel("New relation", form(submit, definition.element, h(".starter.short", field("Name", name), submitButton("Find it")), progress)),
+    panel(
+      "New relation",
+      form(submit, definition.element, h(".starter.short", field("Name", name), submitButton("Find it")), progress),
+    ),
     h(
       "section.stack.tight",
       { "aria-label": "Suggested relations" },
-      h("", h("h2", "Or start from a wording that is frequent"), h("p.hint", "Between the head and the tail chosen above.")),
+      h(
+        "",
+        h("h2", "Or start from a wording that is frequent"),
+        h("p.hint", "Between the head and the tail chosen above."),
+      ),
       suggested,
     ),
   );
@@ -86,6 +120,9 @@ export async function relationsView(view) {
 
 function suggestionTile(pattern, start) {
   const examples = pattern.seed_pairs.slice(0, 3).map((pair) => pair.join(" → "));
-  const content = [h("strong", patternPhrase(pattern.phrase)), h("span.muted.clamp", `${count(pattern.mentions, "mention")}: `, termList(examples))];
+  const content = [
+    h("strong", patternPhrase(pattern.phrase)),
+    h("span.muted.clamp", `${count(pattern.mentions, "mention")}: `, termList(examples)),
+  ];
   return button(content, () => start(pattern), { kind: ".tile" });
 }

@@ -21,7 +21,14 @@ export async function pairsView(view) {
   const judge = await RelationJudge.of(view, "pairs");
   const path = `${judge.resource}/pairs`;
   const [results, total, level, outdated] = [h(""), h("p.muted", { role: "status" }), h("output"), h("")];
-  const slider = h("input", { type: "range", min: 0, max: 1, step: 0.01, "aria-label": "Least confidence", oninput: slide });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: 1,
+    step: 0.01,
+    "aria-label": "Least confidence",
+    oninput: slide,
+  });
   const negated = checkbox("Include negated", { checked: query.negated === "true", onchange: update });
   // Unset, the server applies the cut-off that it has learned.
   let least = query.min_confidence && Number(query.min_confidence);
@@ -43,28 +50,69 @@ export async function pairsView(view) {
     remember(filters());
     total.textContent = count(first.total, "pair");
     fill(outdated);
-    const none = empty("relations", "No pair is that sure", "Lower the confidence, or judge some patterns and mentions.");
-    fill(results, first.total ? paged(table(COLUMNS), first, (pair) => pairRows(view.corpus, judge, pair, filters(), source.signal), source) : none);
+    const none = empty(
+      "relations",
+      "No pair is that sure",
+      "Lower the confidence, or judge some patterns and mentions.",
+    );
+    fill(
+      results,
+      first.total
+        ? paged(table(COLUMNS), first, (pair) => pairRows(view.corpus, judge, pair, filters(), source.signal), source)
+        : none,
+    );
   }
 
-  const offerUpdate = () => fill(outdated, notice("info", "The relation has learned from your judgements.", button("Update the table", update, { kind: ".small" })));
+  const offerUpdate = () =>
+    fill(
+      outdated,
+      notice(
+        "info",
+        "The relation has learned from your judgements.",
+        button("Update the table", update, { kind: ".small" }),
+      ),
+    );
   judge.addEventListener("learned", offerUpdate);
   await update();
-  const recipes = () => [{ title: "List its pairs", path, query: filters(), python: printEach(py`relation.pairs(${keywords(filters())})`) }];
-  const toolbar = h(".toolbar", h(".slider", "Confidence of at least", slider, level), negated.element, total, undoControl(judge, signal));
+  const recipes = () => [
+    { title: "List its pairs", path, query: filters(), python: printEach(py`relation.pairs(${keywords(filters())})`) },
+  ];
+  const toolbar = h(
+    ".toolbar",
+    h(".slider", "Confidence of at least", slider, level),
+    negated.element,
+    total,
+    undoControl(judge, signal),
+  );
   return relationPage(view, judge, { recipes, filters }, toolbar, results, h(".floating", outdated));
 }
 
 function pairRows(corpus, judge, pair, filters, signal) {
   const cell = h("td", { colspan: COLUMNS.length });
   const evidence = h("tr.evidence", { hidden: true }, cell);
-  const opener = button(number(pair.mentions), toggle, { kind: ".small.opener", "aria-expanded": false, "aria-label": `Evidence for ${pair.head} → ${pair.tail}` });
+  const opener = button(number(pair.mentions), toggle, {
+    kind: ".small.opener",
+    "aria-expanded": false,
+    "aria-label": `Evidence for ${pair.head} → ${pair.tail}`,
+  });
 
   async function toggle() {
     if (!cell.firstChild) {
-      const source = { path: `${judge.resource}/mentions`, query: { ...filters, head: pair.head, tail: pair.tail, limit: 10 }, signal };
+      const source = {
+        path: `${judge.resource}/mentions`,
+        query: { ...filters, head: pair.head, tail: pair.tail, limit: 10 },
+        signal,
+      };
       const body = h("ul.mentions");
-      fill(cell, paged({ body, element: body }, await get(source.path, source.query, signal), (mention) => mentionRow(corpus, judge, mention, signal), source));
+      fill(
+        cell,
+        paged(
+          { body, element: body },
+          await get(source.path, source.query, signal),
+          (mention) => mentionRow(corpus, judge, mention, signal),
+          source,
+        ),
+      );
     }
     evidence.hidden = !evidence.hidden;
     opener.ariaExpanded = !evidence.hidden;
@@ -72,9 +120,14 @@ function pairRows(corpus, judge, pair, filters, signal) {
 
   const row = h(
     "tr",
-    h("td.name", h("mark", { "data-kind": "head" }, term(pair.head))),
-    h("td.name", h("mark", { "data-kind": "tail" }, term(pair.tail))),
-    h("td.optional.nowrap", meter(pair.confidence), pair.confirmed && h("span.badge.accept", "confirmed"), assertionBadge(pair)),
+    h("td.name", h("strong", term(pair.head))),
+    h("td.name", h("strong", term(pair.tail))),
+    h(
+      "td.optional.nowrap",
+      meter(pair.confidence),
+      pair.confirmed && h("span.badge.accept", "confirmed"),
+      assertionBadge(pair),
+    ),
     h("td.wide.optional", text("p.excerpt", pair.sentence)),
     h("td.actions", opener),
   );
@@ -82,6 +135,17 @@ function pairRows(corpus, judge, pair, filters, signal) {
 }
 
 function mentionRow(corpus, judge, mention, signal) {
-  const toggles = liveToggles(judge, mention.id, { label: pairLabel(mention), previous: storedVerdict(mention) }, signal);
-  return h("li", mentionQuote(corpus, mention), assertionBadge(mention), h("span.number", percent(mention.confidence)), toggles);
+  const toggles = liveToggles(
+    judge,
+    mention.id,
+    { label: pairLabel(mention), previous: storedVerdict(mention) },
+    signal,
+  );
+  return h(
+    "li",
+    mentionQuote(corpus, mention),
+    assertionBadge(mention),
+    h("span.number", percent(mention.confidence)),
+    toggles,
+  );
 }

@@ -20,13 +20,24 @@ export function patternQuestionsView(view) {
   return questionsView(view, {
     route: "patterns",
     python: printEach("relation.patterns()"),
-    question: ["Does this wording express ", h("bdi", view.name), "?"],
+    question: ["Does this wording express the relation ", h("bdi", view.name), "?"],
     labelOf: (pattern) => pattern.phrase,
     card: (pattern) => [
-      h(".headline", h("h2", patternPhrase(pattern.phrase)), h("p.muted", dotted(count(pattern.mentions, "mention"), count(pattern.pairs, "pair")))),
-      h(".quotes", pattern.examples.map((mention) => mentionQuote(view.corpus, mention))),
+      h(
+        ".headline",
+        h("h2", patternPhrase(pattern.phrase)),
+        h("p.muted", dotted(count(pattern.mentions, "mention"), count(pattern.pairs, "pair"))),
+      ),
+      h(
+        ".quotes",
+        pattern.examples.map((mention) => mentionQuote(view.corpus, mention)),
+      ),
     ],
-    row: (pattern) => [h("strong.long", patternPhrase(pattern.phrase)), h("span.number", { title: "Mentions" }, number(pattern.mentions)), meter(pattern.confidence)],
+    row: (pattern) => [
+      h("strong.long", patternPhrase(pattern.phrase)),
+      h("span.number", { title: "Mentions" }, number(pattern.mentions)),
+      meter(pattern.confidence),
+    ],
     next: ["/mentions", "Judge single mentions"],
   });
 }
@@ -35,12 +46,17 @@ export function mentionQuestionsView(view) {
   return questionsView(view, {
     route: "questions",
     python: printEach("relation.questions()"),
-    question: ["Does this sentence express ", h("bdi", view.name), " between the two?"],
+    question: ["Does this sentence link the two by the relation ", h("bdi", view.name), "?"],
     labelOf: pairLabel,
     card: (mention) => [
       h(".headline", h("h2.smaller", pairPhrase(mention.head.text, mention.tail.text))),
-      h(".quotes.large", mentionQuote(view.corpus, mention)),
-      h("p.row.muted", patternPhrase(mention.pattern), `· ${percent(mention.confidence)} confidence`, assertionBadge(mention)),
+      h(".quotes.large", mentionQuote(view.corpus, mention, Infinity)),
+      h(
+        "p.row.muted",
+        patternPhrase(mention.pattern),
+        `· ${percent(mention.confidence)} confidence`,
+        assertionBadge(mention),
+      ),
     ],
     row: (mention) => [h("strong.long", pairPhrase(mention.head.text, mention.tail.text)), meter(mention.confidence)],
     next: ["/pairs", "See the pairs"],
@@ -62,21 +78,38 @@ async function questionsView(view, { route, python, next: [suffix, invitation], 
   }
 
   const onward = h("a.button.primary", { href: judge.resource + suffix }, invitation);
-  const finished = empty("accept", "Nothing left to ask here", "Judging elsewhere, or more documents, may bring new questions.", onward);
+  const finished = empty(
+    "accept",
+    "Nothing left to ask here",
+    "Judging elsewhere, or more documents, may bring new questions.",
+    onward,
+  );
   const questions = deck({ judge, signal, load, idOf: (item) => item.id, finished, ...looks });
   const recipes = () => {
     const accept = best ? [best.id] : [];
     return [
       { title: "Ask what is most worth judging", path, python },
-      { title: "Judge by id", path: `${judge.resource}/judgements`, body: { accept, reject: [] }, job: true, python: py`relation.judge(accept=${accept}, reject=[])` },
+      {
+        title: "Judge by id",
+        path: `${judge.resource}/judgements`,
+        body: { accept, reject: [] },
+        job: true,
+        python: py`relation.judge(accept=${accept}, reject=[])`,
+      },
     ];
   };
   const found = h(
     "aside.stack",
-    preview(judge, signal, "Found so far", "pairs", {}, (pair) => [pairPhrase(pair.head, pair.tail), h("span.number", number(pair.mentions))]),
-    preview(judge, signal, "By these patterns", "patterns", { status: "found" }, (one) => [patternPhrase(one.phrase), h("span.number", number(one.mentions))]),
+    preview(judge, signal, "Found so far", "pairs", {}, (pair) => [
+      pairPhrase(pair.head, pair.tail),
+      h("span.number", number(pair.mentions)),
+    ]),
+    preview(judge, signal, "By these patterns", "patterns", { status: "found" }, (one) => [
+      patternPhrase(one.phrase),
+      h("span.number", number(one.mentions)),
+    ]),
   );
-  return relationPage(view, judge, { recipes }, h(".columns", questions, found));
+  return relationPage(view, judge, { recipes }, h(".columns.brief", questions, found));
 }
 
 /** The head of a list, which follows the learning. */
@@ -85,7 +118,11 @@ function preview(judge, signal, title, route, query, row) {
   const total = route === "pairs" ? h("a.quiet", { href: `${judge.resource}/pairs` }) : h("span.muted");
   async function update() {
     const page = await get(`${judge.resource}/${route}`, { ...query, limit: PREVIEWED }, signal);
-    fill(list, page.items.map((item) => h("li", row(item))), !page.total && h("li.muted", "None yet."));
+    fill(
+      list,
+      page.items.map((item) => h("li", row(item))),
+      !page.total && h("li.muted", "None yet."),
+    );
     total.textContent = count(page.total, route.slice(0, -1));
   }
   judge.addEventListener("learned", () => judge.unsaved.length || update());

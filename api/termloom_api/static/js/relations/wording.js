@@ -6,18 +6,21 @@ import { quote, term, text } from "../ui/text.js";
 
 const SLOTS = { X: "head", Y: "tail" };
 
-export const argumentSpans = (mention) => ["head", "tail"].map((kind) => ({ ...mention[kind], kind }));
-export const mentionQuote = (corpus, mention) => quote(corpus, mention, argumentSpans(mention));
+const argumentSpans = (mention) => ["head", "tail"].map((kind) => ({ ...mention[kind], kind }));
+export const mentionQuote = (corpus, mention, context) => quote(corpus, mention, argumentSpans(mention), context);
 export const pairLabel = (mention) => `${mention.head.text} → ${mention.tail.text}`;
 
-/** "X sold Y". The slots have a direction of their own, so that the words between them set the phrase's. */
+/** It has a direction of its own, so that the words around it set their phrase's. */
+export const slot = (letter) => h("span.slot", { "data-kind": SLOTS[letter], dir: "ltr" }, letter);
+
+/** As in "X sold Y". */
 export function patternPhrase(phrase) {
-  const piece = (part) => (Object.hasOwn(SLOTS, part) ? h("mark.slot", { "data-kind": SLOTS[part], dir: "ltr" }, part) : part);
+  const piece = (part) => (Object.hasOwn(SLOTS, part) ? slot(part) : part);
   return text("bdi", phrase.split(/\b([XY])\b/).map(piece));
 }
 
 export function pairPhrase(head, tail) {
-  const argument = (value, kind) => h("mark", { "data-kind": kind }, term(value));
+  const argument = (value, kind) => h("span", { "data-kind": kind }, term(value));
   return h("span.arguments", argument(head, "head"), icon("arrow"), argument(tail, "tail"));
 }
 

@@ -22,7 +22,12 @@ export function acceptancePanel(judge) {
 function bar({ round, accepted, rejected, acceptance }) {
   const label = `Round ${round}: ${accepted} yes, ${rejected} no`;
   const figure = acceptance === null ? "–" : Math.round(acceptance * 100);
-  return h("li", { title: label, "aria-label": label, vars: { share: acceptance ?? 0 } }, h("span.bar", h("span", figure)), h("span.tick", round));
+  return h(
+    "li",
+    { title: label, "aria-label": label, vars: { share: acceptance ?? 0 } },
+    h("span.bar", h("span", figure)),
+    h("span.tick", round),
+  );
 }
 
 function advice(rounds) {

@@ -15,14 +15,25 @@ export function setPage(view, judge, recipes, ...content) {
   const path = judge.resource;
   const lead = h("span");
   const summarize = () => {
-    const [members, rejected, undecided] = ["accept", "reject", "undecided"].map((verdict) => judge.terms(verdict).length);
-    lead.textContent = dotted(count(members, "member"), rejected && `${number(rejected)} rejected`, undecided && `${number(undecided)} undecided`);
+    const [members, rejected, undecided] = ["accept", "reject", "undecided"].map(
+      (verdict) => judge.terms(verdict).length,
+    );
+    lead.textContent = dotted(
+      count(members, "member"),
+      rejected && `${number(rejected)} rejected`,
+      undecided && `${number(undecided)} undecided`,
+    );
   };
   judge.addEventListener("change", summarize);
   summarize();
   const exports = [
     { title: "Members", path: `${path}/export`, formats: ["csv", "jsonl", "parquet", "text", "spacy"] },
-    { title: "Mentions", hint: "Every occurrence, with its document and offsets.", path: `${path}/mentions/export`, formats: ["csv", "jsonl", "parquet"] },
+    {
+      title: "Mentions",
+      hint: "Every occurrence, with its document and offsets.",
+      path: `${path}/mentions/export`,
+      formats: ["csv", "jsonl", "parquet"],
+    },
   ];
   return page(
     view,
@@ -32,7 +43,13 @@ export function setPage(view, judge, recipes, ...content) {
       tabs: Object.entries(TABS).map(([suffix, label]) => [path + suffix, label]),
       actions: [
         exportButton(() => exports),
-        deleteButton({ what: "set", name, loses: "Its judgements and history go with it.", path, then: `${corpus.path}/sets` }),
+        deleteButton({
+          what: "set",
+          name,
+          loses: "Its judgements and history go with it.",
+          path,
+          then: `${corpus.path}/sets`,
+        }),
       ],
       recipes: () => [
         { title: "Read the set", path, python: py`entity_set = corpus.sets.get(${name})` },
@@ -40,7 +57,8 @@ export function setPage(view, judge, recipes, ...content) {
         exportRecipe(`${path}/export`, "entity_set.export", { format: "csv" }, `${name}.csv`),
       ],
     },
-    corpus.model?.preliminary && notice("info", "The corpus has only a preliminary model so far. Proposals improve once its build has ended."),
+    corpus.model?.preliminary &&
+      notice("info", "The corpus has only a preliminary model so far. Proposals improve once its build has ended."),
     content,
   );
 }

@@ -38,7 +38,13 @@ export async function historyView(view) {
       h("td.wide", h("p.clamp", termList(change.terms))),
       h("td.muted.optional.nowrap", h("bdi", change.by === authorName() ? "This tab" : change.by)),
       h("td.muted.optional.nowrap", moment(change.created_at)),
-      h("td.actions", button(change.undone ? "Redo" : "Undo", () => toggle(change), { kind: ".small", "data-key": `change ${change.number}` })),
+      h(
+        "td.actions",
+        button(change.undone ? "Redo" : "Undo", () => toggle(change), {
+          kind: ".small",
+          "data-key": `change ${change.number}`,
+        }),
+      ),
     );
   const columns = [["#", ".rank"], "Change", "Terms", ["By", ".optional"], ["When", ".optional"], ""];
   const recipes = () => [{ title: "List its changes", path: source.path, python: printEach("entity_set.history()") }];
@@ -46,6 +52,7 @@ export async function historyView(view) {
 }
 
 function badges(change) {
-  const badge = ([field, tone, label]) => h(`span.badge.${tone}`, change[field] === 1 ? capital(label) : `${number(change[field])} ${label}`);
+  const badge = ([field, tone, label]) =>
+    h(`span.badge.${tone}`, change[field] === 1 ? capital(label) : `${number(change[field])} ${label}`);
   return COUNTS.filter(([field]) => change[field]).map(badge);
 }

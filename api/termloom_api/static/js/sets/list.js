@@ -10,6 +10,7 @@ import { page, panel, tile } from "../ui/page.js";
 import { jobResult } from "../ui/progress.js";
 import { printEach, py } from "../ui/recipes.js";
 import { termList } from "../ui/text.js";
+import { importButton } from "./importing.js";
 
 const SUGGESTED = 9;
 
@@ -19,9 +20,16 @@ export async function setsView(view) {
   const sets = await getAll(address, {}, signal);
   const taken = sets.map((set) => set.name);
   const name = input({ placeholder: "Named after the first seed" });
-  const seeds = termsInput(corpus, { label: "Seeds", placeholder: "Type a term and press Enter", "data-focus": !sets.length || "seed" in query });
+  const seeds = termsInput(corpus, {
+    label: "Seeds",
+    placeholder: "Type a term and press Enter",
+    "data-focus": !sets.length || "seed" in query,
+  });
   if (query.seed) seeds.set([query.seed]);
-  const newSet = () => ({ name: freeName(name.value, []) || freeName(seeds.values()[0] ?? "", taken) || "my-set", members: seeds.values() });
+  const newSet = () => ({
+    name: freeName(name.value, []) || freeName(seeds.values()[0] ?? "", taken) || "my-set",
+    members: seeds.values(),
+  });
 
   async function create() {
     if (!seeds.values().length) throw new Error("Give at least one seed: a term that belongs in the set.");
@@ -40,16 +48,38 @@ export async function setsView(view) {
     const body = newSet();
     return [
       { title: "List the sets", path: address, python: printEach("corpus.sets.list()") },
-      { title: "Suggest some", path: `${corpus.path}/set-suggestions`, body: {}, job: true, python: 'print(corpus.sets.suggest().wait()["sets"])' },
+      {
+        title: "Suggest some",
+        path: `${corpus.path}/set-suggestions`,
+        body: {},
+        job: true,
+        python: 'print(corpus.sets.suggest().wait()["sets"])',
+      },
       { title: "Create one", path: address, body, python: py`corpus.sets.create(${body.name}, ${body.members})` },
     ];
   };
-  const setTile = (set) => tile(address + path`/${set.name}`, set.name, h("span.muted", dotted(count(set.size, "member"), moment(set.updated_at))));
+  const setTile = (set) =>
+    tile(
+      address + path`/${set.name}`,
+      set.name,
+      h("span.muted", dotted(count(set.size, "member"), moment(set.updated_at))),
+    );
   return page(
     view,
     { title: "Sets", lead: "Give two or three examples of a kind of thing, then judge what else belongs.", recipes },
     sets.length > 0 && h(".tiles", sets.map(setTile)),
-    panel("New set", form(create, h(".starter", h(".field", h("span.label", "Seeds"), seeds.element), field("Name", name), submitButton("Start judging")))),
+    panel(
+      ["New set", importButton(view, (stem) => freeName(name.value, []) || freeName(stem, taken))],
+      form(
+        create,
+        h(
+          ".starter",
+          h(".field", h("span.label", "Seeds"), seeds.element),
+          field("Name", name),
+          submitButton("Start judging"),
+        ),
+      ),
+    ),
     !corpus.model.preliminary && suggestions(view, choose),
   );
 }
@@ -57,9 +87,15 @@ export async function setsView(view) {
 function suggestions({ corpus, signal }, choose) {
   const offer = (set) => {
     const others = set.members.filter((member) => !set.seeds.includes(member));
-    return h("button.tile", { type: "button", onclick: () => choose(set) }, h("strong", h("span", termList(set.seeds))), h("span.muted.clamp", termList(others)));
+    return h(
+      "button.tile",
+      { type: "button", onclick: () => choose(set) },
+      h("strong", h("span", termList(set.seeds))),
+      h("span.muted.clamp", termList(others)),
+    );
   };
-  const render = ({ sets }) => (sets.length ? h(".tiles", sets.map(offer)) : h("p.muted", "The text is too short to suggest any."));
+  const render = ({ sets }) =>
+    sets.length ? h(".tiles", sets.map(offer)) : h("p.muted", "The text is too short to suggest any.");
   return h(
     "section.stack.tight",
     { "aria-label": "Suggested sets" },

@@ -18,8 +18,18 @@ export async function mapView(view) {
   const judge = await SetJudge.of(view);
   const path = `${judge.resource}/maps`;
   const body = { neighbours: NEIGHBOURS };
-  const recipes = () => [{ title: "Map it", path, body, job: true, python: `print(entity_set.map(neighbours=${NEIGHBOURS}).wait()["points"])` }];
-  const map = jobResult(path, { ...body, preliminary: true }, view.signal, ({ points }) => judgingMap(view, judge, points));
+  const recipes = () => [
+    {
+      title: "Map it",
+      path,
+      body,
+      job: true,
+      python: `print(entity_set.map(neighbours=${NEIGHBOURS}).wait()["points"])`,
+    },
+  ];
+  const map = jobResult(path, { ...body, preliminary: true }, view.signal, ({ points }) =>
+    judgingMap(view, judge, points),
+  );
   return setPage(view, judge, recipes, map);
 }
 
@@ -57,8 +67,18 @@ function judgingMap({ corpus, signal }, judge, unordered) {
   bindKeys({ j: () => move(1), k: () => move(-1) }, signal);
   select((points.find((point) => !point.verdict) ?? points[0]).term);
 
-  const legend = h("ul.legend", Object.entries(LEGEND).map(([verdict, label]) => h("li", { "data-verdict": verdict }, label)));
-  const hint = h("p.hint", "Terms that are used alike lie close together. Choose one with the mouse, or with ", h("kbd", "j"), " and ", h("kbd", "k"), ".");
+  const legend = h(
+    "ul.legend",
+    Object.entries(LEGEND).map(([verdict, label]) => h("li", { "data-verdict": verdict }, label)),
+  );
+  const hint = h(
+    "p.hint",
+    "Terms that are used alike lie close together. Choose one with the mouse, or with ",
+    h("kbd", "j"),
+    " and ",
+    h("kbd", "k"),
+    ".",
+  );
   const verdicts = h(".row", verdictButton("accept", decide), verdictButton("reject", decide));
   return h(
     ".columns",

@@ -1,6 +1,6 @@
 // A set's judged terms: the newest beside the proposals, and all of them in a view of their own.
 
-import { getAll } from "../core/api.js";
+import { getLines } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { remember } from "../core/router.js";
@@ -28,7 +28,13 @@ export function newestMembersPanel(corpus, judge) {
   const all = h("a.quiet", { href: `${judge.resource}/members` });
   const draw = () => {
     const members = judge.terms("accept");
-    fill(chips, members.slice(-NEWEST).reverse().map((member) => chip(member, () => judge.judge(member, null), ".accept")));
+    fill(
+      chips,
+      members
+        .slice(-NEWEST)
+        .reverse()
+        .map((member) => chip(member, () => judge.judge(member, null), ".accept")),
+    );
     all.textContent = `All ${number(members.length)}`;
   };
   judge.addEventListener("change", draw);
@@ -40,7 +46,7 @@ export async function membersView(view) {
   const { corpus, query, signal } = view;
   const judge = await SetJudge.of(view);
   const path = `${judge.resource}/members`;
-  const details = new Map((await getAll(path, {}, signal)).map((member) => [member.term, member]));
+  const details = new Map((await getLines(`${judge.resource}/export`, signal)).map((member) => [member.term, member]));
   const list = table(["Term", ["Aliases and other forms", ".optional"], ["Count", ".number"], ""]);
   const footer = h(".row.centre");
   const filter = input({ "aria-label": "Filter", placeholder: "Filter", oninput: draw });
@@ -52,9 +58,18 @@ export async function membersView(view) {
   function draw() {
     const verdicts = judge.verdicts();
     listed = new Set([...listed, ...judge.terms(shown)]);
-    const terms = [...listed].reverse().filter((term) => term.toLowerCase().includes(filter.value.trim().toLowerCase()));
-    fill(list.body, terms.slice(0, limit).map((term) => row(term, verdicts.get(term) ?? null)));
-    fill(footer, terms.length > limit && button("Show more", showMore, { "data-key": "more" }), !terms.length && h("p.muted", "None."));
+    const terms = [...listed]
+      .reverse()
+      .filter((term) => term.toLowerCase().includes(filter.value.trim().toLowerCase()));
+    fill(
+      list.body,
+      terms.slice(0, limit).map((term) => row(term, verdicts.get(term) ?? null)),
+    );
+    fill(
+      footer,
+      terms.length > limit && button("Show more", showMore, { "data-key": "more" }),
+      !terms.length && h("p.muted", "None."),
+    );
   }
 
   function row(term, verdict) {
@@ -65,7 +80,10 @@ export async function membersView(view) {
       h("td", h(".row", concordanceLink(corpus, term), code && h("span.badge", code), absent)),
       h("td.muted.optional", termList([...aliases, ...forms].slice(0, 6))),
       h("td.number", count == null ? "" : number(count)),
-      h("td.actions", verdictToggles(term, term, verdict, (given) => judge.judge(term, given))),
+      h(
+        "td.actions",
+        verdictToggles(term, term, verdict, (given) => judge.judge(term, given)),
+      ),
     );
   }
 
@@ -83,6 +101,12 @@ export async function membersView(view) {
   judge.addEventListener("change", draw);
   draw();
   const recipes = () => [{ title: "List its members", path, python: printEach("entity_set.details()") }];
-  const toolbar = h(".toolbar", segments("List", LISTS, shown, switchTo), memberInput(corpus, judge), filter, undoControl(judge, signal));
+  const toolbar = h(
+    ".toolbar",
+    segments("List", LISTS, shown, switchTo),
+    memberInput(corpus, judge),
+    filter,
+    undoControl(judge, signal),
+  );
   return setPage(view, judge, recipes, toolbar, list.element, footer);
 }

@@ -53,25 +53,53 @@ export async function proposalsView(view) {
     idOf: (candidate) => candidate.term,
     labelOf: (candidate) => candidate.term,
     card: (candidate) => card(corpus, candidate),
-    row,
+    row: (candidate) => row(candidate, best.score),
     finished: empty("accept", "Nothing left to propose", "Add a member of another kind, or more documents."),
   });
   const recipes = () => {
     const example = best?.term ?? "a term";
     return [
-      { title: "Ask for proposals", path, body: { limit: 20 }, job: true, python: "for candidate in entity_set.expand(limit=20):\n    print(candidate.term, candidate.score)" },
-      { title: "Judge", path: `${judge.resource}/judgements`, body: { accept: [example], reject: [] }, python: py`entity_set.judge(accept=${[example]}, reject=[])` },
+      {
+        title: "Ask for proposals",
+        path,
+        body: { limit: 20 },
+        job: true,
+        python: "for candidate in entity_set.expand(limit=20):\n    print(candidate.term, candidate.score)",
+      },
+      {
+        title: "Judge",
+        path: `${judge.resource}/judgements`,
+        body: { accept: [example], reject: [] },
+        python: py`entity_set.judge(accept=${[example]}, reject=[])`,
+      },
     ];
   };
-  return setPage(view, judge, recipes, unknown, h(".columns", proposals, h("aside.stack", newestMembersPanel(corpus, judge), acceptancePanel(judge))));
+  return setPage(
+    view,
+    judge,
+    recipes,
+    unknown,
+    h(".columns", proposals, h("aside.stack", acceptancePanel(judge), newestMembersPanel(corpus, judge))),
+  );
 }
 
 function card(corpus, candidate) {
   const forms = candidate.forms.length > 0 && [" · also ", termList(candidate.forms.slice(0, 4))];
   return [
-    h(".headline", h("h2", concordanceLink(corpus, candidate.term)), h("p.muted", count(candidate.count, "occurrence"), forms)),
-    h(".quotes", candidate.examples.map((example) => quote(corpus, example))),
-    h("ul.reasons", { "aria-label": "Reasons" }, candidate.reasons.map((why) => h("li", reason(why)))),
+    h(
+      ".headline",
+      h("h2", concordanceLink(corpus, candidate.term)),
+      h("p.muted", count(candidate.count, "occurrence"), forms),
+    ),
+    h(
+      ".quotes",
+      candidate.examples.map((example) => quote(corpus, example)),
+    ),
+    h(
+      "ul.reasons",
+      { "aria-label": "Reasons" },
+      candidate.reasons.map((why) => h("li", reason(why))),
+    ),
   ];
 }
 
@@ -80,13 +108,13 @@ function reason({ kind, context, members, shared_by: sharing }) {
   return [(REASONS[kind] ?? REASONS.context)(context), " ", termList(members), others];
 }
 
-function row(candidate) {
+function row(candidate, bestScore) {
   const [why] = candidate.reasons;
   return [
     h("strong", term(candidate.term)),
     h("span.muted.optional", why && reason(why)),
     h("span.number", { title: "Occurrences" }, number(candidate.count)),
-    meter(candidate.score, candidate.score.toFixed(2)),
+    meter(candidate.score / bestScore, candidate.score.toFixed(2)),
   ];
 }
 

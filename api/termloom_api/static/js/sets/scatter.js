@@ -14,7 +14,11 @@ export function scatter(points, onSelect, signal) {
   const element = h(".scatter", { role: "group", "aria-label": "Map" }, plot);
 
   function mark({ term: value, x, y }) {
-    return h("button.point", { type: "button", vars: { x, y }, onclick: () => onSelect(value) }, h("span", term(value)));
+    return h(
+      "button.point",
+      { type: "button", vars: { x, y }, onclick: () => onSelect(value) },
+      h("span", term(value)),
+    );
   }
 
   const observer = new ResizeObserver(() => placeLabels([...marks.values()], element.getBoundingClientRect()));

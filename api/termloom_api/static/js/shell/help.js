@@ -16,6 +16,14 @@ const KEYS = [
 ];
 
 export function showKeys() {
-  const row = ([keys, meaning]) => h("", h("dt", keys.map((key) => h("kbd", key))), h("dd", meaning));
+  const row = ([keys, meaning]) =>
+    h(
+      "",
+      h(
+        "dt",
+        keys.map((key) => h("kbd", key)),
+      ),
+      h("dd", meaning),
+    );
   openDialog("Keyboard", () => [h("dl.keys", KEYS.map(row)), h("p.hint", "Tab reaches everything else.")]);
 }

@@ -30,13 +30,19 @@ export function savingDisplay() {
 
 function delay(entries) {
   const cause = obstacle.status === 0 ? "No connection to the server." : obstacle.message;
-  return notice("warning", `${cause} This browser keeps ${count(entries.length, "judgement")} to send later, so you can go on.`);
+  return notice(
+    "warning",
+    `${cause} This browser keeps ${count(entries.length, "judgement")} to send later, so you can go on.`,
+  );
 }
 
 function refusal(held) {
   const amount = count(held.length, "judgement");
-  const lines = held.map(({ resource, action, body }) => `${JSON.stringify({ path: `/v1${resource}/${action}`, body })}\n`);
-  const askToDiscard = () => confirmThen(`Discard ${amount}?`, "They are kept nowhere else.", "Discard", () => discard(held));
+  const lines = held.map(
+    ({ resource, action, body }) => `${JSON.stringify({ path: `/v1${resource}/${action}`, body })}\n`,
+  );
+  const askToDiscard = () =>
+    confirmThen(`Discard ${amount}?`, "They are kept nowhere else.", "Discard", () => discard(held));
   return notice(
     "error",
     `${amount} could not be saved. ${held.find((entry) => entry.refused).refused}`,

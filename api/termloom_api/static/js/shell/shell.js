@@ -2,7 +2,7 @@
 
 import { fill, h } from "../core/dom.js";
 import { dotted, languageName } from "../core/format.js";
-import { bindKeys } from "../core/keys.js";
+import { bindEscape, bindKeys } from "../core/keys.js";
 import { iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { messageAreas, notice } from "../ui/notices.js";
@@ -38,9 +38,12 @@ export function createShell(identity) {
   );
   const skip = h("button.button.skip", { onclick: () => main.focus() }, "Skip to the content");
   const sidebar = h("header.sidebar", h("a.brand", { href: "/" }, logo(), "Termloom"), navigation, tools);
-  const readOnly = identity.role === "read" && notice("info", "Your key can only read. To judge or add anything, sign in with a write key.");
+  const readOnly =
+    identity.role === "read" &&
+    notice("info", "Your key can only read. To judge or add anything, sign in with a write key.");
   fill(document.body, skip, h(".shell", sidebar, h(".content", saving.alarm, readOnly, main)), messageAreas);
   bindKeys({ "?": showKeys, "/": () => main.querySelector("input[type=text]")?.focus() });
+  bindEscape();
   let shownPath;
 
   function show(corpus, content) {

@@ -1,12 +1,15 @@
 // Finds a key that works: in the link, in the browser's storage, or from the user.
 
-import { apiKey, call } from "../core/api.js";
+import { call, useKey } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { pause } from "../core/jobs.js";
+import { stored } from "../core/storage.js";
 import { button, field, form, input, submitButton } from "../ui/controls.js";
 import { notice, problemNotice } from "../ui/notices.js";
 
 const REFUSED = "The server does not know this key, or it has been revoked. Use another.";
+
+const apiKey = stored(localStorage, "key");
 
 export const logo = () => h("img.logo", { src: "/static/icon.svg", alt: "" });
 
@@ -14,6 +17,14 @@ const keyInLink = () => new URLSearchParams(location.hash.slice(1)).get("key");
 
 /** Gives the key's `{ workspace, role }`. */
 export async function signIn() {
+  const { key, ...identity } = await findKey();
+  apiKey.set(key);
+  useKey(key);
+  addEventListener("storage", () => apiKey.get() !== key && location.reload());
+  return identity;
+}
+
+async function findKey() {
   const linked = keyInLink();
   if (linked !== null) history.replaceState(null, "", location.pathname + location.search);
   addEventListener("hashchange", () => keyInLink() && location.reload());
@@ -21,10 +32,7 @@ export async function signIn() {
   const kept = apiKey.get();
   const [own, offered] = await Promise.all([kept, linked].map(identifyPatiently));
   const elsewhere = own && offered && own.workspace !== offered.workspace;
-  if (offered && (!elsewhere || (await wantsToSwitch(own, offered)))) {
-    apiKey.set(linked);
-    return offered;
-  }
+  if (offered && (!elsewhere || (await wantsToSwitch(own, offered)))) return offered;
   if (own) return own;
   apiKey.set(null);
   return askForKey(Boolean(kept || linked));
@@ -40,7 +48,7 @@ export function signOut() {
 async function identify(key) {
   if (!key || /[^ -~]/.test(key)) return null;
   try {
-    return await call("GET", "/identity", { key });
+    return { ...(await call("GET", "/identity", { key })), key };
   } catch (error) {
     if (error.status === 401) return null;
     throw error;
@@ -65,7 +73,11 @@ function wantsToSwitch(own, offered) {
     gate(
       "Switch workspace?",
       h("p", `This link signs in to the workspace ${offered.workspace}. Whoever has its keys sees what you add there.`),
-      h(".row", stay, button("Switch", () => resolve(true))),
+      h(
+        ".row",
+        stay,
+        button("Switch", () => resolve(true)),
+      ),
     );
     stay.focus();
   });
@@ -78,11 +90,14 @@ function askForKey(refused) {
       refusal?.remove();
       const identity = await identify(key.value.trim());
       if (!identity) throw new Error(REFUSED);
-      apiKey.set(key.value.trim());
       resolve(identity);
     };
     const refusal = refused ? notice("warning", REFUSED) : null;
-    const hint = ["Or open the link that ", h("code", "termloom serve"), " prints. The key stays in this browser until you sign out."];
+    const hint = [
+      "Or open the link that ",
+      h("code", "termloom serve"),
+      " prints. The key stays in this browser until you sign out.",
+    ];
     gate("Sign in to Termloom", refusal, form(submit, field("API key", key, hint), submitButton("Sign in")));
     key.focus();
   });

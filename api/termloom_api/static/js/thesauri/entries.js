@@ -30,22 +30,38 @@ export function entriesWithUsage({ corpus, signal }, judge, { word, entries, rej
   const usage = usageBox(corpus, signal);
   const list = h(".stack");
   const neighbours = new Neighbours(judge, list, usage.show, signal);
-  list.append(...entries.map((entry) => entryPanel(corpus, neighbours, entry)), additionPanel(corpus, judge, neighbours, headword));
+  list.append(
+    ...entries.map((entry) => entryPanel(corpus, neighbours, entry)),
+    additionPanel(corpus, judge, neighbours, headword),
+  );
   if (rejected.length) {
-    list.append(panel("Rejected", h("ul.neighbours", rejected.map((term) => neighbours.row(headword, { term }, "reject")))));
+    list.append(
+      panel(
+        "Rejected",
+        h(
+          "ul.neighbours",
+          rejected.map((term) => neighbours.row(headword, { term }, "reject")),
+        ),
+      ),
+    );
   }
   const firstRow = list.querySelector(".neighbour");
   if (firstRow) neighbours.select(firstRow);
   else usage.show(headword);
   const [y, n, j, k] = [..."ynjk"].map((key) => h("kbd", key));
   const hint = h("p.hint", y, " and ", n, " judge the marked word; ", j, " and ", k, " move.");
-  return h(".columns", list, h("aside.panel.stack.inspector", usage.heading, usage.examples, hint, undoControl(judge, signal)));
+  return h(
+    ".columns",
+    list,
+    h("aside.panel.stack.inspector", usage.heading, usage.examples, hint, undoControl(judge, signal)),
+  );
 }
 
 function entryPanel(corpus, neighbours, entry) {
   const forms = entry.forms.length > 0 && [" · also ", termList(entry.forms.slice(0, 5))];
   const row = (neighbour) => neighbours.row(entry.headword, neighbour, neighbour.accepted ? "accept" : null);
-  const group = ([title, related]) => h("section.sense", { "aria-label": title }, h("h3", title), h("ul.neighbours", related.map(row)));
+  const group = ([title, related]) =>
+    h("section.sense", { "aria-label": title }, h("h3", title), h("ul.neighbours", related.map(row)));
   return h(
     "article.panel.entry",
     h(
@@ -62,15 +78,29 @@ function entryPanel(corpus, neighbours, entry) {
 /** `[title, neighbours]`: each sense of the synonyms, then the other types. */
 function groups(related) {
   return Object.entries(TYPES).flatMap(([type, title]) => {
-    const senses = [...Map.groupBy(related.filter((one) => one.type === type), (one) => one.sense).values()];
+    const senses = [
+      ...Map.groupBy(
+        related.filter((one) => one.type === type),
+        (one) => one.sense,
+      ).values(),
+    ];
     return senses.map((members, index) => [senses.length > 1 ? `${title}, sense ${index + 1}` : title, members]);
   });
 }
 
 function additionPanel(corpus, judge, neighbours, headword) {
   const added = h("ul.neighbours");
-  const type = select(Object.keys(TYPES).map((name) => [name, `as ${name}`]), "synonym", { "aria-label": "Type" });
-  const entry = termInput(corpus, { label: "Word to add", placeholder: "A word that is missing", symbol: "plus", onPick: add });
+  const type = select(
+    Object.keys(TYPES).map((name) => [name, `as ${name}`]),
+    "synonym",
+    { "aria-label": "Type" },
+  );
+  const entry = termInput(corpus, {
+    label: "Word to add",
+    placeholder: "A word that is missing",
+    symbol: "plus",
+    onPick: add,
+  });
 
   function add(term) {
     if (!term) return entry.field.focus();
@@ -83,5 +113,17 @@ function additionPanel(corpus, judge, neighbours, headword) {
     entry.field.value = "";
   }
 
-  return panel("Add a word", h(".stack.tight", h(".toolbar", entry.element, type, button("Add", () => add(entry.field.value.trim()))), added));
+  return panel(
+    "Add a word",
+    h(
+      ".stack.tight",
+      h(
+        ".toolbar",
+        entry.element,
+        type,
+        button("Add", () => add(entry.field.value.trim())),
+      ),
+      added,
+    ),
+  );
 }

@@ -23,8 +23,14 @@ export const thesaurusSummary = ({ summary }) =>
 export async function thesauriView(view) {
   const { corpus, signal } = view;
   const address = `${corpus.path}/thesauri`;
-  const [thesauri, pending] = await Promise.all([getAll(address, {}, signal), pendingPanels(view, "thesaurus", "Making a thesaurus")]);
-  const usualName = freeName("thesaurus", thesauri.map((one) => one.name));
+  const [thesauri, pending] = await Promise.all([
+    getAll(address, {}, signal),
+    pendingPanels(view, "thesaurus", "Making a thesaurus"),
+  ]);
+  const usualName = freeName(
+    "thesaurus",
+    thesauri.map((one) => one.name),
+  );
   const name = input({ value: usualName });
   const method = select(METHODS);
   const leastCount = input({ type: "number", min: 1, value: 5, required: true });
@@ -52,12 +58,22 @@ export async function thesauriView(view) {
       python: py`corpus.thesauri.create(${chosenName()}, ${keywords(options())}).wait()`,
     },
   ];
-  const settings = more("Settings", h(".pair", field("Method", method), field("Least count", leastCount, "Rarer words get no entry.")));
+  const settings = more(
+    "Settings",
+    h(".pair", field("Method", method), field("Least count", leastCount, "Rarer words get no entry.")),
+  );
   return page(
     view,
     { title: "Thesauri", lead: "Synonyms and related words, learned from how this text uses them.", recipes },
-    thesauri.length > 0 && h(".tiles", thesauri.map((one) => tile(address + path`/${one.name}`, one.name, h("span.muted", thesaurusSummary(one))))),
+    thesauri.length > 0 &&
+      h(
+        ".tiles",
+        thesauri.map((one) => tile(address + path`/${one.name}`, one.name, h("span.muted", thesaurusSummary(one)))),
+      ),
     pending,
-    panel("New thesaurus", form(create, h(".starter.short", field("Name", name), submitButton("Make it")), settings, progress)),
+    panel(
+      "New thesaurus",
+      form(create, h(".starter.short", field("Name", name), submitButton("Make it")), settings, progress),
+    ),
   );
 }

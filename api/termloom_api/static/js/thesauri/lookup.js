@@ -44,26 +44,50 @@ export async function lookupView(view) {
       title: name,
       lead: thesaurusSummary(thesaurus),
       actions: [
-        exportButton(() => [{ title: "The thesaurus, with your judgements", path: `${address}/export`, formats: FORMATS }]),
-        deleteButton({ what: "thesaurus", name, loses: "Its judgements go with it.", path: address, then: `${corpus.path}/thesauri` }),
+        exportButton(() => [
+          { title: "The thesaurus, with your judgements", path: `${address}/export`, formats: FORMATS },
+        ]),
+        deleteButton({
+          what: "thesaurus",
+          name,
+          loses: "Its judgements go with it.",
+          path: address,
+          then: `${corpus.path}/thesauri`,
+        }),
       ],
       recipes: () => recipes(address, name, (found.entries ?? found.items)[0]),
     },
     thesaurus.error && notice("error", `The last build could not update this thesaurus. ${thesaurus.error.detail}`),
     h(".row", h(".search", { role: "search" }, search.element), word && h("a.quiet", { href: address }, "All entries")),
-    known ? entriesWithUsage(view, judge, found) : word ? unknownWord(address, found) : entryTable(address, found, source),
+    known
+      ? entriesWithUsage(view, judge, found)
+      : word
+        ? unknownWord(address, found)
+        : entryTable(address, found, source),
   );
 }
 
 const wordLink = (address, word, kind) => h(`a${kind}`, { href: withQuery(address, { word }) }, term(word));
 
 function unknownWord(address, { word, nearest }) {
-  const advice = nearest.length ? "Did you mean one of these?" : "The text does not use it, or too rarely to learn from.";
-  return empty("thesauri", ["No entry for ", text("q", word)], advice, ...nearest.map((other) => wordLink(address, other, ".button")));
+  const advice = nearest.length
+    ? "Did you mean one of these?"
+    : "The text does not use it, or too rarely to learn from.";
+  return empty(
+    "thesauri",
+    ["No entry for ", text("q", word)],
+    advice,
+    ...nearest.map((other) => wordLink(address, other, ".button")),
+  );
 }
 
 function entryTable(address, first, source) {
-  if (!first.items.length) return empty("thesauri", "No entries", "The text is too short. Add more, or make a thesaurus with a lower least count.");
+  if (!first.items.length)
+    return empty(
+      "thesauri",
+      "No entries",
+      "The text is too short. Add more, or make a thesaurus with a lower least count.",
+    );
   const row = (entry) =>
     h(
       "tr",
@@ -78,7 +102,12 @@ function recipes(address, name, entry) {
   const [headword, term] = [entry?.headword ?? "car", entry?.related[0]?.term ?? "automobile"];
   return [
     { title: "Read the thesaurus", path: address, python: py`thesaurus = corpus.thesauri.get(${name})` },
-    { title: "Look up a word", path: `${address}/lookup`, query: { word: headword }, python: py`print(thesaurus.lookup(${headword}))` },
+    {
+      title: "Look up a word",
+      path: `${address}/lookup`,
+      query: { word: headword },
+      python: py`print(thesaurus.lookup(${headword}))`,
+    },
     {
       title: "Judge a pair",
       path: `${address}/judgements`,

@@ -43,7 +43,9 @@ export function termInput(corpus, { label, onPick, symbol, keep = false, route, 
     asking = new AbortController();
     show(options, -1);
     // Typing goes on without completions if the server cannot give them.
-    const page = await get(route ?? `${corpus.path}/completions`, { prefix, limit: 8 }, asking.signal).catch(() => null);
+    const page = await get(route ?? `${corpus.path}/completions`, { prefix, limit: 8 }, asking.signal).catch(
+      () => null,
+    );
     if (page) show(distinctTerms(page.items), -1);
   }
 
@@ -82,7 +84,6 @@ export function termInput(corpus, { label, onPick, symbol, keep = false, route, 
     if (step && options.length) show(options, ((active + 1 + step + places) % places) - 1);
     else if (event.key === "Enter" && field.value.trim()) pick(options[active]?.term ?? field.value.trim());
     else if (event.key === "Escape" && options.length) close();
-    else if (event.key === "Escape") field.blur();
     else return;
     event.preventDefault();
   }
@@ -105,7 +106,10 @@ export function termsInput(corpus, { onChange, ...properties }) {
 
   function set(values) {
     terms = distinct(values);
-    fill(chips, terms.map((value) => chip(value, () => remove(value))));
+    fill(
+      chips,
+      terms.map((value) => chip(value, () => remove(value))),
+    );
     onChange?.(terms);
   }
 

@@ -66,6 +66,10 @@ export const more = (summary, ...children) => h("details.more", h("summary", sum
 /** A choice of one among a few. `labels` maps each value to its label. */
 export function segments(name, labels, chosen, onChoose) {
   const segment = ([value, label]) =>
-    h("label", h("input.unseen", { type: "radio", name, checked: value === chosen, onchange: () => onChoose(value) }), label);
+    h(
+      "label",
+      h("input.unseen", { type: "radio", name, checked: value === chosen, onchange: () => onChoose(value) }),
+      label,
+    );
   return h(".segments", { role: "radiogroup", "aria-label": name }, Object.entries(labels).map(segment));
 }

@@ -51,7 +51,11 @@ function group({ title, hint, path, query, formats }) {
   async function save(format) {
     try {
       const leftOut = await download(path, { ...query, format });
-      fill(outcome, leftOut > 0 && notice("info", `The file leaves out ${count(leftOut, "pair")} that this format cannot hold safely.`));
+      fill(
+        outcome,
+        leftOut > 0 &&
+          notice("info", `The file leaves out ${count(leftOut, "pair")} that this format cannot hold safely.`),
+      );
     } catch (error) {
       fill(outcome, problemNotice(error));
     }

@@ -26,7 +26,10 @@ export function paged(list, first, row, { path, query, signal }) {
     if (!next) fill(footer);
   }
 
-  fill(footer, button("Show more", async () => add(await get(path, { ...query, cursor: next }, signal))));
+  fill(
+    footer,
+    button("Show more", async () => add(await get(path, { ...query, cursor: next }, signal))),
+  );
   add(first);
   return h(".stack", list.element, footer);
 }

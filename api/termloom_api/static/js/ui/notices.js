@@ -18,7 +18,10 @@ export const problemNotice = (error, ...actions) => notice("error", error.messag
 
 export function toast(error) {
   const close = () => shown.remove();
-  const shown = problemNotice(error, h("button.button.plain", { "aria-label": "Dismiss", onclick: close }, icon("reject")));
+  const shown = problemNotice(
+    error,
+    h("button.button.plain", { "aria-label": "Dismiss", onclick: close }, icon("reject")),
+  );
   toasts.replaceChildren(shown);
   setTimeout(close, TOAST_MS);
 }

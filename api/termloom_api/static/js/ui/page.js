@@ -2,6 +2,7 @@
 
 import { call } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { resultOf } from "../core/jobs.js";
 import { bindKeys } from "../core/keys.js";
 import { go } from "../core/router.js";
 import { showCode } from "./code.js";
@@ -34,7 +35,8 @@ export function panel(title, ...content) {
 
 export function deleteButton({ what, name, loses, path, then }) {
   const remove = async () => {
-    await call("DELETE", path);
+    const job = await call("DELETE", path);
+    if (job) await resultOf(job);
     go(then);
   };
   const ask = () => confirmThen(`Delete ${name}?`, `${loses} This cannot be undone.`, `Delete the ${what}`, remove);

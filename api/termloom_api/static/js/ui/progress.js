@@ -21,7 +21,14 @@ export const cancelButton = (action) => button("Cancel", action, { kind: ".small
 
 /** An `onProgress` that draws the job into `element`, with a way to cancel it. */
 export const showingIn = (element) => (job) =>
-  fill(element, h(".working", progressBar(job.progress), cancelButton(() => cancel(job))));
+  fill(
+    element,
+    h(
+      ".working",
+      progressBar(job.progress),
+      cancelButton(() => cancel(job)),
+    ),
+  );
 
 /** An element that shows a job's progress, and then what `render` makes of its result. */
 export function jobResult(path, body, signal, render) {

@@ -15,12 +15,17 @@ class Keywords {
 export const keywords = (values) => new Keywords(values);
 
 function literal(value) {
-  if (value instanceof Keywords) return given(value.values).map(([name, one]) => `${name}=${literal(one)}`).join(", ");
+  if (value instanceof Keywords)
+    return given(value.values)
+      .map(([name, one]) => `${name}=${literal(one)}`)
+      .join(", ");
   if (value == null) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
   if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
   if (typeof value !== "object") return JSON.stringify(value);
-  return `{${given(value).map(([name, one]) => `${literal(name)}: ${literal(one)}`).join(", ")}}`;
+  return `{${given(value)
+    .map(([name, one]) => `${literal(name)}: ${literal(one)}`)
+    .join(", ")}}`;
 }
 
 /** A template tag that writes what it inserts as Python literals. */

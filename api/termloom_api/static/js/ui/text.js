@@ -3,7 +3,8 @@
 import { withQuery } from "../core/api.js";
 import { h } from "../core/dom.js";
 
-const CONTEXT = 170;
+const CONTEXT = 110;
+const LONGEST_WORD = 15;
 let language = null;
 
 /** The browser needs it to choose between Chinese and Japanese glyphs, and a screen reader for its voice. */
@@ -19,11 +20,11 @@ export const termList = (values) => values.map((value, index) => [index > 0 && "
  * `value` with its `spans`, `{ start, end, kind }`, marked, and up to `context` characters around them.
  * The API counts code points, where JavaScript's strings count UTF-16 units.
  */
-export function marked(value, spans, { offset = 0, context = CONTEXT } = {}) {
+export function marked(value, spans, { offset = 0, context = Infinity } = {}) {
   const points = [...value];
   const cut = (from, to) => points.slice(from, to).join("");
   const ordered = spans.toSorted((a, b) => a.start - b.start);
-  let at = Math.max(0, (ordered[0]?.start ?? 0) - offset - context);
+  let at = Math.max(0, wordEdge(points, (ordered[0]?.start ?? 0) - offset - context, -1));
   const pieces = at ? ["…"] : [];
   for (const span of ordered) {
     const start = Math.max(at, span.start - offset);
@@ -31,13 +32,23 @@ export function marked(value, spans, { offset = 0, context = CONTEXT } = {}) {
     pieces.push(cut(at, start), h("mark", { "data-kind": span.kind }, cut(start, end)));
     at = end;
   }
-  return [pieces, cut(at, at + context), at + context < points.length && "…"];
+  const last = wordEdge(points, at + context, 1);
+  return [pieces, cut(at, last), last < points.length && " …"];
+}
+
+/** The nearest space or end of the text in that direction, unless the script has no spaces. */
+function wordEdge(points, from, step) {
+  for (let moved = 0; moved < LONGEST_WORD; moved++) {
+    const place = from + moved * step;
+    if ((points[place] ?? " ") === " ") return place;
+  }
+  return from;
 }
 
 /** A sentence of the API's, with its spans marked and a link to its place in the document. */
-export function quote(corpus, found, spans = [found]) {
-  const sentence = text("p.sentence", marked(found.sentence, spans, { offset: found.sentence_start }));
-  return h(".quote", sentence, sourceLink(corpus, found.document, spans));
+export function quote(corpus, found, spans = [found], context = CONTEXT) {
+  const sentence = h("span.sentence", marked(found.sentence, spans, { offset: found.sentence_start, context }));
+  return text("p.quote", sentence, " ", sourceLink(corpus, found.document, spans));
 }
 
 export function sourceLink(corpus, id, spans) {
@@ -53,5 +64,8 @@ export function concordanceLink(corpus, value) {
 
 export function metaList(meta) {
   const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  return h("dl.meta", Object.entries(meta).map(([name, value]) => h("", text("dt", name), text("dd", shown(value)))));
+  return h(
+    "dl.meta",
+    Object.entries(meta).map(([name, value]) => h("", text("dt", name), text("dd", shown(value)))),
+  );
 }

@@ -18,7 +18,10 @@ export function usageBox(corpus, signal) {
     const found = await get(`${corpus.path}/concordance`, { term, limit: 3 }, signal).catch(() => null);
     if (term !== latest) return;
     total.textContent = found ? count(found.total, "occurrence") : "Its sentences cannot be fetched just now.";
-    fill(examples, found?.items.map((line) => quote(corpus, line)));
+    fill(
+      examples,
+      found?.items.map((line) => quote(corpus, line)),
+    );
   }
 
   return { heading, examples, show };

@@ -1,6 +1,6 @@
 // Sends files. Unlike fetch, XMLHttpRequest tells how much has gone.
 
-import { apiKey, problemFrom, unreachable, withQuery } from "../core/api.js";
+import { authorization, problemFrom, unreachable, withQuery } from "./api.js";
 
 /** Gives the job that reads the files. */
 export function upload(path, files, query, { signal, onProgress }) {
@@ -9,16 +9,18 @@ export function upload(path, files, query, { signal, onProgress }) {
   const request = new XMLHttpRequest();
   const warn = (event) => event.preventDefault();
   return new Promise((resolve, reject) => {
-    request.upload.onprogress = ({ loaded, total }) => onProgress({ stage: "sending", done: loaded, total });
+    request.upload.onprogress = ({ loaded, total }) => onProgress?.({ stage: "sending", done: loaded, total });
     request.onload = () =>
-      request.status < 300 ? resolve(JSON.parse(request.response)) : reject(problemFrom(request.status, request.response));
+      request.status < 300
+        ? resolve(JSON.parse(request.response))
+        : reject(problemFrom(request.status, request.response));
     request.onerror = () => reject(unreachable());
     request.onabort = () => reject(signal.reason);
     request.onloadend = () => removeEventListener("beforeunload", warn);
     signal.addEventListener("abort", () => request.abort());
     addEventListener("beforeunload", warn);
     request.open("POST", withQuery(`/v1${path}`, query));
-    request.setRequestHeader("Authorization", `Bearer ${apiKey.get()}`);
+    request.setRequestHeader("Authorization", authorization());
     request.send(body);
   });
 }
