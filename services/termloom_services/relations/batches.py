@@ -52,6 +52,7 @@ def describe_batch(
         "sentence": excerpt.sentence[pairs.heads.start],
         "assertion": assertions(excerpt, pairs.heads, pairs.tails, pairs.paths),
         "pattern": pairs.pattern,
+        "worded": pairs.worded,
         "phrase": phrases(pairs),
         "feature_row": feature_row,
         "feature_key": feature_key,

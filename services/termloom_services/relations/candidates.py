@@ -37,6 +37,7 @@ class Candidates:
     feature_keys: np.ndarray  # uint64 a column of `features`.
     cues: np.ndarray  # float32, a column for each of CUE_PRIORS.
     clauses: Clauses
+    worded: np.ndarray  # bool a pattern: see Pairs.worded.
     heads: Groups
     tails: Groups
     pairs: Groups
@@ -164,6 +165,7 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
         keys,
         columns["cues"],
         Clauses(**{name: columns[f"clause:{name}"] for name in Clauses.__annotations__}),
+        np.bincount(pattern, columns["worded"], len(pattern_ids)) > 0,
         *(Groups.of(keys, sentence[original]) for keys in (head, tail, mix(head, tail))),
         _capacity(mentions),
         arguments,

@@ -25,6 +25,8 @@ _BETWEEN_SETS, _BETWEEN_TYPES, _BETWEEN_TERMS = (
 _SEEDED, _PARAPHRASED, _PRIOR_JUDGEMENTS = 0.9, 0.7, 4
 _ENOUGH_JUDGEMENTS = 10
 _HIGHEST_CUTOFF = 0.5
+# A pattern is worth judging if it is doubtful, not too rare, and says enough to be judged as a whole.
+_FEW_MENTIONS, _WORDLESS_WORTH = 3, 0.3
 
 
 def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
@@ -65,10 +67,11 @@ def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
     unsure = np.where(
         confidence >= cutoff, confidence, np.maximum(confidence, training.confidence * guessing)
     )
-    questions = best_questions(pool, unsure, fresh if fresh.any() else askable, evidence.labels.rows)
-    return Lesson(
-        rules, confidence, questions, np.bincount(mentions.pattern, doubt(unsure) * askable, len(ids))
-    )
+    copies = np.bincount(candidates.original, minlength=len(candidates))
+    questions = best_questions(pool, unsure, fresh if fresh.any() else askable, copies, evidence.labels.rows)
+    doubts, counts = (np.bincount(mentions.pattern, v, len(ids)) for v in (doubt(unsure) * askable, askable))
+    worth = doubts / (counts + _FEW_MENTIONS) * np.where(candidates.worded, 1, _WORDLESS_WORTH)
+    return Lesson(rules, confidence, questions, worth)
 
 
 def _expectation(candidates: Candidates, start: Start, verdicts: Verdicts) -> Expectation:

@@ -13,6 +13,7 @@ from termloom_services.relations.excerpt import Excerpt
 from termloom_services.relations.pairs import SHORT_GAP, Pairs
 
 _KIND_BITS = np.uint64(0x1F)
+_AROUND = 10
 _NEAR = 4  # Between words count this far from either argument.
 
 
@@ -35,6 +36,7 @@ class Kind(IntEnum):
     ARGUMENT = 13
     NEARBY_WORD = 14
     ENDING = 15
+    WORD = 16  # Wherever it stands, so that what is learned of a word in one place holds in others.
 
 
 def kind_of(keys: np.ndarray) -> np.ndarray:
@@ -68,6 +70,7 @@ def _features(
     row, step = np.nonzero(paths.nodes >= 0)
     node = paths.nodes[row, step]
     yield Kind.PATH_WORD, row, words.stem[node]
+    yield Kind.WORD, row, words.stem[node]
     yield Kind.PATH_ROLE, row, mix(paths.steps[row, step], words.stem[node])
     yield Kind.PATH_ROLE, row, mix(words.stem[node], paths.steps[row, step + 1], 1)
     compound = words.stem_ending[node] != 0
@@ -96,6 +99,8 @@ def _features(
     yield Kind.BETWEEN_WORD, row, mix(order[row], words.stem[token])
     content = words.is_content[token]
     yield Kind.BETWEEN_WORD, row[content], words.stem[token[content]]
+    compound = words.stem_ending[token] != 0
+    yield Kind.ENDING, row[compound], mix(order[row], words.stem_ending[token])[compound]
 
     before, after = words.shifted(words.stem, -1), words.shifted(words.stem, 1)
     for side, (spans, member) in enumerate(((pairs.heads, head_member), (pairs.tails, tail_member))):
@@ -120,6 +125,12 @@ def _features(
         )
         content = words.is_content[token]
         yield Kind.NEARBY_WORD, row[content], words.stem[token[content]]
+    row, token = spread(
+        np.maximum(first - _AROUND, words.bounds[sentence]),
+        np.minimum(last + _AROUND, words.bounds[sentence + 1]),
+    )
+    content = words.is_content[token] & _outside(pairs, row, token)
+    yield Kind.WORD, row[content], words.stem[token[content]]
 
 
 def _outside(pairs: Pairs, row: np.ndarray, token: np.ndarray) -> np.ndarray:

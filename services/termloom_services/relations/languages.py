@@ -21,6 +21,7 @@ class Language:
     hedges: frozenset[str] = frozenset()
     # Words that end the reach of a negation or hedge where there is no parse.
     clause_breaks: frozenset[str] = _words(", ; :")
+    light_verbs: frozenset[str] = frozenset()
     conjunctions: frozenset[str] = frozenset()
     relative_pronouns: frozenset[str] = frozenset()
     # Prepositions that bring in a noun's object and its agent: "the sale of X by Y".
@@ -52,6 +53,7 @@ _ENGLISH = Language(
         "plan intend hope want try attempt propose"
     ),
     clause_breaks=_words(", ; : but while whereas although though because"),
+    light_verbs=_words("be have do"),
     conjunctions=_words("and or nor &"),
     relative_pronouns=_words("who whom which that"),
     of=_words("of"),
@@ -97,6 +99,7 @@ _GERMAN = Language(
         "mutmaßlich vermuten scheinen planen geplant erwägen beabsichtigen versuchen verdacht gerücht"
     ),
     clause_breaks=_words(", ; : aber sondern während obwohl weil"),
+    light_verbs=_words("sein haben werden"),
     conjunctions=_words("und oder sowie noch &"),
     relative_pronouns=_words("der die das den dem denen welcher welche welches welchen"),
     of=_words("von vom"),
@@ -134,6 +137,7 @@ _FRENCH = Language(
         "probable probablement éventuellement apparemment sembler soupçonner présumé suggérer vouloir tenter"
     ),
     clause_breaks=_words(", ; : mais tandis car"),
+    light_verbs=_words("être avoir faire"),
     conjunctions=_words("et ou ni &"),
     relative_pronouns=_words("qui que qu' qu’ lequel laquelle"),
     of=_words("de d' d’ du des"),
@@ -159,6 +163,7 @@ _SPANISH = Language(
         "probablemente presuntamente supuestamente presunto parecer sospechar sugerir querer intentar"
     ),
     clause_breaks=_words(", ; : pero sino mientras aunque porque"),
+    light_verbs=_words("ser estar haber tener"),
     conjunctions=_words("y e o u ni &"),
     relative_pronouns=_words("que quien quienes cual cuales"),
     of=_words("de del"),
@@ -181,6 +186,7 @@ _CHINESE = Language(
     denials=_words("否认 拒绝"),
     hedges=_words("可能 或许 也许 据称 据说 疑似 涉嫌 如果 是否 计划 打算"),
     clause_breaks=_words("， ； ： , ; : 但是 但"),
+    light_verbs=_words("是 有"),
     conjunctions=_words("和 与 及 或 、"),
     opposites=_pairs("买:卖 购买:出售 进口:出口 赢:输 增加:减少 支持:反对"),
 )

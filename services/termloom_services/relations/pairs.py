@@ -60,3 +60,10 @@ class Pairs:
         start, end = self.between
         bare = (self.gap <= 1) & (count_within(self.words.pos != Pos.PUNCT, start, end) == 0)
         return np.where(self.has_path & ~(bare & (self.paths.length <= 1)), path, self.wording)
+
+    @property
+    def worded(self) -> np.ndarray:
+        """The pattern has a word that says more than "of" or "has"."""
+        telling = self.words.is_content & ~self.words.is_word(self.words.language.light_verbs)
+        on_path = ((self.paths.nodes >= 0) & telling[self.paths.nodes]).any(axis=1)
+        return np.where(self.has_path, on_path, count_within(telling, *self.between) > 0)

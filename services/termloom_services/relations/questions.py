@@ -16,7 +16,7 @@ def doubt(confidence: np.ndarray) -> np.ndarray:
 
 
 def best_questions(
-    pool: Pool, confidence: np.ndarray, askable: np.ndarray, labelled: np.ndarray
+    pool: Pool, confidence: np.ndarray, askable: np.ndarray, copies: np.ndarray, labelled: np.ndarray
 ) -> np.ndarray:
     """Greedily, the one that most reduces the variance of the doubtful candidates' scores.
 
@@ -24,7 +24,7 @@ def best_questions(
     """
     generator = np.random.default_rng(0)
     rows = np.flatnonzero(askable)
-    unsure = doubt(confidence[rows])
+    unsure = doubt(confidence[rows]) * np.sqrt(copies[rows])
     chosen = np.argsort(generator.exponential(size=len(rows)) / unsure)[:_CONSIDERED]
     rows, size = rows[chosen], len(chosen)
     stands_for = np.maximum(unsure[chosen], unsure.sum() / max(size, 1))

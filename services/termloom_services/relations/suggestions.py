@@ -3,19 +3,21 @@
 from collections import Counter
 
 import numpy as np
+import pyarrow.compute as pc
 
 from termloom_services.lookup.mentions import Assertion, Scores
 from termloom_services.lookup.relations import describe_patterns
 from termloom_services.lookup.words import WORDS
 from termloom_services.parts import TEXT, Model
-from termloom_services.relations.candidates import candidates_part, sentences_with
+from termloom_services.relations.arrays import best_of
+from termloom_services.relations.candidates import Candidates, candidates_part, sentences_with
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.languages import language_data
-from termloom_services.relations.scope import phrase_words
 from termloom_shared.plain import Json
 
 _SAMPLED_SENTENCES = 5_000
 _SEED_PAIRS = 5
+# "X of Y" may be a relation between persons and firms. Between any two terms it is only grammar.
+_WORDLESS, _WORDLESS_AMONG_TERMS = 0.3, 0.0
 
 
 def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
@@ -32,10 +34,10 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     stated = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
     uses = np.unique(mentions.pattern[stated].astype(np.int64) << 32 | candidates.pairs.of_candidates[stated])
     pairs = np.bincount(uses >> 32, minlength=size)
-    conjunctions = language_data(text.language).conjunctions
-    worded = [bool(set(phrase_words(phrase)) - conjunctions) for phrase in mentions.phrases.to_pylist()]
-    patterns = np.flatnonzero(np.array(worded, bool) & (pairs > 0))
-    patterns = patterns[np.argsort(-pairs[patterns], kind="stable")[:limit]]
+    eligible = (pairs > 0) & (mentions.pattern_ids != 0) & _one_of_each_mirror(candidates, definition)
+    any_terms = definition.head.any_term or definition.tail.any_term
+    weight = pairs * np.where(candidates.worded, 1, _WORDLESS_AMONG_TERMS if any_terms else _WORDLESS)
+    patterns = np.flatnonzero(eligible)[np.argsort(-weight[eligible], kind="stable")[:limit]]
 
     nothing = np.zeros(len(candidates), np.int8)
     unscored = Scores(nothing, 0, nothing, np.zeros(size, np.int8), nothing, nothing)
@@ -50,3 +52,15 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
         ]
         del suggestion["confidence"], suggestion["judgement"]
     return {"suggestions": suggestions, "sentences": len(possible), "sampled": len(sample)}
+
+
+def _one_of_each_mirror(candidates: Candidates, definition: Definition) -> np.ndarray:
+    """Between like arguments each wording is two patterns. The one kept has X as its subject, or first."""
+    mentions, size = candidates.mentions, len(candidates.mentions.pattern_ids)
+    if definition.head != definition.tail:
+        return np.ones(size, bool)
+    wording = (
+        pc.replace_substring_regex(mentions.phrases, r"\b[XY]\b", "_").dictionary_encode().indices.to_numpy()
+    )
+    natural = 2 * (candidates.clauses.stem != 0) + (mentions.head.start < mentions.tail.start)
+    return np.isin(np.arange(size), best_of(wording, np.bincount(mentions.pattern, natural, size)))

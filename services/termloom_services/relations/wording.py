@@ -24,6 +24,7 @@ _SPREAD = {
     Kind.BETWEEN: 1.3,
     Kind.BETWEEN_SHAPE: 1.3,
     Kind.BETWEEN_WORD: 1.3,
+    Kind.WORD: 1.3,
     Kind.PATH_STEP: 0.9,
     Kind.ENDING: 0.9,
     Kind.NEIGHBOUR: 0.65,
