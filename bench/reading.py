@@ -70,9 +70,8 @@ def main() -> None:
         }
         for name, work in strippers.items():
             seconds = cpu_seconds(work, 3)
-            print(
-                f"| MediaWiki, {name} (CPU) | {seconds:.2f} | {dump.stat().st_size / 1e6 / seconds:.1f} MB/s |"
-            )
+            speed = dump.stat().st_size / 1e6 / seconds
+            print(f"| MediaWiki, {name} (CPU) | {seconds:.2f} | {speed:.1f} MB/s |")
 
         def report(work: str, seconds: float) -> None:
             print(f"| {count:,} JSON Lines rows, {work} | {seconds:.1f} | {count / seconds:,.0f} rows/s |")

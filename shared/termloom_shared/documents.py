@@ -1,7 +1,6 @@
 """Finds and removes the entries of a corpus's documents."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from sqlalchemy import Row, Select, delete, select
 from sqlalchemy.orm import Session
@@ -9,22 +8,24 @@ from sqlalchemy.orm import Session
 from termloom_shared.plain import PART_MARK
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState
 
+Entry = Row[str, int, str, int]
+
 _IDS_A_QUERY = 5000
 
 
-def _live_entries(corpus_id: str) -> Select[Any]:
+def _live_entries(corpus_id: str) -> Select[str, int, str, int]:
     entries = select(DocumentEntry.id, DocumentEntry.digest, DocumentEntry.shard_id, DocumentEntry.row)
     # The concatenation keeps the planner off the corpus's index, and so on the index of ids.
     return entries.join(Shard).where(Shard.corpus_id.concat("") == corpus_id, Shard.state == ShardState.LIVE)
 
 
-def entries_named(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Row[Any]]:
+def entries_named(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
     for start in range(0, len(ids), _IDS_A_QUERY):
         named = DocumentEntry.id.in_(ids[start : start + _IDS_A_QUERY])
         yield from session.execute(_live_entries(corpus_id).where(named))
 
 
-def later_parts(session: Session, corpus_id: str, last_parts: Mapping[str, int]) -> Iterator[Row[Any]]:
+def later_parts(session: Session, corpus_id: str, last_parts: Mapping[str, int]) -> Iterator[Entry]:
     """The stored parts of long files that come after each file's given part."""
     files, step = list(last_parts), 1
     while files:

@@ -5,6 +5,7 @@ import time
 import pytest
 
 import termloom
+from termloom.jobs import submit
 from termloom_deploy.data_folder import DataFolder
 from termloom_deploy.launcher import LocalServer
 from tests.mock_site import mock_site
@@ -118,16 +119,27 @@ def test_after_the_next_build_a_deleted_document_is_nowhere(client, server, name
         "Officers seized zyxomorph and heroin.",
         "He sold zyxomorph.",
     ]
-    corpus.documents.put("private", " ".join(sentences)).wait()
+    more = [f"Doctors treated {count} patients for an overdose of zyxomorph." for count in range(2, 12)]
+    corpus.documents.put("private", " ".join([*sentences, *more])).wait()
     corpus.build().wait(300)
     assert "zyxomorph" in [found.term for found in corpus.expand(["cocaine", "heroin"], limit=30)]
+    drugs = corpus.sets.create("drugs", ["cocaine", "heroin"])
+    sales = corpus.relations.create("sales", seed_verbs=["sell"])
+    thesaurus = f"{corpus.path}/thesauri"
+    submit(corpus.transport, thesaurus, {"name": "all"}).wait(300)
+
+    def exports():
+        made = [drugs.export_mentions(), sales.export(), corpus.transport.download(f"{thesaurus}/all/export")]
+        return [b"".join(chunks) for chunks in (*made, *map(corpus.export, ("jsonl", "text", "conllu")))]
+
+    assert all(b"zyxomorph" in export for export in exports())
     assert not server.data or stored_anywhere(server.data, "zyxomorph")
 
     corpus.documents.delete("private").wait()
     assert corpus.build().wait(300)["newly_annotated_sentences"] == 0
     assert "zyxomorph" not in repr(list(corpus.expand(["cocaine", "heroin"], limit=30)))
     assert list(corpus.concordance("zyxomorph")) == []
-    assert all(b"zyxomorph" not in b"".join(corpus.export(format)) for format in ("jsonl", "text", "conllu"))
+    assert not any(b"zyxomorph" in export for export in exports())
     assert_purged(server, "zyxomorph")
 
 

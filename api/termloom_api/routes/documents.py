@@ -107,7 +107,7 @@ def put_document(body: Json, corpus: str, document: str) -> str:
 def delete_document(corpus: str, document: str) -> str:
     """Delete a document; the next build purges it from models and results"""
     _find(corpus, document)
-    return _submit("deletion", {"ids": [document]}, corpus)
+    return _submit("deletion", {"ids": [document], "where": {}}, corpus)
 
 
 @blueprint.post("/corpora/<corpus>/deletions")

@@ -146,9 +146,10 @@ def _with_ranges(
 ) -> pa.Array:
     opens, closes = in_group & ~shares_span, in_group & ~np.roll(shares_span, -1)
     ranges = []
-    for first, last in zip(np.flatnonzero(opens), np.flatnonzero(closes), strict=True):
+    firsts = np.flatnonzero(opens)
+    for first, last, owner in zip(firsts, np.flatnonzero(closes), tokens.sentence_of(firsts), strict=True):
         origin = tokens.start[first - number[first] + 1]
-        sentence = tokens.sentences[int(tokens.sentence_of(first))].as_py()
+        sentence = tokens.sentences[int(owner)].as_py()
         surface = sentence[tokens.start[first] - origin : tokens.end[first] - origin] or "_"
         misc = "SpaceAfter=No" if glued[last] else "_"
         columns = [f"{number[first]}-{number[last]}", unicodedata.normalize("NFC", surface), *"_" * 7, misc]

@@ -1,6 +1,7 @@
 """Files in, documents out: streamed, and with a report in place of whatever cannot be read."""
 
 import errno
+import io
 import unicodedata
 import zipfile
 from collections.abc import Iterable
@@ -72,7 +73,7 @@ class _Reading:
     def items(self, files: Iterable[tuple[Path, str]]) -> Items:
         for path, filename in files:
             end = self.meter.done + path.stat().st_size
-            yield from self._guarded((filename, partial(path.open, "rb")), 0, path)
+            yield from self._guarded((filename, partial(io.FileIO, path)), 0, path)
             self.meter.done = end
             if self.ended:
                 return

@@ -37,7 +37,7 @@ def read_html(source: Source) -> Items:
     if tree.body is not None:
         _deepen(tree)
         for preformatted in tree.body.query_selector_all("pre:not(:has(code))"):
-            preformatted.text = preformatted.text.replace("\n", _WRAP)
+            preformatted.text = (preformatted.text or "").replace("\n", _WRAP)
     text = _visible_text(tree, main_content=is_shallow) or _visible_text(tree, main_content=False)
     yield source.document(source.name, text, {"title": title} if title else {})
 

@@ -85,6 +85,7 @@ def _mended_hyphens(text: str) -> str:
 
 def read_docx(source: Source) -> Items:
     import docx
+    from docx.oxml import parse_xml
 
     with source.on_disk() as path:
         with zipfile.ZipFile(path) as archive:
@@ -96,7 +97,7 @@ def read_docx(source: Source) -> Items:
     roots = [document.element.body]
     for part in document.part.package.iter_parts():
         if part.partname.endswith(("footnotes.xml", "endnotes.xml")):
-            roots.append(docx.oxml.parse_xml(part.blob))
+            roots.append(parse_xml(part.blob))
     paragraphs = (blocks(text) for root in roots for text in _paragraphs(root))
     yield source.document(source.name, tidy("\n".join(paragraphs)), {})
 

@@ -13,7 +13,7 @@ from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob) -> Json:
-    ids, where = job.params.get("ids", []), job.params.get("where")
+    ids, where = job.params.get("ids", []), job.params["where"]
     rows: dict[str, set[int]] = defaultdict(set)
     with job.read() as session:
         shards = live_shards(session, job.corpus_id)
