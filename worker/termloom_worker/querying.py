@@ -6,12 +6,13 @@ from itertools import islice, zip_longest
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from termloom_services.expansion.growth import UNJUDGED_WEIGHT
 from termloom_services.expansion.methods import DEFAULT, method_named, thesis_choice
 from termloom_services.expansion.query import Query
 from termloom_services.expansion.thesis.spaces import SPACES
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.plain import Json
-from termloom_shared.records.sets import EntitySet
+from termloom_shared.records.sets import ChangeKind, EntitySet
 from termloom_shared.sets.judgements import ACCEPT, REJECT, UNDECIDED, Judgements, term_key
 from termloom_shared.sets.ledger import find_set, judged_terms
 from termloom_worker.running import RunningJob
@@ -57,7 +58,10 @@ def _judged_query(job: RunningJob) -> Query:
             "empty_set", f"Set {record.name} has no members to learn from. Accept a term or two first."
         )
     verdicts = map(judged.terms, (ACCEPT, REJECT, UNDECIDED))
-    return Query(*verdicts, rivals=rivals, weights=judged.weights(), **fields)
+    unjudged = {
+        one["term"]: UNJUDGED_WEIGHT for one in judged.entries.values() if one["source"] == ChangeKind.GROWTH
+    }
+    return Query(*verdicts, rivals=rivals, weights=unjudged | judged.weights(), **fields)
 
 
 def _given_weights(fields: Json) -> dict[str, float]:

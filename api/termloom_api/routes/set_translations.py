@@ -1,0 +1,45 @@
+from sqlalchemy.orm import Session
+
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import writing
+from termloom_api.finding import checked_name, find_corpus, find_model
+from termloom_api.jobs import submit_once
+from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.schemas.sets import DictionaryTranslationQuery, TranslationRequest
+from termloom_shared.sets.ledger import find_set
+
+blueprint = Blueprint("translations", __name__)
+
+
+@blueprint.post("/corpora/<corpus>/sets/<name>/translations")
+@blueprint.arguments(TranslationRequest)
+@blueprint.job
+def translate_by_encoder(body: Json, corpus: str, name: str) -> str:
+    """Seed a set from one in another language, through the multilingual encoder"""
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        return submit_once(session, record, _order(session, record, name, body))
+
+
+@blueprint.post("/corpora/<corpus>/sets/<name>/dictionary-translations")
+@blueprint.arguments(DictionaryTranslationQuery, location="query")
+@blueprint.doc(**FILE_BODY)
+@blueprint.job
+def translate_by_dictionary(query: Json, corpus: str, name: str) -> str:
+    """Seed a set from one in another language, through the FreeDict dictionary in the body"""
+    return submit_upload(
+        corpus,
+        query.get("filename"),
+        lambda session, record, upload: _order(session, record, name, query, upload=upload),
+    )
+
+
+def _order(session: Session, corpus: Corpus, name: str, request: Json, **more: str) -> Order:
+    source = find_set(
+        session, find_corpus(session, request["source_corpus"]).id, request.get("source_set", name)
+    )
+    params = {"set": checked_name(name), "source_corpus": source.corpus_id, "source_set": source.name, **more}
+    return Order("set_translation", params, model_id=find_model(session, corpus).id)

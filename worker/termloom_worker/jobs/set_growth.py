@@ -1,0 +1,23 @@
+"""Expands a set without a judge and, if it is a stored one, adds what was found."""
+
+from termloom_services.expansion.growth import grow
+from termloom_shared.plain import Json
+from termloom_shared.records.sets import ChangeKind
+from termloom_shared.sets.ledger import add_terms, find_set
+from termloom_worker.models import StoredModel
+from termloom_worker.querying import query_of
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob) -> Json:
+    model, params = StoredModel(job), job.params
+    result = grow(model, query_of(job), params["size"], params["stop_at_drift"], job.progress("growing"))
+    result["model"] = model.label()
+    if "set" not in params:
+        return result
+    with job.write() as session:
+        name = find_set(session, job.corpus_id, params["set"]).name  # It may have been deleted meanwhile.
+        request = {"accept": [found["term"] for found in result["added"]]}
+        return job.finish(
+            session, result | add_terms(session, job.corpus_id, name, ChangeKind.GROWTH, request)
+        )

@@ -1,0 +1,50 @@
+"""Seeds a set from one that was judged in a corpus of another language."""
+
+from termloom_services.expansion.translation import Offer, by_dictionary, by_encoder, translate
+from termloom_services.parts import TEXT
+from termloom_services.thesaurus.freedict import read_dictionary
+from termloom_shared.errors import InvalidInput
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.sets import ChangeKind
+from termloom_shared.sets.ledger import add_terms, find_set, judged_terms
+from termloom_worker.models import StoredModel
+from termloom_worker.running import RunningJob
+from termloom_worker.uploads import UploadedFiles
+
+
+def run(job: RunningJob) -> Json:
+    model = StoredModel(job)
+    with job.read() as session:
+        record = find_set(session, job.params["source_corpus"], job.params["source_set"])
+        members, language = (
+            judged_terms(session, record).members(),
+            session.get_one(Corpus, record.corpus_id).language,
+        )
+    found = translate(model, members, _offers(job, model, members, language))
+    if not found:
+        raise InvalidInput(
+            "nothing_translated",
+            f"No member of {record.name} has a translation in this corpus. Give a few seeds yourself.",
+        )
+    request = {
+        "accept": [one["term"] for one in found],
+        "merge": [{"label": one["term"], "code": one["code"]} for one in found if one["code"]],
+    }
+    translated = {one["source"] for one in found}
+    untranslated = [member["term"] for member in members if member["term"] not in translated]
+    result = {"translations": found, "untranslated": untranslated, "model": model.label()}
+    with job.write() as session:
+        return job.finish(
+            session,
+            add_terms(session, job.corpus_id, job.params["set"], ChangeKind.TRANSLATION, request) | result,
+        )
+
+
+def _offers(job: RunningJob, model: StoredModel, members: list[Json], source: str | None) -> list[Offer]:
+    target, offers = model.get(TEXT).language, []
+    if "upload" not in job.params:
+        return [] if source == target else by_encoder(model, members, job.progress("translating"))
+    for filename, path, _ in UploadedFiles(job, job.params["upload"]).each("reading"):
+        offers += by_dictionary(model, members, read_dictionary(path, filename), source, target)
+    return offers
