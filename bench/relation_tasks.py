@@ -127,8 +127,8 @@ def replay(
     model: FolderModel, definition: Definition, gold: set[Key], rounds: int = ROUNDS
 ) -> tuple[Score, Score]:
     """From the seeds alone, and after the rounds. Seed pairs and judged mentions are not scored."""
-    scope = prepare(model, definition, {}, [])
-    indexed = scope.model.get(scope.part)
+    scope = prepare(model, definition)
+    indexed = scope.candidates
     judgements: dict[str, bool] = {}
     judged: set[Key] = set()
     results = []

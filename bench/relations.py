@@ -160,8 +160,8 @@ def speed_table(cache: Path) -> None:
         "three pairs, between persons and places": Definition(person, place, births),
     }.items():
         started = time.process_time()
-        scope = prepare(model, definition, {}, [])
-        indexed = scope.model.get(scope.part)
+        scope = prepare(model, definition)
+        indexed = scope.candidates
         asked = indexed.mentions.id[learn(indexed, scope.start, {}).scores.questions[:20]].tolist()
         learned = time.process_time()
         learn(indexed, scope.start, {mention_id(key): key % 2 == 0 for key in asked})

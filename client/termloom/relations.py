@@ -75,7 +75,7 @@ class Relation:
 
 
 class Relations:
-    """A definition is head_set, tail_set, head_types, tail_types, seed_verbs, seed_pairs, seed_patterns and method."""
+    """A definition has the fields of the HTTP call, such as head_set, tail_types, seed_verbs and method."""
 
     def __init__(self, transport: Transport, corpus_path: str) -> None:
         self._transport, self._corpus_path, self._path = transport, corpus_path, f"{corpus_path}/relations"

@@ -51,18 +51,20 @@ def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None 
     return arguments
 
 
-def stored_judgements(job: RunningJob) -> list[RelationJudgement]:
+def stored_judgements(job: RunningJob) -> list[Json]:
+    """Each with its id, whether it was accepted, and what is known of its subject."""
     of_relation = (Relation.corpus_id == job.corpus_id, Relation.name == job.params["name"])
     with job.read() as session:
-        return list(session.scalars(select(RelationJudgement).join(Relation).where(*of_relation)))
+        found = session.scalars(select(RelationJudgement).join(Relation).where(*of_relation))
+        return [{**one.shown, "id": one.id, "accepted": one.accepted} for one in found]
 
 
-def accepted_phrases(judgements: list[RelationJudgement]) -> list[str]:
-    return sorted({one.shown["phrase"] for one in judgements if one.accepted and one.shown.get("phrase")})
+def verdicts_of(judgements: list[Json]) -> dict[str, bool]:
+    return {one["id"]: one["accepted"] for one in judgements}
 
 
-def summarize(candidates: Candidates, outcome: Outcome, judgements: list[RelationJudgement]) -> Json:
-    scores, accepted = outcome.scores, sum(one.accepted for one in judgements)
+def summarize(candidates: Candidates, outcome: Outcome, judgements: list[Json]) -> Json:
+    scores, accepted = outcome.scores, sum(one["accepted"] for one in judgements)
     rows = selected_rows(candidates.mentions, scores, Selection())
     matched = int(np.count_nonzero(scores.verdict) + np.count_nonzero(scores.pattern_verdict))
     return {

@@ -49,8 +49,8 @@ def judge_relation(body: Json, corpus: str, name: str) -> str:
         def store() -> str:
             stored = _judgements(session, relation)
             if unknown := sorted(verdicts.keys() - shown.keys() - stored.keys()):
-                detail = f"The relation has no mention or pattern {unknown[0]}, so nothing was stored. Ask for new questions."
-                raise InvalidInput("unknown_mention", detail, ids=unknown[:100])
+                detail = f"The relation has no mention or pattern {unknown[0]}, so nothing was stored."
+                raise InvalidInput("unknown_mention", f"{detail} Ask for new questions.", ids=unknown[:100])
             for one, accepted in verdicts.items():
                 judgement = stored.get(one) or RelationJudgement(
                     relation_id=relation.id, id=one, shown=shown[one]

@@ -106,6 +106,8 @@ def report(relation: Relation) -> None:
     fields = relation.fields
     for line in fields["notes"]:
         note(line)
+    if fields["followed"]:
+        note(f"Searched the sentences with these stems: {', '.join(fields['followed'])}.")
     if unmatched := fields["judgements"]["unmatched"]:
         note(f"{unmatched} judgements no longer match: see `termloom relation judgements`.")
     note(f"Relation {relation.name}: {fields['mentions']:,} mentions of {fields['pairs']:,} pairs.")

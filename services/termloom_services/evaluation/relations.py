@@ -61,8 +61,8 @@ def evaluate_relation(
         if not in_corpus and one.text is not None
     }
     if not known and not texts:
-        detail = f"The corpus has none of the gold's documents, such as {min(documents)!r}. Use its ids, or send the texts too."
-        raise InvalidInput("gold_not_in_corpus", detail)
+        detail = f"The corpus has none of the gold's documents, such as {min(documents)!r}."
+        raise InvalidInput("gold_not_in_corpus", f"{detail} Use its ids, or send the texts too.")
     fresh = None
     if texts:
         table = pa.Table.from_pylist(

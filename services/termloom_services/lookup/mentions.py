@@ -52,6 +52,11 @@ class Mentions:
     def pair(self) -> np.ndarray:
         return self.head.member.astype(np.int64) << 32 | self.tail.member
 
+    def names(self, rows: np.ndarray) -> list[list[str]]:
+        """Each row's head and tail, as members."""
+        heads, tails = (self.members.take(side.member[rows]).to_pylist() for side in (self.head, self.tail))
+        return [list(pair) for pair in zip(heads, tails, strict=True)]
+
 
 @dataclass(frozen=True)
 class Scores:

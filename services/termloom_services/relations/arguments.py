@@ -68,7 +68,7 @@ def find_arguments(excerpt: Excerpt, words: Words, argument: Argument) -> Matche
 
 
 def pair_up(excerpt: Excerpt, heads: Matches, tails: Matches) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of each head and tail that share a sentence, ordered by head. One may contain the other."""
+    """The positions of each head and tail in one sentence, ordered by head. One may contain the other."""
     sentence = excerpt.sentence[heads.start]
     earliest = np.maximum(excerpt.bounds[sentence] + 1, heads.start - MAX_GAP)
     latest = np.minimum(excerpt.bounds[sentence + 1] - 1, heads.end + MAX_GAP)

@@ -38,7 +38,7 @@ def _in_reach(words: Excerpt, cue: np.ndarray, governing: np.ndarray) -> tuple[n
     is_complement = words.has_dep(Dep.XCOMP, Dep.CCOMP) | (
         words.has_dep(Dep.ADVCL, Dep.ACL, Dep.OBL, Dep.OBJ, Dep.NMOD) & (words.pos == Pos.VERB)
     )
-    # "Does not buy or sell": a conjunct with no subject or auxiliary of its own, and no "but", shares the cue.
+    # "Does not buy or sell": a conjunct with no subject, auxiliary or "but" shares the cue.
     own = words.has_dep(Dep.NSUBJ, Dep.NSUBJ_PASS, Dep.AUX)
     own |= words.has_dep(Dep.CC) & ~words.is_word(words.language.conjunctions)
     shares = words.has_dep(Dep.CONJ) & (words.child(own) < 0)

@@ -14,7 +14,7 @@ from termloom_services.relations.clauses import clause_columns
 from termloom_services.relations.cues import cues
 from termloom_services.relations.excerpt import Excerpt
 from termloom_services.relations.features import features
-from termloom_services.relations.graph import normalised_arcs
+from termloom_services.relations.graph import AND, normalised_arcs
 from termloom_services.relations.pairs import Pairs
 from termloom_services.relations.paths import find_paths
 from termloom_services.relations.phrases import phrases
@@ -43,7 +43,8 @@ def describe_batch(
         )
         adjacent = (pairs.gap <= _TERM_GAP) & ((verbs == 0) | (content <= 1))
         close = np.where(excerpt.parsed[heads.start[h]], paths.length <= _TERM_STEPS, adjacent)
-        close &= pairs.order != 2
+        # Items of one list have nothing to do with each other, and each has its own arc to the rest.
+        close &= (pairs.order != 2) & (~(paths.steps == AND).any(axis=1) | (pairs.gap <= 1))
         h, t = h[close], t[close]
         pairs = Pairs(excerpt, heads.take(h), tails.take(t), paths.take(close))
 

@@ -1,8 +1,8 @@
 """Turns ranks into probabilities, and so decides how far down a ranking the relation goes.
 
-The probability is logistic in a rank's normal score. Its level (how common the relation is) and its slope (how
-good the ranking is) are unknown, so every pair on a grid is weighed by how well it explains where held-out seeds
-and judgements were ranked.
+The probability is logistic in a rank's normal score. Its level (how common the relation is) and its slope
+(how good the ranking is) are unknown, so each pair of them on a grid is weighed by how well it explains
+where held-out seeds and judgements were ranked.
 """
 
 from dataclasses import dataclass

@@ -20,9 +20,11 @@ from termloom_services.relations.clauses import Clauses
 from termloom_services.relations.compounds import split_compounds
 from termloom_services.relations.excerpt import Excerpt
 from termloom_services.relations.groups import Groups
+from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import Json, Progress, no_progress
 
-_SENTENCES_AT_ONCE = 15_000
+MAX_CANDIDATES = 1_000_000
+_SENTENCES_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def index_candidates(
     progress: Progress = no_progress,
 ) -> Candidates:
     """`words` is the corpus's, even where `text` is new."""
-    parts, done = [], 0
+    parts, size, done = [], 0, 0
     for batch in np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE)):
         progress(done, len(sentences))
         excerpt, source = split_compounds(text, batch)
@@ -107,8 +109,14 @@ def index_candidates(
             describe_batch(Excerpt(excerpt, verbs), index_words(excerpt, like=words), source, head, tail)
         )
         parts[-1]["sentence"] = batch[parts[-1]["sentence"]]
-        parts[-1]["feature_row"] += sum(len(part["sentence"]) for part in parts[:-1])
-        done += len(batch)
+        parts[-1]["feature_row"] += size
+        size, done = size + len(parts[-1]["sentence"]), done + len(batch)
+        if size > MAX_CANDIDATES:
+            raise LimitExceeded(
+                "too_many_candidates",
+                f"Heads and tails meet in more than {MAX_CANDIDATES:,} places. Use smaller sets, "
+                "entity types in place of any term, or a rarer verb.",
+            )
     joined = {
         name: (pa.concat_arrays if isinstance(value, pa.Array) else np.concatenate)(
             [part[name] for part in parts]
@@ -192,7 +200,7 @@ def _commonest(groups: np.ndarray, texts: pa.Array) -> pa.Array:
 
 
 def _sentence_ids(documents: list[str], wording: np.ndarray) -> np.ndarray:
-    """A sentence keeps its id when text around it changes. Its copies in one document are told apart by order."""
+    """A sentence keeps its id when text around it changes. Copies in one document go by their order."""
     seen: Counter[int] = Counter()
     keys = mix(keys_of(documents), wording)
     nth = np.zeros(len(keys), np.int64)

@@ -77,7 +77,7 @@ def clause_columns(pairs: Pairs) -> dict[str, Any]:
 
 
 def _words_between(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
-    """Without a parse: the known verb, else the longest word, in "X sells Y", "X-made Y" or "Y was sold by X"."""
+    """Without a parse: the known verb, else the longest word, in "X sells Y" or "Y was sold by X"."""
     words, (start, end) = pairs.words, pairs.between
     by = words.is_word(words.language.by)[end - 1]
     fits = (

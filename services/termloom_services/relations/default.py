@@ -14,8 +14,8 @@ from termloom_services.relations.rules import Lesson, Rules, Values, judged_patt
 from termloom_services.relations.start import Start
 from termloom_services.relations.wording import Pool
 
-# Of what the candidates could hold, the share that a relation usually does. Sets are made for their relations;
-# names of a type, let alone any two terms, meet for all sorts of reasons.
+# Of what the candidates could hold, the share that a relation usually does. Sets are made for their
+# relations; names of a type, let alone any two terms, meet for all sorts of reasons.
 _BETWEEN_SETS, _BETWEEN_TYPES, _BETWEEN_TERMS = (
     Expectation(0.25, 0.05),
     Expectation(0.05, 0.4),

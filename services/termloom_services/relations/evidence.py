@@ -14,7 +14,7 @@ from termloom_services.relations.wording import Labels
 FOLDS = 5
 _PATTERN_WEIGHT = 3.0  # A judged pattern teaches as much as this many judged mentions.
 _VERB_WEIGHT = 20.0
-_ROWS_OF_A_KIND = 40
+_ROWS_OF_A_KIND, _ROWS_IN_ALL = 40, 4_000
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,15 @@ def gather_evidence(candidates: Candidates, start: Start, verdicts: Verdicts) ->
 
 
 def _shared(kind: np.ndarray, chosen: np.ndarray, most: float) -> np.ndarray:
-    """Weights for some of the chosen rows. Those of one kind share the square root of their number, or `most`."""
+    """Weights for some chosen rows. Those of one kind share the square root of their number, or `most`."""
     rows = np.random.default_rng(0).permutation(np.flatnonzero(chosen))
     rows = rows[np.argsort(kind[rows], kind="stable")]
     _, first, group, counts = np.unique(
         kind[rows], return_index=True, return_inverse=True, return_counts=True
     )
-    kept = np.arange(len(rows)) - first[group] < _ROWS_OF_A_KIND
-    counts = np.minimum(counts, _ROWS_OF_A_KIND)
+    each = np.clip(_ROWS_IN_ALL // max(len(first), 1), 1, _ROWS_OF_A_KIND)
+    kept = np.arange(len(rows)) - first[group] < each
+    counts = np.minimum(counts, each)
     weights = np.zeros(len(kind))
     weights[rows[kept]] = (np.minimum(np.sqrt(counts), most) / counts)[group[kept]]
     return weights

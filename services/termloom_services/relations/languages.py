@@ -111,7 +111,8 @@ _GERMAN = Language(
         "packung dutzend hundert tausend million prozent stück"
     ),
     particles=_words(
-        "ab an auf aus bei durch ein fest fort her hin los mit nach über um unter vor weg weiter zu zurück zusammen"
+        "ab an auf aus bei durch ein fest fort her hin los mit nach über um unter vor weg weiter zu "
+        "zurück zusammen"
     ),
     active_participles=("nd", "nde", "nden", "nder", "ndes", "ndem"),
     passive_participles=("t", "te", "ten", "ter", "tes", "tem", "ene", "enen", "ener", "enes"),

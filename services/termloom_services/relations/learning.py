@@ -1,5 +1,6 @@
 """A relation's life: index its candidates, learn from each round of judgements, apply it to new text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from termloom_services.relations.rules import Lesson, Rules
 from termloom_services.relations.scope import Scope, index_relation
 from termloom_services.relations.start import Start, nothing_to_start_from
 from termloom_shared.errors import InvalidInput
+from termloom_shared.plain import Json
 
 _METHODS = {
     "default": default.learn,
@@ -32,24 +34,25 @@ class Outcome:
     start: Start
 
 
-def prepare(
-    model: Model, definition: Definition, judgements: dict[str, bool], accepted_phrases: list[str]
-) -> Scope:
-    """Everything that does not change from one round of judgements to the next."""
+def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -> Scope:
+    """What does not change from round to round. `judged` describes earlier judgements, each with its id."""
     words = model.get(WORDS)
     _refuse_reversed_seeds(words, definition)
     vectors = model.get(LEMMA_VECTORS) if definition.method in verb_growth.WITH_VECTORS else None
     heads, tails = ([pair[side] for pair in definition.seed_pairs] for side in (0, 1))
     head, tail = definition.head.including(words, heads), definition.tail.including(words, tails)
-    scope = index_relation(model, replace(definition, head=head, tail=tail), accepted_phrases)
-    candidates, start = scope.model.get(scope.part), scope.start
-    verdicts = Verdicts.of(candidates.mentions, judgements)
+    scope = index_relation(model, replace(definition, head=head, tail=tail), judged)
+    candidates, start = scope.candidates, scope.start
+    verdicts = Verdicts.of(candidates.mentions, {one["id"]: one["accepted"] for one in judged})
     if not (len(start.rows(candidates)) or (verdicts.mention > 0).any() or (verdicts.pattern > 0).any()):
         raise nothing_to_start_from(words, candidates, definition, start)
     if definition.method in verb_growth.METHODS:
         start = replace(start, verbs=verb_growth.grow_verbs(candidates, start, definition, vectors))
         if not len(start.verbs.keys):
-            note = f"Method {definition.method} needs a verb with a head as its subject and a tail as its direct object, and the seeds give none. Try the default method."
+            note = (
+                f"Method {definition.method} needs a verb with a head as its subject and a tail as its "
+                "direct object, and the seeds give none. Try the default method."
+            )
             start = replace(start, notes=[*start.notes, note])
     return replace(scope, start=start)
 
@@ -109,5 +112,5 @@ def _refuse_reversed_seeds(words: Words, definition: Definition) -> None:
         & ~tail.lists(words, tails)
     )
     for number in np.flatnonzero(backwards)[:1]:
-        detail = f"{heads[number]!r} is in the tail set and {tails[number]!r} in the head set. Swap them, or swap the sets."
-        raise InvalidInput("seeds_reversed", detail)
+        detail = f"{heads[number]!r} is in the tail set and {tails[number]!r} in the head set."
+        raise InvalidInput("seeds_reversed", f"{detail} Swap them, or swap the sets.")

@@ -47,11 +47,13 @@ class Start:
 def find_start(text: Text, words: Words, candidates: Candidates, definition: Definition) -> Start:
     mentions, clauses = candidates.mentions, candidates.clauses
     rows, numbers = _seed_rows(text, words, candidates, definition.seed_pairs)
-    notes = [
-        f"{head!r} and {tail!r} never occur together."
-        for number, (head, tail) in enumerate(definition.seed_pairs)
-        if number not in numbers
+    apart = [
+        definition.seed_pairs[one]
+        for one in np.setdiff1d(range(len(definition.seed_pairs)), numbers).astype(int)
     ]
+    notes = [f"{head!r} and {tail!r} never occur together." for head, tail in apart[:_OFFERED]]
+    if len(apart) > _OFFERED:
+        notes.append(f"Nor do {len(apart) - _OFFERED} more seed pairs.")
     by_verb = {verb: verb_clauses(text, words, clauses, verb) for verb in definition.seed_verbs}
     present = np.unique(clauses.key)
     notes += [
@@ -76,7 +78,7 @@ def find_start(text: Text, words: Words, candidates: Candidates, definition: Def
 def _seed_rows(
     text: Text, words: Words, candidates: Candidates, pairs: list[list[str]]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A seed stands for the member that it names, with its aliases, and for a longer name that ends with it."""
+    """A seed stands for its member, with the aliases, and for a longer name that ends with it."""
     mentions, sides = candidates.mentions, []
     for place, (tokens, groups) in enumerate(
         ((candidates.head_token, candidates.heads), (candidates.tail_token, candidates.tails))
@@ -117,12 +119,11 @@ def nothing_to_start_from(
     closeness = np.bincount(pair, np.exp(candidates.cues @ CUE_WEIGHTS))
     shares_term = seeded[mentions.head.member[first]] | seeded[mentions.tail.member[first]]
     best = first[np.lexsort((-closeness, ~shares_term))[:_OFFERED]]
-    names = (mentions.members.take(side.member[best]).to_pylist() for side in (mentions.head, mentions.tail))
-    pairs = [list(both) for both in zip(*names, strict=True)]
+    pairs = mentions.names(best)
     lemmas = candidates.clauses.lemma.filter(candidates.clauses.literal).value_counts().to_pylist()
     verbs = [found["values"] for found in sorted(lemmas, key=lambda found: -found["counts"])[:_OFFERED]]
 
-    detail = start.notes[:_OFFERED]
+    detail = list(start.notes)
     if not pairs:
         detail.append("No sentence holds both a head and a tail: check the sets or types, or add members.")
     if pairs and (definition.seed_pairs or not verbs):

@@ -12,9 +12,9 @@ from termloom_services.parts import TEXT, Model
 from termloom_services.relations.arrays import best_of
 from termloom_services.relations.candidates import Candidates, candidates_part, sentences_with
 from termloom_services.relations.definition import Definition
+from termloom_services.relations.scope import SEARCHED_WHOLE, spaced_out
 from termloom_shared.plain import Json
 
-_SAMPLED_SENTENCES = 5_000
 _SEED_PAIRS = 5
 # "X of Y" may be a relation between persons and firms. Between any two terms it is only grammar.
 _WORDLESS, _WORDLESS_AMONG_TERMS = 0.3, 0.0
@@ -24,7 +24,7 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     """Ranked by their distinct pairs. A large corpus is sampled: what is frequent shows in any part of it."""
     text = model.get(TEXT)
     possible = sentences_with(text, model.get(WORDS), definition.head, definition.tail)
-    sample = possible[:: -(-len(possible) // _SAMPLED_SENTENCES) or 1]
+    sample = spaced_out(possible, SEARCHED_WHOLE)
     part = candidates_part(
         definition.head, definition.tail, [], sample if len(sample) < len(possible) else None
     )
@@ -44,12 +44,8 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     suggestions = list(describe_patterns(mentions, unscored, patterns))
     for pattern, suggestion in zip(patterns, suggestions, strict=True):
         rows = np.flatnonzero(stated & (mentions.pattern == pattern))
-        names = (
-            mentions.members.take(side.member[rows]).to_pylist() for side in (mentions.head, mentions.tail)
-        )
-        suggestion["seed_pairs"] = [
-            list(pair) for pair, _ in Counter(zip(*names, strict=True)).most_common(_SEED_PAIRS)
-        ]
+        commonest = Counter(map(tuple, mentions.names(rows))).most_common(_SEED_PAIRS)
+        suggestion["seed_pairs"] = [list(pair) for pair, _ in commonest]
         del suggestion["confidence"], suggestion["judgement"]
     return {"suggestions": suggestions, "sentences": len(possible), "sampled": len(sample)}
 

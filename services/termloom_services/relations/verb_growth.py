@@ -71,7 +71,7 @@ def _resemblance(
 def _similar_arguments(
     candidates: Candidates, rows: np.ndarray, definition: Definition, vectors: Vectors
 ) -> Resemblance:
-    """Two arguments match if they are in one entity set or of one type, and otherwise if their vectors are close."""
+    """Two arguments match if they are of one set or type, and otherwise if their vectors are close."""
     mentions = candidates.mentions
     members = _vectors_of(vectors, [name.lower().split()[-1] for name in mentions.members.to_pylist()])
     arguments = ((mentions.head, definition.head), (mentions.tail, definition.tail))

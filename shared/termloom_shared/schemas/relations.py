@@ -89,6 +89,13 @@ class RelationSchema(NewRelation):
     cutoff = fields.Float(metadata={"description": "The least confidence of the mentions in the result."})
     judgements = fields.Nested(RelationJudgementCounts)
     notes = fields.List(fields.String())
+    followed = fields.List(
+        fields.String(),
+        allow_none=True,
+        metadata={
+            "description": "In a large corpus, the stems whose sentences were searched. Null: all were."
+        },
+    )
     error = fields.Dict(allow_none=True, metadata={"description": "Why the last build could not update it."})
     model = fields.Nested(ModelLabel, allow_none=True)
     created_at = Moment()
@@ -223,8 +230,8 @@ class ExtractionRequest(Schema):
         if ("text" in data) == bool(data["documents"]):
             raise ValidationError("Send either text or documents.", "text")
         if sum(len(one["text"]) for one in data["documents"] or [data]) > MAX_NEW_CHARACTERS:
-            detail = f"One call takes up to {MAX_NEW_CHARACTERS:,} characters. Send several, or add the documents to the corpus."
-            raise LimitExceeded("text_too_long", detail)
+            detail = f"One call takes up to {MAX_NEW_CHARACTERS:,} characters."
+            raise LimitExceeded("text_too_long", f"{detail} Send several, or add them to the corpus.")
 
 
 class RelationEvaluationQuery(Schema):

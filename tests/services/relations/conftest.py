@@ -19,8 +19,8 @@ class Learned:
             for given in (head, tail)
         )
         self.model, self.definition, self.judgements = model, Definition(head, tail, **seeds), {}
-        self.scope = prepare(model, self.definition, {}, [])
-        self.candidates = self.scope.model.get(self.scope.part)
+        self.scope = prepare(model, self.definition)
+        self.candidates = self.scope.candidates
         self.judge({})
 
     def judge(self, judgements):

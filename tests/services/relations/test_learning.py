@@ -8,9 +8,9 @@ from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.shards import annotate, tokenize
 from termloom_services.lookup.relations import describe_patterns, selected_patterns
 from termloom_services.lookup.words import WORDS
-from termloom_services.relations import scope, wording
-from termloom_services.relations.learning import apply, new_candidates
-from termloom_shared.errors import InvalidInput
+from termloom_services.relations import candidates, scope, wording
+from termloom_services.relations.learning import apply, new_candidates, prepare
+from termloom_shared.errors import InvalidInput, LimitExceeded
 from tests.services.analysed import analysed, analyzer_for, documents_of
 
 DRUGS = [
@@ -172,7 +172,7 @@ def test_ice_offers_the_patterns_that_share_pairs(learned, parsed):
 def test_seeds_that_are_wrong_or_missing(learned, parsed):
     with pytest.raises(InvalidInput, match="Swap them"):
         learned(parsed, DRUGS, ILLS, seed_pairs=[["headache", "aspirin"]])
-    with pytest.raises(InvalidInput, match="Verbs that do: .*prevent"):
+    with pytest.raises(InvalidInput, match=r"Verbs that do: .*prevent"):
         learned(parsed, DRUGS, ILLS, seed_verbs=["sell"])
     with pytest.raises(InvalidInput, match="No sentence holds both"):
         learned(parsed, ["unobtainium"], ILLS, seed_verbs=["cause"])
@@ -204,3 +204,30 @@ def test_sentences_are_parsed_when_they_are_needed(learned, tmp_path, monkeypatc
     relation = learned(model, *arguments, seed_verbs=["cause"])
     assert sentences(relation) >= having("caused", "triggered")
     assert not relation.scope.model.text.parses.covered.all()
+
+
+def test_following_words_finds_judged_mentions_and_suggested_patterns_again(learned, parsed, monkeypatch):
+    nurse = next(
+        one for one in learned(parsed, seed_verbs=["see"]).mentions() if "digoxin" in one["sentence"]
+    )
+    monkeypatch.setattr(scope, "SEARCHED_WHOLE", 40)
+    monkeypatch.setattr(scope, "_BACKGROUND", 1)
+    definition = learned(parsed, seed_verbs=["cause"]).definition
+    judged = {**nurse, "accepted": False, "head": nurse["head"]["text"], "tail": nurse["tail"]["text"]}
+    assert int(nurse["id"], 16) not in prepare(parsed, definition).candidates.mentions.id
+    assert int(nurse["id"], 16) in prepare(parsed, definition, [judged]).candidates.mentions.id
+    assert sentences(learned(parsed, seed_patterns=[nurse["pattern_id"]])) == having("nurse")
+
+
+@pytest.mark.parametrize("method", ["default", "ice", "pairs"])
+@pytest.mark.parametrize("text", ["Aspirin caused fever.", "Aspirin never caused fever."])
+def test_one_sentence_is_enough(learned, method, text):
+    relation = learned([text], DRUGS, ILLS, seed_verbs=["cause"], method=method)
+    [mention] = relation.mentions(negated=True)
+    assert relation.judge({mention["id"]: False}).mentions(negated=True) == []
+
+
+def test_too_many_candidates_are_refused(learned, monkeypatch):
+    monkeypatch.setattr(candidates, "MAX_CANDIDATES", 1)
+    with pytest.raises(LimitExceeded, match="smaller sets"):
+        learned(["Aspirin caused fever and asthma."], DRUGS, ILLS, seed_verbs=["cause"])

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from termloom_services.relations.candidates import Candidates
 from termloom_services.relations.learning import judgements_of, learn, prepare
-from termloom_shared.errors import InvalidInput, NotFound
+from termloom_shared.errors import InvalidInput, LimitExceeded, NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
 from termloom_shared.records.relations import (
@@ -17,18 +17,18 @@ from termloom_shared.records.relations import (
 from termloom_worker.models import StoredModel
 from termloom_worker.refresh.relations import update_order
 from termloom_worker.relations import (
-    accepted_phrases,
     as_result,
     current_arguments,
     definition_of,
     stored_judgements,
     summarize,
+    verdicts_of,
 )
 from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob) -> Json:
-    """With a `definition` among its parameters it creates or regenerates; without, it updates what is stored."""
+    """Given a `definition` it creates or regenerates; without one, it updates what is stored."""
     _pin_current_model(job)
     if "definition" in job.params:
         return _learn(job, job.params["definition"], None)
@@ -39,7 +39,7 @@ def run(job: RunningJob) -> Json:
     try:
         earlier = job.load(Candidates, relation.candidates_id).arguments if relation.candidates_id else None
         return _learn(job, relation.definition, earlier)
-    except (InvalidInput, NotFound) as error:
+    except (InvalidInput, LimitExceeded, NotFound) as error:
         # The seeds may have gone with their documents, which is no reason for a build to fail.
         with job.write() as session:
             if relation := relation_named(session, job.corpus_id, job.params["name"]):
@@ -52,7 +52,7 @@ def run(job: RunningJob) -> Json:
 
 
 def _pin_current_model(job: RunningJob) -> None:
-    """A build may have ended while this job waited. Each rerun checks again, so no older model is published."""
+    """A build may have ended while this job waited for its turn or for its children."""
     with job.write() as session:
         if model := current_model(session, job.corpus_id):
             job.pin(session, model.id)
@@ -61,14 +61,12 @@ def _pin_current_model(job: RunningJob) -> None:
 def _learn(job: RunningJob, fields: Json, earlier: list[Json] | None) -> Json:
     definition = definition_of(fields, current_arguments(job, fields, earlier))
     judgements = stored_judgements(job)
-    verdicts, phrases = {one.id: one.accepted for one in judgements}, accepted_phrases(judgements)
-    scope = prepare(StoredModel(job), definition, verdicts, phrases)
+    scope = prepare(StoredModel(job), definition, judgements)
     assert isinstance(scope.model, StoredModel)
-    candidates, candidates_id = scope.model.get(scope.part), scope.model.artifact(scope.part).id
-    outcome = learn(candidates, scope.start, verdicts)
+    candidates, candidates_id = scope.candidates, scope.model.artifact(scope.part).id
+    outcome = learn(candidates, scope.start, verdicts_of(judgements))
     outcome_id, matched = job.store(outcome, "relation").id, judgements_of(candidates, outcome.scores)
-    searched = {"followed": scope.followed, "phrases": phrases} if scope.followed is not None else None
-    summary = {**summarize(candidates, outcome, judgements), "searched": searched}
+    summary = {**summarize(candidates, outcome, judgements), "followed": scope.followed}
 
     with job.write() as session:
         if job.params.get("new"):

@@ -1,23 +1,26 @@
 """Learns a relation again from its stored candidates, after a round of judgements."""
 
+from termloom_services.relations.candidates import Candidates
 from termloom_services.relations.learning import judgements_of, learn
-from termloom_services.relations.scope import is_followed
+from termloom_services.relations.lexicon import is_followed
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import Relation, find_relation
-from termloom_worker.relations import accepted_phrases, as_result, load_relation, stored_judgements, summarize
+from termloom_worker.relations import as_result, load_relation, stored_judgements, summarize, verdicts_of
 from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob) -> Json:
     relation, candidates, outcome = load_relation(job)
     judgements = stored_judgements(job)
-    if _has_new_wording(job, relation, accepted_phrases(judgements)):
+    verdicts, outcome_id = verdicts_of(judgements), relation.outcome_id
+    learned_from = judgements_of(candidates, outcome.scores)
+    newly_accepted = [one for one in judgements if one["accepted"] and not learned_from.get(one["id"])]
+    if _needs_wider_search(job, relation, candidates, newly_accepted):
         wider = Order("relation", {"name": relation.name}, model_id=relation.model_id)
         job.fan_out("widen", "searching", lambda: [wider])
-    verdicts, outcome_id = {one.id: one.accepted for one in judgements}, relation.outcome_id
     # Of several jobs queued in quick succession, the first has seen every judgement.
-    if verdicts != judgements_of(candidates, outcome.scores):
+    if verdicts != learned_from:
         outcome = learn(candidates, outcome.start, verdicts)
         outcome_id = job.store(outcome, "relation").id
     summary = summarize(candidates, outcome, judgements)
@@ -28,12 +31,13 @@ def run(job: RunningJob) -> Json:
         return job.finish(session, as_result(session, record))
 
 
-def _has_new_wording(job: RunningJob, relation: Relation, phrases: list[str]) -> bool:
-    """Where the search followed words, the sentences of a newly accepted one have yet to be looked at."""
-    searched, language = relation.summary.get("searched"), job.corpus.language or ""
-    if not searched:
+def _needs_wider_search(
+    job: RunningJob, relation: Relation, candidates: Candidates, accepted: list[Json]
+) -> bool:
+    """Where the search followed words, the other sentences of a new wording have yet to be looked at."""
+    followed = relation.summary["followed"]
+    if followed is None:
         return False
-    return any(
-        not is_followed(one, searched["followed"], language)
-        for one in set(phrases) - set(searched["phrases"])
-    )
+    worded = set(candidates.mentions.phrases.filter(candidates.worded).to_pylist())
+    phrases = {one.get("phrase") for one in accepted} & worded
+    return not all(is_followed(phrase, followed, job.corpus.language or "") for phrase in phrases)

@@ -42,9 +42,7 @@ def command(
     columns = ("cutoff", "precision", "recall", "f1", "found")
     print_table(columns, ([row[column] for column in columns] for row in result["sweep"]))
     if result["missing_documents"]:
-        note(
-            f"Left out {result['missing_documents']} documents that are not in the corpus and came without text."
-        )
+        note(f"Left out {result['missing_documents']} documents: not in the corpus, and without text.")
     note(
         f"At the relation's own cut-off, {result['cutoff']:.2f}: precision {result['precision']:.3f}, recall "
         f"{result['recall']:.3f}, F1 {result['f1']:.3f} on {result['expected']} gold mentions."
