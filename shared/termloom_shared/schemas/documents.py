@@ -1,33 +1,15 @@
 from typing import Any
 
-import orjson
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
 from termloom_shared.schemas.common import MAX_TERMS, ModelLabel, PageQuery, term_field
+from termloom_shared.schemas.meta import MetaFilter, MetaFilterText
 
 MAX_ID_LENGTH = 1000
 
 
-class _Where(fields.Field[dict[str, Any]]):
-    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> dict[str, Any]:
-        try:
-            where = orjson.loads(value) if isinstance(value, str) else value
-        except orjson.JSONDecodeError:
-            where = None
-        if not isinstance(where, dict) or len(where) > 100:
-            raise ValidationError('Give a JSON object of up to 100 fields, such as {"year": 2020}.')
-        return where
-
-
-def where_field(in_query: bool = True) -> fields.Field[dict[str, Any]]:
-    """A filter for `lookup.meta`."""
-    description = 'A filter on documents\' meta, as JSON: {"source": ["a", "b"], "year": {"gte": 2020}}.'
-    metadata = {"description": description, "type": "string" if in_query else "object"}
-    return _Where(load_default=dict, metadata=metadata)
-
-
 class DocumentQuery(PageQuery):
-    where = where_field()
+    where = MetaFilterText()
 
 
 class DocumentSummary(Schema):
@@ -50,7 +32,7 @@ class Deletion(Schema):
     """Given both, only the named documents that match the filter are deleted."""
 
     ids = fields.List(fields.String(), validate=validate.Length(1, MAX_TERMS))
-    where = where_field(in_query=False)
+    where = MetaFilter()
 
     @validates_schema
     def _names_something(self, data: dict[str, Any], **kwargs: Any) -> None:
@@ -70,7 +52,7 @@ class Split(Schema):
 
 class ConcordanceQuery(PageQuery):
     term = term_field(required=True, metadata={"description": "Any word or phrase."})
-    where = where_field()
+    where = MetaFilterText()
 
 
 class ConcordanceLine(Schema):
@@ -94,4 +76,4 @@ class Concordance(Schema):
 
 class CorpusExportQuery(Schema):
     format = fields.String(load_default="jsonl", validate=validate.OneOf(("jsonl", "text", "conllu")))
-    where = where_field()
+    where = MetaFilterText()
