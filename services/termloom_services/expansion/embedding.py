@@ -1,10 +1,10 @@
 """Dense vectors for terms."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from termloom_services.annotation import Text
-from termloom_services.expansion.features import Vocabulary
+from termloom_services.expansion.features import Spans, Vocabulary
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import spread
 from termloom_services.vectors.settings import Word2Vec
@@ -16,27 +16,51 @@ from termloom_shared.plain import Progress
 _FITTED_ROWS = 16_000
 
 
-def reduced(rows: csr_array, dimensions: int, seed: int, power: float = 0.5) -> np.ndarray:
-    """U * S**power for all rows, from the SVD of a sample that leans to the commonest terms."""
-    steps = np.linspace(0, 1, _FITTED_ROWS, endpoint=False) ** 2
-    sample = rows[np.unique((steps * rows.shape[0]).astype(int))[: rows.shape[0]]]
-    columns = np.flatnonzero(np.bincount(sample.indices, minlength=rows.shape[1]) > 1)
-    sample = sample[:, columns]
-    return rows[:, columns] @ (sample.T @ svd(sample, dimensions, power=power - 2, seed=seed))
+def reduced(blocks: list[csr_array], dimensions: int, seed: int, power: float = 0.5) -> np.ndarray:
+    """U * S**power of the blocks side by side, from the SVD of a sample that leans to the commonest terms."""
+    size = blocks[0].shape[0]
+    chosen = np.unique((np.linspace(0, 1, _FITTED_ROWS, endpoint=False) ** 2 * size).astype(int))[:size]
+    samples = [block[chosen] for block in blocks]
+    columns = [np.flatnonzero(np.bincount(sample.indices) > 1) for sample in samples]
+    samples = [sample[:, kept] for sample, kept in zip(samples, columns, strict=True)]
+    factors = svd(hstack(samples, "csr"), dimensions, power=power - 2, seed=seed)
+    result = np.zeros((size, dimensions), np.float32)
+    for block, kept, sample in zip(blocks, columns, samples, strict=True):
+        result += block[:, kept] @ (sample.T @ factors)
+    return result
 
 
-def word_means(
-    text: Text, vocabulary: Vocabulary, terms: Matches, settings: Word2Vec, min_count: int, progress: Progress
-) -> np.ndarray:
+def word_vectors(
+    text: Text, vocabulary: Vocabulary, settings: Word2Vec, min_count: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each token's row (-1: too rare), and a unit vector a row."""
+    frequent = vocabulary.count >= min_count
+    row = np.where(frequent, np.cumsum(frequent) - 1, -1).astype(np.int32)[vocabulary.word][text.tokens.form]
+    trained = np.where(text.tokens.per_token(text.repeated), np.int32(-1), row)
+    vectors = train(trained, text.tokens.sentence_starts, int(frequent.sum()), settings, progress=progress)
+    return row, unit_rows(vectors)
+
+
+def word_means(terms: Matches, row: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """The mean of each term's word vectors."""
-    word = vocabulary.word[text.tokens.form]
-    frequent = np.bincount(word, minlength=len(vocabulary.word)) >= min_count
-    row = np.where(frequent, np.cumsum(frequent) - 1, -1).astype(np.int32)[word]
     owner, token = spread(terms.start, terms.end)
-    words_of_terms = count_pairs(owner, row[token], (len(terms), frequent.sum()))
-    row[text.tokens.per_token(text.repeated)] = -1
-    vectors = train(row, text.tokens.sentence_starts, int(frequent.sum()), settings, progress=progress)
-    means = unit_rows(words_of_terms @ unit_rows(vectors))
-    known = means.any(axis=1)
-    means[known] -= means.sum(axis=0) / max(1, known.sum())
-    return unit_rows(means)
+    return centred(count_pairs(owner, row[token], (len(terms), len(vectors))) @ vectors)
+
+
+def themes(spans: Spans, row: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """The mean vector of the sentences that each term stands in."""
+    tokens = spans.text.tokens
+    topical = (spans.vocabulary.topical[tokens.form] & (row >= 0)).astype(np.float32)
+    shape = len(tokens.opens_block), len(vectors)
+    sentences = centred(
+        csr_array((topical, row.clip(0), tokens.sentence_starts.astype(np.int32)), shape) @ vectors
+    )
+    return centred(count_pairs(spans.phrase, spans.sentence, (len(spans.first), len(sentences))) @ sentences)
+
+
+def centred(vectors: np.ndarray) -> np.ndarray:
+    """Unit rows, less what they all have in common. Rows of zeros stay so."""
+    vectors = unit_rows(vectors)
+    known = vectors.any(axis=1, keepdims=True)
+    np.subtract(vectors, vectors.sum(axis=0) / max(1, int(known.sum())), out=vectors, where=known)
+    return unit_rows(vectors)

@@ -14,6 +14,7 @@ from termloom_services.lookup.words import mixed, sequence_keys
 
 # Steps from a span: negative ones go left from its first token, positive ones right from its last.
 WINDOWS = ((-1,), (1,), (-2, -1), (1, 2), (-1, 1), (-2,), (2,))
+LETTERS = 2  # The bit in Vocabulary.shape.
 TOPIC_STEPS = (*range(-8, 0), *range(1, 9))
 
 _BEYOND = -1  # Stands for what lies outside the sentence.
@@ -28,6 +29,7 @@ class Vocabulary:
     """Values for each spelling of a text."""
 
     word: np.ndarray  # int32: the commonest spelling that differs from it only in case or inflection.
+    count: np.ndarray  # int32: the tokens that have it as their `word`.
     topical: np.ndarray  # bool: it has letters and is not among the commonest words.
     shape: np.ndarray  # uint8: a bit for each kind of character.
 
@@ -118,8 +120,10 @@ def entity_kinds(spans: Spans) -> Features:
     last = kind[spans.end - 1]
     following, inside = spans.beside(1)
     ends = ~inside | begins[following] | (kind[following] == Entity.NONE)
-    yield spans.phrase, feature(0, last)
-    yield spans.phrase, feature(1, last, begins[spans.start] & (kind[spans.start] == last) & ends)
+    exact = begins[spans.start] & (kind[spans.start] == last) & ends
+    covered = spans.text.entities.covered[spans.sentence]
+    yield spans.phrase[covered], feature(0, last[covered])
+    yield spans.phrase[covered], feature(1, last[covered], exact[covered])
 
 
 def tags(spans: Spans) -> Features:

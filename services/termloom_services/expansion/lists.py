@@ -1,21 +1,23 @@
-"""Terms that the text itself puts side by side, as in "X, Y and Z"."""
+"""Terms that the text itself ties together: in lists ("X, Y and Z") and as abbreviations ("X (Y)")."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text
 from termloom_services.lookup.matching import Matches
+from termloom_services.lookup.ranges import spread
 from termloom_services.lookup.terms import TermIndex
 from termloom_services.terms.roles import running_total, spelled
 
 _REACH = 12  # In longer lists, a member is tied to this many on either side.
-_MOST_MATES = 64
 
 
 def list_mates(text: Text, terms: TermIndex) -> csr_array:
     """How strongly lists tie each term to each other."""
-    members = Matches(terms.owner(), terms.start, terms.end).take(terms.whole).longest()
-    number = _list_numbers(text, members)
+    whole = np.flatnonzero(terms.whole)
+    members = Matches(terms.owner()[whole], terms.start[whole], terms.end[whole]).longest()
+    bracketed, number = _list_numbers(text, members)
+    members = members.take(~bracketed)
     listed = np.bincount(number)[number] > 1
     term, number = members.phrase[listed], number[listed]
     strength = np.bincount(number)[number].astype(np.float32) ** -0.5
@@ -26,13 +28,56 @@ def list_mates(text: Text, terms: TermIndex) -> csr_array:
     return (mates + mates.T).log1p()
 
 
-def _list_numbers(text: Text, members: Matches) -> np.ndarray:
+def _list_numbers(text: Text, members: Matches) -> tuple[np.ndarray, np.ndarray]:
+    """Which members are asides in brackets, and a number for each other one that its list shares."""
     tokens, pos = text.tokens, text.tags.pos
     separator = spelled(tokens.forms, "^[,;/、،&]$")[tokens.form] | (pos == Pos.CCONJ)
     filler = spelled(tokens.forms, '^["“”„«»《》]$')[tokens.form] | (pos == Pos.DET)
-    separators, others = running_total(separator), running_total(~separator & ~filler)
+    aside = _asides(text, separator)
+    bracketed = aside[members.start]
+    members = members.take(~bracketed)
+    separators, others = running_total(separator & ~aside), running_total(~(separator | filler | aside))
     end, start = members.end[:-1], members.start[1:]
     opens = np.ones(len(members), bool)
     opens[1:] = (separators[start] == separators[end]) | (others[start] > others[end])
     opens[1:] |= np.diff(tokens.sentence_of(members.start)) > 0
-    return np.cumsum(opens)
+    return bracketed, np.cumsum(opens)
+
+
+def _asides(text: Text, separator: np.ndarray) -> np.ndarray:
+    """The tokens of short remarks in brackets, which a list runs past."""
+    forms, form = text.tokens.forms, text.tokens.form
+    marks = np.flatnonzero(spelled(forms, "^[()（）]$")[form])
+    opening = spelled(forms, "^[(（]$")[form[marks]]
+    paired = opening[:-1] & ~opening[1:] & (np.diff(marks) <= 7)
+    owner, token = spread(marks[:-1][paired], marks[1:][paired] + 1)
+    aside = np.zeros(len(form), bool)
+    aside[token] = (np.bincount(owner, separator[token]) == 0)[owner]
+    return aside
+
+
+def abbreviations(text: Text, terms: TermIndex) -> csr_array:
+    """Ties between terms and the abbreviations that the text introduces for them."""
+    forms, form = text.tokens.forms, text.tokens.form
+    opening, closing = spelled(forms, "^[(]$")[form], spelled(forms, "^[);,]$")[form]
+    everything = Matches(terms.owner(), terms.start, terms.end)
+    brief = spelled(terms.term, r"^\S{2,10}$") & spelled(terms.term, r"^.+\p{Lu}")
+    short = everything.take(
+        brief[everything.phrase] & opening[terms.start - 1] & closing.take(terms.end, mode="clip")
+    )
+    introduces = np.full(len(form) + 1, -1, np.int32)
+    introduces[short.start - 1] = short.phrase
+    long = everything.take(introduces[terms.end] >= 0)
+    pairs = np.unique(np.stack([introduces[long.end], long.phrase], axis=1), axis=0)
+    spellings = (terms.folded.take(column).to_pylist() for column in pairs.T)
+    pairs = pairs[np.fromiter(map(_abbreviates, *spellings), bool, len(pairs))]
+    ties = csr_array((np.ones(len(pairs), np.float32), pairs.T), (len(terms), len(terms)))
+    return ties + ties.T
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """Both start alike, and the long form has the short one's letters in order."""
+    remaining = iter(long)
+    return (
+        len(long) > len(short) and short[0] == long[0] and all(c in remaining for c in short if c.isalpha())
+    )

@@ -1,24 +1,28 @@
 """Builds the terms' profiles."""
 
+from itertools import count
+
 import numpy as np
+from scipy.linalg import inv
 from scipy.sparse import csr_array, eye_array, hstack
 
 from termloom_services.annotation import Text
-from termloom_services.expansion.embedding import reduced, word_means
-from termloom_services.expansion.features import Spans, Vocabulary
-from termloom_services.expansion.lists import list_mates
-from termloom_services.expansion.profiles import MOST_OCCURRENCES, Profiles
-from termloom_services.expansion.traits import containment, measure_traits
+from termloom_services.expansion.embedding import reduced, themes, word_means, word_vectors
+from termloom_services.expansion.features import LETTERS, Spans, Vocabulary
+from termloom_services.expansion.lists import abbreviations, list_mates
+from termloom_services.expansion.profiles import MOST_OCCURRENCES, Background, Profiles, Rows
+from termloom_services.expansion.traits import TRAITS, containment, measure_traits
 from termloom_services.expansion.views import (
     COARSE_VIEWS,
     SPARSE_VIEWS,
-    coarse,
+    WEIGHTS,
     count_features,
+    heaviest,
     rarity,
     weighted,
 )
 from termloom_services.lookup.matching import Matches
-from termloom_services.lookup.ranges import offsets_of, spread, thinned
+from termloom_services.lookup.ranges import offsets_of
 from termloom_services.lookup.terms import TermIndex
 from termloom_services.lookup.words import Words, sequence_keys
 from termloom_services.terms.roles import spelled
@@ -26,13 +30,15 @@ from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.plain import Progress, no_progress
 
-_SAMPLED_OCCURRENCES = 5_000_000
+_SAMPLED_OCCURRENCES = 4_000_000
 _TRAINED_TOKENS = 12_000_000
-_BACKGROUND = 400
+_BACKGROUND_TERMS = 500
+_BACKGROUND_NOISE = 3.0
 _LONGEST_POSTINGS = 2000
+_MOST_MATES = 64
 _COMMON_WORDS = 50
 _COARSE_DIMENSIONS = 10
-_STEPS = len(SPARSE_VIEWS) + 5
+_STEPS = len(SPARSE_VIEWS) + 6
 
 
 def profile_terms(
@@ -40,66 +46,79 @@ def profile_terms(
     words: Words,
     terms: TermIndex,
     *,
-    dimensions: int = 48,
+    dimensions: int = 64,
     epochs: int | None = None,
     window: int = 5,
-    min_count: int = 2,
+    min_count: int = 1,
     seed: int = 1,
     quick: bool = False,
     progress: Progress = no_progress,
 ) -> Profiles:
     """`quick` samples fewer occurrences and trains no word vectors."""
+    steps = count(1)
     vocabulary = _vocabulary(text, words)
+    parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
+    short_forms = heaviest(abbreviations(text, terms), _MOST_MATES)
+    traits = measure_traits(text, words, vocabulary, terms, parts, mates)
+    progress(next(steps), _STEPS)
     spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (4 if quick else 1)), terms.term)
+
     sparse, features, rarities = {}, [], []
     for name, view in SPARSE_VIEWS.items():
-        progress(len(sparse), _STEPS)
         hashes, counts = count_features(view, spans)
-        spread_over = np.diff(counts.indptr)
-        rare, shared = rarity(spread_over, len(terms)), spread_over > 1
+        holders = np.diff(counts.indptr)
+        rare, shared = rarity(holders, len(terms)), holders > 1
         sparse[name] = weighted(counts, rare, shared, view.most)
         features.append(hashes[shared])
         rarities.append(rare[shared])
+        progress(next(steps), _STEPS)
+    itself = eye_array(len(terms), dtype=np.float32, format="csr")
+    sparse["mates"] = unit_rows(itself + mates)
+    sparse["abbreviations"] = unit_rows(itself + short_forms)
 
-    progress(_STEPS - 5, _STEPS)
-    dense = {
-        name: reduced(coarse(count_features(view, spans)[1]), _COARSE_DIMENSIONS, seed, power=1)
-        for name, view in COARSE_VIEWS.items()
-    }
-    progress(_STEPS - 4, _STEPS)
-    contexts = hstack([sparse["neighbours"], 0.7 * sparse["governors"], 0.7 * sparse["topics"]], "csr")
-    dense["contexts"] = unit_rows(reduced(contexts, dimensions, seed))
-    progress(_STEPS - 3, _STEPS)
+    dense = {}
+    for name, view in COARSE_VIEWS.items():
+        shares = unit_rows(count_features(view, spans)[1].sqrt().tocsr())
+        dense[name] = reduced([shares], _COARSE_DIMENSIONS, seed, power=1)
+    progress(next(steps), _STEPS)
+    surroundings = [sparse["neighbours"], 0.7 * sparse["governors"], 0.7 * sparse["topics"]]
+    dense["contexts"] = unit_rows(reduced(surroundings, dimensions, seed))
+    del surroundings
+    broad = dense["contexts"][:, : dimensions // 2]
+    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
+    progress(done := next(steps), _STEPS)
     if not quick:
-        epochs = epochs or int(np.clip(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1, 10))
+        epochs = epochs or min(max(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1), 10)
         settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
-        dense["word2vec"] = word_means(
-            text, vocabulary, spans.first, settings, min_count, lambda *_: progress(_STEPS - 3, _STEPS)
-        )
-    progress(_STEPS - 2, _STEPS)
-    mates = list_mates(text, terms)
-    sparse["mates"] = unit_rows(mates + eye_array(len(terms), dtype=np.float32, format="csr"))
-    dense["company"] = unit_rows(mates @ dense["contexts"] + 0.3 * dense["contexts"])
+        row, vectors = word_vectors(text, vocabulary, settings, min_count, lambda *_: progress(done, _STEPS))
+        dense["word2vec"] = word_means(spans.first, row, vectors)
+        dense["themes"] = themes(spans, row, vectors)
+        del row
+    progress(next(steps), _STEPS)
 
-    progress(_STEPS - 1, _STEPS)
-    parts = containment(words, terms)
-    background = np.random.default_rng(seed).permutation(len(terms))[: min(_BACKGROUND, len(terms) // 4)]
-    kernels = [(view[background] @ view[background].T).toarray() for view in sparse.values()]
-    kernels += [view[background] @ view[background].T for view in dense.values()]
-    matrix = hstack(list(sparse.values()), "csr")
+    views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
+    for name, matrix in (sparse | dense).items():
+        matrix *= np.float32(WEIGHTS[name] ** 0.5)
+    rows = Rows(
+        hstack([sparse.pop(name) for name in list(sparse)], "csr"),
+        np.hstack([dense.pop(name) for name in list(dense)]),
+    )
+    progress(next(steps), _STEPS)
     return Profiles(
-        sparse=matrix,
-        sparse_views=_bounds(sparse),
-        postings=_postings(matrix),
+        sparse=rows.sparse,
+        dense=rows.dense,
+        views=views,
+        dense_weight=dense_weight,
+        postings=_postings(rows.sparse),
         features=np.concatenate(features),
         rarities=np.concatenate(rarities),
-        dense=np.hstack(list(dense.values())),
-        dense_views=_bounds(dense),
-        traits=measure_traits(text, vocabulary, terms, parts, mates),
+        traits=traits,
+        prior=traits @ np.array(list(TRAITS.values()), np.float32),
+        mates=mates,
+        abbreviations=short_forms,
         parts=parts,
         wholes=parts.T.tocsr(),
-        background=background,
-        background_kernels=np.array(kernels),
+        background=_background(rows, seed),
         vocabulary=vocabulary,
     )
 
@@ -115,17 +134,18 @@ def _vocabulary(text: Text, words: Words) -> Vocabulary:
     _, first, group = np.unique(keys[by_count], return_index=True, return_inverse=True)
     word = np.empty(len(forms), np.int32)
     word[by_count] = by_count[first][group]
+    totals = np.bincount(word, counts, len(forms)).astype(np.int32)
     letters = spelled(forms, r"\pL")
-    topical = letters & ~np.isin(word, np.argsort(-np.bincount(word, counts))[:_COMMON_WORDS])
-    shape = 1 + 2 * letters + 4 * spelled(forms, r"^\p{Lu}") + 8 * spelled(forms, r"\pN")
-    return Vocabulary(word, topical, shape.astype(np.uint8))
+    topical = letters & ~np.isin(word, np.argsort(-totals)[:_COMMON_WORDS])
+    shape = 1 + LETTERS * letters + 4 * spelled(forms, r"^\p{Lu}") + 8 * spelled(forms, r"\pN")
+    return Vocabulary(word, totals, topical, shape.astype(np.uint8))
 
 
 def _sample(terms: TermIndex, budget: int) -> Matches:
     most = MOST_OCCURRENCES
     while np.minimum(terms.count, most).sum() > budget and most > 8:
-        most = most * 3 // 4
-    return Matches(terms.owner(), terms.start, terms.end).take(thinned(terms.count, most))
+        most = most * 7 // 8
+    return terms.occurrences(np.arange(len(terms)), most)
 
 
 def _bounds(views: dict[str, np.ndarray] | dict[str, csr_array]) -> dict[str, list[int]]:
@@ -133,8 +153,18 @@ def _bounds(views: dict[str, np.ndarray] | dict[str, csr_array]) -> dict[str, li
     return {name: bounds[number : number + 2] for number, name in enumerate(views)}
 
 
-def _postings(matrix: csr_array) -> csr_array:
-    full = matrix.T.tocsr()
-    sizes = np.minimum(np.diff(full.indptr), _LONGEST_POSTINGS)
-    _, kept = spread(full.indptr[:-1], full.indptr[:-1] + sizes)
-    return csr_array((full.data[kept], full.indices[kept], offsets_of(sizes).astype(np.int32)), full.shape)
+def _postings(sparse: csr_array) -> csr_array:
+    postings = sparse.T.tocsr()
+    for feature in np.flatnonzero(np.diff(postings.indptr) > _LONGEST_POSTINGS):
+        postings.data[postings.indptr[feature] + _LONGEST_POSTINGS : postings.indptr[feature + 1]] = 0
+    postings.eliminate_zeros()
+    return postings
+
+
+def _background(rows: Rows, seed: int) -> Background:
+    size = len(rows.dense)
+    sample = rows.take(np.random.default_rng(seed).permutation(size)[: min(_BACKGROUND_TERMS, size // 4)])
+    postings = sample.sparse.T.tocsr()
+    products = (sample.sparse @ postings).toarray() + sample.dense @ sample.dense.T
+    precision = inv(products + _BACKGROUND_NOISE * np.eye(len(products)))
+    return Background(sample, postings, precision.astype(np.float32))

@@ -1,6 +1,8 @@
 """Signs that a term is a good one to propose, whatever the set."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text
@@ -9,9 +11,9 @@ from termloom_services.lookup.ranges import spread
 from termloom_services.lookup.terms import TermIndex
 from termloom_services.lookup.words import Words, sequence_keys
 from termloom_services.terms.proposals import LONGEST, Evidence
-from termloom_services.terms.roles import spelled
+from termloom_services.terms.roles import has_pos, spelled
 
-# What each trait adds to a term's log-odds until judgements say otherwise.
+# What each adds to a term's log-odds until judgements say otherwise.
 TRAITS = {
     "phrase": 1.0,
     "core": 0.7,
@@ -20,20 +22,31 @@ TRAITS = {
     "entity": 0.5,
     "title": 1.0,
     "named phrase": 0.5,
-    "frequent": 0.1,
-    "very frequent": -0.5,
+    "unattested name": -0.5,
+    "frequent": 0.25,
+    "very frequent": 0.1,
     "seen once": -0.7,
+    "one document": -0.3,
     "cohesion": 0.3,
-    "name's cohesion": 0.1,
+    "name cohesion": 0.1,
     "length": -1.0,
-    "name's length": -0.4,
-    "one-word name": -0.9,
+    "name length": -0.4,
+    "one word name": -0.4,
     "is name": 0.0,
     "mixed case": 0.0,
-    "conjunction": -0.7,
+    "tiny": -0.7,
+    "conjunction": -1.2,
+    "stutter": -1.2,
     "fragment": -1.2,
-    "listed": 0.5,
+    "rarely whole": -0.5,
+    "prefixed": 0.0,
+    "suffixed": -0.6,
+    "no noun": -0.5,
+    "after article": 0.2,
+    "listed": 0.2,
+    "everyday": -0.25,
 }
+_OCCURRENCES = 50
 
 
 def containment(words: Words, terms: TermIndex) -> csr_array:
@@ -51,23 +64,39 @@ def containment(words: Words, terms: TermIndex) -> csr_array:
 
 
 def measure_traits(
-    text: Text, vocabulary: Vocabulary, terms: TermIndex, parts: csr_array, mates: csr_array
+    text: Text, words: Words, vocabulary: Vocabulary, terms: TermIndex, parts: csr_array, mates: csr_array
 ) -> np.ndarray:
     """A column for each of TRAITS."""
-    count, evidence = terms.count, terms.evidence
+    traits = _of_form(text, vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
+    traits["listed"] = np.diff(mates.indptr) > 0
+    traits["everyday"] = _everyday(text.language, terms)
+    return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
+
+
+def _everyday(language: str, terms: TermIndex) -> np.ndarray:
+    """How often a one-word term occurs in general text: powers of ten above once in a million words."""
+    import wordfreq
+
+    known = language in wordfreq.available_languages("small")
+    general = wordfreq.get_frequency_dict(language, "small") if known else {}
+    place = pc.index_in(terms.folded, pa.array(general, terms.folded.type)).fill_null(-1).to_numpy()
+    return np.log10(1e6 * np.array([*general.values(), 1e-6])[place]).clip(0)
+
+
+def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, np.ndarray]:
+    evidence, size = terms.evidence, len(terms)
     start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
     owner, token = spread(start, end)
-    word = vocabulary.word[text.tokens.form]
-    rarest_word = np.full(len(terms), len(word))
-    np.minimum.at(rarest_word, owner, np.bincount(word)[word[token]])
-    cohesion, length = np.log(np.minimum(count / rarest_word, 1)), np.log(end - start)
+    word = vocabulary.word[text.tokens.form[token]]
+    rarest = np.full(size, len(text.tokens.form), np.int32)
+    np.minimum.at(rarest, owner, vocabulary.count[word])
+    cohesion, length = np.log(np.minimum(terms.count / rarest, 1)), np.log(end - start)
     capital = spelled(terms.term, r"\p{Lu}")
     lower = spelled(terms.term, r"(^| )\p{Ll}{5,}| \p{Ll}+$|^\p{Ll}+ ")
     name = capital & ~lower
-    whole, part = parts.nonzero()
-    fragment = np.zeros(len(terms))
-    np.maximum.at(fragment, part, count[whole] / count[part] * terms.completeness[whole])
-    traits = {
+    topical = vocabulary.topical[word]
+    pairs, times = np.unique(owner[topical].astype(np.int64) << 32 | word[topical], return_counts=True)
+    return {
         "phrase": evidence[:, Evidence.PHRASE] * ~name,
         "core": evidence[:, Evidence.CORE],
         "linked": evidence[:, Evidence.LINKED],
@@ -75,18 +104,58 @@ def measure_traits(
         "entity": evidence[:, Evidence.ENTITY],
         "title": evidence[:, Evidence.TITLE],
         "named phrase": evidence[:, Evidence.PHRASE] * name,
-        "frequent": np.log(np.minimum(count, 20)),
-        "very frequent": np.log(np.maximum(count / 20, 1)),
-        "seen once": count == 1,
+        "unattested name": name * (1 - evidence[:, [Evidence.NAME, Evidence.ENTITY]].max(axis=1)),
         "cohesion": cohesion * ~name,
-        "name's cohesion": cohesion * name,
+        "name cohesion": cohesion * name,
         "length": length * ~name,
-        "name's length": length * name,
-        "one-word name": name & (end - start == 1),
+        "name length": length * name,
+        "one word name": name & (end - start == 1),
         "is name": name,
         "mixed case": capital & lower,
-        "conjunction": np.bincount(owner, text.tags.pos[token] == Pos.CCONJ, len(terms)) > 0,
-        "fragment": np.minimum(fragment, 1),
-        "listed": np.diff(mates.indptr) > 0,
+        "tiny": spelled(terms.term, r"^(\P{Han}{2}|.)$"),
+        "conjunction": np.bincount(owner, text.tags.pos[token] == Pos.CCONJ, size) > 0,
+        "stutter": np.bincount(pairs[times > 1] >> 32, minlength=size) > 0,
     }
-    return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
+
+
+def _of_use(text: Text, terms: TermIndex) -> dict[str, np.ndarray]:
+    sample = terms.occurrences(np.arange(len(terms)), _OCCURRENCES)
+    pos, count = text.tags.pos, terms.count
+
+    def share(mask: np.ndarray) -> np.ndarray:
+        return np.bincount(sample.phrase, mask, len(terms)) / np.minimum(count, _OCCURRENCES)
+
+    first, last = (
+        text.tokens.document_of(text.tokens.sentence_of(terms.start[occurrence]))
+        for occurrence in (terms.offsets[:-1], terms.offsets[1:] - 1)
+    )
+    return {
+        "frequent": np.log(np.minimum(count, 20)),
+        "very frequent": np.log(np.clip(count / 20, 1, 20)),
+        "seen once": count == 1,
+        "one document": (count > 1) & (first == last),
+        "rarely whole": np.maximum(
+            1 - (np.bincount(terms.owner(), terms.whole, len(terms)) + 0.5) / (count + 1) / 0.4, 0
+        ),
+        "no noun": share(has_pos(pos[sample.end - 1], Pos.VERB, Pos.ADJ, Pos.ADV)),
+        "after article": share(has_pos(pos[sample.start - 1], Pos.DET, Pos.ADP)),
+    }
+
+
+def _of_overlap(words: Words, terms: TermIndex, parts: csr_array) -> dict[str, np.ndarray]:
+    """Whether it mostly stands inside a longer term, or is a better attested term plus one word."""
+    attested = terms.completeness * terms.count
+    whole, part = parts.nonzero()
+    fragment = np.zeros(len(terms))
+    np.maximum.at(fragment, part, attested[whole] / terms.count[part])
+    start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
+
+    def outweighed_by(first: np.ndarray, last: np.ndarray) -> np.ndarray:
+        rest = terms.ids_of_keys(sequence_keys(words.stream, words.places_of(first), words.places_of(last)))
+        return ((rest >= 0) & (end - start > 2)) * attested[rest] / (attested[rest] + attested + 0.5)
+
+    return {
+        "fragment": np.minimum(fragment, 1),
+        "prefixed": outweighed_by(start + 1, end),
+        "suffixed": outweighed_by(start, end - 1),
+    }

@@ -36,6 +36,24 @@ COARSE_VIEWS = {
     "sides": View(features.sides),
     "shapes": View(features.shapes),
 }
+# Each view's share in the likeness of two terms. Those not named above are made in `profiling`.
+WEIGHTS = {
+    "neighbours": 0.8,
+    "governors": 0.5,
+    "topics": 0.6,
+    "words": 0.15,
+    "letters": 0.3,
+    "entities": 0.4,
+    "tags": 0.2,
+    "sides": 0.2,
+    "shapes": 0.2,
+    "mates": 1.0,
+    "abbreviations": 0.7,
+    "contexts": 0.4,
+    "company": 0.3,
+    "word2vec": 0.4,
+    "themes": 0.2,
+}
 
 
 def count_features(view: View, spans: Spans) -> tuple[np.ndarray, csc_array]:
@@ -65,21 +83,23 @@ def rarity(terms_with_it: np.ndarray, terms: int) -> np.ndarray:
 def weighted(counts: csc_array, rarities: np.ndarray, shared: np.ndarray, most: int) -> csr_array:
     """Unit rows of the heaviest `shared` features. Those that no other term has only add to the length."""
     counts.data = np.log1p(counts.data) * np.repeat(rarities, np.diff(counts.indptr))
-    whole = np.sqrt(np.bincount(counts.indices, counts.data**2, counts.shape[0]))
     rows = counts[:, np.flatnonzero(shared)].tocsr()
-    kept = np.ones(rows.shape[0])
-    for row in np.flatnonzero(np.diff(rows.indptr) > most):
-        values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
-        before = values @ values
-        values[np.argpartition(values, -most)[:-most]] = 0
-        kept[row] = np.sqrt(values @ values / before)
-    rows.eliminate_zeros()
-    rows.data /= np.repeat(whole * kept, np.diff(rows.indptr)).astype(np.float32)
+    squares = np.ones(counts.shape[1], np.float32)
+    counts.data **= 2
+    whole = counts @ squares
+    share = np.sqrt(counts @ (squares * shared) / np.where(whole > 0, whole, 1))
+    rows = unit_rows(heaviest(rows, most))
+    rows.data *= np.repeat(share, np.diff(rows.indptr))
     return rows
 
 
-def coarse(counts: csc_array) -> csr_array:
-    return unit_rows(counts.sqrt().tocsr())
+def heaviest(rows: csr_array, most: int) -> csr_array:
+    """Keeps the largest values of each row, in place."""
+    for row in np.flatnonzero(np.diff(rows.indptr) > most):
+        values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
+        values[np.argpartition(values, -most)[:-most]] = 0
+    rows.eliminate_zeros()
+    return rows
 
 
 def _firsts(ordered: np.ndarray) -> np.ndarray:

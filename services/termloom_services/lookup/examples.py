@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.lookup.ranges import spread
+from termloom_services.lookup.ranges import spread_evenly
 from termloom_services.lookup.terms import TermIndex
 from termloom_shared.plain import Json
 
@@ -43,10 +43,8 @@ def describe(text: Text, start: np.ndarray, end: np.ndarray) -> list[Json]:
 def examples(text: Text, terms: TermIndex, ids: np.ndarray, limit: int = 3) -> list[list[Json]]:
     """For each term, sentences of a readable length in which it stands whole, from different documents."""
     tokens = text.tokens
-    counts = terms.count[ids]
-    tried = np.minimum(counts, _CONSIDERED)
-    owner, step = spread(np.zeros_like(tried), tried)
-    occurrence = terms.offsets[ids][owner] + step * counts[owner] // tried[owner]
+    owner, occurrence = spread_evenly(terms.offsets[ids], terms.count[ids], _CONSIDERED)
+    step = np.arange(len(owner)) - np.searchsorted(owner, owner)
     sentence = tokens.sentence_of(terms.start[occurrence])
     length = tokens.sentence_starts[sentence + 1] - tokens.sentence_starts[sentence]
     cost = np.abs(np.log(length / _IDEAL_TOKENS)) - terms.whole[occurrence]

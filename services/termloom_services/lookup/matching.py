@@ -80,10 +80,15 @@ def find_sequences(
     cuts = np.flatnonzero(np.diff(offsets_of(trials)[:-1] // _TRIALS_AT_ONCE)) + 1
     parts = []
     for batch in np.split(np.arange(len(phrases)), cuts):
-        first = words.offsets[wanted[anchors[batch]]]
-        owner, posting = spread(first, first + trials[batch])
-        phrase = phrases[batch][owner]
-        start = words.places[posting] - (anchors[batch] - offsets[phrases[batch]])[owner]
+        phrase, anchor, tried = phrases[batch], anchors[batch], trials[batch]
+        first = words.offsets[wanted[anchor]]
+        owner, posting = spread(first, first + tried)
+        place = words.places[posting]
+        # One look at a neighbouring word rules out most places cheaply.
+        step = np.where(anchor > offsets[phrase], -1, lengths[phrase] > 1).astype(np.int32)
+        beside = words.stream.take(place + np.repeat(step, tried), mode="clip")
+        likely = np.flatnonzero(beside == np.repeat(wanted[anchor + step], tried))
+        start, phrase = place[likely] - (anchor - offsets[phrase])[owner[likely]], phrase[owner[likely]]
         found = _verified(words.stream, wanted, offsets, Matches(phrase, start, start + lengths[phrase]))
         parts.append(_as_tokens(tokens, words, found, inside_tokens))
     return Matches.joined(parts)

@@ -40,8 +40,13 @@ def commonest(groups: np.ndarray, values: np.ndarray, size: int, default: int = 
     return result
 
 
-def thinned(sizes: np.ndarray, most: int) -> np.ndarray:
-    """Up to `most` evenly spaced positions in each of consecutive ranges."""
+def spread_evenly(start: np.ndarray, sizes: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Like `spread`, with up to `most` evenly spaced positions of each range."""
     kept = np.minimum(sizes, most)
     owner, step = spread(np.zeros_like(kept), kept)
-    return offsets_of(sizes)[owner] + step * sizes[owner] // kept[owner]
+    return owner, start[owner] + step * sizes[owner] // kept[owner]
+
+
+def thinned(sizes: np.ndarray, most: int) -> np.ndarray:
+    """Up to `most` evenly spaced positions in each of consecutive ranges."""
+    return spread_evenly(offsets_of(sizes), sizes, most)[1]

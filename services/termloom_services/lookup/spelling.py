@@ -1,6 +1,7 @@
 """Terms that look like what a user typed."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -9,7 +10,7 @@ from termloom_services.lookup.terms import TermIndex
 from termloom_shared.plain import Json
 
 _LEAST_SIMILARITY = 0.6
-_MOST_COMPARED = 50_000
+_MOST_COMPARED = 20_000
 
 
 def complete(terms: TermIndex, prefix: str, limit: int = 10) -> list[Json]:
@@ -24,21 +25,26 @@ def complete(terms: TermIndex, prefix: str, limit: int = 10) -> list[Json]:
 
 def nearest(terms: TermIndex, phrase: str, limit: int = 5) -> list[str]:
     """The terms that are the fewest typing errors away."""
+    return [terms.term[term].as_py() for term in nearest_spellings(terms.folded, phrase, limit)]
+
+
+def nearest_spellings(folded: pa.Array, phrase: str, limit: int) -> list[int]:
+    """The rows of the lower-case spellings that are most like the phrase."""
     phrase = " ".join(phrase.lower().split())
-    lengths = pc.utf8_length(terms.folded).to_numpy()
+    lengths = pc.utf8_length(folded).to_numpy()
     ids = np.flatnonzero(np.abs(lengths - len(phrase)) <= 2 + len(phrase) // 10)
     if len(ids) > _MOST_COMPARED:  # A slip rarely spoils both ends of a word.
-        spellings = terms.folded.take(ids)
+        spellings = folded.take(ids)
         alike = pc.or_(pc.starts_with(spellings, phrase[:1]), pc.ends_with(spellings, phrase[-2:]))
         ids = ids[alike.to_numpy(zero_copy_only=False)]
     found = process.extract(
         phrase,
-        terms.folded.take(ids).to_pylist(),
+        folded.take(ids).to_pylist(),
         scorer=OSA.normalized_similarity,
         limit=limit,
         score_cutoff=_LEAST_SIMILARITY,
     )
-    return [terms.term[ids[place]].as_py() for _, _, place in found]
+    return [int(ids[place]) for _, _, place in found]
 
 
 def _best(terms: TermIndex, ids: np.ndarray, limit: int) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.lookup.matching import Matches
-from termloom_services.lookup.ranges import positions_in, spread
+from termloom_services.lookup.ranges import positions_in, spread_evenly
 from termloom_services.lookup.words import WORDS, Words
 from termloom_services.parts import TEXT, Part
 from termloom_shared.plain import Json
@@ -56,9 +56,9 @@ class TermIndex:
         """Each occurrence's term."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.count)
 
-    def occurrences(self, ids: np.ndarray) -> Matches:
-        """Each match's `phrase` is a position in `ids`."""
-        owner, occurrence = spread(self.offsets[ids], self.offsets[ids + 1])
+    def occurrences(self, ids: np.ndarray, most: int | None = None) -> Matches:
+        """Each match's `phrase` is a position in `ids`. With `most`, a term's are sampled evenly."""
+        owner, occurrence = spread_evenly(self.offsets[ids], self.count[ids], most or len(self.start))
         return Matches(owner, self.start[occurrence], self.end[occurrence])
 
     def units(self, min_count: int = 1) -> Matches:
@@ -71,7 +71,7 @@ class TermIndex:
 def terms_part(*, quantifiers: bool = False) -> Part[TermIndex]:
     """With `quantifiers`, "five kilograms of pure cocaine" is one term."""
     builder = "termloom_services.terms.index:index_terms"
-    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=2)
+    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=3)
 
 
 TERMS = terms_part()

@@ -75,7 +75,7 @@ class Words:
         ]
 
 
-WORDS = Part("words", Words, "termloom_services.lookup.words:index_words", (TEXT,))
+WORDS = Part("words", Words, "termloom_services.lookup.words:index_words", (TEXT,), version=2)
 
 
 def fold(phrase: str) -> str:
@@ -118,6 +118,15 @@ def index_words(text: Text, *, like: Words | None = None, progress: Progress = n
     else:
         inflected = np.flatnonzero(base != np.arange(len(base)))
         endings = _endings([(pieces[first[one]], pieces[first[base[one]]]) for one in inflected])
+        unknown = np.bincount(text.tokens.form[text.tags.pos == Pos.UNKNOWN], minlength=len(form_offsets) - 1)
+        last = form_offsets[1:][(unknown > 0) & (np.diff(form_offsets) > 0)] - 1
+        unlisted = np.setdiff1d(of_forms[last], np.concatenate([inflected, base[inflected]]))
+        for old, new in endings[:1]:  # A dictionary lacks most of a domain's words.
+            regular = [one for one in unlisted if len(word := pieces[first[one]]) > 5 and word.endswith(old)]
+            stems = positions_in(
+                spellings, _hashes([pieces[first[one]].removesuffix(old) + new for one in regular])
+            )
+            base[regular] = np.where(stems >= 0, stems, regular)
     for _ in range(3):  # "findings" -> "finding" -> "find"
         base = base[base]
     progress(3, 4)

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.annotation import Pos, Text
+from termloom_services.annotation import Entity, Pos, Text
 from termloom_services.lookup.words import FUNCTION_POS
 
 _FREQUENT_WORDS = 60
+_VERBAL_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Roles:
     acronym: np.ndarray
     ordinary: np.ndarray  # Its spelling is usually in lower case.
     untagged: np.ndarray  # A word of unknown part of speech that is no function word.
+    after_title: np.ndarray  # It starts a name that a noun introduces, as in "President Lincoln".
     counted: np.ndarray  # Its sentence is no repetition.
+    frequency: np.ndarray  # Not a mask: how often each spelling occurs.
 
 
 def assign_roles(text: Text) -> Roles:
@@ -42,7 +45,8 @@ def assign_roles(text: Text) -> Roles:
     acronym = spelled(forms, r"^\p{Lu}\P{Ll}*\p{Lu}\P{Ll}*$")[form]
     lowered = pc.utf8_lower(forms).dictionary_encode()
     lower = lowered.indices.to_numpy()
-    inside = np.bincount(form[~opens], minlength=len(forms))
+    frequency = np.bincount(form, minlength=len(forms))
+    inside = frequency - np.bincount(form[opens], minlength=len(forms))
     ordinary = np.bincount(lower, inside * ~capital) > np.bincount(lower, inside * capital)
     stop = _stop_words(text.language, lowered.dictionary, np.bincount(lower, inside * word))[lower][form]
     stop &= ~acronym
@@ -50,9 +54,10 @@ def assign_roles(text: Text) -> Roles:
     mistagged = closed & ~stop & ((inside < 20) & (pc.utf8_length(forms).to_numpy() > 6))[form]
     unknown = ((pos == Pos.UNKNOWN) | mistagged) & word[form]
     function = (closed & ~mistagged) | (unknown & stop)
+    glued = (tokens.start == before(tokens.end)) & ~opens
     return Roles(
         opens=opens,
-        glued=(tokens.start == before(tokens.end)) & ~opens,
+        glued=glued,
         word=word[form],
         number=(spelled(forms, r"\pN") & ~word)[form],
         hyphen=spelled(forms, "^[-‐‑]$")[form],
@@ -62,8 +67,10 @@ def assign_roles(text: Text) -> Roles:
         capital=capital[form],
         acronym=acronym,
         ordinary=ordinary[lower][form],
-        untagged=unknown & ~function,
+        untagged=unknown & ~function & ~_verbal(text, unknown & ~capital[form], frequency),
+        after_title=_after_title(text) & capital[form] & ~glued,
         counted=~tokens.per_token(text.repeated),
+        frequency=frequency,
     )
 
 
@@ -116,6 +123,27 @@ def trimmed(
         end[active] -= 1
         active = active[end[active] > start[active]]
     return start, end
+
+
+def _after_title(text: Text) -> np.ndarray:
+    pos, entities = text.tags.pos, text.entities
+    person = (entities.kind == Entity.PERSON) & before(has_pos(pos, Pos.NOUN, Pos.PROPN))
+    other = before((pos == Pos.NOUN) & (entities.kind == Entity.NONE))
+    return entities.begins & (pos == Pos.PROPN) & (person | other)
+
+
+def _verbal(text: Text, unknown: np.ndarray, frequency: np.ndarray) -> np.ndarray:
+    """Untagged words that keep a verb's company: pronouns and auxiliaries before, articles after."""
+    forms, form, pos = text.tokens.forms, text.tokens.form, text.tags.pos
+    verbal = unknown & (before(has_pos(pos, Pos.AUX, Pos.PRON)) | after(pos == Pos.DET))
+    nominal = unknown & before(pos == Pos.DET)
+    balance = np.bincount(form[verbal], minlength=len(forms)) - 2 * np.bincount(
+        form[nominal], minlength=len(forms)
+    )
+    # A rare word is like the others with its ending.
+    ending = pc.utf8_slice_codeunits(forms, -3).dictionary_encode().indices.to_numpy()
+    usual = np.bincount(ending, balance / frequency.clip(1)) / (np.bincount(ending) + 2)
+    return unknown & ((balance + 3 * usual[ending]) / (frequency + 3) > _VERBAL_SHARE)[form]
 
 
 def _stop_words(language: str, spellings: pa.Array, counts: np.ndarray) -> np.ndarray:

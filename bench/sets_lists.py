@@ -1,0 +1,74 @@
+"""On Wikipedia, through a real server: closed lists from three random seeds, and the time of a long round."""
+
+import argparse
+import json
+import random
+import statistics
+import time
+
+from bench.builds import fresh_client
+from bench.relation_tasks import DATA
+from bench.replay import normalised
+from termloom import Corpus
+
+LISTS = ("countries", "capitals", "us_states")
+DEPTH, TRIALS, JUDGED = 50, 20, 200
+
+
+def average_precision(proposed: list[str], groups: list[list[str]]) -> float:
+    """Each group of aliases counts once; a second alias is a miss."""
+    group_of = {normalised(alias): number for number, group in enumerate(groups) for alias in group}
+    found: set[int] = set()
+    total = 0.0
+    for rank, term in enumerate(proposed, 1):
+        if (group := group_of.get(normalised(term))) is not None and group not in found:
+            found.add(group)
+            total += len(found) / rank
+    return total / min(DEPTH, len(groups))
+
+
+def mean_average_precision(corpus: Corpus, groups: list[list[str]]) -> tuple[int, float]:
+    """The number of groups whose first alias is in the corpus, and MAP over those that are no seeds."""
+    lacking = {seed.term for seed in corpus.expand([group[0] for group in groups], limit=1).unknown}
+    present = [group for group in groups if group[0] not in lacking]
+    generator, precisions = random.Random(0), []
+    for _ in range(TRIALS):
+        generator.shuffle(present)
+        found = corpus.expand([group[0] for group in present[:3]], limit=DEPTH)
+        precisions.append(average_precision([one.term for one in found.candidates], present[3:]))
+    return len(present), statistics.mean(precisions)
+
+
+def round_seconds(corpus: Corpus, accepted: list[str], rejected: list[str]) -> list[float]:
+    generator, seconds = random.Random(0), []
+    for _ in range(100):
+        judged = generator.sample(accepted, JUDGED * 3 // 4), generator.sample(rejected, JUDGED // 4)
+        started = time.perf_counter()
+        corpus.expand(*judged, limit=20)
+        seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", nargs="?", default="wiki_en")
+    name = parser.parse_args().corpus
+    aliases = json.loads((DATA / "sets/wiki_lists.json").read_text("utf-8"))["aliases"]
+    with fresh_client() as client:
+        corpus = client.corpora.create(name, [DATA / f"corpora/{name}.jsonl.gz"], language="en")
+        corpus.build().wait()
+        print(f"| List | Members in {name} | MAP@{DEPTH} |\n| --- | ---: | ---: |")
+        for label in LISTS:
+            print("| {} | {} | {:.3f} |".format(label, *mean_average_precision(corpus, aliases[label])))
+        accepted, rejected = (
+            [candidate.term for candidate in corpus.expand(seeds, limit=JUDGED).candidates]
+            for seeds in (["France", "Peru"], ["guitar", "violin"])
+        )
+        cuts = statistics.quantiles(round_seconds(corpus, accepted, rejected), n=20)
+        print(
+            f"\nA round with {JUDGED} judged terms: median {cuts[9] * 1000:.0f} ms, p95 {cuts[-1] * 1000:.0f} ms"
+        )
+
+
+if __name__ == "__main__":
+    main()

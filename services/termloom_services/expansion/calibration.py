@@ -1,0 +1,75 @@
+"""Weighs a term's regression score against its other signals, and lets the judgements adjust the weights."""
+
+import numpy as np
+from scipy.special import expit
+
+from termloom_services.expansion.profiles import Profiles
+from termloom_services.expansion.regression import Fit, Lessons
+from termloom_services.expansion.traits import TRAITS
+
+# What each adds to a term's log-odds until judgements say otherwise.
+SIGNALS = {
+    "regression": 6.0,
+    "list mates": 1.5,
+    "nearest member": 3.0,
+    "nearest rejected": -2.0,
+    "holds a member": -1.2,
+    "inside a member": -1.5,
+    "holds a rejected": 0.0,
+    "inside a rejected": 0.0,
+}
+_MATES_DOUBT = 0.3
+_RESCALING = 0.5
+_STIFFNESS = 3.0
+_NEWTON_STEPS = 4
+
+
+class Shortlist:
+    """The terms that a round looks at closely, followed by the judged ones, whose signals are held out."""
+
+    def __init__(self, profiles: Profiles, ids: np.ndarray, judged: Lessons, rough: np.ndarray) -> None:
+        self.ids, self.rows = ids, profiles.take(ids)
+        self._judged, self._rough = judged, rough
+        self._indexed = np.flatnonzero(judged.ids >= 0)
+        everyone = np.concatenate([ids, judged.ids[self._indexed]])
+        self._mates = profiles.mates[everyone]
+        likeness = np.vstack([self.rows.dense, judged.rows.dense[self._indexed]]) @ judged.rows.dense.T
+        likeness[len(ids) + np.arange(len(self._indexed)), self._indexed] = 0
+        likeness /= profiles.dense_weight
+        groups = judged.member, ~judged.member
+        nearest = [likeness.max(axis=1, initial=0, where=group) for group in groups]
+        overlaps = [
+            np.isin(everyone, related[judged.ids[group & (judged.ids >= 0)]].indices, kind="table")
+            for group in groups
+            for related in (profiles.wholes, profiles.parts)
+        ]
+        self._fixed = np.column_stack([*nearest, *overlaps, profiles.traits[everyone]])
+
+    def odds(self, fitted: Fit) -> np.ndarray:
+        """Log-odds, up to a constant. The fit's lessons start with the judged ones."""
+        scores = fitted.scores(self.rows)
+        member, held_out = self._judged.member[self._indexed], fitted.held_out[self._indexed]
+        everywhere = self._rough.copy()
+        everywhere[self.ids] = scores
+        everywhere[self._judged.ids[self._indexed]] = (member + held_out) / 2
+        mates = self._mates @ everywhere / (self._mates.sum(axis=1) + _MATES_DOUBT)
+        # Scores run lower with few seeds, or once the obvious members are found.
+        scale = max(np.sort(scores)[-50:][0], 0.01) ** _RESCALING
+        signals = np.column_stack([np.concatenate([scores, held_out]) / scale, mates / scale, self._fixed])
+        weights = np.array([*SIGNALS.values(), *TRAITS.values()])
+        if member.any() and not member.all():
+            weights += _adjustment(signals[len(scores) :], member, weights)
+        return signals[: len(scores)] @ weights
+
+
+def _adjustment(signals: np.ndarray, member: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Logistic regression with a Gaussian prior around the usual weights and a nearly free intercept."""
+    design = np.column_stack([signals - signals.mean(axis=0), np.ones(len(signals))])
+    usual = design[:, :-1] @ weights
+    stiffness = np.append(np.full(len(weights), _STIFFNESS), 0.01)
+    change = np.zeros(len(stiffness))
+    for _ in range(_NEWTON_STEPS):
+        chance = expit(usual + design @ change)
+        curvature = (design.T * (chance * (1 - chance) + 0.02)) @ design + np.diag(stiffness)
+        change += np.linalg.solve(curvature, design.T @ (member - chance) - stiffness * change)
+    return change[:-1]
