@@ -70,11 +70,11 @@ class Store:
         self._sync(f"{prefix}/{name}" for name in names)
         return files
 
-    def stream(self, key: str, expected: list[Any]) -> Iterator[Any]:
+    def stream(self, key: str, expected: list[Any]) -> Iterator[bytes]:
         """A file's chunks. It raises after the last if they are not what was stored."""
         checksum = Checksum()
         with suppress(FileNotFoundError):
-            yield from checksum.passing(self._pieces(key, expected[0]))
+            yield from checksum.passing(map(bytes, self._pieces(key, expected[0])))
         if checksum.entry != expected:
             raise TermloomError(
                 "damaged_artifact",
