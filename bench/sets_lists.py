@@ -65,9 +65,7 @@ def main() -> None:
             for seeds in (["France", "Peru"], ["guitar", "violin"])
         )
         cuts = statistics.quantiles(round_seconds(corpus, accepted, rejected), n=20)
-        print(
-            f"\nA round with {JUDGED} judged terms: median {cuts[9] * 1000:.0f} ms, p95 {cuts[-1] * 1000:.0f} ms"
-        )
+        print(f"\nWith {JUDGED} judged terms: median {cuts[9] * 1000:.0f} ms, p95 {cuts[-1] * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

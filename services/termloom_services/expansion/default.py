@@ -1,4 +1,4 @@
-"""The default method: regression finds terms of the right kind, and other signals pick the well-formed ones."""
+"""The default method: regression finds terms of the right kind, and other signals pick well-formed ones."""
 
 import numpy as np
 

@@ -89,7 +89,9 @@ def profile_terms(
     progress(done := next(steps), _STEPS)
     if not quick:
         epochs = epochs or min(max(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1), 10)
-        settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
+        # One thread repeats its result exactly, which is worth the second that it costs a small corpus.
+        threads = 1 if epochs * len(text.tokens.form) < _TRAINED_TOKENS / 2 else None
+        settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed, threads=threads)
         row, vectors = word_vectors(text, vocabulary, settings, min_count, lambda *_: progress(done, _STEPS))
         dense["word2vec"] = word_means(spans.first, row, vectors)
         dense["themes"] = themes(spans, row, vectors)

@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from os.path import commonprefix
 
 import numpy as np
 import regex
+from rapidfuzz.distance import Prefix
 from xxhash import xxh3_64_intdigest
 
 from termloom_services.annotation import Pos, Text
@@ -177,7 +177,7 @@ def _bases(
 def _endings(inflections: list[tuple[str, str]]) -> list[list[str]]:
     counts: Counter[tuple[str, str]] = Counter()
     for form, lemma in inflections:
-        if (stem := len(commonprefix([form, lemma]))) >= 3:
+        if (stem := Prefix.similarity(form, lemma)) >= 3:
             counts[form[stem:], lemma[stem:]] += 1
     common = counts.most_common(_ENDINGS)
     # Only the most productive rules: a guess must be far likelier an inflection than another word.

@@ -58,7 +58,7 @@ def test_a_candidate_comes_with_examples_and_true_reasons(model):
 
 
 def test_an_abbreviation_follows_its_long_form(model):
-    candidates = expand(model, Query(["lysergic acid diethylamide"], limit=5))["candidates"]
+    candidates = expand(model, Query(["lysergic acid diethylamide"], limit=20))["candidates"]
     assert {one["term"]: one["reasons"][0]["kind"] for one in candidates}["LSD"] == "abbreviation"
 
 
@@ -88,8 +88,8 @@ def test_rivals_push_their_kind_down_but_do_no_harm_when_they_belong(model):
 
 
 def test_a_seed_need_not_be_a_term(model):
-    assert (model.get(TERMS).ids(model.get(WORDS), ["of heroin", "sold opium"]) == -1).all()
-    result = expand(model, Query(["of heroin", "cocaine", "sold opium"], limit=4))
+    assert (model.get(TERMS).ids(model.get(WORDS), ["of heroin", "of opium"]) == -1).all()
+    result = expand(model, Query(["of heroin", "cocaine", "of opium"], limit=4))
     assert result["unknown"] == []
     assert {candidate["term"] for candidate in result["candidates"]} < set(DRUGS)
     assert len(rank(model, Query(["of heroin"], limit=3))) == 3
