@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_services.expansion.growth import UNJUDGED_WEIGHT
-from termloom_services.expansion.methods import DEFAULT, method_named, thesis_choice
+from termloom_services.expansion.methods import CUT_OFF, DEFAULT, method_named, thesis_choice
 from termloom_services.expansion.query import Query
 from termloom_services.expansion.thesis.spaces import SPACES
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
@@ -24,11 +24,11 @@ _RIVALS_OVERLAP = 0.05
 
 
 def query_of(job: RunningJob) -> Query:
-    return with_vectors(job, _judged_query(job))
+    return for_method(job, _judged_query(job))
 
 
-def with_vectors(job: RunningJob, query: Query) -> Query:
-    """Checks the method, and finds the vectors that it names if they are a user's."""
+def for_method(job: RunningJob, query: Query) -> Query:
+    """Checks the method, sets its cut-off, and finds the vectors that it names if they are a user's."""
     method_named(query.method)
     if query.method == DEFAULT:
         if query.vectors or query.options:
@@ -37,6 +37,7 @@ def with_vectors(job: RunningJob, query: Query) -> Query:
                 "The default method takes no vectors or options. Name a scorer, such as cosine.",
             )
         return query
+    query = replace(query, min_count=job.params.get("min_count", CUT_OFF))
     if (name := thesis_choice(query).vectors) in SPACES:
         return query
     try:

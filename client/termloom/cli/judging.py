@@ -34,9 +34,7 @@ def judge_in_rounds(stored: EntitySet, options: Json) -> None:
         for done in stored.fields["rounds"]:
             if done["round"] == number:
                 asked = done["accepted"] + done["rejected"] + done["undecided"]
-                _say(
-                    f"\nRound {number}: {done['accepted']} of {asked} accepted; {stored.fields['size']} members."
-                )
+                _say(f"\nRound {number}: {done['accepted']} of {asked} accepted.")
         if not finished:
             return
 
@@ -58,10 +56,9 @@ def _judge_round(stored: EntitySet, candidates: list[Candidate], number: int, ju
 
 
 def _show(candidate: Candidate, position: str) -> None:
+    term = click.style(printable(candidate.term), bold=True)
     forms = f", also as {printable(', '.join(candidate.forms[:3]))}" if candidate.forms else ""
-    _say(
-        f"\n{position}  {click.style(printable(candidate.term), bold=True)}  ({candidate.count:,} times{forms})"
-    )
+    _say(f"\n{position}  {term}  ({candidate.count:,} times{forms})")
     for example in candidate.examples:
         _say(f"  {in_context(example, partial(click.style, underline=True))}")
     if candidate.reasons:

@@ -47,8 +47,8 @@ def evaluate_sets(
     if not wanted:
         raise InvalidInput(
             "gold_not_found",
-            f"Only {len(gold.present)} of the gold terms occur in the corpus, which leaves none to find beside the "
-            "seeds. Check that the list belongs to this corpus and has one term a line.",
+            f"Only {len(gold.present)} of the gold terms occur in the corpus, which leaves none to find "
+            "beside the seeds. Check that the list belongs to this corpus and has one term a line.",
         )
     queries = [replace(query, seeds=seeds) for query in queries]
     for query in queries:  # Has every part built before the long work starts.

@@ -1,7 +1,7 @@
 """Expansion without a judge.
 
-Each round takes the best proposals as lightly weighted members. Before that, it checks the way back: as seeds by
-themselves, they must lead to the oldest members. Terms of a neighbouring class lead to their own class instead.
+Each round takes the best proposals as lightly weighted members. Before that, it checks the way back: as seeds
+by themselves, they must lead to the oldest members. Terms of a neighbouring class lead to their own instead.
 """
 
 from dataclasses import replace
@@ -23,7 +23,8 @@ def grow(
 ) -> Json:
     """`size` counts the seeds too."""
     unknown, asked = expand(model, replace(query, limit=1))["unknown"], look_up(model, query)
-    members = asked.terms.term.take(asked.accepted.ids[asked.accepted.ids >= 0]).to_pylist()
+    ids = asked.accepted.ids[asked.accepted.ids >= 0]
+    members = asked.terms.term.take(ids[asked.terms.count[ids] >= query.min_count]).to_pylist()
     added: list[Json] = []
     stopped, number = "size", 0
     while (room := size - len(query.seeds)) > 0:
@@ -43,5 +44,5 @@ def grow(
 
 def _leads_back(model: Model, query: Query, batch: list[str], members: list[str]) -> bool:
     oldest = members[: min(max(_FEWEST_OLDEST, len(members) // 3), _MOST_OLDEST)]
-    back = replace(query, seeds=batch, limit=max(_WAY_BACK, len(members)), min_count=1)
+    back = replace(query, seeds=batch, limit=max(_WAY_BACK, len(members)))
     return 2 * len(set(oldest).intersection(rank(model, back))) >= len(oldest)

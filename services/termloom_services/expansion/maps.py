@@ -35,7 +35,11 @@ def map_set(model: Model, query: Query, neighbours: int) -> Json:
     for term, found in zip(terms.ids(words, [found["term"] for found in proposed]), proposed, strict=True):
         if term >= 0:
             points.setdefault(term, {"term": found["term"], "verdict": None, "score": found["score"]})
-    places = lay_out(profiles.dense[np.array(list(points), int)]).round(4).tolist()
+    places = (
+        lay_out(profiles.dense[np.array(list(points), int), slice(*profiles.views["contexts"])])
+        .round(4)
+        .tolist()
+    )
     placed = zip(points.items(), places, strict=True)
     return {
         "points": [

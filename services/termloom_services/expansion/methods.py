@@ -10,6 +10,8 @@ from termloom_services.parts import Part
 from termloom_shared.errors import InvalidInput
 
 DEFAULT = "default"
+# The thesis's scorers propose no rarer terms unless asked to: their vectors are mostly noise.
+CUT_OFF = 3
 _RULES = ("", "-eliminate", "-existing", "-multiword", "-combined", "-adjective")
 SCORERS = (*(measure + rule for measure in ("cosine", "knn") for rule in _RULES), "jaccard")
 

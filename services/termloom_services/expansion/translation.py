@@ -1,7 +1,7 @@
 """Carries a set into a corpus of another language.
 
-A dictionary or an encoder offers terms for each member. The corpus then decides: of those offered, the ones that
-are used like the rest are kept, so "Turkey" becomes "Türkei" and not "Truthahn".
+A dictionary or an encoder offers terms for each member. The corpus then decides: of those offered, the ones
+that are used like the rest are kept, so "Turkey" becomes "Türkei" and not "Truthahn".
 """
 
 from collections import defaultdict
@@ -24,7 +24,7 @@ from termloom_shared.plain import Json, Progress, no_progress
 MULTILINGUAL = Part("multilingual vectors", Vectors, f"{__name__}:encode_terms", (TERMS,))
 
 _ENCODED_TERMS = 30_000
-_OFFERS, _LEAST_COSINE, _MARGIN = 5, 0.8, 0.05
+_OFFERS, _LEAST_COSINE, _MARGIN = 5, 0.9, 0.05
 _BATCH = 500
 # A translation must be at least this share as typical of the set as the median one.
 _LEAST_TYPICALITY = 0.6
@@ -73,7 +73,8 @@ def by_dictionary(
     if not (forwards or backwards):
         raise InvalidInput(
             "language_mismatch",
-            f"The dictionary translates {languages[0]} into {languages[1]}. Send one between {source} and {target}.",
+            f"The dictionary translates {languages[0]} into {languages[1]}. "
+            f"Send one between {source} and {target}.",
         )
     meanings: dict[str, list[str]] = defaultdict(list)
     for entry in dictionary.entries:

@@ -107,8 +107,9 @@ def _against_language(
     here = np.bincount(spelling[tokens.form[tokens.per_token(chosen)]], minlength=len(spellings))
     used, word = np.unique(spelling[tokens.form[token[content]]], return_inverse=True)
     general = wordfreq.get_frequency_dict(text.language)
+    # The lists write "U.S." as "u.s", and end at some least frequency.
     floor = max(_RAREST_WORD, min(general.values()))
-    elsewhere = np.array([max(general.get(one, 0), floor) for one in spellings[used]])
+    elsewhere = np.array([max(general.get(one.strip("."), 0), floor) for one in spellings[used]])
     lettered = np.array([any(map(str.isalpha, one)) for one in spellings[used]], bool)
     ratios = np.log(np.maximum(here[used], 1) / here.sum() / elsewhere) * lettered
     sizes = np.bincount(owner[content], lettered[word], len(ids))

@@ -26,7 +26,11 @@ class MethodChoice(Schema):
     )
     vectors = name_field(metadata={"description": "A kind of trained vectors, or the name of uploaded ones."})
     options = fields.Nested(ScorerOptions)
-    min_count = count_field(1, 10**9, metadata={"description": "Rarer terms are not proposed."})
+    min_count = count_field(
+        1,
+        10**9,
+        metadata={"description": "Rarer terms are not proposed. Default: 1, and 3 for the thesis's scorers."},
+    )
     preliminary = fields.Boolean(
         load_default=False, metadata={"description": "Use the preliminary model while there is no full one."}
     )
@@ -95,7 +99,7 @@ class SetEvaluationRequest(Schema):
     methods = fields.List(name_field(), validate=validate.Length(1, 200), load_default=lambda: ["default"])
     rounds = count_field(1, 100, load_default=10)
     per_round = count_field(1, 200, load_default=20)
-    min_count = count_field(1, 10**9, load_default=1)
+    min_count = count_field(1, 10**9)
     plot = fields.String(load_default="precision", validate=validate.OneOf(["precision", "recall", "f1"]))
 
     @validates_schema

@@ -52,7 +52,7 @@ def test_what_is_left_out_is_noted(content, noted):
     "content", ["term,weight\na,much\n", "term,weight\na,nan\n", "term,verdict\na,x\n", "a" * 101]
 )
 def test_a_bad_row_is_named(content):
-    with pytest.raises(InvalidInput, match="'a.*Nothing was imported"):
+    with pytest.raises(InvalidInput, match=r"'a.*Nothing was imported"):
         read(content)
 
 

@@ -8,17 +8,15 @@ from termloom_services.reading.wordlists import read_word_list
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 from termloom_worker.models import StoredModel
-from termloom_worker.querying import with_vectors
+from termloom_worker.querying import for_method
 from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob) -> Json:
     params, model = job.params, StoredModel(job)
     gold = params.get("gold") or _listed(params["gold_file"])
-    common = {"seeds": params["seeds"], "limit": params["per_round"], "min_count": params["min_count"]}
-    queries = [
-        with_vectors(job, Query(**common, method=method)) for method in dict.fromkeys(params["methods"])
-    ]
+    common = {"seeds": params["seeds"], "limit": params["per_round"], "min_count": params.get("min_count", 1)}
+    queries = [for_method(job, Query(**common, method=method)) for method in dict.fromkeys(params["methods"])]
     result = evaluate_sets(model, gold, queries, params["rounds"], job.progress("simulating"))
     return result | {"plot": plot_sessions(result["methods"], params["plot"]), "model": model.label()}
 

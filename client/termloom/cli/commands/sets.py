@@ -218,9 +218,8 @@ def _print(rows: list[Json], columns: tuple[str, ...], as_json: bool) -> None:
 
 def _report(found: EntitySet) -> None:
     fields = found.fields
-    note(
-        f"{found.name}: {fields['size']} members, {len(fields['rejected'])} rejected, {len(fields['undecided'])} undecided."
-    )
+    rejected, undecided = len(fields["rejected"]), len(fields["undecided"])
+    note(f"{found.name}: {fields['size']} members, {rejected} rejected, {undecided} undecided.")
     _note_terms("Kept, but not in the corpus", fields["unmatched"])
 
 

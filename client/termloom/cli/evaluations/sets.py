@@ -46,9 +46,8 @@ def command(
         built_corpus(source, language, analyzer).sets.evaluate(gold, methods=methods or None, **options)
     )
     counts = result["gold"]
-    note(
-        f"Seeds: {', '.join(result['seeds'])}. Gold terms in the corpus: {counts['present']}; not in it: {counts['absent']}."
-    )
+    note(f"Seeds: {', '.join(result['seeds'])}.")
+    note(f"Gold terms in the corpus: {counts['present']}; not in it: {counts['absent']}.")
     if plot_file:
         write_download([result["plot"].encode()], plot_file)
     if as_json:

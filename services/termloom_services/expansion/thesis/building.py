@@ -1,4 +1,4 @@
-"""Builds the thesis's vectors. Terms and words always share one space, so that a word can be taken out of a term."""
+"""Builds the thesis's vectors. Terms and words share one space, so that a word can be taken out of a term."""
 
 from typing import Any
 
@@ -155,7 +155,7 @@ def _context_pairs(
 
 
 def _arcs(text: Text, word: np.ndarray, spans: Matches) -> tuple[np.ndarray, np.ndarray]:
-    """The dependency contexts of each span's head, which is its last token that depends on none of the others."""
+    """The dependency contexts of each span's head: its last token that depends on none of the others."""
     owner, token = spread(spans.start, spans.end)
     parent = token + text.parses.head[token]
     leaves = (parent < spans.start[owner]) | (parent >= spans.end[owner]) | (parent == token)

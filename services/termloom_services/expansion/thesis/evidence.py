@@ -5,7 +5,6 @@ import numpy as np
 from termloom_services.annotation import Pos
 from termloom_services.expansion.query import Round
 from termloom_services.lookup.matching import Matches
-from termloom_services.lookup.ranges import thinned
 from termloom_services.lookup.words import FUNCTION_POS
 from termloom_shared.plain import Json
 
@@ -39,7 +38,7 @@ def shared_contexts(asked: Round, ids: np.ndarray) -> list[list[Json]]:
 def _contexts(asked: Round, ids: np.ndarray) -> list[set[Context]]:
     """For each term, the shortest windows beside it that reach a word with content."""
     tokens, result = asked.text.tokens, [set[Context]() for _ in ids]
-    found = asked.terms.occurrences(ids).take(thinned(asked.terms.count[ids], _OCCURRENCES))
+    found = asked.terms.occurrences(ids, most=_OCCURRENCES)
     for before, after in _WINDOWS:
         kept = _reaching_content(asked, found, before, after)
         left = tokens.form[kept.start[:, None] + np.arange(-before, 0)].tolist()

@@ -1,4 +1,4 @@
-"""Scores terms by their likeness to the seeds, less that to the rejected terms, under a rule on shared words."""
+"""Scores terms by likeness to the seeds, less that to the rejected terms, under a rule on shared words."""
 
 from dataclasses import dataclass
 from functools import partial
