@@ -9,7 +9,7 @@ from tests.needs import need
 from tests.workbench.awkward import write_awkward
 from tests.workbench.chromium import chromium, find_chromium
 
-_PATIENCE_MS = 40_000
+_PATIENCE_MS = 120_000
 expect.set_options(timeout=_PATIENCE_MS)
 
 

@@ -69,8 +69,8 @@ export class Judge extends EventTarget {
     this.#steps.set(null);
   }
 
-  undoRequest({ id, previous, item }) {
-    return this.request(id, previous, item);
+  undoRequest({ id, previous }) {
+    return this.request(id, previous);
   }
 
   confirm(sent) {

@@ -7,6 +7,7 @@ import { notice } from "../ui/notices.js";
 import { deleteButton, page } from "../ui/page.js";
 import { exportRecipe, py } from "../ui/recipes.js";
 import { termList } from "../ui/text.js";
+import { pairText } from "./wording.js";
 
 const TABS = { "": "Patterns", "/mentions": "Mentions", "/pairs": "Pairs", "/judgements": "Judgements" };
 const FORMATS = ["csv", "jsonl", "parquet", "ttl"];
@@ -20,7 +21,7 @@ export function relationSummary({ pairs, mentions, judgements: { accepted, rejec
 }
 
 function origin({ seed_verbs: verbs, seed_pairs: pairs }) {
-  const seeds = [...verbs, ...pairs.map((pair) => pair.join(" → "))];
+  const seeds = [...verbs, ...pairs.map(pairText)];
   return (
     seeds.length > 0 && [
       " · started from ",

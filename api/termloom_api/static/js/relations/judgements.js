@@ -10,7 +10,7 @@ import { printEach } from "../ui/recipes.js";
 import { term } from "../ui/text.js";
 import { relationPage } from "./frame.js";
 import { RelationJudge, storedVerdict } from "./judge.js";
-import { pairPhrase, patternPhrase } from "./wording.js";
+import { pairPhrase, pairText, patternPhrase } from "./wording.js";
 
 export async function relationJudgementsView(view) {
   const { signal } = view;
@@ -20,7 +20,7 @@ export async function relationJudgementsView(view) {
 
   function row(one) {
     const isPattern = one.kind === "pattern";
-    const label = (isPattern ? one.phrase : one.head && `${one.head} → ${one.tail}`) ?? one.id;
+    const label = (isPattern ? one.phrase : one.head && pairText([one.head, one.tail])) ?? one.id;
     const subject = label === one.id ? label : isPattern ? patternPhrase(label) : pairPhrase(one.head, one.tail);
     return h(
       "tr",

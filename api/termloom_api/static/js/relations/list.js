@@ -13,7 +13,7 @@ import { keywords, printEach, py } from "../ui/recipes.js";
 import { termList } from "../ui/text.js";
 import { definitionFields } from "./definition.js";
 import { relationSummary } from "./frame.js";
-import { patternPhrase } from "./wording.js";
+import { pairText, patternPhrase } from "./wording.js";
 
 const SUGGESTED = 9;
 
@@ -119,7 +119,7 @@ export async function relationsView(view) {
 }
 
 function suggestionTile(pattern, start) {
-  const examples = pattern.seed_pairs.slice(0, 3).map((pair) => pair.join(" → "));
+  const examples = pattern.seed_pairs.slice(0, 3).map(pairText);
   const content = [
     h("strong", patternPhrase(pattern.phrase)),
     h("span.muted.clamp", `${count(pattern.mentions, "mention")}: `, termList(examples)),

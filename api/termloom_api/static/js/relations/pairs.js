@@ -93,7 +93,7 @@ function pairRows(corpus, judge, pair, filters, signal) {
   const opener = button(number(pair.mentions), toggle, {
     kind: ".small.opener",
     "aria-expanded": false,
-    "aria-label": `Evidence for ${pair.head} → ${pair.tail}`,
+    "aria-label": `Evidence for ${pair.head} and ${pair.tail}`,
   });
 
   async function toggle() {

@@ -8,7 +8,10 @@ const SLOTS = { X: "head", Y: "tail" };
 
 const argumentSpans = (mention) => ["head", "tail"].map((kind) => ({ ...mention[kind], kind }));
 export const mentionQuote = (corpus, mention, context) => quote(corpus, mention, argumentSpans(mention), context);
-export const pairLabel = (mention) => `${mention.head.text} → ${mention.tail.text}`;
+
+/** The invisible marks keep the arrow pointing from head to tail when those run from right to left. */
+export const pairText = ([head, tail]) => `\u200e\u2068${head}\u2069 → \u2068${tail}\u2069`;
+export const pairLabel = (mention) => pairText([mention.head.text, mention.tail.text]);
 
 /** It has a direction of its own, so that the words around it set their phrase's. */
 export const slot = (letter) => h("span.slot", { "data-kind": SLOTS[letter], dir: "ltr" }, letter);

@@ -36,7 +36,7 @@ export async function mapView(view) {
 function judgingMap({ corpus, signal }, judge, unordered) {
   const importance = (point) => Object.keys(LEGEND).indexOf(point.verdict ?? "open");
   const points = unordered.toSorted((a, b) => importance(a) - importance(b));
-  const { element, marks } = scatter(points, select, signal);
+  const { element, marks } = scatter(points, choose, signal);
   const usage = usageBox(corpus, signal);
   let selected;
 
@@ -54,6 +54,11 @@ function judgingMap({ corpus, signal }, judge, unordered) {
     selected = term;
     paint();
     usage.show(term);
+  }
+
+  function choose(term) {
+    select(term);
+    usage.heading.scrollIntoView({ block: "nearest" }); // On a narrow screen it is below the map.
   }
 
   function move(step) {

@@ -67,9 +67,15 @@ export function createShell(identity) {
 function corpusLinks(corpus) {
   const [, , , section] = location.pathname.split("/");
   const here = section ? `/${section}` : "";
-  const about = dotted(languageName(corpus.language), "all corpora");
+  const about = languageName(corpus.language) ?? "Corpus";
   return [
-    h("a.corpus", { href: "/", title: "Choose another corpus" }, h("strong", h("bdi", corpus.name)), h("small", about)),
+    h(
+      "a.corpus",
+      { href: "/", title: "Choose another corpus" },
+      h("strong", h("bdi", corpus.name)),
+      h("small", about),
+      icon("choose"),
+    ),
     Object.entries(SECTIONS).map(([group, links]) => [
       h("span.group", group),
       links.map(([suffix, symbol, label]) => link(corpus.path + suffix, symbol, label, suffix === here)),

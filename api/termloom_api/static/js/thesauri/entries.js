@@ -105,11 +105,11 @@ function additionPanel(corpus, judge, neighbours, headword) {
   function add(term) {
     if (!term) return entry.field.focus();
     if (term.toLowerCase() === headword.toLowerCase()) return toast(new Error("That is the word itself. Add another."));
-    const item = { headword, term, type: type.value, added: true };
-    const existing = neighbours.rowOf(item);
-    const previous = existing?.querySelector("[data-verdict]").dataset.verdict || null;
-    judge.judge(pairId(item), "accept", { label: term, item, previous });
-    neighbours.select(existing ?? added.appendChild(neighbours.row(headword, { ...item, kind: item.type }, null)));
+    const former = neighbours.judgingOf({ headword, term });
+    const item = { headword, term, type: type.value, added: true, former: former?.item };
+    judge.judge(pairId(item), "accept", { label: term, item, previous: former?.previous });
+    neighbours.remove(item); // Adding a suggested word gives it another type.
+    neighbours.select(added.appendChild(neighbours.row(headword, { ...item, kind: item.type }, null)));
     entry.field.value = "";
   }
 

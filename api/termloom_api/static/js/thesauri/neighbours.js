@@ -16,7 +16,7 @@ export class Neighbours {
     Object.assign(this, { judge, container, onSelect, signal });
     bindVerdictKeys((verdict) => this.#decide(verdict), signal, ["accept", "reject"]);
     bindKeys({ j: () => this.move(1), k: () => this.move(-1), u: () => this.#decide(null) }, signal);
-    judge.addEventListener("undo", ({ detail: step }) => this.select(this.rowOf(step.item)));
+    judge.addEventListener("undo", ({ detail: step }) => this.select(this.#rowOf(step.item)));
   }
 
   /** `neighbour` is a suggestion of the API's, and `previous` the verdict that the server has on it. */
@@ -36,8 +36,18 @@ export class Neighbours {
     return element;
   }
 
-  rowOf(pair) {
+  #rowOf(pair) {
     return [...this.#judgings].find(([, { item }]) => pairId(item) === pairId(pair))?.[0];
+  }
+
+  judgingOf(pair) {
+    return this.#judgings.get(this.#rowOf(pair));
+  }
+
+  remove(pair) {
+    const row = this.#rowOf(pair);
+    row?.remove();
+    this.#judgings.delete(row);
   }
 
   select(row) {

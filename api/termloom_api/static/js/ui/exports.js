@@ -42,7 +42,7 @@ function download(path, query) {
 /** `groups()` gives `[{ title, hint?, path, query?, formats }]` as they stand when the dialog opens. */
 export function exportButton(groups) {
   const open = () => openDialog("Export", () => groups().map(group), { kind: ".wide" });
-  return button("Export", open, { symbol: "download" });
+  return button(h("span.caption", "Export"), open, { symbol: "download" });
 }
 
 function group({ title, hint, path, query, formats }) {

@@ -1,9 +1,9 @@
 // Matches in their sentences, one a line, aligned on the match.
 
 import { h } from "../core/dom.js";
-import { sourceLink, text } from "./text.js";
+import { sourceLink, text, textAfter, textBefore } from "./text.js";
 
-const CONTEXT = 120;
+const CONTEXT = 80;
 
 export function kwicList() {
   const body = h("ol.kwic");
@@ -14,12 +14,11 @@ export function kwicList() {
 export function kwicLine(corpus, found) {
   const points = [...found.sentence];
   const [start, end] = [found.start - found.sentence_start, found.end - found.sentence_start];
-  const cut = (from, to) => points.slice(Math.max(0, from), to).join("");
   const line = text(
     "p.line",
-    h("span.before", h("span", cut(start - CONTEXT, start))),
-    h("mark", cut(start, end)),
-    h("span.after", cut(end, end + CONTEXT)),
+    h("span.before", h("span", textBefore(points, start, CONTEXT))),
+    h("mark", points.slice(start, end).join("")),
+    h("span.after", textAfter(points, end, CONTEXT)),
   );
   return h("li", line, sourceLink(corpus, found.document, [found]));
 }

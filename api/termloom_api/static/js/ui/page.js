@@ -17,7 +17,7 @@ export function page(view, { title, lead, actions, tabs, recipes }, ...content) 
     h(
       "header.page-head",
       h(".titles", h("h1", { tabindex: -1 }, h("bdi", title)), lead && h("p.lead", lead)),
-      h(".row", button("Code", code, { symbol: "code" }), actions),
+      h(".row", button(h("span.caption", "Code"), code, { symbol: "code" }), actions),
     ),
     tabs && h("nav.tabs", { "aria-label": title }, tabs.map(tab)),
     content,

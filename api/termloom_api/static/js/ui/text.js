@@ -24,16 +24,26 @@ export function marked(value, spans, { offset = 0, context = Infinity } = {}) {
   const points = [...value];
   const cut = (from, to) => points.slice(from, to).join("");
   const ordered = spans.toSorted((a, b) => a.start - b.start);
-  let at = Math.max(0, wordEdge(points, (ordered[0]?.start ?? 0) - offset - context, -1));
-  const pieces = at ? ["…"] : [];
+  const pieces = [];
+  let at = 0;
   for (const span of ordered) {
     const start = Math.max(at, span.start - offset);
     const end = Math.max(start, span.end - offset);
-    pieces.push(cut(at, start), h("mark", { "data-kind": span.kind }, cut(start, end)));
+    const before = pieces.length ? cut(at, start) : textBefore(points, start, context);
+    pieces.push(before, h("mark", { "data-kind": span.kind }, cut(start, end)));
     at = end;
   }
-  const last = wordEdge(points, at + context, 1);
-  return [pieces, cut(at, last), last < points.length && " …"];
+  return [pieces, textAfter(points, at, context)];
+}
+
+export function textBefore(points, end, context) {
+  const start = Math.max(0, wordEdge(points, end - context, -1));
+  return (start ? "…" : "") + points.slice(start, end).join("");
+}
+
+export function textAfter(points, start, context) {
+  const end = wordEdge(points, start + context, 1);
+  return points.slice(start, end).join("") + (end < points.length ? "\u00a0…" : "");
 }
 
 /** The nearest space or end of the text in that direction, unless the script has no spaces. */

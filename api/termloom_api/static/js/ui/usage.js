@@ -5,6 +5,8 @@ import { fill, h } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { concordanceLink, quote } from "./text.js";
 
+const CONTEXT = 60;
+
 export function usageBox(corpus, signal) {
   const [heading, examples] = [h(".headline"), h(".quotes")];
   let latest;
@@ -20,7 +22,7 @@ export function usageBox(corpus, signal) {
     total.textContent = found ? count(found.total, "occurrence") : "Its sentences cannot be fetched just now.";
     fill(
       examples,
-      found?.items.map((line) => quote(corpus, line)),
+      found?.items.map((line) => quote(corpus, line, [line], CONTEXT)),
     );
   }
 
