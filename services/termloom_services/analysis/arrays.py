@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from termloom_services.lookup.ranges import offsets_of, spread
+
 
 def strings(values: Iterable[str]) -> pa.Array:
     return pa.array(values, pa.large_string())
@@ -28,7 +30,7 @@ def encode(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
 def unify(tables: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
     """One table of strings for several, and where each one's entries went."""
     distinct, index = encode(pa.concat_arrays([strings([]), *tables]))
-    bounds = offsets([len(table) for table in tables])
+    bounds = offsets_of(np.array([len(table) for table in tables], int))
     return distinct, [index[bounds[i] : bounds[i + 1]] for i in range(len(tables))]
 
 
@@ -39,29 +41,11 @@ def compact(table: pa.Array, index: np.ndarray) -> tuple[pa.Array, np.ndarray]:
     return table.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[index]
 
 
-def offsets(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
-    """Where rows of these lengths start, then their total."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
 def row_items(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The positions of all items of some ragged rows, row after row."""
-    lengths = starts[rows + 1] - starts[rows]
-    bounds = offsets(lengths)
-    return np.repeat(starts[rows] - bounds[:-1], lengths) + np.arange(bounds[-1])
+    return spread(starts[rows], starts[rows + 1])[1]
 
 
 def cuts(starts: np.ndarray, items: int) -> np.ndarray:
     """Row numbers that divide ragged rows into runs of about so many items, from 0 to the number of rows."""
     return np.unique(np.append(np.searchsorted(starts, np.arange(0, starts[-1], items)), len(starts) - 1))
-
-
-def commonest(keys: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    """For each key below `size`, the value that goes with it most often, or -1."""
-    span = int(values.max(initial=0)) + 1
-    pairs, counts = np.unique(keys.astype(np.int64) * span + values, return_counts=True)
-    pairs = pairs[np.lexsort((-counts, pairs // span))]
-    found, first = np.unique(pairs // span, return_index=True)
-    result = np.full(size, -1, np.int64)
-    result[found] = pairs[first] % span
-    return result

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.arrays import offsets
 from termloom_services.analysis.layers import keep_sentences, overlay, share_among_copies
 from termloom_services.analysis.repeats import fingerprints, first_copies
 from termloom_services.analysis.tokens import join_tokens, take_documents
 from termloom_services.analysis.usual_tags import with_usual_tags
 from termloom_services.annotation import DOCUMENT_COLUMNS, Layers, Text, Tokens
+from termloom_services.lookup.ranges import offsets_of
 
 _KEPT_COLUMNS = ["id", "meta"]
 
@@ -26,7 +26,7 @@ class Shard:
 
 def assemble(language: str, shards: Sequence[Shard]) -> Text:
     tokens = join_tokens([shard.tokens for shard in shards])
-    first_sentence = offsets([len(shard.tokens.opens_block) for shard in shards])
+    first_sentence = offsets_of(np.array([len(shard.tokens.opens_block) for shard in shards], int))
     layers = overlay(
         tokens,
         [
@@ -54,7 +54,7 @@ def assemble(language: str, shards: Sequence[Shard]) -> Text:
 
 
 def _kept_documents(shards: Sequence[Shard]) -> np.ndarray:
-    first_row = offsets([len(shard.documents) for shard in shards])
+    first_row = offsets_of(np.array([len(shard.documents) for shard in shards], int))
     kept = np.ones(first_row[-1], bool)
     for shard, first in zip(shards, first_row, strict=False):
         kept[first + np.asarray(shard.dropped, np.int64)] = False

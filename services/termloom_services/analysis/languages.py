@@ -1,7 +1,7 @@
 """Language codes, and telling which language a text is in."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -37,7 +37,7 @@ def language_code(given: str) -> str:
 
 def detect_language(texts: Sequence[str]) -> str:
     """The language of most of the text, by an even sample."""
-    votes: dict[str, float] = Counter()
+    votes: dict[str, float] = defaultdict(float)
     for text in _joined_if_short(texts[:: -(-len(texts) // _SAMPLED_TEXTS) or 1]):
         language, confidence = _classify(text)
         votes[language] += confidence * len(text) ** 0.5  # One long document does not outvote all others.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.analysis.arrays import offsets
+from termloom_services.lookup.ranges import offsets_of
 
 _SENTENCES_AT_ONCE = 20_000
 
@@ -13,7 +13,7 @@ def fingerprints(form: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:
     for first in range(0, len(sentence_starts) - 1, _SENTENCES_AT_ONCE):
         starts = sentence_starts[first : first + _SENTENCES_AT_ONCE + 1]
         lengths = np.diff(starts)
-        bounds = offsets(lengths)
+        bounds = offsets_of(lengths)
         place = np.arange(bounds[-1]) - np.repeat(bounds[:-1], lengths)
         keys = (place + 1) << 32 | form[starts[0] : starts[-1]]
         parts.append(np.add.reduceat(scrambled(keys), bounds[:-1]))

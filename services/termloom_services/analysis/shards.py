@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.arrays import cuts, offsets, row_items
+from termloom_services.analysis.arrays import cuts, row_items
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.conllu import given_layers, given_tokens
 from termloom_services.analysis.layers import overlay, share_among_copies
 from termloom_services.analysis.repeats import fingerprints, first_copies
 from termloom_services.analysis.tokens import join_tokens, take_documents, take_sentences
 from termloom_services.annotation import Layers, Text, Tokens
+from termloom_services.lookup.ranges import offsets_of
 from termloom_shared.plain import Progress, no_progress
 
 _BATCH_TOKENS = 20_000
@@ -41,7 +42,7 @@ def annotate(
     """
     original = first_copies(fingerprints(tokens.form, tokens.sentence_starts))
     sentences = np.unique(original[wanted])
-    starts = offsets(np.diff(tokens.sentence_starts)[sentences])
+    starts = offsets_of(np.diff(tokens.sentence_starts)[sentences])
     sources = []
     for first, last in pairwise(cuts(starts, _BATCH_TOKENS)):
         batch = take_sentences(tokens, sentences[first:last])

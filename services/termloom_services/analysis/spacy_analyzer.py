@@ -56,7 +56,7 @@ class SpacyAnalyzer:
     def predict_with_spacy(self, tokens: Tokens) -> Predictions:
         words, spaces = tokens.forms.take(tokens.form).to_pylist(), space_follows(tokens).tolist()
         docs = (
-            Doc(self._nlp.vocab, words[a:b], spaces[a:b], sent_starts=[True] + [False] * (b - a - 1))
+            Doc(self._nlp.vocab, words[a:b], spaces[a:b], sent_starts=[i == a for i in range(a, b)])
             for a, b in pairwise(tokens.sentence_starts.tolist())
         )
         return Predictions.of(

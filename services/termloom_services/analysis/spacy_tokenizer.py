@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
@@ -27,8 +28,8 @@ class SpacyTokenizer:
     def __init__(self, nlp: Language, segment: Segmenter | None = None) -> None:
         self._segmenter = segment or self._segment
         self._by_rules = isinstance(nlp.tokenizer, Tokenizer)
-        self._tokenizer = _with_bare_vocabulary(nlp.tokenizer) if self._by_rules else nlp.tokenizer
-        exceptions = nlp.tokenizer.rules if self._by_rules else {}
+        self._tokenizer: Any = _with_bare_vocabulary(nlp.tokenizer) if self._by_rules else nlp.tokenizer
+        exceptions = self._tokenizer.rules if self._by_rules else {}
         abbreviations = {word[:-1] for word in exceptions if word.endswith(".")}
         self._special = {*exceptions, *abbreviations, *COMMON_ABBREVIATIONS}
         self._sentence_rules = SentenceRules(abbreviations, nlp.Defaults.stop_words)
@@ -49,7 +50,7 @@ class SpacyTokenizer:
         return _place_full_stop([token.text for token in self._tokenizer(chunk)])
 
 
-def _with_bare_vocabulary(tokenizer: Tokenizer) -> Tokenizer:
+def _with_bare_vocabulary(tokenizer: Any) -> Tokenizer:
     """A language's own vocabulary works out twenty attributes for each new word."""
     return Tokenizer(
         Vocab(),

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.arrays import compact, encode, offsets, row_items, strings, unify
+from termloom_services.analysis.arrays import compact, encode, row_items, strings, unify
 from termloom_services.annotation import Tokens
+from termloom_services.lookup.ranges import offsets_of
 
 SOFT_HYPHEN = "\xad"
 
@@ -60,7 +61,7 @@ def words_at(texts: Sequence[str], documents: Sequence[Sequence[Sequence[Span]]]
 
 def group_words(texts: Sequence[str], words: Words, opens_sentence: np.ndarray) -> Tokens:
     joined = "\n".join(texts)
-    text_starts = offsets([len(text) + 1 for text in texts])
+    text_starts = offsets_of(np.array([len(text) + 1 for text in texts], int))
     first = np.flatnonzero(opens_sentence)
     sentence_starts = np.append(first, len(words.form))
     spans = zip(words.start[first].tolist(), words.end[sentence_starts[1:] - 1].tolist(), strict=True)
@@ -89,8 +90,8 @@ def join_tokens(parts: Sequence[Tokens]) -> Tokens:
         start=joined([part.start for part in parts], np.int32),
         end=joined([part.end for part in parts], np.int32),
         sentences=pa.concat_arrays([strings([]), *(part.sentences for part in parts)]),
-        sentence_starts=offsets(joined([np.diff(part.sentence_starts) for part in parts], np.int64)),
-        document_starts=offsets(joined([np.diff(part.document_starts) for part in parts], np.int64)),
+        sentence_starts=offsets_of(joined([np.diff(part.sentence_starts) for part in parts], np.int64)),
+        document_starts=offsets_of(joined([np.diff(part.document_starts) for part in parts], np.int64)),
         opens_block=joined([part.opens_block for part in parts], bool),
     )
 
@@ -105,8 +106,8 @@ def take_sentences(tokens: Tokens, sentences: np.ndarray, per_document: np.ndarr
         start=tokens.start[items],
         end=tokens.end[items],
         sentences=tokens.sentences.take(sentences),
-        sentence_starts=offsets(tokens.sentence_starts[sentences + 1] - tokens.sentence_starts[sentences]),
-        document_starts=np.arange(len(sentences) + 1) if per_document is None else offsets(per_document),
+        sentence_starts=offsets_of(tokens.sentence_starts[sentences + 1] - tokens.sentence_starts[sentences]),
+        document_starts=np.arange(len(sentences) + 1) if per_document is None else offsets_of(per_document),
         opens_block=tokens.opens_block[sentences],
     )
 

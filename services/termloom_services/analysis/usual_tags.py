@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import commonest, compact, encode, matches, unify
+from termloom_services.analysis.arrays import compact, encode, matches, unify
 from termloom_services.analysis.guessing import guess_tags
 from termloom_services.annotation import Pos, Tags, Tokens
+from termloom_services.lookup.ranges import commonest
 
 _ENDING_LETTERS = 3
 
@@ -19,7 +20,7 @@ def with_usual_tags(language: str, tokens: Tokens, tags: Tags) -> Tags:
         return guess_tags(language, tokens)
     covered = tokens.per_token(tags.covered)
     readings = tags.lemma[covered].astype(np.int64) * len(Pos) + tags.pos[covered]
-    usual = commonest(tokens.form[covered], readings, len(tokens.forms))
+    usual = commonest(tokens.form[covered], readings, len(tokens.forms), default=-1)
     seen = usual >= 0
 
     lemmas, (of_lemma, form_lemma) = unify([tags.lemmas, tokens.forms])
@@ -39,6 +40,6 @@ def _by_ending(forms: pa.Array, pos: np.ndarray, seen: np.ndarray) -> np.ndarray
     endings, ending = encode(pc.utf8_slice_codeunits(forms, -_ENDING_LETTERS))
     guess = np.full(len(forms), Pos.UNKNOWN, np.uint8)
     for key in (shape, ending.astype(np.int64) * 8 + shape):
-        found = commonest(key[seen], pos[seen], (len(endings) + 1) * 8)[key]
+        found = commonest(key[seen], pos[seen], (len(endings) + 1) * 8, default=-1)[key]
         guess[found >= 0] = found[found >= 0]
     return guess

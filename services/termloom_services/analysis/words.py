@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.arrays import encode, offsets, row_items
+from termloom_services.analysis.arrays import encode, row_items
 from termloom_services.analysis.tokens import SOFT_HYPHEN, Words, encode_forms, plain_spelling
+from termloom_services.lookup.ranges import offsets_of
 
 # Cuts a chunk into pieces that add up to it.
 Segmenter = Callable[[str], Sequence[str]]
@@ -37,8 +38,8 @@ def find_words(texts: Sequence[str], segment: Segmenter) -> Words:
         for chunk in chunks
     ]
     pieces = [piece for parts in segmented for piece in parts]
-    first_piece = offsets([len(parts) for parts in segmented])
-    piece_starts = offsets([len(piece) for piece in pieces])
+    first_piece = offsets_of(np.array([len(parts) for parts in segmented], int))
+    piece_starts = offsets_of(np.array([len(piece) for piece in pieces], int))
     forms, form = encode_forms(pieces)
 
     piece = row_items(first_piece, chunk)
@@ -78,13 +79,13 @@ def _find_chunks(kind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ends = np.flatnonzero(visible & ~continues[1:]) + 1
     counts = -((starts - ends) // LONGEST_CHUNK)
     if counts.max(initial=1) > 1:
-        nth = np.arange(counts.sum()) - np.repeat(offsets(counts)[:-1], counts)
+        nth = np.arange(counts.sum()) - np.repeat(offsets_of(counts)[:-1], counts)
         starts = np.repeat(starts, counts) + nth * LONGEST_CHUNK
         ends = np.minimum(np.repeat(ends, counts), starts + LONGEST_CHUNK)
     return starts, ends - starts
 
 
 def _encode_chunks(codes: np.ndarray, lengths: np.ndarray) -> tuple[list[str], np.ndarray]:
-    buffers = [None, pa.py_buffer(offsets(lengths) * codes.itemsize), pa.py_buffer(codes)]
+    buffers = [None, pa.py_buffer(offsets_of(lengths) * codes.itemsize), pa.py_buffer(codes)]
     distinct, index = encode(pa.Array.from_buffers(pa.large_binary(), len(lengths), buffers))
     return [chunk.decode("utf-32-le") for chunk in distinct.to_pylist()], index

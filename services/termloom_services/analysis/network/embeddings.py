@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from spacy.attrs import intify_attr
@@ -54,6 +55,5 @@ def _forget_unused_attributes(nlp: Language, layers: Sequence[Model]) -> None:
         node.attrs["columns"] for layer in layers for node in layer.walk() if node.name == "extract_features"
     ]
     used = {intify_attr(name) for name in chain(["LOWER", "NORM", "LANG", "IS_SPACE"], *read)}
-    nlp.vocab.lex_attr_getters = {
-        attr: get for attr, get in nlp.vocab.lex_attr_getters.items() if attr in used
-    }
+    vocab: Any = nlp.vocab
+    vocab.lex_attr_getters = {attr: get for attr, get in vocab.lex_attr_getters.items() if attr in used}

@@ -62,7 +62,7 @@ class Encoder:
 
 def _read_layer(maxout: Model, norm: Model) -> _Layer:
     width = maxout.get_dim("nO")
-    taps = maxout.get_param("W").reshape(width, _PIECES, 3, width)
+    taps = np.asarray(maxout.get_param("W")).reshape(width, _PIECES, 3, width)
     filters = np.einsum("kt,opti->kipo", _FILTER_TRANSFORM, taps).reshape(6, width, -1)
     bias = maxout.get_param("b").T.ravel()
     arrays = (filters, bias, norm.get_param("G"), norm.get_param("b"))

@@ -118,7 +118,8 @@ class ArrayPipeline:
         """The number of the network whose vectors the component reads: its own, or the shared one."""
         nodes = list(pipe.model.walk())
         if any(node.name == "tok2vec-listener" for node in nodes):
-            nodes = list(self._nlp.get_pipe("tok2vec").model.walk())
+            shared: Any = self._nlp.get_pipe("tok2vec")
+            nodes = list(shared.model.walk())
         network = next((node for node in nodes if node.has_ref("embed") and node.has_ref("encode")), None)
         if network is None:
             raise Unsupported(pipe.name)
