@@ -7,7 +7,7 @@ import random
 import re
 import tempfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -64,6 +64,9 @@ class Score:
     precision: float
     recall: float
     f1: float
+    outcomes: tuple[
+        tuple[float, bool], ...
+    ] = ()  # Each scored candidate's confidence, and whether it is true.
 
     @staticmethod
     def of(found: set[Key], gold: set[Key], seeds: list[list[str]]) -> "Score":
@@ -124,7 +127,11 @@ def corpus_model(corpus: str, language: str, cache_folder: Path, analyzer: str =
 
 
 def replay(
-    model: FolderModel, definition: Definition, gold: set[Key], rounds: int = ROUNDS
+    model: FolderModel,
+    definition: Definition,
+    gold: set[Key],
+    rounds: int = ROUNDS,
+    with_outcomes: bool = False,
 ) -> tuple[Score, Score]:
     """From the seeds alone, and after the rounds. Seed pairs and judged mentions are not scored."""
     scope = prepare(model, definition)
@@ -143,7 +150,14 @@ def replay(
         scores = learn(indexed, scope.start, judgements).scores
         if done in (0, rounds):
             found = set(keyed(selected_rows(indexed.mentions, scores, Selection())).values())
-            results.append(Score.of(found - judged, gold - judged, definition.seed_pairs))
+            rows = (
+                selected_rows(indexed.mentions, scores, Selection(0)) if with_outcomes else np.zeros(0, int)
+            )
+            rated = zip(scores.confidence[rows].tolist(), keyed(rows).values(), strict=True)
+            outcomes = tuple((confidence, key in gold) for confidence, key in rated if key not in judged)
+            results.append(
+                replace(Score.of(found - judged, gold - judged, definition.seed_pairs), outcomes=outcomes)
+            )
         asked = keyed(scores.questions[:PER_ROUND])
         judged |= set(asked.values())
         judgements |= {one: key in gold for one, key in asked.items()}

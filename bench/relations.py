@@ -2,15 +2,17 @@
 
 import argparse
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import mean
 
 from threadpoolctl import threadpool_limits
 
 from bench import replay as set_replay
+from bench.folder_model import FolderModel
 from bench.relation_tasks import (
     Score,
     Task,
@@ -120,31 +122,46 @@ def verbs_table(cache: Path) -> None:
         )
 
 
+def grown_set(model: FolderModel, names: Counter[str]) -> Argument:
+    """From its two commonest members, in ten rounds of twenty judgements."""
+    members = [name for name, _ in names.most_common(2)]
+    listed = set(map(set_replay.normalised, names))
+
+    def propose(accepted: list[str], rejected: list[str]) -> list[str]:
+        proposals = rank(model, Query(accepted, rejected))
+        members.extend(term for term in proposals if set_replay.normalised(term) in listed)
+        return proposals
+
+    set_replay.replay(propose, list(members), names)
+    return Argument({name: [] for name in members})
+
+
 def whole_way_table(cache: Path) -> None:
-    """Each set grows from its two commonest members, in ten rounds of twenty judgements."""
-    print_header("From two seeds a set / after 60 judgements", "F1", "Precision", "Recall", "Members found")
+    print_header("From two seeds a set / after 60 judgements", "F1", "Precision", "Recall", "Members a set")
     for corpus, tasks in by_corpus(listed_tasks()):
-        model, results, shares = corpus_model(corpus, tasks[0].language, cache), [], []
-
-        def grown(names: dict[str, int], model=model, shares=shares) -> Argument:  # type: ignore[no-untyped-def]
-            members = sorted(names, key=lambda name: -names[name])[:2]
-
-            def propose(accepted: list[str], rejected: list[str]) -> list[str]:
-                proposals = rank(model, Query(accepted, rejected))
-                members.extend(term for term in proposals if set_replay.normalised(term) in listed)
-                return proposals
-
-            listed = set(map(set_replay.normalised, names))
-            set_replay.replay(propose, list(members), names)
-            shares.append(len(members) / len(listed))
-            return Argument({name: [] for name in members})
-
+        model, results, sizes = corpus_model(corpus, tasks[0].language, cache), [], []
         for task in tasks:
-            definition = Definition(grown(task.heads), grown(task.tails), task.commonest_pairs())
-            results.append(replay(model, definition, task.gold))
+            head, tail = grown_set(model, task.heads), grown_set(model, task.tails)
+            results.append(replay(model, Definition(head, tail, task.commonest_pairs()), task.gold))
+            sizes += [len(head.members), len(tail.members)]
         print_row(
-            corpus, both(results), both(results, "precision"), both(results, "recall"), f"{mean(shares):.0%}"
+            corpus, *(both(results, name) for name in ("f1", "precision", "recall")), round(mean(sizes))
         )
+
+
+def confidence_table(cache: Path) -> None:
+    bands = list(pairwise((0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)))
+    print_header("Share that is true, at a confidence of", *(f"{low} to {high}" for low, high in bands))
+    for corpus, tasks in by_corpus(listed_tasks()):
+        model = corpus_model(corpus, tasks[0].language, cache)
+        results = [
+            replay(model, task.definition(seed_pairs=task.commonest_pairs()), task.gold, with_outcomes=True)
+            for task in tasks
+        ]
+        for stage, scores in zip(("seeds", "60 judgements"), zip(*results, strict=True), strict=True):
+            outcomes = [outcome for score in scores for outcome in score.outcomes]
+            truths = ([true for sure, true in outcomes if low < sure <= high] for low, high in bands)
+            print_row(f"{corpus}, {stage}", *(f"{mean(band):.2f}" if band else "" for band in truths))
 
 
 def speed_table(cache: Path) -> None:
@@ -170,7 +187,13 @@ def speed_table(cache: Path) -> None:
         )
 
 
-TABLES = {"pairs": pairs_table, "verbs": verbs_table, "whole": whole_way_table, "speed": speed_table}
+TABLES = {
+    "pairs": pairs_table,
+    "verbs": verbs_table,
+    "confidence": confidence_table,
+    "whole": whole_way_table,
+    "speed": speed_table,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -82,7 +82,7 @@ def _turtle(rows: Iterable[Json], corpus: str, relation: str) -> Iterator[str]:
     yield f"{_PREFIXES}\n{predicate} a rdf:Property ; rdfs:label {_literal(relation)} .\n"
     labelled: set[str] = set()
     for row in rows:
-        head, tail = (row.get(f"{side}_member", row[side]) for side in ("head", "tail"))
+        head, tail = (str(row.get(f"{side}_member", row[side])) for side in ("head", "tail"))
         for member in sorted({head, tail} - labelled):
             labelled.add(member)
             yield f"\n{iri('term', member)} rdfs:label {_literal(member)} ."

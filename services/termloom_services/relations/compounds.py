@@ -1,6 +1,7 @@
 """Copies sentences into a text of their own, in which "CSU-Chef" is three tokens whatever the analyzer."""
 
 import re
+import unicodedata
 from itertools import chain
 
 import numpy as np
@@ -28,9 +29,12 @@ def split_compounds(text: Text, sentences: np.ndarray) -> tuple[Text, np.ndarray
     source, first_of = whole[owner], offsets_of(np.diff(first_piece)[form])
     position, last = np.arange(len(owner)), first_of[owner + 1] - 1
     is_first, is_last = position == first_of[owner], position == last
-    origin = tokens.start[source] - letters[first_piece[form]][owner]
-    start = origin + letters[piece]
-    end = np.where(is_last, tokens.end[source], origin + letters[piece + 1])
+    within = letters[piece] - letters[first_piece[form]][owner]
+    decomposed = (np.diff(letters[first_piece])[form] != tokens.end[whole] - tokens.start[whole])[owner]
+    for at in np.flatnonzero(decomposed & ~is_first):
+        within[at] = _as_written(tokens, source[at], within[at])
+    start = tokens.start[source] + within
+    end = np.where(is_last, tokens.end[source], np.roll(start, -1))
     starts = first_of[offsets_of(bounds[sentences + 1] - bounds[sentences])]
 
     # The last piece takes the token's place in the tree, and each other word modifies the next.
@@ -76,3 +80,13 @@ def _pieces(spelling: str) -> list[str]:
     if spelling.isalpha() or "://" in spelling:
         return [spelling]
     return [piece for piece in _JOINT.split(spelling) if piece]
+
+
+def _as_written(tokens: Tokens, token: int, offset: int) -> int:
+    """An offset in a token's form, which is in NFC, as one in the document's own spelling of it."""
+    sentence = tokens.sentence_of(np.asarray(token))
+    origin = tokens.start[tokens.sentence_starts[sentence]]
+    written = tokens.sentences[int(sentence)].as_py()[
+        tokens.start[token] - origin : tokens.end[token] - origin
+    ]
+    return sum(len(unicodedata.normalize("NFC", written[: end + 1])) <= offset for end in range(len(written)))

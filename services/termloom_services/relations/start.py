@@ -95,7 +95,7 @@ def _seed_rows(
                 row.astype(np.int64) << 32 | found.phrase[match], member_row.astype(np.int64) << 32 | number
             )
         )
-    both = np.intersect1d(*sides)
+    both = np.intersect1d(sides[0], sides[1])
     rows, first = np.unique(both >> 32, return_index=True)
     affirmed = mentions.assertion[rows] != Assertion.NEGATED
     return rows[affirmed], both[first].astype(np.int32)[affirmed]

@@ -231,3 +231,10 @@ def test_too_many_candidates_are_refused(learned, monkeypatch):
     monkeypatch.setattr(candidates, "MAX_CANDIDATES", 1)
     with pytest.raises(LimitExceeded, match="smaller sets"):
         learned(["Aspirin caused fever and asthma."], DRUGS, ILLS, seed_verbs=["cause"])
+
+
+def test_batches_leave_no_trace(learned, parsed, tmp_path, monkeypatch):
+    whole = learned(parsed, DRUGS, ILLS, seed_pairs=SEEDS).mentions()
+    monkeypatch.setattr(candidates, "_SENTENCES_AT_ONCE", 7)
+    batched = learned(FolderModel(tmp_path, parsed.text), DRUGS, ILLS, seed_pairs=SEEDS).mentions()
+    assert batched == [{**one, "confidence": pytest.approx(one["confidence"], abs=0.02)} for one in whole]

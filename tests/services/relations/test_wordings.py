@@ -1,5 +1,7 @@
 """One seed verb finds its many wordings, the right way round and with their assertions."""
 
+from unicodedata import normalize
+
 import pytest
 
 from termloom_services.relations.arguments import Argument
@@ -134,3 +136,17 @@ def test_entity_types(learned):
 )
 def test_a_family_has_one_stem(language, family):
     assert len(set(stems(family.split(), language))) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "head", "verb", "tail"),
+    [
+        ("fr", "🙂 Nestle\u0301 vend du cafe\u0301.", "Nestlé", "vend", "café"),
+        ("de", "Die Mu\u0308ller-Gruppe verkauft #Milch.", "Müller", "verkauft", "Milch"),
+        ("ru", "Газпром продаёт газ.", "газпром", "продаёт", "газ"),
+    ],
+)
+def test_offsets_hold_in_any_script(learned, language, text, head, verb, tail):
+    [mention] = learned([text], [head], [tail], language, "plain", seed_verbs=[verb]).mentions()
+    for side, member in ((mention["head"], head), (mention["tail"], tail)):
+        assert normalize("NFC", text[side["start"] : side["end"]]).lower() == member.lower()

@@ -39,5 +39,5 @@ def _needs_wider_search(
     if followed is None:
         return False
     worded = set(candidates.mentions.phrases.filter(candidates.worded).to_pylist())
-    phrases = {one.get("phrase") for one in accepted} & worded
+    phrases = {one.get("phrase", "") for one in accepted} & worded
     return not all(is_followed(phrase, followed, job.corpus.language or "") for phrase in phrases)

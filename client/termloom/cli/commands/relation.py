@@ -88,7 +88,10 @@ def questions(corpus: str, name: str, limit: int, as_json: bool) -> None:
 def patterns(corpus: str, name: str, status: str, limit: int, as_json: bool) -> None:
     """List the patterns most worth judging, those behind the result, or those judged."""
     found = list(islice(_relation(corpus, name).patterns(status), limit))
-    (print_json if as_json else print_patterns)(found)
+    if as_json:
+        print_json(found)
+    else:
+        print_patterns(found)
 
 
 @command.command()
@@ -170,7 +173,10 @@ def apply_relation(corpus: str, name: str, texts: tuple[str, ...], negated: bool
     """Find a relation in TEXTS that are not in the corpus. A hyphen stands for standard input."""
     documents = [{"text": click.get_text_stream("stdin").read() if text == "-" else text} for text in texts]
     found = _relation(corpus, name).extract(documents, negated=negated)
-    (print_json if as_json else print_mentions)(found)
+    if as_json:
+        print_json(found)
+    else:
+        print_mentions(found)
 
 
 @command.command()
