@@ -49,7 +49,7 @@ def for_method(job: RunningJob, query: Query) -> Query:
 def _judged_query(job: RunningJob) -> Query:
     fields = {name: value for name, value in job.params.items() if name in Query.__annotations__}
     if "set" not in job.params:
-        return Query(**fields | {"weights": _given_weights(fields)})
+        return replace(Query(**fields), weights=_given_weights(fields))
     with job.read() as session:
         record = find_set(session, job.corpus_id, job.params["set"])
         judged = judged_terms(session, record)
@@ -58,11 +58,11 @@ def _judged_query(job: RunningJob) -> Query:
         raise Conflict(
             "empty_set", f"Set {record.name} has no members to learn from. Accept a term or two first."
         )
-    verdicts = map(judged.terms, (ACCEPT, REJECT, UNDECIDED))
     unjudged = {
         one["term"]: UNJUDGED_WEIGHT for one in judged.entries.values() if one["source"] == ChangeKind.GROWTH
     }
-    return Query(*verdicts, rivals=rivals, weights=unjudged | judged.weights(), **fields)
+    verdicts = judged.terms(ACCEPT), judged.terms(REJECT), judged.terms(UNDECIDED)
+    return replace(Query(*verdicts, rivals, unjudged | judged.weights()), **fields)
 
 
 def _given_weights(fields: Json) -> dict[str, float]:

@@ -29,7 +29,9 @@ class Gold:
         keys, present = words.keys(terms).tolist(), dict[int, str]()
         for number in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
             present.setdefault(keys[number], terms[number])
-        return Gold(present, list(dict.fromkeys(terms[number] for number in np.flatnonzero(counts == 0))))
+        return Gold(
+            present, list(dict.fromkeys(terms[number] for number in np.flatnonzero(counts == 0).tolist()))
+        )
 
 
 def evaluate_sets(

@@ -41,7 +41,7 @@ class MemberMentions:
 
 def unmatched(text: Text, words: Words, terms: TermIndex, phrases: Sequence[str]) -> list[str]:
     """The phrases that the text lacks."""
-    outside = [phrases[number] for number in np.flatnonzero(terms.ids(words, phrases) < 0)]
+    outside = [phrases[number] for number in np.flatnonzero(terms.ids(words, phrases) < 0).tolist()]
     present = set(find(text, words, outside, inside_tokens=True).phrase.tolist())
     return [phrase for number, phrase in enumerate(outside) if number not in present]
 
