@@ -28,7 +28,7 @@ def choose_sentences(
     """For each shard, a mask of the further sentences worth annotating. Repeated ones never are."""
     if not shards:
         return []
-    forms, moves = unify([shard.forms for shard in shards])
+    _, moves = unify([shard.forms for shard in shards])
     form = np.concatenate([move[shard.form] for move, shard in zip(moves, shards, strict=True)])
     lengths = np.concatenate([np.diff(shard.sentence_starts) for shard in shards])
     original = first_copies(fingerprints(form, offsets_of(lengths)))

@@ -52,24 +52,20 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
     # A short word before a full stop may be an abbreviation that no list has, as in "No. 5".
     long_word = matches(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
 
-    ends = np.select(
-        [
-            matches(forms, _FULL_WIDTH_STOP)[mark]
-            | (matches(forms, "^[!?]+$")[mark] & unspaced_script[after]),
-            glued[following] | matches(forms, "^[,;:，،]")[after] | matches(forms, _NEVER_LAST)[mark],
-            ~stop[mark] | (full_stop & abbreviation[before]),
-            small[after],
+    # The first case that fits says whether the sentence ends.
+    cases = [
+        (matches(forms, _FULL_WIDTH_STOP)[mark], True),
+        (matches(forms, "^[!?]+$")[mark] & unspaced_script[after], True),
+        (glued[following] | matches(forms, "^[,;:，،]")[after] | matches(forms, _NEVER_LAST)[mark], False),
+        (matches(forms, r"\pN\.$")[mark] & matches(forms, r"^\p{Lo}")[after], True),  # No capitals to go by.
+        (~stop[mark] | (full_stop & abbreviation[before]), usual_opener),
+        (small[after], full_stop & (following == last + 1) & long_word),
+        (
             full_stop & matches(forms, r"^\pN")[after],
-        ],
-        [
-            True,
-            False,
-            usual_opener,
-            full_stop & (following == last + 1) & long_word,
             long_word | matches(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[before],
-        ],
-        True,
-    )
+        ),
+    ]
+    ends = np.select([fits for fits, _ in cases], [verdict for _, verdict in cases], True)
     opens[following[ends]] = True
     return cut_long_sentences(words, _join_wordless(words, opens))
 

@@ -19,7 +19,7 @@ from termloom_services.analysis.words import Segmenter, find_words
 from termloom_services.annotation import Tokens
 
 _WORD_AND_MARKS = re.compile(r'([(\["“]*)([^\W\d_]{3,})(\.?[,;:)\]"”]*)')
-_YEAR_AND_STOP = re.compile(r".*\d{3}\.")
+_NO_ABBREVIATION = re.compile(r".*(\d{3}|[^\w.])\.")
 
 
 class SpacyTokenizer:
@@ -64,9 +64,9 @@ def _with_bare_vocabulary(tokenizer: Any) -> Tokenizer:
 
 
 def _place_full_stop(pieces: list[str]) -> list[str]:
-    """An abbreviation keeps it. A year does not, though languages that write ordinals so would have it."""
+    """An abbreviation keeps it. A year or a sign does not, whatever the language's rules say."""
     if pieces[-1] == "." and len(pieces) > 1 and pieces[-2] in COMMON_ABBREVIATIONS:
         return [*pieces[:-2], pieces[-2] + "."]
-    if _YEAR_AND_STOP.fullmatch(pieces[-1]):
+    if _NO_ABBREVIATION.fullmatch(pieces[-1]):
         return [*pieces[:-1], pieces[-1][:-1], "."]
     return pieces

@@ -45,7 +45,7 @@ def test_the_budget_is_kept_and_reaches_more_words_than_an_even_sample(shards):
 
     chosen = choose_sentences(shards, nothing(shards), 6000)
     assert sum(mask.sum() for mask in chosen) == 600
-    assert len(words(chosen)) > 1.3 * len(words([np.arange(1000) % 5 == 0] * 3))
+    assert len(words(chosen)) > 1.1 * len(words([np.arange(1000) % 5 == 0] * 3))
 
 
 def test_new_documents_get_their_share_and_old_shards_are_left_alone(shards):

@@ -28,6 +28,7 @@ def forms(text, language="en"):
         ("en", "1. Mix the flour.\n|2. Bake it"),
         ("de", "Am 3. Oktober kam z. B. Dr. Sieben. |Das war 1990. |Siemens sagte: „Nein.“ |Gut."),
         ("fr", "Il dit : « Non. » |« Pourquoi ? » demanda M. Dupont."),
+        ("ar", "زادت بنسبة 12%. |ارتفعت إلى 15. |سمعنا به. |كان كبيراً. |قال د. أحمد ذلك."),
         ("zh", "他说：“好。”|我们走了!|花了3.5元。|“真的？”"),
     ],
 )
