@@ -1,4 +1,4 @@
-"""Gets analyzers' models onto this machine: from an installed package, the downloads folder or the network."""
+"""Gets analyzers' models onto this machine: from a Python package, the downloads folder or the network."""
 
 import json
 from importlib import metadata
@@ -28,8 +28,9 @@ def local_model(pin: AnalyzerPin, downloads: Path) -> Path:
         if error.code == "download_failed":
             raise Unavailable(
                 "model_unavailable",
-                f"{error.detail} Try again, or run `termloom models install {pin.language}` on a machine with a "
-                f"network and copy its downloads folder to {downloads}. The analyzer plain needs no model.",
+                f"{error.detail} Try again, or run `termloom models install {pin.language}` on a "
+                f"machine with a network and copy its downloads folder to {downloads}. "
+                "The analyzer plain needs no model.",
             ) from error
         fix = f" To get it, run `python -m spacy download {pin.model}` beside Termloom."
         raise Unavailable(NOT_OFFERED, error.detail + fix * (pin.name == "spacy")) from error

@@ -29,7 +29,7 @@ class SpacyTokenizer:
         self._segmenter = segment or self._segment
         self._by_rules = isinstance(nlp.tokenizer, Tokenizer)
         self._tokenizer: Any = _with_bare_vocabulary(nlp.tokenizer) if self._by_rules else nlp.tokenizer
-        exceptions = self._tokenizer.rules if self._by_rules else {}
+        exceptions = getattr(nlp.tokenizer, "rules", {})
         abbreviations = {word[:-1] for word in exceptions if word.endswith(".")}
         self._special = {*exceptions, *abbreviations, *COMMON_ABBREVIATIONS}
         self._sentence_rules = SentenceRules(abbreviations, nlp.Defaults.stop_words)

@@ -48,8 +48,8 @@ def _other_languages(languages: Counter[str], own: str) -> str | None:
     if not others:
         return None
     return (
-        f"Of {languages.total():,} documents, some seem to be in another language ({', '.join(others)}) and were "
-        f"analysed as {own}. To get one corpus a language, run `termloom corpora split`."
+        f"Of {languages.total():,} documents, some seem to be in another language ({', '.join(others)}) "
+        f"and were analysed as {own}. To get one corpus a language, run `termloom corpora split`."
     )
 
 
