@@ -9,7 +9,7 @@ from termloom_services.expansion.traits import TRAITS
 
 # What each adds to a term's log-odds until judgements say otherwise.
 SIGNALS = {
-    "regression": 6.0,
+    "regression": 7.0,
     "list mates": 1.5,
     "nearest member": 3.0,
     "nearest rejected": -2.0,
@@ -18,6 +18,7 @@ SIGNALS = {
     "holds a rejected": 0.0,
     "inside a rejected": 0.0,
 }
+_RARE = 10
 _MATES_DOUBT = 0.3
 _RESCALING = 0.5
 _STIFFNESS = 3.0
@@ -27,12 +28,16 @@ _NEWTON_STEPS = 4
 class Shortlist:
     """The terms that a round looks at closely, followed by the judged ones, whose signals are held out."""
 
-    def __init__(self, profiles: Profiles, ids: np.ndarray, judged: Lessons, rough: np.ndarray) -> None:
+    def __init__(
+        self, profiles: Profiles, count: np.ndarray, ids: np.ndarray, judged: Lessons, rough: np.ndarray
+    ) -> None:
         self.ids, self.rows = ids, profiles.take(ids)
         self._judged, self._rough = judged, rough
         self._indexed = np.flatnonzero(judged.ids >= 0)
         everyone = np.concatenate([ids, judged.ids[self._indexed]])
         self._mates = profiles.mates[everyone]
+        # Mates say little about a term that has many contexts of its own.
+        self._mates_share = _RARE / (_RARE + count[everyone]) / (self._mates.sum(axis=1) + _MATES_DOUBT)
         likeness = np.vstack([self.rows.dense, judged.rows.dense[self._indexed]]) @ judged.rows.dense.T
         likeness[len(ids) + np.arange(len(self._indexed)), self._indexed] = 0
         likeness /= profiles.dense_weight
@@ -52,7 +57,7 @@ class Shortlist:
         everywhere = self._rough.copy()
         everywhere[self.ids] = scores
         everywhere[self._judged.ids[self._indexed]] = (member + held_out) / 2
-        mates = self._mates @ everywhere / (self._mates.sum(axis=1) + _MATES_DOUBT)
+        mates = self._mates @ everywhere * self._mates_share
         # Scores run lower with few seeds, or once the obvious members are found.
         scale = max(np.sort(scores)[-50:][0], 0.01) ** _RESCALING
         signals = np.column_stack([np.concatenate([scores, held_out]) / scale, mates / scale, self._fixed])

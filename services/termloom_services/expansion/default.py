@@ -36,7 +36,7 @@ def score(model: Model, asked: Round) -> Ranking:
         promise = (rough + _TRAITS_IN_SHORTLISTING * profiles.prior)[ids]
         ids = np.sort(ids[np.argpartition(promise, -size)[-size:]])
 
-    shortlist = Shortlist(profiles, ids, judged, rough)
+    shortlist = Shortlist(profiles, asked.terms.count, ids, judged, rough)
     odds = shortlist.odds(fitted)
     for count in _GUESSES if len(members) < _FEW_MEMBERS else ():
         guesses = from_terms(profiles, ids[np.argsort(-odds)[:count]], member=True, noise=_GUESS_NOISE)

@@ -8,7 +8,7 @@ from termloom_services.expansion.regression import Fit, Lessons
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import positions_in
 
-_MEMBER_NOISE = 0.5
+_MEMBER_NOISE = 0.8
 _REJECTED_NOISE = 0.5
 _RIVAL_NOISE = 3.0
 _MOST_JUDGED = 300

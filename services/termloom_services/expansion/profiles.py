@@ -10,10 +10,10 @@ from termloom_services.annotation import Text
 from termloom_services.expansion.features import Spans, Vocabulary
 from termloom_services.expansion.views import (
     SPARSE_VIEWS,
-    WEIGHTS,
     count_features,
     heaviest,
     rarity,
+    scales,
     weighted,
 )
 from termloom_services.lookup.matching import Matches
@@ -75,7 +75,8 @@ class Profiles(Rows):
 
     def rows_of(self, text: Text, found: Matches, phrases: list[str]) -> Rows:
         """Profiles for phrases that are not in the index. They borrow the dense part of the closest terms."""
-        sample = found.take(thinned(np.bincount(found.phrase), MOST_OCCURRENCES))
+        sizes = np.bincount(found.phrase)
+        sample = found.take(thinned(sizes, MOST_OCCURRENCES))
         spans = Spans(text, self.vocabulary, sample, pa.array(phrases))
         sparse = csr_array((len(phrases), self.sparse.shape[1]), dtype=np.float32)
         for name, view in SPARSE_VIEWS.items():
@@ -84,7 +85,8 @@ class Profiles(Rows):
             columns = (place[place >= 0] + self.views[name][0]).astype(np.int32)
             rarities = rarity(np.ones(len(place)), len(self.prior))
             rarities[place >= 0] = self.rarities[columns]
-            part = weighted(counts, rarities, place >= 0, view.most) * np.float32(WEIGHTS[name] ** 0.5)
+            part = weighted(counts, rarities, place >= 0, view.most)
+            part.data *= np.repeat(scales(name, sizes), np.diff(part.indptr))
             sparse += csr_array((part.data, columns[part.indices], part.indptr), sparse.shape)
         closest = heaviest(heaviest(sparse.copy(), 40) @ self.postings, _LOOKALIKES)
         return Rows(sparse, unit_rows(closest) @ self.dense / np.float32(_LOOKALIKES**0.5))
@@ -93,4 +95,4 @@ class Profiles(Rows):
 def profiles_part(settings: Json) -> Part[Profiles]:
     chosen = {name: settings[name] for name in _TRAINING_SETTINGS if settings.get(name) is not None}
     builder = "termloom_services.expansion.profiling:profile_terms"
-    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen, version=2)
+    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen, version=4)

@@ -19,6 +19,7 @@ from termloom_services.expansion.views import (
     count_features,
     heaviest,
     rarity,
+    scales,
     weighted,
 )
 from termloom_services.lookup.matching import Matches
@@ -33,7 +34,7 @@ from termloom_shared.plain import Progress, no_progress
 _SAMPLED_OCCURRENCES = 4_000_000
 _TRAINED_TOKENS = 12_000_000
 _BACKGROUND_TERMS = 500
-_BACKGROUND_NOISE = 3.0
+_BACKGROUND_NOISE = 8.0
 _LONGEST_POSTINGS = 2000
 _MOST_MATES = 64
 _COMMON_WORDS = 50
@@ -99,8 +100,10 @@ def profile_terms(
     progress(next(steps), _STEPS)
 
     views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
-    for name, matrix in (sparse | dense).items():
-        matrix *= np.float32(WEIGHTS[name] ** 0.5)
+    for name in sparse:
+        sparse[name].data *= np.repeat(scales(name, terms.count), np.diff(sparse[name].indptr))
+    for name in dense:
+        dense[name] *= scales(name, terms.count)[:, None]
     rows = Rows(
         hstack([sparse.pop(name) for name in list(sparse)], "csr"),
         np.hstack([dense.pop(name) for name in list(dense)]),

@@ -15,7 +15,7 @@ from termloom_shared.plain import Json
 
 _MOST_REASONS = 4
 _MOST_MEMBERS = 3
-_OCCURRENCES = 60
+_OCCURRENCES = 40
 
 # Batches of (feature, the occurrence that shows it, the first and the last token to quote).
 _Clues = Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
@@ -55,7 +55,7 @@ class Explainer:
             ("list", self.profiles.mates, "{}, _"),
         ):
             tied = ties.indices[ties.indptr[term] : ties.indptr[term + 1]]
-            if len(tied) and len(holders := np.flatnonzero(np.isin(self.members.ids, tied))):
+            if len(holders := np.flatnonzero((self.members.ids[:, None] == tied).any(axis=1))):
                 yield self._reason(kind, wording.format(self.names[holders[0]]), holders)
 
     def _best(

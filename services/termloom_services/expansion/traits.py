@@ -15,13 +15,13 @@ from termloom_services.terms.roles import has_pos, spelled
 
 # What each adds to a term's log-odds until judgements say otherwise.
 TRAITS = {
-    "phrase": 1.0,
-    "core": 0.7,
+    "phrase": 0.6,
+    "core": 0.4,
     "linked": 0.5,
     "name": 1.0,
-    "entity": 0.5,
+    "entity": 1.2,
     "title": 1.0,
-    "named phrase": 0.5,
+    "named phrase": 0.1,
     "unattested name": -0.5,
     "frequent": 0.25,
     "very frequent": 0.1,
@@ -34,12 +34,12 @@ TRAITS = {
     "one word name": -0.4,
     "is name": 0.0,
     "mixed case": 0.0,
-    "tiny": -0.7,
+    "tiny": -1.2,
     "conjunction": -1.2,
     "stutter": -1.2,
     "fragment": -1.2,
     "rarely whole": -0.5,
-    "prefixed": 0.0,
+    "prefixed": -0.6,
     "suffixed": -0.6,
     "no noun": -0.5,
     "after article": 0.2,
@@ -69,7 +69,7 @@ def measure_traits(
     """A column for each of TRAITS."""
     traits = _of_form(text, vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
     traits["listed"] = np.diff(mates.indptr) > 0
-    traits["everyday"] = _everyday(text.language, terms)
+    traits["everyday"] = _everyday(text.language, terms) * ~traits["is name"]
     return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
 
 

@@ -40,20 +40,27 @@ COARSE_VIEWS = {
 WEIGHTS = {
     "neighbours": 0.8,
     "governors": 0.5,
-    "topics": 0.6,
+    "topics": 0.45,
     "words": 0.15,
-    "letters": 0.3,
+    "letters": 0.5,
     "entities": 0.4,
-    "tags": 0.2,
+    "tags": 0.35,
     "sides": 0.2,
-    "shapes": 0.2,
+    "shapes": 0.35,
     "mates": 1.0,
     "abbreviations": 0.7,
     "contexts": 0.4,
     "company": 0.3,
-    "word2vec": 0.4,
+    "word2vec": 0.25,
     "themes": 0.2,
 }
+_FROM_OCCURRENCES = ("neighbours", "governors", "topics", "sides", "contexts", "themes")
+
+
+def scales(view: str, counts: np.ndarray) -> np.ndarray:
+    """The length of each phrase's row. What its occurrences show counts a little more if there are many."""
+    trust = (np.minimum(counts, 100) / 3) ** (0.07 if view in _FROM_OCCURRENCES else 0)
+    return (WEIGHTS[view] ** 0.5 * trust).astype(np.float32)
 
 
 def count_features(view: View, spans: Spans) -> tuple[np.ndarray, csc_array]:

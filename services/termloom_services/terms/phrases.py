@@ -11,7 +11,8 @@ from termloom_services.terms.proposals import Evidence, Proposals, propose
 from termloom_services.terms.roles import Roles, after, before, has_pos, running_total, runs, spelled, trimmed
 
 _LONGEST_PART = 4
-_PARTITIVES = "^(of|de|d['’]|di|von|van|av|af)$"
+_GENITIVES = "^(['’]s?|of|d[aeiou'’]|de[lrs]|von|van|a[fv])$"
+_LOOSE_LINK = 0.6  # "Loss of consciousness" is likelier a term than "patients with asthma".
 
 
 @dataclass(frozen=True)
@@ -37,18 +38,21 @@ def noun_phrases(text: Text, roles: Roles, *, quantifiers: bool) -> Iterator[Pro
     start, end = start[has_noun], end[has_noun]
 
     link = _links(text, roles, start, end)
-    partitive = (link >= 0) & spelled(text.tokens.forms, _PARTITIVES)[link]
+    genitive = (link >= 0) & spelled(text.tokens.forms, _GENITIVES)[link]
     quantity = roles.number | (text.tags.pos == Pos.NUM) | (roles.stop & (text.tags.pos == Pos.ADJ))
     counted = (before(quantity) & ~roles.opens)[start]
-    measure = counted & partitive & (end - start == 1)  # "five kilograms of"
+    measure = (
+        counted & genitive & (end - start == 1) & ~roles.possessive.take(end, mode="clip")
+    )  # "five kilograms of"
     if quantifiers:
         start = start - counted
         start[before(measure)] = start[measure]
-    start, end, link = start[~measure], end[~measure], link[~measure]
+    bond = np.where(genitive, 1, _LOOSE_LINK * (link >= 0))
+    start, end, bond = start[~measure], end[~measure], bond[~measure]
 
     yield propose(Evidence.PHRASE, start, end)
     if not quantifiers:
-        yield from _linked(start, end, link)
+        yield from _linked(start, end, bond)
         yield from _parts(grammar, roles, start, end)
 
 
@@ -93,13 +97,13 @@ def _links(text: Text, roles: Roles, start: np.ndarray, end: np.ndarray) -> np.n
     return link
 
 
-def _linked(start: np.ndarray, end: np.ndarray, link: np.ndarray) -> Iterator[Proposals]:
+def _linked(start: np.ndarray, end: np.ndarray, bond: np.ndarray) -> Iterator[Proposals]:
     """As in "sudden loss of consciousness", with and without the first phrase's modifiers."""
-    first = np.flatnonzero(link[:-1] >= 0)
+    first = np.flatnonzero(bond[:-1])
     first = first[start[first + 1] - end[first] <= 2]
-    yield propose(Evidence.LINKED, start[first], end[first + 1])
+    yield propose(Evidence.LINKED, start[first], end[first + 1], bond[first])
     first = first[end[first] - start[first] > 1]
-    yield propose(Evidence.LINKED, end[first] - 1, end[first + 1])
+    yield propose(Evidence.LINKED, end[first] - 1, end[first + 1], bond[first])
 
 
 def _parts(grammar: _Grammar, roles: Roles, start: np.ndarray, end: np.ndarray) -> Iterator[Proposals]:
