@@ -55,7 +55,11 @@ class Task:
         return [list(mention[1:]) for mention in random.Random(seed).sample(self.mentions, 5)]
 
     def definition(self, **seeds: object) -> Definition:
-        head, tail = (Argument({name: [] for name in sorted(names)}) for names in (self.heads, self.tails))
+        # As in a stored set, one spelling stands for all that differ in case.
+        sides = (
+            {name.lower(): name for name in sorted(names, reverse=True)} for names in (self.heads, self.tails)
+        )
+        head, tail = (Argument({name: [] for name in sorted(side.values())}) for side in sides)
         return Definition(head, tail, **seeds)  # type: ignore[arg-type]
 
 

@@ -21,6 +21,7 @@ from termloom_services.relations.phrases import phrases
 
 # Any two terms are too many: they count where a few steps, or without a parse a few words, join them.
 _TERM_STEPS, _TERM_GAP = 3, 5
+_NAME_SHARE = 0.2
 
 
 def describe_batch(
@@ -86,9 +87,15 @@ def _members(excerpt: Excerpt, words: Words, spans: Matches, argument: Argument)
         members[phrase] if phrase >= 0 else text
         for phrase, text in zip(spans.phrase.tolist(), spelled, strict=True)
     ]
-    lower_case = words.keys([phrase for phrase in listed if not phrase[:1].isupper()])
-    capitalised = np.append(~np.isin(words.keys(listed), lower_case), False)[spans.phrase]
-    respelled = capitalised & excerpt.spelled(r"^\p{Ll}")[spans.start]
     unlisted = sequence_keys(excerpt.lemma_key, spans.start, spans.end)
     keys = np.where(spans.phrase >= 0, np.append(keys_of(members), np.uint64(0))[spans.phrase], unlisted)
-    return keys, pa.array(names, pa.large_string()), respelled
+    return keys, pa.array(names, pa.large_string()), _respelled(excerpt, spans, listed)
+
+
+def _respelled(excerpt: Excerpt, spans: Matches, listed: list[str]) -> np.ndarray:
+    """ "bush" for the member "Bush", but not "aspirin" for "Aspirin": the text tells which is a name."""
+    capitalised = np.array([phrase[:1].isupper() for phrase in listed] + [False])[spans.phrase]
+    upper, lower = (excerpt.spelled(pattern)[spans.start] for pattern in (r"^\p{Lu}", r"^\p{Ll}"))
+    telling = excerpt.shifted(excerpt.spelled(r"^[\p{Ll},]"), -1)[spans.start]
+    as_name, as_word = (np.bincount(spans.phrase + 1, telling & case) for case in (upper, lower))
+    return capitalised & lower & (as_name > _NAME_SHARE * as_word)[spans.phrase + 1]

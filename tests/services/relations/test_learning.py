@@ -238,3 +238,12 @@ def test_batches_leave_no_trace(learned, parsed, tmp_path, monkeypatch):
     monkeypatch.setattr(candidates, "_SENTENCES_AT_ONCE", 7)
     batched = learned(FolderModel(tmp_path, parsed.text), DRUGS, ILLS, seed_pairs=SEEDS).mentions()
     assert batched == [{**one, "confidence": pytest.approx(one["confidence"], abs=0.02)} for one in whole]
+
+
+def test_how_members_are_capitalised_changes_nothing(learned, parsed):
+    def confidences(drugs):
+        return [one["confidence"] for one in learned(parsed, drugs, ILLS, seed_pairs=SEEDS).mentions()]
+
+    assert confidences([drug.title() for drug in DRUGS[:5]] + DRUGS[5:]) == pytest.approx(
+        confidences(DRUGS), abs=0.02
+    )
