@@ -7,6 +7,7 @@ from termloom.expansions import Candidate, Expansion
 from termloom.jobs import Job
 from termloom.relations import Relation
 from termloom.sets import EntitySet
+from termloom.thesauri import Thesaurus
 
 __all__ = [
     "ApiError",
@@ -21,4 +22,5 @@ __all__ = [
     "JobTimeout",
     "Relation",
     "TermloomError",
+    "Thesaurus",
 ]

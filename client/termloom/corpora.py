@@ -5,9 +5,11 @@ from termloom.documents import Documents, Where, where_param
 from termloom.expansions import Expansion
 from termloom.jobs import Job, submit
 from termloom.relations import Relations
+from termloom.resources import Resources, VectorFiles
 from termloom.sets import EntitySets
 from termloom.sources import Source
 from termloom.terms import Terms
+from termloom.thesauri import Thesauri
 from termloom.transport import Json, Transport, segment
 from termloom.uploads import OnSent, upload
 
@@ -23,6 +25,9 @@ class Corpus:
         self.documents = Documents(transport, self.path)
         self.sets = EntitySets(transport, self.path)
         self.terms = Terms(transport, self.path)
+        self.thesauri = Thesauri(transport, self.path)
+        self.vectors = VectorFiles(transport, self.path)
+        self.word_lists = Resources(transport, f"{self.path}/word-lists")
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}>"

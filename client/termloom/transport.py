@@ -69,8 +69,15 @@ class Transport:
             if not (cursor := page.get("next")):
                 return
 
-    def download(self, path: str, params: Mapping[str, Any] | None = None) -> Iterator[bytes]:
+    def download(
+        self,
+        path: str,
+        params: Mapping[str, Any] | None = None,
+        on_headers: Callable[[Mapping[str, str]], None] | None = None,
+    ) -> Iterator[bytes]:
         with closing(self._send("GET", path, params, stream=True)) as response:
+            if on_headers:
+                on_headers(response.headers)
             try:
                 yield from response.iter_bytes()
             except httpx.TransportError as error:

@@ -15,6 +15,12 @@ def dependency_contexts(text: Text, word: np.ndarray) -> tuple[np.ndarray, np.nd
     at the other end, the direction and the label. A preposition is part of its noun's label, and the
     subject and agent of a passive count as object and subject.
     """
+    token, _, context = dependency_arcs(text, word)
+    return token, context
+
+
+def dependency_arcs(text: Text, word: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `dependency_contexts`, with the token at the other end in the middle."""
     dep, head = text.parses.dep, text.parses.head
     counted = text.tokens.per_token(text.parses.covered & ~text.repeated) & (head != 0)
     child = np.flatnonzero(counted & ~np.isin(dep, _WITHOUT_MEANING))
@@ -30,6 +36,9 @@ def dependency_contexts(text: Text, word: np.ndarray) -> tuple[np.ndarray, np.nd
 
     label = 2 * labels[child].astype(np.int64)
     upward = np.where(dep[child] == Dep.CONJ, label, label + 1)
-    token, other = np.concatenate([parent, child]), word[np.concatenate([child, parent])].astype(np.int64)
-    context = other * 2 * (len(Dep) + len(prepositions)) + np.concatenate([label, upward])
-    return token[other >= 0], context[other >= 0]
+    token, other = np.concatenate([parent, child]), np.concatenate([child, parent])
+    context = word[other].astype(np.int64) * 2 * (len(Dep) + len(prepositions)) + np.concatenate(
+        [label, upward]
+    )
+    kept = word[other] >= 0
+    return token[kept], other[kept], context[kept]

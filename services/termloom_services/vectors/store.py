@@ -18,6 +18,9 @@ class Vectors:
         """The row of each key, or -1."""
         return positions(keys, self.keys)
 
+    def take(self, rows: np.ndarray) -> "Vectors":
+        return Vectors(self.keys.take(rows), self.matrix[rows], self.counts[rows])
+
 
 def positions(words: pa.Array | list[str], among: pa.Array) -> np.ndarray:
     """Where each word first stands in `among`, or -1."""

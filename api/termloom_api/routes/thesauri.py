@@ -1,0 +1,139 @@
+"""Creating, listing, deleting and evaluating thesauri."""
+
+from marshmallow import ValidationError
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import backends, reading, writing
+from termloom_api.finding import checked_name, find_corpus, find_model
+from termloom_api.idempotency import once
+from termloom_api.jobs import submit
+from termloom_api.paging import page
+from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_shared.errors import Conflict, InvalidInput
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.resources import VECTORS, WORD_LIST, find_resource
+from termloom_shared.records.thesauri import (
+    StoredThesaurus,
+    describe_thesaurus,
+    find_thesaurus,
+    thesaurus_lane,
+    thesaurus_named,
+)
+from termloom_shared.schemas.common import PageQuery, page_of
+from termloom_shared.schemas.thesauri import (
+    NewThesaurus,
+    ThesaurusEvaluationQuery,
+    ThesaurusOptions,
+    ThesaurusSchema,
+)
+
+blueprint = Blueprint("thesauri", __name__)
+
+
+@blueprint.post("/corpora/<corpus>/thesauri")
+@blueprint.arguments(NewThesaurus)
+@blueprint.job
+def create_thesaurus(body: Json, corpus: str) -> str:
+    """Generate a thesaurus"""
+    return _generate(corpus, body.pop("name"), body, replace=False)
+
+
+@blueprint.put("/corpora/<corpus>/thesauri/<name>")
+@blueprint.arguments(ThesaurusOptions)
+@blueprint.job
+def put_thesaurus(body: Json, corpus: str, name: str) -> str:
+    """Generate or regenerate a thesaurus; its judgements stay"""
+    return _generate(corpus, checked_name(name), body, replace=True)
+
+
+@blueprint.get("/corpora/<corpus>/thesauri")
+@blueprint.arguments(PageQuery, location="query")
+@blueprint.response(200, page_of(ThesaurusSchema))
+def list_thesauri(query: Json, corpus: str) -> Json:
+    """List thesauri by name"""
+    with reading() as session:
+        records = select(StoredThesaurus).filter_by(corpus_id=find_corpus(session, corpus).id)
+        return page(
+            session, records, StoredThesaurus.name, query, lambda one: describe_thesaurus(session, one)
+        )
+
+
+@blueprint.get("/corpora/<corpus>/thesauri/<name>")
+@blueprint.response(200, ThesaurusSchema)
+def read_thesaurus(corpus: str, name: str) -> Json:
+    """Describe a thesaurus"""
+    with reading() as session:
+        return describe_thesaurus(session, find_thesaurus(session, find_corpus(session, corpus).id, name))
+
+
+@blueprint.delete("/corpora/<corpus>/thesauri/<name>")
+@blueprint.response(204)
+def delete_thesaurus(corpus: str, name: str) -> None:
+    """Delete a thesaurus with its judgements"""
+    with writing() as session:
+        record = find_thesaurus(session, find_corpus(session, corpus).id, name)
+        session.delete(record)
+        backends().ledger.request_cleanup(session, record.corpus_id)
+
+
+@blueprint.post("/corpora/<corpus>/thesauri/<name>/evaluations")
+@blueprint.arguments(ThesaurusEvaluationQuery, location="query")
+@blueprint.doc(**FILE_BODY)
+@blueprint.job
+def evaluate_thesaurus(query: Json, corpus: str, name: str) -> str:
+    """Score a thesaurus against the reference in the body, which is not kept"""
+
+    def order(session: Session, record: Corpus, upload: str) -> Order:
+        stored = find_thesaurus(session, record.id, name).options
+        runs = [
+            (option, _varied(stored, option, value)) for option, values in sweep.items() for value in values
+        ]
+        models = {_model_for(session, record, options) for _, options in runs} - {None}
+        params = {"name": name, "upload": upload, "runs": runs, "plots": query["plots"]}
+        return Order("thesaurus_evaluation", params, model_id=next(iter(models), None))
+
+    sweep = query.get("sweep", {})
+    return submit_upload(corpus, query.get("filename", "reference"), order)
+
+
+def _generate(corpus: str, name: str, options: Json, replace: bool) -> str:
+    with writing() as session:
+        record = find_corpus(session, corpus)
+
+        def create() -> str:
+            existing = thesaurus_named(session, record.id, name)
+            if existing and not replace:
+                raise Conflict(
+                    "thesaurus_exists", f"A thesaurus named {name!r} exists. Use PUT, or choose another name."
+                )
+            params = {"name": name, "options": options, "replaces": existing and existing.id}
+            model_id = _model_for(session, record, options)
+            return submit(
+                session, record, Order("thesaurus", params, lane=thesaurus_lane(name), model_id=model_id)
+            )
+
+        return once(session, create)
+
+
+def _model_for(session: Session, corpus: Corpus, options: Json) -> str | None:
+    """Also checks that what the options name exists. Uploaded vectors need no model."""
+    for name in options.get("word_lists", ()):
+        find_resource(session, corpus.id, WORD_LIST, name)
+    if "vectors" in options:
+        find_resource(session, corpus.id, VECTORS, options["vectors"])
+        return None
+    return find_model(session, corpus).id
+
+
+def _varied(options: Json, option: str, value: object) -> Json:
+    try:
+        return ThesaurusOptions().load({**options, option: value})
+    except ValidationError as error:
+        causes = "; ".join(
+            f"{name}: {next(iter(said))}" for name, said in error.normalized_messages().items()
+        )
+        raise InvalidInput("invalid_request", f"sweep, with {option} = {value!r}: {causes}") from error

@@ -1,0 +1,171 @@
+"""Looking words up in a thesaurus, judging its pairs and exporting it."""
+
+from functools import lru_cache
+from urllib.parse import quote
+
+import numpy as np
+from flask import Response
+from sqlalchemy import delete, select
+
+from termloom_api.blueprint import Blueprint
+from termloom_api.context import reading, writing
+from termloom_api.downloads import DOWNLOAD, download
+from termloom_api.finding import find_corpus, load_artifact
+from termloom_api.paging import page_by_offset
+from termloom_services.export.thesaurus import Imprint, export_thesaurus
+from termloom_services.lookup.edited_thesaurus import Edit, EditedThesaurus
+from termloom_services.lookup.thesaurus import Thesaurus, word_key
+from termloom_services.lookup.word_list import WordList
+from termloom_shared.database import now
+from termloom_shared.errors import Conflict, InvalidInput
+from termloom_shared.plain import Json, digest
+from termloom_shared.records.resources import WORD_LIST, find_resource
+from termloom_shared.records.thesauri import (
+    PairJudgement,
+    StoredThesaurus,
+    describe_thesaurus,
+    find_thesaurus,
+)
+from termloom_shared.schemas.common import page_of
+from termloom_shared.schemas.thesauri import (
+    EntryQuery,
+    LookupQuery,
+    LookupSchema,
+    PairJudgements,
+    PairJudgementSchema,
+    PairQuery,
+    ThesaurusEntry,
+    ThesaurusExportQuery,
+    ThesaurusSchema,
+)
+
+blueprint = Blueprint("thesaurus entries", __name__)
+
+_BATCH = 1000
+
+
+@blueprint.get("/corpora/<corpus>/thesauri/<name>/lookup")
+@blueprint.arguments(LookupQuery, location="query")
+@blueprint.response(200, LookupSchema)
+def look_up_word(query: Json, corpus: str, name: str) -> Json:
+    """Look up any word of the corpus, in any of its forms"""
+    record, word, within = _find(corpus, name), query["word"], None
+    edited = _open(record)
+    if "word_list" in query:
+        with reading() as session:
+            word_list = find_resource(session, record.corpus_id, WORD_LIST, query["word_list"])
+        within = _listed_rows(record.artifact_id, word_list.artifact_id)
+    entries = edited.lookup(word, query["limit"], within)
+    nearest = [] if entries else edited.thesaurus.words.spelled_like(word)
+    return {"word": word, "entries": entries, "rejected": edited.rejected(word), "nearest": nearest}
+
+
+@blueprint.get("/corpora/<corpus>/thesauri/<name>/entries")
+@blueprint.arguments(EntryQuery, location="query")
+@blueprint.response(200, page_of(ThesaurusEntry))
+def list_entries(query: Json, corpus: str, name: str) -> Json:
+    """List the generated entries, commonest first, with their edits"""
+    edited = _open(_find(corpus, name))
+    rows = edited.thesaurus.headwords(query["prefix"])
+    return page_by_offset(len(rows), query, lambda some: edited.entries_at(rows[some]))
+
+
+@blueprint.post("/corpora/<corpus>/thesauri/<name>/judgements")
+@blueprint.arguments(PairJudgements)
+@blueprint.response(200, ThesaurusSchema)
+def judge_pairs(body: Json, corpus: str, name: str) -> Json:
+    """Accept, reject or add pairs, or forget what was said of them"""
+    thesaurus = _open(_find(corpus, name)).thesaurus
+    judged: dict[str, Json] = {}
+    for verdict, pairs in body.items():
+        bases = thesaurus.words.base_pairs([(pair["headword"], pair["term"]) for pair in pairs])
+        for pair, words in zip(pairs, bases, strict=True):
+            key, named = digest(sorted(map(word_key, words))), f"{pair['headword']!r} and {pair['term']!r}"
+            if word_key(words[0]) == word_key(words[1]):
+                raise InvalidInput("invalid_request", f"{named} are the same word. A pair needs two.")
+            if key in judged and judged[key]["verdict"] != verdict:
+                raise InvalidInput("invalid_request", f"{named} have two verdicts. Give one.")
+            judged[key] = {**pair, "headword": words[0], "term": words[1], "verdict": verdict}
+    keys = list(judged)
+    with writing() as session:
+        record = find_thesaurus(session, find_corpus(session, corpus).id, name)
+        record.version, record.updated_at = record.version + 1, now(session)
+        own = delete(PairJudgement).filter_by(thesaurus_id=record.id)
+        for first in range(0, len(keys), _BATCH):
+            session.execute(own.where(PairJudgement.pair.in_(keys[first : first + _BATCH])))
+        session.add_all(
+            PairJudgement(thesaurus_id=record.id, pair=key, version=record.version, **fields)
+            for key, fields in judged.items()
+            if fields["verdict"] != "undecided"
+        )
+        return describe_thesaurus(session, record)
+
+
+@blueprint.get("/corpora/<corpus>/thesauri/<name>/judgements")
+@blueprint.arguments(PairQuery, location="query")
+@blueprint.response(200, page_of(PairJudgementSchema))
+def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
+    """List judgements, oldest first"""
+    record = _find(corpus, name)
+    words, judged = _open(record).thesaurus.words, _judgements(record.id)
+    if "headword" in query:
+        wanted = set(map(word_key, [query["headword"], *words.base_forms([query["headword"]])]))
+        judged = [one for one in judged if wanted & {word_key(one.headword), word_key(one.term)}]
+
+    def describe(one: PairJudgement) -> Json:
+        return {**vars(one), "in_corpus": len(set(words.find([one.headword, one.term])[0])) == 2}
+
+    return page_by_offset(len(judged), query, lambda some: map(describe, judged[some]))
+
+
+@blueprint.get("/corpora/<corpus>/thesauri/<name>/export")
+@blueprint.arguments(ThesaurusExportQuery, location="query")
+@blueprint.doc(**DOWNLOAD)
+def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
+    """Export a thesaurus; the header X-Left-Out counts the pairs that the file does not hold"""
+    record = _find(corpus, name)
+    given = {**record.options, **query}
+    imprint = Imprint(
+        title=given.get("title", f"Thesaurus {name} of {corpus}"),
+        base=given.get("base", f"urn:termloom:{quote(corpus)}:{quote(name)}:"),
+        licence=given.get("licence"),
+        sources=given.get("sources", ()),
+    )
+    export = export_thesaurus(_open(record), query["format"], imprint, query.get("min_score"))
+    response = download(export.chunks, f"{name}.{export.suffix}", export.media_type)
+    response.headers["X-Left-Out"] = str(export.left_out)
+    return response
+
+
+def _find(corpus: str, name: str) -> StoredThesaurus:
+    with reading() as session:
+        return find_thesaurus(session, find_corpus(session, corpus).id, name)
+
+
+def _open(record: StoredThesaurus) -> EditedThesaurus:
+    if record.artifact_id is None:
+        cause = (record.error or {}).get("detail")
+        raise Conflict(
+            "thesaurus_withdrawn",
+            f"Documents were deleted, and the thesaurus could not be made again: {cause} Then regenerate it.",
+        )
+    return _edited(record.id, record.artifact_id, record.version)
+
+
+@lru_cache(8)
+def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaurus:
+    judged = _judgements(thesaurus_id)
+    edits = [Edit(one.headword, one.term, one.verdict != "reject", one.type) for one in judged]
+    return EditedThesaurus(load_artifact(Thesaurus, artifact_id), edits)
+
+
+@lru_cache(32)
+def _listed_rows(thesaurus_artifact: str, list_artifact: str) -> np.ndarray:
+    words = load_artifact(WordList, list_artifact).words.to_pylist()
+    return load_artifact(Thesaurus, thesaurus_artifact).words.holds(words)
+
+
+def _judgements(thesaurus_id: str) -> list[PairJudgement]:
+    with reading() as session:
+        own = select(PairJudgement).filter_by(thesaurus_id=thesaurus_id)
+        return list(session.scalars(own.order_by(PairJudgement.version, PairJudgement.pair)))

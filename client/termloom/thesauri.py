@@ -1,0 +1,103 @@
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from termloom.jobs import Job, submit
+from termloom.sources import Source
+from termloom.transport import Json, Transport, segment
+from termloom.uploads import upload
+
+# Each is (headword, term) or (headword, term, type).
+Pairs = Iterable[Sequence[str]]
+
+
+class Thesaurus:
+    """`fields` is the thesaurus as the server last described it."""
+
+    def __init__(self, transport: Transport, thesauri_path: str, fields: Json) -> None:
+        self._transport, self.fields = transport, fields
+        self.name: str = fields["name"]
+        self.path = f"{thesauri_path}/{segment(self.name)}"
+        self.left_out = 0  # The pairs that the last export did not hold.
+
+    def __repr__(self) -> str:
+        return f"<Thesaurus {self.name}>"
+
+    def reload(self) -> "Thesaurus":
+        self.fields = self._transport.call("GET", self.path)
+        return self
+
+    def delete(self) -> None:
+        self._transport.call("DELETE", self.path)
+
+    def regenerate(self, **changes: Any) -> Job:
+        """From the corpus's newest model, with the same options. Judgements stay."""
+        return submit(self._transport, self.path, {**self.reload().fields["options"], **changes}, "PUT")
+
+    def lookup(self, word: str, word_list: str | None = None, limit: int | None = None) -> Json:
+        query = {"word": word, "word_list": word_list, "limit": limit}
+        return self._transport.call("GET", f"{self.path}/lookup", params=query)
+
+    def entries(self, prefix: str | None = None) -> Iterator[Json]:
+        """Commonest first."""
+        return self._transport.items(f"{self.path}/entries", {"prefix": prefix})
+
+    def judge(
+        self, accept: Pairs = (), reject: Pairs = (), add: Pairs = (), undecided: Pairs = ()
+    ) -> "Thesaurus":
+        verdicts = {"accept": accept, "reject": reject, "add": add, "undecided": undecided}
+        body = {verdict: list(map(_pair, pairs)) for verdict, pairs in verdicts.items()}
+        self.fields = self._transport.call("POST", f"{self.path}/judgements", body)
+        return self
+
+    def judgements(self, headword: str | None = None) -> Iterator[Json]:
+        return self._transport.items(f"{self.path}/judgements", {"headword": headword})
+
+    def export(
+        self, format: str = "jsonl", min_score: float | None = None, **options: Any
+    ) -> Iterator[bytes]:
+        """Also takes title, licence and base."""
+
+        def note(headers: Mapping[str, str]) -> None:
+            self.left_out = int(headers.get("X-Left-Out", 0))
+
+        query = {"format": format, "min_score": min_score, **options}
+        return self._transport.download(f"{self.path}/export", query, note)
+
+    def evaluate(
+        self,
+        reference: Iterable[Source],
+        sweep: Mapping[str, Sequence[Any]] | None = None,
+        plots: str | None = None,
+    ) -> Job:
+        """`sweep` names options to vary one at a time, as in {"window": [5, 8, 12]}."""
+        query = {"sweep": json.dumps(sweep) if sweep else None, "plots": plots}
+        return upload(self._transport, f"{self.path}/evaluations", reference, query)
+
+
+class Thesauri:
+    def __init__(self, transport: Transport, corpus_path: str) -> None:
+        self._transport, self._path = transport, f"{corpus_path}/thesauri"
+
+    def create(self, name: str, **options: Any) -> Job:
+        return submit(self._transport, self._path, {"name": name, **options})
+
+    def put(self, name: str, **options: Any) -> Job:
+        """Creates or regenerates it, and keeps its judgements."""
+        return submit(self._transport, f"{self._path}/{segment(name)}", options, "PUT")
+
+    def get(self, name: str) -> Thesaurus:
+        return Thesaurus(
+            self._transport, self._path, self._transport.call("GET", f"{self._path}/{segment(name)}")
+        )
+
+    def list(self) -> Iterator[Thesaurus]:
+        return (
+            Thesaurus(self._transport, self._path, fields) for fields in self._transport.items(self._path)
+        )
+
+
+def _pair(words: Sequence[str]) -> Json:
+    if isinstance(words, str):
+        raise TypeError(f'Give pairs such as [("car", "automobile")], not the string {words!r}.')
+    return dict(zip(("headword", "term", "type"), words, strict=False))

@@ -1,0 +1,75 @@
+"""Synonym rules for Solr, Elasticsearch and OpenSearch."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+import orjson
+
+from termloom_services.export.delimited import text_chunks
+from termloom_services.lookup.thesaurus import word_key
+from termloom_shared.plain import Json, digest
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True)
+class Rules:
+    lines: list[str]
+    left_out: int  # Pairs of suggested synonyms that no rule holds.
+
+
+def synonym_rules(
+    entries: Iterable[Json], stop_words: Collection[str], min_score: float | None = None
+) -> Rules:
+    """Sure and accepted pairs both ways, and others of at least `min_score` from the headword only.
+
+    Each pair has a line of its own: two synonyms of one word need not be synonyms of each other.
+    """
+    spelled: dict[str, str] = {}
+    suggested, both_ways = set(), set()
+    one_way: dict[str, set[str]] = {}
+    for entry in entries:
+        for item in entry["related"]:
+            head, term = word_key(entry["headword"]), word_key(item["term"])
+            if item["type"] != "synonym" or head == term:
+                continue
+            suggested.add(pair := (min(head, term), max(head, term)))
+            wanted = item["sure"] or (min_score is not None and item["score"] >= min_score)
+            if not wanted or not all(_survives(key, () if item["accepted"] else stop_words) for key in pair):
+                continue
+            spelled.setdefault(head, _escaped(entry["headword"]))
+            spelled.setdefault(term, _escaped(item["term"]))
+            if item["sure"]:
+                both_ways.add(pair)
+            else:
+                one_way.setdefault(head, set()).add(term)
+    lines, written = [f"{spelled[a]}, {spelled[b]}" for a, b in both_ways], set(both_ways)
+    for head, terms in one_way.items():
+        if others := sorted(term for term in terms if (min(head, term), max(head, term)) not in both_ways):
+            lines.append(f"{spelled[head]} => {', '.join(spelled[key] for key in (head, *others))}")
+            written.update((min(head, term), max(head, term)) for term in others)
+    return Rules(sorted(lines, key=lambda line: (line.casefold(), line)), len(suggested - written))
+
+
+def solr_chunks(rules: Rules, title: str) -> Iterator[bytes]:
+    header = [
+        f"# {' '.join(title.split())}",
+        f"# {len(rules.lines)} rules. {rules.left_out} suggested pairs were left out.",
+    ]
+    return text_chunks(f"{line}\n" for line in [*header, *rules.lines])
+
+
+def elasticsearch_chunks(rules: Rules) -> Iterator[bytes]:
+    """The body of PUT _synonyms/NAME, a rule a line."""
+    listed = (orjson.dumps({"id": digest(line)[:16], "synonyms": line}) for line in rules.lines)
+    yield b'{"synonyms_set": [\n' + b",\n".join(listed) + b"\n]}\n"
+
+
+def _survives(term: str, stop_words: Collection[str]) -> bool:
+    """A term that an analyzer removes altogether can keep an index from opening."""
+    return any(word not in stop_words for word in _WORD.findall(term))
+
+
+def _escaped(term: str) -> str:
+    return re.sub(r"[\\,=]|^#", r"\\\g<0>", " ".join(term.split()))

@@ -1,0 +1,112 @@
+"""Builds a thesaurus by any method."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from termloom_services.lookup.thesaurus import Suggestions, Thesaurus, Vocabulary
+from termloom_services.lookup.word_list import WordList
+from termloom_services.parts import TEXT, Model, Part
+from termloom_services.thesaurus import alt, default
+from termloom_services.thesaurus.languages import stop_words_of
+from termloom_services.thesaurus.lexicon import MOST_WORDS
+from termloom_services.thesaurus.options import Options
+from termloom_services.thesaurus.parts import LEXICON, PATTERNS, TOPICS, encoded_part, profiles_part
+from termloom_services.thesaurus.wordlists import coverage
+from termloom_services.vectors.store import Vectors, positions, unit_rows
+from termloom_shared.errors import InvalidInput
+from termloom_shared.plain import Json, Progress, no_progress
+
+
+def parts_for(options: Options) -> list[Part[Any]]:
+    if options.method == "alt":
+        return [alt.vectors_part(options, rare=rare) for rare in {False, options.rare_below > 0}]
+    encoded = [encoded_part(options.min_count)] * (options.method == "encoder")
+    return [LEXICON, *encoded, TOPICS, profiles_part(options.min_count), PATTERNS]
+
+
+def build_thesaurus(
+    model: Model, options: Options, lists: Sequence[WordList] = (), *, progress: Progress = no_progress
+) -> Thesaurus:
+    model.require(*parts_for(options))
+    language = model.get(TEXT).language
+    if options.method == "alt":
+        rare = model.get(alt.vectors_part(options, rare=True)) if options.rare_below else None
+        return thesaurus_of_vectors(
+            model.get(alt.vectors_part(options)), language, options, lists, rare, progress=progress
+        )
+
+    lexicon, topics = model.get(LEXICON), model.get(TOPICS).matrix
+    words, frequent = lexicon.words, lexicon.words.count >= options.min_count
+    defined = np.isin(np.arange(len(words)), lexicon.abbreviations[:, :2])
+    listed = _listed(words, frequent | defined, options, lists)
+    profiles, patterns = model.get(profiles_part(options.min_count)), model.get(PATTERNS)
+    encoded = model.get(encoded_part(options.min_count)).matrix if options.method == "encoder" else None
+    found = default.suggest(language, lexicon, profiles, patterns, topics, encoded, listed, options, progress)
+    notes = _notes(words, frequent, lists, lexicon.left_out)
+    return _assembled(language, words, topics, listed, found, lists, notes)
+
+
+def thesaurus_of_vectors(
+    vectors: Vectors,
+    language: str,
+    options: Options,
+    lists: Sequence[WordList] = (),
+    rare: Vectors | None = None,
+    *,
+    progress: Progress = no_progress,
+) -> Thesaurus:
+    """The method alt. Of more than MOST_WORDS vectors, the listed and then the first ones are used."""
+    left_out = max(0, len(vectors.keys) - MOST_WORDS)
+    if left_out:
+        unlisted = np.ones(len(vectors.keys), bool)
+        for one in lists:
+            unlisted &= positions(pc.utf8_lower(vectors.keys), pc.utf8_lower(one.words)) < 0
+        kept = np.sort(np.argsort(unlisted, kind="stable")[:MOST_WORDS])
+        vectors, rare = vectors.take(kept), rare and rare.take(kept)
+    words, matrix = alt.vocabulary_of(vectors, lists), unit_rows(vectors.matrix)
+    everything = np.ones(len(words), bool)
+    listed = _listed(words, everything, options, lists)
+    found = alt.suggest(words, matrix, rare, listed, options, progress)
+    return _assembled(
+        language, words, matrix, listed, found, lists, _notes(words, everything, lists, left_out)
+    )
+
+
+def _listed(
+    words: Vocabulary, frequent: np.ndarray, options: Options, lists: Sequence[WordList]
+) -> np.ndarray:
+    if not frequent.any():
+        raise InvalidInput(
+            "corpus_too_small",
+            f"No word occurs {options.min_count} times. Add documents, or lower `min_count`.",
+        )
+    listed = frequent & (pc.utf8_length(words.term).to_numpy() >= options.min_length)
+    if lists:
+        listed &= words.holds([word for one in lists for word in one.words.to_pylist()])
+    if not listed.any():
+        raise InvalidInput(
+            "no_words_left",
+            f"Of the words that occur {options.min_count} times, none is long enough and in the word lists. "
+            "Check the lists' language, or lower `min_length` or `min_count`.",
+        )
+    return listed
+
+
+def _notes(words: Vocabulary, frequent: np.ndarray, lists: Sequence[WordList], left_out: int) -> Json:
+    return {"coverage": coverage(words, frequent, lists) if lists else None, "words_past_limit": left_out}
+
+
+def _assembled(
+    language: str,
+    words: Vocabulary,
+    vectors: np.ndarray,
+    listed: np.ndarray,
+    found: Suggestions,
+    lists: Sequence[WordList],
+    notes: Json,
+) -> Thesaurus:
+    sources = list(dict.fromkeys(source for one in lists for source in one.sources))
+    return Thesaurus(language, sources, stop_words_of(language), words, vectors, listed, found, notes)

@@ -1,0 +1,32 @@
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from termloom_services.vectors.settings import Word2Vec
+from termloom_shared.plain import Json
+
+THESIS_TRAINING = Word2Vec("cbow", dimensions=200, window=8, negatives=25, sample=1e-4)
+
+
+@dataclass(frozen=True)
+class Options:
+    method: Literal["default", "encoder", "alt"] = "default"
+    min_count: int = 5
+    max_suggestions: int = 10
+    min_length: int = 1
+    min_edit_distance: int | None = None  # 2 for alt, which knows no inflections; otherwise 1.
+    sound_alike: Literal["soundex", "cologne"] | None = None
+
+    # Only for alt.
+    training: Word2Vec = field(default=THESIS_TRAINING)
+    stop_words: list[str] | None = None  # The language's own unless given.
+    min_share_of_best: float = 0.8
+    min_cosine: float = 0.46
+    rare_below: int = 0  # Rarer headwords are served by skip-gram with hierarchical softmax.
+    pos_vote: bool = False
+
+    @staticmethod
+    def of(fields: Json) -> "Options":
+        """From a flat object, in which the training settings stand beside the others."""
+        training: dict[str, Any] = {name: fields[name] for name in vars(THESIS_TRAINING) if name in fields}
+        others = {name: fields[name] for name in vars(Options()) if name in fields}
+        return Options(**others, training=replace(THESIS_TRAINING, **training))

@@ -1,0 +1,34 @@
+"""Vectors and word lists that users have uploaded to a corpus."""
+
+from sqlalchemy import UniqueConstraint, select
+from sqlalchemy.orm import Mapped, Session
+
+from termloom_shared.errors import NotFound
+from termloom_shared.plain import Json
+from termloom_shared.records.base import Identified, Record, reference
+
+VECTORS, WORD_LIST = "vectors", "word_list"
+
+
+class Resource(Identified, Record):
+    __tablename__ = "resources"
+    __table_args__ = (UniqueConstraint("corpus_id", "kind", "name"),)
+
+    corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
+    kind: Mapped[str]
+    name: Mapped[str]
+    artifact_id: Mapped[str] = reference("artifacts.id")
+    summary: Mapped[Json]
+
+
+def resource_named(session: Session, corpus_id: str, kind: str, name: str) -> Resource | None:
+    return session.scalar(select(Resource).filter_by(corpus_id=corpus_id, kind=kind, name=name))
+
+
+def find_resource(session: Session, corpus_id: str, kind: str, name: str) -> Resource:
+    if record := resource_named(session, corpus_id, kind, name):
+        return record
+    raise NotFound(
+        f"{kind}_not_found",
+        f"The corpus has no {kind.replace('_', ' ')} named {name!r}. Check the name, or upload the file first.",
+    )

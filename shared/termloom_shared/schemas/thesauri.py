@@ -1,0 +1,196 @@
+from typing import Any
+
+import orjson
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
+
+from termloom_shared.plain import Json
+from termloom_shared.schemas.common import (
+    MAX_TERM_LENGTH,
+    ModelLabel,
+    Moment,
+    PageQuery,
+    count_field,
+    name_field,
+    term_field,
+    terms_field,
+)
+from termloom_shared.schemas.resources import FileQuery
+
+FORMATS = ("jsonl", "csv", "parquet", "solr", "elasticsearch", "mythes", "tei", "skos")
+TYPES = ("synonym", "antonym", "broader", "narrower", "part", "whole", "related")
+VERDICTS = ("accept", "reject", "add")
+MAX_SWEEP_RUNS = 50
+
+
+def _choice(values: tuple[str, ...], **options: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(values), **options)
+
+
+def _share(description: str) -> fields.Float:
+    return fields.Float(validate=validate.Range(0, 1), metadata={"description": description})
+
+
+def _count(low: int, high: int, description: str) -> fields.Integer:
+    return count_field(low, high, metadata={"description": description})
+
+
+class Imprint(Schema):
+    title = term_field(metadata={"description": "For the headers of exports."})
+    licence = term_field(metadata={"description": "For the headers of exports."})
+
+
+class AltTraining(Schema):
+    architecture = _choice(("cbow", "skipgram"))
+    dimensions = count_field(2, 1024)
+    window = count_field(1, 100)
+    negatives = count_field(1, 100)
+    hierarchical = fields.Boolean(metadata={"description": "Hierarchical softmax in place of negatives."})
+    sample = _share("Words with a larger share of the text are thinned out; 0 keeps all.")
+    epochs = count_field(1, 200)
+    learning_rate = fields.Float(validate=validate.Range(0.0001, 1))
+    seed = count_field(0, 2**31 - 1)
+    threads = _count(1, 256, "By default all cores. Only 1 repeats its result exactly.")
+    stop_words = terms_field(metadata={"description": "By default the corpus's, or else the language's."})
+    rare_below = _count(0, 10**9, "Rarer words are served by skip-gram with hierarchical softmax.")
+
+
+class AltOptions(AltTraining):
+    vectors = name_field(metadata={"description": "Uploaded vectors to use instead of training."})
+    min_share_of_best = _share("Of the best neighbour's cosine; 0.8 by default.")
+    min_cosine = _share("0.46 by default.")
+    pos_vote = fields.Boolean(
+        metadata={"description": "Untagged words take their neighbours' part of speech."}
+    )
+
+
+class ThesaurusOptions(Imprint, AltOptions):
+    method = _choice(("default", "encoder", "alt"), load_default="default")
+    word_lists = fields.List(
+        name_field(),
+        validate=validate.Length(max=1000),
+        metadata={"description": "Only their words are headwords and suggestions."},
+    )
+    sources = terms_field(
+        metadata={"description": "The attribution of the corpus, for the headers of exports."}
+    )
+    min_count = _count(1, 10**9, "Rarer words get no entry; 5 by default.")
+    max_suggestions = _count(1, 100, "Synonyms an entry, and as many other suggestions; 10 by default.")
+    min_length = _count(1, 100, "Shorter words are left out.")
+    min_edit_distance = _count(0, 20, "From the headword; 2 by default for alt, otherwise 1.")
+    sound_alike = _choice(
+        ("soundex", "cologne"), metadata={"description": "Drops what sounds like the headword."}
+    )
+
+    @validates_schema
+    def _fit_together(self, given: Json, **_: Any) -> None:
+        if given["method"] != "alt" and (names := given.keys() & _ALT_ONLY):
+            raise ValidationError(dict.fromkeys(names, ("Applies only to the method alt.",)))
+        if "vectors" in given and (names := given.keys() & _TRAINING_ONLY):
+            raise ValidationError(dict.fromkeys(names, ("Uploaded vectors are not trained. Leave it out.",)))
+
+
+_ALT_ONLY, _TRAINING_ONLY = set(AltOptions().fields), set(AltTraining().fields)
+
+
+class NewThesaurus(ThesaurusOptions):
+    name = name_field(required=True)
+
+
+class ThesaurusSchema(Schema):
+    name = fields.String(required=True)
+    options = fields.Dict(required=True)
+    model = fields.Nested(ModelLabel, allow_none=True)
+    summary = fields.Dict(required=True)
+    version = fields.Integer(required=True)
+    error = fields.Dict(allow_none=True)
+    created_at = Moment()
+    updated_at = Moment()
+
+
+class Suggestion(Schema):
+    term = fields.String(required=True)
+    score = fields.Float(required=True)
+    type = _choice(TYPES, required=True)
+    kind = fields.String(
+        allow_none=True, metadata={"description": "variant, abbreviation, long_form or sibling."}
+    )
+    sense = fields.Integer(allow_none=True, metadata={"description": "Synonyms of one sense share a number."})
+    sure = fields.Boolean(metadata={"description": "It goes into a search engine's file by default."})
+    accepted = fields.Boolean()
+
+
+class ThesaurusEntry(Schema):
+    id = fields.String(required=True)
+    headword = fields.String(required=True)
+    forms = fields.List(fields.String(), required=True)
+    pos = fields.String(allow_none=True)
+    count = fields.Integer()
+    related = fields.List(fields.Nested(Suggestion), required=True)
+
+
+class EntryQuery(PageQuery):
+    prefix = fields.String(validate=validate.Length(max=MAX_TERM_LENGTH), load_default="")
+
+
+class LookupQuery(Schema):
+    word = term_field(required=True)
+    word_list = name_field(metadata={"description": "Answer only with words of this list."})
+    limit = count_field(1, 1000, load_default=20)
+
+
+class LookupSchema(Schema):
+    word = fields.String(required=True)
+    entries = fields.List(fields.Nested(ThesaurusEntry), required=True)
+    rejected = fields.List(fields.String(), required=True)
+    nearest = fields.List(fields.String(), metadata={"description": "Close spellings of an unknown word."})
+
+
+class WordPair(Schema):
+    headword = term_field(required=True)
+    term = term_field(required=True)
+    type = _choice(TYPES, allow_none=True, metadata={"description": "What the term is to the headword."})
+
+
+class PairJudgements(Schema):
+    accept = fields.List(fields.Nested(WordPair), load_default=list)
+    reject = fields.List(fields.Nested(WordPair), load_default=list)
+    add = fields.List(fields.Nested(WordPair), load_default=list)
+    undecided = fields.List(fields.Nested(WordPair), load_default=list)
+
+
+class PairJudgementSchema(WordPair):
+    verdict = _choice(VERDICTS, required=True)
+    in_corpus = fields.Boolean(metadata={"description": "The thesaurus still knows both words."})
+
+
+class PairQuery(PageQuery):
+    headword = term_field()
+
+
+class ThesaurusExportQuery(Imprint):
+    format = _choice(FORMATS, load_default="jsonl")
+    min_score = _share("Adds one-way rules for a search engine; thins out the other formats.")
+    base = fields.String(
+        validate=validate.Regexp(r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]{0,1000}\Z'),
+        metadata={"description": "The IRI that SKOS ids are appended to."},
+    )
+
+
+class _Sweep(fields.String):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            sweep = orjson.loads(super()._deserialize(value, *args, **kwargs))
+        except orjson.JSONDecodeError:
+            sweep = None
+        if not isinstance(sweep, dict) or not all(isinstance(runs, list) and runs for runs in sweep.values()):
+            raise ValidationError('Give a JSON object of lists, such as {"window": [5, 8, 12]}.')
+        if sum(map(len, sweep.values())) > MAX_SWEEP_RUNS:
+            raise ValidationError(f"A sweep has up to {MAX_SWEEP_RUNS} values in all.")
+        return sweep
+
+
+class ThesaurusEvaluationQuery(FileQuery):
+    sweep = _Sweep(
+        metadata={"description": 'Options to vary one at a time, as JSON: {"window": [5, 8, 12]}.'}
+    )
+    plots = _choice(("svg", "png", "none"), load_default="svg", metadata={"description": "PNG is in Base64."})

@@ -1,0 +1,17 @@
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.records.corpora import Corpus, CorpusModel
+from termloom_shared.records.thesauri import StoredThesaurus, thesaurus_lane
+
+
+def orders(session: Session, corpus: Corpus, model: CorpusModel) -> list[Order]:
+    """Only deletions make a thesaurus change unasked."""
+    outdated = select(StoredThesaurus).where(
+        StoredThesaurus.corpus_id == corpus.id, StoredThesaurus.model_revision < corpus.purge_revision
+    )
+    return [
+        Order("thesaurus_purge", {"id": record.id}, lane=thesaurus_lane(record.name), model_id=model.id)
+        for record in session.scalars(outdated)
+    ]
