@@ -49,9 +49,10 @@ def time_script(lines: list[str], folder: Path, whole: bool) -> float:
 
 
 @contextmanager
-def fresh_client() -> Iterator[termloom.Client]:
-    with tempfile.TemporaryDirectory() as data:
-        folder = DataFolder.at(Path(data))
+def fresh_client(data: Path | None = None) -> Iterator[termloom.Client]:
+    """Of a newly started server, on a new data folder unless one is given."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = DataFolder.at(data or Path(scratch))
         with (
             LocalServer(folder, "127.0.0.1", 0, print, on_demand=True) as server,
             termloom.Client(server.url, folder.api_key()) as client,
