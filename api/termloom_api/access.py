@@ -98,6 +98,7 @@ def _limit_rate(caller: Caller) -> None:
     if pause := backends().broker.seconds_until_allowed(caller.key_id, rate, _BURST_SECONDS):
         raise TooManyRequests(
             "rate_limited",
-            f"A key may make {rate:g} requests a second. Slow down, or raise TERMLOOM_MAX_REQUESTS_PER_SECOND.",
+            f"A key may make {rate:g} requests a second. Slow down, "
+            "or raise TERMLOOM_MAX_REQUESTS_PER_SECOND.",
             retry_after=math.ceil(pause),
         )

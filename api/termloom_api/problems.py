@@ -74,7 +74,10 @@ def _describe_http(error: HTTPException) -> Json:
         return InvalidInput("invalid_request", " ".join(faults[:_SHOWN_FAULTS])).as_problem()
     details = {
         HTTPStatus.NOT_FOUND: f"There is no route {request.path}. /v1/docs lists them.",
-        HTTPStatus.REQUEST_ENTITY_TOO_LARGE: f"The body is over the limit of {request.max_content_length} bytes.",
+        HTTPStatus.REQUEST_ENTITY_TOO_LARGE: (
+            f"The body is over the limit of {request.max_content_length:,} bytes. Send it in parts, "
+            "or raise TERMLOOM_MAX_UPLOAD_BYTES for files or TERMLOOM_MAX_JSON_BYTES for JSON."
+        ),
     }
     code = "too_large" if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE else status.name.lower()
     return {"status": status.value, "code": code, "detail": details.get(status, error.description)}

@@ -83,7 +83,7 @@ class Broker:
         """What Redis does not take is dropped: to Prometheus, an outage looks like a restart."""
         batch = self.redis.pipeline(transaction=False)
         for key, amount in self.counters.take().items():
-            batch.hincrbyfloat(_COUNTERS, key, amount)  # type: ignore[arg-type]
+            batch.hincrbyfloat(_COUNTERS, key, amount)
         self._try(batch.execute)
 
     def counter_totals(self) -> dict[bytes, bytes]:

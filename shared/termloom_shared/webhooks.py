@@ -31,7 +31,7 @@ def check_address(address: str, allowed_hosts: str) -> None:
     if not any(_allows(entry, host, port) for entry in allowed_hosts.lower().replace(",", " ").split()):
         raise Forbidden(
             "host_not_allowed",
-            f"Webhooks may not go to {host}:{port}. The server's operator can add it to TERMLOOM_WEBHOOK_HOSTS.",
+            f"Webhooks may not go to {host}:{port}. The operator can add it to TERMLOOM_WEBHOOK_HOSTS.",
         )
 
 
@@ -45,7 +45,7 @@ def _allows(entry: str, host: str, port: int) -> bool:
 
 
 def announce(session: Session, job: Job) -> None:
-    """Queues the news that a job has ended. It holds none of the corpus's text: results are fetched by key."""
+    """Queues the news that a job has ended. It holds none of the corpus's text."""
     for webhook in session.scalars(_OF_WORKSPACE, {"workspace": job.workspace}).all():
         if webhook.kinds is None or job.kind in webhook.kinds:
             event = {

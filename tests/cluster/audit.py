@@ -33,7 +33,7 @@ _DUE = """
 _VIOLATIONS = {
     "A job changed after its end": "SELECT * FROM history WHERE was IN ('succeeded', 'failed', 'cancelled')",
     "A job did not succeed": "SELECT * FROM history WHERE became IN ('failed', 'cancelled')",
-    "A finished shard was taken up again": "SELECT * FROM history WHERE became = 'running' AND shard_was_done",
+    "A finished shard was redone": "SELECT * FROM history WHERE became = 'running' AND shard_was_done",
     "A shard's step was published twice": """
         SELECT kind, shard FROM history WHERE became = 'succeeded' AND shard IS NOT NULL
         GROUP BY kind, shard HAVING count(*) > 1

@@ -64,7 +64,7 @@ class Faults:
         self._signal_job_process(chance, signal.SIGSTOP)
 
     def freeze_worker(self, chance, seconds):
-        """Until its leases have lapsed and others have taken over, and then it goes on as if nothing had happened."""
+        """Until its leases have lapsed. Then it goes on as if nothing had happened."""
         self._freeze(self._busy_worker(chance)[0], self._backends.settings.lease_seconds + seconds)
 
     def drain_worker(self, chance, seconds):

@@ -1,4 +1,4 @@
-"""Breaks a loopback cluster while users work: `python -m tests.cluster.harness --faults 228 --seed 1`.
+"""Breaks a loopback cluster while users work: `python -m tests.cluster.harness --faults 228 --wave 6 --seed 2`.
 
 Faults come in overlapping waves. The seed settles their kinds, order, starts and lengths.
 """
@@ -83,15 +83,15 @@ def _strike(faults, wave, users):
 
 def _report(plan, users, retries, recoveries):
     batches = sum(len(seeds) for user in users for seeds in user.batches.values())
+    kinds = [kind for wave in plan for kind, *_ in wave]
+    median, longest = statistics.median(recoveries), max(recoveries)
     return {
-        "Faults": f"{sum(map(len, plan))} of {len({kind for wave in plan for kind, *_ in wave})} kinds, in {len(plan)} waves",
-        "Uploads and builds acknowledged, all intact": f"{batches} each, {batches * BATCH_DOCUMENTS:,} documents",
-        "Judgements acknowledged, all intact": sum(
-            len(terms) for user in users for terms in user.judged.values()
-        ),
-        "Jobs acknowledged, all succeeded and announced by webhook": sum(len(user.jobs) for user in users),
+        "Faults": f"{len(kinds)} of {len(set(kinds))} kinds, in {len(plan)} waves",
+        "Uploads and builds, all intact": f"{batches} each, {batches * BATCH_DOCUMENTS:,} documents",
+        "Judgements, all intact": sum(len(terms) for user in users for terms in user.judged.values()),
+        "Jobs, all succeeded and announced by webhook": sum(len(user.jobs) for user in users),
         "Attempts cut short and run again": retries,
-        "Seconds until work resumed, median and longest": f"{statistics.median(recoveries):.1f}, {max(recoveries):.1f}",
+        "Seconds until work resumed, median and longest": f"{median:.1f}, {longest:.1f}",
     }
 
 
@@ -112,7 +112,11 @@ def main():
         _enter_mount_namespace()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     figures = run(waves(options.faults, options.wave, random.Random(options.seed)))
-    print("| | |\n| --- | --- |", *(f"| {name} | {value} |" for name, value in figures.items()), sep="\n")
+    print(
+        "| Measure | Result |\n| --- | --- |",
+        *(f"| {name} | {value} |" for name, value in figures.items()),
+        sep="\n",
+    )
 
 
 if __name__ == "__main__":

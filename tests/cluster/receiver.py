@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Receiver(ThreadingHTTPServer):
-    """It keeps (headers, body) of each request, and gives the planned (status, headers) first and then 204."""
+    """It keeps each request's (headers, body), and answers the planned (status, headers), then 204."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)

@@ -1,4 +1,4 @@
-"""docker-compose.yml, the Dockerfile and the Kubernetes manifests, as far as they can be checked without an engine."""
+"""docker-compose.yml, the Dockerfile and the Kubernetes manifests, checked without an engine."""
 
 import re
 from importlib.util import find_spec

@@ -48,7 +48,8 @@ app.conf.update(
         },
     },
     worker_consumer=f"{__name__}:Consumer",
-    worker_cancel_long_running_tasks_on_connection_loss=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # Only those acknowledged late: none.
+    worker_enable_prefetch_count_reduction=False,
 )
 
 
@@ -62,11 +63,12 @@ def run(job_id: str) -> None:
 @signals.setup_logging.connect
 def _log_as_json(**_: Any) -> None:
     configure_logging()
-    billiard.util.get_logger().propagate = True
+    pool_log = billiard.util.get_logger()
+    pool_log.handlers, pool_log.propagate = [], True
 
 
 @signals.worker_process_init.connect
 def _preload(**_: Any) -> None:
-    configure_logging()
+    _log_as_json()
     for module in os.environ.get(PRELOAD, "").split():
         import_module(module)

@@ -91,7 +91,8 @@ def _as_failure(error: Exception, job: Job) -> TermloomError:
         return Unavailable("out_of_memory", f"The {job.kind} step ran out of memory. Give the worker more.")
     return TermloomError(
         "internal_error",
-        f"The {job.kind} step met an unexpected {type(error).__name__}. The worker's log has it under job {job.id}.",
+        f"The {job.kind} step met an unexpected {type(error).__name__}. "
+        f"The worker's log has it under job {job.id}.",
     )
 
 

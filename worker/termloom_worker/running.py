@@ -100,7 +100,7 @@ class RunningJob:
         return self.backends.cache.open(found, tables.load, kind)
 
     def reuse(self, recipe: str) -> Artifact | None:
-        """The corpus's artifact of that recipe, which cleanup then leaves alone until this job has ended."""
+        """The corpus's artifact of that recipe, which cleanup then leaves until this job has ended."""
         with self.write() as session:
             if found := find_artifact(session, self.corpus_id, recipe):
                 found.job_id = self._claimed.root_id

@@ -181,8 +181,8 @@ class Ledger:
             return
         subject = f" of shard {job.params['shard']}" if "shard" in job.params else ""
         detail = (
-            f"The {job.kind} step{subject} lost its worker {job.crashes} times. The usual cause is too little "
-            "memory: see the worker's log, give it more memory or fewer slots, and submit the job again."
+            f"The {job.kind} step{subject} lost its worker {job.crashes} times. The usual cause is too "
+            "little memory: see the worker's log, give it more memory or fewer slots, and submit again."
         )
         self.fail(session, job, TermloomError("worker_lost", detail))
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from marshmallow import Schema, fields, validate
+from marshmallow import INCLUDE, Schema, fields, validate
 
 from termloom_shared.settings import RequestLimits
 
@@ -45,6 +45,9 @@ class Moment(fields.DateTime):
 
 class Problem(Schema):
     """An error, as RFC 9457 has it."""
+
+    class Meta:
+        unknown = INCLUDE  # Some carry more, such as `retry_after`.
 
     title = fields.String()
     status = fields.Integer(required=True)

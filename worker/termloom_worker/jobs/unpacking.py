@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from sqlalchemy import Table, exc, exists, insert, select, update
+from sqlalchemy import Table, exc, exists, insert, select, true, update
 from sqlalchemy.orm import Session
 
 from termloom_shared.archives.layout import ARTIFACTS, CONTENTS, DOCUMENTS, SHARDS, artifact_folder
@@ -82,11 +82,11 @@ def _restore(job: RunningJob, folder: Path, header: Json) -> Json:
 
 def _refuse_unless_empty(session: Session, job: RunningJob) -> None:
     for table in (table for table in CONTENTS if "corpus_id" in table.c):
-        visible = Shard.state != ShardState.STAGED if table is SHARDS else True
+        visible = Shard.state != ShardState.STAGED if table is SHARDS else true()
         if session.scalar(select(exists().where(table.c.corpus_id == job.corpus_id, visible))):
             raise Conflict(
                 "corpus_not_empty",
-                f"Corpus {job.corpus.name} is not empty, and an import replaces nothing. Choose another name.",
+                f"Corpus {job.corpus.name} is not empty, and an import replaces nothing. Use another name.",
             )
 
 

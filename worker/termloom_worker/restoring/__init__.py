@@ -6,5 +6,6 @@ from termloom_shared.errors import InvalidInput
 def invalid(cause: str) -> InvalidInput:
     return InvalidInput(
         "invalid_archive",
-        f"The file is not a whole Termloom archive: {cause.rstrip('.')}. Make one with `termloom archive export`.",
+        f"The file is not a whole Termloom archive: {cause.rstrip('.')}. "
+        "Make one with `termloom archive export`.",
     )

@@ -24,7 +24,7 @@ _LARGEST_HEADER = 32 * MIB
 class _SmallReads:
     """tarfile reads an extended header whole, however long it claims to be."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: zstd.ZstdFile) -> None:
         self._file, self.seek, self.tell = file, file.seek, file.tell
 
     def read(self, size: int) -> bytes:
@@ -42,16 +42,9 @@ def extract(path: Path, folder: Path, settings: Settings, progress: Progress) ->
             reader: Any = _SmallReads(content)
             with tarfile.open(fileobj=reader, mode="r:") as archive:
                 header = _read_header(archive)
-                while member := archive.next():
-                    if (
-                        member.offset_data + member.size > room
-                        or len(archive.members) > settings.max_upload_files
-                    ):  # type: ignore[attr-defined]
-                        raise LimitExceeded(
-                            "archive_too_large",
-                            f"The archive unpacks to over {room:,} bytes or {settings.max_upload_files:,} files. "
-                            "Raise TERMLOOM_MAX_EXPANDED_BYTES, _MAX_EXPANSION_RATIO or _MAX_UPLOAD_FILES.",
-                        )
+                for count, member in enumerate(iter(archive.next, None)):
+                    if member.offset_data + member.size > room or count >= settings.max_upload_files:
+                        raise _too_large(room, settings)
                     _write(archive, member, folder)
                     progress(file.tell(), size)
             if len(content.read(CHUNK_BYTES)) == CHUNK_BYTES:  # The checksum is compared at the end.
@@ -59,6 +52,14 @@ def extract(path: Path, folder: Path, settings: Settings, progress: Progress) ->
     except (zstd.ZstdError, tarfile.TarError, EOFError, ValueError, RecursionError) as error:
         raise invalid(str(error)) from error
     return header
+
+
+def _too_large(room: int, settings: Settings) -> LimitExceeded:
+    return LimitExceeded(
+        "archive_too_large",
+        f"The archive unpacks to over {room:,} bytes or {settings.max_upload_files:,} files. "
+        "Raise TERMLOOM_MAX_EXPANDED_BYTES, TERMLOOM_MAX_EXPANSION_RATIO or TERMLOOM_MAX_UPLOAD_FILES.",
+    )
 
 
 def _read_header(archive: tarfile.TarFile) -> Json:
