@@ -1,4 +1,4 @@
-"""How time and memory grow: builds of a tenth and all of wiki_en, a 2 GB upload, and two million documents."""
+"""How time and memory grow: a tenth and all of wiki_en, a 2 GB upload, and two million documents."""
 
 import argparse
 import gzip

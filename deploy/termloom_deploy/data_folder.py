@@ -3,6 +3,8 @@
 import fcntl
 import os
 import secrets
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -10,6 +12,8 @@ from urllib.parse import quote
 
 import platformdirs
 from filelock import FileLock, Timeout
+
+_LOG_BYTES = 20 * 2**20
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,13 @@ class DataFolder:
     def url_file(self) -> Path:
         """Present while the server is ready."""
         return self.path / "url"
+
+    def rotate_log(self) -> None:
+        """By copying, since several processes have it open."""
+        with suppress(OSError):
+            if self.log_file.stat().st_size > _LOG_BYTES:
+                shutil.copyfile(self.log_file, f"{self.log_file}.1")
+                os.truncate(self.log_file, 0)
 
     def server_lock(self, timeout: float) -> FileLock:
         return FileLock(self.path / "server.lock", timeout=timeout)

@@ -32,10 +32,12 @@ class LocalServer:
     def __init__(
         self, folder: DataFolder, host: str, port: int, say: Callable[[str], None], on_demand: bool = False
     ) -> None:
-        """A server started `on_demand` logs to a file, and outlives its starter while other commands use it."""
+        """A server started `on_demand` outlives its starter while other commands use it."""
         self.folder, self.url = folder, ""
         self._arguments = [str(folder.path), host, str(port), str(int(on_demand))]
-        self._say, self._on_demand = say, on_demand
+        self._say = say
+        # A line for every request would bury what a person at a terminal needs to see.
+        self._logs_to_file = on_demand or sys.stderr.isatty()
 
     def __enter__(self) -> "LocalServer":
         with self.folder.log_file.open("a") as log:
@@ -44,7 +46,7 @@ class LocalServer:
                 [sys.executable, "-P", "-m", "termloom_deploy.supervisor", *self._arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=log if self._on_demand else None,
+                stderr=log if self._logs_to_file else None,
                 start_new_session=True,
             )
         try:
@@ -83,7 +85,7 @@ class LocalServer:
             if event == "failed":
                 raise LaunchError(text)
             self._say(text)
-        where = f"in {self.folder.log_file}" if self._on_demand else "above"
+        where = f"in {self.folder.log_file}" if self._logs_to_file else "above"
         raise LaunchError(f"The server stopped unexpectedly. Its log is {where}.")
 
 

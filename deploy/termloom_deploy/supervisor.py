@@ -130,6 +130,7 @@ def _watch(folder: DataFolder, children: list[Child], listener: socket.socket) -
     while not select.select([sys.stdin], [], [], 0.5 if ready else 0.05)[0]:
         for child in children:
             child.revive()
+        folder.rotate_log()
         if not ready and (ready := _is_healthy(host, port)):
             url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
             folder.url_file.write_text(url)
