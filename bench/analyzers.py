@@ -3,9 +3,6 @@
 Speeds are tokens a second of processor time, with models loaded, from text to finished layers.
 """
 
-import gzip
-import json
-import os
 import time
 from pathlib import Path
 
@@ -15,6 +12,7 @@ import spacy
 from thinc.api import use_ops
 from threadpoolctl import threadpool_limits
 
+from bench.common import corpus_file, data_file, print_header, print_row, read_rows
 from termloom_services.analysis.analyzer import Analyzer
 from termloom_services.analysis.choice import candidates, load_analyzer
 from termloom_services.analysis.conllu import given_layers, given_tokens
@@ -39,11 +37,10 @@ SPACY_SHARE = 20  # spaCy gets every twentieth paragraph.
 
 def read_texts(path: Path, characters: int) -> list[str]:
     texts = []
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        for line in lines:
-            texts.append(json.loads(line)["text"])
-            if (characters := characters - len(texts[-1])) <= 0:
-                break
+    for row in read_rows(path):
+        texts.append(row["text"])
+        if (characters := characters - len(texts[-1])) <= 0:
+            break
     return texts
 
 
@@ -90,24 +87,18 @@ def agreement(analyzer: Analyzer, treebank: Path) -> list[str]:
 
 
 def main() -> None:
-    data = Path(os.environ["TERMLOOM_BENCH_DATA"])
-    print("| Analyzer | Language | Tokens/s | `nlp.pipe` | Ratio | Lemmas | Heads | Labelled heads |")
-    print("| --- | --- |" + " ---: |" * 6)
+    measures = "Lemmas", "Heads", "Labelled heads"
+    print_header("Analyzer", "Language", "Tokens/s", "`nlp.pipe`", "Ratio", *measures, labels=2)
     for name, language, corpus, characters in RUNS:
         [pin] = candidates(language, name)
         model = local_model(pin, downloads_folder()) if pin.package else None
-        analyzer, texts = (
-            load_analyzer(pin, model),
-            read_texts(data / "corpora" / f"{corpus}.jsonl.gz", characters),
-        )
+        analyzer, texts = load_analyzer(pin, model), read_texts(corpus_file(corpus), characters)
         with threadpool_limits(1):
             ours, theirs = speed(analyzer, texts), spacy_speed(model, texts) if model else None
             treebank = TREEBANKS.get(language)
-            quality = agreement(analyzer, data / "formats" / "ud" / treebank) if treebank else [""] * 3
+            quality = agreement(analyzer, data_file(f"formats/ud/{treebank}")) if treebank else [""] * 3
         against = [f"{round(theirs, -2):,.0f}", f"{ours / theirs:.1f}"] if theirs else ["", ""]
-        print(
-            "|", " | ".join([name, language, f"{round(ours, -3):,.0f}", *against, *quality]), "|", flush=True
-        )
+        print_row(name, language, f"{round(ours, -3):,.0f}", *against, *quality)
 
 
 if __name__ == "__main__":

@@ -11,13 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import termloom
-from termloom_deploy.data_folder import DataFolder
-from termloom_deploy.launcher import LocalServer
+from bench.common import ONE_THREAD, corpus_file, fresh_client, print_header, print_row
 from termloom_services.analysis.choice import candidates
 from termloom_shared.settings import downloads_folder, usable_cores
 from termloom_worker.analyzer_models import local_model
@@ -42,22 +38,10 @@ def time_script(lines: list[str], folder: Path, whole: bool) -> float:
         model,
         write_lines(folder / "sample.jsonl", sample),
     ]
-    one_thread = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # For each process.
+    one_thread = os.environ | ONE_THREAD  # For each process.
     started = time.perf_counter()
     working = float(subprocess.run(command, env=one_thread, check=True, stdout=subprocess.PIPE).stdout)
     return time.perf_counter() - started + working * (size / sum(map(len, sample)) - 1)
-
-
-@contextmanager
-def fresh_client(data: Path | None = None) -> Iterator[termloom.Client]:
-    """Of a newly started server, on a new data folder unless one is given."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = DataFolder.at(data or Path(scratch))
-        with (
-            LocalServer(folder, "127.0.0.1", 0, print, on_demand=True) as server,
-            termloom.Client(server.url, folder.api_key()) as client,
-        ):
-            yield client
 
 
 def time_termloom(lines: list[str], folder: Path) -> tuple[float, float, float]:
@@ -92,17 +76,17 @@ def main() -> None:
     parser.add_argument("corpora", nargs="*", default=["bc5cdr"], help="English ones, such as wiki_en_5m")
     parser.add_argument("--whole", action="store_true", help="run the script on all of a large corpus")
     options = parser.parse_args()
-    print(f"| Corpus ({usable_cores()} cores) | Script | Termloom | Ratio | First expansion | 1% more |")
-    print("| --- |" + " ---: |" * 5)
+    print_header(
+        f"Corpus ({usable_cores()} cores)", "Script", "Termloom", "Ratio", "First expansion", "1% more"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for number, name in enumerate(options.corpora):
-            path = Path(os.environ["TERMLOOM_BENCH_DATA"]) / "corpora" / f"{name}.jsonl.gz"
-            with gzip.open(path, "rt", encoding="utf-8") as file:
+            with gzip.open(corpus_file(name), "rt", encoding="utf-8") as file:
                 lines = file.readlines()
             if not number:
                 warm_up(lines, folder)
-            print(f"| {name} | {compare(lines, folder, options.whole)} |", flush=True)
+            print_row(name, compare(lines, folder, options.whole))
 
 
 def compare(lines: list[str], folder: Path, whole: bool) -> str:

@@ -16,9 +16,7 @@ import mwparserfromhell
 from gensim.corpora.wikicorpus import extract_pages, filter_wiki
 from gensim.test.utils import datapath
 
-import termloom
-from termloom_deploy.data_folder import DataFolder
-from termloom_deploy.launcher import LocalServer
+from bench.common import fresh_client, print_header, print_row
 from termloom_services.reading.documents import ReadOptions, read_documents
 
 DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
@@ -57,7 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2_000_000)
     count = parser.parse_args().rows
-    print("| Work | Seconds | Speed |\n| --- | --- | --- |")
+    print_header("Work", "Seconds", "Speed")
     with tempfile.TemporaryDirectory() as scratch:
         dump, rows = Path(scratch, "dump.xml"), Path(scratch, "rows.jsonl")
         dump.write_bytes(bz2.decompress(Path(datapath(DUMP)).read_bytes()))
@@ -71,18 +69,16 @@ def main() -> None:
         for name, work in strippers.items():
             seconds = cpu_seconds(work, 3)
             speed = dump.stat().st_size / 1e6 / seconds
-            print(f"| MediaWiki, {name} (CPU) | {seconds:.2f} | {speed:.1f} MB/s |")
+            print_row(f"MediaWiki, {name} (CPU)", f"{seconds:.2f}", f"{speed:.1f} MB/s")
 
         def report(work: str, seconds: float) -> None:
-            print(f"| {count:,} JSON Lines rows, {work} | {seconds:.1f} | {count / seconds:,.0f} rows/s |")
+            print_row(
+                f"{count:,} JSON Lines rows, {work}", f"{seconds:.1f}", f"{count / seconds:,.0f} rows/s"
+            )
 
         write_rows(rows, count)
         report("read (CPU)", cpu_seconds(lambda: read(rows), 1))
-        folder = DataFolder.at(Path(scratch, "server"))
-        with (
-            LocalServer(folder, "127.0.0.1", 0, lambda line: None, on_demand=True) as server,
-            termloom.Client(server.url, folder.api_key()) as client,
-        ):
+        with fresh_client() as client:
             corpus = client.corpora.create("rows")
             for work, outcome in (("uploaded and stored", "added"), ("sent again", "unchanged")):
                 started = time.monotonic()

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from termloom_services.reading.formats import READERS
 from termloom_services.reading.wikitext import plain_text
+from tests.pdf import pdf
 
 SITE = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/"><siteinfo><dbname>dewiki</dbname>
 <namespace key="0" /><namespace key="6">Datei</namespace>
@@ -17,21 +18,6 @@ SITE = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/"><siteinfo
 def page(title, markup, namespace=0, extra=""):
     text = f"<text>{escape(markup)}</text>" if markup else '<text bytes="0"/>'
     return f"<page><title>{title}</title><ns>{namespace}</ns>{extra}<revision>{text}</revision></page>"
-
-
-def pdf(*pages):
-    """A page is its lines, or None for a picture."""
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
-    for lines in pages:
-        drawn = "".join(f"({line}) Tj T* " for line in lines or ())
-        content = f"BT /F 11 Tf 14 TL 50 750 Td {drawn}ET" if lines else "BI /W 1 /H 1 /CS /G /BPC 8 ID x EI"
-        objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
-        resources = "/Resources<</Font<</F 3 0 R>>>>/MediaBox[0 0 600 800]"
-        objects.append(f"<</Type/Page/Parent 2 0 R{resources}/Contents {len(objects)} 0 R>>")
-    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
-    objects[1] = f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"
-    body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
 
 
 def test_a_dump_gives_its_articles_only(read):
