@@ -4,9 +4,6 @@ gensim is timed in both of its input modes and the faster counts. Its vocabulary
 """
 
 import argparse
-import gzip
-import json
-import os
 import re
 import tempfile
 import time
@@ -17,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 from gensim.models import KeyedVectors, word2vec
 
+from bench.common import corpus_file, data_file, read_rows
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.threads import core_count
 from termloom_services.vectors.word2vec import train
@@ -26,14 +24,13 @@ MIN_COUNT = 5
 
 def read_paragraphs(path: Path, words: int) -> list[list[str]]:
     paragraphs = []
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        for line in lines:
-            for paragraph in json.loads(line)["text"].lower().splitlines():
-                if tokens := re.findall(r"\w+", paragraph):
-                    paragraphs.append(tokens)
-                    words -= len(tokens)
-            if words <= 0:
-                break
+    for document in read_rows(path):
+        for paragraph in document["text"].lower().splitlines():
+            if tokens := re.findall(r"\w+", paragraph):
+                paragraphs.append(tokens)
+                words -= len(tokens)
+        if words <= 0:
+            break
     return paragraphs
 
 
@@ -80,9 +77,8 @@ def main() -> None:
     parser.add_argument("--architectures", nargs="+", default=["skipgram", "cbow"])
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy with other work")
     args = parser.parse_args()
-    data = Path(os.environ["TERMLOOM_BENCH_DATA"])
     clock = time.process_time if args.cpu_time else time.perf_counter
-    paragraphs = read_paragraphs(data / "corpora/wiki_en.jsonl.gz", args.words)
+    paragraphs = read_paragraphs(corpus_file("wiki_en"), args.words)
     print(f"{sum(map(len, paragraphs)):,} words, {args.epochs} epochs, {args.threads} threads\n")
     print(
         "| Model | Dimensions | Termloom s | gensim list s | gensim file s | Speed-up "
@@ -101,7 +97,9 @@ def main() -> None:
                 cells = [architecture, dimensions, *(f"{seconds:.2f}" for seconds, _ in (ours, *theirs))]
                 cells.append(f"{faster[0] / ours[0]:.1f}x")
                 for name in ("simlex999.txt", "wordsim353.tsv"):
-                    rhos = [v.evaluate_word_pairs(data / "lexicons" / name)[1][0] for _, v in (ours, faster)]
+                    rhos = [
+                        v.evaluate_word_pairs(data_file(f"lexicons/{name}"))[1][0] for _, v in (ours, faster)
+                    ]
                     cells.append("{:.3f} ({:.3f})".format(*rhos))
                 print("|", " | ".join(map(str, cells)), "|", flush=True)
 

@@ -40,8 +40,8 @@ _USEFUL_MEMBER = re.compile(
     r"(^|/)(data\.(noun|verb|adj|adv)|[^/.][^/]*\.(dat|csv|tsv|jsonl)|[^/]*thesaurus[^/]*\.txt)$"
 )
 _FORMATS = (
-    "Send OpenThesaurus text, a MyThes .dat, WordNet's data files, Wiktionary as JSON Lines, or a table with the "
-    "columns headword, term and perhaps type."
+    "Send OpenThesaurus text, a MyThes .dat, WordNet's data files, Wiktionary as JSON Lines, or a "
+    "table with the columns headword, term and perhaps type."
 )
 
 

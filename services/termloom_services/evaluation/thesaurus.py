@@ -91,7 +91,7 @@ def evaluate(thesaurus: Thesaurus, reference: Reference) -> Json:
     if not compared.common:
         raise InvalidInput(
             "no_common_words",
-            "The reference has no pair of synonyms whose words the thesaurus knows. Check its language and format.",
+            "The reference has no pair of synonyms that the thesaurus knows. Check its language and format.",
         )
     bands = []
     for low, high in pairwise(_BANDS):

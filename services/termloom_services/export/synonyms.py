@@ -56,6 +56,7 @@ def solr_chunks(rules: Rules, title: str) -> Iterator[bytes]:
     header = [
         f"# {' '.join(title.split())}",
         f"# {len(rules.lines)} rules. {rules.left_out} suggested pairs were left out.",
+        "# Apply them after lowercasing, and before any filter that removes stop words.",
     ]
     return text_chunks(f"{line}\n" for line in [*header, *rules.lines])
 

@@ -59,7 +59,10 @@ def suggest(
     # ending, which may turn a person into an office.
     kindred = np.isin(clues.shape, (Shape.ALIKE, Shape.EXTENDED))
     plain &= (clues.alias > 0) | (kindred & np.isin(pos[pairs.row], (Pos.ADJ, Pos.ADV, Pos.VERB)))
-    sure = (link == Link.VARIANT) | (plain & (odds >= _SURE))
+    # A search engine gets from "bright color" to "bright colour" by the rule for the one word.
+    spaces = np.array([word.count(" ") for word in words])
+    by_its_words = (spaces[pairs.row] > 0) & (spaces[pairs.row] == spaces[pairs.target])
+    sure = ((link == Link.VARIANT) & ~by_its_words) | (plain & (odds >= _SURE))
     odds = np.where(link == Link.VARIANT, np.maximum(odds, 2), odds)
     score = np.where(link <= Link.LONG_FORM, expit(odds), np.minimum(pairs.closeness / 2, 1)).astype(
         np.float32

@@ -21,6 +21,7 @@ from termloom_shared.plain import Progress, no_progress
 _MOST_OCCURRENCES = 10_000  # More of one word add time and next to nothing else.
 _MOST_AS_MODIFIER = 20
 _PASSAGE_SENTENCES = 8
+_NEVER_THINNED = 250  # A small corpus has no occurrences to spare.
 _TRAINED_TOKENS = 40_000_000
 
 
@@ -74,8 +75,9 @@ def train_topics(text: Text, lexicon: Lexicon, *, progress: Progress = no_progre
         tokens[first + units.start] = units.phrase
     starts = np.concatenate([text.tokens.sentence_starts[:-1], size + text.tokens.sentence_starts])
     epochs = int(np.clip(_TRAINED_TOKENS // max(1, len(single) * 2), 1, 15))
+    sample = max(1e-4, _NEVER_THINNED / max(1, len(single)))
     # One thread, so that the same corpus gives the same thesaurus.
-    settings = Word2Vec(dimensions=96, sample=1e-4, epochs=epochs, threads=1)
+    settings = Word2Vec(dimensions=96, sample=sample, epochs=epochs, threads=1)
     matrix = train(tokens, starts, len(lexicon.words), settings, progress=progress)
     trained, weights = matrix.any(axis=1), np.minimum(lexicon.words.count, 100).astype(np.float32)
     matrix[trained] -= weights @ matrix / max(1, weights.sum())

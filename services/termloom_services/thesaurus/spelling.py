@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter, defaultdict
 from enum import IntEnum, auto
 from itertools import combinations
-from os.path import commonprefix
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from termloom_services.thesaurus.languages import Language, choices
 
@@ -70,7 +70,7 @@ def _by_stem(
     for rows in _families([word[:_STEM] if word.isalpha() else "" for word in words], groups):
         for a, b in combinations(rows[:_LARGEST_FAMILY], 2):
             short, long = sorted((words[a], words[b]), key=len)
-            stem = len(commonprefix((short, long)))
+            stem = Prefix.similarity(short, long)
             if short == long or 3 * stem < 2 * len(short):
                 continue
             role, other = (

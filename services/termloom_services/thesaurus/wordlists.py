@@ -77,7 +77,8 @@ def _dictionary_words(
         raise InvalidInput(
             "wrong_dictionary_language",
             f"{filename} goes from {dictionary.source_language or 'an unstated language'} to "
-            f"{dictionary.target_language or 'an unstated language'}, and the corpus is in {language or 'none yet'}. "
+            f"{dictionary.target_language or 'an unstated language'}, and the corpus's language "
+            f"is {language or 'not known yet'}. "
             "Send another dictionary, or set `side` to headwords or translations.",
         )
     if side == "headwords":

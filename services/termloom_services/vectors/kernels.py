@@ -27,7 +27,7 @@ def _sigmoid(score: float) -> float:
 def _draw(
     targets: np.ndarray, wanted: int, noise: np.ndarray, at: int, outputs: np.ndarray, negatives: int
 ) -> tuple[int, int]:
-    """Fills `targets` with the wanted word and other ones. Returns how many, and the next place in `noise`."""
+    """Fills `targets` with the wanted word and others. Returns how many, and the next place in `noise`."""
     if at + 2 * negatives > len(noise):
         at = 0
     targets[0], count = wanted, 1

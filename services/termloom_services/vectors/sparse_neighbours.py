@@ -21,7 +21,7 @@ def likely_nearest(
 ) -> np.ndarray:
     """For each query row, up to k other candidate rows (then -1) with large dot products, in no order.
 
-    Only the largest values of each row and column count, so the time grows with the rows and not their square.
+    Only the largest values of each row and column count, so the time grows linearly with the rows.
     """
     rows = _arrays(_strongest(matrix[queries], _STRONGEST_OF_ROW))
     columns = _arrays(_strongest(matrix[candidates].T.tocsr(), _STRONGEST_OF_COLUMN))

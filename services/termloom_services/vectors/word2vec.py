@@ -118,7 +118,7 @@ class _Network:
         if not np.isfinite(self.vectors).all():
             raise InvalidInput(
                 "training_diverged",
-                f"Training diverged at a learning rate of {settings.first_learning_rate}. Choose a lower one.",
+                f"Training diverged at the learning rate {settings.first_learning_rate}. Lower it.",
             )
         return np.ascontiguousarray(self.vectors)
 

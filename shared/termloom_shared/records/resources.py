@@ -30,5 +30,5 @@ def find_resource(session: Session, corpus_id: str, kind: str, name: str) -> Res
         return record
     raise NotFound(
         f"{kind}_not_found",
-        f"The corpus has no {kind.replace('_', ' ')} named {name!r}. Check the name, or upload the file first.",
+        f"The corpus has no {kind.replace('_', ' ')} named {name!r}. Check the name, or upload it.",
     )
