@@ -2,6 +2,7 @@
 
 import json
 import random
+import ssl
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -37,6 +38,8 @@ class Transport:
             base_url=f"{self.url}/v1",
             headers={"Authorization": f"Bearer {api_key.strip()}"} if api_key.strip() else {},
             timeout=httpx.Timeout(timeout, connect=10),
+            # Loading certificates is a tenth of a command's start. Plain HTTP gets a context that trusts none.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if self.url.startswith("http://") else True,
             # A proxy from the environment cannot reach this machine's loopback, and must not see the key.
             mounts={f"all://{host}": None for host in ("127.0.0.1", "localhost", "[::1]")},
         )
