@@ -1,5 +1,6 @@
 """Trains the default method's classifier: wording, the corpus's word on each argument, and calibration."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +42,8 @@ def train(candidates: Candidates, pool: Pool, evidence: Evidence, expected: Expe
     unseen = pool.scores_at(wording[pool.rows], held_out[judged])
     trust = _context_weights(unseen, context[judged] - context.mean(axis=0), evidence.accepted)
     score = (wording + context @ trust)[pool.rows]
-    calibration = calibrated(pool.ranks(score, unseen + context[judged] @ trust))
+    judged_ranks = pool.ranks(score, unseen + context[judged] @ trust)
+    calibration = calibrated(judged_ranks)
 
     # What the arguments say about the unlabelled candidates teaches wordings that no label shows.
     guess = expit(_SHARPENING * logit(calibration.at(pool.ranks(score, score)).clip(1e-4, 1 - 1e-4)))
@@ -49,25 +51,24 @@ def train(candidates: Candidates, pool: Pool, evidence: Evidence, expected: Expe
     weight[labels.rows] = 0
     pool.add_common_columns()
     guessed = Labels(labels.sampled, labels.positive + weight * guess, labels.negative + weight * (1 - guess))
+    if len(judged):
+        # The ranks so far miss what self-training adds. These are flattered, since the guesses come from the
+        # judgements. The truth lies between.
+        taught = pool.fit(guessed.scaled(~np.isin(pool.rows, judged)), prevalence)
+        score = taught.scores(candidates.features, candidates.cues) + context @ trust
+        calibration = calibrated((judged_ranks + pool.ranks(score[pool.rows], score[judged])) / 2)
     weights = pool.fit(guessed, prevalence)
     wording = weights.scores(candidates.features, candidates.cues)
     score = wording + _context(candidates, wording, evidence) @ trust
 
-    known = []
-    probability = _probability(wording, evidence)
-    for groups, for_size, for_support in zip(candidates.groups, (*trust[:2], 0), trust[2:], strict=True):
-        values = np.zeros(len(groups.keys))
-        values[groups.of_candidates] = for_size * np.log(groups.sizes()) + for_support * groups.support(
-            probability, own=True
-        )
-        known.append(Values.nonzero(groups.keys, values))
+    heads, tails, pairs = _known_arguments(candidates, _probability(wording, evidence), trust)
     knots = pool.scores_at(score[pool.rows], RANKS[::-1])
     classifier = Classifier(
         Values.nonzero(candidates.feature_keys, weights.features),
         weights.cues.tolist(),
-        known[0],
-        known[1],
-        known[2],
+        heads,
+        tails,
+        pairs,
         (knots - weights.intercept).tolist(),
         calibration.at(pool.ranks(score[pool.rows], knots)).tolist(),
     )
@@ -94,6 +95,15 @@ def _context(candidates: Candidates, wording: np.ndarray, evidence: Evidence) ->
     probability = _probability(wording, evidence)
     sizes = (np.log(groups.sizes()) for groups in (candidates.heads, candidates.tails))
     return np.column_stack([*sizes, *(groups.support(probability) for groups in candidates.groups)])
+
+
+def _known_arguments(candidates: Candidates, probability: np.ndarray, trust: np.ndarray) -> Iterator[Values]:
+    """The context of each head, tail and pair, for a mention in new text."""
+    for groups, for_size, for_support in zip(candidates.groups, (*trust[:2], 0), trust[2:], strict=True):
+        values = np.zeros(len(groups.keys))
+        support = groups.support(probability, own=True)
+        values[groups.of_candidates] = for_size * np.log(groups.sizes()) + for_support * support
+        yield Values.nonzero(groups.keys, values)
 
 
 def _context_weights(wording: np.ndarray, context: np.ndarray, accepted: np.ndarray) -> np.ndarray:

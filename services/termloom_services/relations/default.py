@@ -69,7 +69,10 @@ def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
     )
     copies = np.bincount(candidates.original, minlength=len(candidates))
     questions = best_questions(pool, unsure, fresh if fresh.any() else askable, copies, evidence.labels.rows)
-    doubts, counts = (np.bincount(mentions.pattern, v, len(ids)) for v in (doubt(unsure) * askable, askable))
+    open_rows = askable & ~start.stated(candidates)
+    doubts, counts = (
+        np.bincount(mentions.pattern, v, len(ids)) for v in (doubt(unsure) * open_rows, open_rows)
+    )
     worth = doubts / (counts + _FEW_MENTIONS) * np.where(candidates.worded, 1, _WORDLESS_WORTH)
     return Lesson(rules, confidence, questions, worth)
 
