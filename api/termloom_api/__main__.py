@@ -11,11 +11,20 @@ from termloom_shared.logs import configure_logging
 from termloom_shared.revisions import await_database
 from termloom_shared.settings import Settings
 
+_DRAINED_BYTES = 2**16
+
 
 class _JsonLogger(Logger):
     def setup(self, cfg: Any) -> None:
         self.loglevel = logging.WARNING
         self.error_log.propagate = True
+
+
+def _close_after_large_body(worker: Any, request: Any) -> None:
+    """gunicorn drops a connection whose large body was refused unread. This way it tells the client so."""
+    headers = dict(request.headers)
+    if "TRANSFER-ENCODING" in headers or int(headers.get("CONTENT-LENGTH", 0)) >= _DRAINED_BYTES:
+        request.force_close()
 
 
 class Server(BaseApplication):
@@ -31,6 +40,7 @@ class Server(BaseApplication):
             "workers": settings.api_processes,
             "worker_class": "gthread",
             "threads": settings.api_threads,
+            "pre_request": _close_after_large_body,
             "keepalive": 75,
             "timeout": 120,
             "graceful_timeout": 5,

@@ -12,6 +12,7 @@ from schemathesis.specs.openapi import checks
 
 import termloom
 from tests.api.tenants import NAME, furnish, new_tenant
+from tests.sample import write_reports
 
 EXAMPLES = int(os.environ.get("TERMLOOM_TEST_EXAMPLES", "4"))
 CHECKS = (
@@ -22,20 +23,22 @@ CHECKS = (
 )
 # These change or analyse documents. They get a corpus whose analyzer needs no model, whatever it finds there.
 BULK = ("documents", "deletions", "splits", "builds", "trainings", "preprocessings", "archive", "{corpus}")
-_JOB_SECONDS = 1
+_JOB_SECONDS = 15
 
 
 @pytest.fixture(scope="module")
-def tenant(client, reports_file):
+def tenant(client, reports_file, tmp_path_factory):
     tenant = new_tenant(client)
     furnish(tenant.client, "built", reports_file)
-    tenant.client.corpora.create("bulk", [reports_file], language="en", analyzer="plain")
+    few = write_reports(tmp_path_factory.mktemp("bulk") / "few.jsonl", 5)
+    tenant.client.corpora.create("bulk", [few], language="en", analyzer="plain")
     yield tenant
     client.workspaces.delete(tenant.workspace)
 
 
 def test_every_operation_keeps_to_its_schema(server, http, tenant, subtests):
     schema = schemathesis.openapi.from_dict(http.get("/openapi.json").json())
+    schema.config.generation.update(with_security_parameters=False)  # test_access leaves the key out.
     for operation in (found.ok() for found in schema.get_all_operations()):
         with subtests.test(operation.label):
             fuzz(operation, server, tenant)

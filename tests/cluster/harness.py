@@ -1,4 +1,4 @@
-"""Breaks a loopback cluster while users work: `python -m tests.cluster.harness --faults 228 --wave 6 --seed 2`.
+"""Breaks a cluster while users work: `python -m tests.cluster.harness --faults 228 --wave 6 --seed 2`.
 
 Faults come in overlapping waves. The seed settles their kinds, order, starts and lengths.
 """

@@ -84,6 +84,7 @@ def test_an_upload_past_the_limit_leaves_no_file(site, tenant, announced):
         "/corpora/c/documents?filename=a.txt", content=content if announced else iter([content])
     )
     assert (answer.status_code, answer.json()["code"]) == (413, "too_large")
+    assert answer.headers["Connection"] == "close"  # Or the client's next request would meet a dead one.
     assert not [path for path in site.data.glob("store/corpora/*/*/data*") if path.stat().st_size >= 2**23]
 
 

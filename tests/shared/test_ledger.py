@@ -139,7 +139,7 @@ def test_crashes_use_up_attempts_and_outages_do_not(desk):
         assert desk.claim(job)
         desk.do("put_back", job)
         desk.lapse_leases()
-    for _ in range(3):
+    for _ in range(5):
         assert desk.claim(job)
         desk.lapse_leases()
     assert desk.job(job).error["code"] == "worker_lost"

@@ -4,6 +4,7 @@ import pytest
 
 from termloom_shared.cleanup import clean_corpus
 from termloom_shared.errors import TermloomError
+from termloom_shared.outages import Outage
 from termloom_shared.records.corpora import Corpus, CorpusModel
 from termloom_shared.storage.cache import ArtifactCache
 from termloom_shared.storage.publishing import publish, reserve_prefix
@@ -68,3 +69,11 @@ def test_cleanup_keeps_only_what_the_current_model_needs(backends, put, tmp_path
     clean_corpus(backends, "c")
     assert stored_contents(tmp_path) == [b"new part", b"new text"]
     assert backends.cache.held() == []
+
+
+def test_a_full_scratch_disk_is_an_outage_even_without_an_errno(backends, monkeypatch):
+    with pytest.raises(OSError), backends.cache.scratch():
+        raise OSError("9 requested and 4 written")
+    monkeypatch.setattr("termloom_shared.storage.cache._FULL_BYTES", 2**62)
+    with pytest.raises(Outage), backends.cache.scratch():
+        raise OSError("9 requested and 4 written")

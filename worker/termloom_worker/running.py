@@ -84,7 +84,7 @@ class RunningJob:
         self.record.model_id = self.model_id = model_id
 
     def fan_out(self, step: str, stage: str, orders: Callable[[], Sequence[Order]]) -> list[Json]:
-        """The results of child jobs, in order. The first call for a step starts them and suspends this job."""
+        """The results of child jobs, in order. A step's first call starts them and suspends this job."""
         with self.read() as session:
             children = select(Job.result).where(Job.parent_id == self.id, Job.step == step)
             if results := session.scalars(children.order_by(Job.number)).all():

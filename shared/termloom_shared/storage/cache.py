@@ -3,6 +3,7 @@
 import fcntl
 import logging
 import os
+import shutil
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from termloom_shared.counters import Counters
+from termloom_shared.outages import Outage
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.storage.store import Checksum, Store, chunks_of, remove_folder
 
@@ -24,6 +26,7 @@ Stamp = tuple[tuple[int, int, int], ...]
 # A folder that was just handed out may not have been opened yet.
 _IN_USE_SECONDS = 60
 _CHECKED_ENTRIES = 10_000
+_FULL_BYTES = 2**26
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +55,12 @@ class ArtifactCache:
         with TemporaryDirectory(dir=self._scratch) as parent, _holding(Path(parent)):
             folder = Path(parent) / "files"
             folder.mkdir()
-            yield folder
+            try:
+                yield folder
+            except OSError as error:  # numpy reports a full disk without its errno.
+                if shutil.disk_usage(parent).free < _FULL_BYTES:
+                    raise Outage(f"The disk of {self.folder} is full") from error
+                raise
 
     def adopt(self, artifact: Artifact, folder: Path) -> None:
         """Takes over the scratch folder that an artifact was made from, which saves downloading it."""
