@@ -10,6 +10,7 @@ import time
 import numpy as np
 from gensim.models import KeyedVectors
 
+from bench.common import print_header, print_row
 from termloom_services.vectors.neighbours import nearest
 from termloom_services.vectors.store import unit_rows
 
@@ -24,11 +25,7 @@ def main() -> None:
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy with other work")
     args = parser.parse_args()
     clock, queries = time.process_time if args.cpu_time else time.perf_counter, args.queries or args.terms
-    print(
-        "| Terms | Dimensions | Termloom s | Peak MB | gensim s | Speed-up | Same neighbours |\n"
-        + "| --- " * 7
-        + "|"
-    )
+    print_header("Terms", "Dimensions", "Termloom s", "Peak MB", "gensim s", "Speed-up", "Same neighbours")
     for dimensions in args.dimensions:
         matrix = unit_rows(np.random.default_rng(0).standard_normal((args.terms, dimensions), np.float32))
         nearest(matrix[:1], matrix[:1], 1)  # Compiles, or loads the cached code.
@@ -44,9 +41,8 @@ def main() -> None:
         found = [vectors.most_similar(term, topn=10) for term in range(sample)]
         theirs = (clock() - started) * args.terms / sample
         same = np.mean([key in index[term] for term, some in enumerate(found) for key, _ in some])
-        print(
-            f"| {args.terms:,} | {dimensions} | {ours:.1f} | {peak} | {theirs:.0f} | {theirs / ours:.1f}x | {same:.1%} |"
-        )
+        figures = f"{ours:.1f}", peak, f"{theirs:.0f}", f"{theirs / ours:.1f}x", f"{same:.1%}"
+        print_row(f"{args.terms:,}", dimensions, *figures)
 
 
 if __name__ == "__main__":

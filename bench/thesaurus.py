@@ -1,8 +1,8 @@
 """Thesauri against WordNet or OpenThesaurus, and the time of a lookup, through a fresh server.
 
 Headwords are the reference's words that occur 50 times, bar the 200 commonest; a missing entry is a miss.
-Suggestions that the reference lacks, or that occur under 10 times, count only in p1_raw. Most of the time is the
-build: several minutes for a whole corpus.
+Suggestions that the reference lacks, or that occur under 10 times, count only in p1_raw. Most of the time
+is the build: several minutes for a whole corpus.
 """
 
 import argparse

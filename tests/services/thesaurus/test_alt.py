@@ -15,9 +15,11 @@ from termloom_shared.errors import InvalidInput
 
 COSINES = {"bird": 1, "birds": 0.99, "fowl": 0.9, "ox": 0.85, "wing": 0.73, "nest": 0.7, "umm": -0.9}
 DICTIONARY = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
-<titleStmt><title>Tiny</title></titleStmt><publicationStmt><availability><p>CC0</p></availability></publicationStmt>
+<titleStmt><title>Tiny</title></titleStmt>
+<publicationStmt><availability><p>CC0</p></availability></publicationStmt>
 </fileDesc></teiHeader><text><body>
-<entry><form><orth>bird</orth><form type="infl"><orth>birds</orth></form></form><gramGrp><pos>n</pos></gramGrp>
+<entry><form><orth>bird</orth><form type="infl"><orth>birds</orth></form></form>
+<gramGrp><pos>n</pos></gramGrp>
 <sense><cit type="trans"><quote>Vogel</quote></cit>
 <cit type="example"><quote>a bird</quote><cit type="trans"><quote>ein Vogel</quote></cit></cit></sense></entry>
 <entry><form><orth>geese</orth></form><gramGrp><number>pl</number></gramGrp>
