@@ -56,8 +56,8 @@ def _asides(text: Text, separator: np.ndarray) -> np.ndarray:
     return aside
 
 
-def abbreviations(text: Text, terms: TermIndex) -> csr_array:
-    """Ties between terms and the abbreviations that the text introduces for them."""
+def long_forms(text: Text, terms: TermIndex) -> csr_array:
+    """For each abbreviation that the text introduces, a share for each term that it may stand for."""
     forms, form = text.tokens.forms, text.tokens.form
     opening, closing = spelled(forms, "^[(]$")[form], spelled(forms, "^[);,]$")[form]
     everything = Matches(terms.owner(), terms.start, terms.end)
@@ -71,8 +71,8 @@ def abbreviations(text: Text, terms: TermIndex) -> csr_array:
     pairs = np.unique(np.stack([introduces[long.end], long.phrase], axis=1), axis=0)
     spellings = (terms.folded.take(column).to_pylist() for column in pairs.T)
     pairs = pairs[np.fromiter(map(_abbreviates, *spellings), bool, len(pairs))]
-    ties = csr_array((np.ones(len(pairs), np.float32), pairs.T), (len(terms), len(terms)))
-    return ties + ties.T
+    shares = 1 / np.bincount(pairs[:, 0])[pairs[:, 0]]
+    return csr_array((shares.astype(np.float32), pairs.T), (len(terms), len(terms)))
 
 
 def _abbreviates(short: str, long: str) -> bool:

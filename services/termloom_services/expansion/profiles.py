@@ -64,7 +64,7 @@ class Profiles(Rows):
     traits: np.ndarray  # float32: a column for each of traits.TRAITS.
     prior: np.ndarray  # float32: the traits' weighted sum.
     mates: csr_array  # The terms that each term is listed with.
-    abbreviations: csr_array  # Those that abbreviate it, or that it abbreviates.
+    long_forms: csr_array  # Those that it abbreviates, with shares that sum to 1.
     parts: csr_array  # The terms that it contains.
     wholes: csr_array  # The terms that contain it.
     background: Background
@@ -95,4 +95,4 @@ class Profiles(Rows):
 def profiles_part(settings: Json) -> Part[Profiles]:
     chosen = {name: settings[name] for name in _TRAINING_SETTINGS if settings.get(name) is not None}
     builder = "termloom_services.expansion.profiling:profile_terms"
-    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen, version=4)
+    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen, version=5)

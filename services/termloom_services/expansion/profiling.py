@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, eye_array, hstack
 from termloom_services.annotation import Text
 from termloom_services.expansion.embedding import reduced, themes, word_means, word_vectors
 from termloom_services.expansion.features import LETTERS, Spans, Vocabulary
-from termloom_services.expansion.lists import abbreviations, list_mates
+from termloom_services.expansion.lists import list_mates, long_forms
 from termloom_services.expansion.profiles import MOST_OCCURRENCES, Background, Profiles, Rows
 from termloom_services.expansion.traits import TRAITS, containment, measure_traits
 from termloom_services.expansion.views import (
@@ -34,7 +34,7 @@ from termloom_shared.plain import Progress, no_progress
 _SAMPLED_OCCURRENCES = 4_000_000
 _TRAINED_TOKENS = 12_000_000
 _BACKGROUND_TERMS = 500
-_BACKGROUND_NOISE = 8.0
+_BACKGROUND_NOISE = 15.0
 _LONGEST_POSTINGS = 2000
 _MOST_MATES = 64
 _COMMON_WORDS = 50
@@ -59,7 +59,7 @@ def profile_terms(
     steps = count(1)
     vocabulary = _vocabulary(text, words)
     parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
-    short_forms = heaviest(abbreviations(text, terms), _MOST_MATES)
+    spelled_out = long_forms(text, terms)
     traits = measure_traits(text, words, vocabulary, terms, parts, mates)
     progress(next(steps), _STEPS)
     spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (4 if quick else 1)), terms.term)
@@ -75,7 +75,7 @@ def profile_terms(
         progress(next(steps), _STEPS)
     itself = eye_array(len(terms), dtype=np.float32, format="csr")
     sparse["mates"] = unit_rows(itself + mates)
-    sparse["abbreviations"] = unit_rows(itself + short_forms)
+    sparse["abbreviations"] = unit_rows(itself + (spelled_out + spelled_out.T).sign())
 
     dense = {}
     for name, view in COARSE_VIEWS.items():
@@ -120,7 +120,7 @@ def profile_terms(
         traits=traits,
         prior=traits @ np.array(list(TRAITS.values()), np.float32),
         mates=mates,
-        abbreviations=short_forms,
+        long_forms=spelled_out,
         parts=parts,
         wholes=parts.T.tocsr(),
         background=_background(rows, seed),

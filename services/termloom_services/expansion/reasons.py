@@ -51,7 +51,7 @@ class Explainer:
 
     def _ties(self, term: int) -> Iterator[Json]:
         for kind, ties, wording in (
-            ("abbreviation", self.profiles.abbreviations, "{} (_)"),
+            ("abbreviation", self.profiles.long_forms, "{} (_)"),
             ("list", self.profiles.mates, "{}, _"),
         ):
             tied = ties.indices[ties.indptr[term] : ties.indptr[term + 1]]
