@@ -79,17 +79,15 @@ def run_both(server, tmp_path, monkeypatch):
     return run
 
 
-def test_every_view_fits_a_narrow_screen_names_its_controls_and_shows_no_markup(page, filled):
+def check_looks(page):
     page.set_viewport_size({"width": 360, "height": 740})
-    for view in ["", *VIEWS]:
-        visit(page, filled.path + view)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
-        assert page.evaluate(_UNNAMED) == [], view
-        assert page.locator("main :is(img, script, b, i, u)").count() == 0, view
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(_UNNAMED) == []
+    assert page.locator("main :is(img, script, b, i, u)").count() == 0
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_the_code_of_a_view_runs(page, filled, http, run_both, view):
+def test_a_view_fits_a_phone_and_its_code_runs(stranger, server, filled, http, run_both, view):
     def made():
         lists = (f"{filled.path}/{kind}" for kind in ("sets", "relations", "thesauri"))
         return {f"{path}/{one['name']}" for path in lists for one in http.get(path).json()["items"]}
@@ -99,8 +97,9 @@ def test_the_code_of_a_view_runs(page, filled, http, run_both, view):
             http.delete(path).raise_for_status()
 
     before = made()
-    visit(page, filled.path + view)
-    output = run_both(*listings(page), between=tidy_up)
+    visit(stranger, f"{filled.path}{view}#key={server.key}")
+    check_looks(stranger)
+    output = run_both(*listings(stranger), between=tidy_up)
     tidy_up()
     if "seed=" in view:
         assert json.dumps(QUOTES) in output
@@ -118,6 +117,7 @@ def test_the_code_for_corpora_runs(stranger, client, http, run_both, name, monke
         between=lambda: http.delete("/corpora/reports", headers={"Authorization": f"Bearer {key}"}),
     )
     visit(stranger, "/corpora/reports")
+    check_looks(stranger)
     run_both(*listings(stranger), between=lambda: None)
     assert "dealer" in (tmp_path / "documents.jsonl").read_text()
     client.workspaces.delete(name)

@@ -72,7 +72,7 @@ function readingFields() {
       "How to read them",
       h(".pair", field("Field or column with the text", text), field("Field or column with the id", id)),
       field("Encoding", encoding),
-      h(".row", masks.email.element, masks.phone.element),
+      h(".pair", masks.email.element, masks.phone.element),
     ),
     values: () => ({
       text_field: text.value.trim(),

@@ -26,8 +26,9 @@ export async function setsView(view) {
     "data-focus": !sets.length || "seed" in query,
   });
   if (query.seed) seeds.set([query.seed]);
+  const nameAfter = (seed) => freeName(`like ${seed}`, taken);
   const newSet = () => ({
-    name: freeName(name.value, []) || freeName(seeds.values()[0] ?? "", taken) || "my-set",
+    name: freeName(name.value, []) || nameAfter(seeds.values()[0] ?? "this"),
     members: seeds.values(),
   });
 
@@ -39,7 +40,7 @@ export async function setsView(view) {
 
   function choose(suggestion) {
     seeds.set(suggestion.seeds);
-    name.value = freeName(suggestion.name, taken);
+    name.value = nameAfter(suggestion.name);
     name.focus();
     name.select();
   }

@@ -17,6 +17,7 @@ import { newestMembersPanel } from "./members.js";
 // More than are listed, so that judging can go on for a while without a connection.
 const FETCHED = 30;
 const SHOWN_UNKNOWN = 3;
+const NAMED_MEMBERS = 2;
 
 const REASONS = {
   list: () => "Listed beside",
@@ -49,7 +50,7 @@ export async function proposalsView(view) {
     judge,
     signal,
     load,
-    question: ["Does this belong in ", h("bdi", name), "?"],
+    question: ["Does this belong in the set ", h("bdi", name), "?"],
     idOf: (candidate) => candidate.term,
     labelOf: (candidate) => candidate.term,
     card: (candidate) => card(corpus, candidate),
@@ -98,21 +99,23 @@ function card(corpus, candidate) {
     h(
       "ul.reasons",
       { "aria-label": "Reasons" },
-      candidate.reasons.map((why) => h("li", reason(why))),
+      candidate.reasons.map((why) => h("li", reason(candidate, why))),
     ),
   ];
 }
 
-function reason({ kind, context, members, shared_by: sharing }) {
-  const others = sharing > members.length && ` and ${number(sharing - members.length)} more`;
-  return [(REASONS[kind] ?? REASONS.context)(context), " ", termList(members), others];
+function reason(candidate, { kind, context, members, shared_by: sharing }) {
+  const named = members.slice(0, NAMED_MEMBERS);
+  const others = sharing > named.length && ` and ${number(sharing - named.length)} more`;
+  const filled = context.replace(/\b_\b/, () => candidate.term);
+  return [(REASONS[kind] ?? REASONS.context)(filled), " ", termList(named), others];
 }
 
 function row(candidate, bestScore) {
   const [why] = candidate.reasons;
   return [
     h("strong", term(candidate.term)),
-    h("span.muted.optional", why && reason(why)),
+    h("span.muted.optional", why && reason(candidate, why)),
     h("span.number", { title: "Occurrences" }, number(candidate.count)),
     meter(candidate.score / bestScore, candidate.score.toFixed(2)),
   ];

@@ -18,7 +18,7 @@ export function savingDisplay() {
     const [entries, held] = [waiting(), heldBack()];
     const stuck = held.length > 0 || (obstacle !== null && entries.length > 0);
     state.dataset.state = stuck ? "stuck" : entries.length ? "saving" : "saved";
-    state.textContent = stuck ? `${entries.length} not saved yet` : entries.length ? "Saving…" : "All saved";
+    state.textContent = stuck ? `${entries.length} unsaved` : entries.length ? "Saving…" : "All saved";
     const situation = stuck && `${entries.length} ${held.length}`;
     if (situation !== shown) fill(alarm, stuck && (held.length ? refusal(held) : delay(entries)));
     shown = situation;
@@ -32,7 +32,7 @@ function delay(entries) {
   const cause = obstacle.status === 0 ? "No connection to the server." : obstacle.message;
   return notice(
     "warning",
-    `${cause} This browser keeps ${count(entries.length, "judgement")} to send later, so you can go on.`,
+    `${cause} You can go on: this browser keeps ${count(entries.length, "judgement")} to send later.`,
   );
 }
 
