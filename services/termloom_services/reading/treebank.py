@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-import conllu
 import orjson
-from conllu.exceptions import ParseException
 
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.source import Items, Source
 from termloom_shared.plain import PART_MARK, Document, Json, Skipped
 
 _SENTENCES_A_PART = 500  # For files that mark no documents.
-_RAW_FIELDS = {name: lambda line, place: line[place] for name in ("feats", "deps", "xpos", "misc")}
+_NOT_A_WORD = re.compile(r"([0-9]+)([-.])([0-9]+)")  # A multi-word token, or an empty node.
 _SPACING = re.compile(r"(?:^|\|)SpaceAfter=No(?:\||$)")
 
 
@@ -34,7 +32,7 @@ def read_conllu(source: Source) -> Items:
     for number, block in enumerate(_sentence_blocks(source), 1):
         try:
             comments, text, block = _sentence(block, source.mask)
-        except (ParseException, ValueError) as error:
+        except ValueError as error:
             yield source.skip("malformed_conllu", f"It is not valid CoNLL-U: {error}.", f"sentence {number}")
             continue
         opens = "newdoc" in comments or "newdoc id" in comments
@@ -89,30 +87,34 @@ def _sentence_blocks(source: Source) -> Iterator[str]:
 
 def _sentence(block: str, mask: Mask | None) -> tuple[dict[str, str], str, str]:
     """Its comments, its text as the word lines spell it, and the block to store."""
-    rows = [line.split("\t") for line in block.split("\n") if not line.startswith("#")]
+    lines = block.split("\n")
+    rows = [line.split("\t") for line in lines if not line.startswith("#")]
+    notes = (line[1:].partition("=") for line in lines if line.startswith("#"))
+    comments = {key.strip(): value.strip() for key, _, value in notes}
     if any(len(row) != 10 or not row[1].strip() for row in rows):
         raise ValueError("a word's line needs ten columns, parted by tabs")
-    parsed = conllu.parse_token_and_metadata(block, field_parsers=_RAW_FIELDS)
-    words = [token for token in parsed if isinstance(token["id"], int)]
-    if [word["id"] for word in words] != list(range(1, len(words) + 1)):
+    others = [_NOT_A_WORD.fullmatch(row[0]) for row in rows]
+    words = [row for row, other in zip(rows, others, strict=True) if not other]
+    numbers = list(map(str, range(1, len(words) + 1)))
+    if [word[0] for word in words] != numbers:
         raise ValueError("its words are not numbered from 1 up")
-    if any(not 0 <= (word["head"] or 0) <= len(words) for word in words):
+    if not {word[6] for word in words} <= {"_", "0", *numbers}:
         raise ValueError("a head lies outside the sentence")
     text, covered, spans = "", 0, []
-    for token, row in zip(parsed, rows, strict=True):
-        first, kind, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "-", token["id"])
-        if kind == "-" and first > covered:
+    for row, other in zip(rows, others, strict=True):
+        first, kind, last = other.groups() if other else (row[0], "-", row[0])
+        if kind == "-" and int(first) > covered:
             span = slice(len(text), len(text) + len(row[1]))
             text += row[1] + ("" if _SPACING.search(row[9]) else " ")
-            covered = last
+            covered = int(last)
         spans.append(span if text else slice(0))
     text = text.rstrip(" ")
     if not mask:
-        return parsed.metadata, text, block
+        return comments, text, block
     # Comments and the last column may repeat what is masked, so they go.
     masked = mask.text(text)
     for row, span in zip(rows, spans, strict=True):
         if masked[span] != text[span]:
             row[1] = row[2] = masked[span] if row[1] == text[span] else "*"
         row[8:] = "_", "SpaceAfter=No" if _SPACING.search(row[9]) else "_"
-    return parsed.metadata, masked, "\n".join(map("\t".join, rows))
+    return comments, masked, "\n".join(map("\t".join, rows))
