@@ -7,19 +7,14 @@ import argparse
 import os
 import time
 import uuid
-from pathlib import Path
 
 import termloom
+from bench.common import ONE_THREAD, corpus_file
 from tests.cluster.loopback import Cluster, Container
-
-CORPORA = Path(os.environ["TERMLOOM_BENCH_DATA"]) / "corpora"
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 
 def new_corpus(client: termloom.Client, name: str) -> termloom.Corpus:
-    return client.corpora.create(
-        f"{name}-{uuid.uuid4().hex[:6]}", [CORPORA / f"{name}.jsonl.gz"], language="en"
-    )
+    return client.corpora.create(f"{name}-{uuid.uuid4().hex[:6]}", [corpus_file(name)], language="en")
 
 
 def start(worker: Container, client: termloom.Client) -> None:
@@ -41,7 +36,7 @@ def waits_behind(client: termloom.Client, huge: str) -> tuple[float, float]:
     while build.reload(wait=0.5).progress.stage != "parsing":
         assert not build.finished, build.error
     small, started = client.corpora.create("small", language="en"), time.monotonic()
-    upload, small_build = small.upload([CORPORA / "conll04.jsonl.gz"]), small.build()
+    upload, small_build = small.upload([corpus_file("conll04")]), small.build()
     while small_build.reload(wait=0.05).progress.stage in ("queued", "starting", "waiting for uploads"):
         pass
     waited = time.monotonic() - started

@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import os
 import statistics
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from pathlib import Path
 import httpx
 
 import termloom
-from bench.builds import fresh_client
+from bench.common import corpus_file, fresh_client
 from bench.watching import shared_memory
 from termloom_deploy.data_folder import DataFolder
 
@@ -89,7 +88,7 @@ def measure(name: str, data: Path) -> Iterator[tuple[str, str]]:
         time.sleep(3)
         yield "Idle server, all processes (PSS)", f"{shared_memory():.0f} MB"
 
-    file = Path(os.environ["TERMLOOM_BENCH_DATA"]) / f"corpora/{name}.jsonl.gz"
+    file = corpus_file(name)
     with fresh_client(data) as client:
         corpus = client.corpora.put(name, language="en")
         if not corpus.fields["model"]:

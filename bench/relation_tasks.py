@@ -1,38 +1,25 @@
 """Annotated corpora as relation tasks, and a simulated user who judges by their gold."""
 
-import gzip
 import json
-import os
 import random
-import re
-import tempfile
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
+from bench.common import data_file, read_rows
 from bench.folder_model import FolderModel
-from termloom_services import tables
-from termloom_services.analysis.choice import candidates, load_analyzer
-from termloom_services.analysis.shards import analyse
-from termloom_services.annotation import DOCUMENT_COLUMNS, Text
+from bench.replay import plain
 from termloom_services.lookup.mentions import describe_mentions
 from termloom_services.lookup.relations import Selection, selected_rows
 from termloom_services.relations.arguments import Argument
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.learning import learn, prepare
-from termloom_shared.settings import downloads_folder
-from termloom_worker.analyzer_models import local_model
 
 Key = tuple[str, str, str]  # Document, head, tail.
 
-DATA = Path(os.environ["TERMLOOM_BENCH_DATA"])
 ROUNDS, PER_ROUND = 3, 20
-
-_PARTS = tempfile.TemporaryDirectory()
 
 
 @dataclass(frozen=True)
@@ -80,14 +67,9 @@ class Score:
         return Score(hits / max(len(found), 1), hits / len(gold), 2 * hits / (len(found) + len(gold)))
 
 
-def plain(term: str) -> str:
-    return re.sub(r"\s*([-'/,.()])\s*", r"\1", " ".join(term.lower().split()))
-
-
 @cache
 def read_lines(name: str) -> list[dict]:
-    with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+    return list(read_rows(data_file(f"{name}.jsonl.gz")))
 
 
 def make_task(corpus: str, language: str, types: list[str], head: list[str], tail: list[str]) -> Task:
@@ -110,24 +92,12 @@ def make_task(corpus: str, language: str, types: list[str], head: list[str], tai
 
 
 def listed_tasks() -> list[Task]:
-    listed = json.loads((DATA / "tasks.json").read_text("utf-8"))["relations"]
+    listed = json.loads(data_file("tasks.json").read_text("utf-8"))["relations"]
     return [
         make_task(name, one["language"], **relation)
         for name, one in listed.items()
         for relation in one["relations"]
     ]
-
-
-@cache
-def corpus_model(corpus: str, language: str, cache_folder: Path, analyzer: str = "spacy") -> FolderModel:
-    """Fully parsed, which is done once and kept in the cache folder."""
-    folder = cache_folder / (corpus if analyzer == "spacy" else f"{corpus}-{analyzer}")
-    if not folder.exists():
-        pin = candidates(language, analyzer)[0]
-        loaded = load_analyzer(pin, local_model(pin, downloads_folder()) if pin.package else None)
-        documents = pa.Table.from_pylist(read_lines(f"corpora/{corpus}"), DOCUMENT_COLUMNS)
-        tables.save(analyse(loaded, documents), folder)
-    return FolderModel(Path(tempfile.mkdtemp(dir=_PARTS.name)), tables.load(Text, folder))
 
 
 def replay(
@@ -166,13 +136,3 @@ def replay(
         judged |= set(asked.values())
         judgements |= {one: key in gold for one, key in asked.items()}
     return results[0], results[-1]
-
-
-def print_row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def print_header(*names: str) -> None:
-    print()
-    print_row(*names)
-    print_row(*["---"] * len(names))

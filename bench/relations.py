@@ -6,21 +6,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby, pairwise
-from pathlib import Path
 from statistics import mean
 
 from threadpoolctl import threadpool_limits
 
 from bench import replay as set_replay
+from bench.annotated import corpus_model
+from bench.common import print_header, print_row
 from bench.folder_model import FolderModel
 from bench.relation_tasks import (
     Score,
     Task,
-    corpus_model,
     listed_tasks,
     make_task,
-    print_header,
-    print_row,
     replay,
 )
 from termloom_services.expansion.expand import rank
@@ -30,7 +28,6 @@ from termloom_services.lookup.words import WORDS
 from termloom_services.relations.arguments import Argument
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.learning import learn, prepare
-from termloom_shared.settings import downloads_folder
 
 PLACES = ["location", "location-city", "location-street", "location-route", "location-stop"]
 OTHER_TYPES = [
@@ -67,13 +64,13 @@ def by_corpus(tasks: list[Task]) -> list[tuple[str, list[Task]]]:
 
 
 def from_pairs(
-    task: Task, cache: Path, pairs: list[list[str]], analyzer: str = "spacy", method: str = "default"
+    task: Task, pairs: list[list[str]], analyzer: str = "spacy", method: str = "default"
 ) -> tuple[Score, Score]:
-    model = corpus_model(task.corpus, task.language, cache, analyzer)
+    model = corpus_model(task.corpus, task.language, analyzer)
     return replay(model, task.definition(seed_pairs=pairs, method=method), task.gold)
 
 
-def pairs_table(cache: Path) -> None:
+def pairs_table() -> None:
     print_header(
         "Five seed pairs / after 60 judgements", "F1", "Precision", "F1, random seeds", "F1, plain", "F1, ice"
     )
@@ -83,14 +80,14 @@ def pairs_table(cache: Path) -> None:
         for name, types in (("other types", OTHER_TYPES), ("unseen types", UNSEEN_TYPES))
     ]
     for name, tasks in groups:
-        usual = [from_pairs(task, cache, task.commonest_pairs()) for task in tasks]
-        drawn = [from_pairs(task, cache, task.random_pairs(seed)) for task in tasks for seed in (1, 2)]
-        unparsed = [from_pairs(task, cache, task.commonest_pairs(), "plain") for task in tasks]
-        ice = [from_pairs(task, cache, task.commonest_pairs(), method="ice") for task in tasks]
+        usual = [from_pairs(task, task.commonest_pairs()) for task in tasks]
+        drawn = [from_pairs(task, task.random_pairs(seed)) for task in tasks for seed in (1, 2)]
+        unparsed = [from_pairs(task, task.commonest_pairs(), "plain") for task in tasks]
+        ice = [from_pairs(task, task.commonest_pairs(), method="ice") for task in tasks]
         print_row(name, both(usual), both(usual, "precision"), both(drawn), both(unparsed), both(ice))
 
 
-def verbs_table(cache: Path) -> None:
+def verbs_table() -> None:
     print_header(
         "F1 from one verb", "default / after 60", "Its precision", "exact", "pairs", "embedding", "arguments"
     )
@@ -98,7 +95,7 @@ def verbs_table(cache: Path) -> None:
     for name, verb in VERBS:
         task = tasks[name]
         model, definition = (
-            corpus_model(task.corpus, task.language, cache),
+            corpus_model(task.corpus, task.language),
             task.definition(seed_verbs=[verb]),
         )
         default = [replay(model, definition, task.gold)]
@@ -136,10 +133,10 @@ def grown_set(model: FolderModel, names: Counter[str]) -> Argument:
     return Argument({name: [] for name in members})
 
 
-def whole_way_table(cache: Path) -> None:
+def whole_way_table() -> None:
     print_header("From two seeds a set / after 60 judgements", "F1", "Precision", "Recall", "Members a set")
     for corpus, tasks in by_corpus(listed_tasks()):
-        model, results, sizes = corpus_model(corpus, tasks[0].language, cache), [], []
+        model, results, sizes = corpus_model(corpus, tasks[0].language), [], []
         for task in tasks:
             head, tail = grown_set(model, task.heads), grown_set(model, task.tails)
             results.append(replay(model, Definition(head, tail, task.commonest_pairs()), task.gold))
@@ -149,11 +146,11 @@ def whole_way_table(cache: Path) -> None:
         )
 
 
-def confidence_table(cache: Path) -> None:
+def confidence_table() -> None:
     bands = list(pairwise((0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)))
     print_header("Share that is true, at a confidence of", *(f"{low} to {high}" for low, high in bands))
     for corpus, tasks in by_corpus(listed_tasks()):
-        model = corpus_model(corpus, tasks[0].language, cache)
+        model = corpus_model(corpus, tasks[0].language)
         results = [
             replay(model, task.definition(seed_pairs=task.commonest_pairs()), task.gold, with_outcomes=True)
             for task in tasks
@@ -164,9 +161,9 @@ def confidence_table(cache: Path) -> None:
             print_row(f"{corpus}, {stage}", *(f"{mean(band):.2f}" if band else "" for band in truths))
 
 
-def speed_table(cache: Path) -> None:
+def speed_table() -> None:
     print_header("CPU seconds on wiki_en_5m, parsed", "Candidates", "Bootstrap, with indexing", "A round")
-    model = corpus_model("wiki_en_5m", "en", cache)
+    model = corpus_model("wiki_en_5m", "en")
     model.get(WORDS)
     term, person, place = Argument(any_term=True), Argument(types=["person"]), Argument(types=["location"])
     births = [["Einstein", "Ulm"], ["Lincoln", "Kentucky"], ["Aristotle", "Stagira"]]
@@ -200,10 +197,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--tables", nargs="+", choices=TABLES, default=["pairs", "verbs"], help="speed parses 5M words first"
     )
-    parser.add_argument(
-        "--cache", type=Path, default=downloads_folder() / "bench", help="for the parsed corpora"
-    )
     options = parser.parse_args()
     with threadpool_limits(1):
         for table in options.tables:
-            TABLES[table](options.cache)
+            TABLES[table]()

@@ -19,9 +19,13 @@ class Session:
         return sum(self.hits[: proposals // PER_ROUND]) / proposals
 
 
+def plain(term: str) -> str:
+    """Lower case, without spaces around punctuation."""
+    return re.sub(r"\s*([-'/,.()])\s*", r"\1", " ".join(term.lower().split()))
+
+
 def normalised(term: str) -> str:
-    """Lower case, without spaces around punctuation and without a final s."""
-    return re.sub(r"(?<=\w{3})s$", "", re.sub(r"\s*([-'/,.()])\s*", r"\1", " ".join(term.lower().split())))
+    return re.sub(r"(?<=\w{3})s$", "", plain(term))
 
 
 def replay(propose: Propose, seeds: Sequence[str], gold: Iterable[str], rounds: int = ROUNDS) -> Session:

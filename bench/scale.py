@@ -3,7 +3,6 @@
 import argparse
 import gzip
 import json
-import os
 import re
 import tempfile
 import time
@@ -12,7 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import termloom
-from bench.builds import fresh_client
+from bench.common import corpus_file, fresh_client
 from bench.watching import peak_memory
 
 TINY_DOCUMENTS = 2_000_000
@@ -76,7 +75,7 @@ def main() -> None:
         "--data", type=Path, help="a new data folder that keeps wiki_en, for bench.interaction"
     )
     options = parser.parse_args()
-    with gzip.open(Path(os.environ["TERMLOOM_BENCH_DATA"]) / "corpora/wiki_en.jsonl.gz", "rt") as file:
+    with gzip.open(corpus_file("wiki_en"), "rt") as file:
         lines = file.readlines()
     print("| Input | Tokens | In all | Annotating | Training | Largest worker | API |")
     print("| --- |" + " ---: |" * 6)

@@ -6,8 +6,7 @@ import random
 import statistics
 import time
 
-from bench.builds import fresh_client
-from bench.relation_tasks import DATA
+from bench.common import corpus_file, data_file, fresh_client
 from bench.replay import normalised
 from termloom import Corpus
 
@@ -53,9 +52,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", default="wiki_en")
     name = parser.parse_args().corpus
-    aliases = json.loads((DATA / "sets/wiki_lists.json").read_text("utf-8"))["aliases"]
+    aliases = json.loads(data_file("sets/wiki_lists.json").read_text("utf-8"))["aliases"]
     with fresh_client() as client:
-        corpus = client.corpora.create(name, [DATA / f"corpora/{name}.jsonl.gz"], language="en")
+        corpus = client.corpora.create(name, [corpus_file(name)], language="en")
         corpus.build().wait()
         print(f"| List | Members in {name} | MAP@{DEPTH} |\n| --- | ---: | ---: |")
         for label in LISTS:

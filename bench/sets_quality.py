@@ -10,8 +10,8 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from bench.builds import fresh_client
-from bench.relation_tasks import DATA, read_lines
+from bench.common import corpus_file, data_file, fresh_client
+from bench.relation_tasks import read_lines
 from bench.replay import replay
 from termloom import Corpus
 
@@ -25,8 +25,8 @@ Class = tuple[list[str], list[str]]  # Six seeds, and all members.
 
 
 def listed_tasks() -> Iterator[tuple[str, str, list[Class]]]:
-    for name, task in json.loads((DATA / "tasks.json").read_text("utf-8"))["sets"].items():
-        gold = json.loads((DATA / f"sets/{name}.json").read_text("utf-8"))
+    for name, task in json.loads(data_file("tasks.json").read_text("utf-8"))["sets"].items():
+        gold = json.loads(data_file(f"sets/{name}.json").read_text("utf-8"))
         yield name, task["language"], [(seeds, gold[label]) for label, seeds in task["seeds"].items()]
 
 
@@ -68,7 +68,7 @@ def main() -> None:
         for name, language, classes in held_out_tasks() if options.held_out else listed_tasks():
             if name in (options.corpora or [name]):
                 analyzer = "plain" if language == "fr" else "spacy"
-                files = [DATA / f"corpora/{name}.jsonl.gz"]
+                files = [corpus_file(name)]
                 corpus = client.corpora.create(name, files, language=language, analyzer=analyzer)
                 corpus.build().wait()
                 print(f"| {name} | {analyzer} | {measure(corpus, classes)} |", flush=True)

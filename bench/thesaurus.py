@@ -76,8 +76,8 @@ def main() -> None:
         print_header("Method", "p1", "p1_raw", "f1", "Sure pairs right", "Generation s", "Lookup p95 ms")
         for method in args.methods:
             started = time.perf_counter()
-            corpus.thesauri.create(method, method=method).wait()
-            seconds, thesaurus, lookups = time.perf_counter() - started, corpus.thesauri.get(method), []
+            thesaurus = corpus.thesauri.create(method, method=method)
+            seconds, lookups = time.perf_counter() - started, []
             for word in sorted(gold.known)[:: max(1, len(gold.known) // LOOKUPS)]:
                 started = time.perf_counter()
                 thesaurus.lookup(word)

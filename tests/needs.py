@@ -4,7 +4,7 @@ import pytest
 
 
 def need(present, what):
-    """Gives `present` back. What is missing fails a test in CI, and skips it on a machine that may lack it."""
+    """Gives `present` back. What is missing fails a test in CI, and skips it elsewhere."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             f"This test needs {what}; .ci/run installs it."

@@ -43,7 +43,7 @@ def submit_upload(
     order: Callable[[Session, Corpus, str], Order],
     content: bytes | None = None,
 ) -> str:
-    """Stores the body, then submits `order(session, corpus, artifact id)`. The files go when that job ends."""
+    """Stores the body, then submits `order(session, corpus, artifact id)`. The files go when the job ends."""
     store = backends().store
     request.max_content_length = backends().settings.max_upload_bytes
     index: list[list[Any]] = []

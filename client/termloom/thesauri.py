@@ -43,9 +43,9 @@ class Thesaurus:
         return self._transport.items(f"{self.path}/entries", {"prefix": prefix})
 
     def judge(
-        self, accept: Pairs = (), reject: Pairs = (), add: Pairs = (), undecided: Pairs = ()
+        self, accept: Pairs = (), reject: Pairs = (), add: Pairs = (), forget: Pairs = ()
     ) -> "Thesaurus":
-        verdicts = {"accept": accept, "reject": reject, "add": add, "undecided": undecided}
+        verdicts = {"accept": accept, "reject": reject, "add": add, "forget": forget}
         body = {verdict: list(map(_pair, pairs)) for verdict, pairs in verdicts.items()}
         self.fields = self._transport.call("POST", f"{self.path}/judgements", body)
         return self
@@ -79,11 +79,18 @@ class Thesauri:
     def __init__(self, transport: Transport, corpus_path: str) -> None:
         self._transport, self._path = transport, f"{corpus_path}/thesauri"
 
-    def create(self, name: str, **options: Any) -> Job:
-        return submit(self._transport, self._path, {"name": name, **options})
+    def create(self, name: str, timeout: float | None = None, **options: Any) -> Thesaurus:
+        """Returns once the thesaurus has been made."""
+        submit(self._transport, self._path, {"name": name, **options}).wait(timeout)
+        return self.get(name)
 
-    def put(self, name: str, **options: Any) -> Job:
+    def put(self, name: str, timeout: float | None = None, **options: Any) -> Thesaurus:
         """Creates or regenerates it, and keeps its judgements."""
+        self.start(name, **options).wait(timeout)
+        return self.get(name)
+
+    def start(self, name: str, **options: Any) -> Job:
+        """As `put`, without waiting."""
         return submit(self._transport, f"{self._path}/{segment(name)}", options, "PUT")
 
     def get(self, name: str) -> Thesaurus:

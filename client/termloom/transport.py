@@ -38,7 +38,7 @@ class Transport:
             base_url=f"{self.url}/v1",
             headers={"Authorization": f"Bearer {api_key.strip()}"} if api_key.strip() else {},
             timeout=httpx.Timeout(timeout, connect=10),
-            # Loading certificates is a tenth of a command's start. Plain HTTP gets a context that trusts none.
+            # Loading certificates is a tenth of a command's start, and plain HTTP needs none.
             verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if self.url.startswith("http://") else True,
             # A proxy from the environment cannot reach this machine's loopback, and must not see the key.
             mounts={f"all://{host}": None for host in ("127.0.0.1", "localhost", "[::1]")},
@@ -139,5 +139,6 @@ class Transport:
 def _problem(response: httpx.Response) -> Json:
     if response.headers.get("Content-Type", "").startswith("application/problem+json"):
         return response.json()
-    detail = f"{response.url.host} answered {response.status_code} {response.reason_phrase}. Is it a Termloom server?"
+    status = f"{response.status_code} {response.reason_phrase}"
+    detail = f"{response.url.host} answered {status}. Is it a Termloom server?"
     return {"status": response.status_code, "code": "unexpected_answer", "detail": detail}

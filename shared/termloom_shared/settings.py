@@ -55,7 +55,7 @@ class Settings(RequestLimits):
 
     # Comma-separated: HOST or *.DOMAIN, with :PORT or :* for ports other than 80 and 443.
     webhook_hosts: str = ""
-    webhook_proxy: str | None = Field(None, repr=False)
+    webhook_proxy: str | None = Field(default=None, repr=False)
 
     max_upload_bytes: int = 50 * GIB
     max_upload_files: int = 1_000_000
@@ -67,7 +67,7 @@ class Settings(RequestLimits):
     # Comma-separated s3://BUCKET/PREFIX that users may read; {workspace} stands for the caller's.
     allowed_sources: str = ""
     max_json_bytes: int = 32 * MIB
-    max_requests_per_second: float = Field(5000, gt=0)  # For each key.
+    max_requests_per_second: float = Field(default=5000, gt=0)  # For each key.
     max_archived_record_bytes: int = 256 * MIB
     max_webhooks: int = 20  # For each workspace.
     max_queued_jobs: int = 10_000  # For each workspace and queue.

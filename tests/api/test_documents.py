@@ -92,9 +92,9 @@ def test_a_long_file_that_shrinks_leaves_no_old_parts(client, http, name):
 
 def test_a_corpus_s_masks_apply_to_every_upload(client, http, server, name):
     corpus = client.corpora.create(name, mask=["email"])
-    send(http, corpus, "a.txt", "Ask quixotic@example.org on K-12.", mask_patterns=r"K-\d+")
+    send(http, corpus, "a.txt", "Ask quixzotl@example.org on K-12.", mask_patterns=r"K-\d+")
     assert corpus.documents.get("a.txt")["text"] == f"Ask {'*' * 20} on ****."
-    assert_purged(server, "quixotic")
+    assert_purged(server, "quixzotl")
 
 
 def test_the_concordance_pages_and_filters(reports, http):
@@ -158,7 +158,7 @@ def test_commands_filter_on_meta(cli, client, reports, name, reports_file):
     client.corpora.create(name, [reports_file])
     assert (
         "80 deleted"
-        in cli("documents", "delete", name, "--where", "year=2020", "--where", "year=2021").stderr
+        in cli("documents", "delete", name, "--yes", "--where", "year=2020", "--where", "year=2021").stderr
     )
     assert cli("documents", "list", name, "-n", 1).stdout.splitlines()[1].startswith("report-0-2\t")
 

@@ -211,5 +211,5 @@ def test_judging_and_evaluating_on_the_command_line(trade, cli, name, tmp_path):
     assert (result["precision"], result["recall"], len(result["sweep"])) == (1, 0.5, 20)
     assert "<svg" in (tmp_path / "sweep.svg").read_text()
 
-    assert cli("relation", "judge", trade.name, name, typed="y\ns\nn\nq\n").returncode == 0
+    assert cli("relations", "judge", trade.name, name, typed="y\ns\nn\nq\n").returncode == 0
     assert relation.reload().fields["judgements"] == {"accepted": 1, "rejected": 1, "unmatched": 0}

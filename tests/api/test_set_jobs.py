@@ -139,7 +139,8 @@ def test_evaluation_counts_what_the_simulated_user_found(reports):
 def test_a_dictionary_seeds_a_set_that_then_grows(reports, berichte, name, tmp_path):
     pairs = [*GERMAN.items(), ("cocaine", "Schnee")]
     entries = "".join(
-        f'<entry><form><orth>{german}</orth></form><sense><cit type="trans"><quote>{english}</quote></cit></sense></entry>'
+        f"<entry><form><orth>{german}</orth></form>"
+        f'<sense><cit type="trans"><quote>{english}</quote></cit></sense></entry>'
         for english, german in reversed(pairs)
     )
     dictionary = tmp_path / "deu-eng.tei"

@@ -22,7 +22,7 @@ def corpus(client, tmp_path_factory):
 
 @pytest.fixture
 def thesaurus(corpus, name):
-    corpus.thesauri.create(name).wait(300)
+    corpus.thesauri.create(name, 300)
     return corpus.thesauri.get(name)
 
 
@@ -54,7 +54,7 @@ def test_edits_outlive_regeneration_and_reach_the_rules(thesaurus):
     left_out = thesaurus.left_out
     assert "color, colour\n" in before and "physician" not in before and left_out
     thesaurus.judge([("doctors", "physician")], [("colour", "color")], [("car", "jalopy"), ("car", "bus")])
-    thesaurus.judge(undecided=[("bus", "cars")]).regenerate(max_suggestions=5).wait(300)
+    thesaurus.judge(forget=[("bus", "cars")]).regenerate(max_suggestions=5).wait(300)
     rules = b"".join(thesaurus.export("solr")).decode()
     assert "doctor, physician\n" in rules and "car, jalopy\n" in rules
     assert "colour" not in rules and "bus" not in rules
@@ -79,7 +79,7 @@ def test_vectors_go_out_to_gensim_and_come_back_for_alt(client, corpus, name, tm
     assert "magnetic_resonance_imaging" in KeyedVectors.load_word2vec_format(str(path), binary=True)
     empty = client.corpora.create(name)
     empty.vectors.put("mine", [path]).wait(120)
-    assert empty.thesauri.create("alt", method="alt", vectors="mine").wait(120)["model"] is None
+    assert empty.thesauri.create("alt", 120, method="alt", vectors="mine").fields["model"] is None
     assert "physician" in terms(empty.thesauri.get("alt"), "doctor")
     path.write_text("no vectors")
     assert code_of(lambda: empty.vectors.put("mine", [path]).wait(120)) == "unreadable_vectors"
@@ -98,17 +98,13 @@ def test_the_command_line(cli, corpus, name, tmp_path):
     made = cli("thesaurus", corpus.name, "--name", name, "--format", "solr", "-o", tmp_path / "synonyms.txt")
     assert "Left out" in made.stderr, made.stderr
     assert "magnetic resonance imaging, MRI\n" in (tmp_path / "synonyms.txt").read_text()
-    assert (
-        cli("thesauri", "add", corpus.name, "car", "vehicle", "--type", "broader", "--name", name).returncode
-        == 0
-    )
-    assert "broader\t\t1.0\tvehicle" in cli("thesauri", "lookup", corpus.name, "car", "--name", name).stdout
+    added = cli("thesauri", "judge", corpus.name, name, "car", "--add", "vehicle", "--type", "broader")
+    assert added.returncode == 0
+    assert "broader\t\t1.0\tvehicle" in cli("thesauri", "lookup", corpus.name, name, "car").stdout
 
     (tmp_path / "reference.txt").write_text("car;automobile\ndoctor;physician;medic\n")
     sweep = "--sweep", "max-suggestions=1,3", "--plots", tmp_path, "--plot-format", "png"
-    scored = cli(
-        "evaluate", "thesaurus", corpus.name, "--name", name, "-r", tmp_path / "reference.txt", *sweep
-    )
+    scored = cli("evaluate", "thesaurus", corpus.name, "--name", name, tmp_path / "reference.txt", *sweep)
     assert "max_suggestions\t1\t4\t1.0\t1.0\t1.0\t1.0" in scored.stdout, scored.stderr
     assert (tmp_path / "max_suggestions.png").read_bytes().startswith(b"\x89PNG")
 
@@ -116,7 +112,7 @@ def test_the_command_line(cli, corpus, name, tmp_path):
 def test_a_deleted_document_leaves_every_thesaurus(corpus, thesaurus, name, tmp_path):
     (tmp_path / "list.txt").write_text("zyzzyva\ndoctor\n")
     corpus.word_lists.put(name, [tmp_path / "list.txt"]).wait(60)
-    corpus.thesauri.create("orphan", word_lists=[name]).wait(300)
+    corpus.thesauri.create("orphan", 300, word_lists=[name])
     corpus.word_lists.delete(name)
     assert terms(thesaurus, "zyzzyva")
     corpus.transport.call("DELETE", f"{corpus.path}/documents/secret")

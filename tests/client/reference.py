@@ -19,7 +19,8 @@ def sections(command, name, parent=None):
 
 
 def reference():
-    title = "# Commands\n\nThe help of every command; `make docs` writes this page. [cli.md](cli.md) has the basics.\n"
+    about = "The help of every command; `make docs` writes this page. [cli.md](cli.md) has the basics."
+    title = f"# Commands\n\n{about}\n"
     return "\n".join([title, *sections(termloom, "termloom")])
 
 

@@ -34,7 +34,7 @@ def backends(cluster):
 
 @pytest.fixture(scope="module")
 def corpus(cluster, tmp_path_factory):
-    file = write_reports(tmp_path_factory.mktemp("reports") / "reports.jsonl", 3000)
+    file = write_reports(tmp_path_factory.mktemp("reports") / "reports.jsonl", 20_000)
     corpus = termloom.Client(cluster.url, cluster.key).corpora.create("reports", [file], "en", "plain")
     corpus.build().wait(300)
     return corpus

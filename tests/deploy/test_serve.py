@@ -5,6 +5,7 @@ import stat
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 
 import psutil
 import pytest
@@ -26,8 +27,13 @@ def environment(tmp_path):
 
 @contextmanager
 def serving(environment):
+    # A shell has its background jobs, which the tests may be, ignore SIGINT.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
-        [*TERMLOOM, "serve", "--port", "0"], env=environment, stdout=subprocess.PIPE
+        [*TERMLOOM, "serve", "--port", "0"],
+        env=environment,
+        stdout=subprocess.PIPE,
+        preexec_fn=heed_interrupts,
     ) as process:
         try:
             yield psutil.Process(process.pid), process.stdout.readline().decode().split()[4]

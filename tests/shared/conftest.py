@@ -7,7 +7,7 @@ from termloom_shared.settings import Settings
 
 @pytest.fixture
 def backends(tmp_path):
-    """A real database and store, and a Redis that is down: nothing that is tested with it may depend on Redis."""
+    """A real database and store, and a Redis that is down: nothing tested with it may depend on Redis."""
     settings = Settings(
         database_url=f"sqlite:///{tmp_path}/records.db",
         redis_url=f"unix://{tmp_path}/absent.sock",

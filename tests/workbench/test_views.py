@@ -40,7 +40,7 @@ def filled(corpus):
         corpus.relations.create("viewed", seed_verbs=["sell"]),
     ]
     resources[1].judge(accept=[resources[1].questions()[0]["id"]])
-    corpus.thesauri.create("viewed").wait(300)
+    corpus.thesauri.create("viewed", 300)
     yield corpus
     for resource in resources:
         resource.delete()

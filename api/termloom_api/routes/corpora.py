@@ -84,8 +84,8 @@ def _refuse_if_pinned(corpus: Corpus, setting: str) -> None:
     if corpus.analyzer_pin and setting in ("language", "analyzer"):
         raise Conflict(
             "corpus_pinned",
-            f"Corpus {corpus.name} has been analysed with {setting} {getattr(corpus, setting)}, which cannot change. "
-            "Create another corpus, or delete this one.",
+            f"Corpus {corpus.name} has been analysed with {setting} {getattr(corpus, setting)}, "
+            "which cannot change. Create another corpus, or delete this one.",
         )
 
 

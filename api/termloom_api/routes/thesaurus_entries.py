@@ -96,7 +96,7 @@ def judge_pairs(body: Json, corpus: str, name: str) -> Json:
         session.add_all(
             PairJudgement(thesaurus_id=record.id, pair=key, version=record.version, **fields)
             for key, fields in judged.items()
-            if fields["verdict"] != "undecided"
+            if fields["verdict"] != "forget"
         )
         return describe_thesaurus(session, record)
 

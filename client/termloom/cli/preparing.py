@@ -35,7 +35,7 @@ def built_corpus(source: str, language: str | None = None, analyzer: str | None 
 def current_corpus(source: str, language: str | None, analyzer: str | None) -> Corpus:
     """The corpus of a path or URL mirrors it: what has left the source leaves the corpus."""
     reading, masks = chosen_reading()
-    if _is_data(source):
+    if _is_data(source) and not _stored(source):
         language = language or public_language(source)
         corpus = connect().corpora.put(_name_for(source), language=language, analyzer=analyzer, **masks)
         add_sources(corpus, [source], reuse=True, mirror=True, **reading)
@@ -48,17 +48,11 @@ def current_corpus(source: str, language: str | None, analyzer: str | None) -> C
 
 def named_corpus(source: str) -> Corpus:
     """Without uploading or building. A path stands for the corpus that an earlier command made of it."""
-    missing = TermloomError(
+    if corpus := _stored(source) or (_is_data(source) and _stored(_name_for(source))):
+        return corpus
+    raise TermloomError(
         "corpus_not_found", f"{source} is neither a corpus nor a file or folder that was built."
     )
-    names = [_name_for(source)] * _is_data(source) + [source] * bool(re.fullmatch(r"\w[\w.-]*", source))
-    for name in names:
-        try:
-            return connect().corpora.get(name)
-        except ApiError as error:
-            if error.code != "corpus_not_found":
-                raise
-    raise missing
 
 
 def editable_corpus(source: str) -> Corpus:
@@ -85,6 +79,16 @@ def build(corpus: Corpus, **settings: Any) -> Json:
         f"({model['language']}, {model['analyzer']})."
     )
     return result
+
+
+def _stored(name: str) -> Corpus | None:
+    """A corpus goes before a file of the same name, which can be written as ./NAME."""
+    try:
+        return connect().corpora.get(name) if re.fullmatch(r"\w[\w.-]*", name) else None
+    except ApiError as error:
+        if error.code != "corpus_not_found":
+            raise
+        return None
 
 
 def _is_full(corpus: Corpus) -> bool:

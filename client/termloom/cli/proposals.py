@@ -21,7 +21,9 @@ def pairs_option(*names: str, metavar: str, help: str) -> Callable[[Command], Co
 
     def parse(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Json | None:
         try:
-            return {pair.rpartition("=")[0]: json.loads(pair.rpartition("=")[2]) for pair in given} or None
+            return {
+                name: json.loads(value) for name, value in (pair.rsplit("=", 1) for pair in given)
+            } or None
         except ValueError:
             raise click.BadParameter(f"Write it as {metavar}.") from None
 

@@ -109,5 +109,5 @@ def report(relation: Relation) -> None:
     if fields["followed"]:
         note(f"Searched the sentences with these stems: {', '.join(fields['followed'])}.")
     if unmatched := fields["judgements"]["unmatched"]:
-        note(f"{unmatched} judgements no longer match: see `termloom relation judgements`.")
+        note(f"{unmatched} judgements no longer match: see `termloom relations judgements`.")
     note(f"Relation {relation.name}: {fields['mentions']:,} mentions of {fields['pairs']:,} pairs.")

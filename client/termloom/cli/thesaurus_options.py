@@ -43,7 +43,7 @@ _GENERATION = [
     click.option("--sample", type=float, help="alt. Default: 0.0001."),
     click.option("--epochs", type=int, help="alt. Default: 5."),
     click.option("--learning-rate", type=float, help="alt. Default: 0.05 for cbow, 0.025 for skipgram."),
-    click.option("--seed", type=int, help="alt. Default: 1."),
+    click.option("--random-seed", "seed", type=int, help="alt. Default: 1."),
     click.option("--threads", type=int, help="alt. Default: all cores."),
     click.option("--hierarchical", is_flag=True, default=None, help="alt: train with hierarchical softmax."),
     click.option("--rare-below", type=int, help="alt: serve rarer words by hierarchical skip-gram."),
@@ -85,7 +85,7 @@ def generated(corpus: Corpus, name: str | None, word_lists: Sequence[str], **giv
         except ApiError as error:
             if error.code != "thesaurus_not_found":
                 raise
-    summary = follow(corpus.thesauri.put(name, **options))["summary"]
+    summary = follow(corpus.thesauri.start(name, **options))["summary"]
     note(f"Thesaurus {name}: {summary['entries']:,} entries with {summary['suggestions']:,} suggestions.")
     if covered := summary["coverage"]:
         note(

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
@@ -76,8 +77,8 @@ class _Comparison:
         for head in self.common:
             related = self.reference[head]
             if terms := [term for term in self.suggested.get(head, ()) if term in self.shared]:
-                ours.append(np.mean([_RELEVANCE.get(related.get(term, ""), 0) for term in terms]))
-                theirs.append(np.mean([_RELEVANCE.get(kind, 0) for kind in related.values()]))
+                ours.append(fmean([_RELEVANCE.get(related.get(term, ""), 0) for term in terms]))
+                theirs.append(fmean([_RELEVANCE.get(kind, 0) for kind in related.values()]))
         return {
             "headwords": len(ours),
             "thesaurus": _share(sum(ours), len(ours)),

@@ -9,7 +9,7 @@ from termloom_services.expansion.traits import TRAITS
 
 # What each adds to a term's log-odds until judgements say otherwise.
 SIGNALS = {
-    "regression": 7.0,
+    "regression": 8.0,
     "list mates": 1.5,
     "nearest member": 3.0,
     "nearest rejected": -2.0,

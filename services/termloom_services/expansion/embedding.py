@@ -11,6 +11,7 @@ from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs, svd
 from termloom_services.vectors.store import unit_rows
 from termloom_services.vectors.word2vec import train
+from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Progress
 
 _FITTED_ROWS = 16_000
@@ -35,6 +36,8 @@ def word_vectors(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each token's row (-1: too rare), and a unit vector a row."""
     frequent = vocabulary.count >= min_count
+    if not frequent.any():
+        raise InvalidInput("min_count_too_high", f"No word occurs {min_count:,} times. Lower min_count.")
     row = np.where(frequent, np.cumsum(frequent) - 1, -1).astype(np.int32)[vocabulary.word][text.tokens.form]
     trained = np.where(text.tokens.per_token(text.repeated), np.int32(-1), row)
     vectors = train(trained, text.tokens.sentence_starts, int(frequent.sum()), settings, progress=progress)

@@ -15,7 +15,7 @@ from termloom_services.terms.roles import has_pos, spelled
 
 # What each adds to a term's log-odds until judgements say otherwise.
 TRAITS = {
-    "phrase": 0.6,
+    "phrase": 0.9,
     "core": 0.4,
     "linked": 0.5,
     "name": 1.0,
@@ -24,12 +24,12 @@ TRAITS = {
     "named phrase": 0.1,
     "unattested name": -0.5,
     "frequent": 0.25,
-    "very frequent": 0.1,
+    "very frequent": 0.25,
     "seen once": -0.7,
-    "one document": -0.3,
+    "one document": -0.7,
     "cohesion": 0.3,
     "name cohesion": 0.1,
-    "length": -1.0,
+    "length": -0.8,
     "name length": -0.4,
     "one word name": -0.4,
     "is name": 0.0,
@@ -42,7 +42,7 @@ TRAITS = {
     "rarely whole": -0.5,
     "prefixed": -0.6,
     "suffixed": -0.6,
-    "no noun": -0.5,
+    "no noun": -1.0,
     "after article": 0.2,
     "listed": 0.2,
     "everyday": -0.25,

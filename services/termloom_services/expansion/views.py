@@ -48,10 +48,10 @@ WEIGHTS = {
     "sides": 0.2,
     "shapes": 0.35,
     "mates": 1.0,
-    "abbreviations": 0.7,
-    "contexts": 0.4,
+    "abbreviations": 1.0,
+    "contexts": 0.5,
     "company": 0.3,
-    "word2vec": 0.25,
+    "word2vec": 0.3,
     "themes": 0.2,
 }
 _FROM_OCCURRENCES = ("neighbours", "governors", "topics", "sides", "contexts", "themes")
@@ -59,7 +59,7 @@ _FROM_OCCURRENCES = ("neighbours", "governors", "topics", "sides", "contexts", "
 
 def scales(view: str, counts: np.ndarray) -> np.ndarray:
     """The length of each phrase's row. What its occurrences show counts a little more if there are many."""
-    trust = (np.minimum(counts, 100) / 3) ** (0.07 if view in _FROM_OCCURRENCES else 0)
+    trust = (np.minimum(counts, 100) / 3) ** (0.1 if view in _FROM_OCCURRENCES else 0)
     return (WEIGHTS[view] ** 0.5 * trust).astype(np.float32)
 
 

@@ -59,7 +59,7 @@ def find_pairs(
             if len(candidates := members[allowed[members]]):
                 found = likely_nearest(contexts, members, candidates, _SEARCHED, progress=progress)
                 by_contexts.append(_keys(members[:, None], found)[found >= 0])
-                for vectors in [topics] + [encoded] * (encoded is not None):
+                for vectors in [topics] if encoded is None else [topics, encoded]:
                     found, _ = nearest(vectors[members], vectors[candidates], _BY_VECTORS, progress=progress)
                     by_vectors.append(_keys(members[:, None], candidates[found])[found >= 0])
     proposed = np.concatenate(by_vectors)

@@ -47,7 +47,7 @@ def build_profiles(
     modifies = np.isin(text.parses.dep[everywhere.end - 1], (Dep.COMPOUND, Dep.FLAT))
     sampled = chance * count[everywhere.phrase] < np.where(modifies, _MOST_AS_MODIFIER, _MOST_OCCURRENCES)
     counter = _Counter(text, lexicon, everywhere.take(sampled), size)
-    views = []
+    views: list[csr_array] = []
     for share, blocks in counter.views():
         progress(len(views), 6)
         views.append(unit_rows(hstack([_weighted(block) for block in blocks], format="csr")) * share**0.5)

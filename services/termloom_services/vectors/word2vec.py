@@ -40,7 +40,7 @@ def train(
     opens_sentence[sentence_starts] = True
     kernel = kernels.cbow if settings.architecture == "cbow" else kernels.skipgram
 
-    def learn(chunk: slice, random: np.random.Generator, rate: np.float32) -> None:
+    def learn(chunk: slice, random: np.random.Generator, rate: float) -> None:
         chance = random.random(len(tokens[chunk]), np.float32)
         words, starts = kernels.thin_out(tokens[chunk], opens_sentence[chunk], keep, chance)
         reach = random.integers(1, settings.window + 1, len(words), np.int32)
@@ -70,7 +70,7 @@ def train_pairs(
         _keep_rates(counts, settings.sample) for counts in (term_counts, context_counts)
     )
 
-    def learn(chunk: slice, random: np.random.Generator, rate: np.float32) -> None:
+    def learn(chunk: slice, random: np.random.Generator, rate: float) -> None:
         keep = keep_term[terms[chunk]] * keep_context[contexts[chunk]]
         kept = random.random(len(keep), np.float32) < keep
         chosen = terms[chunk][kept], contexts[chunk][kept]
@@ -101,7 +101,7 @@ class _Network:
         return self.noise, int(random.integers(len(self.noise))), self.settings.negatives
 
     def fit(
-        self, learn: Callable[[slice, np.random.Generator, np.float32], None], length: int, progress: Progress
+        self, learn: Callable[[slice, np.random.Generator, float], None], length: int, progress: Progress
     ) -> np.ndarray:
         """Visits the chunks of the input in a new order each epoch, while the learning rate falls."""
         settings = self.settings

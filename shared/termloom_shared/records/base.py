@@ -13,7 +13,7 @@ def new_id() -> str:
 
 
 def reference(target: str, on_delete: str | None = None, **options: Any) -> MappedColumn[Any]:
-    """An indexed foreign key. Cleanup keeps any model, shard or artifact that one without `on_delete` names."""
+    """An indexed foreign key. Without `on_delete`, cleanup keeps the model, shard or artifact it names."""
     return mapped_column(ForeignKey(target, ondelete=on_delete), index=True, **options)
 
 

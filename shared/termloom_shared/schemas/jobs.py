@@ -50,9 +50,7 @@ class WaitQuery(Schema):
     wait = fields.Float(
         load_default=0,
         validate=validate.Range(min=0),
-        metadata={
-            "description": f"Seconds to hold the answer for the job to end; {MAX_WAIT_SECONDS} at most are used."
-        },
+        metadata={"description": f"Seconds to wait for the job to end; {MAX_WAIT_SECONDS} at most are used."},
     )
 
 

@@ -155,7 +155,7 @@ class PairJudgements(Schema):
     accept = fields.List(fields.Nested(WordPair), load_default=list)
     reject = fields.List(fields.Nested(WordPair), load_default=list)
     add = fields.List(fields.Nested(WordPair), load_default=list)
-    undecided = fields.List(fields.Nested(WordPair), load_default=list)
+    forget = fields.List(fields.Nested(WordPair), load_default=list)
 
 
 class PairJudgementSchema(WordPair):

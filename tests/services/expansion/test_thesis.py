@@ -19,7 +19,8 @@ from tests.sample import DRUGS, reports
 from tests.services.analysed import analysed
 
 MORE = [
-    "Officers seized pure cocaine. Officers seized fake cocaine. They seized fake heroin. They seized pure heroin.",
+    "Officers seized pure cocaine. Officers seized fake cocaine.",
+    "They seized fake heroin. They seized pure heroin.",
     "They arrested a cocaine dealer. They arrested a bus driver. They seized five kilograms of pure cocaine.",
 ]
 WORDS = ["cocaine", "heroin", "opium", "dealer", "pure", "fake", "bus", "driver", "truck", "Boston"]

@@ -21,7 +21,8 @@ DICTIONARY = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
 <entry><form><orth>bird</orth><form type="infl"><orth>birds</orth></form></form>
 <gramGrp><pos>n</pos></gramGrp>
 <sense><cit type="trans"><quote>Vogel</quote></cit>
-<cit type="example"><quote>a bird</quote><cit type="trans"><quote>ein Vogel</quote></cit></cit></sense></entry>
+<cit type="example"><quote>a bird</quote>
+<cit type="trans"><quote>ein Vogel</quote></cit></cit></sense></entry>
 <entry><form><orth>geese</orth></form><gramGrp><number>pl</number></gramGrp>
 <sense><cit type="trans"><quote>Gänse</quote></cit></sense></entry>
 </body></text></TEI>"""

@@ -20,7 +20,7 @@ def run(job: RunningJob) -> Json:
     if any(shard.record.tokens_id is None for shard in shards):
         raise Conflict(
             "not_preprocessed",
-            f"Corpus {job.corpus.name} has documents that are not preprocessed. Run a build, which does both steps.",
+            f"Corpus {job.corpus.name} has documents that are not preprocessed. Run a build instead.",
         )
     settings = {name: value for name, value in job.params.items() if name in TrainingSettings().fields}
     model = build_model(job, shards, taken["revision"], settings, preliminary=False)

@@ -47,6 +47,7 @@ def show(corpus: str, id: str, as_json: bool) -> None:
 @click.argument("corpus")
 @click.argument("ids", nargs=-1)
 @where_option
+@click.confirmation_option(prompt="Delete these documents?")
 def delete(corpus: str, ids: tuple[str, ...], where: Json | None) -> None:
     """Delete documents by id or by their meta. The next build purges them from models and results."""
     if not (ids or where):

@@ -31,6 +31,7 @@ from termloom.transport import Json
 @click.option("--set", "name", help="Go on from this stored set, and keep the seeds in it.")
 @click.option("-i", "--interactive", is_flag=True, help="Answer yes, no or undecided, round after round.")
 @click.option("--unattended", is_flag=True, help="Grow the set without a judge, until it drifts.")
+@click.option("--past-drift", is_flag=True, help="When unattended, go on to --limit though the set drifts.")
 @click.option(
     "-n", "--limit", type=int, help="Proposals a round (20), or members at most when unattended (500)."
 )
@@ -48,6 +49,7 @@ def command(
     name: str | None,
     interactive: bool,
     unattended: bool,
+    past_drift: bool,
     limit: int | None,
     reasons: bool,
     language: str | None,
@@ -62,6 +64,8 @@ def command(
     """
     if interactive and unattended:
         raise click.UsageError("Choose either --interactive or --unattended.")
+    if past_drift and not unattended:
+        raise click.UsageError("--past-drift goes with --unattended.")
     if not (seeds or name) and (interactive or unattended or rejected or weights):
         raise click.UsageError("Give a --seed or a stored --set.")
     corpus = built_corpus(source, language, analyzer)
@@ -76,6 +80,7 @@ def command(
         note(f"The set is stored as {stored.name}. Go on with --set {stored.name}, or see `termloom sets`.")
         print_json(stored.fields) if as_json else click.echo("\n".join(map(printable, stored.members)))
     elif unattended:
+        method["stop_at_drift"] = not past_drift
         growth = follow(
             stored.grow(limit, **method) if stored else corpus.grow(seeds, limit, **given, **method)
         )

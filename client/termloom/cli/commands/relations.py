@@ -1,64 +1,194 @@
-import hashlib
-import re
+from itertools import islice
 from typing import Any
 
 import click
 
-from termloom.cli.preparing import built_corpus, corpus_options
+from termloom.cli.finding import find
+from termloom.cli.groups import DefaultingGroup
+from termloom.cli.output import json_option, note, print_json, print_table, printable
+from termloom.cli.preparing import built_corpus, named_corpus
 from termloom.cli.progress import follow
-from termloom.cli.relations import argument_options, report, result_options, write_result
+from termloom.cli.relations import (
+    argument_options,
+    print_mentions,
+    print_patterns,
+    report,
+    result_options,
+    write_result,
+)
+from termloom.relations import Relation
 from termloom.transport import Json
 
-_DEFINITION = (
-    "seed_verbs",
-    "seed_pairs",
-    "seed_patterns",
-    "head_set",
-    "tail_set",
-    "head_types",
-    "tail_types",
-    "method",
-    "similarity",
-)
+_ROUND = 10
+limit_option = click.option("-n", "--limit", type=click.IntRange(1), default=20, show_default=True)
 
 
-@click.command("relations")
-@click.argument("source")
-@click.option("--verb", "seed_verbs", multiple=True, help='Such as sell or "work for". Repeat it.')
-@click.option(
-    "--pair", "seed_pairs", nargs=2, multiple=True, metavar="HEAD TAIL", help="A true pair. Repeat it."
-)
-@click.option("--pattern", "seed_patterns", multiple=True, help="An id from `termloom relation suggest`.")
-@argument_options
-@click.option("--name", help="Store the relation under this name. Default: made from the seeds.")
-@click.option("--method", help="default, ice, exact, pairs, embedding or arguments.")
-@click.option(
-    "-k", "--similarity", type=click.FloatRange(0, 1), help="The cut-off of embedding and arguments."
-)
-@result_options
-@corpus_options
-def command(
-    source: str, name: str | None, language: str | None, analyzer: str | None, **options: Any
-) -> None:
-    """Find who does what to whom, from a verb or a few pairs.
+@click.group("relations", cls=DefaultingGroup, default=find)
+def command() -> None:
+    """Find relations, and judge, export and apply stored ones.
 
-    SOURCE is a file, a folder or the name of a corpus. Files are uploaded and built the first time.
-    The relation is stored, so that `termloom relation` can improve and export it.
+    `termloom relations SOURCE --verb sell` is short for `termloom relations find`.
     """
-    definition = {key: options.pop(key) for key in _DEFINITION}
-    if not (definition["seed_verbs"] or definition["seed_pairs"] or definition["seed_patterns"]):
-        raise click.UsageError("Give a --verb, a --pair or a --pattern to start from.")
-    relations = built_corpus(source, language, analyzer).relations
-    relation = relations.get(follow(relations.start(name or _name_for(definition), **definition))["name"])
+
+
+def _relation(corpus: str, name: str) -> Relation:
+    return named_corpus(corpus).relations.get(name)
+
+
+@command.command("list")
+@click.argument("corpus")
+@json_option
+def list_relations(corpus: str, as_json: bool) -> None:
+    """List a corpus's relations."""
+    relations = [relation.fields for relation in named_corpus(corpus).relations.list()]
+    columns = ("name", "method", "mentions", "pairs")
+    if as_json:
+        print_json(relations)
+    else:
+        print_table(columns, ([relation.get(column) for column in columns] for relation in relations))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+def show(corpus: str, name: str) -> None:
+    """Print a relation as JSON."""
+    print_json(_relation(corpus, name).fields)
+
+
+@command.command()
+@click.argument("source")
+@argument_options
+@limit_option
+@json_option
+def suggest(source: str, as_json: bool, **arguments: Any) -> None:
+    """Suggest relations that are frequent between two sets or types."""
+    result = follow(built_corpus(source).relations.suggest(**arguments))
+    if as_json:
+        print_json(result)
+    else:
+        print_patterns(result["suggestions"])
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@limit_option
+@json_option
+def questions(corpus: str, name: str, limit: int, as_json: bool) -> None:
+    """List the mentions most worth judging."""
+    found = _relation(corpus, name).questions(limit)
+    if as_json:
+        print_json(found)
+    else:
+        print_mentions(found, with_ids=True)
+
+
+@command.command("patterns")
+@click.argument("corpus")
+@click.argument("name")
+@click.option("--status", type=click.Choice(["open", "found", "judged"]), default="open", show_default=True)
+@limit_option
+@json_option
+def list_patterns(corpus: str, name: str, status: str, limit: int, as_json: bool) -> None:
+    """List the patterns most worth judging, those behind the result, or those judged."""
+    found = list(islice(_relation(corpus, name).patterns(status), limit))
+    if as_json:
+        print_json(found)
+    else:
+        print_patterns(found)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.option("--accept", multiple=True, help="The id of a mention or pattern. Repeat it.")
+@click.option("--reject", multiple=True)
+@click.option("--undecided", multiple=True, help="Take a judgement back.")
+@click.option("--patterns", "by_pattern", is_flag=True, help="Ask about patterns instead of mentions.")
+def judge(corpus: str, name: str, by_pattern: bool, **verdicts: Any) -> None:
+    """Judge mentions and patterns: by their ids or, given none, by answering questions."""
+    relation = _relation(corpus, name)
+    if any(verdicts.values()):
+        relation.judge(**verdicts)
+    else:
+        _interview(relation, by_pattern)
     report(relation)
-    write_result(relation, **options)
 
 
-def _name_for(definition: Json) -> str:
-    """The same definition gets the same name and judgements, and another never overwrites it."""
-    given = {key: value for key, value in definition.items() if value}
-    words = definition["seed_verbs"] or (definition["seed_pairs"] or [["pattern"]])[0]
-    if given.keys() == {"seed_verbs"} and len(words) == 1 and re.fullmatch(r"\w{1,40}", words[0]):
-        return words[0]
-    stem = re.sub(r"[\W_]+", "-", "-".join(words).lower()).strip("-")[:40] or "relation"
-    return f"{stem}-{hashlib.sha256(repr(given).encode()).hexdigest()[:6]}"
+def _interview(relation: Relation, by_pattern: bool) -> None:
+    seen: set[str] = set()
+    answer = ""
+    while answer != "q":
+        offered = relation.patterns() if by_pattern else relation.questions(100)
+        batch = list(islice((one for one in offered if one["id"] not in seen), _ROUND))
+        if not batch:
+            return
+        answers: dict[str, list[str]] = {"y": [], "n": [], "s": []}
+        try:
+            for one in batch:
+                seen.add(one["id"])
+                if (answer := _ask(one)) == "q":
+                    break
+                answers[answer].append(one["id"])
+        finally:  # Ctrl-C loses no answer.
+            if answers["y"] or answers["n"]:
+                relation.judge(answers["y"], answers["n"])
+
+
+def _ask(question: Json) -> str:
+    click.echo(err=True)
+    for mention in question.get("examples", [question]):
+        note(mention["sentence"])
+    subject = question.get("phrase") or f"{question['head']['text']} -> {question['tail']['text']}"
+    choices = click.Choice(["y", "n", "s", "q"], case_sensitive=False)
+    return click.prompt(f"{printable(subject)}? yes, no, skip or quit", type=choices, err=True)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@json_option
+def judgements(corpus: str, name: str, as_json: bool) -> None:
+    """List the judgements, with those that no longer match."""
+    found = list(_relation(corpus, name).judgements())
+    columns = ("id", "judgement", "matched", "document", "head", "tail", "phrase")
+    if as_json:
+        print_json(found)
+    else:
+        print_table(columns, ([one[column] for column in columns] for one in found))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@result_options
+def export(corpus: str, name: str, **options: Any) -> None:
+    """Print or save a relation's mentions or pairs."""
+    write_result(_relation(corpus, name), **options)
+
+
+@command.command("apply")
+@click.argument("corpus")
+@click.argument("name")
+@click.argument("texts", nargs=-1, required=True)
+@click.option("--negated", is_flag=True, help="Include negated mentions.")
+@json_option
+def apply_relation(corpus: str, name: str, texts: tuple[str, ...], negated: bool, as_json: bool) -> None:
+    """Find a relation in TEXTS that are not in the corpus. A hyphen stands for standard input."""
+    documents = [{"text": click.get_text_stream("stdin").read() if text == "-" else text} for text in texts]
+    found = _relation(corpus, name).extract(documents, negated=negated)
+    if as_json:
+        print_json(found)
+    else:
+        print_mentions(found)
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@click.confirmation_option(prompt="Delete the relation with its judgements?")
+def delete(corpus: str, name: str) -> None:
+    """Delete a relation with its judgements."""
+    _relation(corpus, name).delete()
+    note(f"Deleted {name}.")

@@ -72,9 +72,9 @@ def show(corpus: str, name: str, as_json: bool) -> None:
 @command.command()
 @click.argument("corpus")
 @click.argument("name")
-@click.option("-y", "--accept", multiple=True, metavar="TERM")
-@click.option("-n", "--reject", multiple=True, metavar="TERM")
-@click.option("-u", "--undecided", multiple=True, metavar="TERM")
+@click.option("--accept", multiple=True, metavar="TERM")
+@click.option("--reject", multiple=True, metavar="TERM")
+@click.option("--undecided", multiple=True, metavar="TERM")
 @click.option(
     "--forget", multiple=True, metavar="TERM", help="Drop its judgement, so that it may be proposed again."
 )

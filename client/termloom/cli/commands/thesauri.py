@@ -11,8 +11,7 @@ from termloom.thesauri import Thesaurus
 
 _TYPES = click.Choice(["synonym", "antonym", "broader", "narrower", "part", "whole", "related"])
 _corpus = click.argument("corpus")
-_name = click.option("--name", help="Which of the corpus's thesauri. Default: its only one, or `default`.")
-_type = click.option("--type", "kind", type=_TYPES, help="What the terms are to the headword.")
+_name = click.argument("name")
 
 
 @click.group("thesauri")
@@ -22,13 +21,13 @@ def command() -> None:
 
 @command.command()
 @_corpus
+@_name
 @click.argument("word")
 @click.option("--word-list", help="Answer only with the words of this stored list.")
 @click.option("-n", "--limit", type=int, help="Default: 20.")
-@_name
 @json_option
 def lookup(
-    corpus: str, word: str, word_list: str | None, limit: int | None, name: str | None, as_json: bool
+    corpus: str, word: str, word_list: str | None, limit: int | None, name: str, as_json: bool
 ) -> None:
     """Look up any word of the corpus."""
     found = _thesaurus(corpus, name).lookup(word, word_list, limit)
@@ -38,30 +37,29 @@ def lookup(
     print_json(found) if as_json else print_entries(found["entries"])
 
 
-def _judging(verb: str, verdict: str, description: str) -> None:
-    @command.command(verb, help=description)
-    @_corpus
-    @click.argument("headword")
-    @click.argument("terms", nargs=-1, required=True)
-    @_type
-    @_name
-    def judge(corpus: str, headword: str, terms: tuple[str, ...], kind: str | None, name: str | None) -> None:
-        _thesaurus(corpus, name).judge(
-            **{verdict: [(headword, term, *filter(None, [kind])) for term in terms]}
-        )
-
-
-_judging("accept", "accept", "Accept suggested TERMS for a HEADWORD.")
-_judging("reject", "reject", "Reject suggested TERMS for a HEADWORD.")
-_judging("add", "add", "Add TERMS to a HEADWORD.")
-_judging("forget", "undecided", "Forget what was said of TERMS for a HEADWORD.")
+@command.command()
+@_corpus
+@_name
+@click.argument("headword")
+@click.option("--accept", multiple=True, metavar="TERM")
+@click.option("--reject", multiple=True, metavar="TERM")
+@click.option("--add", multiple=True, metavar="TERM", help="One that was not suggested.")
+@click.option("--forget", multiple=True, metavar="TERM", help="Take a judgement back.")
+@click.option("--type", "kind", type=_TYPES, help="What the terms are to the headword.")
+def judge(corpus: str, name: str, headword: str, kind: str | None, **verdicts: tuple[str, ...]) -> None:
+    """Accept, reject and add terms for a HEADWORD."""
+    if not any(verdicts.values()):
+        raise click.UsageError("Give a term to --accept, --reject, --add or --forget.")
+    typed = [kind] if kind else []
+    pairs = {verdict: [(headword, term, *typed) for term in terms] for verdict, terms in verdicts.items()}
+    _thesaurus(corpus, name).judge(**pairs)
 
 
 @command.command()
 @_corpus
 @_name
 @json_option
-def judgements(corpus: str, name: str | None, as_json: bool) -> None:
+def judgements(corpus: str, name: str, as_json: bool) -> None:
     """List what was accepted, rejected and added."""
     print_records(
         _thesaurus(corpus, name).judgements(), ("verdict", "type", "in_corpus", "headword", "term"), as_json
@@ -73,7 +71,7 @@ def judgements(corpus: str, name: str | None, as_json: bool) -> None:
 @_name
 @export_options
 @output_option
-def export(corpus: str, name: str | None, output: Path | None, **options: Any) -> None:
+def export(corpus: str, name: str, output: Path | None, **options: Any) -> None:
     """Write a thesaurus as it is, with its edits."""
     write_export(_thesaurus(corpus, name), output, **options)
 
@@ -94,14 +92,14 @@ def list_thesauri(corpus: str, as_json: bool) -> None:
 @command.command()
 @_corpus
 @_name
-def show(corpus: str, name: str | None) -> None:
+def show(corpus: str, name: str) -> None:
     """Print a thesaurus's options and summary as JSON."""
     print_json(_thesaurus(corpus, name).fields)
 
 
 @command.command()
 @_corpus
-@click.argument("name")
+@_name
 @click.confirmation_option(prompt="Delete the thesaurus with its judgements?")
 def delete(corpus: str, name: str) -> None:
     """Delete a thesaurus."""
@@ -109,8 +107,5 @@ def delete(corpus: str, name: str) -> None:
     note(f"Deleted {name}.")
 
 
-def _thesaurus(corpus: str, name: str | None) -> Thesaurus:
-    thesauri = named_corpus(corpus).thesauri
-    if name is None and len(stored := list(thesauri.list())) == 1:
-        return stored[0]
-    return thesauri.get(name or "default")
+def _thesaurus(corpus: str, name: str) -> Thesaurus:
+    return named_corpus(corpus).thesauri.get(name)

@@ -29,7 +29,7 @@ def _read_sweep(_context: click.Context, _option: click.Parameter, given: tuple[
 
 @click.command("thesaurus")
 @click.argument("source")
-@click.option("-r", "--reference", multiple=True, required=True, help="A file of the reference. Repeat it.")
+@click.argument("reference", nargs=-1, required=True)
 @click.option("--sweep", multiple=True, callback=_read_sweep, help="An option to vary: window=5,8,12.")
 @click.option("--plots", type=click.Path(file_okay=False, path_type=Path), help="A folder for the plots.")
 @click.option("--plot-format", type=click.Choice(["svg", "png"]), default="svg", show_default=True)
@@ -47,8 +47,9 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Score a thesaurus against OpenThesaurus, MyThes, WordNet, Wiktionary, WikDict or a table.
+    """Score a thesaurus against your own reference.
 
+    REFERENCE is the files of OpenThesaurus, MyThes, WordNet, Wiktionary or WikDict, or a table.
     With options, the thesaurus is stored as `evaluated` unless it is given a --name.
     """
     if not options["name"] and any(value not in (None, ()) for value in options.values()):

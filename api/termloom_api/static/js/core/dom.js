@@ -23,6 +23,15 @@ export function setVars(element, vars) {
   for (const [name, value] of Object.entries(vars)) element.style.setProperty(`--${name}`, value);
 }
 
+/** Wraps `draw(list)`, to skip it when the list holds the same things as last time. */
+export function whenChanged(draw) {
+  let last = null;
+  return (list) => {
+    if (last?.length !== list.length || list.some((item, index) => item !== last[index])) draw(list);
+    last = list;
+  };
+}
+
 /** Replaces an element's children. If the focus was among them, it passes to the new one with the same `data-key`. */
 export function fill(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;

@@ -3,7 +3,7 @@
 // A judgement shows the next card at once. The new ranking then reorders only the list: a card never changes
 // under the user's finger.
 
-import { fill, h } from "../core/dom.js";
+import { fill, h, whenChanged } from "../core/dom.js";
 import { bindKeys } from "../core/keys.js";
 import { button } from "../ui/controls.js";
 import { empty, problemNotice } from "../ui/notices.js";
@@ -27,6 +27,7 @@ export function deck({ judge, signal, question, load, idOf, labelOf, card, row, 
   const ranking = new Ranking(() => load(showProgress), draw, signal);
   let current = null;
   let drawn;
+  const listAgain = whenChanged((items) => sliding(list, () => fill(list, items.map(entry))));
 
   function open() {
     const verdicts = judge.verdicts();
@@ -42,7 +43,7 @@ export function deck({ judge, signal, question, load, idOf, labelOf, card, row, 
     for (const one of buttons) one.ariaDisabled = !current;
     const others = items.filter((item) => idOf(item) !== idOf(current)).slice(0, LISTED);
     upNext.hidden = !others.length;
-    sliding(list, () => fill(list, others.map(entry)));
+    listAgain(others);
     list.ariaBusy = ranking.loading || judge.unsaved.length > 0;
   }
 

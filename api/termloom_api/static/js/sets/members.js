@@ -1,7 +1,7 @@
 // A set's judged terms: the newest beside the proposals, and all of them in a view of their own.
 
 import { getLines } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { fill, h, whenChanged } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { remember } from "../core/router.js";
 import { undoControl, verdictToggles } from "../judging/buttons.js";
@@ -14,7 +14,7 @@ import { concordanceLink, termList } from "../ui/text.js";
 import { setPage } from "./frame.js";
 import { SetJudge } from "./judge.js";
 
-const NEWEST = 18;
+const NEWEST = 15;
 const ROWS = 200;
 const LISTS = { accept: "Members", reject: "Rejected", undecided: "Undecided" };
 
@@ -26,15 +26,11 @@ function memberInput(corpus, judge) {
 export function newestMembersPanel(corpus, judge) {
   const chips = h("ul.chips");
   const all = h("a.quiet", { href: `${judge.resource}/members` });
+  const memberChip = (member) => chip(member, () => judge.judge(member, null), ".accept");
+  const drawChips = whenChanged((newest) => fill(chips, newest.map(memberChip)));
   const draw = () => {
     const members = judge.terms("accept");
-    fill(
-      chips,
-      members
-        .slice(-NEWEST)
-        .reverse()
-        .map((member) => chip(member, () => judge.judge(member, null), ".accept")),
-    );
+    drawChips(members.slice(-NEWEST).reverse());
     all.textContent = `All ${number(members.length)}`;
   };
   judge.addEventListener("change", draw);

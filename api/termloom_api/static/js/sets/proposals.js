@@ -106,7 +106,7 @@ function card(corpus, candidate) {
 
 function reason(candidate, { kind, context, members, shared_by: sharing }) {
   const named = members.slice(0, NAMED_MEMBERS);
-  const others = sharing > named.length && ` and ${number(sharing - named.length)} more`;
+  const others = sharing > named.length && ` +${number(sharing - named.length)}`;
   const filled = context.replace(/\b_\b/, () => candidate.term);
   return [(REASONS[kind] ?? REASONS.context)(filled), " ", termList(named), others];
 }

@@ -8,7 +8,7 @@ export const pairId = ({ headword, term }) => JSON.stringify([headword, term].so
 /** Each item is `{ headword, term, type?, added?, former? }`, where `former` is the item that it replaced. */
 export class ThesaurusJudge extends Judge {
   request(_id, verdict, { headword, term, type, added }) {
-    const list = verdict === "accept" && added ? "add" : (verdict ?? "undecided");
+    const list = verdict === "accept" && added ? "add" : (verdict ?? "forget");
     return { body: { [list]: [verdict === "accept" ? { headword, term, type } : { headword, term }] } };
   }
 

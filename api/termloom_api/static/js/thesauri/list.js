@@ -55,7 +55,7 @@ export async function thesauriView(view) {
       path: address,
       body: { name: chosenName(), ...options() },
       job: true,
-      python: py`corpus.thesauri.create(${chosenName()}, ${keywords(options())}).wait()`,
+      python: py`corpus.thesauri.create(${chosenName()}, ${keywords(options())})`,
     },
   ];
   const settings = more(

@@ -1,0 +1,1 @@
+"""Times every feature through HTTP, the client and the command line."""

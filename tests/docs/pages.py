@@ -1,0 +1,36 @@
+"""The README and the pages under docs/, parsed."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+_NOT_RUN = re.compile(r"<!-- not run: \w.*-->")
+
+
+def blocks(page: Path) -> list[Token]:
+    return MarkdownIt().enable("table").parse(page.read_text("utf-8"))
+
+
+def spans(page: Path) -> Iterator[Token]:
+    return (span for block in blocks(page) for span in block.children or ())
+
+
+def examples(page: Path, language: str) -> str:
+    """The page's blocks in one language, less those after `<!-- not run: REASON -->`, on their own lines."""
+    code = ""
+    for before, block in pairwise(blocks(page)):
+        if block.type == "fence" and block.info == language and not _NOT_RUN.match(before.content):
+            code += "\n" * (block.map[0] + 1 - code.count("\n")) + block.content
+    return code
+
+
+def anchors(page: Path) -> set[str]:
+    headings = (block.content for before, block in pairwise(blocks(page)) if before.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
