@@ -65,8 +65,8 @@ def test_a_language_is_detected_and_works_from_upload_to_export(client, http, na
     assert result["analyzer"]["name"] == ("spacy" if language in ("de", "zh") else "plain")
     assert any("uses the analyzer plain" in note for note in result["notes"]) == (language == "ar")
 
-    found = [candidate.term for candidate in corpus.expand(drugs[:2], limit=10)]
-    assert set(found) >= set(drugs[2:])
+    found = [candidate.term for candidate in corpus.expand(drugs[:2], limit=2)]
+    assert set(found) == set(drugs[2:])
     http.post(f"/corpora/{name}/sets", json={"name": "drugs", "members": found}).raise_for_status()
     export = http.get(f"/corpora/{name}/sets/drugs/export", params={"format": "jsonl"})
     assert {json.loads(line)["term"] for line in export.text.splitlines()} == set(found)

@@ -1,24 +1,12 @@
 """Array idioms for ragged rows and string tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from termloom_services.lookup.ranges import offsets_of, spread
-
-
-def strings(values: Iterable[str]) -> pa.Array:
-    return pa.array(values, pa.large_string())
-
-
-def matches(values: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
-
-
-def among(values: pa.Array, wanted: Iterable[str]) -> np.ndarray:
-    return pc.is_in(values, strings(wanted)).to_numpy(zero_copy_only=False)
+from termloom_services.lookup.strings import strings
 
 
 def encode(values: pa.Array) -> tuple[pa.Array, np.ndarray]:

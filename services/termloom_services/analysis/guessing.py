@@ -7,9 +7,10 @@ from importlib.resources import files
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import among, compact, matches, strings, unify
+from termloom_services.analysis.arrays import compact, unify
 from termloom_services.analysis.lemmas import dictionary_lemmas
 from termloom_services.annotation import Pos, Tags, Tokens
+from termloom_services.lookup.strings import among, spelled, strings
 
 _CAPITALISES_NOUNS = ("de", "lb")
 
@@ -18,21 +19,21 @@ def guess_tags(language: str, tokens: Tokens) -> Tags:
     """Open-class words stay UNKNOWN, except those that a capital marks in mid-sentence."""
     forms = tokens.forms
     lower = pc.utf8_lower(forms)
-    acronym = matches(forms, r"^\p{Lu}\p{Lu}")
+    acronym = spelled(forms, r"^\p{Lu}\p{Lu}")
     classes = {
-        Pos.PUNCT: matches(forms, r"^\pP+$"),
-        Pos.SYM: matches(forms, r"^[\pS\pP]+$"),
-        Pos.NUM: matches(forms, r"^\pN[\pN\pP]*$"),
+        Pos.PUNCT: spelled(forms, r"^\pP+$"),
+        Pos.SYM: spelled(forms, r"^[\pS\pP]+$"),
+        Pos.NUM: spelled(forms, r"^\pN[\pN\pP]*$"),
         **{pos: among(lower, words) & ~acronym for pos, words in _function_words(language).items()},
     }
     pos = np.select(list(classes.values()), list(classes), Pos.UNKNOWN).astype(np.uint8)[tokens.form]
 
-    mid_sentence = ~np.roll(matches(forms, r'^([:"“„«»–—•*¿¡]|-+)$')[tokens.form], 1)
+    mid_sentence = ~np.roll(spelled(forms, r'^([:"“„«»–—•*¿¡]|-+)$')[tokens.form], 1)
     mid_sentence[tokens.sentence_starts[:-1]] = False
     # A capital means nothing in a line that is written all in capitals.
-    has_small = np.logical_or.reduceat(matches(forms, r"\p{Ll}")[tokens.form], tokens.sentence_starts[:-1])
-    marked = matches(forms, r"^\p{Lu}")[tokens.form] & mid_sentence & tokens.per_token(has_small)
-    initial = matches(forms, r"^\p{Lu}$")[tokens.form] & (language != "en")  # "vitamine D", not "d'".
+    has_small = np.logical_or.reduceat(spelled(forms, r"\p{Ll}")[tokens.form], tokens.sentence_starts[:-1])
+    marked = spelled(forms, r"^\p{Lu}")[tokens.form] & mid_sentence & tokens.per_token(has_small)
+    initial = spelled(forms, r"^\p{Lu}$")[tokens.form] & (language != "en")  # "vitamine D", not "d'".
     pos[marked & ((pos == Pos.UNKNOWN) | initial)] = Pos.NOUN if language in _CAPITALISES_NOUNS else Pos.PROPN
 
     found = strings(dictionary_lemmas(language, forms.to_pylist()))

@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from termloom_services.analysis.arrays import compact, strings, unify
+from termloom_services.analysis.arrays import compact, unify
 from termloom_services.annotation import Pos, Tags, Tokens
+from termloom_services.lookup.strings import strings
 
 _DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
 

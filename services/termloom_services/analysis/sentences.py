@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import among, compact, matches, strings, unify
+from termloom_services.analysis.arrays import compact, unify
 from termloom_services.analysis.tokens import Words
+from termloom_services.lookup.strings import among, spelled, strings
 
 LONGEST_SENTENCE = 200
 
@@ -35,34 +36,34 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
     """Whether each word opens a sentence."""
     forms, form = words.forms, words.form
     opens = words.opens_line.copy()
-    stop = matches(forms, _STOP)
-    last = np.flatnonzero((stop | matches(forms, r"[\pL\pN]\.$"))[form])
+    stop = spelled(forms, _STOP)
+    last = np.flatnonzero((stop | spelled(forms, r"[\pL\pN]\.$"))[form])
     glued = words.glued
     following = _after_closers(words, last, stop, glued)
     last, following = last[following < len(form)], following[following < len(form)]
     mark, after, before = form[last], form[following], form[np.maximum(last - 1, 0)]
 
     lower = pc.utf8_lower(forms)
-    capital, small = matches(forms, r"^\p{Lu}"), matches(forms, r"^\p{Ll}")
-    usual_opener = (capital & among(lower, rules.function_words) & ~matches(forms, r"^\p{Lu}.*\p{Lu}"))[after]
+    capital, small = spelled(forms, r"^\p{Lu}"), spelled(forms, r"^\p{Ll}")
+    usual_opener = (capital & among(lower, rules.function_words) & ~spelled(forms, r"^\p{Lu}.*\p{Lu}"))[after]
     abbreviation = among(forms, [*rules.abbreviations, *COMMON_ABBREVIATIONS])
-    abbreviation |= matches(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
-    unspaced_script = matches(forms, r"^[\p{Han}\p{Hiragana}\p{Katakana}]")
+    abbreviation |= spelled(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
+    unspaced_script = spelled(forms, r"^[\p{Han}\p{Hiragana}\p{Katakana}]")
     full_stop = among(forms, ["."])[mark]
     # A short word before a full stop may be an abbreviation that no list has, as in "No. 5".
-    long_word = matches(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
+    long_word = spelled(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
 
     # The first case that fits says whether the sentence ends.
     cases = [
-        (matches(forms, _FULL_WIDTH_STOP)[mark], True),
-        (matches(forms, "^[!?]+$")[mark] & unspaced_script[after], True),
-        (glued[following] | matches(forms, "^[,;:，،]")[after] | matches(forms, _NEVER_LAST)[mark], False),
-        (matches(forms, r"\pN\.$")[mark] & matches(forms, r"^\p{Lo}")[after], True),  # No capitals to go by.
+        (spelled(forms, _FULL_WIDTH_STOP)[mark], True),
+        (spelled(forms, "^[!?]+$")[mark] & unspaced_script[after], True),
+        (glued[following] | spelled(forms, "^[,;:，،]")[after] | spelled(forms, _NEVER_LAST)[mark], False),
+        (spelled(forms, r"\pN\.$")[mark] & spelled(forms, r"^\p{Lo}")[after], True),  # No capitals to go by.
         (~stop[mark] | (full_stop & abbreviation[before]), usual_opener),
         (small[after], full_stop & (following == last + 1) & long_word),
         (
-            full_stop & matches(forms, r"^\pN")[after],
-            long_word | matches(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[before],
+            full_stop & spelled(forms, r"^\pN")[after],
+            long_word | spelled(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[before],
         ),
     ]
     ends = np.select([fits for fits, _ in cases], [verdict for _, verdict in cases], True)
@@ -72,7 +73,7 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
 
 def detach_final_stops(words: Words, opens: np.ndarray) -> tuple[Words, np.ndarray]:
     """A letter or number that ends a sentence, as in "hepatitis B.", is no initial or ordinal."""
-    last = np.flatnonzero(np.roll(opens, -1) & matches(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
+    last = np.flatnonzero(np.roll(opens, -1) & spelled(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
     bare = pc.utf8_rtrim(words.forms.take(words.form[last]), ".")
     forms, (of_form, of_bare, of_stop) = unify([words.forms, bare, strings(["."])])
     form, end = of_form[words.form], words.end.copy()
@@ -90,7 +91,7 @@ def cut_long_sentences(words: Words, opens: np.ndarray) -> np.ndarray:
     """Cuts runs without a sentence end into pieces, after the strongest pause in reach."""
     opens = opens.copy()
     bounds = np.append(np.flatnonzero(opens), len(opens))
-    strength = np.select([matches(words.forms, pause) for pause in _PAUSES], [2, 1], 0)
+    strength = np.select([spelled(words.forms, pause) for pause in _PAUSES], [2, 1], 0)
     for sentence in np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE):
         start, end = bounds[sentence : sentence + 2]
         while end - start > LONGEST_SENTENCE:
@@ -107,10 +108,10 @@ def _after_closers(words: Words, last: np.ndarray, stop: np.ndarray, glued: np.n
     straight = among(forms, ['"'])[form]
     seen = np.cumsum(straight)
     seen_before_line = np.maximum.accumulate(np.where(words.opens_line, seen - straight, 0))
-    closes = (stop | matches(forms, r"^(\p{Pe}|”|'')$"))[form]
+    closes = (stop | spelled(forms, r"^(\p{Pe}|”|'')$"))[form]
     closes |= straight & ((seen - seen_before_line) % 2 == 0)
-    after_wide = np.roll(matches(forms, _FULL_WIDTH_STOP)[form], 1)
-    closes |= glued & matches(forms, "^[\"'’»«›‹]+$")[form]
+    after_wide = np.roll(spelled(forms, _FULL_WIDTH_STOP)[form], 1)
+    closes |= glued & spelled(forms, "^[\"'’»«›‹]+$")[form]
     closes |= glued & ~after_wide & among(forms, ["“", "‘"])[form]
     closes |= among(forms, ["»"])[form] & ~np.roll(glued, -1)
     others = np.append(np.flatnonzero(~closes | words.opens_line), len(form))
@@ -121,7 +122,7 @@ def _join_wordless(words: Words, opens: np.ndarray) -> np.ndarray:
     """Stray marks join the sentence before them, and a list item's number the one after it."""
     first = np.flatnonzero(opens)
     if len(first):
-        has_word = np.logical_or.reduceat(matches(words.forms, r"\pL")[words.form], first)
+        has_word = np.logical_or.reduceat(spelled(words.forms, r"\pL")[words.form], first)
         label = ~has_word & words.opens_line[first]
         opens[first[~has_word | np.roll(label, 1)]] = False
     return opens | words.opens_line

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.arrays import compact, encode, row_items, strings, unify
+from termloom_services.analysis.arrays import compact, encode, row_items, unify
 from termloom_services.annotation import Tokens
 from termloom_services.lookup.ranges import offsets_of
+from termloom_services.lookup.strings import strings
 
 SOFT_HYPHEN = "\xad"
 

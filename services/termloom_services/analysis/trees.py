@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import among, encode, matches, strings
+from termloom_services.analysis.arrays import encode
 from termloom_services.annotation import Pos
+from termloom_services.lookup.strings import among, spelled, strings
 
 
 class Column:
@@ -22,7 +23,7 @@ class Column:
 
     def __call__(self, pattern: str) -> np.ndarray:
         """The tokens whose whole string matches."""
-        return matches(self.table, f"^(?:{pattern})$")[self.index]
+        return spelled(self.table, f"^(?:{pattern})$")[self.index]
 
     def among(self, values: Sequence[str]) -> np.ndarray:
         return among(self.table, values)[self.index]

@@ -4,10 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import compact, encode, matches, unify
+from termloom_services.analysis.arrays import compact, encode, unify
 from termloom_services.analysis.guessing import guess_tags
 from termloom_services.annotation import Pos, Tags, Tokens
 from termloom_services.lookup.ranges import commonest
+from termloom_services.lookup.strings import spelled
 
 _ENDING_LETTERS = 3
 
@@ -36,7 +37,7 @@ def with_usual_tags(language: str, tokens: Tokens, tags: Tags) -> Tags:
 
 def _by_ending(forms: pa.Array, pos: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """The commonest part of speech among tagged spellings of the same shape and, if any, the same ending."""
-    shape = matches(forms, r"^\p{Lu}") + 2 * matches(forms, r"\pL") + 4 * matches(forms, r"\pN")
+    shape = spelled(forms, r"^\p{Lu}") + 2 * spelled(forms, r"\pL") + 4 * spelled(forms, r"\pN")
     endings, ending = encode(pc.utf8_slice_codeunits(forms, -_ENDING_LETTERS))
     guess = np.full(len(forms), Pos.UNKNOWN, np.uint8)
     for key in (shape, ending.astype(np.int64) * 8 + shape):

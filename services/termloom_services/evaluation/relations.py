@@ -15,7 +15,8 @@ from termloom_services.evaluation.plots import line_plot
 from termloom_services.evaluation.relation_gold import GoldDocument
 from termloom_services.lookup.mentions import Mentions, Scores, describe_mentions
 from termloom_services.lookup.relations import Selection, selected_rows
-from termloom_services.lookup.words import WORDS, fold
+from termloom_services.lookup.splitting import fold
+from termloom_services.lookup.words import WORDS
 from termloom_services.parts import TEXT, Model
 from termloom_services.relations import verb_growth
 from termloom_services.relations.candidates import Candidates

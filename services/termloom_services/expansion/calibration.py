@@ -1,6 +1,7 @@
 """Weighs a term's regression score against its other signals, and lets the judgements adjust the weights."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 from termloom_services.expansion.profiles import Profiles
@@ -10,11 +11,13 @@ from termloom_services.expansion.traits import TRAITS
 # What each adds to a term's log-odds until judgements say otherwise.
 SIGNALS = {
     "regression": 8.0,
-    "list mates": 1.5,
-    "nearest member": 3.0,
+    "list mates": 2.0,
+    "nearest member": 2.0,
     "nearest rejected": -2.0,
-    "holds a member": -1.2,
-    "inside a member": -1.5,
+    # Sharing a member's sentences makes a term look like it, whatever its kind.
+    "beside a member": -4.0,
+    "holds a member": -1.0,
+    "inside a member": -1.0,
     "holds a rejected": 0.0,
     "inside a rejected": 0.0,
 }
@@ -43,12 +46,13 @@ class Shortlist:
         likeness /= profiles.dense_weight
         groups = judged.member, ~judged.member
         nearest = [likeness.max(axis=1, initial=0, where=group) for group in groups]
+        beside = _beside(profiles, everyone, judged.ids[judged.member & (judged.ids >= 0)])
         overlaps = [
             np.isin(everyone, related[judged.ids[group & (judged.ids >= 0)]].indices, kind="table")
             for group in groups
             for related in (profiles.wholes, profiles.parts)
         ]
-        self._fixed = np.column_stack([*nearest, *overlaps, profiles.traits[everyone]])
+        self._fixed = np.column_stack([*nearest, beside, *overlaps, profiles.traits[everyone]])
 
     def odds(self, fitted: Fit) -> np.ndarray:
         """Log-odds, up to a constant. The fit's lessons start with the judged ones."""
@@ -65,6 +69,21 @@ class Shortlist:
         if member.any() and not member.all():
             weights += _adjustment(signals[len(scores) :], member, weights)
         return signals[: len(scores)] @ weights
+
+
+def _beside(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """How far each term's sentences are those of a member that it is not listed with."""
+    if not len(members):
+        return np.zeros(len(ids))
+    rows = profiles.sentences[np.concatenate([ids, members])]
+    _, column = np.unique(rows.indices, return_inverse=True)
+    rows = csr_array((rows.data, column, rows.indptr), (rows.shape[0], len(column) + 1))
+    shared = (
+        (rows[: len(ids)] @ rows[len(ids) :].T)
+        .toarray()
+        .max(axis=1, initial=0, where=ids[:, None] != members)
+    )
+    return shared * ~np.isin(ids, profiles.mates[members].indices, kind="table")
 
 
 def _adjustment(signals: np.ndarray, member: np.ndarray, weights: np.ndarray) -> np.ndarray:

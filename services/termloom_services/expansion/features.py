@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep, Entity, Text
+from termloom_services.lookup.keys import mix, sequence_keys
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import offsets_of, spread
-from termloom_services.lookup.words import mixed, sequence_keys
 
 # Steps from a span: negative ones go left from its first token, positive ones right from its last.
 WINDOWS = ((-1,), (1,), (-2, -1), (1, 2), (-1, 1), (-2,), (2,))
@@ -56,10 +56,7 @@ class Spans:
 
 
 def feature(kind: int, *values: np.ndarray) -> np.ndarray:
-    hashes = np.full(len(values[0]), kind << 32, np.uint64)
-    for value in values:
-        hashes = mixed(hashes, value)
-    return hashes
+    return mix(kind, *values)
 
 
 def neighbours(spans: Spans) -> Features:

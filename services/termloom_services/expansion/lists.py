@@ -6,8 +6,9 @@ from scipy.sparse import csr_array
 from termloom_services.annotation import Pos, Text
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import spread
+from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.terms import TermIndex
-from termloom_services.terms.roles import running_total, spelled
+from termloom_services.terms.roles import running_total
 
 _REACH = 12  # In longer lists, a member is tied to this many on either side.
 

@@ -10,10 +10,10 @@ from termloom_services.annotation import Text
 from termloom_services.expansion.features import Spans, Vocabulary
 from termloom_services.expansion.views import (
     SPARSE_VIEWS,
+    WEIGHTS,
     count_features,
     heaviest,
     rarity,
-    scales,
     weighted,
 )
 from termloom_services.lookup.matching import Matches
@@ -64,6 +64,7 @@ class Profiles(Rows):
     traits: np.ndarray  # float32: a column for each of traits.TRAITS.
     prior: np.ndarray  # float32: the traits' weighted sum.
     mates: csr_array  # The terms that each term is listed with.
+    sentences: csr_array  # Unit rows of the sentences that it stands in, unless it is common.
     long_forms: csr_array  # Those that it abbreviates, with shares that sum to 1.
     parts: csr_array  # The terms that it contains.
     wholes: csr_array  # The terms that contain it.
@@ -75,8 +76,7 @@ class Profiles(Rows):
 
     def rows_of(self, text: Text, found: Matches, phrases: list[str]) -> Rows:
         """Profiles for phrases that are not in the index. They borrow the dense part of the closest terms."""
-        sizes = np.bincount(found.phrase)
-        sample = found.take(thinned(sizes, MOST_OCCURRENCES))
+        sample = found.take(thinned(np.bincount(found.phrase), MOST_OCCURRENCES))
         spans = Spans(text, self.vocabulary, sample, pa.array(phrases))
         sparse = csr_array((len(phrases), self.sparse.shape[1]), dtype=np.float32)
         for name, view in SPARSE_VIEWS.items():
@@ -86,7 +86,7 @@ class Profiles(Rows):
             rarities = rarity(np.ones(len(place)), len(self.prior))
             rarities[place >= 0] = self.rarities[columns]
             part = weighted(counts, rarities, place >= 0, view.most)
-            part.data *= np.repeat(scales(name, sizes), np.diff(part.indptr))
+            part.data *= WEIGHTS[name] ** 0.5
             sparse += csr_array((part.data, columns[part.indices], part.indptr), sparse.shape)
         closest = heaviest(heaviest(sparse.copy(), 40) @ self.postings, _LOOKALIKES)
         return Rows(sparse, unit_rows(closest) @ self.dense / np.float32(_LOOKALIKES**0.5))
@@ -95,4 +95,4 @@ class Profiles(Rows):
 def profiles_part(settings: Json) -> Part[Profiles]:
     chosen = {name: settings[name] for name in _TRAINING_SETTINGS if settings.get(name) is not None}
     builder = "termloom_services.expansion.profiling:profile_terms"
-    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen, version=6)
+    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen, version=1)

@@ -19,15 +19,16 @@ from termloom_services.expansion.views import (
     count_features,
     heaviest,
     rarity,
-    scales,
     weighted,
 )
+from termloom_services.lookup.keys import sequence_keys
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import offsets_of
+from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.terms import TermIndex
-from termloom_services.lookup.words import Words, sequence_keys
-from termloom_services.terms.roles import spelled
+from termloom_services.lookup.words import Words
 from termloom_services.vectors.settings import Word2Vec
+from termloom_services.vectors.sparse import count_pairs
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.plain import Progress, no_progress
 
@@ -37,6 +38,7 @@ _BACKGROUND_TERMS = 500
 _BACKGROUND_NOISE = 10.0
 _LONGEST_POSTINGS = 2000
 _MOST_MATES = 64
+_FEW_OCCURRENCES = 50
 _COMMON_WORDS = 50
 _COARSE_DIMENSIONS = 10
 _STEPS = len(SPARSE_VIEWS) + 6
@@ -90,9 +92,7 @@ def profile_terms(
     progress(done := next(steps), _STEPS)
     if not quick:
         epochs = epochs or min(max(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1), 10)
-        # One thread repeats its result exactly, which is worth the second that it costs a small corpus.
-        threads = 1 if epochs * len(text.tokens.form) < _TRAINED_TOKENS / 2 else None
-        settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed, threads=threads)
+        settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
         row, vectors = word_vectors(text, vocabulary, settings, min_count, lambda *_: progress(done, _STEPS))
         dense["word2vec"] = word_means(spans.first, row, vectors)
         dense["themes"] = themes(spans, row, vectors)
@@ -101,9 +101,9 @@ def profile_terms(
 
     views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
     for name in sparse:
-        sparse[name].data *= np.repeat(scales(name, terms.count), np.diff(sparse[name].indptr))
+        sparse[name].data *= WEIGHTS[name] ** 0.5
     for name in dense:
-        dense[name] *= scales(name, terms.count)[:, None]
+        dense[name] *= WEIGHTS[name] ** 0.5
     rows = Rows(
         hstack([sparse.pop(name) for name in list(sparse)], "csr"),
         np.hstack([dense.pop(name) for name in list(dense)]),
@@ -120,6 +120,7 @@ def profile_terms(
         traits=traits,
         prior=traits @ np.array(list(TRAITS.values()), np.float32),
         mates=mates,
+        sentences=_sentences(text, terms),
         long_forms=spelled_out,
         parts=parts,
         wholes=parts.T.tocsr(),
@@ -151,6 +152,13 @@ def _sample(terms: TermIndex, budget: int) -> Matches:
     while np.minimum(terms.count, most).sum() > budget and most > 8:
         most = most * 7 // 8
     return terms.occurrences(np.arange(len(terms)), most)
+
+
+def _sentences(text: Text, terms: TermIndex) -> csr_array:
+    found = terms.occurrences(np.flatnonzero(terms.count <= _FEW_OCCURRENCES))
+    first = np.count_nonzero(terms.count > _FEW_OCCURRENCES)
+    shape = len(terms), len(text.repeated)
+    return unit_rows(count_pairs(first + found.phrase, text.tokens.sentence_of(found.start), shape))
 
 
 def _bounds(views: dict[str, np.ndarray] | dict[str, csr_array]) -> dict[str, list[int]]:

@@ -7,46 +7,34 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text
 from termloom_services.expansion.features import Vocabulary
+from termloom_services.lookup.keys import sequence_keys
 from termloom_services.lookup.ranges import spread
+from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.terms import TermIndex
-from termloom_services.lookup.words import Words, sequence_keys
+from termloom_services.lookup.words import Words
 from termloom_services.terms.proposals import LONGEST, Evidence
-from termloom_services.terms.roles import has_pos, spelled
+from termloom_services.terms.roles import has_pos
 
 # What each adds to a term's log-odds until judgements say otherwise.
-TRAITS = {
-    "phrase": 0.9,
-    "core": 0.4,
-    "linked": 0.5,
-    "name": 1.0,
-    "entity": 1.2,
-    "title": 1.0,
-    "named phrase": 0.1,
-    "unattested name": -0.5,
-    "frequent": 0.25,
-    "very frequent": 0.25,
-    "seen once": -0.7,
-    "one document": -0.7,
-    "cohesion": 0.3,
-    "name cohesion": 0.1,
-    "length": -0.8,
-    "name length": -0.4,
-    "one word name": -0.4,
-    "is name": 0.0,
-    "mixed case": 0.0,
-    "acronym": 0.0,
-    "tiny": -1.2,
-    "conjunction": -1.2,
-    "stutter": -1.2,
-    "fragment": -1.2,
-    "rarely whole": -0.5,
-    "prefixed": -0.6,
-    "suffixed": -0.6,
-    "no noun": -1.0,
-    "after article": 0.2,
-    "listed": 0.2,
-    "everyday": -0.25,
+_STRENGTHS = {
+    # It stands in the text as a whole name or phrase.
+    1.0: ("complete",),
+    # Logarithms: it is well attested, and its words mostly occur together.
+    0.25: ("frequent", "cohesion", "name cohesion"),
+    # There is less reason to think it a term.
+    -0.5: (
+        *("seen once", "one document", "rarely whole", "prefixed", "suffixed", "everyday"),
+        *("length", "name length", "one word name"),
+    ),
+    # It is probably cut wrongly.
+    -1.0: ("tiny", "conjunction", "stutter", "fragment", "no noun", "unattested name"),
+    # Good for some sets and bad for others.
+    0.0: (
+        *("phrase", "core", "linked", "name", "entity", "title", "is name", "mixed case", "acronym"),
+        *("very frequent", "after article", "listed"),
+    ),
 }
+TRAITS = {trait: strength for strength, traits in _STRENGTHS.items() for trait in traits}
 _OCCURRENCES = 50
 
 
@@ -104,8 +92,8 @@ def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, 
         "name": evidence[:, Evidence.NAME],
         "entity": evidence[:, Evidence.ENTITY],
         "title": evidence[:, Evidence.TITLE],
-        "named phrase": evidence[:, Evidence.PHRASE] * name,
-        "unattested name": name * (1 - evidence[:, [Evidence.NAME, Evidence.ENTITY]].max(axis=1)),
+        "complete": terms.completeness,
+        "unattested name": name * (1 - evidence[:, [Evidence.NAME, Evidence.ENTITY]].mean(axis=1)),
         "cohesion": cohesion * ~name,
         "name cohesion": cohesion * name,
         "length": length * ~name,

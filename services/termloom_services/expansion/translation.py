@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from termloom_services.expansion.profiles import profiles_part
+from termloom_services.lookup.splitting import fold
 from termloom_services.lookup.term_listing import select_terms
 from termloom_services.lookup.terms import TERMS, TermIndex
-from termloom_services.lookup.words import WORDS, fold
+from termloom_services.lookup.words import WORDS
 from termloom_services.parts import Model, Part
 from termloom_services.thesaurus.freedict import Dictionary
 from termloom_services.vectors.encoder import Encoder

@@ -38,29 +38,13 @@ COARSE_VIEWS = {
 }
 # Each view's share in the likeness of two terms. Those not named above are made in `profiling`.
 WEIGHTS = {
-    "neighbours": 0.8,
-    "governors": 0.5,
-    "topics": 0.45,
-    "words": 0.15,
-    "letters": 0.5,
-    "entities": 0.4,
-    "tags": 0.35,
-    "sides": 0.2,
-    "shapes": 0.35,
-    "mates": 1.0,
-    "abbreviations": 1.0,
-    "contexts": 0.5,
-    "company": 0.3,
-    "word2vec": 0.3,
-    "themes": 0.2,
+    # The text puts the terms in the same place, or ties them together itself.
+    **dict.fromkeys(("neighbours", "mates", "abbreviations"), 1.0),
+    # Looser likeness, of context or of spelling.
+    **dict.fromkeys(("governors", "topics", "letters", "contexts"), 0.5),
+    # What very many terms share, and what repeats another view.
+    **dict.fromkeys((*COARSE_VIEWS, "words", "company", "word2vec", "themes"), 0.25),
 }
-_FROM_OCCURRENCES = ("neighbours", "governors", "topics", "sides", "contexts", "themes")
-
-
-def scales(view: str, counts: np.ndarray) -> np.ndarray:
-    """The length of each phrase's row. What its occurrences show counts a little more if there are many."""
-    trust = (np.minimum(counts, 100) / 3) ** (0.1 if view in _FROM_OCCURRENCES else 0)
-    return (WEIGHTS[view] ** 0.5 * trust).astype(np.float32)
 
 
 def count_features(view: View, spans: Spans) -> tuple[np.ndarray, csc_array]:

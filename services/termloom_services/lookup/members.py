@@ -9,9 +9,11 @@ import regex
 
 from termloom_services.annotation import Text
 from termloom_services.lookup.examples import describe
+from termloom_services.lookup.keys import sequence_keys
 from termloom_services.lookup.matching import Matches, find
+from termloom_services.lookup.splitting import UNSPACED
 from termloom_services.lookup.terms import TermIndex
-from termloom_services.lookup.words import UNSPACED, Words, sequence_keys
+from termloom_services.lookup.words import Words
 from termloom_shared.plain import Json
 
 _BATCH = 5_000

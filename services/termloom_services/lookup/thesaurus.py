@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 from termloom_services.annotation import Pos
 from termloom_services.lookup.ranges import spread
 from termloom_services.lookup.spelling import nearest_spellings
-from termloom_services.lookup.words import fold
+from termloom_services.lookup.splitting import fold
 from termloom_shared.plain import Json, digest
 
 

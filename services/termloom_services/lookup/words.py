@@ -1,37 +1,28 @@
 """The corpus as a stream of words, which is what phrases are compared by.
 
-A word is a run of letters, a run of digits, one sign or one character of a script without spaces. Case,
-inflection, hyphens and the analyzer's token boundaries leave no trace in the stream, so "5-HT", "5 - ht" and
-"5HT" are the same two words.
+Case, inflection, hyphens and the analyzer's token boundaries leave no trace in the stream, so "5-HT",
+"5 - ht" and "5HT" are the same two words.
 """
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-import regex
 from rapidfuzz.distance import Prefix
-from xxhash import xxh3_64_intdigest
 
 from termloom_services.annotation import Pos, Text
+from termloom_services.lookup.keys import sequence_keys, string_keys
 from termloom_services.lookup.ranges import grouped, offsets_of, positions_in, spread
+from termloom_services.lookup.splitting import Joins, find_joins
 from termloom_services.parts import TEXT, Part
 from termloom_shared.plain import Progress, no_progress
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 FUNCTION_POS = (Pos.ADP, Pos.AUX, Pos.CCONJ, Pos.DET, Pos.PART, Pos.PRON, Pos.SCONJ)
 
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
-# Tokenizers cut "don't" before its n. Chinese title marks are as optional as hyphens.
-_WORD = regex.compile(
-    rf"{_LETTER}+(?=n't)|{_LETTER}+|\d+|[^\s\p{{Pd}}\p{{Cf}}《》]\p{{M}}*", flags=regex.VERSION1
-)
 _NOUN_VOTES = 5  # "Building" stays apart from "build" even where it is mostly a verb.
 _ENDINGS = 8
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -39,6 +30,7 @@ class Words:
     spellings: np.ndarray  # uint64, sorted: hashes of the folded spellings. A word's id is its base's place.
     base: np.ndarray  # int32 a spelling: its word.
     endings: list[list[str]]  # The corpus's commonest [inflected, base] endings, for spellings that it lacks.
+    joins: Joins
     stream: np.ndarray  # int32: the corpus's words in order.
     token: np.ndarray  # int32 a place in the stream: its token.
     places: np.ndarray  # int32: places in the stream, grouped by word.
@@ -46,10 +38,10 @@ class Words:
 
     def read(self, phrases: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The phrases' words (-1: not in the corpus), and each phrase's offset in them."""
-        pieces, offsets = _split_all(phrases)
-        found = positions_in(self.spellings, _hashes(pieces))
+        pieces, offsets = self.joins.split(phrases)
+        found = positions_in(self.spellings, string_keys(pieces))
         for missing in np.flatnonzero(found < 0):
-            guesses = positions_in(self.spellings, _hashes(self._inflections(pieces[missing])))
+            guesses = positions_in(self.spellings, string_keys(self._inflections(pieces[missing])))
             found[missing] = next((guess for guess in guesses if guess >= 0), -1)
         words = np.full(len(found), -1, np.int32)
         words[found >= 0] = self.base[found[found >= 0]]
@@ -75,39 +67,19 @@ class Words:
         ]
 
 
-WORDS = Part("words", Words, "termloom_services.lookup.words:index_words", (TEXT,), version=2)
-
-
-def fold(phrase: str) -> str:
-    return unicodedata.normalize("NFKC", phrase.replace("’", "'")).casefold()
-
-
-def mixed(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The hashes, each extended by a value."""
-    hashes = (hashes + values.astype(np.uint64) + np.uint64(2)) * _MULTIPLIER
-    return hashes ^ hashes >> np.uint64(29)
-
-
-def sequence_keys(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each range of `values`; 0 for an empty one."""
-    keys = np.zeros(len(start), np.uint64)
-    active, step = np.flatnonzero(end > start), 0
-    while len(active):
-        keys[active] = mixed(keys[active], values[start[active] + step])
-        step += 1
-        active = active[end[active] - start[active] > step]
-    return keys
+WORDS = Part("words", Words, "termloom_services.lookup.words:index_words", (TEXT,), version=1)
 
 
 def index_words(text: Text, *, like: Words | None = None, progress: Progress = no_progress) -> Words:
     """`like` lends a larger corpus's knowledge of inflection to a short text."""
-    form_pieces, form_offsets = _split_all(text.tokens.forms.to_pylist())
+    joins = find_joins(text.tokens)
+    form_pieces, form_offsets = joins.split(text.tokens.forms.to_pylist())
     progress(1, 4)
-    lemma_pieces, lemma_offsets = _split_all(text.tags.lemmas.to_pylist())
+    lemma_pieces, lemma_offsets = joins.split(text.tags.lemmas.to_pylist())
     pieces = form_pieces + lemma_pieces
     inherited = like.spellings if like else np.zeros(0, np.uint64)
     spellings, first, spelling = np.unique(
-        np.concatenate([_hashes(pieces), inherited]), return_index=True, return_inverse=True
+        np.concatenate([string_keys(pieces), inherited]), return_index=True, return_inverse=True
     )
     progress(2, 4)
     of_forms, of_lemmas, of_like = np.split(spelling.astype(np.int32), [len(form_pieces), len(pieces)])
@@ -124,7 +96,7 @@ def index_words(text: Text, *, like: Words | None = None, progress: Progress = n
         for old, new in endings[:1]:  # A dictionary lacks most of a domain's words.
             regular = [one for one in unlisted if len(word := pieces[first[one]]) > 5 and word.endswith(old)]
             stems = positions_in(
-                spellings, _hashes([pieces[first[one]].removesuffix(old) + new for one in regular])
+                spellings, string_keys([pieces[first[one]].removesuffix(old) + new for one in regular])
             )
             base[regular] = np.where(stems >= 0, stems, regular)
     for _ in range(3):  # "findings" -> "finding" -> "find"
@@ -134,20 +106,7 @@ def index_words(text: Text, *, like: Words | None = None, progress: Progress = n
     token, piece = spread(bounds[text.tokens.form], bounds[1:][text.tokens.form])
     stream = base[of_forms][piece]
     offsets = offsets_of(np.bincount(stream, minlength=len(base)))
-    return Words(spellings, base, endings, stream, token, grouped(stream), offsets)
-
-
-def _split_all(phrases: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    split = [
-        [phrase.lower()] if phrase.isascii() and phrase.isalpha() else _WORD.findall(fold(phrase))
-        for phrase in phrases
-    ]
-    return list(chain.from_iterable(split)), offsets_of(np.fromiter(map(len, split), np.int64, len(split)))
-
-
-def _hashes(pieces: list[str]) -> np.ndarray:
-    encoded = (piece.encode("utf-8", "surrogatepass") for piece in pieces)
-    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(pieces))
+    return Words(spellings, base, endings, joins, stream, token, grouped(stream), offsets)
 
 
 def _bases(

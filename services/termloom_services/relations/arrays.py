@@ -1,30 +1,10 @@
-"""Array idioms for joins and stable 64-bit keys."""
-
-from collections.abc import Iterable
+"""Array idioms for joins and groups."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_64_intdigest
 
 from termloom_services.lookup.ranges import offsets_of, spread
-
-
-def keys_of(texts: Iterable[str]) -> np.ndarray:
-    return np.fromiter((xxh3_64_intdigest(text.encode()) for text in texts), np.uint64)
-
-
-def key_of(text: str) -> np.uint64:
-    return keys_of([text])[0]
-
-
-def mix(*columns: np.ndarray | np.integer | int) -> np.ndarray:
-    """One key for each row of the columns. It depends on their order, and is the same on every machine."""
-    key = np.zeros(1, np.uint64)
-    for column in columns:
-        key = (key + np.asarray(column).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        key ^= key >> np.uint64(29)
-    return key
 
 
 def join(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from termloom_services.lookup.keys import sequence_keys, string_keys
 from termloom_services.lookup.matching import Matches
-from termloom_services.lookup.words import Words, sequence_keys
+from termloom_services.lookup.words import Words
 from termloom_services.relations.arguments import Argument, find_arguments, pair_up
-from termloom_services.relations.arrays import count_within, keys_of
+from termloom_services.relations.arrays import count_within
 from termloom_services.relations.assertion import assertions
 from termloom_services.relations.clauses import clause_columns
 from termloom_services.relations.cues import cues
@@ -88,7 +89,7 @@ def _members(excerpt: Excerpt, words: Words, spans: Matches, argument: Argument)
         for phrase, text in zip(spans.phrase.tolist(), spelled, strict=True)
     ]
     unlisted = sequence_keys(excerpt.lemma_key, spans.start, spans.end)
-    keys = np.where(spans.phrase >= 0, np.append(keys_of(members), np.uint64(0))[spans.phrase], unlisted)
+    keys = np.where(spans.phrase >= 0, np.append(string_keys(members), np.uint64(0))[spans.phrase], unlisted)
     return keys, pa.array(names, pa.large_string()), _respelled(excerpt, spans, listed)
 
 

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
+from termloom_services.lookup.keys import mix, string_keys
 from termloom_services.lookup.mentions import Mentions, Side
 from termloom_services.lookup.words import WORDS, Words, index_words
 from termloom_services.parts import TEXT, Part
 from termloom_services.relations.arguments import Argument, possible_sentences
-from termloom_services.relations.arrays import best_of, keys_of, mix, numbered
+from termloom_services.relations.arrays import best_of, numbered
 from termloom_services.relations.batches import describe_batch
 from termloom_services.relations.clauses import Clauses
 from termloom_services.relations.compounds import split_compounds
@@ -139,7 +140,7 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
             "text": text.tokens.sentences.take(used),
         }
     )
-    wording = keys_of(table["text"].to_pylist())
+    wording = string_keys(table["text"].to_pylist())
     bounds = (
         columns[name] - origin[sentence] for name in ("head_start", "head_end", "tail_start", "tail_end")
     )
@@ -204,7 +205,7 @@ def _commonest(groups: np.ndarray, texts: pa.Array) -> pa.Array:
 def _sentence_ids(documents: list[str], wording: np.ndarray) -> np.ndarray:
     """A sentence keeps its id when text around it changes. Copies in one document go by their order."""
     seen: Counter[int] = Counter()
-    keys = mix(keys_of(documents), wording)
+    keys = mix(string_keys(documents), wording)
     nth = np.zeros(len(keys), np.int64)
     for row, key in enumerate(keys.tolist()):
         nth[row] = seen[key]

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.annotation import Dep, Pos
+from termloom_services.lookup.keys import mix
 from termloom_services.lookup.ranges import spread
-from termloom_services.relations.arrays import best_of, mix
+from termloom_services.relations.arrays import best_of
 from termloom_services.relations.graph import AND, CLAUSE, OBJECT, OTHER, SAME, SUBJECT, preposition_key
 from termloom_services.relations.pairs import Pairs
 from termloom_services.relations.paths import down, up

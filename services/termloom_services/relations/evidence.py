@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termloom_services.lookup.keys import mix
 from termloom_services.lookup.mentions import Assertion
-from termloom_services.relations.arrays import mix
 from termloom_services.relations.candidates import Candidates
 from termloom_services.relations.definition import Verdicts
 from termloom_services.relations.start import Start

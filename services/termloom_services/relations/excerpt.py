@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep, Pos, Text
+from termloom_services.lookup.keys import mix, string_keys
 from termloom_services.lookup.ranges import spread
-from termloom_services.relations.arrays import keys_of, mix
+from termloom_services.lookup.strings import spelled
 from termloom_services.relations.languages import language_data
 from termloom_services.relations.stems import stems
 
@@ -22,7 +23,7 @@ class Excerpt:
 
     def __init__(self, text: Text, verbs: list[str]) -> None:
         """`verbs` are the stems of words known to be verbs, for a text that has no tags to say so."""
-        self._verbs = keys_of(verbs)
+        self._verbs = string_keys(verbs)
         self.text, self.language = text, language_data(text.language)
         self.bounds = text.tokens.sentence_starts
         self.sentence, self.position = spread(self.bounds[:-1], self.bounds[1:])
@@ -40,7 +41,7 @@ class Excerpt:
         return by_form[self.form] | pc.is_in(self.lemmas, listed).to_numpy(zero_copy_only=False)[self.lemma]
 
     def spelled(self, pattern: str) -> np.ndarray:
-        return pc.match_substring_regex(self.forms, pattern).to_numpy(zero_copy_only=False)[self.form]
+        return spelled(self.forms, pattern)[self.form]
 
     def ends_with(self, endings: Collection[str]) -> np.ndarray:
         return self.spelled(f".(?:{'|'.join(endings)})$") if endings else np.zeros(len(self), bool)
@@ -69,7 +70,7 @@ class Excerpt:
 
     @cached_property
     def lemma_key(self) -> np.ndarray:
-        return keys_of(self.lemmas.to_pylist())[self.lemma]
+        return string_keys(self.lemmas.to_pylist())[self.lemma]
 
     @cached_property
     def _stems(self) -> list[str]:
@@ -78,12 +79,12 @@ class Excerpt:
     @cached_property
     def stem(self) -> np.ndarray:
         """A verb's particle counts as part of it, as in "kauft ... auf" and "aufkaufen"."""
-        stem = keys_of(self._stems)[self.lemma]
+        stem = string_keys(self._stems)[self.lemma]
         particles = np.flatnonzero(self.dep == Dep.PRT)
         verbs = self.parent[particles]
         parts = (self.lemmas.take(self.lemma[tokens]).to_pylist() for tokens in (particles, verbs))
         joined = [verb if verb.startswith(prt) else prt + verb for prt, verb in zip(*parts, strict=True)]
-        stem[verbs] = keys_of(stems(joined, self.text.language))
+        stem[verbs] = string_keys(stems(joined, self.text.language))
         return stem
 
     @cached_property
@@ -93,7 +94,7 @@ class Excerpt:
     @cached_property
     def stem_ending(self) -> np.ndarray:
         """What a compound noun shares with its last part; 0 for other words."""
-        endings = keys_of(stem[-4:] for stem in self._stems)
+        endings = string_keys(stem[-4:] for stem in self._stems)
         sizes = np.fromiter(map(len, self._stems), int)[self.lemma]
         return endings[self.lemma] * (np.isin(self.pos, NOUNS) & ((sizes == 4) | (sizes >= 8)))
 

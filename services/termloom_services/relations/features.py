@@ -5,10 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from termloom_services.lookup.keys import mix, sequence_keys
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import spread
-from termloom_services.lookup.words import sequence_keys
-from termloom_services.relations.arrays import mix
 from termloom_services.relations.excerpt import Excerpt
 from termloom_services.relations.pairs import SHORT_GAP, Pairs
 

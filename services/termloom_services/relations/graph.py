@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from termloom_services.annotation import Dep, Pos
-from termloom_services.relations.arrays import count_within, join, key_of, mix
+from termloom_services.lookup.keys import key_of, mix
+from termloom_services.relations.arrays import count_within, join
 from termloom_services.relations.excerpt import NOUNS, Excerpt
 
 SUBJECT, OBJECT, SAME, AND, CLAUSE, MODIFIER, OTHER = map(

@@ -6,9 +6,10 @@ import numpy as np
 import regex
 
 from termloom_services.annotation import Text
+from termloom_services.lookup.keys import string_keys
 from termloom_services.lookup.matching import find
 from termloom_services.lookup.words import Words
-from termloom_services.relations.arrays import join, keys_of
+from termloom_services.relations.arrays import join
 from termloom_services.relations.languages import language_data
 from termloom_services.relations.stems import stems
 from termloom_services.relations.verbs import lemmas_of
@@ -28,7 +29,7 @@ class Lexicon:
         # By spelling as well: a word's lemma may change when its sentence is parsed.
         layers = ((text.tags.lemmas, text.tags.lemma), (text.tokens.forms, text.tokens.form))
         self._layers = [
-            (keys_of(stems(table.to_pylist(), text.language)), column) for table, column in layers
+            (string_keys(stems(table.to_pylist(), text.language)), column) for table, column in layers
         ]
 
     def verb_stems(self, verbs: list[str]) -> set[str]:
@@ -52,7 +53,7 @@ class Lexicon:
         return found
 
     def sentences(self, wanted: set[str]) -> np.ndarray:
-        by_lemma, by_form = (np.isin(keys, keys_of(wanted))[column] for keys, column in self._layers)
+        by_lemma, by_form = (np.isin(keys, string_keys(wanted))[column] for keys, column in self._layers)
         return np.unique(self._text.tokens.sentence_of(np.flatnonzero(by_lemma | by_form)))
 
     def together(self, pairs: list[list[str]], most: int) -> np.ndarray:

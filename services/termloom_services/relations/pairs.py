@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from termloom_services.annotation import Pos
+from termloom_services.lookup.keys import mix, sequence_keys
 from termloom_services.lookup.matching import Matches
-from termloom_services.lookup.words import sequence_keys
-from termloom_services.relations.arrays import count_within, mix
+from termloom_services.relations.arrays import count_within
 from termloom_services.relations.excerpt import Excerpt
 from termloom_services.relations.paths import MAX_STEPS, Paths
 

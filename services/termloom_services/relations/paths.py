@@ -6,9 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from termloom_services.lookup.keys import mix
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import spread
-from termloom_services.relations.arrays import best_of, mix
+from termloom_services.relations.arrays import best_of
 from termloom_services.relations.excerpt import Excerpt
 from termloom_services.relations.graph import AND, SAME, SUBJECT, Arcs
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from termloom_services.annotation import Text
+from termloom_services.lookup.keys import mix, string_keys
 from termloom_services.lookup.matching import find
 from termloom_services.lookup.mentions import Assertion, as_keys
 from termloom_services.lookup.words import Words
 from termloom_services.relations.arguments import Argument
-from termloom_services.relations.arrays import join, keys_of, mix
+from termloom_services.relations.arrays import join
 from termloom_services.relations.candidates import Candidates
 from termloom_services.relations.cues import CUE_WEIGHTS
 from termloom_services.relations.definition import Definition
@@ -88,7 +89,7 @@ def _seed_rows(
         match, row = join(found.end - 1, tokens)
         listed = Argument(**candidates.arguments[place]).phrases
         seed, phrase = join(words.keys(seeds), words.keys(list(listed)))
-        named, member_row = join(keys_of(listed.values())[phrase], groups.keys[groups.of_candidates])
+        named, member_row = join(string_keys(listed.values())[phrase], groups.keys[groups.of_candidates])
         number = seed[named]
         sides.append(
             np.union1d(

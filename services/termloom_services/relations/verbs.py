@@ -7,10 +7,10 @@ import pyarrow.compute as pc
 from scipy.special import bdtrc
 
 from termloom_services.annotation import Pos, Text
+from termloom_services.lookup.keys import mix, string_keys
 from termloom_services.lookup.matching import find
 from termloom_services.lookup.mentions import Assertion
 from termloom_services.lookup.words import Words
-from termloom_services.relations.arrays import keys_of, mix
 from termloom_services.relations.candidates import Candidates
 from termloom_services.relations.clauses import TO_OBJECT, Clauses
 from termloom_services.relations.graph import preposition_key
@@ -48,9 +48,9 @@ def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.nd
     if rest:
         link = down(np.sum([preposition_key(word) for word in rest], dtype=np.uint64))
         keys.append(
-            mix(keys_of(stems(lemmas, text.language)), link if text.parses.covered.any() else TO_OBJECT)
+            mix(string_keys(stems(lemmas, text.language)), link if text.parses.covered.any() else TO_OBJECT)
         )
-    stem = keys_of(stems(["".join(rest) + lemma for lemma in lemmas], text.language))
+    stem = string_keys(stems(["".join(rest) + lemma for lemma in lemmas], text.language))
     links, counts = np.unique(clauses.link[np.isin(clauses.stem, stem)], return_counts=True)
     usual = (
         links[(counts * np.where(links == TO_OBJECT, _OBJECT_PREFERENCE, 1)).argmax()]
@@ -63,7 +63,7 @@ def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.nd
 def rivals_of(candidates: Candidates, language: str, verbs: np.ndarray) -> np.ndarray:
     """The stems opposed to these: by the language, or because one gives *to* where the other takes *from*."""
     listed = language_data(language).opposites
-    opposites = keys_of(stems((word for pair in listed for word in pair), language)).reshape(-1, 2)
+    opposites = string_keys(stems((word for pair in listed for word in pair), language)).reshape(-1, 2)
     clauses = candidates.clauses
     stem, verb = np.unique(clauses.stem, return_inverse=True)
     heading = np.bincount(verb, clauses.heading) / (np.bincount(verb) + 1)

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Text
+from termloom_services.lookup.keys import sequence_keys
 from termloom_services.lookup.matching import Matches, find_sequences
 from termloom_services.lookup.ranges import commonest, offsets_of, spread
 from termloom_services.lookup.terms import TermIndex
-from termloom_services.lookup.words import Words, sequence_keys
+from termloom_services.lookup.words import Words
 from termloom_services.terms.names import capitalised, entities, numbered, titles
 from termloom_services.terms.phrases import noun_phrases
 from termloom_services.terms.proposals import LONGEST, Evidence, Proposals

@@ -8,9 +8,10 @@ from termloom_services.annotation import Entity, Text
 from termloom_services.lookup.matching import find
 from termloom_services.lookup.meta import matching_sentences
 from termloom_services.lookup.ranges import spread
+from termloom_services.lookup.splitting import fold
 from termloom_services.lookup.term_listing import COMPLETE
 from termloom_services.lookup.terms import TermIndex
-from termloom_services.lookup.words import FUNCTION_POS, Words, fold
+from termloom_services.lookup.words import FUNCTION_POS, Words
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import expit
 
 from termloom_services.annotation import Entity, Pos, Text
+from termloom_services.lookup.strings import spelled
 from termloom_services.terms.proposals import Evidence, Proposals, propose
-from termloom_services.terms.roles import Roles, after, before, has_pos, runs, spelled, trimmed
+from termloom_services.terms.roles import Roles, after, before, has_pos, runs, trimmed
 
 _MOST_RUNS = 4
 _TITLE_IN_NAME = 0.25  # The chance that the recogniser cut a name short.

@@ -7,8 +7,9 @@ import numpy as np
 
 from termloom_services.annotation import Dep, Pos, Text
 from termloom_services.lookup.ranges import spread
+from termloom_services.lookup.strings import spelled
 from termloom_services.terms.proposals import Evidence, Proposals, propose
-from termloom_services.terms.roles import Roles, after, before, has_pos, running_total, runs, spelled, trimmed
+from termloom_services.terms.roles import Roles, after, before, has_pos, running_total, runs, trimmed
 
 _LONGEST_PART = 4
 _GENITIVES = "^(['’]s?|of|d[aeiou'’]|de[lrs]|von|van|a[fv])$"

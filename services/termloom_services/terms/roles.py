@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Entity, Pos, Text
+from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.words import FUNCTION_POS
 
 _FREQUENT_WORDS = 60
@@ -72,10 +73,6 @@ def assign_roles(text: Text) -> Roles:
         counted=~tokens.per_token(text.repeated),
         frequency=frequency,
     )
-
-
-def spelled(forms: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(forms, pattern).to_numpy(zero_copy_only=False)
 
 
 def has_pos(pos: np.ndarray, *wanted: Pos) -> np.ndarray:

@@ -5,10 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Tokens
+from termloom_services.lookup.keys import sequence_keys
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import offsets_of, spread
-from termloom_services.lookup.words import sequence_keys
-from termloom_services.terms.roles import Roles, after, before, spelled
+from termloom_services.lookup.strings import spelled
+from termloom_services.terms.roles import Roles, after, before
 
 _MOST_FORMS = 20
 

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow.compute as pc
 import regex
 
-from termloom_services.analysis.arrays import matches
 from termloom_services.annotation import Text
 from termloom_services.lookup.matching import Matches
+from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.thesaurus import Vocabulary
 from termloom_services.thesaurus.languages import stop_words_of
 from termloom_services.vectors.sparse import count_pairs
@@ -40,7 +40,7 @@ def abbreviation_rows(
     """See `Lexicon.abbreviations`. A short form is the word with capitals: "AIDS", not "aid"."""
     rows = np.full((len(defined), 2), -1, np.int32)
     position, row = words.find([short for short, _ in defined], all_forms=True)
-    capital = matches(words.term.take(row), r"^.+\p{Lu}|^\p{Lu}-?\pN")
+    capital = spelled(words.term.take(row), r"^.+\p{Lu}|^\p{Lu}-?\pN")
     rows[position[capital][::-1], 0] = row[capital][::-1]
     position, row = words.find([long for _, long in defined])
     rows[position[::-1], 1] = row[::-1]

@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import encode, matches, strings
+from termloom_services.analysis.arrays import encode
 from termloom_services.annotation import Dep, Pos, Text
 from termloom_services.lookup.matching import Matches, find
 from termloom_services.lookup.ranges import commonest, offsets_of, positions_in, spread
+from termloom_services.lookup.strings import spelled, strings
 from termloom_services.lookup.terms import TermIndex
 from termloom_services.lookup.thesaurus import Vocabulary
 from termloom_services.lookup.words import Words
@@ -95,9 +96,9 @@ def _single_words(
 ) -> _Words:
     tokens, tags = text.tokens, text.tags
     open_class = has_pos(tags.pos, Pos.NOUN, Pos.PROPN, Pos.VERB, Pos.ADJ, Pos.ADV, Pos.UNKNOWN)
-    spelled_out = matches(tokens.forms, r"^[\pL\pN](?:[\pL\pM\pN'’.&+-]*[\pL\pM\pN+])?$")[tokens.form]
+    spelled_out = spelled(tokens.forms, r"^[\pL\pN](?:[\pL\pM\pN'’.&+-]*[\pL\pM\pN+])?$")[tokens.form]
     # Neither half of "5-HT" or "co-operate" is the word that it looks like.
-    prefix = after(roles.hyphen & roles.glued) & matches(tokens.forms, r"^(\p{Ll}{1,3}|\pN+)$")[tokens.form]
+    prefix = after(roles.hyphen & roles.glued) & spelled(tokens.forms, r"^(\p{Ll}{1,3}|\pN+)$")[tokens.form]
     prefix |= before(prefix, 2) & roles.glued
     token = np.flatnonzero(open_class & spelled_out & roles.word & roles.counted & ~roles.function & ~prefix)
     form = tokens.form[token]
@@ -126,7 +127,7 @@ def _single_words(
 
     # A capitalised common word, as in a title, is no name of its own.
     common = np.bincount(word_base, count * (word_pos != Pos.PROPN))[word_base]
-    kept &= (word_pos != Pos.PROPN) | (count > common) | matches(term, r"^\P{Ll}{2,}$")
+    kept &= (word_pos != Pos.PROPN) | (count > common) | spelled(term, r"^\P{Ll}{2,}$")
 
     inflected = ~is_base & ~particle & (form != usual[word])
     pairs, seen = np.unique(word[inflected] << 32 | form[inflected], return_counts=True)
@@ -143,7 +144,7 @@ def _settled_pos(
 ) -> np.ndarray:
     """Taggers waver between noun and name, so the spelling's majority decides."""
     pos, cased = text.tags.pos[token].copy(), text.tags.lemma[token]
-    uncased = matches(text.tokens.forms, r"^[^\p{Lu}\p{Ll}]+$")[text.tokens.form[token]]
+    uncased = spelled(text.tokens.forms, r"^[^\p{Lu}\p{Ll}]+$")[text.tokens.form[token]]
     nominal = has_pos(pos, Pos.NOUN, Pos.PROPN)
     name = (pos == Pos.PROPN) & (roles.capital[token] | uncased)
     is_name = 2 * np.bincount(cased, name) > np.bincount(cased, nominal)
@@ -205,9 +206,9 @@ def _phrases(text: Text, words: Words, terms: TermIndex, wanted: list[str]) -> _
     )
     term = strings(spelled)
     last = commonest(found.phrase, text.tags.pos[found.end - 1], len(term))
-    named = (last == Pos.PROPN) & matches(term, r"\p{Lu}")
+    named = (last == Pos.PROPN) & spelled(term, r"\p{Lu}")
     pos = np.select([named, last == Pos.UNKNOWN], [Pos.PROPN, Pos.UNKNOWN], Pos.NOUN)
-    pos[has_pos(last, Pos.ADJ, Pos.VERB) & ~matches(term, r"\s")] = Pos.ADJ
+    pos[has_pos(last, Pos.ADJ, Pos.VERB) & ~spelled(term, r"\s")] = Pos.ADJ
 
     oblique = tuple(choices(language_data(text.language).oblique_endings))
     lemma = commonest(found.phrase, text.tags.lemma[found.end - 1], len(term))

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from xopen import xopen
 
-from termloom_services.analysis.arrays import strings
 from termloom_services.annotation import Pos
+from termloom_services.lookup.strings import strings
 from termloom_services.lookup.thesaurus import Vocabulary
 from termloom_services.lookup.word_list import WordList
 from termloom_services.reading.containers import uncompressed_name

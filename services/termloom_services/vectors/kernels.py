@@ -20,7 +20,7 @@ _SIGMOID[0], _SIGMOID[-1] = 0, 1
 @_inlined
 def _sigmoid(score: float) -> float:
     step = np.int32(score * np.float32(_STEPS) + np.float32(_REACH * _STEPS))
-    return _SIGMOID[min(np.uint32(max(step, 0)), np.uint32(len(_SIGMOID) - 1))]
+    return _SIGMOID[min(np.uint32(max(step, 0)), np.uint32(len(_SIGMOID) - 1))]  # type: ignore[arg-type]
 
 
 @_inlined

@@ -12,6 +12,7 @@ from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Progress, no_progress
 
 _LONGEST_CHUNK = 1 << 16
+_BRIEF_WORK = 4_000_000  # Tokens. One thread takes a second for them, and repeats its result exactly.
 _FEWEST_CHUNKS = 64  # The learning rate falls from chunk to chunk, so short texts get short chunks.
 
 
@@ -114,7 +115,8 @@ class _Network:
             random = np.random.default_rng((settings.seed, number))
             learn(slice(starts[number], starts[number] + span), random, rates[number])
 
-        run_steps(step, len(starts), progress, settings.threads)
+        threads = settings.threads or (1 if length * settings.epochs < _BRIEF_WORK else None)
+        run_steps(step, len(starts), progress, threads)
         if not np.isfinite(self.vectors).all():
             raise InvalidInput(
                 "training_diverged",

@@ -128,7 +128,7 @@ def test_a_phrase_gets_the_profile_that_it_would_have_as_a_term(model):
 
 
 @pytest.mark.parametrize("texts", [["..."], ["the"], ["Cocaine"], ["Cocaine and heroin."], ["", "12 13"]])
-@pytest.mark.parametrize("settings", [{}, {"quick": True}, {"dimensions": 8, "min_count": 50, "epochs": 1}])
+@pytest.mark.parametrize("settings", [{}, {"quick": True}, {"dimensions": 8, "epochs": 1}])
 def test_tiny_corpora_build(tmp_path, texts, settings):
     model = FolderModel(tmp_path, analysed(texts), settings)
     model.require(*default_parts(settings))
@@ -138,6 +138,12 @@ def test_tiny_corpora_build(tmp_path, texts, settings):
     else:
         with pytest.raises(InvalidInput):
             expand(model, Query(["cocaine"]))
+
+
+def test_a_min_count_that_no_word_reaches_is_refused(tmp_path):
+    settings = {"min_count": 50}
+    with pytest.raises(InvalidInput, match="Lower min_count"):
+        FolderModel(tmp_path, analysed(["Cocaine and heroin."]), settings).require(*default_parts(settings))
 
 
 def test_a_round_imports_nothing_heavy():

@@ -12,7 +12,7 @@ ENGLISH = [
     "The mice had seizures. Each mouse was given 5-HT in the U.S. last year.",
     "Parkinson’s disease is rare. Patients with Parkinson 's disease take beta-blockers.",
     "The WHO asked who had seen a seizure. Don't stop the therapist.",
-    "They left the river. Banks were shut.",
+    "They left the river. Banks were shut. We cannot pay.",
 ]
 
 
@@ -41,6 +41,7 @@ def found(text, words, phrase, **options):
         ("therapists", ["therapist"]),
         ("WHO", ["WHO"]),
         ("who", ["WHO", "who"]),
+        ("cannot pay", ["cannot pay"]),
         ("the rapist", []),
         ("river. Banks", []),
         ("unicorn", []),

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bench.folder_model import FolderModel
-from termloom_services.analysis.arrays import strings
 from termloom_services.lookup.edited_thesaurus import Edit, EditedThesaurus
+from termloom_services.lookup.strings import strings
 from termloom_services.lookup.thesaurus import Link, Suggestions
 from termloom_services.lookup.word_list import WordList
 from termloom_services.thesaurus.abbreviations import long_form

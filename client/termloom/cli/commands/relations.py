@@ -1,3 +1,4 @@
+import sys
 from itertools import islice
 from typing import Any
 
@@ -176,7 +177,7 @@ def export(corpus: str, name: str, **options: Any) -> None:
 @json_option
 def apply_relation(corpus: str, name: str, texts: tuple[str, ...], negated: bool, as_json: bool) -> None:
     """Find a relation in TEXTS that are not in the corpus. A hyphen stands for standard input."""
-    documents = [{"text": click.get_text_stream("stdin").read() if text == "-" else text} for text in texts]
+    documents = [{"text": sys.stdin.read() if text == "-" else text} for text in texts]
     found = _relation(corpus, name).extract(documents, negated=negated)
     if as_json:
         print_json(found)

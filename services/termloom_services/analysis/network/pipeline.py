@@ -8,7 +8,6 @@ import numpy as np
 from spacy.language import Language
 from thinc.api import Model
 
-from termloom_services.analysis.arrays import strings
 from termloom_services.analysis.network import Unsupported
 from termloom_services.analysis.network.embeddings import Embeddings
 from termloom_services.analysis.network.encoder import Encoder
@@ -23,6 +22,7 @@ from termloom_services.analysis.network.transitions import EntityFinder, Parser
 from termloom_services.analysis.predictions import Predictions
 from termloom_services.analysis.trees import Column
 from termloom_services.annotation import Tokens
+from termloom_services.lookup.strings import strings
 
 _TOKENS_AT_ONCE = 512
 

@@ -10,10 +10,12 @@ from scipy.sparse import csr_array
 from termloom_services.annotation import Pos, Text
 from termloom_services.expansion.thesis.algebra import bags_of, row_lengths
 from termloom_services.expansion.thesis.spaces import Bags, Matrix, Space
+from termloom_services.lookup.keys import sequence_keys
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import grouped, offsets_of, spread, thinned
+from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.terms import TermIndex
-from termloom_services.lookup.words import Words, sequence_keys
+from termloom_services.lookup.words import Words
 from termloom_services.vectors.contexts import dependency_contexts
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs, ppmi
@@ -31,7 +33,7 @@ def bag_words(text: Text, words: Words, terms: TermIndex, *, progress: Progress)
     uses = np.bincount(form, minlength=len(forms))
     token = np.zeros(len(forms), np.int32)
     token[form] = np.arange(len(form), dtype=np.int32)
-    worded = np.flatnonzero(pc.match_substring_regex(forms, r"[\pL\pN]").to_numpy(zero_copy_only=False))
+    worded = np.flatnonzero(spelled(forms, r"[\pL\pN]"))
     worded = worded[np.argsort(-uses[worded], kind="stable")]
     keys = sequence_keys(words.stream, words.places_of(token[worded]), words.places_of(token[worded] + 1))
     _, commonest, group = np.unique(keys, return_index=True, return_inverse=True)
