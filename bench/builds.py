@@ -15,7 +15,8 @@ from pathlib import Path
 
 from bench.common import ONE_THREAD, corpus_file, fresh_client, print_header, print_row
 from termloom_services.analysis.choice import candidates
-from termloom_shared.settings import downloads_folder, usable_cores
+from termloom_shared.plain import usable_cores
+from termloom_shared.settings import downloads_folder
 from termloom_worker.analyzer_models import local_model
 
 SCRIPT_CHARACTERS = 2_500_000  # Of a larger corpus the script gets a sample, and its time is scaled up.

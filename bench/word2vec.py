@@ -16,8 +16,8 @@ from gensim.models import KeyedVectors, word2vec
 
 from bench.common import corpus_file, data_file, read_rows
 from termloom_services.vectors.settings import Word2Vec
-from termloom_services.vectors.threads import core_count
 from termloom_services.vectors.word2vec import train
+from termloom_shared.plain import usable_cores
 
 MIN_COUNT = 5
 
@@ -72,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=10_000_000)
     parser.add_argument("--epochs", type=int, default=1)
-    parser.add_argument("--threads", type=int, default=core_count())
+    parser.add_argument("--threads", type=int, default=usable_cores())
     parser.add_argument("--dimensions", type=int, nargs="+", default=[128, 300])
     parser.add_argument("--architectures", nargs="+", default=["skipgram", "cbow"])
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy with other work")

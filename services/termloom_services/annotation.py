@@ -110,6 +110,8 @@ class Tokens:
     opens_block: np.ndarray  # bool a sentence: it starts a heading, paragraph or list item.
 
     def sentence_of(self, tokens: np.ndarray) -> np.ndarray:
+        if np.size(tokens) > len(self.form) // 16:  # Then a table is quicker than searching.
+            return self.per_token(np.arange(len(self.opens_block), dtype=np.int32))[tokens].astype(np.int64)
         return np.searchsorted(self.sentence_starts, tokens, side="right") - 1
 
     def document_of(self, sentences: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Server settings. Each is read from the environment as TERMLOOM_ plus its name in capitals."""
 
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -8,11 +7,9 @@ import platformdirs
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from termloom_shared.plain import usable_cores
+
 MIB, GIB = 2**20, 2**30
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class RequestLimits(BaseSettings):

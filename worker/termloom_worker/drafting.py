@@ -17,6 +17,8 @@ def build_model(
     if job.model_id is None:
         _draft(job, shards, revision, settings, preliminary)
     model = StoredModel(job)
+    for part in default_parts(settings) if preliminary else ():
+        model.build(part)  # As jobs, they would queue behind all the parsing.
     model.require(*default_parts(settings))
     terms = len(model.get(TERMS).term) if model.has(TERMS) else None
     with job.write() as session:

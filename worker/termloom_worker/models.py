@@ -70,6 +70,13 @@ class StoredModel:
             ]
             self._job.fan_out(digest(list(missing)), "training", lambda: orders)
 
+    def build(self, part: Part[Any]) -> None:
+        """In this job, not in one that waits for a slot."""
+        if not self.has(part):
+            self.require(*part.needs)
+            record = part.build(self, self._job.progress(part.name))
+            self._job.store(record, part.name, self.recipe(part), self.text.id)
+
     def annotated(self, sentences: np.ndarray) -> "StoredModel":
         if self.get(TEXT).parses.covered[sentences].all():
             return self

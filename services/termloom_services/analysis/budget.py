@@ -1,6 +1,7 @@
 """Where the analyzer's time goes in a corpus too large to annotate whole."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -44,53 +45,53 @@ def choose_sentences(
         if allowance < fair_share + _TOP_UP_SHARE * budget:
             wanted, allowance = new, max(allowance, fair_share)
         if wanted.any():
-            wanted = _most_telling(
-                _evidence(form, lengths, distinct, allowance), lengths, done, wanted, allowance
-            )
+            evidence = _evidence(form, lengths, distinct, done, wanted, allowance)
+            wanted[wanted] = _most_telling(list(evidence), lengths[wanted], allowance)
     return np.split(wanted, offsets_of(np.array([len(mask) for mask in covered], int))[1:-1])
 
 
+@dataclass(frozen=True)
 class _Evidence:
     """How often each word, or each pair of words, occurs in sentences that are annotated or chosen."""
 
-    def __init__(self, feature: np.ndarray, counts: np.ndarray, lengths: np.ndarray, share: float) -> None:
-        self._feature, self._lengths, self._starts = feature, lengths, offsets_of(lengths)[:-1]
-        self._worth = (np.clip(counts, 0, _USEFUL_COUNT) / _USEFUL_COUNT).astype(np.float32)
-        # A round's sentences are chosen together, so each feature expects what chance brings it in one.
-        self._seen = (2 + counts * share).astype(np.float32)
-
-    def add(self, sentences: np.ndarray) -> None:
-        self._seen += np.bincount(
-            self._feature[np.repeat(sentences, self._lengths)], minlength=len(self._seen)
-        )
-
-    def gains(self) -> np.ndarray:
-        """What each sentence would add, a token, to the sum of the logarithms of those counts."""
-        return np.add.reduceat((self._worth / self._seen)[self._feature], self._starts) / self._lengths
+    feature: np.ndarray  # A token of the sentences on offer.
+    worth: np.ndarray  # A feature.
+    seen: np.ndarray
 
 
-def _evidence(form: np.ndarray, lengths: np.ndarray, distinct: np.ndarray, tokens: float) -> list[_Evidence]:
+def _evidence(
+    form: np.ndarray,
+    lengths: np.ndarray,
+    distinct: np.ndarray,
+    done: np.ndarray,
+    wanted: np.ndarray,
+    tokens: float,
+) -> Iterator[_Evidence]:
     """Pairs stand in for terms such as "ice age", which are rare although their words are common."""
-    counted, share = np.repeat(distinct, lengths), tokens / _ROUNDS / len(form)
+    counted, annotated, offered = (np.repeat(mask, lengths) for mask in (distinct, done, wanted))
     bits = min(len(form).bit_length(), _PAIR_BITS)
     pair = (scrambled(form.astype(np.int64) << 32 | np.roll(form, 1)) >> 64 - bits).astype(np.int32)
-    return [
-        _Evidence(form, np.bincount(form[counted]), lengths, share),
-        _Evidence(pair, np.bincount(pair[counted], minlength=2**bits) - 1, lengths, share),
-    ]
+    for feature, size, by_chance in ((form, form.max() + 1, 0), (pair, 2**bits, 1)):
+        counts = np.bincount(feature[counted], minlength=size).astype(np.float32) - by_chance
+        # A round's sentences are chosen together, so each feature expects what chance brings it in one.
+        seen = 2 + counts * np.float32(tokens / _ROUNDS / len(form))
+        np.add.at(seen, feature[annotated], np.float32(1))
+        yield _Evidence(feature[offered], counts.clip(0, _USEFUL_COUNT) / _USEFUL_COUNT, seen)
 
 
-def _most_telling(
-    evidence: list[_Evidence], lengths: np.ndarray, done: np.ndarray, wanted: np.ndarray, tokens: float
-) -> np.ndarray:
-    chosen, latest = np.zeros(len(done), bool), done
+def _most_telling(evidence: list[_Evidence], lengths: np.ndarray, tokens: float) -> np.ndarray:
+    """The sentences that add most, a token, to the sum of the logarithms of those counts."""
+    chosen, starts = np.zeros(len(lengths), bool), offsets_of(lengths)[:-1]
     for round_number in range(1, _ROUNDS + 1):
-        for kind in evidence:
-            kind.add(latest)
-        ranked = np.argsort(-np.sum([kind.gains() for kind in evidence], axis=0), kind="stable")
-        ranked = ranked[(wanted & ~chosen)[ranked]]
+        gains = sum(
+            np.add.reduceat(kind.worth[kind.feature] / kind.seen[kind.feature], starts) for kind in evidence
+        )
+        ranked = np.argsort(-gains / lengths, kind="stable")
+        ranked = ranked[~chosen[ranked]]
         room = tokens * round_number / _ROUNDS - lengths[chosen].sum()
-        latest = np.zeros(len(done), bool)
+        latest = np.zeros(len(lengths), bool)
         latest[ranked[np.cumsum(lengths[ranked]) <= room]] = True
+        for kind in evidence:
+            np.add.at(kind.seen, kind.feature[np.repeat(latest, lengths)], np.float32(1))
         chosen |= latest
     return chosen

@@ -46,22 +46,26 @@ class Shortlist:
         likeness /= profiles.dense_weight
         groups = judged.member, ~judged.member
         nearest = [likeness.max(axis=1, initial=0, where=group) for group in groups]
-        beside = _beside(profiles, everyone, judged.ids[judged.member & (judged.ids >= 0)])
+        members = judged.ids[judged.member & (judged.ids >= 0)]
+        beside = _beside(profiles, everyone, members)
         overlaps = [
             np.isin(everyone, related[judged.ids[group & (judged.ids >= 0)]].indices, kind="table")
             for group in groups
             for related in (profiles.wholes, profiles.parts)
         ]
-        self._fixed = np.column_stack([*nearest, beside, *overlaps, profiles.traits[everyone]])
+        traits = profiles.traits[everyone]
+        if len(members):
+            traits = _as_far_as_members(traits, profiles.traits[members])
+        self._fixed = np.column_stack([*nearest, beside, *overlaps, traits])
 
     def odds(self, fitted: Fit) -> np.ndarray:
         """Log-odds, up to a constant. The fit's lessons start with the judged ones."""
-        scores = fitted.scores(self.rows)
+        scores = fitted.scores(self.rows) + fitted.amends[self.ids]
         member, held_out = self._judged.member[self._indexed], fitted.held_out[self._indexed]
         everywhere = self._rough.copy()
         everywhere[self.ids] = scores
         everywhere[self._judged.ids[self._indexed]] = (member + held_out) / 2
-        mates = self._mates @ everywhere * self._mates_share
+        mates = self._mates @ (everywhere - everywhere.mean()) * self._mates_share
         # Scores run lower with few seeds, or once the obvious members are found.
         scale = max(np.sort(scores)[-50:][0], 0.01) ** _RESCALING
         signals = np.column_stack([np.concatenate([scores, held_out]) / scale, mates / scale, self._fixed])
@@ -69,6 +73,12 @@ class Shortlist:
         if member.any() and not member.all():
             weights += _adjustment(signals[len(scores) :], member, weights)
         return signals[: len(scores)] @ weights
+
+
+def _as_far_as_members(traits: np.ndarray, of_members: np.ndarray) -> np.ndarray:
+    """A term is not faulted for what the members are too, nor favoured for being better formed than they."""
+    usual, sign = of_members.mean(axis=0), np.sign(list(TRAITS.values()))
+    return np.where(sign * traits > sign * usual, usual, traits)
 
 
 def _beside(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:

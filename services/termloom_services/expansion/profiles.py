@@ -47,9 +47,11 @@ class Rows:
 class Background:
     """Random terms, most of which are in no given set."""
 
+    ids: np.ndarray
     rows: Rows
     postings: csr_array  # Their sparse part, transposed.
     precision: np.ndarray  # The inverse of their inner products plus noise.
+    leverage: np.ndarray  # How far each one's own lesson moves its score.
 
 
 @dataclass(frozen=True)

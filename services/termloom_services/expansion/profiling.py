@@ -1,6 +1,8 @@
 """Builds the terms' profiles."""
 
-from itertools import count
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.linalg import inv
@@ -16,6 +18,7 @@ from termloom_services.expansion.views import (
     COARSE_VIEWS,
     SPARSE_VIEWS,
     WEIGHTS,
+    View,
     count_features,
     heaviest,
     rarity,
@@ -30,6 +33,7 @@ from termloom_services.lookup.words import Words
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs
 from termloom_services.vectors.store import unit_rows
+from termloom_services.vectors.threads import run_tasks
 from termloom_shared.plain import Progress, no_progress
 
 _SAMPLED_OCCURRENCES = 4_000_000
@@ -41,7 +45,8 @@ _MOST_MATES = 64
 _FEW_OCCURRENCES = 50
 _COMMON_WORDS = 50
 _COARSE_DIMENSIONS = 10
-_STEPS = len(SPARSE_VIEWS) + 6
+_SURROUNDINGS = ("neighbours", "governors", "topics")
+_THREADS = 3  # Each holds a view's counts in memory.
 
 
 def profile_terms(
@@ -58,65 +63,48 @@ def profile_terms(
     progress: Progress = no_progress,
 ) -> Profiles:
     """`quick` samples fewer occurrences and trains no word vectors."""
-    steps = count(1)
     vocabulary = _vocabulary(text, words)
-    parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
-    spelled_out = long_forms(text, terms)
-    traits = measure_traits(text, words, vocabulary, terms, parts, mates)
-    progress(next(steps), _STEPS)
     spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (4 if quick else 1)), terms.term)
+    epochs = epochs or min(max(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1), 10)
+    settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
+    steps: dict[str, Callable[[Progress], Any]] = {
+        "learned": lambda stop: {} if quick else _learned_views(spans, settings, min_count, stop),
+        **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
+        "ties": lambda _: _ties(text, words, vocabulary, terms),
+        "coarse": lambda _: {name: _coarse_view(view, spans, seed) for name, view in COARSE_VIEWS.items()},
+    }
+    made = run_tasks(steps, progress, _THREADS)
+    parts, mates, spelled_out, traits = made.pop("ties")
+    features, rarities = (np.concatenate([made[name][at] for name in SPARSE_VIEWS]) for at in (1, 2))
+    sparse, dense = (
+        {name: made.pop(name)[0] for name in SPARSE_VIEWS},
+        made.pop("coarse") | made.pop("learned"),
+    )
 
-    sparse, features, rarities = {}, [], []
-    for name, view in SPARSE_VIEWS.items():
-        hashes, counts = count_features(view, spans)
-        holders = np.diff(counts.indptr)
-        rare, shared = rarity(holders, len(terms)), holders > 1
-        sparse[name] = weighted(counts, rare, shared, view.most)
-        features.append(hashes[shared])
-        rarities.append(rare[shared])
-        progress(next(steps), _STEPS)
     itself = eye_array(len(terms), dtype=np.float32, format="csr")
     sparse["mates"] = unit_rows(itself + mates)
     sparse["abbreviations"] = unit_rows(itself + (spelled_out + spelled_out.T).sign())
-
-    dense = {}
-    for name, view in COARSE_VIEWS.items():
-        shares = unit_rows(count_features(view, spans)[1].sqrt().tocsr())
-        dense[name] = reduced([shares], _COARSE_DIMENSIONS, seed, power=1)
-    progress(next(steps), _STEPS)
-    surroundings = [sparse["neighbours"], 0.7 * sparse["governors"], 0.7 * sparse["topics"]]
-    dense["contexts"] = unit_rows(reduced(surroundings, dimensions, seed))
-    del surroundings
-    broad = dense["contexts"][:, : dimensions // 2]
-    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
-    progress(done := next(steps), _STEPS)
-    if not quick:
-        epochs = epochs or min(max(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1), 10)
-        settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
-        row, vectors = word_vectors(text, vocabulary, settings, min_count, lambda *_: progress(done, _STEPS))
-        dense["word2vec"] = word_means(spans.first, row, vectors)
-        dense["themes"] = themes(spans, row, vectors)
-        del row
-    progress(next(steps), _STEPS)
-
-    views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
     for name in sparse:
         sparse[name].data *= WEIGHTS[name] ** 0.5
+    dense["contexts"] = unit_rows(reduced([sparse[name] for name in _SURROUNDINGS], dimensions, seed))
+    broad = dense["contexts"][:, : dimensions // 2]
+    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
+
+    views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
     for name in dense:
         dense[name] *= WEIGHTS[name] ** 0.5
     rows = Rows(
         hstack([sparse.pop(name) for name in list(sparse)], "csr"),
         np.hstack([dense.pop(name) for name in list(dense)]),
     )
-    progress(next(steps), _STEPS)
     return Profiles(
         sparse=rows.sparse,
         dense=rows.dense,
         views=views,
         dense_weight=dense_weight,
         postings=_postings(rows.sparse),
-        features=np.concatenate(features),
-        rarities=np.concatenate(rarities),
+        features=features,
+        rarities=rarities,
         traits=traits,
         prior=traits @ np.array(list(TRAITS.values()), np.float32),
         mates=mates,
@@ -127,6 +115,34 @@ def profile_terms(
         background=_background(rows, seed),
         vocabulary=vocabulary,
     )
+
+
+def _sparse_view(view: View, spans: Spans, _: Progress) -> tuple[csr_array, np.ndarray, np.ndarray]:
+    """Its rows, and each column's feature and rarity."""
+    hashes, counts = count_features(view, spans)
+    holders = np.diff(counts.indptr)
+    rare, shared = rarity(holders, counts.shape[0]), holders > 1
+    return weighted(counts, rare, shared, view.most), hashes[shared], rare[shared]
+
+
+def _coarse_view(view: View, spans: Spans, seed: int) -> np.ndarray:
+    shares = unit_rows(count_features(view, spans)[1].sqrt().tocsr())
+    return reduced([shares], _COARSE_DIMENSIONS, seed, power=1)
+
+
+def _learned_views(
+    spans: Spans, settings: Word2Vec, min_count: int, progress: Progress
+) -> dict[str, np.ndarray]:
+    row, vectors = word_vectors(spans.text, spans.vocabulary, settings, min_count, progress)
+    return {"word2vec": word_means(spans.first, row, vectors), "themes": themes(spans, row, vectors)}
+
+
+def _ties(
+    text: Text, words: Words, vocabulary: Vocabulary, terms: TermIndex
+) -> tuple[csr_array, csr_array, csr_array, np.ndarray]:
+    """Each term's parts, list mates, long forms and traits."""
+    parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
+    return parts, mates, long_forms(text, terms), measure_traits(text, words, vocabulary, terms, parts, mates)
 
 
 def _vocabulary(text: Text, words: Words) -> Vocabulary:
@@ -175,9 +191,10 @@ def _postings(sparse: csr_array) -> csr_array:
 
 
 def _background(rows: Rows, seed: int) -> Background:
-    size = len(rows.dense)
-    sample = rows.take(np.random.default_rng(seed).permutation(size)[: min(_BACKGROUND_TERMS, size // 4)])
+    ids = np.random.default_rng(seed).permutation(len(rows.dense))[:_BACKGROUND_TERMS]
+    sample = rows.take(ids)
     postings = sample.sparse.T.tocsr()
     products = (sample.sparse @ postings).toarray() + sample.dense @ sample.dense.T
     precision = inv(products + _BACKGROUND_NOISE * np.eye(len(products)))
-    return Background(sample, postings, precision.astype(np.float32))
+    leverage = 1 / np.diag(precision) - _BACKGROUND_NOISE
+    return Background(ids, sample, postings, precision.astype(np.float32), leverage.astype(np.float32))

@@ -34,6 +34,7 @@ class Fit:
     dense: np.ndarray
     taught: np.ndarray  # The sparse features that the lessons have.
     held_out: np.ndarray  # What each lesson would score had it been left out.
+    amends: np.ndarray  # What each term lost by being one of the background's.
 
     def scores(self, rows: Rows) -> np.ndarray:
         return rows.sparse @ self.sparse + rows.dense @ self.dense
@@ -44,7 +45,7 @@ class Fit:
         sizes = profiles.postings.indptr[columns + 1] - profiles.postings.indptr[columns]
         order = np.argsort(-self.sparse[columns] / sizes.clip(1) ** 0.25)
         columns = columns[order[np.cumsum(sizes[order]) <= _SCANNED_POSTINGS]]
-        return self.sparse[columns] @ profiles.postings[columns] + profiles.dense @ self.dense
+        return self.sparse[columns] @ profiles.postings[columns] + profiles.dense @ self.dense + self.amends
 
 
 def fit(profiles: Profiles, lessons: Lessons) -> Fit:
@@ -61,4 +62,6 @@ def fit(profiles: Profiles, lessons: Lessons) -> Fit:
     weights = -balance @ background.rows.sparse
     weights[taught] += dual @ compact
     held_out = lessons.member - dual / np.diag(precision)
-    return Fit(weights, dual @ dense - balance @ background.rows.dense, taught, held_out)
+    amends = np.zeros(len(profiles.prior), np.float32)
+    amends[background.ids] = balance * background.leverage
+    return Fit(weights, dual @ dense - balance @ background.rows.dense, taught, held_out, amends)

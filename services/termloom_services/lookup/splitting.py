@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -53,11 +52,11 @@ def fold(phrase: str) -> str:
 
 
 def _split_all(phrases: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    split = [
-        [phrase.lower()] if phrase.isascii() and phrase.isalpha() else _WORD.findall(fold(phrase))
-        for phrase in phrases
-    ]
-    return list(chain.from_iterable(split)), offsets_of(np.fromiter(map(len, split), np.int64, len(split)))
+    pieces, offsets = list[str](), [0]
+    for phrase in phrases:
+        pieces += (phrase.lower(),) if phrase.isascii() and phrase.isalpha() else _WORD.findall(fold(phrase))
+        offsets.append(len(pieces))
+    return pieces, np.array(offsets)
 
 
 def find_joins(tokens: Tokens) -> Joins:

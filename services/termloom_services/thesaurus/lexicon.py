@@ -200,11 +200,11 @@ def _phrases(text: Text, words: Words, terms: TermIndex, wanted: list[str]) -> _
     more = find(text, words, added)
     more = more.take((more.end - more.start > 1) & ~text.repeated[text.tokens.sentence_of(more.start)])
     found = Matches.joined([terms.occurrences(ids), Matches(more.phrase + len(ids), more.start, more.end)])
-    spelled, others = (
+    written, others = (
         terms.term.take(ids).to_pylist() + added,
         terms.forms.take(ids).to_pylist() + [[]] * len(added),
     )
-    term = strings(spelled)
+    term = strings(written)
     last = commonest(found.phrase, text.tags.pos[found.end - 1], len(term))
     named = (last == Pos.PROPN) & spelled(term, r"\p{Lu}")
     pos = np.select([named, last == Pos.UNKNOWN], [Pos.PROPN, Pos.UNKNOWN], Pos.NOUN)
@@ -215,14 +215,14 @@ def _phrases(text: Text, words: Words, terms: TermIndex, wanted: list[str]) -> _
     for number, ending in enumerate(text.tags.lemmas.take(lemma).to_pylist()):
         if others[number] and pos[number] != Pos.UNKNOWN:
             ranked = sorted(
-                [spelled[number], *others[number]],
+                [written[number], *others[number]],
                 key=lambda form: (
                     pos[number] == Pos.NOUN and not form.endswith(ending),
                     form.split()[0].endswith(oblique),
                 ),
             )
-            spelled[number], *others[number] = ranked
-    return _Words(strings(spelled), pa.array(others, pa.large_list(pa.large_string())), pos, found)
+            written[number], *others[number] = ranked
+    return _Words(strings(written), pa.array(others, pa.large_list(pa.large_string())), pos, found)
 
 
 def _established(text: Text, terms: TermIndex) -> np.ndarray:

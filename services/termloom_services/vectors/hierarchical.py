@@ -6,8 +6,7 @@ import numpy as np
 from gensim.models import word2vec
 
 from termloom_services.vectors.settings import FINAL_LEARNING_RATE, Word2Vec
-from termloom_services.vectors.threads import core_count
-from termloom_shared.plain import Progress
+from termloom_shared.plain import Progress, usable_cores
 
 _ROUND_TOKENS = 200_000
 
@@ -34,7 +33,7 @@ def train_hierarchical(
         min_count=1,
         alpha=settings.first_learning_rate,
         seed=settings.seed,
-        workers=settings.threads or core_count(),
+        workers=settings.threads or usable_cores(),
     )
     model.build_vocab_from_freq(dict(zip(seen.tolist(), counts[seen].tolist(), strict=True)))
     # gensim drops the rest of a longer sentence.

@@ -1,15 +1,11 @@
 """Spreads work that releases the GIL over the cores."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Callable, Mapping
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from threading import Event, Lock
+from typing import Any
 
-from termloom_shared.plain import Progress
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+from termloom_shared.plain import Progress, usable_cores
 
 
 def run_steps(
@@ -27,7 +23,7 @@ def run_steps(
                 number, started = started, started + 1
             step(number)
 
-    threads = threads or core_count()
+    threads = threads or usable_cores()
     with ThreadPoolExecutor(threads) as pool:
         running = {pool.submit(work) for _ in range(threads)}
         try:
@@ -39,3 +35,27 @@ def run_steps(
         finally:
             stop.set()
     progress(count, count)
+
+
+def run_tasks(
+    tasks: Mapping[str, Callable[[Progress], Any]], progress: Progress, threads: int
+) -> dict[str, Any]:
+    """Their results by name. A long task calls the function that it is given, which may end it."""
+    names, results, abandoned = list(tasks), dict[str, Any](), Event()
+
+    def check(*_: int) -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    def report(*_: int) -> None:
+        try:
+            progress(len(results), len(names) + 1)
+        except BaseException:
+            abandoned.set()
+            raise
+
+    def step(number: int) -> None:
+        results[names[number]] = tasks[names[number]](check)
+
+    run_steps(step, len(names), report, min(threads, usable_cores()))
+    return results

@@ -82,7 +82,7 @@ def judge_questions(relation, count):
 def test_seed_pairs_tell_causing_from_treating(learned, model):
     found = sentences(learned(model, DRUGS, ILLS, seed_pairs=SEEDS))
     assert not found - having("caused", "triggered", "developed")
-    assert len(found) >= 30
+    assert len(found) > 2 / 3 * sum(TRUTH.values())
 
 
 def test_questions_lead_from_one_verb_to_the_whole_relation(learned, model):

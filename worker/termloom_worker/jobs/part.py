@@ -7,8 +7,5 @@ from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob) -> Json:
-    model, part = StoredModel(job, job.params["text"]), Part.from_json(job.params["part"])
-    if not model.has(part):
-        model.require(*part.needs)
-        job.store(part.build(model, job.progress(part.name)), part.name, model.recipe(part), model.text.id)
+    StoredModel(job, job.params["text"]).build(Part.from_json(job.params["part"]))
     return {}
