@@ -1,12 +1,14 @@
 """Runs the API on gunicorn: `python -m termloom_api --bind HOST:PORT`."""
 
 import argparse
+import gc
 import logging
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
+from termloom_api.app import create_app, route_modules
 from termloom_shared.logs import configure_logging
 from termloom_shared.revisions import await_database
 from termloom_shared.settings import Settings
@@ -52,9 +54,7 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from termloom_api.app import create_app  # After the fork, which obstore does not survive.
-
-        return create_app()
+        return create_app()  # After the fork, which obstore's connections do not survive.
 
 
 def main() -> None:
@@ -62,6 +62,8 @@ def main() -> None:
     parser.add_argument("--bind", default="127.0.0.1:8642")
     address = parser.parse_args().bind
     configure_logging()
+    route_modules()
+    gc.freeze()  # The processes then share the memory of what is imported.
     Server(address).run()
 
 

@@ -3,6 +3,7 @@
 from importlib import import_module
 from importlib.resources import files
 from pkgutil import iter_modules
+from types import ModuleType
 from typing import Any
 
 import orjson
@@ -42,6 +43,10 @@ class _Orjson(JSONProvider):
         return orjson.loads(s)
 
 
+def route_modules() -> list[ModuleType]:
+    return [import_module(f"{routes.__name__}.{module.name}") for module in iter_modules(routes.__path__)]
+
+
 def create_app(backends: Backends | None = None) -> Flask:
     backends = backends or Backends()
     app = Flask(__name__, static_folder=None)
@@ -54,8 +59,8 @@ def create_app(backends: Backends | None = None) -> Flask:
     app.after_request(record_request)
 
     api = ProblemApi(app)
-    for module in iter_modules(routes.__path__):
-        api.register_blueprint(import_module(f"{routes.__name__}.{module.name}").blueprint, url_prefix="/v1")
+    for module in route_modules():
+        api.register_blueprint(module.blueprint, url_prefix="/v1")
     app.add_url_rule("/v1/docs/<asset>", "api-docs.asset", _swagger_asset)
     app.register_blueprint(workbench.blueprint)
     return app

@@ -1,6 +1,7 @@
 """Submits jobs and waits for them."""
 
 import time
+from typing import Any
 
 from flask import g
 from sqlalchemy import bindparam, func, select
@@ -20,6 +21,12 @@ _BACKLOG_SECONDS = {INTERACTIVE: 1, BATCH: 10}
 _BACKLOG = select(func.count()).where(
     Job.state.in_(UNFINISHED), Job.queue == bindparam("queue"), Job.workspace == bindparam("workspace")
 )
+# Polls are most of all requests, and a plain row is much cheaper than a record.
+_STATUS = select(
+    *(Job.id, Job.kind, Job.workspace, Job.state, Job.result, Job.error, Job.stage, Job.done, Job.total),
+    *(Job.created_at, Job.started_at, Job.stage_started_at, Job.finished_at),
+    Job.finished_at.is_not(None).label("finished"),
+).where(Job.id == bindparam("id"))
 
 
 def submit(session: Session, corpus: Corpus, order: Order) -> str:
@@ -44,7 +51,10 @@ def submit_once(session: Session, corpus: Corpus, order: Order) -> str:
 
 
 def own_job(session: Session, job_id: str) -> Job:
-    job = find_job(session, job_id)
+    return _if_own(find_job(session, job_id), job_id)
+
+
+def _if_own(job: Any, job_id: str) -> Job:
     if job is None or job.workspace != g.workspace:
         raise NotFound(
             "job_not_found", f"There is no job {job_id}. Jobs go with their corpus, or once they are old."
@@ -58,7 +68,7 @@ def await_job(job_id: str, seconds: float) -> Job:
     with context().wakeups.watching(job_id) as ended:
         while True:
             with reading() as session:
-                job = own_job(session, job_id)
+                job = _if_own(session.connection().execute(_STATUS, {"id": job_id}).first(), job_id)
             left = deadline - time.monotonic()
             if job.finished or left <= 0 or ended is None:
                 return job

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
@@ -21,6 +21,8 @@ _COUNTERS = "termloom:counters"
 _ANSWER_SECONDS = 3600
 _TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
 _SLOW_FAILURE_SECONDS, _REST_SECONDS = 1, 4
+_TOKEN_SECONDS = 0.01  # A process takes so much of a caller's rate at once, to save round trips.
+_NO_TOKENS = iter(range(0))
 
 # A token bucket, kept as the time at which it will be full again. Gives the milliseconds to wait.
 _TAKE_TOKEN = """
@@ -46,6 +48,7 @@ class Broker:
         self._celery = Celery(broker=celery_url(url), set_as_current=False)
         self._celery.conf.update(broker_transport_options={"max_retries": 0, **_TIMEOUTS})
         self._take_token = self.redis.register_script(_TAKE_TOKEN)
+        self._tokens: dict[str, Iterator[int]] = {}
         self._resting_until = self._quiet_until = 0.0
 
     def send(self, job_id: str, address: str) -> None:
@@ -75,9 +78,14 @@ class Broker:
 
     def seconds_until_allowed(self, caller: str, per_second: float, burst_seconds: float) -> float:
         """0 if the caller may make a request now, which is then counted. Everyone may while Redis is away."""
-        cost = 1000 / per_second
+        if next(self._tokens.get(caller, _NO_TOKENS), None) is not None:
+            return 0
+        taken = max(1, int(per_second * _TOKEN_SECONDS))
+        cost = 1000 * taken / per_second
         arguments = [cost, max(cost, 1000 * burst_seconds)]
-        return (self._try(self._take_token, [f"termloom:rate:{caller}"], arguments) or 0) / 1000
+        if not (pause := self._try(self._take_token, [f"termloom:rate:{caller}"], arguments) or 0):
+            self._tokens[caller] = iter(range(taken - 1))
+        return pause / 1000
 
     def send_counters(self) -> None:
         """What Redis does not take is dropped: to Prometheus, an outage looks like a restart."""

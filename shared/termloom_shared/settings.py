@@ -35,7 +35,7 @@ class Settings(RequestLimits):
     # Programs and analyzer models, shared by every server of this user.
     downloads_dir: Path = platformdirs.user_cache_path("termloom")
 
-    api_processes: int = 1
+    api_processes: int = 2
     api_threads: int = 300
     batch_slots: int = Field(default_factory=usable_cores)
     interactive_slots: int = Field(default_factory=lambda: min(4, max(1, usable_cores() // 2)))

@@ -14,18 +14,12 @@ from termloom_shared.periodic import every
 from termloom_shared.records.base import new_id
 from termloom_shared.records.jobs import BATCH, INTERACTIVE, Worker
 from termloom_shared.revisions import await_database
-from termloom_worker.app import PRELOAD, WORKER_ID, app
+from termloom_worker.app import WORKER_ID, app
 from termloom_worker.courier import Courier
 from termloom_worker.keeper import Keeper
 
 _BATCH_NICENESS = 5
 _WEBHOOK_SECONDS = 0.5
-# What a round of the default method imports. Other jobs' modules would only make an idle server larger.
-_FOR_A_ROUND = (
-    "termloom_worker.runner",
-    "termloom_worker.jobs.expansion",
-    "termloom_services.expansion.default",
-)
 
 
 def main() -> None:
@@ -47,7 +41,6 @@ def main() -> None:
     if queue == BATCH:
         os.nice(_BATCH_NICENESS)  # People are waiting for rounds; builds take what is left.
     else:
-        os.environ[PRELOAD] = " ".join(_FOR_A_ROUND)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     # Celery warns about root because of pickled messages. Ours are JSON and hold only an id.

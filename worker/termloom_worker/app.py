@@ -2,18 +2,19 @@
 
 import os
 import socket
-from importlib import import_module
 from typing import Any
 
+import billiard.pool
 import billiard.util
+import psutil
 from celery import Celery, signals
 from celery.worker import consumer, state
 
 from termloom_shared.broker import TASK, celery_url
 from termloom_shared.logs import configure_logging
 
-# How the main process tells its pool processes who they are and what to have ready.
-WORKER_ID, PRELOAD = "_TERMLOOM_WORKER_ID", "_TERMLOOM_PRELOAD"
+# How the main process tells its pool processes who they are.
+WORKER_ID = "_TERMLOOM_WORKER_ID"
 
 # Probes notice a Redis host that has vanished without closing its connections.
 _KEEPALIVE = {"TCP_KEEPIDLE": 5, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
@@ -36,7 +37,7 @@ app.conf.update(
     worker_redirect_stdouts=False,
     worker_proc_alive_timeout=120,
     worker_lost_wait=1,
-    worker_max_memory_per_child=1_500_000,  # KiB. A process that grew past it is replaced between jobs.
+    worker_max_memory_per_child=1_000_000,  # KiB. A process that grew past it is replaced between jobs.
     broker_connection_retry_on_startup=True,
     broker_channel_error_retry=True,
     broker_transport_options={
@@ -67,8 +68,13 @@ def _log_as_json(**_: Any) -> None:
     pool_log.handlers, pool_log.propagate = [], True
 
 
+def _own_memory() -> int:
+    """KiB, less the mapped models. With those, every round on a large corpus would replace its process."""
+    memory = psutil.Process().memory_info()
+    return (memory.rss - getattr(memory, "shared", 0)) // 1024
+
+
 @signals.worker_process_init.connect
-def _preload(**_: Any) -> None:
+def _prepare_process(**_: Any) -> None:
     _log_as_json()
-    for module in os.environ.get(PRELOAD, "").split():
-        import_module(module)
+    billiard.pool.mem_rss = _own_memory
