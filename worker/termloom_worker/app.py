@@ -6,12 +6,12 @@ from typing import Any
 
 import billiard.pool
 import billiard.util
-import psutil
 from celery import Celery, signals
 from celery.worker import consumer, state
 
 from termloom_shared.broker import TASK, celery_url
 from termloom_shared.logs import configure_logging
+from termloom_worker.memory import own_memory
 
 # How the main process tells its pool processes who they are.
 WORKER_ID = "_TERMLOOM_WORKER_ID"
@@ -68,13 +68,7 @@ def _log_as_json(**_: Any) -> None:
     pool_log.handlers, pool_log.propagate = [], True
 
 
-def _own_memory() -> int:
-    """KiB, less the mapped models. With those, every round on a large corpus would replace its process."""
-    memory = psutil.Process().memory_info()
-    return (memory.rss - getattr(memory, "shared", 0)) // 1024
-
-
 @signals.worker_process_init.connect
 def _prepare_process(**_: Any) -> None:
     _log_as_json()
-    billiard.pool.mem_rss = _own_memory
+    billiard.pool.mem_rss = own_memory  # Else each round on a large model would replace its process.

@@ -15,11 +15,13 @@ from termloom_shared.errors import TermloomError, Unavailable
 from termloom_shared.ledger.ledger import LeaseLost
 from termloom_shared.logs import log_context
 from termloom_shared.outages import Outage, is_outage
-from termloom_shared.records.jobs import Job
+from termloom_shared.records.jobs import BATCH, Job
+from termloom_worker.memory import release_freed_memory
 from termloom_worker.running import RunningJob, Suspended
 
 T = TypeVar("T")
 
+_LARGE_JOB_SECONDS = 1
 _MAX_OUTAGES = 360  # About an hour of trying.
 
 log = logging.getLogger(__name__)
@@ -58,6 +60,9 @@ def run_job(job_id: str, worker_id: str) -> None:
         }
         log.info("Ran a job", extra={"fields": fields})
     backends.broker.send_counters()
+    if claimed.queue == BATCH and time.monotonic() - started > _LARGE_JOB_SECONDS:
+        backends.cache.close_all()
+        release_freed_memory()
 
 
 def _attempt(backends: Backends, claimed: Job) -> None:

@@ -46,7 +46,7 @@ _FEW_OCCURRENCES = 50
 _COMMON_WORDS = 50
 _COARSE_DIMENSIONS = 10
 _SURROUNDINGS = ("neighbours", "governors", "topics")
-_THREADS = 3  # Each holds a view's counts in memory.
+_THREADS = 2  # Each holds a view's counts in memory.
 
 
 def profile_terms(
@@ -64,16 +64,11 @@ def profile_terms(
 ) -> Profiles:
     """`quick` samples fewer occurrences and trains no word vectors."""
     vocabulary = _vocabulary(text, words)
-    spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (4 if quick else 1)), terms.term)
     epochs = epochs or min(max(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1), 10)
     settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
-    steps: dict[str, Callable[[Progress], Any]] = {
-        "learned": lambda stop: {} if quick else _learned_views(spans, settings, min_count, stop),
-        **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
-        "ties": lambda _: _ties(text, words, vocabulary, terms),
-        "coarse": lambda _: {name: _coarse_view(view, spans, seed) for name, view in COARSE_VIEWS.items()},
-    }
-    made = run_tasks(steps, progress, _THREADS)
+    made = run_tasks(
+        _measurements(text, words, terms, vocabulary, settings, min_count, quick), progress, _THREADS
+    )
     parts, mates, spelled_out, traits = made.pop("ties")
     features, rarities = (np.concatenate([made[name][at] for name in SPARSE_VIEWS]) for at in (1, 2))
     sparse, dense = (
@@ -108,13 +103,35 @@ def profile_terms(
         traits=traits,
         prior=traits @ np.array(list(TRAITS.values()), np.float32),
         mates=mates,
-        sentences=_sentences(text, terms),
+        sentences=made["sentences"],
         long_forms=spelled_out,
         parts=parts,
         wholes=parts.T.tocsr(),
         background=_background(rows, seed),
         vocabulary=vocabulary,
     )
+
+
+def _measurements(
+    text: Text,
+    words: Words,
+    terms: TermIndex,
+    vocabulary: Vocabulary,
+    settings: Word2Vec,
+    min_count: int,
+    quick: bool,
+) -> dict[str, Callable[[Progress], Any]]:
+    """What can be worked out side by side, the longest first."""
+    spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (4 if quick else 1)), terms.term)
+    return {
+        "learned": lambda stop: {} if quick else _learned_views(spans, settings, min_count, stop),
+        **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
+        "ties": lambda _: _ties(text, words, vocabulary, terms),
+        "coarse": lambda _: {
+            name: _coarse_view(view, spans, settings.seed) for name, view in COARSE_VIEWS.items()
+        },
+        "sentences": lambda _: _sentences(text, terms),
+    }
 
 
 def _sparse_view(view: View, spans: Spans, _: Progress) -> tuple[csr_array, np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_RANGES_AT_ONCE = 2**16  # So that the work stays in the processor's cache.
 
 
 def mixed(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -18,11 +19,13 @@ def mixed(hashes: np.ndarray, values: np.ndarray) -> np.ndarray:
 def sequence_keys(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each range of `values`; 0 for an empty one."""
     keys = np.zeros(len(start), np.uint64)
-    active, step = np.flatnonzero(end > start), 0
-    while len(active):
-        keys[active] = mixed(keys[active], values[start[active] + step])
-        step += 1
-        active = active[end[active] - start[active] > step]
+    for first in range(0, len(keys), _RANGES_AT_ONCE):
+        some = slice(first, first + _RANGES_AT_ONCE)
+        active, step = first + np.flatnonzero(end[some] > start[some]), 0
+        while len(active):
+            keys[active] = mixed(keys[active], values[start[active] + step])
+            step += 1
+            active = active[end[active] - start[active] > step]
     return keys
 
 

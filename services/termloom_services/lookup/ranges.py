@@ -7,12 +7,16 @@ def spread(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every position in the ranges, in order, as (its range's number, the position)."""
     sizes = end - start
     owner = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    return owner, np.arange(len(owner)) + np.repeat(start - offsets_of(sizes)[:-1], sizes)
+    positions = np.repeat(start - offsets_of(sizes)[:-1], sizes)
+    positions += np.arange(len(owner), dtype=np.uint32)
+    return owner, positions
 
 
 def offsets_of(sizes: np.ndarray) -> np.ndarray:
     """Where each of consecutive ranges starts, then where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, dtype=np.int64, out=offsets[1:])
+    return offsets
 
 
 def positions_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -55,8 +55,8 @@ def index_terms(
     progress(2, 4)
     found, order = _occurrences(text, words, roles, chosen)
     progress(3, 4)
-    count = np.bincount(found.phrase, minlength=len(order)).astype(np.int32)
-    offsets = offsets_of(count)
+    offsets = np.searchsorted(found.phrase, np.arange(len(order) + 1, dtype=np.int32))
+    count = np.diff(offsets).astype(np.int32)
     term, forms = spellings(text.tokens, roles, found, len(order))
 
     recognised = found.take(text.tokens.per_token(text.entities.covered)[found.start])
@@ -126,8 +126,9 @@ def _occurrences(text: Text, words: Words, roles: Roles, chosen: _Selection) -> 
     # The term "US" does not occur in "give us time".
     stray = (found.end - found.start == 1) & (roles.function | ~roles.word)[found.start]
     found = found.take(roles.counted[found.start] & ~stray)
-    count = np.bincount(found.phrase, minlength=len(chosen.start))
+    offsets = np.searchsorted(found.phrase, np.arange(len(chosen.start) + 1, dtype=np.int32))
+    count, start, end = np.diff(offsets), found.start, found.end
+    del found
     order = np.argsort(-count, kind="stable")[: np.count_nonzero(count)]
-    offsets = offsets_of(count)
     rank, occurrence = spread(offsets[order], offsets[order + 1])
-    return Matches(rank, found.start[occurrence], found.end[occurrence]), order
+    return Matches(rank, start[occurrence], end[occurrence]), order

@@ -49,6 +49,9 @@ class ArtifactCache:
         """`load(kind, folder)`, remembered while the files stay the same."""
         return _load_once(load, kind, *self._fetch(artifact))  # type: ignore[arg-type]
 
+    def close_all(self) -> None:
+        _load_once.cache_clear()
+
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """An empty folder that goes away afterwards, even if the process is killed."""

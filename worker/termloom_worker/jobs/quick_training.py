@@ -5,8 +5,11 @@ from termloom_worker.drafting import build_model
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import stored_shards
 
+_MOST_CHARACTERS = 40_000_000  # Of a larger corpus it reads a sample, or it would not be quick.
+
 
 def run(job: RunningJob) -> Json:
     shards = stored_shards(job, job.params["shards"])
-    build_model(job, shards, job.params["revision"], {"quick": True}, preliminary=True)
+    step = -(-sum(shard.record.characters for shard in shards) // _MOST_CHARACTERS)
+    build_model(job, shards[::step], job.params["revision"], {"quick": True}, preliminary=True)
     return {}

@@ -1,0 +1,20 @@
+"""What a pool process holds between jobs."""
+
+import ctypes
+import sys
+
+import psutil
+
+
+def own_memory() -> int:
+    """KiB, less mapped files, which the system can take back at any time."""
+    memory = psutil.Process().memory_info()
+    return (memory.rss - getattr(memory, "shared", 0)) // 1024
+
+
+def release_freed_memory() -> None:
+    """Allocators keep what a large job has freed, and the next job's peak would come on top of it."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
