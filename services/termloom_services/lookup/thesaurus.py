@@ -8,9 +8,9 @@ from enum import IntEnum, auto
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_64_intdigest
 
 from termloom_services.annotation import Pos
+from termloom_services.lookup.keys import string_keys
 from termloom_services.lookup.ranges import spread
 from termloom_services.lookup.spelling import nearest_spellings
 from termloom_services.lookup.splitting import fold
@@ -229,5 +229,4 @@ def suggestion(term: str, score: float, link: int, sense: int = 0, sure: bool = 
 
 
 def _hashes(words: Sequence[str]) -> np.ndarray:
-    encoded = (word_key(word).encode("utf-8", "surrogatepass") for word in words)
-    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(words))
+    return string_keys(map(word_key, words))
