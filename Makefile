@@ -12,6 +12,7 @@ $(BIN)/uv:
 
 .venv/.installed: pyproject.toml uv.lock | $(BIN)/uv
 	$(BIN)/uv sync --quiet --locked --inexact
+	$(BIN)/python -m compileall -q api client deploy services shared worker
 	touch $@
 
 # An excerpt of English Wikipedia, which ships with gensim.

@@ -97,4 +97,4 @@ class Profiles(Rows):
 def profiles_part(settings: Json) -> Part[Profiles]:
     chosen = {name: settings[name] for name in _TRAINING_SETTINGS if settings.get(name) is not None}
     builder = "termloom_services.expansion.profiling:profile_terms"
-    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen, version=1)
+    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen)

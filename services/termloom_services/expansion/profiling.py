@@ -1,5 +1,6 @@
 """Builds the terms' profiles."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -37,7 +38,7 @@ from termloom_services.vectors.threads import run_tasks
 from termloom_shared.plain import Progress, no_progress
 
 _SAMPLED_OCCURRENCES = 4_000_000
-_TRAINED_TOKENS = 12_000_000
+_ONE_PASS_TOKENS = 12_000_000  # Smaller corpora are read several times.
 _BACKGROUND_TERMS = 500
 _BACKGROUND_NOISE = 10.0
 _LONGEST_POSTINGS = 2000
@@ -64,7 +65,7 @@ def profile_terms(
 ) -> Profiles:
     """`quick` samples fewer occurrences and trains no word vectors."""
     vocabulary = _vocabulary(text, words)
-    epochs = epochs or min(max(_TRAINED_TOKENS // (len(text.tokens.form) + 1), 1), 10)
+    epochs = epochs or min(math.ceil((_ONE_PASS_TOKENS / (len(text.tokens.form) + 1)) ** 0.5), 10)
     settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
     made = run_tasks(
         _measurements(text, words, terms, vocabulary, settings, min_count, quick), progress, _THREADS

@@ -71,7 +71,7 @@ class TermIndex:
 def terms_part(*, quantifiers: bool = False) -> Part[TermIndex]:
     """With `quantifiers`, "five kilograms of pure cocaine" is one term."""
     builder = "termloom_services.terms.index:index_terms"
-    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=4)
+    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers})
 
 
 TERMS = terms_part()

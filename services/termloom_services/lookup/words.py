@@ -67,7 +67,7 @@ class Words:
         ]
 
 
-WORDS = Part("words", Words, "termloom_services.lookup.words:index_words", (TEXT,), version=1)
+WORDS = Part("words", Words, "termloom_services.lookup.words:index_words", (TEXT,))
 
 
 def index_words(text: Text, *, like: Words | None = None, progress: Progress = no_progress) -> Words:
