@@ -26,16 +26,23 @@ _MATES_DOUBT = 0.3
 _RESCALING = 0.5
 _STIFFNESS = 3.0
 _NEWTON_STEPS = 4
+_NONE = np.zeros(0, int)
 
 
 class Shortlist:
     """The terms that a round looks at closely, followed by the judged ones, whose signals are held out."""
 
     def __init__(
-        self, profiles: Profiles, count: np.ndarray, ids: np.ndarray, judged: Lessons, rough: np.ndarray
+        self,
+        profiles: Profiles,
+        count: np.ndarray,
+        ids: np.ndarray,
+        judged: Lessons,
+        first: Fit,
+        rough: np.ndarray,
     ) -> None:
         self.ids, self.rows = ids, profiles.take(ids)
-        self._judged, self._rough = judged, rough
+        self._judged, self._rough, self._amends = judged, rough, first.amends[ids]
         self._indexed = np.flatnonzero(judged.ids >= 0)
         everyone = np.concatenate([ids, judged.ids[self._indexed]])
         self._mates = profiles.mates[everyone]
@@ -58,9 +65,14 @@ class Shortlist:
             traits = _as_far_as_members(traits, profiles.traits[members])
         self._fixed = np.column_stack([*nearest, beside, *overlaps, traits])
 
-    def odds(self, fitted: Fit) -> np.ndarray:
-        """Log-odds, up to a constant. The fit's lessons start with the judged ones."""
-        scores = fitted.scores(self.rows) + fitted.amends[self.ids]
+    def odds(self, fitted: Fit, guessed: np.ndarray = _NONE) -> np.ndarray:
+        """Log-odds, up to a constant. The fit's lessons start with the judged ones.
+
+        They end with the `guessed` places of the shortlist, which gain nothing from their own lessons.
+        """
+        scores = fitted.scores(self.rows)
+        scores[guessed] = fitted.held_out[len(fitted.held_out) - len(guessed) :]
+        scores += self._amends
         member, held_out = self._judged.member[self._indexed], fitted.held_out[self._indexed]
         everywhere = self._rough.copy()
         everywhere[self.ids] = scores

@@ -36,11 +36,11 @@ def score(model: Model, asked: Round) -> Ranking:
         promise = (rough + _TRAITS_IN_SHORTLISTING * profiles.prior)[ids]
         ids = np.sort(ids[np.argpartition(promise, -size)[-size:]])
 
-    shortlist = Shortlist(profiles, asked.terms.count, ids, judged, rough)
+    shortlist = Shortlist(profiles, asked.terms.count, ids, judged, fitted, rough)
     odds = shortlist.odds(fitted)
     for count in _GUESSES if len(members) < _FEW_MEMBERS else ():
-        guesses = from_terms(profiles, ids[np.argsort(-odds)[:count]], member=True, noise=_GUESS_NOISE)
-        fitted = fit(profiles, lessons + guesses)
-        odds = shortlist.odds(fitted)
+        guessed = np.argsort(-odds)[:count]
+        fitted = fit(profiles, lessons + from_terms(profiles, ids[guessed], member=True, noise=_GUESS_NOISE))
+        odds = shortlist.odds(fitted, guessed)
     scores[ids] = odds
     return Ranking(scores, Explainer(asked, profiles, members, names, fitted))

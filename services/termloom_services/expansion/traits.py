@@ -20,7 +20,8 @@ _STRENGTHS = {
     # It stands in the text as a whole name or phrase.
     1.0: ("complete",),
     # Logarithms: it is well attested, and its words mostly occur together.
-    0.25: ("frequent", "cohesion", "name cohesion"),
+    0.5: ("frequent",),
+    0.25: ("cohesion", "name cohesion"),
     # There is less reason to think it a term.
     -0.5: (
         *("seen once", "one document", "rarely whole", "prefixed", "suffixed", "everyday"),
