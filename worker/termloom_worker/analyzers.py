@@ -60,7 +60,7 @@ def _best_to_be_had(job: RunningJob, language: str) -> tuple[AnalyzerPin, str | 
         return pin, None, notes
     lacks = ", which does not tag, parse or recognise names" * (pin.name == "plain")
     cause = " ".join(reasons) or (
-        "spaCy has no model for this language. Stanza may have one: run `pip install 'termloom[stanza]'`."
+        "spaCy has no model for this language. Stanza may have one: install the extra `stanza`."
     )
     return pin, f"This corpus ({language}) uses the analyzer {pin.name}{lacks}. {cause} {_ANEW}", notes
 

@@ -71,7 +71,9 @@ def _requested(language: str, name: str) -> AnalyzerPin:
 
 def _stanza_version() -> str:
     if not find_spec("stanza"):
-        raise Unavailable("missing_extra", "Stanza is not installed. Run: pip install 'termloom[stanza]'")
+        raise Unavailable(
+            "missing_extra", 'Stanza is not installed. In the checkout: pip install ".[stanza]"'
+        )
     return metadata.version("stanza")
 
 

@@ -19,7 +19,7 @@ _OCCURRENCES_AT_ONCE = 500_000
 
 def spellings(tokens: Tokens, roles: Roles, found: Matches, size: int) -> tuple[pa.Array, pa.Array]:
     """Each term's commonest spelling, and a list of its others."""
-    marks = [spelled(tokens.forms, f"^{mark}$") for mark in "《》"]
+    marks = spelled(tokens.forms, "^《$"), spelled(tokens.forms, "^》$")
     spaced = tokens.form * 2 + (after(roles.glued) & ~after(roles.opens))
     firsts = np.unique(np.searchsorted(found.phrase, found.phrase[::_OCCURRENCES_AT_ONCE]))
     batches = (found.take(slice(*bounds)) for bounds in pairwise([*firsts, len(found)]))
