@@ -5,10 +5,12 @@ import gc
 import logging
 from typing import Any
 
+import gunicorn.util
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from termloom_api.app import create_app, route_modules
+from termloom_api.problems import refuse_malformed
 from termloom_shared.logs import configure_logging
 from termloom_shared.revisions import await_database
 from termloom_shared.settings import Settings
@@ -62,6 +64,7 @@ def main() -> None:
     parser.add_argument("--bind", default="127.0.0.1:8642")
     address = parser.parse_args().bind
     configure_logging()
+    gunicorn.util.write_error = refuse_malformed
     route_modules()
     gc.freeze()  # The processes then share the memory of what is imported.
     Server(address).run()

@@ -1,10 +1,13 @@
 """Turns every error into an RFC 9457 problem."""
 
+import json
 import logging
+import socket
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
+import gunicorn.util
 from flask import Response, g, jsonify, request
 from flask_smorest import Api
 from sqlalchemy.exc import NoResultFound
@@ -45,6 +48,16 @@ def _answer(error: Exception) -> Response:
     if "retry_after" in problem:
         response.headers["Retry-After"] = str(problem["retry_after"])
     return response
+
+
+def refuse_malformed(client: socket.socket, status: int, title: str, cause: str) -> None:
+    """In place of gunicorn's HTML page, for a request that never reaches the app."""
+    code, advice = ("url_too_long", "Shorten the query.") if status == 414 else ("malformed_request", "")
+    body = json.dumps(
+        {"title": title, "status": status, "code": code, "detail": f"{cause}. {advice}".strip()}
+    )
+    head = f"Connection: close\r\nContent-Type: {MEDIA_TYPE}\r\nContent-Length: {len(body)}"
+    gunicorn.util.write_nonblock(client, f"HTTP/1.1 {status} {title}\r\n{head}\r\n\r\n{body}".encode())
 
 
 def _describe(error: Exception) -> Json:

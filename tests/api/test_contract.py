@@ -20,6 +20,10 @@ def test_calls_need_a_key(http, header, code):
     assert problem(http.get("/corpora", headers={"Authorization": header}), 401)["code"] == code
 
 
+def test_a_url_that_is_too_long_gets_a_problem_too(http):
+    assert problem(http.get("/corpora", params={"cursor": "x" * 9000}), 414)["code"] == "url_too_long"
+
+
 def test_health_and_the_reference_need_no_key_and_no_other_host(server):
     with httpx.Client(base_url=server.url, trust_env=False) as anonymous:
         assert anonymous.get("/v1/health").status_code == 200

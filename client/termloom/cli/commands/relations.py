@@ -126,15 +126,13 @@ def _interview(relation: Relation, by_pattern: bool) -> None:
         if not batch:
             return
         answers: dict[str, list[str]] = {"y": [], "n": [], "s": []}
-        try:
-            for one in batch:
-                seen.add(one["id"])
-                if (answer := _ask(one)) == "q":
-                    break
-                answers[answer].append(one["id"])
-        finally:  # Ctrl-C loses no answer.
-            if answers["y"] or answers["n"]:
-                relation.judge(answers["y"], answers["n"])
+        for one in batch:
+            seen.add(one["id"])
+            if (answer := _ask(one)) == "q":
+                break
+            answers[answer].append(one["id"])
+        if answers["y"] or answers["n"]:
+            relation.judge(answers["y"], answers["n"])
 
 
 def _ask(question: Json) -> str:
@@ -143,7 +141,10 @@ def _ask(question: Json) -> str:
         note(mention["sentence"])
     subject = question.get("phrase") or f"{question['head']['text']} -> {question['tail']['text']}"
     choices = click.Choice(["y", "n", "s", "q"], case_sensitive=False)
-    return click.prompt(f"{printable(subject)}? yes, no, skip or quit", type=choices, err=True)
+    try:
+        return click.prompt(f"{printable(subject)}? yes, no, skip or quit", type=choices, err=True)
+    except click.Abort:  # Ctrl-C, or the end of the input.
+        return "q"
 
 
 @command.command()
