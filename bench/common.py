@@ -47,6 +47,15 @@ def fresh_client(data: Path | None = None) -> Iterator[termloom.Client]:
         yield client
 
 
+def built_corpus(client: termloom.Client, name: str, language: str = "en") -> termloom.Corpus:
+    """A data folder that holds it already, as `bench.scale --data` leaves one, saves the build."""
+    corpus = client.corpora.put(name, language=language)
+    if not corpus.fields["model"]:
+        corpus.upload([corpus_file(name)]).wait()
+    corpus.build().wait()
+    return corpus
+
+
 def print_row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 

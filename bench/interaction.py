@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 
 import termloom
-from bench.common import corpus_file, fresh_client
+from bench.common import built_corpus, corpus_file, fresh_client
 from bench.watching import shared_memory
 from termloom_deploy.data_folder import DataFolder
 
@@ -90,9 +90,7 @@ def measure(name: str, data: Path) -> Iterator[tuple[str, str]]:
 
     file = corpus_file(name)
     with fresh_client(data) as client:
-        corpus = client.corpora.put(name, language="en")
-        if not corpus.fields["model"]:
-            corpus.upload([file]).wait()
+        corpus = built_corpus(client, name)
         built = corpus.build()
         built.wait()
         getter = Getter(client.transport.url, DataFolder.at(data).api_key())

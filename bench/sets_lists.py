@@ -1,17 +1,17 @@
-"""On Wikipedia, through a real server: closed lists from three random seeds, and the time of a long round."""
+"""On Wikipedia, through a real server: closed lists from three random seeds."""
 
 import argparse
 import json
 import random
 import statistics
-import time
+from pathlib import Path
 
-from bench.common import corpus_file, data_file, fresh_client
+from bench.common import built_corpus, data_file, fresh_client
 from bench.replay import normalised
 from termloom import Corpus
 
 LISTS = ("countries", "capitals", "us_states")
-DEPTH, TRIALS, JUDGED = 50, 20, 200
+DEPTH, TRIALS = 50, 20
 
 
 def average_precision(proposed: list[str], groups: list[list[str]]) -> float:
@@ -38,33 +38,18 @@ def mean_average_precision(corpus: Corpus, groups: list[list[str]]) -> tuple[int
     return len(present), statistics.mean(precisions)
 
 
-def round_seconds(corpus: Corpus, accepted: list[str], rejected: list[str]) -> list[float]:
-    generator, seconds = random.Random(0), []
-    for _ in range(100):
-        judged = generator.sample(accepted, JUDGED * 3 // 4), generator.sample(rejected, JUDGED // 4)
-        started = time.perf_counter()
-        corpus.expand(*judged, limit=20)
-        seconds.append(time.perf_counter() - started)
-    return seconds
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", default="wiki_en")
-    name = parser.parse_args().corpus
+    parser.add_argument("--data", type=Path, help="a data folder that keeps the built corpus")
+    options = parser.parse_args()
+    name = options.corpus
     aliases = json.loads(data_file("sets/wiki_lists.json").read_text("utf-8"))["aliases"]
-    with fresh_client() as client:
-        corpus = client.corpora.create(name, [corpus_file(name)], language="en")
-        corpus.build().wait()
+    with fresh_client(options.data) as client:
+        corpus = built_corpus(client, name)
         print(f"| List | Members in {name} | MAP@{DEPTH} |\n| --- | ---: | ---: |")
         for label in LISTS:
             print("| {} | {} | {:.3f} |".format(label, *mean_average_precision(corpus, aliases[label])))
-        accepted, rejected = (
-            [candidate.term for candidate in corpus.expand(seeds, limit=JUDGED).candidates]
-            for seeds in (["France", "Peru"], ["guitar", "violin"])
-        )
-        cuts = statistics.quantiles(round_seconds(corpus, accepted, rejected), n=20)
-        print(f"\nWith {JUDGED} judged terms: median {cuts[9] * 1000:.0f} ms, p95 {cuts[-1] * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

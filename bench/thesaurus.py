@@ -6,17 +6,22 @@ is the build: several minutes for a whole corpus.
 """
 
 import argparse
-import json
 import re
 import statistics
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 
-from bench.common import corpus_file, data_file, fresh_client, print_header, print_row, read_rows
+from bench.common import (
+    built_corpus,
+    corpus_file,
+    data_file,
+    fresh_client,
+    print_header,
+    print_row,
+    read_rows,
+)
 
 LOOKUPS = 500
 
@@ -61,22 +66,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", default="wiki_en_5m")
     parser.add_argument("--methods", nargs="+", default=["alt", "default"])
-    parser.add_argument("--documents", type=int, help="use only the first ones")
+    parser.add_argument("--data", type=Path, help="a data folder that keeps the built corpus")
     args = parser.parse_args()
-    documents, language = (
-        list(islice(read_rows(corpus_file(args.corpus)), args.documents)),
-        args.corpus.split("_")[1],
-    )
-    gold = Gold(documents, language)
-    with fresh_client() as client, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "corpus.jsonl")
-        path.write_text("".join(f"{json.dumps(document)}\n" for document in documents))
-        corpus = client.corpora.create("bench", [path], language=language)
-        corpus.build().wait()
+    language = args.corpus.split("_")[1]
+    gold = Gold(read_rows(corpus_file(args.corpus)), language)
+    with fresh_client(args.data) as client:
+        corpus = built_corpus(client, args.corpus, language)
         print_header("Method", "p1", "p1_raw", "f1", "Sure pairs right", "Generation s", "Lookup p95 ms")
         for method in args.methods:
             started = time.perf_counter()
-            thesaurus = corpus.thesauri.create(method, method=method)
+            thesaurus = corpus.thesauri.put(method, method=method)
             seconds, lookups = time.perf_counter() - started, []
             for word in sorted(gold.known)[:: max(1, len(gold.known) // LOOKUPS)]:
                 started = time.perf_counter()
