@@ -28,7 +28,7 @@ def average_precision(proposed: list[str], groups: list[list[str]]) -> float:
 
 def mean_average_precision(corpus: Corpus, groups: list[list[str]]) -> tuple[int, float]:
     """The number of groups whose first alias is in the corpus, and MAP over those that are no seeds."""
-    lacking = {seed.term for seed in corpus.expand([group[0] for group in groups], limit=1).unknown}
+    lacking = {seed["term"] for seed in corpus.expand([group[0] for group in groups], limit=1).unknown}
     present = [group for group in groups if group[0] not in lacking]
     generator, precisions = random.Random(0), []
     for _ in range(TRIALS):
