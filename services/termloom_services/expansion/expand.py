@@ -35,9 +35,9 @@ def expand(model: Model, query: Query) -> Json:
     return {"candidates": candidates, "unknown": _corrections(asked)}
 
 
-def rank(model: Model, query: Query) -> list[str]:
-    """The terms that `expand` would propose."""
-    asked, _, best = _run(model, query)
+def rank(model: Model, query: Query, among: np.ndarray | bool = True) -> list[str]:
+    """The terms that `expand` would propose. `among` is a mask of those that may be."""
+    asked, _, best = _run(model, query, among)
     return asked.terms.term.take(best).to_pylist()
 
 
@@ -55,8 +55,9 @@ def look_up(model: Model, query: Query) -> Round:
     return Round(query, text, words, terms, accepted, rejected, rivals, eligible, unknown)
 
 
-def _run(model: Model, query: Query) -> tuple[Round, Ranking, np.ndarray]:
+def _run(model: Model, query: Query, among: np.ndarray | bool = True) -> tuple[Round, Ranking, np.ndarray]:
     asked = look_up(model, query)
+    asked.eligible[:] &= among
     if not len(asked.accepted):
         raise _no_seed(_corrections(asked))
     ranking: Ranking = resolve_name(method_named(query.method).scorer)(model, asked)

@@ -5,18 +5,17 @@ themselves, they must lead to the oldest members. Terms of a neighbouring class 
 """
 
 from dataclasses import replace
-from itertools import compress
+
+import numpy as np
 
 from termloom_services.expansion.expand import expand, look_up, rank
 from termloom_services.expansion.query import Query
-from termloom_services.lookup.term_listing import COMPLETE
 from termloom_services.parts import Model
 from termloom_shared.plain import Json, Progress, no_progress
 
 UNJUDGED_WEIGHT = 0.3
 
 _FEWEST_A_ROUND, _MOST_A_ROUND = 4, 100
-_LOOKED_AT = 5  # Proposals for each one taken: with no judge, fragments of terms are passed over.
 _OLDEST = 12
 _WAY_BACK = 30  # Half of the oldest members must be among this many proposals,
 _WAY_BACK_SHARE = 0.1  # or in a small corpus among this share of its terms.
@@ -36,13 +35,13 @@ def grow(
         undecided=[*query.undecided, *members[_OLDEST:]],
         limit=min(_WAY_BACK, max(_OLDEST, int(_WAY_BACK_SHARE * len(asked.terms)))),
     )
+    # With no judge, what never stands as a whole name or phrase is passed over.
+    whole = np.logical_or.reduceat(asked.terms.whole, asked.terms.offsets[:-1])
     room, rounds, sound, stopped = max(0, size - len(query.seeds)), list[list[str]](), 0, "size"
     while (added := sum(map(len, rounds[:sound]))) < room:
         progress(added, room)
         step = min(max(_FEWEST_A_ROUND, len(members) // 4), _MOST_A_ROUND)
-        proposed = rank(model, replace(query, limit=_LOOKED_AT * step))
-        whole = asked.terms.completeness[asked.terms.ids(asked.words, proposed)] > COMPLETE
-        if not (batch := list(compress(proposed, whole))[:step]):
+        if not (batch := rank(model, replace(query, limit=step), among=whole)):
             stopped = "exhausted"
             break
         rounds.append(batch)
