@@ -44,7 +44,7 @@ def stranger(browser, server):
 @pytest.fixture
 def page(stranger, server):
     stranger.goto(f"/#key={server.key}")
-    expect(stranger.get_by_role("button", name="Sign out")).to_be_visible()
+    expect(stranger.get_by_role("heading", level=1)).to_be_visible()
     return stranger
 
 

@@ -46,6 +46,24 @@ def test_a_dropped_file_that_cannot_be_read_says_why(page, name):
     expect(page.get_by_role("alert")).to_contain_text(f"Nothing in the upload could be read. {name}.txt")
 
 
+def test_a_file_dropped_while_the_view_loads_is_taken(page, name):
+    held = []
+    page.route("**/v1/corpora?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/corpora?*"):
+        page.reload()
+    page.evaluate(_DROP, [f"{name}.txt", "Some text."])
+    expect(page.locator(".dropzone")).to_have_count(0)
+    held[0].continue_()
+    expect(page.get_by_role("dialog").get_by_label("Name")).to_have_value(name)
+
+
+def test_a_file_dropped_on_another_view_says_where_it_belongs(page, corpus):
+    page.goto(f"{corpus.path}/phrases")
+    expect(page.get_by_role("heading", level=1)).to_be_visible()
+    page.evaluate(_DROP, ["notes.txt", "Some text."])
+    expect(page.get_by_role("alert")).to_contain_text("drop them on a corpus's overview")
+
+
 def test_the_empty_page_offers_the_demo_whose_build_can_be_cancelled(stranger, client, name):
     stranger.goto(f"/#key={client.keys.create('newcomer', 'write', workspace=name)['secret']}")
     stranger.get_by_role("button", name="Try the demo corpus").click()

@@ -5,6 +5,7 @@ import { h } from "./core/dom.js";
 import { pause } from "./core/jobs.js";
 import { openOutbox } from "./core/outbox.js";
 import { refresh, startRouter } from "./core/router.js";
+import { watchDrops } from "./corpora/dropzone.js";
 import { unbuiltView } from "./corpora/overview.js";
 import { findRoute } from "./routes.js";
 import { createShell } from "./shell/shell.js";
@@ -25,6 +26,7 @@ const shell = createShell(identity);
 apiEvents.addEventListener("unauthorized", () => location.reload(), { once: true });
 openOutbox(identity);
 startRouter(draw);
+watchDrops();
 
 async function draw({ segments, query, signal }) {
   const route = findRoute(segments);

@@ -4,6 +4,7 @@ import { withQuery } from "./api.js";
 
 let show;
 let visit;
+let drawing;
 
 /** `onVisit({ segments, query, signal })` draws a view. The signal aborts when the user moves on. */
 export function startRouter(onVisit) {
@@ -18,7 +19,13 @@ export function refresh() {
   visit = new AbortController();
   const segments = location.pathname.split("/").filter(Boolean).map(decodeURIComponent);
   const query = Object.fromEntries(new URLSearchParams(location.search));
-  return show({ segments, query, signal: visit.signal });
+  drawing = show({ segments, query, signal: visit.signal });
+  return drawing;
+}
+
+/** Resolves once the view of the current address is shown. */
+export async function drawn() {
+  for (let awaited; awaited !== drawing; ) await (awaited = drawing);
 }
 
 export function go(address, query) {

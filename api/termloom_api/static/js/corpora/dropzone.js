@@ -1,22 +1,41 @@
 // Takes files and folders, dropped or chosen.
 
 import { h } from "../core/dom.js";
+import { drawn } from "../core/router.js";
 import { button } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
+import { toast } from "../ui/notices.js";
 
 const isHidden = (name) => name.startsWith(".");
 const fileOf = (entry) => new Promise((resolve, reject) => entry.file(resolve, reject));
+const shownZone = () => document.querySelector(".dropzone");
+
+/** Takes drops in every view, also while it loads. Left to the browser, a file would replace the page. */
+export function watchDrops() {
+  const onDrag = async (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    shownZone()?.classList.toggle("ready", event.type === "dragover");
+    if (event.type !== "drop" || document.querySelector("dialog[open]")) return;
+    const found = await dropped(event.dataTransfer);
+    await drawn();
+    if (shownZone()) shownZone().dispatchEvent(new CustomEvent("files", { detail: found }));
+    else toast(new Error("To add files, drop them on a corpus's overview or on the list of corpora."));
+  };
+  for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, onDrag);
+}
 
 /**
  * Calls `onFiles({ files: [{ name, file }], hidden })`, also for a drop anywhere else on the page.
  * As on the command line, what is hidden inside a folder, such as .git, is only counted.
  */
-export function dropzone({ title, onFiles, signal }) {
+export function dropzone({ title, onFiles }) {
   const picker = (properties) =>
     h("input", { type: "file", hidden: true, onchange: ({ target }) => onFiles(chosen(target)), ...properties });
   const [files, folder] = [picker({ multiple: true }), picker({ webkitdirectory: true })];
-  const element = h(
+  return h(
     ".dropzone",
+    { onfiles: ({ detail }) => onFiles(detail) },
     icon("upload"),
     h("h2", title),
     h("p.hint", "Text, PDF, Word, HTML, CSV, Excel, JSON Lines, wiki dumps, archives and more, in any language."),
@@ -28,15 +47,6 @@ export function dropzone({ title, onFiles, signal }) {
     files,
     folder,
   );
-
-  const onDrag = (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    element.classList.toggle("ready", event.type === "dragover");
-    if (event.type === "drop" && !document.querySelector("dialog[open]")) dropped(event.dataTransfer).then(onFiles);
-  };
-  for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, onDrag, { signal });
-  return element;
 }
 
 function chosen(picker) {

@@ -43,7 +43,6 @@ export async function homeView(view) {
     !first && h(".tiles", corpora.map(corpusTile)),
     dropzone({
       title: "Drop files or a folder to start a corpus",
-      signal: view.signal,
       onFiles: (found) => askToAdd(found, { taken }),
     }),
     !taken.includes(DEMO_NAME) && demoOffer(),

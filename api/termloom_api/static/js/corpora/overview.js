@@ -34,7 +34,7 @@ export function stateBadge(corpus) {
 }
 
 export async function overviewView(view) {
-  const { corpus, signal } = view;
+  const { corpus } = view;
   const jobs = await latestJobs(view);
   const loses = "Its documents, sets, relations, thesauri and judgements go with it.";
   const formats = corpus.model && !corpus.model.preliminary ? ["jsonl", "text", "conllu"] : ["jsonl"];
@@ -64,7 +64,7 @@ export async function overviewView(view) {
     corpus.model && !corpus.model.preliminary && phraseCloud(view),
     (jobs.build?.result?.notes ?? []).map((note) => notice("info", note)),
     jobs.upload?.finished_at && uploadReport(jobs.upload),
-    dropzone({ title: "Drop files or a folder to add them", signal, onFiles: (found) => askToAdd(found, { corpus }) }),
+    dropzone({ title: "Drop files or a folder to add them", onFiles: (found) => askToAdd(found, { corpus }) }),
     corpus.name === DEMO_NAME && demoCredit(),
   );
 }
