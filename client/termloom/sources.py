@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 from urllib.parse import unquote, urlsplit
 
 from termloom import downloads
@@ -53,6 +54,8 @@ def _files(source: Source, on_skipped: OnSkipped) -> Iterable[File]:
         return [
             File(_name_of(source), partial(downloads.start, source), 0, partial(downloads.version, source))
         ]
+    if source == "":  # As from an unset variable. Path would take it for the current folder.
+        raise TermloomError("file_not_found", "A source is an empty string. Name a file or folder.")
     path = Path(source).expanduser()
     if path.is_dir():
         return _folder(path.resolve(), on_skipped)
@@ -86,9 +89,13 @@ def _folder(root: Path, on_skipped: OnSkipped) -> Iterator[File]:
                 else:
                     on_skipped(name, "It is a linked folder, a broken link or a device.")
             except OSError as error:
-                on_skipped(name, f"It cannot be read: {error.strerror}.")
+                yield File(name, partial(_refuse, path, error), optional=True)
 
     return walk(root)
+
+
+def _refuse(path: Path, error: OSError) -> NoReturn:
+    raise TermloomError("file_unreadable", f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _local(name: str, path: Path, optional: bool) -> File:
@@ -98,7 +105,7 @@ def _local(name: str, path: Path, optional: bool) -> File:
         try:
             stream = path.open("rb")
         except OSError as error:
-            raise TermloomError("file_unreadable", f"{path} cannot be read: {error.strerror}.") from error
+            _refuse(path, error)
 
         def chunks() -> Iterator[bytes]:
             with stream:

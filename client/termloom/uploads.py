@@ -47,7 +47,9 @@ def send_files(
             try:
                 size, chunks = file.open()
             except TermloomError as error:
-                if not file.optional or error.code == "download_failed":  # An outage must leave no gaps.
+                # An outage must leave no gaps, and a mirror would delete the documents of an unreadable file.
+                mirrors = error.code == "file_unreadable" and (params or {}).get("mirror")
+                if not file.optional or error.code == "download_failed" or mirrors:
                     raise
                 on_skipped(file.name, error.detail)
                 continue

@@ -8,21 +8,27 @@ from sqlalchemy.orm import Session
 from termloom_shared.plain import PART_MARK
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState
 
-Entry = Row[str, int, str, int]
+Entry = Row[str, int, str, int, str]
 
 _IDS_A_QUERY = 5000
+_ENTRIES = select(
+    DocumentEntry.id, DocumentEntry.digest, DocumentEntry.shard_id, DocumentEntry.row, DocumentEntry.file
+)
 
 
-def _live_entries(corpus_id: str) -> Select[str, int, str, int]:
-    entries = select(DocumentEntry.id, DocumentEntry.digest, DocumentEntry.shard_id, DocumentEntry.row)
+def _live_entries(corpus_id: str) -> Select[str, int, str, int, str]:
     # The concatenation keeps the planner off the corpus's index, and so on the index of ids.
-    return entries.join(Shard).where(Shard.corpus_id.concat("") == corpus_id, Shard.state == ShardState.LIVE)
+    return _ENTRIES.join(Shard).where(Shard.corpus_id.concat("") == corpus_id, Shard.state == ShardState.LIVE)
 
 
 def entries_named(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
     for start in range(0, len(ids), _IDS_A_QUERY):
         named = DocumentEntry.id.in_(ids[start : start + _IDS_A_QUERY])
         yield from session.execute(_live_entries(corpus_id).where(named))
+
+
+def entries_of(session: Session, shard: Shard) -> Iterator[Entry]:
+    yield from session.execute(_ENTRIES.where(DocumentEntry.shard_id == shard.id))
 
 
 def later_parts(session: Session, corpus_id: str, last_parts: Mapping[str, int]) -> Iterator[Entry]:

@@ -39,6 +39,7 @@ class Document:
     text: str
     meta: Json = field(default_factory=dict)
     conllu: str | None = None  # Annotation that came with the text; it replaces the analyzer's.
+    file: str = ""  # Where it was read, by the name that a `Skipped` would give.
 
 
 @dataclass(frozen=True, slots=True)

@@ -133,6 +133,8 @@ def test_after_the_next_build_a_deleted_document_is_nowhere(client, server, name
         return [b"".join(chunks) for chunks in (*made, *map(corpus.export, ("jsonl", "text", "conllu")))]
 
     assert all(b"zyxomorph" in export for export in exports())
+    with pytest.raises(termloom.TermloomError, match="Did you mean 'zyxomorph'"):
+        corpus.expand(["zyxomorf"])
     assert not server.data or stored_anywhere(server.data, "zyxomorph")
 
     corpus.documents.delete("private").wait()
@@ -150,6 +152,42 @@ def test_a_path_s_corpus_mirrors_it_and_is_not_sent_twice(cli, tmp_path):
     assert cli("corpora", "export", tmp_path).stderr == ""
     (tmp_path / "a.txt").unlink()
     assert json.loads(cli("corpora", "export", tmp_path).stdout)["text"] == "Text b."
+
+
+def test_a_path_s_corpus_keeps_its_reading_options_and_masks(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "id,title,story\n1,Ask ann@example.org today,It is a far longer text than that."
+    )
+    first = cli("corpora", "export", tmp_path, "--text-field", "title", "--mask", "email").stdout
+    assert json.loads(first)["text"] == "Ask *************** today"
+    assert cli("corpora", "export", tmp_path, "--mask", "phone").stdout == first
+
+
+def test_a_mirror_keeps_the_documents_of_a_file_that_it_cannot_read(client, name, tmp_path):
+    (tmp_path / "gone.txt").write_text("Soon deleted.")
+    (tmp_path / "stays.txt").write_text("It stays.")
+    (tmp_path / "old.csv").write_text("id,question\n1,Where is my parcel now?")
+    corpus = client.corpora.create(name, [tmp_path])
+    (tmp_path / "old.csv").rename(tmp_path / "new.csv")
+    assert counts(corpus.upload([tmp_path], mirror=True).wait()) == [0, 0, 3, 0]
+
+    (tmp_path / "gone.txt").unlink()
+    (tmp_path / "new.csv").write_text(
+        "id,question,answer\n1,Where is my parcel now?,It is on its way to you."
+    )
+    result = corpus.upload([tmp_path], mirror=True).wait()
+    assert (counts(result), result["warning_counts"]) == ([0, 0, 1, 1], {"kept_documents": 1})
+    assert corpus.documents.get("1")["text"] == "Where is my parcel now?"
+    with pytest.raises(termloom.TermloomError, match="empty string"):
+        corpus.upload([""], mirror=True)
+
+
+def test_a_masked_id_still_replaces_and_deletes_its_document(client, http, name):
+    corpus = client.corpora.create(name, mask=["phone"])
+    send(http, corpus, "a.csv", "id,text\n4155550134,The old text.")
+    assert counts(send(http, corpus, "a.csv", "id,text\n4155550134,The new text.")["result"]) == [0, 1, 0, 0]
+    assert "mask_key" not in corpus.reload().fields
+    assert corpus.documents.delete(["4155550134"]).wait() == {"deleted": 1, "unknown": []}
 
 
 def test_commands_filter_on_meta(cli, client, reports, name, reports_file):

@@ -188,3 +188,8 @@ def test_new_text_is_tagged_without_a_build(unbuilt, tmp_path):
     (tmp_path / "new.txt").write_text(text)
     [from_file] = unbuilt.sets.tag_files(["drugs", "harms"], [tmp_path / "new.txt"]).wait(60)["documents"]
     assert (from_file["text"], from_file["mentions"]) == (text, tagged["mentions"])
+    (tmp_path / "new.csv").write_text("question,answer\nWhat did the dealer sell?,The dealer sold cocaine.")
+    [row] = unbuilt.sets.tag_files(["drugs"], [tmp_path / "new.csv"], text_field="answer").wait(60)[
+        "documents"
+    ]
+    assert row["text"] == "The dealer sold cocaine."

@@ -43,6 +43,7 @@ def test_a_set_from_import_to_export(cli, reports, name, tmp_path):
         "mentions"
     ]
     assert (mention["member"], mention["code"]) == ("cocaine", "C1")
+    assert "\ncocaine\taccept\t" in cli("sets", "map", reports.name, name).stdout
     mentions = cli("sets", "mentions", reports.name, name, "--where", "year=2021").stdout.splitlines()
     assert {json.loads(line)["meta"]["year"] for line in mentions} == {2021}
     reports.sets.get(name).delete()

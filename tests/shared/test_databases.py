@@ -137,7 +137,7 @@ def test_the_longest_document_id_can_be_indexed(database):
         sizes = {"position": 0, "rows": 1, "live_rows": 1, "characters": 0}
         session.add(Shard(id="s", corpus_id=corpus_id, state="live", documents_id="a", **sizes))
         session.flush()
-        session.add(DocumentEntry(shard_id="s", row=0, id=document_id, digest=0))
+        session.add(DocumentEntry(shard_id="s", row=0, id=document_id, digest=0, file=""))
     with database.read() as session:
         assert session.scalar(select(DocumentEntry.row).filter_by(id=document_id)) == 0
 

@@ -1,8 +1,10 @@
 """Turns a stream of documents into shards, which become visible all at once."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
+from itertools import accumulate, chain
 
 import numpy as np
 import orjson
@@ -12,18 +14,22 @@ from sqlalchemy import func, insert, select, update
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
 from termloom_services.lookup.documents import Documents
-from termloom_services.reading.documents import FATAL_CODES, WARNING_CODES
+from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNING_CODES
 from termloom_shared.cleanup import drop_shards
-from termloom_shared.documents import entries_named, later_parts, live_rows, remove_documents
+from termloom_shared.documents import entries_named, entries_of, later_parts, remove_documents
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import PART_MARK, Document, Json, Skipped
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState, live_shards
+from termloom_shared.schemas.uploads import FileOptions
 from termloom_worker.running import RunningJob
 
 # In characters. Shards grow with the upload: a small one still fills the cores, and a large one has few.
 SMALLEST_SHARD, LARGEST_SHARD = 250_000, 3_000_000
 _SHARD_ROWS = 20_000
 _LISTED_A_CODE = 200
+_LONGEST_FILE_NAME = 500
+_ROW, _SHEET = re.compile(r", (?:line|row|record|sentence) \d+$"), re.compile(r", sheet .*")
+FILE_OPTIONS = tuple(FileOptions().fields)
 
 
 class _Report:
@@ -48,6 +54,8 @@ class Intake:
         self._skipped, self._warnings = _Report(), _Report()
         self._superseded: dict[str, set[int]] = defaultdict(set)
         self._last_parts: dict[str, int] = {}  # Of the files that may have had more parts before.
+        self._moved: list[Json] = []  # Unchanged documents that another file holds now.
+        self._unread: set[str] = set()  # Files and archives that could not be read, or not to their end.
         self._characters = 0
         drop_shards(job.write, job.corpus_id, Shard.state == ShardState.STAGED)
         with job.read() as session:
@@ -82,11 +90,14 @@ class Intake:
         if entry.code in FATAL_CODES:
             raise LimitExceeded(entry.code, f"{entry.source}: {entry.detail} Nothing was added.")
         (self._warnings if entry.code in WARNING_CODES else self._skipped).add(entry)
+        if entry.code not in (*WARNING_CODES, *HOLLOW_CODES) and not _ROW.search(entry.source):
+            self._unread.add(_file_name(_SHEET.sub("", entry.source)))
 
     def _stage(self, batch: list[Document]) -> None:
         rows = {document.id: _as_row(document) for document in batch}
         digests = {document_id: _digest(row) for document_id, row in rows.items()}
-        self._leave_out_unchanged(rows, digests)
+        files = {document.id: _file_name(document.file) for document in batch}
+        self._leave_out_unchanged(rows, digests, files)
         if not rows:
             return
         table = pa.table(list(zip(*rows.values(), strict=True)), schema=DOCUMENT_COLUMNS)
@@ -107,21 +118,25 @@ class Intake:
             session.flush()
             shard_id = shard.id
             entries = [
-                {"shard_id": shard_id, "row": row, "id": document_id, "digest": digests[document_id]}
-                for row, document_id in enumerate(rows)
+                {"shard_id": shard_id, "row": row, "id": one, "digest": digests[one], "file": files[one]}
+                for row, one in enumerate(rows)
             ]
             session.connection().execute(insert(DocumentEntry), entries)
 
-    def _leave_out_unchanged(self, rows: dict[str, tuple], digests: dict[str, int]) -> None:
+    def _leave_out_unchanged(
+        self, rows: dict[str, tuple], digests: dict[str, int], files: dict[str, str]
+    ) -> None:
         """Counts each row as added, replaced or unchanged, and notes the stored rows that give way."""
         with self._job.read() as session:
             stored = list(entries_named(session, self._job.corpus_id, list(rows))) if self._shards else []
         self._counts["added"] += len(rows) - len(stored)
-        for document_id, digest, shard_id, row in stored:
+        for document_id, digest, shard_id, row, file in stored:
             self._sent_again[shard_id][row] = True
             if digest == digests[document_id]:
                 self._counts["unchanged"] += 1
                 del rows[document_id]
+                if files[document_id] not in ("", file):
+                    self._moved.append({"shard_id": shard_id, "row": row, "file": files[document_id]})
             else:
                 self._counts["replaced"] += 1
                 self._superseded[shard_id].add(row)
@@ -129,18 +144,27 @@ class Intake:
 
     def _drop_leftovers(self) -> None:
         """The tail of a long file that has become shorter and, in a mirror, all that was not sent."""
+        kept: Counter[str] = Counter()
         with self._job.read() as session:
             if self._job.params.get("mirror"):
-                stored = ((shard.id, row) for shard in self._shards for row in live_rows(session, shard))
+                lacking = (shard for shard in self._shards if not self._sent_again[shard.id].all())
+                stored = chain.from_iterable(entries_of(session, shard) for shard in lacking)
             else:
-                parts = later_parts(session, self._job.corpus_id, self._last_parts)
-                stored = ((entry.shard_id, entry.row) for entry in parts)
-            for shard_id, row in stored:
-                if not self._sent_again[shard_id][row]:
-                    self._superseded[shard_id].add(row)
+                stored = chain(later_parts(session, self._job.corpus_id, self._last_parts))
+            for entry in (entry for entry in stored if not self._sent_again[entry.shard_id][entry.row]):
+                # An archive's members are named after it.
+                if self._unread.isdisjoint(accumulate(entry.file.split("/"), "{}/{}".format)):
+                    self._superseded[entry.shard_id].add(entry.row)
                     self._counts["deleted"] += 1
+                else:
+                    kept[entry.file] += 1
+        for file, count in kept.items():
+            detail = f"It could not be read, so {count:,} of its documents stay as they were."
+            self._warnings.add(Skipped(file, "kept_documents", detail))
 
     def _publish(self) -> Json:
+        if self._counts.total():
+            self._drop_leftovers()
         reports = {
             "skipped": self._skipped.listed,
             "skipped_counts": dict(self._skipped.counts),
@@ -151,16 +175,23 @@ class Intake:
             first = self._skipped.listed[:1]
             cause = "{source}: {detail}".format(**first[0]) if first else "It holds no documents."
             raise InvalidInput("nothing_readable", f"Nothing in the upload could be read. {cause}", **reports)
-        self._drop_leftovers()
         with self._job.write() as session:
             staged = (Shard.corpus_id == self._job.corpus_id, Shard.state == ShardState.STAGED)
             session.execute(update(Shard).where(*staged).values(state=ShardState.LIVE))
             corpus = session.get_one(Corpus, self._job.corpus_id)
             corpus.revision += bool(self._characters)
+            if self._moved:
+                session.execute(update(DocumentEntry), self._moved)
+            if (given := self._job.params).get("mirror"):
+                corpus.reading = {name: given[name] for name in FILE_OPTIONS if name in given}
             remove_documents(session, corpus.id, self._superseded)
             if self._characters or "stamp" in self._job.params:
                 corpus.stamp = self._job.params.get("stamp")
             return self._job.finish(session, {**self._counts, **reports})
+
+
+def _file_name(name: str) -> str:
+    return name[:_LONGEST_FILE_NAME].replace("\0", "")
 
 
 def _as_row(document: Document) -> tuple:

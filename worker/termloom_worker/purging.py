@@ -1,4 +1,4 @@
-"""Removes deleted documents' sentences from the results of earlier jobs."""
+"""Removes deleted documents' sentences from the results and errors of earlier jobs."""
 
 from sqlalchemy import exists, select, update
 
@@ -16,11 +16,14 @@ def purge_results(job: RunningJob, model: CorpusModel) -> None:
         if corpus.purged_revision >= min(corpus.purge_revision, model.revision):
             return
         under_way = select(Job.root_id).where(Job.state.in_(UNFINISHED))
-        earlier = update(Job).where(
-            Job.corpus_id == corpus.id, Job.kind.not_in(_KEPT), Job.root_id.not_in(under_way)
-        )
+        concerned = Job.corpus_id == corpus.id, Job.kind.not_in(_KEPT), Job.root_id.not_in(under_way)
+        earlier = update(Job).where(*concerned)
         session.execute(earlier.where(Job.state == JobState.SUCCEEDED).values(result={"purged": True}))
         session.execute(earlier.values(notes={}))
+        # An error may offer the corpus's words, as in "Did you mean".
+        for failed in session.scalars(select(Job).where(*concerned, Job.error.is_not(None))):
+            kept = {name: value for name, value in (failed.error or {}).items() if name in ("status", "code")}
+            failed.error = {**kept, "detail": "The details were purged along with deleted documents."}
         # A job that still reads an older model has yet to write its result, which the next build purges.
         older = (CorpusModel.corpus_id == corpus.id, CorpusModel.revision < corpus.purge_revision)
         if not session.scalar(select(exists().where(Job.model_id == CorpusModel.id, *older))):

@@ -29,7 +29,7 @@ _OPTIONS: dict[str, Json] = {
 _API_NAMES = {"input_format": "format", "mask_pattern": "mask_patterns"}
 
 
-def reading_options(command: Command) -> Command:
+def reading_options(command: Command, masks: bool = True) -> Command:
     """The command's function does not get them; `chosen_reading` does."""
 
     def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -37,7 +37,8 @@ def reading_options(command: Command) -> Command:
             context.meta.setdefault(_KEY, {})[_API_NAMES.get(option.name or "", option.name)] = value
 
     for flag, settings in reversed(_OPTIONS.items()):
-        command = click.option(flag, expose_value=False, callback=keep, **settings)(command)
+        if masks or not flag.startswith("--mask"):
+            command = click.option(flag, expose_value=False, callback=keep, **settings)(command)
     return command
 
 

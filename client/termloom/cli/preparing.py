@@ -37,8 +37,11 @@ def current_corpus(source: str, language: str | None, analyzer: str | None) -> C
     reading, masks = chosen_reading()
     if _is_data(source) and not _stored(source):
         language = language or public_language(source)
-        corpus = connect().corpora.put(_name_for(source), language=language, analyzer=analyzer, **masks)
-        add_sources(corpus, [source], reuse=True, mirror=True, **reading)
+        name = _name_for(source)
+        if masks and (earlier := _stored(name)):
+            masks = {kind: list(dict.fromkeys([*earlier.fields[kind], *masks[kind]])) for kind in masks}
+        corpus = connect().corpora.put(name, language=language, analyzer=analyzer, **masks)
+        add_sources(corpus, [source], reuse=True, mirror=True, **(reading or corpus.fields["reading"]))
     elif reading or masks:
         raise click.UsageError(f"Options for reading and masking apply to files, and {source} is none.")
     else:
@@ -100,7 +103,7 @@ def _is_data(source: str) -> bool:
 
 
 def _is_local(source: str) -> bool:
-    return "://" not in source and Path(source).exists()
+    return source != "" and "://" not in source and Path(source).exists()
 
 
 def _name_for(source: str) -> str:

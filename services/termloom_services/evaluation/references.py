@@ -14,7 +14,7 @@ import orjson
 from termloom_services.lookup.thesaurus import word_key
 from termloom_services.reading.decoding import decode
 from termloom_services.reading.tabular import delimited_rows
-from termloom_services.reading.wordlists import read_word_list
+from termloom_services.reading.wordlists import TERM_COLUMNS, read_word_list
 from termloom_services.thesaurus.wordlists import MAX_FILE_BYTES, read_whole
 from termloom_shared.errors import InvalidInput, LimitExceeded
 
@@ -32,6 +32,9 @@ _TYPES = {
     "related": ("related", "related term", "coordinate_terms", "&"),
 }
 _TYPE_OF = {name: kind for kind, names in _TYPES.items() for name in names}
+_TYPE_COLUMNS = ("type", "relation", "relation_type", "relationship")
+_TYPED_COLUMNS = [name for name in _TYPE_OF if name.isalpha()]
+_COLUMN_NAMES = {*TERM_COLUMNS, *_TYPE_COLUMNS, *_TYPED_COLUMNS}
 _RANK = {kind: rank for rank, kind in enumerate(_TYPES)}
 _LARGEST_GROUP = 500
 _NOTE = re.compile(r"\s*\(([^()]*)\)")
@@ -110,7 +113,7 @@ def _triples(data: bytes, name: str) -> Triples:
     if lines and lines[0].startswith("{"):
         return _json_lines(lines)
     top = [[str(cell).strip().lower() for cell in row] for _, row in islice(delimited_rows(lines), 10)]
-    headed = any("headword" in row and "term" in row for row in top)
+    headed = any("headword" in row or (len(row) > 1 and set(row) <= _COLUMN_NAMES) for row in top)
     typed = any(len(row) == 3 and row[2] in _TYPE_OF for row in top if all(row))
     if not (headed or typed) and any(";" in line and "\t" not in line for line in lines[:10]):
         return _groups(lines)
@@ -120,7 +123,7 @@ def _triples(data: bytes, name: str) -> Triples:
 def _groups(lines: list[str]) -> Triples:
     """OpenThesaurus: a line of synonyms, with notes in brackets."""
     for line in lines:
-        words = _NOTE.sub("", line).split(";")
+        words = [word.strip().strip('"') for word in _NOTE.sub("", line).split(";")]
         if len(words) > _LARGEST_GROUP:
             raise ValueError(f"a line lists over {_LARGEST_GROUP} synonyms")
         yield from ((a, b, "synonym") for a in words for b in words)
@@ -150,13 +153,17 @@ def _json_lines(lines: list[str]) -> Triples:
 
 
 def _table(data: bytes, name: str) -> Triples:
-    """Also WikDict's lists, whose cells part several words by bars, and whose names may tell the type."""
+    """A cell may list several words. The type is in a column, in its name or, for WikDict, in the file's."""
     name = name if name.lower().endswith((".csv", ".xlsx")) else f"{name}.tsv"
     usual = next(
         (_TYPE_OF[kind] for kind in re.findall(r"[a-z]+onym|hypernym", name.lower()) if kind in _TYPE_OF), ""
     )
-    for row in read_word_list(data, name, ("headword", "term", "type")):
-        yield from ((row["headword"], term, _type(row["type"] or usual)) for term in row["term"].split("|"))
+    for row in read_word_list(data, name, ("headword", "term", "type"), _COLUMN_NAMES):
+        stated = next(filter(None, map(row.get, _TYPE_COLUMNS)), None)
+        for column, cell in row.items():
+            if column == "term" or column in _TYPED_COLUMNS:
+                kind = _type(stated or (usual if column == "term" else column))
+                yield from ((row["headword"], term, kind) for term in re.split(r"[|;]|,\s", cell))
 
 
 def _type(name: str) -> str:

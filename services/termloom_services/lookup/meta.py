@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 import unicodedata
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +19,8 @@ from termloom_shared.plain import Json
 Test = Callable[[Any], bool]
 
 _COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+_ISO_DATE = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:[T ]\d.*)?)?)?$")
+_DATE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{1,4}\b|(?:\d\d?\.? \w{3,9}\.?|\w{3,9}\.? \d\d?,) \d{4}\b")
 _ROWS_AT_ONCE = 2**16
 
 
@@ -66,9 +69,19 @@ def _test(name: str, condition: Any) -> Test:
         raise _invalid(
             f"The condition on {name!r} needs one or more of gt, gte, lt and lte, and nothing else."
         )
-    if not all(isinstance(bound, str | int | float) for bound in condition.values()):
-        raise _invalid(f"The bounds of {name!r} must be numbers or strings.")
-    return lambda value: all(_compare(_COMPARISONS[how], value, bound) for how, bound in condition.items())
+    if not all(math.isfinite(_number(bound)) or _ISO_DATE.match(str(bound)) for bound in condition.values()):
+        raise _invalid(f"The bounds of {name!r} must be numbers or ISO dates, such as 2020-12-31.")
+
+    def is_within(value: Any) -> bool:
+        if isinstance(value, str) and _DATE.match(value) and not _ISO_DATE.match(value):
+            raise InvalidInput(
+                "ambiguous_date",
+                f"A document's {name!r} is {value[:40]!r}. Only ISO dates, such as 2020-12-31, can be "
+                "compared: upload the documents with those, or list the values to match.",
+            )
+        return all(_compare(_COMPARISONS[how], value, bound) for how, bound in condition.items())
+
+    return is_within
 
 
 def _spelling(value: Any) -> str | None:
@@ -86,15 +99,14 @@ def _compare(holds: Callable[[Any, Any], bool], value: Any, bound: Any) -> bool:
     number, limit = _number(value), _number(bound)
     if math.isfinite(number) and math.isfinite(limit):
         return holds(number, limit)
-    # What starts with a digit, as "2020-05-01" does, may be set against a year; "unknown" may not.
-    comparable = str(value)[:1].isdigit() == str(bound)[:1].isdigit()
-    return comparable and holds(str(value)[: len(str(bound))], str(bound))
+    moment, edge = (str(one).replace(" ", "T", 1) for one in (value, bound))
+    return bool(_ISO_DATE.match(moment) and _ISO_DATE.match(edge)) and holds(moment[: len(edge)], edge)
 
 
 def _number(value: Any) -> float:
     try:
         return float(value)
-    except (ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError):
         return math.nan
 
 

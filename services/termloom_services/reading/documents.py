@@ -19,10 +19,20 @@ from termloom_services.reading.source import Items, Source
 from termloom_shared.errors import InvalidInput, LimitExceeded, TermloomError
 from termloom_shared.plain import Progress, Skipped, no_progress
 
-__all__ = ["FATAL_CODES", "WARNING_CODES", "ReadLimits", "ReadOptions", "read_documents", "read_files"]
+__all__ = [
+    "FATAL_CODES",
+    "HOLLOW_CODES",
+    "WARNING_CODES",
+    "ReadLimits",
+    "ReadOptions",
+    "read_documents",
+    "read_files",
+]
 
 # After one of these, nothing more of the upload is read.
 FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
+# A file that is skipped for another reason than these may well hold documents.
+HOLLOW_CODES = ("empty_file", "no_rows", "no_text", "system_file", "not_a_file", "copyrighted", "duplicate")
 # These tell of text that was kept.
 WARNING_CODES = ("duplicate_id", "guessed_encoding", "undecodable_characters", "mended_xml")
 
@@ -67,7 +77,7 @@ class _Reading:
     def __init__(self, options: ReadOptions, meter: Meter) -> None:
         self.options, self.meter = options, meter
         masks = options.mask, options.mask_patterns
-        self.mask = Mask(*masks) if any(masks) else None
+        self.mask = Mask(*masks, options.mask_key) if any(masks) else None
         self.ended = False
 
     def items(self, files: Iterable[tuple[Path, str]]) -> Items:

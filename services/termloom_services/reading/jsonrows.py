@@ -1,4 +1,4 @@
-"""JSON Lines, and JSON in the shapes that exports have: a list, a wrapped list, a map or single objects."""
+"""JSON Lines, and JSON files of any layout, streamed."""
 
 import json
 import re
@@ -11,15 +11,16 @@ import ijson
 import orjson
 
 from termloom_services.reading.blocks import blocks_in_place
-from termloom_services.reading.records import TEXT_NAMES, Row, plain_name, read_records
+from termloom_services.reading.jsonlayouts import Keys, Layout, find_layout
+from termloom_services.reading.records import Row, read_records, running_text
 from termloom_services.reading.source import CHUNK, Items, Source
 from termloom_shared.errors import LimitExceeded
 
 Event = tuple[str, Any]
-Keys = tuple[str | None, ...]  # A place in a JSON value; None stands for every item of a list.
 
 _DECORATION = re.compile(r"\s*(?:$|//|#|```|[\[\]]\s*$)")
 _SPREAD_OUT = re.compile(r'\s*(?:\[\s*[{"]|\{\s*\n)')
+_NOTABLE_CHARACTERS = 200
 _OPENS, _CLOSES = ("start_map", "start_array"), ("end_map", "end_array")
 
 
@@ -104,14 +105,16 @@ class _Events:
 def _values(source: Source) -> Iterator[Row]:
     chunks, events = source.chunks(), _Events(source)
     first = next(chunks)
-    place, keyed = _place_of_records(_text_sizes(source, first), source.options.text_field)
-    number = 0
+    layout = find_layout(_text_sizes(source, first), source.options.text_field)
+    number, left_out = 0, Counter[Keys]()
     try:
-        for key, value in _records(events.parse(chain([first], chunks)), place, keyed):
-            number, events.held = number + 1, 0
-            if keyed:
-                value = {"id": key, **(value if isinstance(value, dict) else {"text": value})}
-            yield number, value
+        for keys, value in _items(events.parse(chain([first], chunks)), layout):
+            events.held = 0
+            records = list(layout.records(keys, value))
+            yield from enumerate(records, number + 1)
+            number += len(records)
+            if not records:
+                left_out[keys] += running_text(value)
     except ijson.JSONError as error:
         cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
         where = f"after record {number}" if number else "before its first record ends"
@@ -120,6 +123,10 @@ def _values(source: Source) -> Iterator[Row]:
             f"It stops being valid JSON {where}: {cause.splitlines()[0].rstrip('.')}. "
             "Look for a stray comma, quote or code fence there.",
         )
+    for keys, size in left_out.items():
+        if size > _NOTABLE_CHARACTERS:
+            detail = "Its items lack the field that the other records have their text in. Send them apart."
+            yield source.skip("other_list", detail, f"list {'.'.join(filter(None, keys))!r}")
 
 
 def _text_sizes(source: Source, opening: str) -> Counter[Keys]:
@@ -140,36 +147,15 @@ def _text_sizes(source: Source, opening: str) -> Counter[Keys]:
     return sizes
 
 
-def _place_of_records(sizes: Counter[Keys], text_field: str | None) -> tuple[Keys, bool]:
-    """Where most of the text is, and whether the records there are the values of a map."""
-    names = [plain_name(re.split("[.,]", text_field)[0])] if text_field else TEXT_NAMES
-    outer = {keys[0] for keys in sizes if keys}
-    if None in outer and len(outer) == 1:
-        return (None,), False
-    texts = [keys for keys, size in sizes.items() if 20 * size > sizes.total() and keys[1:] in ((), (None,))]
-    if any(plain_name(keys[0] or "") in names for keys in texts if keys):
-        return (), False
-    lists: Counter[Keys] = Counter()
-    for keys, size in sizes.items():
-        lists[keys[: keys.index(None) + 1] if None in keys else ()] += size
-    place = max(lists, key=lists.__getitem__, default=())
-    if place:
-        return place, False
-    objects = {keys[0] for keys in sizes if len(keys) > 1}
-    numbered = all(key and any(map(str.isdigit, key)) for key in outer)
-    return (), len(outer) > 1 and (objects == outer or numbered)
-
-
-def _records(events: Iterator[Event], place: Keys, keyed: bool) -> Iterator[tuple[str | None, Any]]:
+def _items(events: Iterator[Event], layout: Layout) -> Iterator[tuple[Keys, Any]]:
     keys: list[str | None] = []
-    wanted = list(place)
     for event in events:
         if event[0] == "map_key":
             keys[-1] = event[1]
         elif event[0] in _CLOSES:
             keys.pop()
-        elif len(keys) == 1 if keyed else keys == wanted:
-            yield (keys[-1] if keys else None), _value(event, events)
+        elif layout.holds_item(keys):
+            yield tuple(keys), _value(event, events)
         elif event[0] in _OPENS:
             keys.append(None)
 

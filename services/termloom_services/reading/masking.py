@@ -1,5 +1,6 @@
 """Replaces e-mail addresses, phone numbers and the user's own patterns by asterisks of the same length."""
 
+import hmac
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -7,15 +8,20 @@ from typing import Any
 import regex
 
 from termloom_shared.errors import InvalidInput, LimitExceeded
+from termloom_shared.plain import PART_MARK
 
 Spans = Iterator[tuple[int, int]]
 
 _EMAIL = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]++[@＠][\w-]++(?:\.[\w-]++)++")
+_DASHES = str.maketrans("‐‑‒–−\xa0\u202f", "-----  ")
+_UUID = r"[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}"
+_ISO_MOMENT = r"[12]\d{3}-[01]\d-[0-3]\d(?!-?\d)(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[+-]\d\d:?\d\d)?)?"
 _PHONE = regex.compile(
     r"(?<![0-9A-Za-z]|\d[.,])(?:"
-    r"(?:\(?\+|00)\d{1,3}\)?(?:[ .\-/]{0,3}\(?\d{1,4}\)?){2,8}"  # +49 (0)30 123456
+    rf"(?:{_UUID}|{_ISO_MOMENT})(*SKIP)(*FAIL)"
+    r"|(?:\(?\+|00)\d{1,3}\)?(?:[ .\-/]{0,3}\(?\d{1,4}\)?){2,8}"  # +49 (0)30 123456
     r"|\(?0\d{1,4}\)?(?:[ .\-/]{0,3}\d{2,8}){1,5}"  # 030/123456, 01 23 45 67 89
-    r"|(?:1[ .-]?)?(?:\(\d{2,3}\) ?|\d{3}[ .-])\d{3,5}[ .-]\d{4}"  # (415) 555-2671, 138 1234 5678
+    r"|(?:1[ .-]?)?(?:\(\d{2,3}\) ?|\d{3}[ .-])(?:\d{3,5}[ .-]\d{4}|\d{7})"  # (415) 555-2671, 138 1234 5678
     r"|\d{3}(?: \d\d){3}|[6-9]\d\d[ -]\d{3}[ -]\d{3}(?<!000)|[6-9]\d{4} \d{5}"  # Spain, India.
     r"|\d{10,11}|[2-9]\d\d-\d{4}(?<!00)"  # Unlike the range 500-1000.
     r")(?!\d)"
@@ -31,7 +37,7 @@ def _emails(text: str) -> Spans:
 
 
 def _phones(text: str) -> Spans:
-    for found in _PHONE.finditer(text):
+    for found in _PHONE.finditer(text if text.isascii() else text.translate(_DASHES)):
         if sum(map(str.isdigit, found[0])) >= 7 and not _DATE.match(found[0]):
             yield found.span()
 
@@ -67,9 +73,11 @@ def _user_pattern(pattern: str) -> Callable[[str], Spans]:
 
 
 class Mask:
-    def __init__(self, kinds: Sequence[str], patterns: Sequence[str]) -> None:
+    def __init__(self, kinds: Sequence[str], patterns: Sequence[str], key: str = "") -> None:
+        """`key` is the corpus's secret, without which a masked id could be found by trying all numbers."""
         if unknown := sorted(set(kinds) - set(_BUILT_IN)):
             raise InvalidInput("unknown_mask", f"There is no mask {unknown[0]!r}. Choose email or phone.")
+        self._key = key.encode()
         self._finders = [*(_BUILT_IN[kind] for kind in kinds), *map(_user_pattern, patterns)]
 
     def text(self, text: str) -> str:
@@ -79,6 +87,15 @@ class Mask:
                 pieces += [text[done:start], "*" * (end - max(start, done))]
                 done = end
         return "".join([*pieces, text[done:]])
+
+    def id(self, id: str) -> str:
+        """Different ids stay different, and the same id stays the same. So do the parts of a long file."""
+        whole, mark, part = id.rpartition(PART_MARK)
+        if mark and part.isdecimal() and len(part) < 7:
+            return self.id(whole) + mark + part
+        if (masked := self.text(id)) == id:
+            return id
+        return f"{masked}#{hmac.digest(self._key, id.encode(errors='replace'), 'sha256').hex()[:16]}"
 
     def value(self, value: Any) -> Any:
         """Masks every string and number of a JSON value."""

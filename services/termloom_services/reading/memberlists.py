@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 
 import orjson
 
@@ -42,7 +43,7 @@ class MemberList:
             raise InvalidInput(
                 "unsupported_format", f"{filename} is JSON. Send the list as text, CSV or XLSX."
             )
-        rows = read_word_list(data, filename, ("term", _UNNAMED))
+        rows = read_word_list(data, filename, ("term", _UNNAMED), chain(*_COLUMNS.values()))
         filled = {name for row in rows for name, cell in row.items() if cell}
         used = {
             role: next((name for name in names if name in filled), "") for role, names in _COLUMNS.items()

@@ -21,4 +21,5 @@ class ReadOptions:
     encoding: str | None = None
     mask: tuple[str, ...] = ()  # "email", "phone".
     mask_patterns: tuple[str, ...] = ()
+    mask_key: str = ""
     limits: ReadLimits = ReadLimits()

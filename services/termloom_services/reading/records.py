@@ -23,6 +23,13 @@ def plain_name(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFC", name).casefold()))
 
 
+def running_text(value: Any) -> int:
+    """The characters in it that could be running text, unlike codes, dates and addresses."""
+    if isinstance(value, dict | list):
+        return sum(map(running_text, value.values() if isinstance(value, dict) else value))
+    return len(value) if isinstance(value, str) and (" " in value or not value.isascii()) else 0
+
+
 def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], str], unit: str) -> Items:
     rows = iter(rows)
     first = _sample(rows)
@@ -106,10 +113,10 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _text_fields(sample: list[Json], named: str | None) -> list[str]:
-    sizes: Counter[str] = Counter()  # Of what could be running text, unlike codes, dates and addresses.
+    sizes: Counter[str] = Counter()
     for fields in sample:
         for name, value in _leaves(fields):
-            sizes[name] += sum(len(part) for part in _strings(value) if " " in part or not part.isascii())
+            sizes[name] += running_text(_strings(value))
     if named:
         return [
             _named(name, sizes, "text_field") for name in ([named] if named in sizes else named.split(","))

@@ -94,11 +94,10 @@ class Source:
         if id and (len(id) > _LONGEST_ID or "\0" in id or (len(id) > 500 and len(id.encode()) > 2000)):
             return self.skip("invalid_id", f"Its id is over {_LONGEST_ID} characters or holds a NUL.", where)
         if self.mask:
-            text, meta = self.mask.text(text), self.mask.value(meta)
-            masked = self.mask.text(id or self.name)
-            if masked != id:
-                id = f"{masked}#{fingerprint(text, meta)}"
-        return Document(id or f"{self.name}#{fingerprint(text, meta)}", text, meta, conllu)
+            id, text, meta = id and self.mask.id(id), self.mask.text(text), self.mask.value(meta)
+        name = self.mask.id(self.name) if self.mask else self.name
+        file = self.mask.text(self.name) if self.mask else self.name
+        return Document(id or f"{name}#{fingerprint(text, meta)}", text, meta, conllu, file)
 
     def skip(self, code: str, detail: str, where: str = "") -> Skipped:
         place = f"{self.name}, {where}" if where else self.name

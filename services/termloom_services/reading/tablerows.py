@@ -3,19 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
+from typing import Any
 
 import orjson
 
 from termloom_services.reading.blocks import blocks, blocks_in_place
+from termloom_services.reading.headers import NumberedRow, is_label, split_header
 from termloom_services.reading.records import ID_NAMES, TEXT_NAMES, Row, plain_name, read_records
 from termloom_services.reading.source import Items, Source
-from termloom_services.reading.tabular import (
-    NumberedRow,
-    data_sheets,
-    delimited_rows,
-    is_label,
-    split_header,
-)
+from termloom_services.reading.tabular import data_sheets, delimited_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 
@@ -115,9 +111,27 @@ def _parquet_rows(source: Source) -> Iterator[Json]:
                 longest = (pc.max(pc.binary_length(batch[name].dictionary)).as_py() for name in texts)
                 step = _rows_at_once(sum(filter(None, longest)))
                 for start in range(0, len(batch), step):
-                    encoded = orjson.dumps(batch.slice(start, step).to_pylist(), default=str)
+                    encoded = orjson.dumps(_as_python(batch.slice(start, step)), default=str)
                     source.meter.unpack(len(encoded))
                     yield from orjson.loads(encoded)
+
+
+def _as_python(batch: Any) -> list[Json]:
+    import pyarrow as pa
+
+    def coarser(kind: pa.DataType) -> pa.DataType:
+        """Python's times have no nanoseconds."""
+        if pa.types.is_struct(kind):
+            return pa.struct(field.with_type(coarser(field.type)) for field in kind)
+        if "[ns" not in str(kind):
+            return kind
+        if pa.types.is_timestamp(kind):
+            return pa.timestamp("us", kind.tz)
+        if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+            return pa.large_list(coarser(kind.value_type))
+        return {pa.duration("ns"): pa.duration("us"), pa.time64("ns"): pa.time64("us")}.get(kind, kind)
+
+    return batch.cast(pa.schema(coarser(pa.struct(batch.schema))), safe=False).to_pylist()
 
 
 def _rows_at_once(row_bytes: int) -> int:

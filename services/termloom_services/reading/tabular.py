@@ -1,4 +1,4 @@
-"""Tables as people save them: any separator, titles above the header, empty rows, stray quotes."""
+"""Tables as people save them: any separator, empty rows, stray quotes."""
 
 import csv
 import re
@@ -6,17 +6,15 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
-from statistics import median_low
 from typing import IO, Any
 
-# A row's number in the file, and its cells: "" where empty, and none of those at the end.
-NumberedRow = tuple[int, list[Any]]
+from termloom_services.reading.headers import SAMPLE_ROWS, NumberedRow, is_label, split_header
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\s"]|\t)"?\s*$', re.I)
-_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 60, 2**18
-_HEADER_WITHIN = 20
+_SAMPLE_CHARACTERS = 2**18
+_MOST_MENDED_LINES = 200
 
 csv.field_size_limit(2**27)
 
@@ -47,33 +45,11 @@ def data_sheets(
     for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
         sheet.reset_dimensions()  # Many writers state them wrongly.
         rows = _filled(enumerate((list(map(_plain_cell, row)) for row in sheet.values), 1))
-        if top := list(islice(rows, _SAMPLE_ROWS)):
+        if top := list(islice(rows, SAMPLE_ROWS)):
             sheets[sheet.title] = chain(top, rows)
             if split_header(iter(top), is_known)[0]:
                 headed[sheet.title] = sheets[sheet.title]
     return dict(headed or sheets), [title for title in sheets if headed and title not in headed]
-
-
-def split_header(
-    rows: Iterator[NumberedRow], is_known: Callable[[str], bool]
-) -> tuple[list[str] | None, list[NumberedRow], Iterator[NumberedRow]]:
-    """The first full row with a known column name, or None; the titles above the table; and its rows."""
-    top = list(islice(rows, _SAMPLE_ROWS))
-    if not top:
-        return None, [], rows
-    widths = [sum(cell != "" for cell in cells) for _, cells in top]
-    usual = median_low(widths[len(widths) // 2 :])
-    full = [place for place, width in enumerate(widths[:_HEADER_WITHIN]) if width >= usual] or [0]
-    headers = [
-        place
-        for place, (_, cells) in enumerate(top[: full[:5][-1] + 1])
-        if any(isinstance(cell, str) and is_known(cell) for cell in cells) and all(map(is_label, cells[:2]))
-    ]
-    # A narrower row is a title or names groups of columns, unless it stands first and has no rival.
-    place = next((place for place in headers if len(top[place][1]) >= usual), 0)
-    if place in headers:
-        return [str(cell) for cell in top[place][1]], top[:place], chain(top[place + 1 :], rows)
-    return None, top[: full[0]], chain(top[full[0] :], rows)
 
 
 def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
@@ -81,7 +57,7 @@ def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
     if separator == _NO_SEPARATOR:
         return 0.45, 1
     parsed = csv.reader((f"{line}\n" for _, line in sample), delimiter=separator, skipinitialspace=True)
-    rows = [cells for cells in islice(parsed, _SAMPLE_ROWS) if any(map(str.strip, cells))]
+    rows = [cells for cells in islice(parsed, SAMPLE_ROWS) if any(map(str.strip, cells))]
     widths = [len(cells) for cells in rows]
     if max(widths, default=1) == 1:
         return 0, 1
@@ -93,17 +69,11 @@ def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
     return share - 0.05 * bool(start) + 0.01 * (separator != ","), width
 
 
-def is_label(cell: Any) -> bool:
-    """It could be a column's name."""
-    return (
-        isinstance(cell, str) and cell.count(" ") < 4 and not re.search(r"^\d+(?:-|$)|:$|.{4}[.!?。]$", cell)
-    )
-
-
 def _parse(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[NumberedRow]:
     """A quote that is never properly closed spoils no more than its own line."""
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
+    width = 0
 
     def feed() -> Iterator[str]:
         while item := again.popleft() if again else next(lines, None):
@@ -113,15 +83,53 @@ def _parse(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Numbere
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                if len(taken) > 1 and {line.count("\t") for _, line in taken} == {len(cells) - 1} - {0}:
+                    raise csv.Error("Two stray quotes enclose whole rows.")
                 yield taken[0][0], cells
+                width = len(cells) or width
                 taken.clear()
             return
         except csv.Error:
             number, line = taken[0]
             again.extendleft(reversed(taken[1:]))
             taken.clear()
-            literal = separator in ("\t", _NO_SEPARATOR) or line.count('"') % 2
-            yield number, line.split(separator) if literal else next(csv.reader([line], delimiter=separator))
+            again.extend(islice(lines, max(0, _MOST_MENDED_LINES - len(again))))
+            following = (later for _, later in islice(again, _MOST_MENDED_LINES))
+            cells, used = _with_inner_quotes(line, following, separator, width) or (
+                _alone(line, separator),
+                0,
+            )
+            for _ in range(used):
+                again.popleft()
+            yield number, cells
+
+
+def _alone(line: str, separator: str) -> list[str]:
+    literal = separator in ("\t", _NO_SEPARATOR) or line.count('"') % 2
+    return line.split(separator) if literal else next(csv.reader([line], delimiter=separator))
+
+
+def _with_inner_quotes(
+    line: str, following: Iterable[str], separator: str, width: int
+) -> tuple[list[str], int] | None:
+    """The row, and how many more lines it takes, if one cell spans lines and its quotes are not doubled."""
+    escaped = re.escape(separator)
+    opening, closing = re.compile(f'(?:^|{escaped})"(?!.*"(?:{escaped}|$))'), re.compile(f'"(?={escaped}|$)')
+    if not (start := opening.search(line)):
+        return None
+    later: list[str] = []
+    for other in following:
+        if f'{separator}"' in other and not closing.search(other.partition(f'{separator}"')[0]):
+            return None
+        later.append(other)
+        if end := [*closing.finditer(other)][-1:]:
+            cell = "\n".join([line[start.end() :], *later[:-1], other[: end[0].start()]]).replace('"', '""')
+            cells = next(
+                csv.reader([line[: start.end()] + cell + other[end[0].start() :]], delimiter=separator)
+            )
+            are_rows = all(one.count(separator) == width - 1 for one in later if one)
+            return (cells, len(later)) if len(cells) == width and not are_rows else None
+    return None
 
 
 def _filled(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:

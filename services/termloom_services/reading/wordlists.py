@@ -3,36 +3,42 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from termloom_services.reading.blocks import tidy
 from termloom_services.reading.decoding import decode
-from termloom_services.reading.tabular import NumberedRow, data_sheets, delimited_rows, split_header
+from termloom_services.reading.headers import Kind, NumberedRow, kinds_by_column, split_header, stands_out
+from termloom_services.reading.tabular import data_sheets, delimited_rows
 from termloom_shared.errors import InvalidInput, LimitExceeded
 
-_TERM_COLUMNS = ("term", "word", "member", "headword", "seed", "phrase", "keyword", "entity", "name", "text")
+_TERM_NAMES = ("term", "word", "member", "headword", "seed", "phrase", "keyword", "entity", "name", "text")
+TERM_COLUMNS = (
+    *(name + plural for name in _TERM_NAMES for plural in ("", "s")),
+    *("preferred_term", "preferred_label", "label"),
+)
 _LIST_MARK = re.compile(r"^(?:[-*•]|\d{1,4}[.)]) +")
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@＝＋－＠])")  # Our own CSV exports put it there.
 _LARGEST_WORKBOOK = 2**28
 
 
-def read_word_list(data: bytes, filename: str, columns: Sequence[str] = ("term",)) -> list[dict[str, str]]:
-    """Each row has all of `columns`, found by header or else by position, and any other headed column."""
+def read_word_list(
+    data: bytes, filename: str, columns: Sequence[str] = ("term",), optional: Iterable[str] = ()
+) -> list[dict[str, str]]:
+    """Each row has all of `columns`, found by header or else by position, and any other headed column.
+
+    The `optional` names help to recognise a header.
+    """
     is_table = data.startswith(b"PK\3\4") or filename.lower().endswith((".csv", ".tsv", ".tab", ".xlsx"))
-    known = {*columns, *_TERM_COLUMNS, *(f"{name}s" for name in _TERM_COLUMNS)}
+    known = {*columns, *optional, *TERM_COLUMNS}
 
     def is_known(cell: str) -> bool:
         return _name(cell) in known
 
     rows = _sheet(data, filename, is_known) if data.startswith(b"PK\3\4") else list(_lines(data, is_table))
-    header, titles, body = split_header(iter(rows), is_known)
-    # In a bare list, "name" and "word" are entries like any other.
-    if header and len(header) == 1 and (not is_table or len(titles) > 3) and _name(header[0]) not in columns:
-        header, titles, body = None, [], iter(rows)
-    names = _column_names(header, columns) if header else list(columns)
+    names, body = _table(rows, columns, is_known, is_table)
     entries = []
-    for _, cells in body if header else chain(titles, body):
+    for _, cells in body:
         cells = [_FORMULA_GUARD.sub("", " ".join(tidy(str(cell)).split())) for cell in cells]
         entry = dict.fromkeys(columns, "") | {n: cell for n, cell in zip(names, cells, strict=False) if n}
         if entry[columns[0]]:
@@ -43,6 +49,28 @@ def read_word_list(data: bytes, filename: str, columns: Sequence[str] = ("term",
             f"{filename} lists nothing. Put one entry on each line, or in a column {columns[0]!r}.",
         )
     return entries
+
+
+def _table(
+    rows: list[NumberedRow], columns: Sequence[str], is_known: Callable[[str], bool], is_table: bool
+) -> tuple[list[str], list[NumberedRow]]:
+    """The columns' names, and the rows of data."""
+    header, titles, rest = split_header(iter(rows), is_known)
+    body = list(rest)
+    # In a bare list, "name" and "word" are entries like any other.
+    if header and len(header) == 1 and not is_table and _name(header[0]) not in columns:
+        return list(columns), rows
+    if not header and body and len(body[0][1]) > 1 and stands_out(body[0][1], body[1:]):
+        header, body = body[0][1], body[1:]
+    worded = [column for column, kinds in enumerate(kinds_by_column(body)) if set(kinds) - {Kind.NUMBER}]
+    first = worded[0] if worded else 0  # Rows may be numbered.
+    if not header:
+        return [""] * first + list(columns), titles + body
+    names = list(map(_name, header))
+    if columns[0] not in names:
+        usual = (names.index(name) for name in TERM_COLUMNS if name in names)
+        names[next(usual, min(first, len(names) - 1))] = columns[0]
+    return names, body
 
 
 def _lines(data: bytes, is_table: bool) -> Iterator[NumberedRow]:
@@ -77,11 +105,3 @@ def _sheet(data: bytes, filename: str, is_known: Callable[[str], bool]) -> list[
 
 def _name(cell: str) -> str:
     return "_".join(cell.lower().split())
-
-
-def _column_names(header: list[str], columns: Sequence[str]) -> list[str]:
-    names = list(map(_name, header))
-    if columns[0] not in names:
-        usual = [name + plural for name in _TERM_COLUMNS for plural in ("", "s") if name + plural in names]
-        names[names.index(usual[0]) if usual else 0] = columns[0]
-    return names

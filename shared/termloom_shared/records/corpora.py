@@ -1,4 +1,5 @@
 from enum import StrEnum
+from secrets import token_hex
 from typing import Any
 
 from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, select
@@ -20,6 +21,8 @@ class Corpus(Identified, Record):
     stop_words: Mapped[list[Any]] = mapped_column(default=list)
     mask: Mapped[list[Any]] = mapped_column(default=list)
     mask_patterns: Mapped[list[Any]] = mapped_column(default=list)
+    mask_key: Mapped[str] = mapped_column(default=token_hex)  # Never shown; see Mask.id.
+    reading: Mapped[Json] = mapped_column(default=dict)  # How the last mirroring upload read its files.
     stamp: Mapped[str | None]  # The last upload's mark of its files, until the documents change again.
     # Counts changes to the documents. A model built from an earlier revision is out of date.
     revision: Mapped[int] = mapped_column(default=0)
@@ -69,6 +72,7 @@ class DocumentEntry(Record):
     row: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str]
     digest: Mapped[int] = mapped_column(BigInteger)
+    file: Mapped[str]  # A mirror keeps the documents of a file that it cannot read.
 
 
 class CorpusModel(Identified, Record):

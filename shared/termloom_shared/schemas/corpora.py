@@ -36,6 +36,7 @@ class CorpusSchema(Schema):
     stop_words = fields.List(fields.String())
     mask = fields.List(fields.String())
     mask_patterns = fields.List(fields.String())
+    reading = fields.Dict(metadata={"description": "The reading options of the last upload with `mirror`."})
     stamp = fields.String(allow_none=True)
     documents = fields.Integer()
     model = fields.Nested(ModelSchema, allow_none=True)

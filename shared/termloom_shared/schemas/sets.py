@@ -13,7 +13,7 @@ from termloom_shared.schemas.common import (
     terms_field,
 )
 from termloom_shared.schemas.meta import MetaFilterText
-from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
+from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH, FileOptions
 
 MAX_WEIGHT = 1000
 TABLE_FORMATS = ("jsonl", "csv", "parquet")
@@ -195,7 +195,7 @@ class TaggingRequest(_TaggingChoice):
     documents = fields.List(fields.Nested(TextToTag), required=True, validate=validate.Length(1, MAX_TERMS))
 
 
-class FileTaggingQuery(_TaggingChoice, SetImportQuery):
+class FileTaggingQuery(_TaggingChoice, SetImportQuery, FileOptions):
     pass
 
 

@@ -22,11 +22,14 @@ class Masks(Schema):
     )
 
 
-class ReadingOptions(Masks):
+class FileOptions(Schema):
     format = _word("By default told from each file's name and content.", 20)
     text_field = _word("The field or column with the text; several, parted by commas, are joined.")
     id_field = _word("The field or column with the id.")
     encoding = _word("By default detected.", 40)
+
+
+class ReadingOptions(FileOptions, Masks):
     mirror = fields.Boolean(metadata={"description": "Delete the documents that this upload does not hold."})
 
 

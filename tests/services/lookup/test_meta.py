@@ -35,7 +35,15 @@ def test_filters(where, rows):
     assert np.flatnonzero(matching_documents(DOCUMENTS, where)).tolist() == rows
 
 
-@pytest.mark.parametrize("where", [[], {"a": {}}, {"a": {"like": 1}}, {"a": [[1]]}, {"a": {"gt": None}}])
+@pytest.mark.parametrize("day", ["15.01.2023", "12/31/2024", "2023-1-5", "5 May 2023", "May 5, 2023"])
+def test_a_date_in_another_notation_is_not_compared(day):
+    with pytest.raises(InvalidInput, match=day):
+        matching_documents(pa.table({"meta": [json.dumps({"day": day})]}), {"day": {"lt": "2021-01-01"}})
+
+
+@pytest.mark.parametrize(
+    "where", [[], {"a": {}}, {"a": {"like": 1}}, {"a": [[1]]}, {"a": {"gt": None}}, {"a": {"lt": "1.2.2020"}}]
+)
 def test_a_malformed_filter_is_refused(where):
     with pytest.raises(InvalidInput):
         matching_documents(DOCUMENTS, where)

@@ -17,6 +17,9 @@ MASK = Mask(["email", "phone"], [])
         "415-555-0134",
         "(415) 555-0134",
         "415.555.0134",
+        "(415) 5550134",
+        "415-5550134",
+        "415–555–0134",
         "555-0134",
         "+49 (0)30 1234567",
         "030/123 45 67",
@@ -37,6 +40,9 @@ def test_addresses_and_numbers_are_masked_in_place(private):
     [
         "on 01.02.2020 12:30",
         "on 2020-01-02",
+        "2020-01-05 - 2020-02-07",
+        "2024-01-05T10:00:00.123456Z",
+        "3f2b8c1e-0123-4567-8901-0123456789ab",
         "1990-1995",
         "1,234,567,890",
         "p = 0.00012345",
@@ -63,6 +69,16 @@ def test_ids_meta_and_own_patterns_are_masked_and_documents_stay_apart(read):
     result = read("a.json", json.dumps(rows), mask=("email",), mask_patterns=(r"AB-\d+", r"(?<=Dr\. )\w+"))
     assert result.texts[0] == "Case ***** of Dr. ******, part 0."
     assert "example" not in repr(result) and len(set(result.ids)) == 2 and not result.reports
+
+
+def test_a_masked_id_depends_on_the_id_and_the_key_alone(read):
+    def ids(text, key):
+        rows = "\n".join(json.dumps({"id": id, "text": text}) for id in ("4155550134", "4155550135"))
+        return read("a.jsonl", rows, mask=("phone",), mask_key=key).ids
+
+    assert ids("Old text.", "one") == ids("New text.", "one") != ids("Old text.", "other")
+    assert len(set(ids("Old text.", "one"))) == 2
+    assert MASK.id("a@example.org.txt#part-2") == MASK.id("a@example.org.txt") + "#part-2"
 
 
 @pytest.mark.timeout(60)

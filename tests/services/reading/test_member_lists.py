@@ -31,6 +31,11 @@ def test_lists_as_people_save_them(content):
     }
 
 
+def test_the_label_is_the_term_where_there_is_no_other():
+    request = read("label,code,aliases\nparacetamol,N02,Tylenol\n").as_request()
+    assert request["merge"] == [{"label": "paracetamol", "terms": ["paracetamol", "Tylenol"], "code": "N02"}]
+
+
 def test_verdicts_and_aliases():
     request = read("term,verdict,synonyms\ncocaine,Yes,coke | snow\nsugar,no,\n").as_request()
     assert (request["accept"], request["reject"]) == (["cocaine", "coke", "snow"], ["sugar"])

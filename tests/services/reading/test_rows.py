@@ -49,6 +49,9 @@ SAME_ROWS = {
     "array.json": json.dumps(ROWS),
     "wrapped.json": json.dumps({"count": 3, "tags": ["x"], "result": {"items": ROWS}}, indent=1),
     "map.json": json.dumps({row["id"]: {"text": row["text"], "kind": "news"} for row in ROWS}),
+    "splits.json": json.dumps({"tags": ["a tag"], "train": ROWS[:2], "more": {"test": ROWS[2:]}}),
+    "columns.json": json.dumps({name: [row[name] for row in ROWS] for name in ROWS[0]}),
+    "pandas.json": json.dumps({name: dict(enumerate(row[name] for row in ROWS)) for name in ROWS[0]}),
     "stream.json": "".join(json.dumps(row, indent=1) for row in ROWS),
     "nested-meta.jsonl": "\n".join(
         json.dumps({"id": r["id"], "text": r["text"], "meta": {"kind": "news"}}) for r in ROWS
@@ -58,6 +61,7 @@ SAME_ROWS = {
     "unicode.csv": delimited(TABLE, delimiter="\t").encode("utf-16"),
     "stated.csv": "sep=|\n" + delimited(TABLE, delimiter="|"),
     "titled.csv": delimited([["Reports"], ["Exported:", "today"], [], *TABLE, ["", "", ""]]),
+    "full-title.csv": delimited([["Reports", "of", "May"], *TABLE]),
     "grouped.csv": delimited([["Key", "Content", ""], *TABLE]),
     "case.csv": delimited([["ID ", " Text", "kind"], *TABLE[1:]]),
     "other-name.csv": delimited([["id", "narrative", "kind"], *TABLE[1:]]),
@@ -91,6 +95,45 @@ def test_one_column_and_no_header_lose_no_row(read, content):
     assert read("a.csv", content).texts == TEXTS
 
 
+@pytest.mark.parametrize("header", [[["Ticket", "Channel", "Description"]], []])
+@pytest.mark.parametrize("word", ["Text", "ID", "content"])
+@pytest.mark.parametrize("place", [0, 2])
+def test_a_cell_that_reads_like_a_column_name_makes_no_header(read, header, word, place):
+    channels = ["Email", "Phone", "Email", "Letter"]
+    channels[place] = word
+    rows = [
+        [f"T{number}", *cells] for number, cells in enumerate(zip(channels, [*TEXTS, TEXTS[0]], strict=True))
+    ]
+    for name, content in (("a.csv", delimited(header + rows)), ("a.xlsx", workbook(data=header + rows))):
+        assert read(name, content).texts == [*TEXTS, TEXTS[0]]
+
+
+def test_a_question_can_name_a_column(read):
+    question = "What did you think of our service?"
+    content = delimited([["id", question, "kind"], *TABLE[1:]])
+    for result in (read("a.csv", content), read("a.csv", content, text_field=question)):
+        assert (result.ids, result.texts) == (["d0", "d1", "d2"], TEXTS)
+
+
+def test_a_list_of_other_records_is_reported(read):
+    result = read(
+        "a.json", json.dumps({"posts": ROWS * 3, "replies": [{"said": text} for text in TEXTS * 3]})
+    )
+    assert [report.source for report in result.reports if report.code == "other_list"] == [
+        "a.json, list 'replies'"
+    ]
+
+
+def test_parquet_may_count_in_nanoseconds(read):
+    moments = pa.array([1700000000123456789], pa.timestamp("ns"))
+    table = pa.table(
+        {"text": TEXTS[:1], "at": moments, "edit": pa.StructArray.from_arrays([moments], ["at"])}
+    )
+    pq.write_table(table, file := io.BytesIO())
+    [document] = read("a.parquet", file.getvalue()).documents
+    assert document.meta == {"at": "2023-11-14T22:13:20.123456", "edit": {"at": "2023-11-14T22:13:20.123456"}}
+
+
 def test_a_cell_may_hold_many_lines_and_code_fences(read):
     letter = "Dear all; hello.\n" * 300 + "```"
     assert read("a.csv", delimited([["id", "text"], [1, letter], [2, letter]])).texts == [letter] * 2
@@ -106,6 +149,14 @@ def test_one_long_text_is_not_taken_for_a_wrapper_nor_a_wrapper_for_a_text(read)
 def test_a_stray_quote_spoils_no_other_row(read):
     result = read("a.tsv", 'id\ttext\n1\t"Open quote here.\n2\tA second row.\n3\t"Yes," he said.\n')
     assert result.texts == ['"Open quote here.', "A second row.", '"Yes," he said.']
+    result = read("a.tsv", 'id\ttext\n1\t"Open quote here.\n2\tA second row.\n3\tA screen of 27"\n')
+    assert result.ids == ["1", "2", "3"]
+
+
+def test_a_cell_of_several_lines_may_hold_quotes_that_are_not_doubled(read):
+    letter = 'Dear Sir.\nHe said "no" to that, twice.\nYours truly.'
+    result = read("a.csv", f'id,text,year\n1,"{letter}",2020\n2,"Another, shorter one.",2021\n')
+    assert (result.ids, result.texts[0], result.codes) == (["1", "2"], letter, [])
 
 
 def test_bad_rows_are_listed_and_the_rest_is_read(read):
@@ -201,6 +252,22 @@ TERMS = ["name", "crème brûlée", "1,2-dichloroethane", "São Paulo"]
 )
 def test_word_lists_as_people_save_them(filename, content):
     assert [row["term"] for row in read_word_list(content, filename)] == TERMS
+
+
+@pytest.mark.parametrize(
+    ("filename", "content", "terms"),
+    [
+        ("a.txt", "loan\ninterest rate\nterm\ncollateral", ["loan", "interest rate", "term", "collateral"]),
+        ("a.csv", "loan\nname\ncollateral", ["loan", "name", "collateral"]),
+        ("a.csv", "Our list\n\nName\nloan\nrate", ["loan", "rate"]),
+        ("a.csv", "Drug,ATC\naspirin,N02BA01\nheroin,N07BC06", ["aspirin", "heroin"]),
+        ("a.csv", "Drugs of ours\nNo;Drug\n1;aspirin\n2;heroin", ["aspirin", "heroin"]),
+        ("a.csv", "1,aspirin\n2,heroin", ["aspirin", "heroin"]),
+        ("a.csv", "id,label\n1,aspirin\n2,heroin", ["aspirin", "heroin"]),
+    ],
+)
+def test_entries_are_told_from_headers_and_row_numbers(filename, content, terms):
+    assert [row["term"] for row in read_word_list(content.encode(), filename)] == terms
 
 
 def test_further_columns_are_found_by_header_or_position():

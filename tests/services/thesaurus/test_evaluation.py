@@ -48,6 +48,10 @@ def packed(name, text):
         ("kaikki.jsonl", json.dumps(WIKTIONARY), TYPED),
         ("en-hypernyms.tsv", "car\tvehicle | machine\n", {"vehicle": "broader", "machine": "broader"}),
         ("pairs.csv", "Term;Headword;Type\nmotor car;car;\n\nvehicle;car;Hypernym\n".encode("utf-16"), TYPED),
+        ("pairs.csv", "headword,term,relation\ncar,motor car,synonym\ncar,vehicle,broader\n", TYPED),
+        ("pairs.csv", "Term;Synonyms;Broader\ncar;motor car;vehicle\n", TYPED),
+        ("pairs.csv", 'Word,Synonym\ncar,"auto, motor car"\n', {"auto": "synonym", "motor car": "synonym"}),
+        ("pairs.csv", '"car";"motor car"\n"bus";"coach"\n', {"motor car": "synonym"}),
         ("pairs.csv", "car,motor car\nbus,coach\n", {"motor car": "synonym"}),
     ],
 )

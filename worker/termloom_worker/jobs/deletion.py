@@ -6,6 +6,7 @@ import numpy as np
 
 from termloom_services.lookup.documents import Documents
 from termloom_services.lookup.meta import matching_documents
+from termloom_services.reading.masking import Mask
 from termloom_shared.documents import entries_named, later_parts, live_rows, remove_documents
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import live_shards
@@ -13,7 +14,9 @@ from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob) -> Json:
-    ids, where = job.params.get("ids", []), job.params["where"]
+    mask = Mask(job.corpus.mask, job.corpus.mask_patterns, job.corpus.mask_key)
+    masked = {one: mask.id(one) for one in job.params.get("ids", [])}
+    ids, where = list({*masked, *masked.values()}), job.params["where"]
     rows: dict[str, set[int]] = defaultdict(set)
     with job.read() as session:
         shards = live_shards(session, job.corpus_id)
@@ -27,7 +30,8 @@ def run(job: RunningJob) -> Json:
         if candidates:
             matching = matching_documents(job.load(Documents, shard.documents_id).table, where)
             rows[shard.id] = candidates.intersection(np.flatnonzero(matching).tolist())
-    unknown = sorted(set(ids) - {entry.id for entry in named})
+    known = {entry.id for entry in named}
+    unknown = sorted(one for one, stored in masked.items() if known.isdisjoint((one, stored)))
     with job.write() as session:
         remove_documents(session, job.corpus_id, {shard: found for shard, found in rows.items() if found})
         return job.finish(session, {"deleted": sum(map(len, rows.values())), "unknown": unknown})

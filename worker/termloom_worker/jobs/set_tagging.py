@@ -4,11 +4,12 @@ from dataclasses import asdict
 
 from termloom_services.analysis.languages import detect_language, language_code
 from termloom_services.lookup.words import WORDS
-from termloom_services.reading.documents import ReadOptions, read_documents
+from termloom_services.reading.documents import WARNING_CODES, read_documents
 from termloom_services.terms.tagging import tag_texts
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import Json, Skipped
 from termloom_shared.sets.ledger import find_set, judged_terms
+from termloom_worker.jobs.upload import read_options
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
@@ -23,7 +24,7 @@ def run(job: RunningJob) -> Json:
             for name in job.params["sets"]
         }
     from_files = "upload" in job.params
-    documents, skipped = _read(job) if from_files else (job.params["documents"], [])
+    documents, reports = _read(job) if from_files else (job.params["documents"], [])
     texts = [document["text"] for document in documents]
     language = language_code(job.params.get("language") or job.corpus.language or detect_language(texts))
     tagged = [
@@ -33,7 +34,13 @@ def run(job: RunningJob) -> Json:
             zip(documents, tag_texts(texts, sets, language, like), strict=True)
         )
     ]
-    return {"documents": tagged, "skipped": skipped, "language": language, "model": model and model.label()}
+    return {
+        "documents": tagged,
+        "skipped": [report for report in reports if report["code"] not in WARNING_CODES],
+        "warnings": [report for report in reports if report["code"] in WARNING_CODES],
+        "language": language,
+        "model": model and model.label(),
+    }
 
 
 def _without_text(document: Json) -> Json:
@@ -43,7 +50,7 @@ def _without_text(document: Json) -> Json:
 def _read(job: RunningJob) -> tuple[list[Json], list[Json]]:
     documents, skipped, characters, limit = [], [], 0, job.settings.max_json_bytes
     for filename, path, progress in UploadedFiles(job, job.params["upload"]).each("reading"):
-        for item in read_documents(path, filename, ReadOptions(language=job.corpus.language), progress):
+        for item in read_documents(path, filename, read_options(job), progress):
             if isinstance(item, Skipped):
                 skipped.append(asdict(item))
                 continue

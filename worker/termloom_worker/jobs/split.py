@@ -18,7 +18,7 @@ from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Corpus, Shard, live_shards
 from termloom_worker.running import RunningJob
 
-_INHERITED = ("workspace", "mask", "mask_patterns")
+_INHERITED = ("workspace", "mask", "mask_patterns", "mask_key")
 
 
 def run(job: RunningJob) -> Json:

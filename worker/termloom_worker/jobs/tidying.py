@@ -60,7 +60,7 @@ def _rewrite(job: RunningJob, group: list[StoredShard]) -> None:
     with job.read() as session:
         kept = [
             session.execute(
-                select(DocumentEntry.row, DocumentEntry.id, DocumentEntry.digest)
+                select(DocumentEntry.row, DocumentEntry.id, DocumentEntry.digest, DocumentEntry.file)
                 .where(DocumentEntry.shard_id == shard_id)
                 .order_by(DocumentEntry.row)
             ).all()
@@ -77,7 +77,7 @@ def _rewrite(job: RunningJob, group: list[StoredShard]) -> None:
             session.add(replacement)
             session.flush()
             moved = [
-                {"shard_id": replacement.id, "row": row, "id": entry.id, "digest": entry.digest}
+                {**entry._asdict(), "shard_id": replacement.id, "row": row}
                 for row, entry in enumerate(entries)
             ]
             session.connection().execute(insert(DocumentEntry), moved)

@@ -48,6 +48,7 @@ def _restore(job: RunningJob, folder: Path, header: Json) -> Json:
         folder, job.corpus_id, job.params["keep_model"], job.settings.max_archived_record_bytes
     )
     corpus, shards = rows.corpus(header["corpus"]), rows.contents.pop(SHARDS)
+    _refuse_if_unmasked(job.corpus, corpus)
     if header["training"] and (faults := TrainingSettings().validate(header["training"])):
         raise invalid(f"its training settings are not valid here: {faults}")
     contents = {SHARDS: shards, **rows.contents}
@@ -87,6 +88,16 @@ def _refuse_unless_empty(session: Session, job: RunningJob) -> None:
             raise Conflict(
                 "corpus_not_empty",
                 f"Corpus {job.corpus.name} is not empty, and an import replaces nothing. Use another name.",
+            )
+
+
+def _refuse_if_unmasked(target: Corpus, archived: Json) -> None:
+    for setting in ("mask", "mask_patterns"):
+        if lacking := sorted(set(getattr(target, setting)) - set(archived.get(setting, ()))):
+            raise Conflict(
+                "archive_unmasked",
+                f"Corpus {target.name} masks {', '.join(lacking)}, and the archive's documents were stored "
+                "without that. Import it under another name, and upload that corpus's export here.",
             )
 
 

@@ -2,11 +2,9 @@
 
 from termloom_services.reading.documents import ReadLimits, ReadOptions, read_files
 from termloom_shared.plain import Json
-from termloom_worker.intake import Intake
+from termloom_worker.intake import FILE_OPTIONS, Intake
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
-
-_PLAIN_OPTIONS = ("format", "text_field", "id_field", "encoding")
 
 
 def run(job: RunningJob) -> Json:
@@ -23,6 +21,7 @@ def read_options(job: RunningJob) -> ReadOptions:
         language=corpus.language,
         mask=tuple({*corpus.mask, *given.get("mask", ())}),
         mask_patterns=(*corpus.mask_patterns, *given.get("mask_patterns", ())),
+        mask_key=corpus.mask_key,
         limits=ReadLimits(
             expanded_bytes=settings.max_expanded_bytes,
             expansion_ratio=settings.max_expansion_ratio,
@@ -30,5 +29,5 @@ def read_options(job: RunningJob) -> ReadOptions:
             document_characters=settings.max_document_characters,
             json_depth=settings.max_json_depth,
         ),
-        **{name: given.get(name) for name in _PLAIN_OPTIONS},
+        **{name: given.get(name) for name in FILE_OPTIONS},
     )

@@ -1,8 +1,10 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from termloom.cli.adding import chosen_reading, reading_options
 from termloom.cli.filters import where_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_table, write_download
 from termloom.cli.preparing import built_corpus, named_corpus
@@ -156,13 +158,25 @@ def mentions(corpus: str, name: str, format: str, where: Json | None, output: Pa
 @click.argument("corpus")
 @click.argument("files", nargs=-1, required=True, type=_FILE)
 @click.option("--set", "names", multiple=True, required=True, help="A set to look for. Repeat it.")
+@partial(reading_options, masks=False)
 def tag(corpus: str, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
     """Find members in new FILES, without a build. Prints a JSON line for each document."""
-    result = follow(named_corpus(corpus).sets.tag_files(names, files))
-    for skipped in result["skipped"]:
-        note(f"Skipped {skipped['source']}: {skipped['detail']}")
+    result = follow(named_corpus(corpus).sets.tag_files(names, files, **chosen_reading()[0]))
+    for lead, kind in (("Skipped", "skipped"), ("Note on", "warnings")):
+        for report in result[kind]:
+            note(f"{lead} {report['source']}: {report['detail']}")
     for document in result["documents"]:
         print_json(document)
+
+
+@command.command("map")
+@click.argument("corpus")
+@click.argument("name")
+@click.option("--neighbours", type=int, help="Proposals to place among the judged terms.")
+@json_option
+def map_set(corpus: str, name: str, neighbours: int | None, as_json: bool) -> None:
+    """Lay a set and its neighbours out in two dimensions, from 0 to 1."""
+    _print(follow(_set(corpus, name).map(neighbours))["points"], ("term", "verdict", "x", "y"), as_json)
 
 
 @command.command()

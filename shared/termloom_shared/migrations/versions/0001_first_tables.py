@@ -34,6 +34,8 @@ def upgrade() -> None:
         sa.Column("stop_words", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("mask", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("mask_patterns", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("mask_key", sa.Text(), nullable=False),
+        sa.Column("reading", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=True),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("purge_revision", sa.Integer(), nullable=False),
@@ -273,6 +275,7 @@ def upgrade() -> None:
         sa.Column("row", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("file", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["shard_id"], ["shards.id"], name=op.f("fk_documents_shard_id"), ondelete="CASCADE"
         ),
