@@ -86,6 +86,16 @@ def as_keys(ids: list[str]) -> np.ndarray:
     return np.array([int(one.removeprefix("p"), 16) for one in ids], np.uint64)
 
 
+def judged_assertions(
+    mentions: Mentions, scores: Scores, rows: np.ndarray | slice = slice(None)
+) -> np.ndarray:
+    """Who accepts a mention says that its sentence states the relation, whatever negation was found."""
+    assertion = mentions.assertion[rows]
+    return np.where(
+        (assertion == Assertion.NEGATED) & (scores.verdict[rows] > 0), Assertion.AFFIRMED, assertion
+    )
+
+
 def describe_mentions(mentions: Mentions, scores: Scores, rows: np.ndarray) -> Iterator[Json]:
     for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
         sentences = mentions.sentences.take(mentions.sentence[batch]).to_pylist()
@@ -96,7 +106,7 @@ def describe_mentions(mentions: Mentions, scores: Scores, rows: np.ndarray) -> I
             _sides(mentions, mentions.tail, batch, sentences),
             scores.confidence[batch].tolist(),
             scores.verdict[batch].tolist(),
-            mentions.assertion[batch].tolist(),
+            judged_assertions(mentions, scores, batch).tolist(),
             mentions.phrases.take(mentions.pattern[batch]).to_pylist(),
             mentions.pattern_ids[mentions.pattern[batch]].tolist(),
         )

@@ -15,6 +15,7 @@ from termloom_services.lookup.mentions import (
     as_keys,
     describe_mentions,
     is_pattern_id,
+    judged_assertions,
     pattern_id,
 )
 from termloom_services.lookup.meta import matching_documents
@@ -40,7 +41,7 @@ def selected_rows(mentions: Mentions, scores: Scores, selection: Selection) -> n
     least = scores.cutoff if selection.min_confidence is None else selection.min_confidence
     chosen = (scores.confidence >= np.float32(least)) & (scores.verdict >= 0)
     if not selection.negated:
-        chosen &= mentions.assertion != Assertion.NEGATED
+        chosen &= judged_assertions(mentions, scores) != Assertion.NEGATED
     if selection.pattern:
         chosen &= (mentions.pattern_ids == as_keys([selection.pattern]))[mentions.pattern]
     for side, name in ((mentions.head, selection.head), (mentions.tail, selection.tail)):
@@ -55,11 +56,12 @@ def selected_rows(mentions: Mentions, scores: Scores, selection: Selection) -> n
 
 def pair_table(mentions: Mentions, scores: Scores, rows: np.ndarray) -> pa.Table:
     """A row for each pair of members among `rows`, best attested first. Negated mentions count apart."""
-    rows = rows[np.argsort(mentions.assertion[rows], kind="stable")]
+    assertion = judged_assertions(mentions, scores)
+    rows = rows[np.argsort(assertion[rows], kind="stable")]
     table = pa.table(
         {
             "pair": mentions.pair[rows],
-            "negated": mentions.assertion[rows] == Assertion.NEGATED,
+            "negated": assertion[rows] == Assertion.NEGATED,
             "row": rows,
             "document": mentions.sentences["document"].take(mentions.sentence[rows]),
             "confidence": scores.confidence[rows],

@@ -27,20 +27,28 @@ class Clauses:
     literal: np.ndarray  # bool: the word is a verb, and the parse itself gives it this subject and object.
     structure: np.ndarray  # uint64: the labels, parts of speech and prepositions of all the word's arcs.
     heading: np.ndarray  # int8: 1 if it also names a receiver ("to"), -1 if a source ("from").
+    passive: np.ndarray  # uint64: the `passive_key`, where the head is the word's object: "X is based in Y".
 
     @property
     def key(self) -> np.ndarray:
-        return mix(self.stem, self.link)
+        return np.where(self.passive != 0, self.passive, mix(self.stem, self.link))
 
 
 TO_OBJECT = down(OBJECT)[0]
 
 
+def passive_key(stem: np.ndarray, link: np.ndarray) -> np.ndarray:
+    return mix(stem, link, OBJECT)
+
+
 def clause_columns(pairs: Pairs) -> dict[str, Any]:
     words, paths = pairs.words, pairs.paths
-    is_clause = (paths.length == 2) & (paths.steps[:, 0] == up(SUBJECT))
     others = np.array([SUBJECT, AND, SAME, CLAUSE, OTHER])
-    is_clause &= ~np.isin(paths.steps[:, 1], [*down(others), *up(np.append(others, OBJECT))])
+    governs_tail = (paths.length == 2) & ~np.isin(
+        paths.steps[:, 1], [*down(others), *up(np.append(others, OBJECT))]
+    )
+    is_clause = governs_tail & (paths.steps[:, 0] == up(SUBJECT))
+    is_passive = governs_tail & (paths.steps[:, 0] == up(OBJECT)) & (words.pos[paths.nodes[:, 0]] == Pos.VERB)
     word, link = np.where(is_clause, paths.nodes[:, 0], -1), paths.steps[:, 1].copy()
     unparsed, word_between = _words_between(pairs)
     word[unparsed], link[unparsed] = word_between, TO_OBJECT
@@ -74,6 +82,7 @@ def clause_columns(pairs: Pairs) -> dict[str, Any]:
         "literal": literal,
         "structure": structure[word] * found,
         "heading": (to.astype(np.int8) - source)[word] * found,
+        "passive": passive_key(words.stem[paths.nodes[:, 0]], paths.steps[:, 1]) * is_passive,
     }
 
 

@@ -81,7 +81,30 @@ def _roles(words: Excerpt) -> np.ndarray:
     # Where case does not show, a parser may find two subjects. The second is the object.
     subjects = np.flatnonzero(words.has_dep(Dep.NSUBJ))
     role[np.delete(subjects, np.unique(words.parent[subjects], return_index=True)[1])] = OBJECT
+    # In "not X but Y", Y may hang on the verb. It plays X's role.
+    earlier = np.roll(np.maximum.accumulate(np.where(is_noun, words.position, 0)), 1)
+    contrast = words.child(words.is_word(words.language.contrasts))
+    instead = np.flatnonzero(is_noun & (role == AND) & ~under_noun & (contrast >= 0))
+    instead = instead[words.parent[earlier[contrast[instead]]] == words.parent[instead]]
+    role[instead] = role[earlier[contrast[instead]]]
+    _mend_relatives(words, role)
     return role
+
+
+def _mend_relatives(words: Excerpt, role: np.ndarray) -> None:
+    """In "Autos, die Opel verkaufte", the verb's number shows that the pronoun is not its subject."""
+    language, parent = words.language, words.parent
+    pronouns = np.flatnonzero(
+        words.spelled(f"^(?:{'|'.join(language.ambiguous_pronoun)})$") & (role == SUBJECT)
+    )
+    auxiliary = words.child(words.has_dep(Dep.AUX))
+    clause = parent[pronouns]
+    finite, noun = np.maximum(clause, auxiliary[clause]), parent[clause]
+    is_plural = (words.pos[noun] == Pos.NOUN) & words.is_inflected(noun)
+    other = words.child(role == OBJECT)[clause]
+    swapped = is_plural & ~words.ends_with(language.plural_verbs)[finite] & (other >= 0)
+    swapped &= words.dep[clause] == Dep.ACL_RELCL
+    role[pronouns[swapped]], role[other[swapped]] = OBJECT, SUBJECT
 
 
 def _understood_arguments(words: Excerpt, role: np.ndarray) -> Arcs:

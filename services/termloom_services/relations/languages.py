@@ -19,11 +19,21 @@ class Language:
     # Words that deny, or cast doubt on, the clause or noun that they govern or modify.
     denials: frozenset[str] = frozenset()
     hedges: frozenset[str] = frozenset()
+    # Negated, these deny what they govern: "no evidence of", "did not find that".
+    attestations: frozenset[str] = frozenset()
+    # Negated, these negate their clause: "no longer", "at no time".
+    circumstances: frozenset[str] = frozenset()
+    # They bring in what holds instead: "not X but Y".
+    contrasts: frozenset[str] = frozenset()
+    disjunctions: frozenset[str] = frozenset()
     # Words that end the reach of a negation or hedge where there is no parse.
     clause_breaks: frozenset[str] = _words(", ; :")
     light_verbs: frozenset[str] = frozenset()
     conjunctions: frozenset[str] = frozenset()
     relative_pronouns: frozenset[str] = frozenset()
+    # The pronoun that may be subject or object, and how a verb ends if its subject is plural.
+    ambiguous_pronoun: frozenset[str] = frozenset()
+    plural_verbs: tuple[str, ...] = ()
     # Prepositions that bring in a noun's object and its agent: "the sale of X by Y".
     of: frozenset[str] = frozenset()
     by: frozenset[str] = frozenset()
@@ -45,7 +55,14 @@ class Language:
 _ENGLISH = Language(
     negations=_words("not n't n’t no never neither nor none cannot without unrelated unlikely"),
     restrictions=_words("only just merely until doubt"),
-    denials=_words("deny refuse fail unable absence lack"),
+    denials=_words("deny refuse fail unable absence lack unlikely none neither untrue false"),
+    attestations=_words(
+        "evidence proof sign indication report case true correct find show prove confirm demonstrate observe "
+        "indicate establish mean"
+    ),
+    circumstances=_words("longer time point stage case means way circumstance"),
+    contrasts=_words("but"),
+    disjunctions=_words("or nor"),
     hedges=_words(
         "may might could would should if whether possibly possible possibility probably probable perhaps "
         "maybe likely potentially potential presumably presume allegedly allege reportedly apparently "
@@ -63,7 +80,7 @@ _ENGLISH = Language(
     measures=_words(
         "amount quantity number lot total series kind sort type form variety range case instance episode "
         "example piece part dose gram kilo kilogram pound ounce ton tonne liter litre barrel bag box bottle "
-        "packet batch shipment load dozen hundred thousand million billion percent unit copy worth"
+        "packet batch shipment load dozen hundred thousand million billion percent unit copy worth none"
     ),
     active_participles=("ing",),
     passive_participles=("ed", "en", "wn", "ade", "ilt", "eld", "orn", "old", "ght"),
@@ -90,9 +107,19 @@ _ENGLISH = Language(
 )
 
 _GERMAN = Language(
-    negations=_words("nicht kein keine keinen keinem keiner keines nie niemals weder ohne keineswegs"),
+    negations=_words(
+        "nicht kein keine keinen keinem keiner keines keinerlei nie niemals nirgends weder ohne keineswegs "
+        "keinesfalls"
+    ),
     restrictions=_words("nur bloß allein zuletzt"),
-    denials=_words("bestreiten leugnen dementieren weigern ablehnen scheitern"),
+    denials=_words("bestreiten leugnen dementieren weigern ablehnen scheitern unwahrscheinlich"),
+    attestations=_words(
+        "beweis beleg hinweis anzeichen wahr richtig stimmen zutreffen treffen finden zeigen beweisen "
+        "belegen bestätigen nachweisen"
+    ),
+    circumstances=_words("zeitpunkt zeit fall weise umstand"),
+    contrasts=_words("sondern"),
+    disjunctions=_words("oder noch"),
     hedges=_words(
         "können könnte könnten kann dürfte dürften sollen soll sollte wollen will würde würden wäre ob falls "
         "vielleicht möglicherweise möglich wahrscheinlich vermutlich angeblich offenbar eventuell womöglich "
@@ -102,6 +129,8 @@ _GERMAN = Language(
     light_verbs=_words("sein haben werden"),
     conjunctions=_words("und oder sowie noch &"),
     relative_pronouns=_words("der die das den dem denen welcher welche welches welchen"),
+    ambiguous_pronoun=_words("die"),
+    plural_verbs=("n", "nd"),
     of=_words("von vom"),
     by=_words("durch"),
     to=_words("an nach zu"),
@@ -133,6 +162,10 @@ _FRENCH = Language(
     negations=_words("pas jamais aucun aucune ni sans nullement"),
     restrictions=_words("seulement uniquement doute"),
     denials=_words("nier refuser démentir échouer absence"),
+    attestations=_words("preuve signe vrai trouver montrer prouver confirmer"),
+    circumstances=_words("cas moment façon"),
+    contrasts=_words("mais"),
+    disjunctions=_words("ou ni"),
     hedges=_words(
         "pouvoir peut peuvent pourrait pourraient aurait auraient serait seraient si peut-être possible "
         "probable probablement éventuellement apparemment sembler soupçonner présumé suggérer vouloir tenter"
@@ -159,6 +192,10 @@ _SPANISH = Language(
     negations=_words("no nunca jamás ningún ninguno ninguna ni sin tampoco"),
     restrictions=_words("solo sólo solamente duda"),
     denials=_words("negar rechazar desmentir ausencia"),
+    attestations=_words("evidencia prueba indicio cierto verdad encontrar mostrar demostrar confirmar"),
+    circumstances=_words("caso momento modo manera"),
+    contrasts=_words("sino"),
+    disjunctions=_words("o u ni"),
     hedges=_words(
         "poder puede pueden podría podrían habría sería si quizá quizás posible posiblemente probable "
         "probablemente presuntamente supuestamente presunto parecer sospechar sugerir querer intentar"

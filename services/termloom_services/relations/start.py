@@ -52,7 +52,9 @@ def find_start(text: Text, words: Words, candidates: Candidates, definition: Def
         definition.seed_pairs[one]
         for one in np.setdiff1d(range(len(definition.seed_pairs)), numbers).astype(int)
     ]
-    notes = [f"{head!r} and {tail!r} never occur together." for head, tail in apart[:_OFFERED]]
+    notes = [
+        f"{head!r} and {tail!r} never occur together, unless negated." for head, tail in apart[:_OFFERED]
+    ]
     if len(apart) > _OFFERED:
         notes.append(f"Nor do {len(apart) - _OFFERED} more seed pairs.")
     by_verb = {verb: verb_clauses(text, words, clauses, verb) for verb in definition.seed_verbs}
@@ -117,9 +119,11 @@ def nothing_to_start_from(
     seeded = np.isin(words.keys(mentions.members.to_pylist()), seeds[seeds != 0])
     pair = candidates.pairs.of_candidates
     _, first = np.unique(pair, return_index=True)
-    closeness = np.bincount(pair, np.exp(candidates.cues @ CUE_WEIGHTS))
+    usable = mentions.assertion != Assertion.NEGATED
+    closeness = np.bincount(pair, np.exp(candidates.cues @ CUE_WEIGHTS) * usable)
     shares_term = seeded[mentions.head.member[first]] | seeded[mentions.tail.member[first]]
-    best = first[np.lexsort((-closeness, ~shares_term))[:_OFFERED]]
+    order = np.lexsort((-closeness, ~shares_term))
+    best = first[order[closeness[order] > 0][:_OFFERED]]
     pairs = mentions.names(best)
     lemmas = candidates.clauses.lemma.filter(candidates.clauses.literal).value_counts().to_pylist()
     verbs = [found["values"] for found in sorted(lemmas, key=lambda found: -found["counts"])[:_OFFERED]]

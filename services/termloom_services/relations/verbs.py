@@ -12,14 +12,14 @@ from termloom_services.lookup.matching import find
 from termloom_services.lookup.mentions import Assertion
 from termloom_services.lookup.words import Words
 from termloom_services.relations.candidates import Candidates
-from termloom_services.relations.clauses import TO_OBJECT, Clauses
+from termloom_services.relations.clauses import TO_OBJECT, Clauses, passive_key
 from termloom_services.relations.graph import preposition_key
 from termloom_services.relations.languages import language_data
 from termloom_services.relations.paths import down
 from termloom_services.relations.stems import stems
 
 _NEGLIGIBLE = 30  # A lemma that one token in this many has is a slip of the analyzer.
-_OBJECT_PREFERENCE = 8
+_OBJECT_PREFERENCE = _VOICE_PREFERENCE = 8
 # A pattern paraphrases the verbs if it joins their pairs this much more often than patterns at large do.
 _ENRICHMENT, _SIGNIFICANCE, _FEWEST_SHARED = 1.5, 0.02, 2
 _SHARE_OF_OWN_RATE = 0.5
@@ -41,15 +41,20 @@ def lemmas_of(text: Text, words: Words, word: str) -> list[str]:
 
 
 def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.ndarray:
-    """The clause keys of "sell", "work for" or "take over". A bare verb gets its usual link to the tail."""
+    """The clause keys of "sell", "work for", "born in" or "take over". A bare verb gets its usual link."""
     first, *rest = verb.lower().split()
+    if len(rest) > 1 and language_data(text.language).light_verbs & set(lemmas_of(text, words, first)):
+        first, *rest = rest  # "is based in"
     lemmas = lemmas_of(text, words, first)
     keys = []
     if rest:
         link = down(np.sum([preposition_key(word) for word in rest], dtype=np.uint64))
-        keys.append(
-            mix(string_keys(stems(lemmas, text.language)), link if text.parses.covered.any() else TO_OBJECT)
-        )
+        stem = string_keys(stems(lemmas, text.language))
+        active, passive = mix(stem, link if text.parses.covered.any() else TO_OBJECT), passive_key(stem, link)
+        # "Used for" and "worked for" look alike, so the corpus says which voice is meant.
+        odds = 1 if first.endswith(language_data(text.language).passive_participles) else _VOICE_PREFERENCE
+        is_passive = np.isin(clauses.passive, passive).sum() > odds * np.isin(clauses.key, active).sum()
+        keys.append(passive if is_passive else active)
     stem = string_keys(stems(["".join(rest) + lemma for lemma in lemmas], text.language))
     links, counts = np.unique(clauses.link[np.isin(clauses.stem, stem)], return_counts=True)
     usual = (
@@ -96,5 +101,5 @@ def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) 
     surprise = bdtrc(hits - 1, total, chance)
     fits = hits / (total + 1) >= max(_ENRICHMENT * chance, _SHARE_OF_OWN_RATE * own_rate)
     fits &= (hits >= _FEWEST_SHARED) & (surprise <= _SIGNIFICANCE) & (mentions.pattern_ids != 0)
-    found = np.flatnonzero(fits)
+    found = np.flatnonzero(fits & candidates.worded)  # "Y by X" also joins what prevents Y.
     return found[np.argsort(surprise[found], kind="stable")]

@@ -177,7 +177,7 @@ def test_seeds_that_are_wrong_or_missing(learned, parsed):
     with pytest.raises(InvalidInput, match="No sentence holds both"):
         learned(parsed, ["unobtainium"], ILLS, seed_verbs=["cause"])
     relation = learned(parsed, DRUGS, ILLS, seed_pairs=[*SEEDS, ["aspirin", "eczema"]])
-    assert relation.scope.start.notes == ["'aspirin' and 'eczema' never occur together."]
+    assert relation.scope.start.notes == ["'aspirin' and 'eczema' never occur together, unless negated."]
 
 
 def test_copies_of_a_sentence_have_their_own_ids_and_share_a_judgement(learned):

@@ -71,6 +71,56 @@ def test_assertions(learned, analyzer):
     assert "negated" not in {one["assertion"] for one in relation.mentions()}
 
 
+@pytest.mark.parametrize(
+    ("language", "sentence", "affirmed", "negated"),
+    [
+        ("en", "Ford, not Honda, sells trucks.", ["Ford trucks"], ["Honda trucks"]),
+        ("en", "Ford sells cars, never trucks.", ["Ford cars"], ["Ford trucks"]),
+        ("en", "Ford sells not trucks but cars.", ["Ford cars"], ["Ford trucks"]),
+        ("en", "Ford sells cars and does not sell trucks.", ["Ford cars"], ["Ford trucks"]),
+        ("en", "Ford is unlikely to sell cars.", [], ["Ford cars"]),
+        ("en", "We found no evidence of cars sold by Ford.", [], ["Ford cars"]),
+        ("en", "We did not find that Ford sold cars.", [], ["Ford cars"]),
+        ("en", "We did not know that Ford sold cars.", ["Ford cars"], []),
+        ("en", "It is not true that Ford sold cars.", [], ["Ford cars"]),
+        ("en", "Ford did not build the factory or sell any trucks.", [], ["Ford trucks"]),
+        ("en", "Ford no longer sells cars.", [], ["Ford cars"]),
+        ("en", "Ford sold none of the cars.", [], ["Ford cars"]),
+        ("de", "Ford verkauft nicht Turbinen, sondern Autos.", ["Ford Autos"], ["Ford Turbinen"]),
+        ("de", "Ford verkauft keinerlei Autos.", [], ["Ford Autos"]),
+        ("de", "Ford hat zu keinem Zeitpunkt Autos verkauft.", [], ["Ford Autos"]),
+        ("de", "Es stimmt nicht, dass Ford die Autos verkauft hat.", [], ["Ford Autos"]),
+        ("de", "Die Autos, die Opel verkaufte, waren alt.", ["Opel Autos"], []),
+    ],
+)
+def test_a_negation_reaches_what_it_denies_and_no_further(learned, language, sentence, affirmed, negated):
+    verb, other = {"en": ("sell", "Acme sells gears."), "de": ("verkaufen", "Bosch verkauft Motoren.")}[
+        language
+    ]
+    firms = ["Ford", "Honda", "Opel", "Acme", "Bosch"]
+    goods = ["cars", "trucks", "Autos", "Turbinen", "gears", "Motoren"]
+    mentions = learned([sentence, other], firms, goods, language, seed_verbs=[verb]).mentions(negated=True)
+    found = {"affirmed": [], "negated": []}
+    for one in mentions[:-1]:
+        found[one["assertion"]].append(f"{one['head']['text']} {one['tail']['text']}")
+    assert found == {"affirmed": affirmed, "negated": negated}
+
+
+def test_accepting_a_mention_overrules_its_negation(learned):
+    relation = learned(
+        ["Acme does not sell widgets.", "Globex sells gears."], FIRMS, GOODS, seed_verbs=["sell"]
+    )
+    relation.judge({relation.mentions(negated=True)[0]["id"]: True})
+    assert [one["assertion"] for one in relation.mentions()] == ["affirmed", "affirmed"]
+
+
+@pytest.mark.parametrize("verb", ["born in", "was born in"])
+def test_a_passive_verb_has_its_subject_as_head(learned, verb):
+    texts = ["Smith was born in Ohio.", "Jones, born in Texas, is old.", "Brown was arrested in Ohio."]
+    relation = learned(texts, ["Smith", "Jones", "Brown"], ["Ohio", "Texas"], seed_verbs=[verb])
+    assert relation.pairs() == [("Smith", "Ohio"), ("Jones", "Texas")]
+
+
 def test_prepositions_tell_relations_apart(learned):
     texts = [
         "Ann works for Acme.",
