@@ -77,16 +77,20 @@ def judge_pairs(body: Json, corpus: str, name: str) -> Json:
     """Accept, reject or add pairs, or forget what was said of them"""
     thesaurus = _open(_find(corpus, name)).thesaurus
     judged: dict[str, Json] = {}
+    overruled: set[str] = set()  # An added pair is stored as typed, and any other in its base forms.
     for verdict, pairs in body.items():
         bases = thesaurus.words.base_pairs([(pair["headword"], pair["term"]) for pair in pairs])
-        for pair, words in zip(pairs, bases, strict=True):
-            key, named = digest(sorted(map(word_key, words))), f"{pair['headword']!r} and {pair['term']!r}"
+        for pair, base in zip(pairs, bases, strict=True):
+            typed = pair["headword"], pair["term"]
+            words = typed if verdict == "add" else base
+            key, named = _pair_key(words), "{!r} and {!r}".format(*typed)
+            overruled.add(_pair_key(typed))
             if word_key(words[0]) == word_key(words[1]):
                 raise InvalidInput("invalid_request", f"{named} are the same word. A pair needs two.")
             if key in judged and judged[key]["verdict"] != verdict:
                 raise InvalidInput("invalid_request", f"{named} have two verdicts. Give one.")
             judged[key] = {**pair, "headword": words[0], "term": words[1], "verdict": verdict}
-    keys = list(judged)
+    keys = list({*judged, *overruled})
     with writing() as session:
         record = find_thesaurus(session, find_corpus(session, corpus).id, name)
         record.version, record.updated_at = record.version + 1, now(session)
@@ -155,7 +159,10 @@ def _open(record: StoredThesaurus) -> EditedThesaurus:
 @lru_cache(8)
 def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaurus:
     judged = _judgements(thesaurus_id)
-    edits = [Edit(one.headword, one.term, one.verdict != "reject", one.type) for one in judged]
+    edits = [
+        Edit(one.headword, one.term, one.verdict != "reject", one.type, one.verdict == "add")
+        for one in judged
+    ]
     return EditedThesaurus(load_artifact(Thesaurus, artifact_id), edits)
 
 
@@ -163,6 +170,10 @@ def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaur
 def _listed_rows(thesaurus_artifact: str, list_artifact: str) -> np.ndarray:
     words = load_artifact(WordList, list_artifact).words.to_pylist()
     return load_artifact(Thesaurus, thesaurus_artifact).words.holds(words)
+
+
+def _pair_key(words: tuple[str, str]) -> str:
+    return digest(sorted(map(word_key, words)))
 
 
 def _judgements(thesaurus_id: str) -> list[PairJudgement]:

@@ -10,6 +10,21 @@ from typing import Any
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def _svg_file(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".svg", ""):
+        raise click.BadParameter("The plot is an SVG file. Name it so.")
+    return path
+
+
+plot_option = click.option(
+    "--plot",
+    "plot_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_svg_file,
+    help="Write an SVG plot here.",
+)
 output_option = click.option(
     "-o",
     "--output",

@@ -73,15 +73,15 @@ def export_options(command: Command) -> Command:
 
 
 def generated(corpus: Corpus, name: str | None, word_lists: Sequence[str], **given: Any) -> Thesaurus:
-    """Without options, a thesaurus that exists keeps its own. The server skips work that is done."""
+    """Unless a method is given, a thesaurus keeps its other options. The server skips work that is done."""
     given["word_lists"] = [_stored(corpus.word_lists, one) for one in word_lists] or None
     if given["vectors"]:
         given |= {"vectors": _stored(corpus.vectors, given["vectors"]), "method": given["method"] or "alt"}
     options = {option: value for option, value in given.items() if value is not None}
     name = name or options.get("method", "default")
-    if not options:
+    if "method" not in options:
         try:
-            options = corpus.thesauri.get(name).fields["options"]
+            options = corpus.thesauri.get(name).fields["options"] | options
         except ApiError as error:
             if error.code != "thesaurus_not_found":
                 raise
@@ -92,6 +92,8 @@ def generated(corpus: Corpus, name: str | None, word_lists: Sequence[str], **giv
             f"The corpus has {covered['found']:,} of the {covered['words']:,} listed words; they are "
             f"{covered['share_of_vocabulary']:.1%} of its vocabulary."
         )
+    if summary["warning"]:
+        note(summary["warning"])
     if summary["words_past_limit"]:
         note(f"The {summary['words_past_limit']:,} rarest words are past the limit and cannot be looked up.")
     return corpus.thesauri.get(name)

@@ -20,6 +20,7 @@ class Edit:
     term: str
     accepted: bool
     type: str | None = None
+    as_typed: bool = False  # An added "arms" is not taken for "arm".
 
 
 class EditedThesaurus:
@@ -28,7 +29,8 @@ class EditedThesaurus:
         self.thesaurus = thesaurus
         self._edits: dict[str, dict[str, Edit]] = defaultdict(dict)
         pairs = thesaurus.words.base_pairs([(edit.headword, edit.term) for edit in edits])
-        for edit, (headword, term) in zip(edits, pairs, strict=True):
+        for edit, bases in zip(edits, pairs, strict=True):
+            headword, term = (edit.headword, edit.term) if edit.as_typed else bases
             inverse = edit.type and Link[edit.type.upper()].inverse.type
             self._edits[word_key(headword)][word_key(term)] = Edit(headword, term, edit.accepted, edit.type)
             self._edits[word_key(term)][word_key(headword)] = Edit(term, headword, edit.accepted, inverse)

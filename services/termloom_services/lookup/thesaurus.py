@@ -99,10 +99,14 @@ class Vocabulary:
         return held
 
     def base_forms(self, words: Sequence[str]) -> list[str]:
-        """The headword of each word, or else the word itself."""
+        """The headword of each word, or else the word itself. "LED" is no form of "lead"."""
         position, rows = self.find(words)
         known = dict(zip(position[::-1].tolist(), self.term.take(rows[::-1]).to_pylist(), strict=True))
-        return [known.get(number, word) for number, word in enumerate(words)]
+        bases = (known.get(number, word) for number, word in enumerate(words))
+        return [
+            word if word.isupper() and base.islower() and word_key(word) != word_key(base) else base
+            for word, base in zip(words, bases, strict=True)
+        ]
 
     def base_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
         """Two forms of one word stay as they are."""

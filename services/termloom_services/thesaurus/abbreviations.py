@@ -3,10 +3,11 @@
 import numpy as np
 import pyarrow.compute as pc
 import regex
+from rapidfuzz.fuzz import partial_ratio
 
 from termloom_services.annotation import Text
 from termloom_services.lookup.matching import Matches
-from termloom_services.lookup.strings import spelled
+from termloom_services.lookup.strings import among, spelled
 from termloom_services.lookup.thesaurus import Vocabulary
 from termloom_services.thesaurus.languages import stop_words_of
 from termloom_services.vectors.sparse import count_pairs
@@ -15,6 +16,7 @@ _SHORT = r"(?=[\w.&/-]*\p{Lu}[\w.&/-]*[\p{Lu}\d]|\w?\p{Ll}\p{Lu}|\d-?\p{Lu})\w[\
 _SHORT_IN_BRACKETS = regex.compile(rf" \( ?({_SHORT}) ?[),;]")
 _LONG_IN_BRACKETS = regex.compile(rf"(?<![\w.&/-])({_SHORT}) \( ?([^(),;:]{{4,80}}?) ?[),;]")
 _CLAUSE = regex.compile(r"(?r)[^()\[\];:\"“”„]{1,200}$")
+_SAME_FORM = 80  # Per cent.
 _WORD_START = regex.compile(r"(?<![\w'’])\w")
 
 
@@ -49,7 +51,17 @@ def abbreviation_rows(
     document = text.tokens.document_of(text.tokens.sentence_of(found.start))
     counts = count_pairs(found.phrase, document, (len(words), len(text.documents)))
     explained = counts[rows[:, 0]].multiply(counts[rows[:, 1]].sign()).sum(axis=1)
-    return np.column_stack([rows, explained]).astype(np.int32)
+    has_rival = among(pc.utf8_lower(words.term.take(rows[:, 0])), _defined_differently(defined))
+    return np.column_stack([rows, explained, has_rival]).astype(np.int32)
+
+
+def _defined_differently(defined: list[tuple[str, str]]) -> set[str]:
+    """The short forms, in lower case, whose long forms are more than spellings of one another."""
+    first: dict[str, str] = {}
+    lowered = ((short.lower(), long.lower()) for short, long in defined)
+    return {
+        short for short, long in lowered if partial_ratio(first.setdefault(short, long), long) < _SAME_FORM
+    }
 
 
 def long_form(short: str, before: str) -> str | None:
@@ -63,7 +75,7 @@ def long_form(short: str, before: str) -> str | None:
     if [phrase[start].lower() for start in initials] != letters:
         initials = [start for start in starts if _spells(letters, phrase[start:].lower())][-1:]
     long = phrase[initials[0] :] if initials else ""
-    if len(long) < len(short) + 3 or short.lower() in long.lower().split():
+    if len(long) < len(short) + 3 or short.lower() in regex.split(r"[\s-]", long.lower()):
         return None
     last = long.split()[-1].lower()
     return long if any(letter in last for letter in letters[-2:]) else None

@@ -22,6 +22,7 @@ from termloom_services.vectors.store import Vectors, unit_rows
 from termloom_services.vectors.word2vec import train
 from termloom_shared.plain import Progress, no_progress
 
+_COLLAPSED = 0.9
 _SPARE_NEIGHBOURS = 10  # Filters by spelling and part of speech come after the search.
 
 
@@ -99,6 +100,17 @@ def suggest(
     link, sense = np.full(len(row), Link.SYNONYM, np.uint8), np.ones(len(row), np.uint8)
     found_pairs = Suggestions(row, target, np.minimum(cosine, 1), link, sense, np.zeros(len(row), bool))
     return first_of_each(found_pairs.take(kept), options.max_suggestions)
+
+
+def warning_on(matrix: np.ndarray) -> str | None:
+    """Too little training leaves all unit vectors alike, and the cut-offs then let everything through."""
+    mean = matrix.mean(axis=0)
+    if (usual := float(mean @ mean)) < _COLLAPSED:
+        return None
+    return (
+        f"Any two words have a cosine of about {usual:.2f}, so the suggestions are mostly noise. The text is "
+        "too small for these settings: raise `epochs` and `sample`, or use the default method."
+    )
 
 
 def _neighbours(

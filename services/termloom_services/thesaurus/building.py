@@ -70,9 +70,8 @@ def thesaurus_of_vectors(
     everything = np.ones(len(words), bool)
     listed = _listed(words, everything, options, lists)
     found = alt.suggest(words, matrix, rare, listed, options, progress)
-    return _assembled(
-        language, words, matrix, listed, found, lists, _notes(words, everything, lists, left_out)
-    )
+    notes = _notes(words, everything, lists, left_out) | {"warning": alt.warning_on(matrix)}
+    return _assembled(language, words, matrix, listed, found, lists, notes)
 
 
 def _listed(
@@ -96,7 +95,8 @@ def _listed(
 
 
 def _notes(words: Vocabulary, frequent: np.ndarray, lists: Sequence[WordList], left_out: int) -> Json:
-    return {"coverage": coverage(words, frequent, lists) if lists else None, "words_past_limit": left_out}
+    covered = coverage(words, frequent, lists) if lists else None
+    return {"coverage": covered, "words_past_limit": left_out, "warning": None}
 
 
 def _assembled(

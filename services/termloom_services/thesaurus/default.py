@@ -1,11 +1,15 @@
 """The default method and, given an encoder's vectors, the method `encoder`."""
 
+import re
+from unicodedata import normalize
+
 import numpy as np
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from scipy.special import expit
 
 from termloom_services.annotation import Pos
+from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.thesaurus import Link, Suggestions
 from termloom_services.thesaurus.candidates import best_first, find_pairs, word_groups
 from termloom_services.thesaurus.clues import gather_clues, synonym_odds
@@ -62,7 +66,12 @@ def suggest(
     # A search engine gets from "bright color" to "bright colour" by the rule for the one word.
     spaces = np.array([word.count(" ") for word in words])
     by_its_words = (spaces[pairs.row] > 0) & (spaces[pairs.row] == spaces[pairs.target])
-    sure = ((link == Link.VARIANT) & ~by_its_words) | (plain & (odds >= _SURE))
+    # "Walter" and "Walther" are two people, unlike "Hong Kong" and "Hongkong".
+    letters = np.unique(
+        [re.sub(r"[\W_]", "", normalize("NFD", word)) for word in words], return_inverse=True
+    )[1]
+    other_name = (pos[pairs.row] == Pos.PROPN) & (letters[pairs.row] != letters[pairs.target])
+    sure = ((link == Link.VARIANT) & ~by_its_words & ~other_name) | (plain & (odds >= _SURE))
     odds = np.where(link == Link.VARIANT, np.maximum(odds, 2), odds)
     score = np.where(link <= Link.LONG_FORM, expit(odds), np.minimum(pairs.closeness / 2, 1)).astype(
         np.float32
@@ -89,15 +98,21 @@ def _symmetric(shapes: dict[tuple[int, int], Shape], size: int) -> csr_array:
 
 def _abbreviations(lexicon: Lexicon, listed: np.ndarray, stop_words: set[str]) -> Suggestions:
     """A definition is safe for a search engine if its short form means nothing else in the corpus."""
-    short, long, explained = lexicon.abbreviations.T
+    short, long, explained, has_rival = lexicon.abbreviations.T
     words = lexicon.words
     share = explained / words.count[short]
-    spelled = pc.utf8_lower(words.term.take(short)).to_pylist()
-    position, rows = words.find(spelled, all_forms=True)
+    lowered = pc.utf8_lower(words.term.take(short)).to_pylist()
+    position, rows = words.find(lowered, all_forms=True)
     homographs = np.bincount(position, words.count[rows] * (rows != short[position]), len(short))
-    unmistakable = (5 * homographs <= words.count[short]) & ~np.isin(spelled, list(stop_words))
-    length = np.array([len(one) for one in spelled])
-    sure = (share >= np.where(length > 3, 0.5, 0.75)) & unmistakable & ((length > 2) | (explained >= 10))
+    # A search engine lowercases, so "CAT" would catch the cats.
+    is_word = np.bincount(
+        position, spelled(words.term.take(rows), r"^\p{Ll}+$") * (words.count[rows] > 1), len(short)
+    )
+    unmistakable = (5 * homographs <= words.count[short]) & (is_word + has_rival == 0)
+    unmistakable &= ~np.isin(lowered, list(stop_words))
+    length = np.array([len(one) for one in lowered])
+    enough = share >= np.select([length > 3, length == 3], [0.5, 0.75], 0.95)
+    sure = enough & unmistakable & ((length > 2) | (explained >= 10))
     link = np.repeat(np.array([Link.LONG_FORM, Link.ABBREVIATION], np.uint8), len(short))
     score = np.tile(0.5 + 0.45 * share, 2).astype(np.float32)
     both = Suggestions(

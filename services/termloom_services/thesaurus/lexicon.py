@@ -37,7 +37,8 @@ class Lexicon:
     lemmas: pa.Array  # In lower case.
     lemma: np.ndarray  # int32 a token: index into `lemmas`.
     content: np.ndarray  # bool a token: it is a word, and no function word.
-    abbreviations: np.ndarray  # int32 rows: short form, long form, its occurrences in documents with that.
+    # int32 rows: short form, long form, its occurrences in documents with that, whether it has another.
+    abbreviations: np.ndarray
     left_out: int  # The rarest words, past MOST_WORDS.
 
     def occurrences(self) -> Matches:

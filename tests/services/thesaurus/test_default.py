@@ -7,6 +7,7 @@ from termloom_services.lookup.strings import strings
 from termloom_services.lookup.thesaurus import Link, Suggestions
 from termloom_services.lookup.word_list import WordList
 from termloom_services.thesaurus.abbreviations import long_form
+from termloom_services.thesaurus.alt import warning_on
 from termloom_services.thesaurus.building import build_thesaurus
 from termloom_services.thesaurus.options import Options
 from termloom_services.thesaurus.senses import number_senses
@@ -109,6 +110,32 @@ def test_edits_hold_both_ways_and_for_unknown_words(thesaurus):
     assert "conveyance" in [entry["headword"] for entry in EditedThesaurus(thesaurus, edits).entries()]
 
 
+def test_added_words_stay_as_they_were_typed(thesaurus):
+    assert related(thesaurus, "fleet", [Edit("fleet", "cars", True, as_typed=True)]).keys() == {"cars"}
+    assert related(thesaurus, "fleet", [Edit("fleet", "CARS", True)]).keys() == {"CARS"}
+
+
+@pytest.mark.parametrize(
+    ("other", "sure"),
+    [
+        ("It was a fine day.", True),
+        ("We used Catalases (CAT) again.", True),
+        ("The coronary artery thrombosis (CAT) was mild.", False),
+        ("The cat slept. A cat purred.", False),
+    ],
+)
+def test_an_abbreviation_with_another_meaning_is_not_sure(tmp_path, other, sure):
+    texts = [f"In trial {number}, catalase (CAT) rose. Then CAT fell by {number}." for number in range(12)]
+    found = build_thesaurus(FolderModel(tmp_path, analysed([*texts, other])), Options())
+    assert related(found, "catalase")["CAT"]["sure"] == sure
+
+
+def test_alt_says_when_its_vectors_have_collapsed():
+    vectors = np.random.default_rng(0).normal(size=(50, 20))
+    assert warning_on(unit_rows(vectors)) is None
+    assert "mostly noise" in warning_on(unit_rows(vectors + 10))
+
+
 def test_the_encoder_method_keeps_the_types(model):
     encoded = build_thesaurus(model, Options("encoder"))
     assert next(iter(related(encoded, "doctor"))) == "physician"
@@ -151,6 +178,7 @@ def test_senses_are_grouped_apart():
         ("TTT", "on the Tennessee Titans Tour", "Tennessee Titans Tour"),
         ("DOX", "treated with doxorubicin", "doxorubicin"),
         ("ADRs", "two adverse drug reactions", "adverse drug reactions"),
+        ("ICD", "listed in ICD-11", None),
         ("UK", "born in London", None),
     ],
 )

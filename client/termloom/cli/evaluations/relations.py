@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from termloom.cli.output import json_option, note, print_json, print_table
+from termloom.cli.output import json_option, note, plot_option, print_json, print_table, write_download
 from termloom.cli.preparing import named_corpus
 from termloom.cli.progress import follow
 
@@ -15,9 +15,7 @@ from termloom.cli.progress import follow
 @click.option(
     "--match", type=click.Choice(["exact", "loose"]), help="loose compares arguments' last words only."
 )
-@click.option(
-    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Save the sweep as an SVG file."
-)
+@plot_option
 @json_option
 def command(
     corpus: str,
@@ -25,7 +23,7 @@ def command(
     gold: tuple[str, ...],
     kind: str | None,
     match: str | None,
-    plot: Path | None,
+    plot_file: Path | None,
     as_json: bool,
 ) -> None:
     """Score a stored relation, with a sweep over its cut-off.
@@ -34,8 +32,8 @@ def command(
     """
     result = follow(named_corpus(corpus).relations.get(name).evaluate(gold, kind, match))
     picture = result.pop("plot")
-    if plot:
-        plot.write_text(picture, "utf-8")
+    if plot_file:
+        write_download([picture.encode()], plot_file)
     if as_json:
         print_json(result)
         return

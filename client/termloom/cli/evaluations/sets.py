@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from termloom.cli.output import json_option, note, print_json, print_table, write_download
+from termloom.cli.output import json_option, note, plot_option, print_json, print_table, write_download
 from termloom.cli.preparing import built_corpus, corpus_options
 from termloom.cli.progress import follow
 
@@ -20,9 +20,7 @@ _MEASURES = ("precision", "recall", "f1")
 @click.option("--rounds", type=int, default=10, show_default=True)
 @click.option("--per-round", type=int, default=20, show_default=True)
 @click.option("--min-count", type=int, help="Leave out terms that occur less often.")
-@click.option(
-    "--plot", "plot_file", type=click.Path(dir_okay=False, path_type=Path), help="Write an SVG plot here."
-)
+@plot_option
 @click.option("--plot-measure", "plot", type=click.Choice(_MEASURES), default="precision", show_default=True)
 @corpus_options
 @json_option
@@ -40,8 +38,6 @@ def command(
 
     SOURCE is a file, a folder or the name of a corpus. GOLD is a text, CSV or XLSX list of one set's members.
     """
-    if plot_file and plot_file.suffix.lower() not in (".svg", ""):
-        raise click.BadParameter("The plot is an SVG file. Name it so.", param_hint="--plot")
     result = follow(
         built_corpus(source, language, analyzer).sets.evaluate(gold, methods=methods or None, **options)
     )
