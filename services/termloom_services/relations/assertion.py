@@ -33,7 +33,7 @@ def assertions(words: Excerpt, heads: Matches, tails: Matches, paths: Paths) -> 
     result = np.full(len(heads), Assertion.AFFIRMED, np.uint8)
     result[holds(hedge, hedge, np.zeros_like(hedge)) | question] = Assertion.UNCERTAIN
     circumstance = negated & words.is_word(language.circumstances) & words.has_dep(Dep.ADVMOD, Dep.OBL)
-    touched = excluded | (words.child(circumstance) >= 0) | (negation & (words.pos == Pos.PRON))
+    touched = excluded | (words.child(circumstance) >= 0) | (negation & denial)
     touched |= words.has_dep(Dep.NMOD) & denial[words.parent]  # "No sign of X", "none of X".
     result[holds(negation, denial, touched) | excluded[heads.end - 1] | excluded[tails.end - 1]] = (
         Assertion.NEGATED
@@ -49,7 +49,7 @@ def _contrasts(words: Excerpt, negation: np.ndarray) -> tuple[np.ndarray, np.nda
     starts = np.flatnonzero(
         negation & words.shifted(in_phrase, 1) & ~words.has_dep(Dep.DET, Dep.CASE, Dep.CC)
     )
-    starts = starts[~words.shifted(words.pos == Pos.AUX, -1)[starts]]
+    starts = starts[~(noun | words.shifted(words.pos == Pos.AUX, -1))[starts]]  # "NO synthase", "is not a".
     stops = np.append(np.flatnonzero(~in_phrase | (words.shifted(noun, -1) & ~noun)), len(words))
     ends = np.minimum(
         stops[np.searchsorted(stops, starts, "right")], words.bounds[words.sentence[starts] + 1]

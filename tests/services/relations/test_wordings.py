@@ -106,6 +106,11 @@ def test_a_negation_reaches_what_it_denies_and_no_further(learned, language, sen
     assert found == {"affirmed": affirmed, "negated": negated}
 
 
+def test_none_is_no_affirmed_argument(learned):
+    texts = ["None of the drugs caused tremor.", "Lithium caused tremor."]
+    assert learned(texts, seed_verbs=["cause"]).pairs() == [("Lithium", "tremor")]
+
+
 def test_accepting_a_mention_overrules_its_negation(learned):
     relation = learned(
         ["Acme does not sell widgets.", "Globex sells gears."], FIRMS, GOODS, seed_verbs=["sell"]
