@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from termloom_services.expansion.profiles import Profiles
+from termloom_services.expansion.profiles import Profiles, Rows
 from termloom_services.expansion.regression import Fit, Lessons
 from termloom_services.expansion.traits import TRAITS
 
@@ -21,6 +21,7 @@ SIGNALS = {
     "holds a rejected": 0.0,
     "inside a rejected": 0.0,
 }
+_ONE_SIDED = 0.25
 _RARE = 10
 _MATES_DOUBT = 0.3
 _RESCALING = 0.5
@@ -48,22 +49,21 @@ class Shortlist:
         self._mates = profiles.mates[everyone]
         # Mates say little about a term that has many contexts of its own.
         self._mates_share = _RARE / (_RARE + count[everyone]) / (self._mates.sum(axis=1) + _MATES_DOUBT)
-        likeness = np.vstack([self.rows.dense, judged.rows.dense[self._indexed]]) @ judged.rows.dense.T
-        likeness[len(ids) + np.arange(len(self._indexed)), self._indexed] = 0
-        likeness /= profiles.dense_weight
-        groups = judged.member, ~judged.member
-        nearest = [likeness.max(axis=1, initial=0, where=group) for group in groups]
-        members = judged.ids[judged.member & (judged.ids >= 0)]
-        beside = _beside(profiles, everyone, members)
-        overlaps = [
-            np.isin(everyone, related[judged.ids[group & (judged.ids >= 0)]].indices, kind="table")
-            for group in groups
-            for related in (profiles.wholes, profiles.parts)
-        ]
-        traits = profiles.traits[everyone]
-        if len(members):
-            traits = _as_far_as_members(traits, profiles.traits[members])
-        self._fixed = np.column_stack([*nearest, beside, *overlaps, traits])
+        members, rejected = (
+            judged.ids[(judged.member == side) & (judged.ids >= 0)] for side in (True, False)
+        )
+        self._fixed = np.column_stack(
+            [
+                *(
+                    likeness / profiles.dense_weight
+                    for likeness in _nearest(self.rows, judged, self._indexed)
+                ),
+                _beside(profiles, everyone, members),
+                *_overlaps(profiles, everyone, members),
+                *_overlaps(profiles, everyone, rejected),
+                _traits(profiles, everyone, members),
+            ]
+        )
 
     def odds(self, fitted: Fit, guessed: np.ndarray = _NONE) -> np.ndarray:
         """Log-odds, up to a constant. The fit's lessons start with the judged ones.
@@ -87,9 +87,33 @@ class Shortlist:
         return signals[: len(scores)] @ weights
 
 
-def _as_far_as_members(traits: np.ndarray, of_members: np.ndarray) -> np.ndarray:
+def one_sidedness(rows: Rows, members: Rows) -> np.ndarray:
+    """The log-odds that a term loses for being like just one member, as "Osaka" is like "Tokyo"."""
+    likeness = (rows.sparse @ members.sparse.T).toarray() + rows.dense @ members.dense.T
+    standard = (likeness - likeness.mean(axis=0)) / likeness.std(axis=0).clip(1e-6)
+    return _ONE_SIDED * (standard.max(axis=1) - standard.mean(axis=1))
+
+
+def _nearest(rows: Rows, judged: Lessons, indexed: np.ndarray) -> list[np.ndarray]:
+    """For the rows, then the indexed lessons: the likeness to the nearest member and rejected term."""
+    likeness = np.vstack([rows.dense, judged.rows.dense[indexed]]) @ judged.rows.dense.T
+    likeness[len(rows.dense) + np.arange(len(indexed)), indexed] = 0
+    return [likeness.max(axis=1, initial=0, where=group) for group in (judged.member, ~judged.member)]
+
+
+def _overlaps(profiles: Profiles, ids: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
+    """Whether each term holds one of the others, and whether it stands inside one."""
+    return [
+        np.isin(ids, related[others].indices, kind="table") for related in (profiles.wholes, profiles.parts)
+    ]
+
+
+def _traits(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
     """A term is not faulted for what the members are too, nor favoured for being better formed than they."""
-    usual, sign = of_members.mean(axis=0), np.sign(list(TRAITS.values()))
+    traits = profiles.traits[ids]
+    if not len(members):
+        return traits
+    usual, sign = profiles.traits[members].mean(axis=0), np.sign(list(TRAITS.values()))
     return np.where(sign * traits > sign * usual, usual, traits)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.expansion.calibration import Shortlist
+from termloom_services.expansion.calibration import Shortlist, one_sidedness
 from termloom_services.expansion.lessons import from_judgements, from_rivals, from_terms
 from termloom_services.expansion.profiles import profiles_part
 from termloom_services.expansion.query import Ranking, Round
@@ -37,10 +37,12 @@ def score(model: Model, asked: Round) -> Ranking:
         ids = np.sort(ids[np.argpartition(promise, -size)[-size:]])
 
     shortlist = Shortlist(profiles, asked.terms.count, ids, judged, fitted, rough)
-    odds = shortlist.odds(fitted)
-    for count in _GUESSES if len(members) < _FEW_MEMBERS else ():
+    few = len(members) < _FEW_MEMBERS
+    doubt = one_sidedness(shortlist.rows, members.rows) if few else 0
+    odds = shortlist.odds(fitted) - doubt
+    for count in _GUESSES if few else ():
         guessed = np.argsort(-odds)[:count]
         fitted = fit(profiles, lessons + from_terms(profiles, ids[guessed], member=True, noise=_GUESS_NOISE))
-        odds = shortlist.odds(fitted, guessed)
+        odds = shortlist.odds(fitted, guessed) - doubt
     scores[ids] = odds
     return Ranking(scores, Explainer(asked, profiles, members, names, fitted))
