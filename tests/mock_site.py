@@ -24,6 +24,8 @@ class _Handler(BaseHTTPRequestHandler):
         if "Range" in self.headers:
             self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
         self.send_header("Content-Length", len(content) - start)
+        for name, value in site.headers.items():
+            self.send_header(name, value)
         self.send_header("ETag", f'"{crc32(content)}"')
         self.send_header("Last-Modified", "Mon, 01 Jan 2024 00:00:00 GMT")
         self.end_headers()
@@ -50,7 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
 def mock_site():
     """Serves `files`, by path. With `breaks_after`, each connection ends after so many bytes."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as site:
-        site.files, site.requests, site.breaks_after = {}, [], None
+        site.files, site.headers, site.requests, site.breaks_after = {}, {}, [], None
         site.url = f"http://127.0.0.1:{site.server_port}"
         threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -10,7 +10,7 @@ from termloom_api.context import reading
 from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.paging import decode_cursor, encode_cursor
 from termloom_services.lookup.documents import Documents
-from termloom_services.lookup.meta import matching_documents, meta_test
+from termloom_services.lookup.meta import matching_rows, meta_test
 from termloom_shared.documents import live_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
@@ -40,4 +40,4 @@ def stored_documents(
         if shard.position == start[0]:
             rows = rows[rows >= start[1]]
         table = load_artifact(Documents, shard.documents_id).table
-        yield shard.position, rows[matching_documents(table, where)[rows]], table
+        yield shard.position, matching_rows(table, rows, where), table

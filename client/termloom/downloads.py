@@ -3,8 +3,11 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from email.message import Message
 from functools import cache
 from importlib import metadata
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import httpx
 
@@ -12,6 +15,18 @@ from termloom.errors import TermloomError
 
 _ATTEMPTS = 4
 _PASSING_STATUSES = (429, 500, 502, 503, 504)
+_SUFFIXES = {
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
+    "text/markdown": ".md",
+    "text/html": ".html",
+}
+
+
+class Opened(NamedTuple):
+    size: int  # 0 if unknown.
+    chunks: Iterator[bytes]
+    suffix: str = ""  # What the file's name should end with, if its sender says.
 
 
 @cache
@@ -25,11 +40,19 @@ def _http() -> httpx.Client:
     )
 
 
-def start(url: str) -> tuple[int, Iterator[bytes]]:
-    """The size, or 0 if unknown, and the chunks."""
+def start(url: str) -> Opened:
     response = _get(url, {})
     length = response.headers.get("Content-Length", "")
-    return int(length) if length.isdecimal() else 0, _chunks(url, response)
+    return Opened(int(length) if length.isdecimal() else 0, _chunks(url, response), _suffix(response))
+
+
+def _suffix(response: httpx.Response) -> str:
+    """For the formats that only a name gives away."""
+    header = Message()
+    for name in ("Content-Type", "Content-Disposition"):
+        header[name] = response.headers.get(name, "")
+    named = PurePosixPath(header.get_filename() or response.url.path).suffix.lower()
+    return named if named in _SUFFIXES.values() else _SUFFIXES.get(header.get_content_type(), "")
 
 
 def version(url: str) -> str | None:

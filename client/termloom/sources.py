@@ -11,6 +11,7 @@ from typing import NoReturn
 from urllib.parse import unquote, urlsplit
 
 from termloom import downloads
+from termloom.downloads import Opened
 from termloom.errors import TermloomError
 from termloom.public_corpora import PUBLIC_NAME, public_files
 
@@ -23,7 +24,7 @@ _URL = re.compile(r"https?://", re.I)
 @dataclass(frozen=True)
 class File:
     name: str
-    open: Callable[[], tuple[int, Iterator[bytes]]]  # Gives its size, or 0 if unknown, and its chunks.
+    open: Callable[[], Opened]
     size: int = 0  # If known beforehand.
     version: Callable[[], str | None] = str  # Changes when the file does; None if there is no telling.
     optional: bool = False  # One of many, so the rest goes on without it.
@@ -101,7 +102,7 @@ def _refuse(path: Path, error: OSError) -> NoReturn:
 def _local(name: str, path: Path, optional: bool) -> File:
     status = path.stat()
 
-    def start() -> tuple[int, Iterator[bytes]]:
+    def start() -> Opened:
         try:
             stream = path.open("rb")
         except OSError as error:
@@ -111,7 +112,7 @@ def _local(name: str, path: Path, optional: bool) -> File:
             with stream:
                 yield from iter(partial(stream.read, 2**20), b"")
 
-        return status.st_size, chunks()
+        return Opened(status.st_size, chunks())
 
     version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     return File(name, start, status.st_size, lambda: version, optional)

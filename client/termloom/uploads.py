@@ -1,6 +1,7 @@
 """Sends files, folders and downloads as one streamed multipart body."""
 
 import logging
+import re
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -11,6 +12,9 @@ from termloom.sources import File, OnSkipped, Source, files_of
 from termloom.transport import Transport
 
 OnSent = Callable[[int, int], None]
+
+# Many servers call everything text/html.
+_KNOWN_ENDING = re.compile(r"\.(?:[ct]sv|md|x?html?|txt|jsonl?|xml|tmx|conllu|gz|bz2|xz|zst|zip|tar)$", re.I)
 
 log = logging.getLogger("termloom")
 
@@ -45,7 +49,7 @@ def send_files(
         sent, total = 0, sum(file.size for file in files)
         for file in files:
             try:
-                size, chunks = file.open()
+                size, chunks, suffix = file.open()
             except TermloomError as error:
                 # An outage must leave no gaps, and a mirror would delete the documents of an unreadable file.
                 mirrors = error.code == "file_unreadable" and (params or {}).get("mirror")
@@ -54,7 +58,7 @@ def send_files(
                 on_skipped(file.name, error.detail)
                 continue
             total += size - file.size
-            yield _part_head(boundary, file.name)
+            yield _part_head(boundary, file.name if _KNOWN_ENDING.search(file.name) else file.name + suffix)
             for chunk in chunks:
                 yield chunk
                 sent += len(chunk)

@@ -1,6 +1,8 @@
 import gzip
 import json
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -182,12 +184,28 @@ def test_a_mirror_keeps_the_documents_of_a_file_that_it_cannot_read(client, name
         corpus.upload([""], mirror=True)
 
 
-def test_a_masked_id_still_replaces_and_deletes_its_document(client, http, name):
+def test_a_mirror_of_a_half_written_file_deletes_nothing(client, http, name):
+    corpus, rows = client.corpora.create(name), '{"id": 1, "text": "One."}\n{"id": 2, "text": "Two."}'
+    send(http, corpus, "a.jsonl", rows)
+    assert counts(send(http, corpus, "a.jsonl", rows[:-9], mirror=True)["result"]) == [0, 0, 1, 0]
+
+
+def test_a_filter_does_not_see_replaced_documents(client, name):
+    corpus = client.corpora.create(name)
+    for day in ("12/31/2020", "2020-12-31"):
+        corpus.documents.put("a", "A text.", {"day": day}).wait()
+    assert corpus.documents.delete(where={"day": {"lt": 2021}}).wait()["deleted"] == 1
+
+
+def test_a_masked_id_still_replaces_and_deletes_its_document(client, server, http, name):
     corpus = client.corpora.create(name, mask=["phone"])
     send(http, corpus, "a.csv", "id,text\n4155550134,The old text.")
     assert counts(send(http, corpus, "a.csv", "id,text\n4155550134,The new text.")["result"]) == [0, 1, 0, 0]
     assert "mask_key" not in corpus.reload().fields
     assert corpus.documents.delete(["4155550134"]).wait() == {"deleted": 1, "unknown": []}
+    if server.data:
+        with closing(sqlite3.connect(server.data / "records.db")) as database:
+            assert "4155550134" not in repr(database.execute("SELECT * FROM jobs").fetchall())
 
 
 def test_commands_filter_on_meta(cli, client, reports, name, reports_file):

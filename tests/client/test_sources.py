@@ -55,6 +55,15 @@ def test_a_broken_download_resumes(site):
     assert contents(f"{site.url}/a.txt") == {"127.0.0.1/a.txt": site.files["/a.txt"]}
 
 
+@pytest.mark.parametrize(
+    "headers", [{"Content-Type": "text/csv"}, {"Content-Disposition": 'attachment; filename="a.csv"'}]
+)
+def test_a_download_s_headers_tell_its_format(site, client, name, headers):
+    site.files["/export"], site.headers = b"id,text\nfirst,The dealer sold cocaine.", headers
+    corpus = client.corpora.create(name, [f"{site.url}/export?format=csv"])
+    assert [one["id"] for one in corpus.documents.list()] == ["first"]
+
+
 def test_a_failed_download_adds_nothing_and_shows_no_secret(site, client, name):
     site.files["/a.txt"] = b"A text."
     corpus = client.corpora.create(name)

@@ -28,7 +28,7 @@ SMALLEST_SHARD, LARGEST_SHARD = 250_000, 3_000_000
 _SHARD_ROWS = 20_000
 _LISTED_A_CODE = 200
 _LONGEST_FILE_NAME = 500
-_ROW, _SHEET = re.compile(r", (?:line|row|record|sentence) \d+$"), re.compile(r", sheet .*")
+_PLACE_IN_FILE = re.compile(r", (?:(?:line|row|record|sentence) \d+|sheet ['\"].*)$")
 FILE_OPTIONS = tuple(FileOptions().fields)
 
 
@@ -55,7 +55,7 @@ class Intake:
         self._superseded: dict[str, set[int]] = defaultdict(set)
         self._last_parts: dict[str, int] = {}  # Of the files that may have had more parts before.
         self._moved: list[Json] = []  # Unchanged documents that another file holds now.
-        self._unread: set[str] = set()  # Files and archives that could not be read, or not to their end.
+        self._unread: set[str] = set()  # Files and archives that could not be read whole.
         self._characters = 0
         drop_shards(job.write, job.corpus_id, Shard.state == ShardState.STAGED)
         with job.read() as session:
@@ -90,8 +90,8 @@ class Intake:
         if entry.code in FATAL_CODES:
             raise LimitExceeded(entry.code, f"{entry.source}: {entry.detail} Nothing was added.")
         (self._warnings if entry.code in WARNING_CODES else self._skipped).add(entry)
-        if entry.code not in (*WARNING_CODES, *HOLLOW_CODES) and not _ROW.search(entry.source):
-            self._unread.add(_file_name(_SHEET.sub("", entry.source)))
+        if entry.code not in (*WARNING_CODES, *HOLLOW_CODES):
+            self._unread.add(_file_name(_PLACE_IN_FILE.sub("", entry.source)))
 
     def _stage(self, batch: list[Document]) -> None:
         rows = {document.id: _as_row(document) for document in batch}
@@ -159,7 +159,7 @@ class Intake:
                 else:
                     kept[entry.file] += 1
         for file, count in kept.items():
-            detail = f"It could not be read, so {count:,} of its documents stay as they were."
+            detail = f"Not all of it could be read, so {count:,} documents that it seems to lack stay."
             self._warnings.add(Skipped(file, "kept_documents", detail))
 
     def _publish(self) -> Json:

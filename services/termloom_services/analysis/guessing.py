@@ -38,7 +38,10 @@ def guess_tags(language: str, tokens: Tokens) -> Tags:
 
     found = strings(dictionary_lemmas(language, forms.to_pylist()))
     lemmas, (of_found, of_form) = unify([found, forms])
-    lemma = np.where(pos == Pos.PROPN, of_form[tokens.form], of_found[tokens.form])
+    of_name = np.where(
+        spelled(found, r"^\p{Lu}"), of_found, of_form
+    )  # "Москве" is "Москва"; "Bates" is no "bate".
+    lemma = np.where(pos == Pos.PROPN, of_name[tokens.form], of_found[tokens.form])
     return Tags(np.zeros(len(tokens.opens_block), bool), *compact(lemmas, lemma), pos)
 
 

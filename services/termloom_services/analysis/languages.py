@@ -17,7 +17,7 @@ _SAME_AS = {"no": "nb", "wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "pcm
 
 _SAMPLED_TEXTS = 200
 _PASSAGE = 300  # Characters.
-_SURE = 0.9
+_SURE, _PLAUSIBLE = 0.9, 0.05
 
 
 def language_code(given: str) -> str:
@@ -50,6 +50,17 @@ def document_languages(texts: Sequence[str], usual: str | None = None) -> list[s
     usual = usual or detect_language(texts)
     guesses = map(_classify, texts)
     return [code if sure >= _SURE and code != UNDETERMINED else usual for code, sure in guesses]
+
+
+def likeliest_of(languages: Sequence[str], text: str) -> str:
+    """For a text that closely related languages compete for. If it stays unclear, the first of them."""
+    shares = dict.fromkeys(languages, 0.0)
+    for label, share in _identifier().rank(text[: 3 * _PASSAGE]):
+        if (language := _SAME_AS.get(label, label)) in shares:
+            shares[language] += share
+    best = max(shares, key=shares.__getitem__)
+    is_clear = shares[best] >= max(_SURE * sum(shares.values()), _PLAUSIBLE) and any(map(str.isalpha, text))
+    return best if is_clear else languages[0]
 
 
 def _joined_if_short(texts: Sequence[str]) -> list[str]:

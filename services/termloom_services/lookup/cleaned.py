@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from termloom_services.annotation import Text, Tokens
 
-_WORD_PIECE = r"^(?:-|[\pL\pM\pN'’]+(?:-[\pL\pM\pN'’]+)*-?)$"
+_WORD_PIECE = r"^(?:-|-?[\pL\pM\pN'’]+(?:-[\pL\pM\pN'’]+)*-?)$"
+_DOTLESS_I = ("tr", "az")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 _ENCLOSING = r"^[\p{Ps}\p{Pi}\p{Pf}\"'*_¿¡]+|[\p{Pe}\p{Pi}\p{Pf}\"'*_.,:;?!…-]+$"
 # Vowel signs and joiners belong to the letters.
@@ -28,6 +29,8 @@ class CleanedTokens:
 def cleaned_tokens(text: Text, stop_words: Iterable[str] = ()) -> CleanedTokens:
     tokens = text.tokens
     first, spelling, spellings = _words_between_spaces(tokens)
+    if text.language in _DOTLESS_I:
+        spellings = pc.replace_substring(spellings, "I", "ı")
     cleaned = pc.utf8_lower(pc.replace_substring_regex(spellings, _ENCLOSING, ""))
     stopped = pa.array([unicodedata.normalize("NFC", word) for word in stop_words], pa.large_string())
     wanted = pc.and_not(pc.match_substring_regex(cleaned, _KEPT), pc.is_in(cleaned, pc.utf8_lower(stopped)))

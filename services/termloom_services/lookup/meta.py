@@ -20,12 +20,18 @@ Test = Callable[[Any], bool]
 
 _COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 _ISO_DATE = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:[T ]\d.*)?)?)?$")
-_DATE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{1,4}\b|(?:\d\d?\.? \w{3,9}\.?|\w{3,9}\.? \d\d?,) \d{4}\b")
+_DATE = re.compile(
+    r"\d{1,4}([./-])\d\d?\1\d{1,4}\b|(?:\w{3,9}, )?(?:\d\d?[. -]+\w{3,9}\.?|\w{3,9}\.? \d\d?,)[ -]\d{4}\b"
+)
 _ROWS_AT_ONCE = 2**16
 
 
 def matching_sentences(text: Text, where: Json) -> np.ndarray:
     return np.repeat(matching_documents(text.documents, where), np.diff(text.tokens.document_starts))
+
+
+def matching_rows(documents: pa.Table, rows: np.ndarray, where: Json) -> np.ndarray:
+    return rows[matching_documents(documents.select(["meta"]).take(rows), where)] if where else rows
 
 
 def matching_documents(documents: pa.Table, where: Json) -> np.ndarray:

@@ -48,7 +48,7 @@ class Joins:
 
 
 def fold(phrase: str) -> str:
-    return unicodedata.normalize("NFKC", phrase.replace("’", "'")).casefold()
+    return unicodedata.normalize("NFKC", phrase.replace("’", "'")).replace("İ", "i").casefold()
 
 
 def _split_all(phrases: Sequence[str]) -> tuple[list[str], np.ndarray]:

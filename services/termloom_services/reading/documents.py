@@ -32,9 +32,18 @@ __all__ = [
 # After one of these, nothing more of the upload is read.
 FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
 # A file that is skipped for another reason than these may well hold documents.
-HOLLOW_CODES = ("empty_file", "no_rows", "no_text", "system_file", "not_a_file", "copyrighted", "duplicate")
+HOLLOW_CODES = (
+    "empty_file",
+    "no_rows",
+    "no_text",
+    "system_file",
+    "not_a_file",
+    "copyrighted",
+    "duplicate",
+    "other_text",
+)
 # These tell of text that was kept.
-WARNING_CODES = ("duplicate_id", "guessed_encoding", "undecodable_characters", "mended_xml")
+WARNING_CODES = ("duplicate_id", "guessed_encoding", "undecodable_characters", "mended_xml", "shaped_script")
 
 _MEMBER_COST = 4096  # So that millions of empty members meet the limit too.
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENOENT)

@@ -15,8 +15,8 @@ READERS = {
     "europarl": "europarl:read_europarl",
     "markdown": "markup:read_markdown",
     "html": "markup:read_html",
-    "pdf": "office:read_pdf",
-    "docx": "office:read_docx",
+    "pdf": "pdf:read_pdf",
+    "docx": "docx:read_docx",
     "json": "jsonrows:read_json",
     "jsonl": "jsonrows:read_json_lines",
     "csv": "tablerows:read_delimited",
@@ -35,7 +35,22 @@ _SUFFIXES = {
     ".ndjson": "jsonl",
     ".tab": "tsv",
 }
-_NOT_PROSE = {".css", ".js", ".svg", ".rtf", ".doc", ".xls", ".ppt", ".ps", ".7z", ".rar", ".eml", ".mbox"}
+_NOT_PROSE = {
+    ".css",
+    ".js",
+    ".svg",
+    ".rtf",
+    ".doc",
+    ".xls",
+    ".ppt",
+    ".ps",
+    ".7z",
+    ".rar",
+    ".eml",
+    ".mbox",
+    ".mht",
+    ".mhtml",
+}
 _PROLOG = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE\s+(?!html)[^\[>]*+(?:\[.*?\]\s*)?>\s*+)*+"
 _OPENINGS = {
     "mediawiki": re.compile(_PROLOG + r"<mediawiki\b", re.S),

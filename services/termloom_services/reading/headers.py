@@ -13,6 +13,7 @@ NumberedRow = tuple[int, list[Any]]
 
 SAMPLE_ROWS = 60
 _HEADER_WITHIN, _FULL_TITLES = 20, 4
+_NO_LABEL = re.compile(r"^\d+(?:-|$)|:$|.{4}[.!?。]$|，|[\u0e00-\u0e7f]{30}|[\u3040-\u9fff]{12}")
 
 
 class Kind(Enum):
@@ -44,9 +45,7 @@ def split_header(
 
 def is_label(cell: Any) -> bool:
     """It could be a column's name."""
-    return (
-        isinstance(cell, str) and cell.count(" ") < 4 and not re.search(r"^\d+(?:-|$)|:$|.{4}[.!?。]$", cell)
-    )
+    return isinstance(cell, str) and cell.count(" ") < 4 and not _NO_LABEL.search(cell)
 
 
 def kinds_by_column(rows: Sequence[NumberedRow]) -> list[Counter[Kind]]:
@@ -55,11 +54,24 @@ def kinds_by_column(rows: Sequence[NumberedRow]) -> list[Counter[Kind]]:
 
 
 def stands_out(cells: Sequence[Any], body: Sequence[NumberedRow]) -> bool:
-    """The row is all labels, over some column that has none: a header whose names are not known."""
-    return all(map(is_label, cells)) and any(
-        _kind(cell) is Kind.LABEL and kinds.total() > 1 and not kinds[Kind.LABEL]
-        for cell, kinds in zip(cells, kinds_by_column(body), strict=False)
+    """A header whose names are not known: it has words over a column of numbers, codes or dates."""
+    kinds = [_kind(cell) for cell in cells]
+    return (
+        Kind.NUMBER not in kinds
+        and not recurs(cells, body)
+        and any(
+            kind is not Kind.CODE and cell != "" and column and column.keys() <= {Kind.NUMBER, Kind.CODE}
+            for cell, kind, column in zip(cells, kinds, kinds_by_column(body), strict=False)
+        )
     )
+
+
+def recurs(cells: Sequence[Any], body: Sequence[NumberedRow]) -> set[int]:
+    """The columns in which other rows have the same cell. Pasted exports repeat their whole header."""
+    others = (other for _, other in body[:SAMPLE_ROWS] if other != cells)
+    return {
+        at for other in others for at, (a, b) in enumerate(zip(cells, other, strict=False)) if a == b != ""
+    }
 
 
 def _is_header(
@@ -67,14 +79,12 @@ def _is_header(
 ) -> bool:
     """Data may hold "Text" or "ID" too. `above` are the full rows that would have to be titles."""
     number, cells = row
+    repeated = recurs(cells, body)
     known = [
-        column
-        for column, cell in enumerate(cells)
-        if isinstance(cell, str)
-        and is_known(cell)
-        and not any(other[column : column + 1] == [cell] and other != cells for _, other in body)
+        at for at, cell in enumerate(cells) if isinstance(cell, str) and is_known(cell) and at not in repeated
     ]
-    if not known or (known[0] > 0 and _kind(cells[0]) is Kind.NUMBER) or str(cells[0]).endswith(":"):
+    is_remark = str(cells[0]).endswith(":") and not str(cells[-1]).endswith(":")  # "Exported:", "text"
+    if not known or is_remark or (known[0] > 0 and _kind(cells[0]) is Kind.NUMBER):
         return False
     usual = [kinds.most_common(1)[0][0] if kinds else Kind.LABEL for kinds in kinds_by_column(body)]
     if len(known) > 1 or usual[known[0] : known[0] + 1] not in ([], [Kind.LABEL]):

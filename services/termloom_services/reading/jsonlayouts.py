@@ -10,6 +10,8 @@ from termloom_services.reading.records import ID_NAMES, TEXT_NAMES, plain_name, 
 
 Keys = tuple[str | None, ...]  # A place in a JSON value; None stands for every item of a list.
 
+_NAMED = 10  # A field with a text's name outweighs others that are up to so many times as long.
+
 
 class Layout:
     """Each top-level value is a record, or a table stored by columns as pandas does."""
@@ -48,7 +50,9 @@ class _Lists(Layout):
         if self.field is None:
             is_alike = isinstance(item, str) and running_text(item) > 0
         else:
-            is_alike = isinstance(item, dict) and self.field in item
+            is_alike = (
+                isinstance(item, dict) and self.field in item and bool(keys or running_text(item[self.field]))
+            )
         if is_alike or keys == self.main:
             yield item
 
@@ -62,14 +66,21 @@ def find_layout(sizes: Counter[Keys], text_field: str | None) -> Layout:
     texts = [keys for keys, size in sizes.items() if 20 * size > sizes.total() and keys[1:] in ((), (None,))]
     if any(plain_name(keys[0] or "") in (*names, *ID_NAMES * len(keys[1:])) for keys in texts if keys):
         return Layout()
+    has_id = any(len(keys) == 1 and plain_name(keys[0] or "") in ID_NAMES for keys in sizes)
+    if has_id and max(sizes, key=sizes.__getitem__)[1:] == (None,):  # One text, as a list of paragraphs.
+        return Layout()
     inner = {keys[1:] for keys in sizes if len(keys) > 1}
     if inner and all(len(keys) == 1 and (keys[0] or "").isdigit() for keys in inner):
         return Layout()
     lists: Counter[Keys] = Counter()
-    for keys, size in sizes.items():
+    weights = {
+        keys: size * _NAMED if keys and plain_name(keys[-1] or "") in names and None in keys else size
+        for keys, size in sizes.items()
+    }
+    for keys, size in weights.items():
         lists[keys[: keys.index(None) + 1] if None in keys else ()] += size
     if main := max(lists, key=lists.__getitem__, default=()):
-        longest = max((keys for keys in sizes if keys[: len(main)] == main), key=sizes.__getitem__)
+        longest = max((keys for keys in sizes if keys[: len(main)] == main), key=weights.__getitem__)
         return _Lists(main, next(iter(longest[len(main) :]), None))
     objects = {keys[0] for keys in sizes if len(keys) > 1}
     numbered = all(key and any(map(str.isdigit, key)) for key in outer)

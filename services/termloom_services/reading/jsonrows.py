@@ -20,7 +20,7 @@ Event = tuple[str, Any]
 
 _DECORATION = re.compile(r"\s*(?:$|//|#|```|[\[\]]\s*$)")
 _SPREAD_OUT = re.compile(r'\s*(?:\[\s*[{"]|\{\s*\n)')
-_NOTABLE_CHARACTERS = 200
+_NOTABLE_CHARACTERS = 100
 _OPENS, _CLOSES = ("start_map", "start_array"), ("end_map", "end_array")
 
 
@@ -125,8 +125,10 @@ def _values(source: Source) -> Iterator[Row]:
         )
     for keys, size in left_out.items():
         if size > _NOTABLE_CHARACTERS:
-            detail = "Its items lack the field that the other records have their text in. Send them apart."
-            yield source.skip("other_list", detail, f"list {'.'.join(filter(None, keys))!r}")
+            detail = "Its text is in other fields than that of the file's records. Send it apart."
+            yield source.skip(
+                "other_text", detail, f"part {'.'.join(filter(None, keys)) or 'around the lists'!r}"
+            )
 
 
 def _text_sizes(source: Source, opening: str) -> Counter[Keys]:
@@ -148,7 +150,9 @@ def _text_sizes(source: Source, opening: str) -> Counter[Keys]:
 
 
 def _items(events: Iterator[Event], layout: Layout) -> Iterator[tuple[Keys, Any]]:
+    """Last comes what lies around them, as one object."""
     keys: list[str | None] = []
+    wrapper: dict[str, Any] = {}
     for event in events:
         if event[0] == "map_key":
             keys[-1] = event[1]
@@ -158,6 +162,10 @@ def _items(events: Iterator[Event], layout: Layout) -> Iterator[tuple[Keys, Any]
             yield tuple(keys), _value(event, events)
         elif event[0] in _OPENS:
             keys.append(None)
+        else:
+            wrapper[".".join(filter(None, keys))] = _value(event, events)
+    if wrapper:
+        yield (), wrapper
 
 
 def _value(event: Event, events: Iterator[Event]) -> Any:

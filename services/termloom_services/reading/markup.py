@@ -13,6 +13,14 @@ _LINE_BREAK = re.compile(r"<br\b[^<>]*>", re.I)
 _DIVISION = re.compile(r"<(/?)(?:div|ul)\b", re.I)
 _DEEPEST = 500  # Finding the main text takes time in the square of the depth.
 _WRAP = "\ufdd0"  # No character; it marks the breaks that may lie inside a sentence.
+_LEAD_CHARACTERS = 30
+_CONTENT = {
+    ":is(article, main) section[id]:not([hidden], [id*=comment]):has(> p)": "div",
+    "figure:has(table, blockquote)": "div",
+    "aside:is([class*=footnote], [role=doc-footnote], [role=note])": "div",
+    "summary": "p",
+}
+_INDENTED_PROSE = re.compile(r"(?:!!!|\?\?\?|\[\^[^\]]+\]:)")  # MkDocs' boxes, and footnotes.
 _NOT_TEXT = [
     "nav",
     "footer",
@@ -35,6 +43,8 @@ def read_html(source: Source) -> Items:
     tree = HTMLTree.parse(page)
     title = tidy(tree.title or "")
     if tree.body is not None:
+        if is_shallow:
+            _keep_content(tree)
         _deepen(tree)
         for preformatted in tree.body.query_selector_all("pre:not(:has(code))"):
             preformatted.text = (preformatted.text or "").replace("\n", _WRAP)
@@ -42,11 +52,30 @@ def read_html(source: Source) -> Items:
     yield source.document(source.name, text, {"title": title} if title else {})
 
 
+def _keep_content(tree: Any) -> None:
+    """Resiliparse judges by tags, ids and links, and so would drop these parts of an article."""
+    for banner in tree.body.query_selector_all("body > header:has(nav), body > header:has(a)"):
+        if not any(len(lead.text) > _LEAD_CHARACTERS for lead in banner.query_selector_all("p")):
+            banner.parent.remove_child(banner)
+    for selector, tag in _CONTENT.items():
+        for element in list(tree.body.query_selector_all(selector)):
+            _rename(tree, element, tag)
+    for listed in list(tree.body.query_selector_all("p + ul, p + ol")):
+        if listed.prev_element.text.rstrip().endswith(":"):
+            for link in list(listed.query_selector_all("a")):
+                _rename(tree, link, "span")
+
+
+def _rename(tree: Any, element: Any, tag: str) -> None:
+    """It loses its attributes."""
+    plain = tree.create_element(tag)
+    while (child := element.first_child) is not None:
+        plain.append_child(child)
+    element.parent.replace_child(plain, element)
+
+
 def _deepen(tree: Any) -> None:
     """Resiliparse takes any list near the top of the tree for a menu. Deeper down, it looks at the links."""
-    for banner in tree.body.query_selector_all("body > header"):
-        if banner.query_selector("nav, a") is not None:
-            banner.parent.remove_child(banner)
     for _ in range(4):
         wrapper = tree.create_element("div")
         while (child := tree.body.first_child) is not None:
@@ -72,8 +101,11 @@ def _markdown_text(markdown: str) -> str:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    pieces = []
+    pieces, opening = [], ""
     for block in parser.parse(_FRONT_MATTER.sub("", markdown)):
+        if block.type == "code_block" and _INDENTED_PROSE.match(opening):
+            pieces.append(_markdown_text(block.content))
+        opening = block.content or opening
         if block.type == "html_block":
             pieces.append(_visible_text(block.content, main_content=False))
         for inline in block.children or ():

@@ -7,22 +7,25 @@ from typing import Any
 
 import regex
 
+from termloom_services.lookup.splitting import UNSPACED
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import PART_MARK
 
 Spans = Iterator[tuple[int, int]]
 
-_EMAIL = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]++[@＠][\w-]++(?:\.[\w-]++)++")
+_NAME, _HOST = (rf"[[\w{signs}]--[{UNSPACED}ー]]" for signs in (r".%+'\-", r"\-"))
+_EMAIL = regex.compile(rf"(?<!{_NAME}){_NAME}++[@＠]{_HOST}++(?:\.{_HOST}++)++", regex.V1)
 _DASHES = str.maketrans("‐‑‒–−\xa0\u202f", "-----  ")
 _UUID = r"[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}"
 _ISO_MOMENT = r"[12]\d{3}-[01]\d-[0-3]\d(?!-?\d)(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[+-]\d\d:?\d\d)?)?"
 _PHONE = regex.compile(
-    r"(?<![0-9A-Za-z]|\d[.,])(?:"
+    r"(?<![0-9A-Za-z]|(?<!\d{6})\d[.,])(?:"
     rf"(?:{_UUID}|{_ISO_MOMENT})(*SKIP)(*FAIL)"
-    r"|(?:\(?\+|00)\d{1,3}\)?(?:[ .\-/]{0,3}\(?\d{1,4}\)?){2,8}"  # +49 (0)30 123456
-    r"|\(?0\d{1,4}\)?(?:[ .\-/]{0,3}\d{2,8}){1,5}"  # 030/123456, 01 23 45 67 89
+    r"|(?:\(?\+|00)\d{1,3}\)?(?:(?! / 0)[ .\-/]{0,3}\(?\d{1,4}\)?){2,8}"  # +49 (0)30 123456
+    r"|\(?0\d{1,4}\)?(?:(?! / 0)[ .\-/]{0,3}\d{2,8}){1,5}"  # 030/123456, 01 23 45 67 89
     r"|(?:1[ .-]?)?(?:\(\d{2,3}\) ?|\d{3}[ .-])(?:\d{3,5}[ .-]\d{4}|\d{7})"  # (415) 555-2671, 138 1234 5678
-    r"|\d{3}(?: \d\d){3}|[6-9]\d\d[ -]\d{3}[ -]\d{3}(?<!000)|[6-9]\d{4} \d{5}"  # Spain, India.
+    r"|\d{3}(?: \d\d){3}|[6-9]\d\d[ -]?\d{3}[ -]?\d{3}(?<!000)(?!\d)|[89]\d \d{3} \d\d \d\d"  # Spain.
+    r"|[6-9]\d{4}[ -]\d{5}(?<!000)|8 ?\(?\d{3}\)?[ -]?\d{3}[ -]\d\d[ -]\d\d"  # India, Russia.
     r"|\d{10,11}|[2-9]\d\d-\d{4}(?<!00)"  # Unlike the range 500-1000.
     r")(?!\d)"
 )

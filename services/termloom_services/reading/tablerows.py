@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import orjson
 
 from termloom_services.reading.blocks import blocks, blocks_in_place
-from termloom_services.reading.headers import NumberedRow, is_label, split_header
+from termloom_services.reading.headers import (
+    SAMPLE_ROWS,
+    NumberedRow,
+    is_label,
+    recurs,
+    split_header,
+    stands_out,
+)
 from termloom_services.reading.records import ID_NAMES, TEXT_NAMES, Row, plain_name, read_records
 from termloom_services.reading.source import Items, Source
 from termloom_services.reading.tabular import data_sheets, delimited_rows
@@ -48,7 +55,8 @@ def read_xlsx(source: Source) -> Items:
 
 
 def _column_test(source: Source) -> Callable[[str], bool]:
-    named = [*(source.options.text_field or "").split(","), source.options.id_field or ""]
+    text_field = source.options.text_field or ""
+    named = [text_field, *text_field.split(","), source.options.id_field or ""]
     known = set(map(plain_name, [*named, *TEXT_NAMES, *ID_NAMES])) - {""}
     return lambda cell: plain_name(cell) in known
 
@@ -57,11 +65,13 @@ def _records(source: Source, rows: Iterator[NumberedRow], unit: str) -> Iterator
     options = source.options
     named = (options.text_field or "").split(",")
     header, titles, rows = split_header(rows, _column_test(source))
-    if header is None and (first := next(rows, None)):
-        if all(map(is_label, first[1])) and (len(first[1]) > 1 or " " not in first[1][0]):
-            header = first[1]
+    if header is None and (top := list(islice(rows, SAMPLE_ROWS))):
+        cells, body = top[0][1], top[1:]
+        are_labels = all(map(is_label, cells)) and (len(cells) > 1 or " " not in cells[0])
+        if (are_labels and not recurs(cells, body)) or stands_out(cells, body):
+            header, rows = cells, chain(body, rows)
         else:
-            rows = chain([first] if titles and is_label(titles[0][1][0]) else [*titles, first], rows)
+            rows = chain(top if titles and is_label(titles[0][1][0]) else [*titles, *top], rows)
     names = _distinct(header or [])
     ids = [name for name in names if plain_name(name) in (plain_name(options.id_field or ""), *ID_NAMES)]
     blank = {name: "" for name in names if plain_name(name) in ("text", *map(plain_name, named))}

@@ -8,11 +8,12 @@ from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 from typing import IO, Any
 
-from termloom_services.reading.headers import SAMPLE_ROWS, NumberedRow, is_label, split_header
+from termloom_services.reading.headers import SAMPLE_ROWS, NumberedRow, is_label, split_header, stands_out
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\s"]|\t)"?\s*$', re.I)
+_BACKSLASHED = re.compile(r'(?:^|[,;|\t])"[^"]*\\"[^",;|\t]')  # As MySQL and PHP escape a quote.
 _SAMPLE_CHARACTERS = 2**18
 _MOST_MENDED_LINES = 200
 
@@ -31,7 +32,10 @@ def delimited_rows(lines: Iterable[str], separators: str = _SEPARATORS) -> Itera
         separator, sample = stated[1], sample[1:]
     else:
         separator = max(_NO_SEPARATOR + separators, key=lambda candidate: _fit(sample, candidate))
-    rows = _filled(_parse(chain(sample, numbered), separator))
+    everything: Iterator[tuple[int, str]] = chain(sample, numbered)
+    if any(_BACKSLASHED.search(line) for _, line in sample):
+        everything = ((number, re.sub(r'\\(["\\])', _unescaped, line)) for number, line in everything)
+    rows = _filled(_parse(everything, separator))
     return (row for row in rows if row[1] != ["```"]) if fenced else rows
 
 
@@ -47,9 +51,15 @@ def data_sheets(
         rows = _filled(enumerate((list(map(_plain_cell, row)) for row in sheet.values), 1))
         if top := list(islice(rows, SAMPLE_ROWS)):
             sheets[sheet.title] = chain(top, rows)
-            if split_header(iter(top), is_known)[0]:
+            if split_header(iter(top), is_known)[0] or (
+                len(top[0][1]) > 1 and stands_out(top[0][1], top[1:])
+            ):
                 headed[sheet.title] = sheets[sheet.title]
     return dict(headed or sheets), [title for title in sheets if headed and title not in headed]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return '""' if escape[1] == '"' else escape[1]
 
 
 def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
@@ -63,7 +73,8 @@ def _fit(sample: list[tuple[int, str]], separator: str) -> tuple[float, int]:
         return 0, 1
     width, count = Counter(width for width in widths if width > 1).most_common(1)[0]
     start = next(place for place, cells in enumerate(widths) if cells > 1)
-    if start and separator != "\t" and not all(map(is_label, rows[widths.index(width)])):
+    is_headed = all(map(is_label, rows[widths.index(width)])) and (count > 1 or widths[-1] == width)
+    if start and separator != "\t" and not is_headed:
         return 0, 1  # No header follows the title, so this is one column with commas in its values.
     share = count / min(len(rows), max(len(rows) - start, 2))
     return share - 0.05 * bool(start) + 0.01 * (separator != ","), width

@@ -64,12 +64,15 @@ def _table(
         header, body = body[0][1], body[1:]
     worded = [column for column, kinds in enumerate(kinds_by_column(body)) if set(kinds) - {Kind.NUMBER}]
     first = worded[0] if worded else 0  # Rows may be numbered.
+    if not header and len(rows) == 1 and len(rows[0][1]) > len(columns):
+        return list(columns), [(1, [cell]) for cell in rows[0][1]]
     if not header:
         return [""] * first + list(columns), titles + body
     names = list(map(_name, header))
     if columns[0] not in names:
         usual = (names.index(name) for name in TERM_COLUMNS if name in names)
-        names[next(usual, min(first, len(names) - 1))] = columns[0]
+        unknown = (at for at in worded if at < len(names) and not is_known(names[at]))
+        names[next(chain(usual, unknown), min(first, len(names) - 1))] = columns[0]
     return names, body
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from termloom_services.analysis.languages import detect_language, document_languages
+from termloom_services.analysis.languages import detect_language, document_languages, likeliest_of
 
 TEXTS = {
     "en": "The police found five kilograms of cocaine in the car and arrested the driver on Monday.",
@@ -23,6 +23,10 @@ def test_text_without_words_has_no_language():
 
 def test_an_english_header_does_not_decide_a_long_document():
     assert detect_language([TEXTS["en"] * 10 + TEXTS["de"] * 100]) == "de"
+
+
+def test_an_unclear_text_goes_to_the_likeliest_of_a_few_languages():
+    assert [likeliest_of(["en", "es"], text) for text in ("Capital de la provincia", "42")] == ["es", "en"]
 
 
 def test_only_clear_cases_count_as_another_language():

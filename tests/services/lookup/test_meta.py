@@ -35,7 +35,10 @@ def test_filters(where, rows):
     assert np.flatnonzero(matching_documents(DOCUMENTS, where)).tolist() == rows
 
 
-@pytest.mark.parametrize("day", ["15.01.2023", "12/31/2024", "2023-1-5", "5 May 2023", "May 5, 2023"])
+@pytest.mark.parametrize(
+    "day",
+    ["15.01.2023", "12/31/2024", "2023-1-5", "5 May 2023", "May 5, 2023", "03-Mar-2020", "Tue, 03 Mar 2020"],
+)
 def test_a_date_in_another_notation_is_not_compared(day):
     with pytest.raises(InvalidInput, match=day):
         matching_documents(pa.table({"meta": [json.dumps({"day": day})]}), {"day": {"lt": "2021-01-01"}})

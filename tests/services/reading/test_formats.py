@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from termloom_services.reading.formats import READERS
+from termloom_services.reading.pdf import in_reading_order
 from termloom_services.reading.wikitext import plain_text
 from tests.pdf import pdf
 
@@ -129,6 +130,37 @@ def test_a_bare_page_keeps_its_lists_and_loses_its_menu(read):
     assert read("a.htm", f"{menu}<p>Seized:</p><ul><li>Opium<li>Heroin</ul>").texts == [
         "Seized:\nOpium\nHeroin"
     ]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<article><section id='related-work'><p>Aspirin</p></section></article>",
+        "<figure class='wp-block-table'><table><tr><td>Aspirin</table></figure>",
+        "<aside class='footnote'><p>Aspirin</p></aside>",
+        "<p>We used:</p><ul><li><a href='/a'>Aspirin</a><li><a href='/b'>Opium</a></ul>",
+        "<header><h1>Aspirin</h1><p>By <a href='/'>Ann</a>. A lead with the summary of it all.</p></header>",
+        "<details><summary>Aspirin</summary>It is safe.</details>",
+    ],
+)
+def test_html_keeps_content_that_looks_like_furniture(read, part):
+    [text] = read("a.html", f"<body>{part}<p>The trial ended in May.</p></body>").texts
+    assert "Aspirin" in text.split("\n")
+
+
+def test_indented_markdown_is_prose_in_boxes_and_footnotes(read):
+    [text] = read("a.md", "!!! warning\n\n    It *hurts*.\n\nRun this.\n\n    code\n").texts
+    assert "It hurts." in text and "code" not in text
+
+
+def test_pdf_words_that_run_from_the_right_are_put_in_order():
+    assert in_reading_order("مصر رصم ال", [9, 8, 7, 6, 3, 4, 5, 2, 1, 1]) == "مصر مصر لا"
+
+
+def test_pdf_sentences_that_differ_in_a_number_are_no_running_heads(read):
+    lines = [f"Patient {number} received {number}0 mg of aspirin." for number in range(1, 5)]
+    [text] = read("a.pdf", pdf(*(["Trial", "It went well.", line] for line in lines))).texts
+    assert all(line in text for line in lines)
 
 
 def test_html_line_breaks_end_a_block_only_outside_a_sentence(read):

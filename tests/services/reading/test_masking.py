@@ -28,6 +28,10 @@ MASK = Mask(["email", "phone"], [])
         "020 7946 0958",
         "+442079460958",
         "612 345 678",
+        "612345678",
+        "91 123 45 67",
+        "98765-43210",
+        "8 (495) 123-45-67",
         "13812345678",
     ],
 )
@@ -55,6 +59,19 @@ def test_addresses_and_numbers_are_masked_in_place(private):
 )
 def test_dates_and_quantities_stay(text):
     assert MASK.text(text) == text
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("请联系", "zhang@example.com", "或者拨打", "13812345678"),
+        ("Tél. ", "06 12 34 56 78", " / ", "01 23 45 67 89"),
+        ("", "4155550134", ",", "4155550135"),
+    ],
+)
+def test_a_mask_covers_each_match_and_no_more(parts):
+    before, first, between, second = parts
+    assert MASK.text("".join(parts)) == before + "*" * len(first) + between + "*" * len(second)
 
 
 def test_ids_meta_and_own_patterns_are_masked_and_documents_stay_apart(read):

@@ -36,6 +36,10 @@ def test_the_label_is_the_term_where_there_is_no_other():
     assert request["merge"] == [{"label": "paracetamol", "terms": ["paracetamol", "Tylenol"], "code": "N02"}]
 
 
+def test_a_known_column_is_not_taken_for_the_terms():
+    assert read("code,drug\nA01,aspirin\n").as_request()["accept"] == ["aspirin"]
+
+
 def test_verdicts_and_aliases():
     request = read("term,verdict,synonyms\ncocaine,Yes,coke | snow\nsugar,no,\n").as_request()
     assert (request["accept"], request["reject"]) == (["cocaine", "coke", "snow"], ["sugar"])

@@ -119,9 +119,48 @@ def test_a_list_of_other_records_is_reported(read):
     result = read(
         "a.json", json.dumps({"posts": ROWS * 3, "replies": [{"said": text} for text in TEXTS * 3]})
     )
-    assert [report.source for report in result.reports if report.code == "other_list"] == [
-        "a.json, list 'replies'"
+    assert [report.source for report in result.reports if report.code == "other_text"] == [
+        "a.json, part 'replies'"
     ]
+
+
+def test_text_around_the_lists_is_read_or_reported(read):
+    replies = [{"body": text} for text in TEXTS * 20]
+    post = read("a.json", json.dumps({"id": "p", "body": "My truck was stolen.", "replies": replies[:60]}))
+    assert (post.ids[-1], post.texts[-1]) == ("p", "My truck was stolen.")
+    paper = read("a.json", json.dumps({"summary": " ".join(TEXTS * 2), "sections": replies}))
+    assert "other_text" in paper.codes
+    users = [{"description": " ".join(TEXTS)}] * 3
+    assert read("a.json", json.dumps({"data": ROWS, "includes": {"users": users}})).texts == TEXTS
+    assert read("a.json", json.dumps({"id": "r", "paragraphs": TEXTS})).ids == ["r"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["ham", "Ok see you"], ["spam", TEXTS[0]], ["ham", TEXTS[1]]],
+        [["正面", "服务非常好，房间也很干净"], ["负面", "房间太小了，隔音效果也非常差"]],
+        [["北京是中国的首都和文化中心"], ["上海是最大的城市和经济中心"]],
+    ],
+)
+def test_a_short_first_text_is_no_header(read, rows):
+    assert read("a.csv", delimited(rows)).texts == [row[-1] for row in rows]
+
+
+def test_a_survey_s_header_is_told_by_the_columns_below(read):
+    rows = [
+        ["Time", "If you could, what would you change?"],
+        *([f"2020-01-0{n}", t] for n, t in enumerate(TEXTS)),
+    ]
+    for options in ({}, {"text_field": rows[0][1]}):
+        result = read("a.csv", delimited(rows), **options)
+        assert (result.texts, result.documents[0].meta) == (TEXTS, {"Time": "2020-01-00"})
+    assert read("a.xlsx", workbook(first=TABLE, second=rows)).texts == TEXTS * 2
+
+
+def test_quotes_may_be_escaped_by_a_backslash(read):
+    content = delimited(TABLE, doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL)
+    assert read("a.csv", content).texts == TEXTS
 
 
 def test_parquet_may_count_in_nanoseconds(read):
@@ -263,6 +302,8 @@ def test_word_lists_as_people_save_them(filename, content):
         ("a.csv", "Drug,ATC\naspirin,N02BA01\nheroin,N07BC06", ["aspirin", "heroin"]),
         ("a.csv", "Drugs of ours\nNo;Drug\n1;aspirin\n2;heroin", ["aspirin", "heroin"]),
         ("a.csv", "1,aspirin\n2,heroin", ["aspirin", "heroin"]),
+        ("a.csv", "aspirin,heroin,opium", ["aspirin", "heroin", "opium"]),
+        ("a.csv", "Paris\nWashington, D.C.\nRome", ["Paris", "Washington, D.C.", "Rome"]),
         ("a.csv", "id,label\n1,aspirin\n2,heroin", ["aspirin", "heroin"]),
     ],
 )

@@ -8,7 +8,12 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from termloom_services import tables
-from termloom_services.analysis.languages import UNDETERMINED, detect_language, document_languages
+from termloom_services.analysis.languages import (
+    UNDETERMINED,
+    detect_language,
+    document_languages,
+    likeliest_of,
+)
 from termloom_services.lookup.documents import Documents
 from termloom_shared.documents import live_rows
 from termloom_shared.errors import Conflict
@@ -72,7 +77,13 @@ def _languages(job: RunningJob, shards: list[Shard]) -> tuple[list[np.ndarray], 
         for code in sure
         if documents[code] >= least * documents.total() or characters[code] >= least * characters.total()
     ]
-    return [np.where(np.isin(codes, kept), codes, main) for codes in found], documents
+    for done, (shard, codes) in enumerate(zip(shards, found, strict=True)):
+        job.progress("placing unclear documents")(done, len(shards))
+        unclear = [row for row, code in enumerate(codes) if code not in kept]
+        texts = _live_documents(job, shard)["text"].take(pa.array(unclear, pa.int64())).to_pylist()
+        for row, text in zip(unclear, texts, strict=True):
+            codes[row] = likeliest_of([main, *kept], text)
+    return [np.array(codes) for codes in found], documents
 
 
 def _target(session: Session, source: Corpus, language: str) -> Corpus:
@@ -82,6 +93,9 @@ def _target(session: Session, source: Corpus, language: str) -> Corpus:
         target = Corpus(
             name=name, language=language, **{field: getattr(source, field) for field in _INHERITED}
         )
+        target.analyzer = (
+            None if source.analyzer_pin else source.analyzer
+        )  # A pin may be the server's choice.
         session.add(target)
     elif target.language != language:
         raise Conflict("corpus_exists", f"Corpus {name} exists and is not in {language}. Delete it first.")

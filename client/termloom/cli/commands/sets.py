@@ -206,6 +206,7 @@ def translate(
         named_corpus(corpus).sets.translate(name, named_corpus(source).name, from_set, dictionary)
     )
     print_json(result) if as_json else _print(result["translations"], ("source", "term", "via"), False)
+    _note_terms("No translation in the corpus", result["untranslated"])
     _report_additions(result)
 
 
