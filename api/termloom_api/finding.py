@@ -11,8 +11,9 @@ from termloom_api.context import backends, reading
 from termloom_services import tables
 from termloom_services.parts import Part
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
+from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact
-from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
+from termloom_shared.records.corpora import Corpus, CorpusModel, current_model, model_label
 from termloom_shared.schemas.common import name_field
 
 T = TypeVar("T")
@@ -44,6 +45,16 @@ def find_model(session: Session, corpus: Corpus, allow_preliminary: bool = False
     raise Conflict(
         "no_model", f"Corpus {corpus.name} has no model yet. Run a build, and wait for it to finish."
     )
+
+
+def built_model(corpus: str, allow_preliminary: bool = False) -> CorpusModel:
+    with reading() as session:
+        return find_model(session, find_corpus(session, corpus), allow_preliminary)
+
+
+def labelled(page: Json, model: CorpusModel | None) -> Json:
+    with reading() as session:
+        return page | {"model": model and model_label(session, model)}
 
 
 def load_artifact(kind: type[T], artifact_id: str) -> T:

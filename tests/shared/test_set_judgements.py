@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from termloom_shared.errors import InvalidInput
 from termloom_shared.records.sets import ChangeKind, SetChange
-from termloom_shared.sets.edits import adding, judging
+from termloom_shared.sets.edits import adding, judging, listing
 from termloom_shared.sets.judgements import VERDICTS, Judgements
 
 
@@ -62,7 +62,29 @@ def test_a_term_has_one_label():
         members_after({"merge": [{"label": "a", "terms": ["c"]}, {"label": "b", "terms": ["c"]}]})
 
 
+def replayed(*steps):
+    changes = []
+    for kind, request in steps:
+        current = Judgements(changes)
+        edits = listing(current, request) if kind == "list" else adding(current, request, kind)[0]
+        changes.append(SetChange(kind=kind, edits=edits))
+    return Judgements(changes)
+
+
+def test_an_imported_term_outlasts_the_list_that_had_it():
+    steps = ("list", {"members": ["a", "b"]}), ("import", {"accept": ["b"]}), ("list", {"members": ["a"]})
+    assert replayed(*steps).terms("accept") == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "step", [("list", {"members": [], "rejected": ["b"]}), ("import", {"reject": ["b"]})]
+)
+def test_a_person_s_list_overturns_what_was_grown(step):
+    judged = replayed(("growth", {"accept": ["a", "b"]}), step)
+    assert (judged.terms("accept"), judged.terms("reject")) == (["a"], ["b"])
+
+
 def test_adding_settles_only_what_is_open():
     judged = Judgements(changes_for({"accept": ["a"], "reject": ["b"], "undecided": ["c"]}))
-    edits, overruled = adding(judged, {"accept": ["a", "b", "c", "d"]})
+    edits, overruled = adding(judged, {"accept": ["a", "b", "c", "d"]}, ChangeKind.IMPORT)
     assert (list(edits), overruled) == (["c", "d"], ["b"])

@@ -40,6 +40,18 @@ def test_a_folder_becomes_a_corpus_and_what_was_skipped_is_named(page, client, t
     assert name not in [one.name for one in client.corpora.list()]
 
 
+def test_adding_files_keeps_the_settings_of_the_last_build(page, client, name):
+    corpus = client.corpora.create(name, language="en", analyzer="plain")
+    corpus.documents.put("a", "The dealer sold cocaine.")
+    corpus.build(seed=7).wait(120)
+    page.goto(corpus.path)
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    page.evaluate(_DROP, ["more.txt", "The gang sold heroin."])
+    page.get_by_role("button", name="Add and build").click()
+    expect(page.get_by_text("model 2")).to_be_visible()
+    assert corpus.reload().fields["model"]["settings"] == {"seed": 7}
+
+
 def test_a_dropped_file_that_cannot_be_read_says_why(page, name):
     page.evaluate(_DROP, [f"{name}.txt", ""])
     page.get_by_role("button", name="Create and build").click()

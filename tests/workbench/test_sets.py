@@ -93,6 +93,26 @@ def test_terms_are_judged_on_the_map_and_among_the_members(page, drugs):
     assert download(page, "Mentions", "JSON Lines").path().read_bytes() == b"".join(drugs.export_mentions())
 
 
+def test_grown_members_are_reviewed_and_aliases_count_with_their_member(page, drugs):
+    drugs.judge(merge=[{"label": "cocaine", "terms": ["coke"]}])
+    drugs.grow(size=3).wait(60)
+    grown = drugs.reload().members[-1]
+    page.goto(f"{drugs.path}/members")
+    expect(page.get_by_text("3 members")).to_be_visible()
+    expect(page.get_by_role("row", name=grown)).to_contain_text("not reviewed")
+    page.get_by_role("button", name=f"Yes: {grown}").click()
+    expect(page.get_by_text("not reviewed")).to_be_hidden()
+    wait_until_saved(page)
+    assert [one["source"] for one in drugs.details() if one["term"] == grown] == ["judgement"]
+
+
+def test_seeds_may_be_typed_with_commas(page, corpus):
+    page.goto(f"{corpus.path}/sets")
+    page.get_by_role("combobox", name="Seeds").fill("Boston, Denver")
+    page.keyboard.press("Enter")
+    expect(page.locator(".terms-input .chip")).to_have_text(["Boston", "Denver"])
+
+
 def test_undo_leaves_other_peoples_judgements_and_the_history_undoes_any(page, drugs):
     page.goto(drugs.path)
     judge(page, "y")

@@ -3,7 +3,7 @@ from flask import Response
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import reading
 from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.finding import find_corpus, find_model, load_part
+from termloom_api.finding import built_model, find_corpus, labelled, load_part
 from termloom_api.paging import page_by_offset
 from termloom_services.annotation import Text
 from termloom_services.export.sets import export_members, export_mentions
@@ -28,11 +28,13 @@ blueprint = Blueprint("set exports", __name__)
 
 @blueprint.get("/corpora/<corpus>/sets/<name>/members")
 @blueprint.arguments(PageQuery, location="query")
-@blueprint.response(200, page_of(MemberSchema))
+@blueprint.response(200, page_of(MemberSchema, from_model=True))
 def list_members(query: Json, corpus: str, name: str) -> Json:
     """List a set's members, oldest first"""
     members, model = _members(corpus, name)
-    return page_by_offset(len(members), query, lambda part: _with_usage(members[part], model))
+    return labelled(
+        page_by_offset(len(members), query, lambda part: _with_usage(members[part], model)), model
+    )
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>/export")
@@ -46,13 +48,15 @@ def download_members(query: Json, corpus: str, name: str) -> Response:
 
 @blueprint.get("/corpora/<corpus>/sets/<name>/mentions")
 @blueprint.arguments(SetMentionQuery, location="query")
-@blueprint.response(200, page_of(SetMentionSchema))
+@blueprint.response(200, page_of(SetMentionSchema, from_model=True))
 def list_set_mentions(query: Json, corpus: str, name: str) -> Json:
     """List the mentions of a set's members, in the order of the text"""
-    text, mentions, members = _mentions(corpus, name, query["where"])
-    return page_by_offset(
+    model = built_model(corpus)
+    text, mentions, members = _mentions(corpus, name, model, query["where"])
+    page = page_by_offset(
         len(mentions), query, lambda part: describe_mentions(text, mentions.take(part), members)
     )
+    return labelled(page, model)
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>/mentions/export")
@@ -60,7 +64,8 @@ def list_set_mentions(query: Json, corpus: str, name: str) -> Json:
 @blueprint.doc(**DOWNLOAD)
 def download_set_mentions(query: Json, corpus: str, name: str) -> Response:
     """Export every mention of a set's members, with offsets"""
-    export = export_mentions(describe_mentions(*_mentions(corpus, name, query["where"])), query["format"])
+    found = _mentions(corpus, name, built_model(corpus), query["where"])
+    export = export_mentions(describe_mentions(*found), query["format"])
     return download(export.chunks, f"{name}-mentions.{export.suffix}", export.media_type)
 
 
@@ -77,10 +82,10 @@ def _with_usage(members: list[Json], model: CorpusModel | None) -> list[Json]:
     return with_usage(load_part(model, TEXT), load_part(model, WORDS), members)
 
 
-def _mentions(corpus: str, name: str, where: Json) -> tuple[Text, MemberMentions, list[Json]]:
+def _mentions(
+    corpus: str, name: str, model: CorpusModel, where: Json
+) -> tuple[Text, MemberMentions, list[Json]]:
     members, _ = _members(corpus, name)
-    with reading() as session:
-        model = find_model(session, find_corpus(session, corpus))
     text = load_part(model, TEXT)
     mentions = find_members(text, load_part(model, WORDS), members)
     chosen = matching_sentences(text, where)[text.tokens.sentence_of(mentions.tokens.start)]

@@ -2,16 +2,16 @@ from flask import Response
 
 from termloom_api.access import needs
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import reading, writing
+from termloom_api.context import writing
 from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.finding import find_corpus, find_model, load_part
+from termloom_api.finding import built_model, find_corpus, find_model, labelled, load_part
 from termloom_api.jobs import submit_once
 from termloom_api.paging import page_by_offset
 from termloom_services.export.sets import export_terms
 from termloom_services.lookup.meta import meta_test
 from termloom_services.lookup.spelling import complete
 from termloom_services.lookup.term_listing import describe_terms, select_terms
-from termloom_services.lookup.terms import TERMS, TermIndex
+from termloom_services.lookup.terms import TERMS
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import Json
 from termloom_shared.schemas.common import page_of
@@ -33,17 +33,19 @@ blueprint = Blueprint("terms", __name__)
 @blueprint.response(200, page_of(CompletionSchema))
 def complete_term(query: Json, corpus: str) -> Json:
     """Complete what a user has typed to the commonest terms"""
-    return {"items": complete(_terms(corpus, allow_preliminary=True), **query), "next": None}
+    terms = load_part(built_model(corpus, allow_preliminary=True), TERMS)
+    return {"items": complete(terms, **query), "next": None}
 
 
 @blueprint.get("/corpora/<corpus>/terms")
 @blueprint.arguments(TermQuery, location="query")
-@blueprint.response(200, page_of(TermSchema))
+@blueprint.response(200, page_of(TermSchema, from_model=True))
 def list_terms(query: Json, corpus: str) -> Json:
     """List terms, commonest first"""
-    terms, paging = _terms(corpus), {name: query.pop(name) for name in ("limit", "cursor")}
+    model, paging = built_model(corpus), {name: query.pop(name) for name in ("limit", "cursor")}
+    terms = load_part(model, TERMS)
     ids = select_terms(terms, **query)
-    return page_by_offset(len(ids), paging, lambda part: describe_terms(terms, ids[part]))
+    return labelled(page_by_offset(len(ids), paging, lambda part: describe_terms(terms, ids[part])), model)
 
 
 @blueprint.get("/corpora/<corpus>/terms/export")
@@ -51,7 +53,7 @@ def list_terms(query: Json, corpus: str) -> Json:
 @blueprint.doc(**DOWNLOAD)
 def download_terms(query: Json, corpus: str) -> Response:
     """Export terms, commonest first"""
-    terms, format = _terms(corpus), query.pop("format")
+    terms, format = load_part(built_model(corpus), TERMS), query.pop("format")
     export = export_terms(describe_terms(terms, select_terms(terms, **query)), format)
     return download(export.chunks, f"{corpus}-terms.{export.suffix}", export.media_type)
 
@@ -86,9 +88,3 @@ def suggest_sets(body: Json, corpus: str) -> str:
         return submit_once(
             session, record, Order("set_suggestions", body, model_id=find_model(session, record).id)
         )
-
-
-def _terms(corpus: str, allow_preliminary: bool = False) -> TermIndex:
-    with reading() as session:
-        model = find_model(session, find_corpus(session, corpus), allow_preliminary)
-    return load_part(model, TERMS)

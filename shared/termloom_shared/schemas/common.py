@@ -71,9 +71,11 @@ class PageQuery(Schema):
 
 
 @cache
-def page_of(item: type[Schema]) -> type[Schema]:
+def page_of(item: type[Schema], from_model: bool = False) -> type[Schema]:
     members = {
         "items": fields.List(fields.Nested(item), required=True),
         "next": fields.String(allow_none=True),
     }
+    if from_model:
+        members["model"] = fields.Nested(ModelLabel, allow_none=True)
     return type(f"{item.__name__.removesuffix('Schema')}Page", (Schema,), members)

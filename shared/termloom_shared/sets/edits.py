@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
+from termloom_shared.records.sets import ChangeKind
 from termloom_shared.sets.judgements import ACCEPT, REJECT, VERDICTS, Edits, Judgements, term_key, tidy_term
 
 
@@ -36,8 +37,8 @@ def listing(current: Judgements, request: Json) -> Edits:
     return {key: wanted.get(key) for key in before | wanted if wanted.get(key) != before.get(key)}
 
 
-def adding(current: Judgements, request: Json) -> tuple[Edits, list[str]]:
-    """Like `judging`, for a list that nobody has looked through: it overturns no yes or no.
+def adding(current: Judgements, request: Json, kind: ChangeKind) -> tuple[Edits, list[str]]:
+    """Like `judging`, for a list that nobody has looked through: it overturns nobody's yes or no.
 
     Also gives the terms on which the set disagrees with the list.
     """
@@ -45,9 +46,17 @@ def adding(current: Judgements, request: Json) -> tuple[Edits, list[str]]:
     overruled = []
     for key, edit in judging(Judgements(), request).items():
         entry = current.entries.get(key, {})
-        if edit and entry.get("verdict") in (ACCEPT, REJECT) and entry["verdict"] != edit["verdict"]:
+        if edit is None:
+            continue
+        is_decided = entry.get("verdict") in (ACCEPT, REJECT) and entry["source"] != ChangeKind.GROWTH
+        # An imported term must outlast the next PUT, and the undoing of a growth.
+        is_fleeting = kind == ChangeKind.IMPORT and entry.get("source") in (
+            ChangeKind.LIST,
+            ChangeKind.GROWTH,
+        )
+        if is_decided and entry["verdict"] != edit["verdict"]:
             overruled.append(edit["term"])
-        elif edit and any(entry.get(name) != value for name, value in edit.items() if name != "term"):
+        elif is_fleeting or any(entry.get(name) != value for name, value in edit.items() if name != "term"):
             edits[key] = edit
     return edits, overruled
 

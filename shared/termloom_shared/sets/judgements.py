@@ -34,6 +34,7 @@ class Judgements:
     """A term's fields are term, verdict and source, and perhaps weight, label and code."""
 
     def __init__(self, changes: Iterable[SetChange] = ()) -> None:
+        self._guessed: dict[str, Json] = {}
         self.listed: dict[str, Json] = {}
         self._judged: dict[str, Json] = {}
         self._order: dict[str, None] = {}
@@ -43,9 +44,12 @@ class Judgements:
 
     @cached_property
     def entries(self) -> dict[str, Json]:
-        """By key, oldest first. What people judged overrides what was listed."""
-        both = ((key, self.listed.get(key, {}) | self._judged.get(key, {})) for key in self._order)
-        return {key: entry for key, entry in both if "verdict" in entry}
+        """By key, oldest first. What people judged overrides what was listed, and that what was grown."""
+        layered = (
+            (key, self._guessed.get(key, {}) | self.listed.get(key, {}) | self._judged.get(key, {}))
+            for key in self._order
+        )
+        return {key: entry for key, entry in layered if "verdict" in entry}
 
     def verdict(self, key: str) -> str | None:
         return self.entries.get(key, {}).get("verdict")
@@ -109,6 +113,7 @@ class Judgements:
                 self.listed.pop(key, None)
                 if change.kind != ChangeKind.LIST:
                     self._judged.pop(key, None)
+                    self._guessed.pop(key, None)
                 continue
             self._order[key] = None
             if "verdict" in edit:
@@ -117,5 +122,7 @@ class Judgements:
                 self._rounds[change.round][key] = edit["verdict"]
             if change.kind == ChangeKind.LIST:
                 self.listed[key] = edit
+            elif change.kind == ChangeKind.GROWTH:
+                self._guessed[key] = edit
             else:
                 self._judged[key] = self._judged.get(key, {}) | edit

@@ -76,7 +76,7 @@ def add_terms(session: Session, corpus_id: str, name: str, kind: ChangeKind, req
     """Adds what a job has found to a set, which is created if need be."""
     record = ensure_set(session, corpus_id, name)
     current = judged_terms(session, record)
-    edits, overruled = adding(current, request)
+    edits, overruled = adding(current, request, kind)
     change = record_change(session, record, kind, edits)
     added = sum(
         bool(edit and edit["verdict"] == ACCEPT != current.verdict(key)) for key, edit in edits.items()

@@ -1,6 +1,6 @@
 // Follows a corpus's uploads and builds through their stages.
 
-import { get } from "../core/api.js";
+import { get, post } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { cancel, isFinished, pause } from "../core/jobs.js";
 import { refresh } from "../core/router.js";
@@ -22,6 +22,11 @@ async function latest(corpus, kinds, signal) {
 }
 
 /** The latest `upload` and `build`, and those of them that are `running`. */
+/** With the settings of the corpus's last full model, if it has one. */
+export function startBuild(address, model) {
+  return post(`${address}/builds`, model && !model.preliminary ? model.settings : {});
+}
+
 export async function latestJobs({ corpus, signal }) {
   const [upload, build] = await Promise.all([
     latest(corpus, ["upload", "fetch"], signal),

@@ -9,6 +9,7 @@ import { button, checkbox, field, form, input, more, submitButton } from "../ui/
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/notices.js";
 import { progressBar } from "../ui/progress.js";
+import { startBuild } from "./activity.js";
 
 const COMMON_LANGUAGES = "ar de en es fr it ja ko nl pl pt ru sv tr uk zh".split(" ");
 
@@ -33,7 +34,7 @@ export function askToAdd({ files, hidden }, { corpus, taken }) {
       if (!corpus) await call("DELETE", address).catch(() => {});
       throw error;
     }
-    await post(`${address}/builds`); // It waits for the upload, so the tab may now be closed.
+    await startBuild(address, corpus?.model); // It waits for the upload, so the tab may now be closed.
     close();
     go(address);
   }

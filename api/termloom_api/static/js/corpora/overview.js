@@ -1,6 +1,5 @@
 // A corpus at a glance: its size, its build, and where to go next.
 
-import { post } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { dotted, languageName, number } from "../core/format.js";
 import { refresh } from "../core/router.js";
@@ -10,7 +9,7 @@ import { icon } from "../ui/icons.js";
 import { notice } from "../ui/notices.js";
 import { deleteButton, page } from "../ui/page.js";
 import { exportRecipe } from "../ui/recipes.js";
-import { activityPanel, latestJobs } from "./activity.js";
+import { activityPanel, latestJobs, startBuild } from "./activity.js";
 import { askToAdd } from "./adding.js";
 import { DEMO_NAME, demoCredit } from "./demo.js";
 import { dropzone } from "./dropzone.js";
@@ -82,7 +81,7 @@ function buildState(view, { build, running }) {
   const { corpus } = view;
   if (running.length) return activityPanel(view, running);
   if (corpus.up_to_date || !corpus.documents) return null;
-  const start = () => post(`${corpus.path}/builds`).then(refresh);
+  const start = () => startBuild(corpus.path, corpus.model).then(refresh);
   const again = button("Build", start, { kind: ".primary.small" });
   if (build?.state === "failed") return notice("error", `The build failed. ${build.error.detail}`, again);
   if (build?.state === "cancelled")

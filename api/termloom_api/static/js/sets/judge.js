@@ -21,9 +21,10 @@ export class SetJudge extends Judge {
     return judge;
   }
 
-  /** The terms with that verdict, oldest first. */
+  /** The terms with that verdict, oldest first. An alias is a part of its member. */
   terms(verdict) {
-    return [...this.verdicts()].filter(([, given]) => given === verdict).map(([term]) => term);
+    const aliases = new Set(verdict === "accept" ? this.fields.merged.flatMap((member) => member.terms) : []);
+    return [...this.verdicts()].filter(([term, given]) => given === verdict && !aliases.has(term)).map(([term]) => term);
   }
 
   request(term, verdict) {

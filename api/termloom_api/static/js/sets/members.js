@@ -50,6 +50,7 @@ export async function membersView(view) {
   let limit = ROWS;
   // A term that is judged anew keeps its row until the list is switched, so that nothing jumps.
   let listed = new Set();
+  const reviewed = new Set();
 
   function draw() {
     const verdicts = judge.verdicts();
@@ -69,18 +70,25 @@ export async function membersView(view) {
   }
 
   function row(term, verdict) {
-    const { aliases = [], forms = [], count, code } = details.get(term) ?? {};
-    const absent = judge.fields.unmatched.includes(term) && h("span.badge.undecided", "Not in the text");
+    const { aliases = [], forms = [], count, code, source } = details.get(term) ?? {};
+    const unreviewed = source === "growth" && verdict === "accept" && !reviewed.has(term);
+    const grown = unreviewed && h("span.badge.undecided", "Grown, not reviewed");
+    const absent = !count && judge.fields.unmatched.includes(term) && h("span.badge.undecided", "Not in the text");
     return h(
       verdict === shown ? "tr" : "tr.moved",
-      h("td", h(".row", concordanceLink(corpus, term), code && h("span.badge", code), absent)),
+      h("td", h(".row", concordanceLink(corpus, term), code && h("span.badge", code), grown, absent)),
       h("td.muted.optional", termList([...aliases, ...forms].slice(0, 6))),
       h("td.number", count == null ? "" : number(count)),
       h(
         "td.actions",
-        verdictToggles(term, term, verdict, (given) => judge.judge(term, given)),
+        verdictToggles(term, term, unreviewed ? null : verdict, (given) => review(term, given)),
       ),
     );
+  }
+
+  function review(term, verdict) {
+    reviewed.add(term);
+    judge.judge(term, verdict);
   }
 
   function showMore() {

@@ -71,10 +71,10 @@ export function termInput(corpus, { label, onPick, symbol, keep = false, route, 
     show([], -1);
   }
 
-  function pick(value) {
+  function pick(value, typed = false) {
     field.value = keep ? value : "";
     close();
-    onPick?.(value);
+    onPick?.(value, typed);
   }
 
   function onKey(event) {
@@ -82,7 +82,7 @@ export function termInput(corpus, { label, onPick, symbol, keep = false, route, 
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const places = options.length + 1;
     if (step && options.length) show(options, ((active + 1 + step + places) % places) - 1);
-    else if (event.key === "Enter" && field.value.trim()) pick(options[active]?.term ?? field.value.trim());
+    else if (event.key === "Enter" && field.value.trim()) pick(options[active]?.term ?? field.value.trim(), active < 0);
     else if (event.key === "Escape" && options.length) close();
     else return;
     event.preventDefault();
@@ -101,7 +101,10 @@ export function termsInput(corpus, { onChange, ...properties }) {
   let terms = [];
   const chips = h("ul.chips");
   const add = (...values) => set([...terms, ...values]);
-  const entry = termInput(corpus, { ...properties, onPick: add, onpaste: pasteLines });
+  // A term that holds a comma, such as "Washington, D.C.", can be picked from the completions.
+  const parted = (text) => text.split(/[,;]\s|[，、；]/);
+  const onPick = (value, typed) => add(...(typed ? parted(value) : [value]));
+  const entry = termInput(corpus, { ...properties, onPick, onpaste: pasteLines });
   const distinct = (values) => [...new Set(values.map((value) => value.trim()).filter(Boolean))];
 
   function set(values) {
@@ -125,6 +128,6 @@ export function termsInput(corpus, { onChange, ...properties }) {
     add(...lines);
   }
 
-  const values = () => distinct([...terms, entry.field.value]);
+  const values = () => distinct([...terms, ...parted(entry.field.value)]);
   return { set, values, field: entry.field, element: h(".terms-input", chips, entry.element) };
 }
