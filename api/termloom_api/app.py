@@ -12,7 +12,7 @@ from flask.json.provider import JSONProvider
 
 from termloom_api import routes, workbench
 from termloom_api.access import authenticate
-from termloom_api.blueprint import refuse_nul_in_url
+from termloom_api.blueprint import refuse_nul_in_url, refuse_unknown_parameters
 from termloom_api.context import Context
 from termloom_api.monitoring import identify_request, record_request
 from termloom_api.problems import ProblemApi
@@ -53,7 +53,7 @@ def create_app(backends: Backends | None = None) -> Flask:
     app.json = _Orjson(app)
     app.config.update(_SPECIFICATION, MAX_CONTENT_LENGTH=backends.settings.max_json_bytes)
     app.extensions["termloom"] = Context(backends)
-    for step in (identify_request, authenticate, refuse_nul_in_url):
+    for step in (identify_request, authenticate, refuse_nul_in_url, refuse_unknown_parameters):
         app.before_request(step)
     app.after_request(_add_headers)
     app.after_request(record_request)

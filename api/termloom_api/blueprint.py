@@ -1,17 +1,18 @@
 """The blueprint that routes are declared on: strict arguments, and answers that are jobs."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, ClassVar
 
 import flask_smorest
-from flask import Request, request
+from flask import Request, current_app, request
 from marshmallow import EXCLUDE, RAISE, missing
 from webargs.flaskparser import FlaskParser
 
 from termloom_api.bodies import nul_error, parse_body
 from termloom_api.context import backends
 from termloom_api.jobs import await_job
+from termloom_shared.errors import InvalidInput
 from termloom_shared.schemas.jobs import JobSchema, WaitQuery
 
 View = Callable[..., Any]
@@ -20,6 +21,25 @@ View = Callable[..., Any]
 def refuse_nul_in_url() -> None:
     if "\0" in request.path or b"%00" in request.query_string:
         raise nul_error()
+
+
+def refuse_unknown_parameters() -> None:
+    """A misspelt mask or filter must not be passed over. A view's schemas each see only their own fields."""
+    known = _parameters_of(current_app.view_functions.get(request.endpoint or "")) if request.args else None
+    if known is not None and (unknown := sorted(request.args.keys() - known - {"wait"})):
+        advice = f"It takes: {', '.join(sorted(known))}." if known else "It takes none."
+        raise InvalidInput(
+            "invalid_request", f"This call has no query parameter {unknown[0][:100]!r}. {advice}"
+        )
+
+
+@cache
+def _parameters_of(view: View | None) -> set[str] | None:
+    """None for what is not part of the API."""
+    if not hasattr(view, "_apidoc"):
+        return None
+    arguments = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", ())
+    return {name for one in arguments if one["in"] == "query" for name in one["schema"].fields}
 
 
 class _Parser(FlaskParser):

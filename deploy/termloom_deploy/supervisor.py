@@ -63,7 +63,8 @@ def tell(event: str, text: str) -> None:
 
 def supervise(folder: DataFolder, host: str, port: int, on_demand: bool) -> None:
     with (
-        folder.server_lock(1),
+        # A server that has withdrawn its address is draining, and gone soon.
+        folder.server_lock(1 if folder.url_file.exists() else _DRAIN_SECONDS + 3),
         _listen(host, port) as listener,
         tempfile.TemporaryDirectory(prefix="termloom-") as private,
     ):

@@ -44,6 +44,24 @@ def test_an_invalid_body_names_the_field(http, body, field):
     assert problem(http.post("/corpora", json=body), 422)["detail"].startswith(f"{field}: ")
 
 
+def test_an_unknown_query_parameter_is_refused(http, reports):
+    answer = http.post(f"{reports.path}/documents?filename=a.txt&masks=email", content="Ask ann@example.org.")
+    assert (
+        answer.status_code == 422 and "'masks'" in answer.json()["detail"] and "mask_patterns" in answer.text
+    )
+    assert (
+        http.get(f"{reports.path}/terms?limit=1").json()["model"]["number"]
+        == reports.fields["model"]["number"]
+    )
+
+
+def test_a_build_names_the_uploads_that_failed_since_the_last_one(http, client, name):
+    corpus = client.corpora.create(name, language="en", analyzer="plain")
+    corpus.documents.put("a", "The dealer sold cocaine.")
+    failed = http.post(f"{corpus.path}/documents?filename=a.jsonl", content="{oops").json()["id"]
+    assert [failed in repr(corpus.build().wait(120)["notes"]) for _ in range(2)] == [True, False]
+
+
 def test_a_body_is_read_whatever_its_content_type(http, name):
     assert http.post("/corpora", content=f'{{"name": "{name}"}}').json()["name"] == name
 

@@ -2,10 +2,13 @@
 
 from collections import Counter
 
+from sqlalchemy import func, select
+
 from termloom_services.analysis.budget import choose_sentences, default_budget
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model
+from termloom_shared.records.jobs import Job, JobState
 from termloom_worker.analyzers import corpus_pin, pin_analyzer
 from termloom_worker.annotating import annotated_sentences, annotation_orders
 from termloom_worker.running import RunningJob
@@ -33,7 +36,9 @@ def _preprocess(job: RunningJob) -> Json:
     language, shortcoming = corpus_pin(job.corpus).language, (job.corpus.analyzer_pin or {}).get("note")
     languages = sum((Counter(shard.record.languages) for shard in shards), Counter[str]())
     return {
-        "notes": list(filter(None, [*notes, shortcoming, _other_languages(languages, language)])),
+        "notes": list(
+            filter(None, [*_failed_uploads(job), *notes, shortcoming, _other_languages(languages, language)])
+        ),
         "language": job.corpus.language,
         "languages": dict(languages.most_common()),
         "analyzer": job.corpus.analyzer_pin,
@@ -41,6 +46,21 @@ def _preprocess(job: RunningJob) -> Json:
         "new_shards": sum(result["tokenized"] for result in tokenized),
         "newly_annotated_sentences": sum(result.get("sentences", 0) for result in annotated),
     }
+
+
+def _failed_uploads(job: RunningJob) -> list[str]:
+    """A script that waits only for its build would not learn of them otherwise."""
+    earlier = Job.corpus_id == job.corpus_id, Job.number < job.record.number, Job.parent_id.is_(None)
+    last_build = select(func.coalesce(func.max(Job.number), 0)).where(*earlier, Job.kind == job.record.kind)
+    since = select(Job).where(*earlier, Job.number > last_build.correlate(None).scalar_subquery())
+    with job.read() as session:
+        failed = session.scalars(
+            since.where(Job.kind.in_(("upload", "fetch")), Job.state == JobState.FAILED).limit(10)
+        )
+        return [
+            f"The upload {one.id} failed with {(one.error or {})['code']}, and added nothing."
+            for one in failed
+        ]
 
 
 def _other_languages(languages: Counter[str], own: str) -> str | None:
