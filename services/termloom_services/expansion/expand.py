@@ -1,11 +1,12 @@
 """One round of expansion: look the judged terms up, rank the rest, and show the best with their evidence."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 
 import numpy as np
 
-from termloom_services.annotation import Text
+from termloom_services.annotation import Pos, Text
 from termloom_services.expansion.methods import method_named
 from termloom_services.expansion.query import Judged, Query, Ranking, Round
 from termloom_services.lookup.examples import examples
@@ -87,6 +88,10 @@ def _judged(
     missing = np.flatnonzero((ids < 0) & (keys[new] != 0))
     found = find(text, words, [phrases[number] for number in missing], inside_tokens=True)
     found = found.take(~text.repeated[text.tokens.sentence_of(found.start)])
+    # "The Soviet Union" is the term "Soviet Union".
+    articled = missing[np.unique(found.phrase[text.tags.pos[found.start] == Pos.DET])]
+    ids[articled] = terms.ids(words, [phrases[number].strip().partition(" ")[2] for number in articled])
+    found = found.take(ids[missing[found.phrase]] < 0)
     known = ids >= 0
     known[missing[found.phrase]] = True
     kept = [phrase for phrase, present in zip(phrases, known, strict=True) if present]
@@ -97,9 +102,17 @@ def _judged(
 
 def _corrections(asked: Round) -> list[Json]:
     return [
-        {"term": seed, "nearest": nearest(asked.terms, seed) if number < _MOST_CORRECTED else []}
+        {"term": seed, "nearest": _meant(asked, seed) if number < _MOST_CORRECTED else []}
         for number, seed in enumerate(asked.unknown)
     ]
+
+
+def _meant(asked: Round, seed: str) -> list[str]:
+    """Several terms may have been typed as one."""
+    parts = [part.strip() for part in re.split("[,;，、]", seed)]
+    if len(parts) > 1 and (asked.terms.ids(asked.words, parts) >= 0).all():
+        return parts
+    return nearest(asked.terms, seed)
 
 
 def _no_seed(unknown: list[Json]) -> InvalidInput:

@@ -42,6 +42,10 @@ def _list_numbers(text: Text, members: Matches) -> tuple[np.ndarray, np.ndarray]
     opens = np.ones(len(members), bool)
     opens[1:] = (separators[start] == separators[end]) | (others[start] > others[end])
     opens[1:] |= np.diff(tokens.sentence_of(members.start)) > 0
+    number = np.cumsum(opens)
+    # Two terms with only a comma between them are seldom a list: "the president, James Monroe".
+    joiners = running_total(separator & ~aside & ~spelled(tokens.forms, "^[,;،]$")[tokens.form])
+    opens[1:] |= (np.bincount(number)[number[1:]] == 2) & (joiners[start] == joiners[end])
     return bracketed, np.cumsum(opens)
 
 

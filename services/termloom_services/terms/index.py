@@ -1,6 +1,6 @@
 """Builds the term index: proposes spans, keeps the likely terms, then finds all their occurrences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -17,7 +17,7 @@ from termloom_services.lookup.words import Words
 from termloom_services.terms.names import capitalised, entities, numbered, titles
 from termloom_services.terms.phrases import noun_phrases
 from termloom_services.terms.proposals import LONGEST, Evidence, Proposals
-from termloom_services.terms.roles import Roles, assign_roles
+from termloom_services.terms.roles import Roles, assign_roles, running_total
 from termloom_services.terms.spellings import spellings
 from termloom_shared.plain import Progress, no_progress
 
@@ -51,7 +51,9 @@ def index_terms(
 ) -> TermIndex:
     roles = assign_roles(text)
     progress(1, 4)
-    chosen = _select(words, list(_proposals(text, roles, quantifiers)), len(roles.word))
+    chosen = _select(
+        words, _with_closed_brackets(text, _proposals(text, roles, quantifiers)), len(roles.word)
+    )
     progress(2, 4)
     found, order = _occurrences(text, words, roles, chosen)
     progress(3, 4)
@@ -96,6 +98,15 @@ def _proposals(text: Text, roles: Roles, quantifiers: bool) -> Iterator[Proposal
             yield from numbered(text, roles, some)
     yield entities(text, roles)
     yield titles(text, roles)
+
+
+def _with_closed_brackets(text: Text, proposals: Iterable[Proposals]) -> list[Proposals]:
+    """Tokenizers leave pieces such as "Ca(2" and "DOX)-induced"."""
+    opened, closed = (
+        pc.count_substring_regex(text.tokens.forms, marks).to_numpy() for marks in (r"[(\[]", r"[)\]]")
+    )
+    depth = running_total((opened - closed).astype(np.int16)[text.tokens.form])
+    return [some.take(depth[some.start] == depth[some.end]) for some in proposals]
 
 
 def _select(words: Words, proposals: list[Proposals], tokens: int) -> _Selection:

@@ -25,6 +25,9 @@ class Proposals:
     end: np.ndarray
     belief: np.ndarray
 
+    def take(self, which: np.ndarray) -> "Proposals":
+        return Proposals(self.evidence, self.start[which], self.end[which], self.belief[which])
+
 
 def propose(
     evidence: Evidence, start: np.ndarray, end: np.ndarray, belief: np.ndarray | float = 1.0

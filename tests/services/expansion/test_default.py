@@ -9,6 +9,7 @@ from bench.folder_model import FolderModel
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.shards import tokenize
 from termloom_services.expansion.expand import expand, rank
+from termloom_services.expansion.lists import list_mates
 from termloom_services.expansion.profiles import profiles_part
 from termloom_services.expansion.query import Query
 from termloom_services.lookup.terms import TERMS
@@ -33,6 +34,20 @@ def model(tmp_path_factory):
 @pytest.mark.parametrize("members", [DRUGS, CITIES, VEHICLES])
 def test_two_seeds_find_their_class(model, members):
     assert set(rank(model, Query(members[:2], limit=len(members) - 3))) < set(members[2:])
+
+
+def test_seeds_as_people_type_them(model):
+    assert rank(model, Query(["the dealer", "the gang"])) == rank(model, Query(["dealer", "gang"]))
+    assert expand(model, Query(["LSD", "cocaine, heroin"]))["unknown"][0]["nearest"] == SEEDS
+
+
+def test_an_apposition_is_no_list(tmp_path):
+    small = FolderModel(
+        tmp_path, analysed(["The king of Spain, Philip, is old.", "We saw Italy and France."])
+    )
+    terms = small.get(TERMS)
+    listed = terms.term.filter(np.diff(list_mates(small.text, terms).indptr) > 0)
+    assert sorted(listed.to_pylist()) == ["France", "Italy"]
 
 
 def test_the_plain_analyzer_finds_the_class(tmp_path):

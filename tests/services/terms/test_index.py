@@ -26,6 +26,13 @@ def terms_of(texts, language="en", analyzer="spacy", **settings):
     return text, words, index.index_terms(text, words, **settings)
 
 
+def test_a_term_closes_its_brackets():
+    *_, terms = terms_of(
+        ["The Ca(2+) level rose. Doxorubicin (DOX)-induced damage fell. We gave 40 mg/m(2) daily."]
+    )
+    assert len(terms) and all(term.count("(") == term.count(")") for term in terms.term.to_pylist())
+
+
 def complete_terms(terms):
     return {term.lower() for term in terms.term.filter(terms.completeness >= 0.5).to_pylist()}
 
