@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import flask_smorest
 from flask import Request, current_app, request
+from flask_smorest.utils import resolve_schema_instance
 from marshmallow import EXCLUDE, RAISE, missing
 from webargs.flaskparser import FlaskParser
 
@@ -39,7 +40,8 @@ def _parameters_of(view: View | None) -> set[str] | None:
     if not hasattr(view, "_apidoc"):
         return None
     arguments = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", ())
-    return {name for one in arguments if one["in"] == "query" for name in one["schema"].fields}
+    schemas = [resolve_schema_instance(one["schema"]) for one in arguments if one["in"] == "query"]
+    return {field.data_key or name for schema in schemas for name, field in schema.load_fields.items()}
 
 
 class _Parser(FlaskParser):

@@ -37,8 +37,9 @@ class RunningJob:
         self.backends, self.settings = backends, backends.settings
         self.id, self.params, self.model_id = claimed.id, claimed.params, claimed.model_id
         self.corpus_id = claimed.corpus_id or ""
+        self.record = claimed  # Each transaction of `write` replaces it with its own.
         self.finished = False
-        self._claimed, self._notes = claimed, dict(claimed.notes)
+        self._epoch, self._root_id, self._notes = claimed.epoch, claimed.root_id, dict(claimed.notes)
         self._reported_at = time.monotonic()
 
     @cached_property
@@ -53,7 +54,7 @@ class RunningJob:
     def write(self) -> Iterator[Session]:
         """A transaction that commits only while this attempt holds the job."""
         with self.backends.database.write() as session:
-            self.record = self.backends.ledger.guard(session, self.id, self._claimed.epoch)
+            self.record = self.backends.ledger.guard(session, self.id, self._epoch)
             yield session
 
     def finish(self, session: Session, result: Json) -> Json:
@@ -103,7 +104,7 @@ class RunningJob:
         """The corpus's artifact of that recipe, which cleanup then leaves until this job has ended."""
         with self.write() as session:
             if found := find_artifact(session, self.corpus_id, recipe):
-                found.job_id = self._claimed.root_id
+                found.job_id = self._root_id
         return found
 
     def store(
@@ -123,7 +124,7 @@ class RunningJob:
         source_id: str | None = None,
     ) -> Artifact:
         """Publishes a folder from `cache.scratch()`, which then moves into the cache."""
-        owner = self._claimed.root_id
+        owner = self._root_id
         with self.write() as session:
             prefix = publishing.reserve_prefix(session, corpus_id, owner)
         files = self.backends.store.put_folder(prefix, scratch)
