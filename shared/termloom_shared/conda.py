@@ -1,6 +1,8 @@
 """Programs and data packages from conda-forge."""
 
 import asyncio
+import time
+from collections.abc import Coroutine
 from pathlib import Path
 
 from termloom_shared.downloads import download_once
@@ -18,7 +20,7 @@ def fetch_package(name: str, cache: Path, version: str | None = None) -> Path:
     return download_once(
         f"{name} from {CHANNEL}",
         package_folder(name, cache, version),
-        lambda folder: asyncio.run(_unpack_newest(spec, folder, cache)),
+        lambda folder: _run(_unpack_newest(spec, folder, cache)),
     )
 
 
@@ -31,8 +33,16 @@ def install_program(package: str, cache: Path) -> Path:
     return download_once(
         f"{package} from {CHANNEL}",
         cache / "programs" / package,
-        lambda prefix: asyncio.run(_install(package, prefix, cache)),
+        lambda prefix: _run(_install(package, prefix, cache)),
     )
+
+
+def _run(download: Coroutine[None, None, None]) -> None:
+    try:
+        asyncio.run(download)
+    finally:
+        # rattler's thread is still in Python after it has reported, and crashes if the process exits then.
+        time.sleep(0.2)
 
 
 async def _unpack_newest(spec: str, folder: Path, cache: Path) -> None:
