@@ -10,8 +10,12 @@ from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob) -> Json:
-    model, params = StoredModel(job), job.params
-    result = grow(model, query_of(job), params["size"], params["stop_at_drift"], job.progress("growing"))
+    model, params, query = StoredModel(job), job.params, query_of(job)
+    size = params["size"]
+    if "set" in params:  # Aliases are seeds, but no members of their own.
+        with job.read() as session:
+            size += len(query.seeds) - find_set(session, job.corpus_id, params["set"]).size
+    result = grow(model, query, size, params["stop_at_drift"], job.progress("growing"))
     result["model"] = model.label()
     if "set" not in params:
         return result
