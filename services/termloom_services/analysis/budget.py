@@ -83,15 +83,14 @@ def _most_telling(evidence: list[_Evidence], lengths: np.ndarray, tokens: float)
     """The sentences that add most, a token, to the sum of the logarithms of those counts."""
     chosen, starts = np.zeros(len(lengths), bool), offsets_of(lengths)[:-1]
     for round_number in range(1, _ROUNDS + 1):
-        gains = sum(
-            np.add.reduceat(kind.worth[kind.feature] / kind.seen[kind.feature], starts) for kind in evidence
-        )
+        gains = sum(np.add.reduceat((kind.worth / kind.seen).take(kind.feature), starts) for kind in evidence)
         ranked = np.argsort(-gains / lengths, kind="stable")
         ranked = ranked[~chosen[ranked]]
         room = tokens * round_number / _ROUNDS - lengths[chosen].sum()
         latest = np.zeros(len(lengths), bool)
         latest[ranked[np.cumsum(lengths[ranked]) <= room]] = True
+        added = np.flatnonzero(np.repeat(latest, lengths))
         for kind in evidence:
-            np.add.at(kind.seen, kind.feature[np.repeat(latest, lengths)], np.float32(1))
+            np.add.at(kind.seen, kind.feature[added], np.float32(1))
         chosen |= latest
     return chosen

@@ -1,20 +1,25 @@
 """Dense vectors for terms."""
 
+import math
+
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from termloom_services.annotation import Text
-from termloom_services.expansion.features import Spans, Vocabulary
+from termloom_services.expansion.features import Spans
+from termloom_services.expansion.vocabulary import WordVectors, vocabulary_of
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import spread
+from termloom_services.lookup.words import Words
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs, svd
 from termloom_services.vectors.store import unit_rows
 from termloom_services.vectors.word2vec import train
 from termloom_shared.errors import InvalidInput
-from termloom_shared.plain import Progress
+from termloom_shared.plain import Progress, no_progress
 
 _FITTED_ROWS = 16_000
+_ONE_PASS_TOKENS = 12_000_000  # Smaller corpora are read several times.
 
 
 def reduced(blocks: list[csr_array], dimensions: int, seed: int, power: float = 0.5) -> np.ndarray:
@@ -31,17 +36,27 @@ def reduced(blocks: list[csr_array], dimensions: int, seed: int, power: float = 
     return result
 
 
-def word_vectors(
-    text: Text, vocabulary: Vocabulary, settings: Word2Vec, min_count: int, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each token's row (-1: too rare), and a unit vector a row."""
+def train_word_vectors(
+    text: Text,
+    words: Words,
+    *,
+    dimensions: int,
+    seed: int,
+    epochs: int | None = None,
+    window: int = 5,
+    min_count: int = 1,
+    progress: Progress = no_progress,
+) -> WordVectors:
+    vocabulary = vocabulary_of(text, words)
+    epochs = epochs or min(math.ceil((_ONE_PASS_TOKENS / (len(text.tokens.form) + 1)) ** 0.5), 10)
+    settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
     frequent = vocabulary.count >= min_count
     if not frequent.any():
         raise InvalidInput("min_count_too_high", f"No word occurs {min_count:,} times. Lower min_count.")
-    row = np.where(frequent, np.cumsum(frequent) - 1, -1).astype(np.int32)[vocabulary.word][text.tokens.form]
-    trained = np.where(text.tokens.per_token(text.repeated), np.int32(-1), row)
+    row = np.where(frequent, np.cumsum(frequent) - 1, -1).astype(np.int32)[vocabulary.word]
+    trained = np.where(text.tokens.per_token(text.repeated), np.int32(-1), row[text.tokens.form])
     vectors = train(trained, text.tokens.sentence_starts, int(frequent.sum()), settings, progress=progress)
-    return row, unit_rows(vectors)
+    return WordVectors(row, unit_rows(vectors))
 
 
 def word_means(terms: Matches, row: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -1,20 +1,19 @@
 """What can be said about spans of text, as hashed features. Each function is one view of the spans."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep, Entity, Text
-from termloom_services.lookup.keys import mix, sequence_keys
+from termloom_services.expansion.vocabulary import Vocabulary
+from termloom_services.lookup.keys import mix, mixed, sequence_keys
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import offsets_of, spread
 
 # Steps from a span: negative ones go left from its first token, positive ones right from its last.
 WINDOWS = ((-1,), (1,), (-2, -1), (1, 2), (-1, 1), (-2,), (2,))
-LETTERS = 2  # The bit in Vocabulary.shape.
 TOPIC_STEPS = (*range(-8, 0), *range(1, 9))
 
 _BEYOND = -1  # Stands for what lies outside the sentence.
@@ -22,16 +21,6 @@ _FIRST_IDEOGRAPH = 0x2E80
 _SHAPE_MARKS = ((r"\p{Ll}+", "x"), (r"\p{Lu}{2,}", "XX"), (r"\p{Lu}x", "C"), (r"\pN+", "0"), (r"\p{Lo}", "o"))
 
 Features = Iterator[tuple[np.ndarray, np.ndarray]]  # Batches of (phrase, uint64 feature).
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """Values for each spelling of a text."""
-
-    word: np.ndarray  # int32: the commonest spelling that differs from it only in case or inflection.
-    count: np.ndarray  # int32: the tokens that have it as their `word`.
-    topical: np.ndarray  # bool: it has letters and is not among the commonest words.
-    shape: np.ndarray  # uint8: a bit for each kind of character.
 
 
 class Spans:
@@ -106,10 +95,13 @@ def own_words(spans: Spans) -> Features:
 def letters(spans: Spans) -> Features:
     characters, owner = _characters(pc.utf8_lower(spans.spellings))
     ideograph = characters >= _FIRST_IDEOGRAPH
+    keys = np.zeros(len(characters), np.uint64)
     for length in range(1, 6):
+        following = characters[length - 1 :]
+        keys = mixed(keys[: len(following)], following)
         start = np.flatnonzero(owner[: 1 - length or None] == owner[length - 1 :])
         start = start[np.where(ideograph[start] | ideograph[start + length - 1], length <= 3, length >= 3)]
-        yield owner[start], sequence_keys(characters, start, start + length)
+        yield owner[start], keys[start]
 
 
 def entity_kinds(spans: Spans) -> Features:

@@ -7,7 +7,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array, vstack
 
 from termloom_services.annotation import Text
-from termloom_services.expansion.features import Spans, Vocabulary
+from termloom_services.expansion.features import Spans
 from termloom_services.expansion.views import (
     SPARSE_VIEWS,
     WEIGHTS,
@@ -16,6 +16,7 @@ from termloom_services.expansion.views import (
     rarity,
     weighted,
 )
+from termloom_services.expansion.vocabulary import Vocabulary, WordVectors
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import positions_in, thinned
 from termloom_services.lookup.terms import TERMS
@@ -25,7 +26,8 @@ from termloom_services.vectors.store import unit_rows
 from termloom_shared.plain import Json
 
 MOST_OCCURRENCES = 300
-_TRAINING_SETTINGS = ("dimensions", "epochs", "window", "min_count", "seed", "quick")
+_DENSE_DEFAULTS = {"dimensions": 64, "seed": 1}
+_WORD2VEC_SETTINGS = ("epochs", "window", "min_count")
 _LOOKALIKES = 5
 
 
@@ -95,6 +97,12 @@ class Profiles(Rows):
 
 
 def profiles_part(settings: Json) -> Part[Profiles]:
-    chosen = {name: settings[name] for name in _TRAINING_SETTINGS if settings.get(name) is not None}
-    builder = "termloom_services.expansion.profiling:profile_terms"
-    return Part("profiles", Profiles, builder, (TEXT, WORDS, TERMS), chosen)
+    """The word vectors are a part of their own, so that they are trained while the terms are indexed."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    dense = {name: given.get(name, default) for name, default in _DENSE_DEFAULTS.items()}
+    trained = dense | {name: given[name] for name in _WORD2VEC_SETTINGS if name in given}
+    vectors = Part(
+        "word vectors", WordVectors, f"{__package__}.embedding:train_word_vectors", (TEXT, WORDS), trained
+    )
+    needs = (TEXT, WORDS, TERMS) if given.get("quick") else (TEXT, WORDS, TERMS, vectors)
+    return Part("profiles", Profiles, f"{__package__}.profiling:profile_terms", needs, dense)

@@ -1,6 +1,5 @@
 """Builds the terms' profiles."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,8 +9,8 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array, eye_array, hstack
 
 from termloom_services.annotation import Text
-from termloom_services.expansion.embedding import reduced, themes, word_means, word_vectors
-from termloom_services.expansion.features import LETTERS, Spans, Vocabulary
+from termloom_services.expansion.embedding import reduced, themes, word_means
+from termloom_services.expansion.features import Spans
 from termloom_services.expansion.lists import list_mates, long_forms
 from termloom_services.expansion.profiles import MOST_OCCURRENCES, Background, Profiles, Rows
 from termloom_services.expansion.traits import TRAITS, containment, measure_traits
@@ -25,26 +24,22 @@ from termloom_services.expansion.views import (
     rarity,
     weighted,
 )
-from termloom_services.lookup.keys import sequence_keys
+from termloom_services.expansion.vocabulary import Vocabulary, WordVectors, vocabulary_of
 from termloom_services.lookup.matching import Matches
 from termloom_services.lookup.ranges import offsets_of
-from termloom_services.lookup.strings import spelled
 from termloom_services.lookup.terms import TermIndex
 from termloom_services.lookup.words import Words
-from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs
 from termloom_services.vectors.store import unit_rows
 from termloom_services.vectors.threads import run_tasks
 from termloom_shared.plain import Progress, no_progress
 
 _SAMPLED_OCCURRENCES = 4_000_000
-_ONE_PASS_TOKENS = 12_000_000  # Smaller corpora are read several times.
 _BACKGROUND_TERMS = 500
 _BACKGROUND_NOISE = 10.0
 _LONGEST_POSTINGS = 2000
 _MOST_MATES = 64
 _FEW_OCCURRENCES = 50
-_COMMON_WORDS = 50
 _COARSE_DIMENSIONS = 10
 _SURROUNDINGS = ("neighbours", "governors", "topics")
 _THREADS = 2  # Each holds a view's counts in memory.
@@ -54,22 +49,15 @@ def profile_terms(
     text: Text,
     words: Words,
     terms: TermIndex,
+    learned: WordVectors | None = None,
     *,
-    dimensions: int = 64,
-    epochs: int | None = None,
-    window: int = 5,
-    min_count: int = 1,
-    seed: int = 1,
-    quick: bool = False,
+    dimensions: int,
+    seed: int,
     progress: Progress = no_progress,
 ) -> Profiles:
-    """`quick` samples fewer occurrences and trains no word vectors."""
-    vocabulary = _vocabulary(text, words)
-    epochs = epochs or min(math.ceil((_ONE_PASS_TOKENS / (len(text.tokens.form) + 1)) ** 0.5), 10)
-    settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
-    made = run_tasks(
-        _measurements(text, words, terms, vocabulary, settings, min_count, quick), progress, _THREADS
-    )
+    """Without word vectors the profiles are quick ones, from fewer occurrences."""
+    vocabulary = vocabulary_of(text, words)
+    made = run_tasks(_measurements(text, words, terms, vocabulary, learned, seed), progress, _THREADS)
     parts, mates, spelled_out, traits = made.pop("ties")
     features, rarities = (np.concatenate([made[name][at] for name in SPARSE_VIEWS]) for at in (1, 2))
     sparse, dense = (
@@ -82,23 +70,22 @@ def profile_terms(
     sparse["abbreviations"] = unit_rows(itself + (spelled_out + spelled_out.T).sign())
     for name in sparse:
         sparse[name].data *= WEIGHTS[name] ** 0.5
-    dense["contexts"] = unit_rows(reduced([sparse[name] for name in _SURROUNDINGS], dimensions, seed))
-    broad = dense["contexts"][:, : dimensions // 2]
-    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
-
-    views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
-    for name in dense:
-        dense[name] *= WEIGHTS[name] ** 0.5
-    rows = Rows(
-        hstack([sparse.pop(name) for name in list(sparse)], "csr"),
-        np.hstack([dense.pop(name) for name in list(dense)]),
+    joined = run_tasks(
+        {
+            "dense": partial(_joined_dense, dense, sparse, mates, dimensions, seed),
+            "sparse": partial(_joined_sparse, sparse),
+        },
+        no_progress,
+        _THREADS,
     )
+    (matrix, postings), (vectors, dense_views) = joined["sparse"], joined["dense"]
+    rows = Rows(matrix, vectors)
     return Profiles(
         sparse=rows.sparse,
         dense=rows.dense,
-        views=views,
-        dense_weight=dense_weight,
-        postings=_postings(rows.sparse),
+        views=_bounds(sparse) | dense_views,
+        dense_weight=sum(WEIGHTS[name] for name in dense_views),
+        postings=postings,
         features=features,
         rarities=rarities,
         traits=traits,
@@ -118,24 +105,21 @@ def _measurements(
     words: Words,
     terms: TermIndex,
     vocabulary: Vocabulary,
-    settings: Word2Vec,
-    min_count: int,
-    quick: bool,
-) -> dict[str, Callable[[Progress], Any]]:
+    learned: WordVectors | None,
+    seed: int,
+) -> dict[str, Callable[[], Any]]:
     """What can be worked out side by side, the longest first."""
-    spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (4 if quick else 1)), terms.term)
+    spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (1 if learned else 4)), terms.term)
     return {
-        "learned": lambda stop: {} if quick else _learned_views(spans, settings, min_count, stop),
         **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
-        "ties": lambda _: _ties(text, words, vocabulary, terms),
-        "coarse": lambda _: {
-            name: _coarse_view(view, spans, settings.seed) for name, view in COARSE_VIEWS.items()
-        },
-        "sentences": lambda _: _sentences(text, terms),
+        "ties": lambda: _ties(text, words, vocabulary, terms),
+        "coarse": lambda: {name: _coarse_view(view, spans, seed) for name, view in COARSE_VIEWS.items()},
+        "learned": lambda: _learned_views(spans, learned) if learned else {},
+        "sentences": lambda: _sentences(text, terms),
     }
 
 
-def _sparse_view(view: View, spans: Spans, _: Progress) -> tuple[csr_array, np.ndarray, np.ndarray]:
+def _sparse_view(view: View, spans: Spans) -> tuple[csr_array, np.ndarray, np.ndarray]:
     """Its rows, and each column's feature and rarity."""
     hashes, counts = count_features(view, spans)
     holders = np.diff(counts.indptr)
@@ -148,10 +132,8 @@ def _coarse_view(view: View, spans: Spans, seed: int) -> np.ndarray:
     return reduced([shares], _COARSE_DIMENSIONS, seed, power=1)
 
 
-def _learned_views(
-    spans: Spans, settings: Word2Vec, min_count: int, progress: Progress
-) -> dict[str, np.ndarray]:
-    row, vectors = word_vectors(spans.text, spans.vocabulary, settings, min_count, progress)
+def _learned_views(spans: Spans, learned: WordVectors) -> dict[str, np.ndarray]:
+    row, vectors = learned.row[spans.text.tokens.form], learned.vectors
     return {"word2vec": word_means(spans.first, row, vectors), "themes": themes(spans, row, vectors)}
 
 
@@ -161,24 +143,6 @@ def _ties(
     """Each term's parts, list mates, long forms and traits."""
     parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
     return parts, mates, long_forms(text, terms), measure_traits(text, words, vocabulary, terms, parts, mates)
-
-
-def _vocabulary(text: Text, words: Words) -> Vocabulary:
-    forms, form = text.tokens.forms, text.tokens.form
-    counts = np.bincount(form, minlength=len(forms))
-    token = np.zeros(len(forms), np.int32)
-    token[form] = np.arange(len(form), dtype=np.int32)
-    keys = sequence_keys(words.stream, words.places_of(token), words.places_of(token + 1))
-    keys[spelled(forms, r"^[\d.,]*\d$")] = 1  # All numbers are one word.
-    by_count = np.argsort(-counts, kind="stable")
-    _, first, group = np.unique(keys[by_count], return_index=True, return_inverse=True)
-    word = np.empty(len(forms), np.int32)
-    word[by_count] = by_count[first][group]
-    totals = np.bincount(word, counts, len(forms)).astype(np.int32)
-    letters = spelled(forms, r"\pL")
-    topical = letters & ~np.isin(word, np.argsort(-totals)[:_COMMON_WORDS])
-    shape = 1 + LETTERS * letters + 4 * spelled(forms, r"^\p{Lu}") + 8 * spelled(forms, r"\pN")
-    return Vocabulary(word, totals, topical, shape.astype(np.uint8))
 
 
 def _sample(terms: TermIndex, budget: int) -> Matches:
@@ -200,12 +164,28 @@ def _bounds(views: dict[str, np.ndarray] | dict[str, csr_array]) -> dict[str, li
     return {name: bounds[number : number + 2] for number, name in enumerate(views)}
 
 
-def _postings(sparse: csr_array) -> csr_array:
-    postings = sparse.T.tocsr()
+def _joined_dense(
+    dense: dict[str, np.ndarray], sparse: dict[str, csr_array], mates: csr_array, dimensions: int, seed: int
+) -> tuple[np.ndarray, dict[str, list[int]]]:
+    """The weighted views side by side, and their bounds. It empties `dense`, to free their memory."""
+    dense["contexts"] = unit_rows(reduced([sparse[name] for name in _SURROUNDINGS], dimensions, seed))
+    broad = dense["contexts"][:, : dimensions // 2]
+    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
+    bounds = _bounds(dense)
+    joined = np.empty((len(broad), sum(view.shape[1] for view in dense.values())), np.float32)
+    for name, columns in bounds.items():
+        np.multiply(dense.pop(name), WEIGHTS[name] ** 0.5, out=joined[:, slice(*columns)])
+    return joined, bounds
+
+
+def _joined_sparse(sparse: dict[str, csr_array]) -> tuple[csr_array, csr_array]:
+    """The views side by side, and their postings."""
+    joined = hstack(list(sparse.values()), "csr")
+    postings = joined.T.tocsr()
     for feature in np.flatnonzero(np.diff(postings.indptr) > _LONGEST_POSTINGS):
         postings.data[postings.indptr[feature] + _LONGEST_POSTINGS : postings.indptr[feature + 1]] = 0
     postings.eliminate_zeros()
-    return postings
+    return joined, postings
 
 
 def _background(rows: Rows, seed: int) -> Background:

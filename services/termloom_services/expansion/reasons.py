@@ -11,6 +11,7 @@ from termloom_services.expansion.profiles import Profiles
 from termloom_services.expansion.query import Round
 from termloom_services.expansion.regression import Fit, Lessons
 from termloom_services.expansion.views import columns_of
+from termloom_services.expansion.vocabulary import LETTERS
 from termloom_shared.plain import Json
 
 _MOST_REASONS = 4
@@ -88,7 +89,7 @@ class Explainer:
 
 def _context_clues(spans: Spans) -> _Clues:
     text = spans.text
-    has_letters = spans.vocabulary.shape & features.LETTERS > 0
+    has_letters = spans.vocabulary.shape & LETTERS > 0
     for window, (_, hashes) in zip(features.WINDOWS, features.neighbours(spans), strict=True):
         if -1 in window or 1 in window:
             (first, opens), (last, closes) = spans.beside(window[0]), spans.beside(window[-1])

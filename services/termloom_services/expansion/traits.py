@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text
-from termloom_services.expansion.features import Vocabulary
+from termloom_services.expansion.vocabulary import Vocabulary
 from termloom_services.lookup.keys import sequence_keys
 from termloom_services.lookup.ranges import spread
 from termloom_services.lookup.strings import spelled

@@ -1,7 +1,7 @@
 """Spreads work that releases the GIL over the cores."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from threading import Event, Lock
 from typing import Any
 
@@ -37,25 +37,12 @@ def run_steps(
     progress(count, count)
 
 
-def run_tasks(
-    tasks: Mapping[str, Callable[[Progress], Any]], progress: Progress, threads: int
-) -> dict[str, Any]:
-    """Their results by name. A long task calls the function that it is given, which may end it."""
-    names, results, abandoned = list(tasks), dict[str, Any](), Event()
-
-    def check(*_: int) -> None:
-        if abandoned.is_set():
-            raise CancelledError
-
-    def report(*_: int) -> None:
-        try:
-            progress(len(results), len(names) + 1)
-        except BaseException:
-            abandoned.set()
-            raise
+def run_tasks(tasks: Mapping[str, Callable[[], Any]], progress: Progress, threads: int) -> dict[str, Any]:
+    """Their results by name."""
+    names, results = list(tasks), dict[str, Any]()
 
     def step(number: int) -> None:
-        results[names[number]] = tasks[names[number]](check)
+        results[names[number]] = tasks[names[number]]()
 
-    run_steps(step, len(names), report, min(threads, usable_cores()))
+    run_steps(step, len(names), progress, min(threads, usable_cores()))
     return results
