@@ -1,6 +1,7 @@
 """Termloom's word2vec beside gensim's, on the same tokens, settings and threads.
 
 gensim is timed in both of its input modes and the faster counts. Its vocabulary scan is not timed.
+Figures are means over several seeds, since WordSim alone moves by 0.03 from run to run.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +63,7 @@ def run_gensim(
         alpha=settings.first_learning_rate,
         min_count=MIN_COUNT,
         workers=settings.threads,
+        seed=settings.seed,
     )
     model.build_vocab(paragraphs)
     started = clock()
@@ -68,10 +71,24 @@ def run_gensim(
     return clock() - started, model.wv
 
 
+def compare(paragraphs: list[list[str]], file: str, settings: Word2Vec, clock: Callable[[], float]) -> list:
+    """The three times, then SimLex and WordSim: ours, and the faster gensim's."""
+    ours = run_ours(paragraphs, settings, clock)
+    sources = {"corpus_iterable": paragraphs}, {"corpus_file": file}
+    theirs = [run_gensim(paragraphs, settings, clock, **source) for source in sources]
+    faster = min(theirs, key=lambda run: run[0])
+    return [seconds for seconds, _ in (ours, *theirs)] + [
+        vectors.evaluate_word_pairs(data_file(f"lexicons/{name}"))[1][0]
+        for name in ("simlex999.txt", "wordsim353.tsv")
+        for _, vectors in (ours, faster)
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=10_000_000)
     parser.add_argument("--epochs", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--threads", type=int, default=usable_cores())
     parser.add_argument("--dimensions", type=int, nargs="+", default=[128, 300])
     parser.add_argument("--architectures", nargs="+", default=["skipgram", "cbow"])
@@ -90,17 +107,11 @@ def main() -> None:
         for architecture in args.architectures:
             for dimensions in args.dimensions:
                 settings = Word2Vec(architecture, dimensions, epochs=args.epochs, threads=args.threads)
-                ours = run_ours(paragraphs, settings, clock)
-                sources = {"corpus_iterable": paragraphs}, {"corpus_file": file.name}
-                theirs = [run_gensim(paragraphs, settings, clock, **source) for source in sources]
-                faster = min(theirs, key=lambda run: run[0])
-                cells = [architecture, dimensions, *(f"{seconds:.2f}" for seconds, _ in (ours, *theirs))]
-                cells.append(f"{faster[0] / ours[0]:.1f}x")
-                for name in ("simlex999.txt", "wordsim353.tsv"):
-                    rhos = [
-                        v.evaluate_word_pairs(data_file(f"lexicons/{name}"))[1][0] for _, v in (ours, faster)
-                    ]
-                    cells.append("{:.3f} ({:.3f})".format(*rhos))
+                seeded = (replace(settings, seed=seed) for seed in range(1, args.runs + 1))
+                means = np.mean([compare(paragraphs, file.name, one, clock) for one in seeded], axis=0)
+                cells = [architecture, dimensions, *(f"{seconds:.2f}" for seconds in means[:3])]
+                cells.append(f"{means[1:3].min() / means[0]:.1f}x")
+                cells += ["{:.3f} ({:.3f})".format(*rhos) for rhos in (means[3:5], means[5:])]
                 print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
