@@ -1,12 +1,12 @@
 """Weighs a term's regression score against its other signals, and lets the judgements adjust the weights."""
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import expit
 
 from termloom_services.expansion.profiles import Profiles, Rows
 from termloom_services.expansion.regression import Fit, Lessons
 from termloom_services.expansion.traits import TRAITS
+from termloom_services.vectors.sparse import used_columns
 
 # What each adds to a term's log-odds until judgements say otherwise.
 SIGNALS = {
@@ -96,9 +96,9 @@ def one_sidedness(rows: Rows, members: Rows) -> np.ndarray:
 
 def _nearest(rows: Rows, judged: Lessons, indexed: np.ndarray) -> list[np.ndarray]:
     """For the rows, then the indexed lessons: the likeness to the nearest member and rejected term."""
-    likeness = np.vstack([rows.dense, judged.rows.dense[indexed]]) @ judged.rows.dense.T
-    likeness[len(rows.dense) + np.arange(len(indexed)), indexed] = 0
-    return [likeness.max(axis=1, initial=0, where=group) for group in (judged.member, ~judged.member)]
+    likeness = judged.rows.dense @ np.vstack([rows.dense, judged.rows.dense[indexed]]).T
+    likeness[indexed, len(rows.dense) + np.arange(len(indexed))] = 0
+    return [likeness[group].max(axis=0, initial=0) for group in (judged.member, ~judged.member)]
 
 
 def _overlaps(profiles: Profiles, ids: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
@@ -121,9 +121,7 @@ def _beside(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndar
     """How far each term's sentences are those of a member that it is not listed with."""
     if not len(members):
         return np.zeros(len(ids))
-    rows = profiles.sentences[np.concatenate([ids, members])]
-    _, column = np.unique(rows.indices, return_inverse=True)
-    rows = csr_array((rows.data, column, rows.indptr), (rows.shape[0], len(column) + 1))
+    _, rows = used_columns(profiles.sentences[np.concatenate([ids, members])])
     shared = (
         (rows[: len(ids)] @ rows[len(ids) :].T)
         .toarray()

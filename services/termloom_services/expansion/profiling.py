@@ -70,22 +70,23 @@ def profile_terms(
     sparse["abbreviations"] = unit_rows(itself + (spelled_out + spelled_out.T).sign())
     for name in sparse:
         sparse[name].data *= WEIGHTS[name] ** 0.5
-    joined = run_tasks(
-        {
-            "dense": partial(_joined_dense, dense, sparse, mates, dimensions, seed),
-            "sparse": partial(_joined_sparse, sparse),
-        },
-        no_progress,
-        _THREADS,
+    dense["contexts"] = unit_rows(reduced([sparse[name] for name in _SURROUNDINGS], dimensions, seed))
+    broad = dense["contexts"][:, : dimensions // 2]
+    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
+
+    views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
+    for name in dense:
+        dense[name] *= WEIGHTS[name] ** 0.5
+    rows = Rows(
+        hstack([sparse.pop(name) for name in list(sparse)], "csr"),
+        np.hstack([dense.pop(name) for name in list(dense)]),
     )
-    (matrix, postings), (vectors, dense_views) = joined["sparse"], joined["dense"]
-    rows = Rows(matrix, vectors)
     return Profiles(
         sparse=rows.sparse,
         dense=rows.dense,
-        views=_bounds(sparse) | dense_views,
-        dense_weight=sum(WEIGHTS[name] for name in dense_views),
-        postings=postings,
+        views=views,
+        dense_weight=dense_weight,
+        postings=_postings(rows.sparse),
         features=features,
         rarities=rarities,
         traits=traits,
@@ -108,13 +109,13 @@ def _measurements(
     learned: WordVectors | None,
     seed: int,
 ) -> dict[str, Callable[[], Any]]:
-    """What can be worked out side by side, the longest first."""
+    """What can be worked out side by side, the largest first."""
     spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (1 if learned else 4)), terms.term)
     return {
+        "learned": lambda: _learned_views(spans, learned) if learned else {},
         **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
         "ties": lambda: _ties(text, words, vocabulary, terms),
         "coarse": lambda: {name: _coarse_view(view, spans, seed) for name, view in COARSE_VIEWS.items()},
-        "learned": lambda: _learned_views(spans, learned) if learned else {},
         "sentences": lambda: _sentences(text, terms),
     }
 
@@ -164,28 +165,12 @@ def _bounds(views: dict[str, np.ndarray] | dict[str, csr_array]) -> dict[str, li
     return {name: bounds[number : number + 2] for number, name in enumerate(views)}
 
 
-def _joined_dense(
-    dense: dict[str, np.ndarray], sparse: dict[str, csr_array], mates: csr_array, dimensions: int, seed: int
-) -> tuple[np.ndarray, dict[str, list[int]]]:
-    """The weighted views side by side, and their bounds. It empties `dense`, to free their memory."""
-    dense["contexts"] = unit_rows(reduced([sparse[name] for name in _SURROUNDINGS], dimensions, seed))
-    broad = dense["contexts"][:, : dimensions // 2]
-    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
-    bounds = _bounds(dense)
-    joined = np.empty((len(broad), sum(view.shape[1] for view in dense.values())), np.float32)
-    for name, columns in bounds.items():
-        np.multiply(dense.pop(name), WEIGHTS[name] ** 0.5, out=joined[:, slice(*columns)])
-    return joined, bounds
-
-
-def _joined_sparse(sparse: dict[str, csr_array]) -> tuple[csr_array, csr_array]:
-    """The views side by side, and their postings."""
-    joined = hstack(list(sparse.values()), "csr")
-    postings = joined.T.tocsr()
+def _postings(sparse: csr_array) -> csr_array:
+    postings = sparse.T.tocsr()
     for feature in np.flatnonzero(np.diff(postings.indptr) > _LONGEST_POSTINGS):
         postings.data[postings.indptr[feature] + _LONGEST_POSTINGS : postings.indptr[feature + 1]] = 0
     postings.eliminate_zeros()
-    return joined, postings
+    return postings
 
 
 def _background(rows: Rows, seed: int) -> Background:

@@ -12,6 +12,7 @@ from termloom_services.expansion.query import Round
 from termloom_services.expansion.regression import Fit, Lessons
 from termloom_services.expansion.views import columns_of
 from termloom_services.expansion.vocabulary import LETTERS
+from termloom_services.vectors.sparse import used_columns
 from termloom_shared.plain import Json
 
 _MOST_REASONS = 4
@@ -63,13 +64,11 @@ class Explainer:
         self, view: str, hashes: np.ndarray, phrase: np.ndarray, most: int
     ) -> Iterator[tuple[int, np.ndarray]]:
         """Each phrase's most telling clues, with the members that share them."""
-        column = columns_of(hashes, self.profiles.known(view))
-        clue = np.flatnonzero(column >= 0)
-        columns, place = np.unique(column[clue] + self.profiles.views[view][0], return_inverse=True)
-        holders = self.members.rows.sparse[:, columns].tocsc()
-        worth = (
-            self.fitted.sparse[columns] * self.profiles.rarities[columns] ** 2 * (np.diff(holders.indptr) > 0)
-        )
+        columns, rows = used_columns(self.members.rows.sparse[:, slice(*self.profiles.views[view])])
+        columns, holders = columns + self.profiles.views[view][0], rows.tocsc()
+        place = columns_of(hashes, self.profiles.features[columns])
+        clue = np.flatnonzero(place >= 0)
+        place, worth = place[clue], self.fitted.sparse[columns] * self.profiles.rarities[columns] ** 2
         pairs = phrase[clue].astype(np.int64) << 32 | place
         _, sample, times = np.unique(pairs, return_index=True, return_counts=True)
         clue, place = clue[sample], place[sample]

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import inv
-from scipy.sparse import csr_array
 
 from termloom_services.expansion.profiles import Profiles, Rows
+from termloom_services.vectors.sparse import used_columns
+from termloom_services.vectors.threads import run_steps
+from termloom_shared.plain import no_progress
 
 _SCANNED_POSTINGS = 500_000
+_ROWS_A_STEP = 16_384
 
 
 @dataclass(frozen=True)
@@ -45,14 +48,24 @@ class Fit:
         sizes = profiles.postings.indptr[columns + 1] - profiles.postings.indptr[columns]
         order = np.argsort(-self.sparse[columns] / sizes.clip(1) ** 0.25)
         columns = columns[order[np.cumsum(sizes[order]) <= _SCANNED_POSTINGS]]
-        return self.sparse[columns] @ profiles.postings[columns] + profiles.dense @ self.dense + self.amends
+        return self.sparse[columns] @ profiles.postings[columns] + self._scan(profiles.dense) + self.amends
+
+    def _scan(self, dense: np.ndarray) -> np.ndarray:
+        """On several cores, since one cannot read memory fast enough."""
+        scores = np.empty(len(dense), np.float32)
+
+        def step(number: int) -> None:
+            some = slice(number * _ROWS_A_STEP, (number + 1) * _ROWS_A_STEP)
+            scores[some] = dense[some] @ self.dense
+
+        run_steps(step, -(-len(dense) // _ROWS_A_STEP), no_progress)
+        return scores
 
 
 def fit(profiles: Profiles, lessons: Lessons) -> Fit:
     """Solves in the dual. The background terms count as weak negatives; their block is inverted already."""
     sparse, dense, background = lessons.rows.sparse, lessons.rows.dense, profiles.background
-    taught, column = np.unique(sparse.indices, return_inverse=True)
-    compact = csr_array((sparse.data, column.astype(np.int32), sparse.indptr), (len(lessons), len(taught)))
+    taught, compact = used_columns(sparse)
     own = (compact @ compact.T).toarray() + dense @ dense.T
     across = (sparse @ background.postings).toarray() + dense @ background.rows.dense.T
     explained = across @ background.precision

@@ -15,6 +15,12 @@ def count_pairs(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -
     return coo_array((np.ones(len(at[0]), np.float32), at), shape=shape).tocsr()
 
 
+def used_columns(rows: csr_array) -> tuple[np.ndarray, csr_array]:
+    """The columns that hold a value, and the rows with just those. scipy's work grows with the width."""
+    used, column = np.unique(rows.indices, return_inverse=True)
+    return used, csr_array((rows.data, column.astype(np.int32), rows.indptr), (rows.shape[0], len(used)))
+
+
 def ppmi(counts: csr_array, *, smoothing: float = 0.75, shift: float = 0.0) -> csr_array:
     """Positive pointwise mutual information, less `shift`.
 
