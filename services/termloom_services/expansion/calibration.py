@@ -20,6 +20,8 @@ SIGNALS = {
     "inside a member": -1.0,
     "holds a rejected": 0.0,
     "inside a rejected": 0.0,
+    # The recogniser calls it a place, say, and the members people.
+    "other kind of name": -2.0,
 }
 _ONE_SIDED = 0.25
 _RARE = 10
@@ -61,6 +63,7 @@ class Shortlist:
                 _beside(profiles, everyone, members),
                 *_overlaps(profiles, everyone, members),
                 *_overlaps(profiles, everyone, rejected),
+                _other_kind(profiles, everyone, members),
                 _traits(profiles, everyone, members),
             ]
         )
@@ -106,6 +109,11 @@ def _overlaps(profiles: Profiles, ids: np.ndarray, others: np.ndarray) -> list[n
     return [
         np.isin(ids, related[others].indices, kind="table") for related in (profiles.wholes, profiles.parts)
     ]
+
+
+def _other_kind(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    usual = profiles.kinds[members].sum(axis=0) / max(len(members), 1)
+    return profiles.kinds[ids] @ (usual.max() - usual)
 
 
 def _traits(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:

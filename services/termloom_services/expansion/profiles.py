@@ -67,6 +67,7 @@ class Profiles(Rows):
     rarities: np.ndarray  # float32 a column of SPARSE_VIEWS.
     traits: np.ndarray  # float32: a column for each of traits.TRAITS.
     prior: np.ndarray  # float32: the traits' weighted sum.
+    kinds: np.ndarray  # float32: its share of each kind of named entity.
     mates: csr_array  # The terms that each term is listed with.
     sentences: csr_array  # Unit rows of the sentences that it stands in, unless it is common.
     long_forms: csr_array  # Those that it abbreviates, with shares that sum to 1.

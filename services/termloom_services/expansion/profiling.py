@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import inv
 from scipy.sparse import csr_array, eye_array, hstack
 
-from termloom_services.annotation import Text
+from termloom_services.annotation import Entity, Text
 from termloom_services.expansion.embedding import reduced, themes, word_means
 from termloom_services.expansion.features import Spans
 from termloom_services.expansion.lists import list_mates, long_forms
@@ -91,6 +91,7 @@ def profile_terms(
         rarities=rarities,
         traits=traits,
         prior=traits @ np.array(list(TRAITS.values()), np.float32),
+        kinds=made["kinds"],
         mates=mates,
         sentences=made["sentences"],
         long_forms=spelled_out,
@@ -116,6 +117,7 @@ def _measurements(
         **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
         "ties": lambda: _ties(text, words, vocabulary, terms),
         "coarse": lambda: {name: _coarse_view(view, spans, seed) for name, view in COARSE_VIEWS.items()},
+        "kinds": lambda: _kinds(spans),
         "sentences": lambda: _sentences(text, terms),
     }
 
@@ -151,6 +153,15 @@ def _sample(terms: TermIndex, budget: int) -> Matches:
     while np.minimum(terms.count, most).sum() > budget and most > 8:
         most = most * 7 // 8
     return terms.occurrences(np.arange(len(terms)), most)
+
+
+def _kinds(spans: Spans) -> np.ndarray:
+    """Recognisers miss a name more often than they mistake its kind, so a miss counts little."""
+    entities, shape = spans.text.entities, (len(spans.first), len(Entity))
+    seen = entities.covered[spans.sentence]
+    counts = count_pairs(spans.phrase[seen], entities.kind[spans.end[seen] - 1], shape).toarray()
+    missed, named = counts[:, :1], counts[:, 1:]
+    return named / (named.sum(axis=1, keepdims=True) + 0.25 * missed + 0.5)
 
 
 def _sentences(text: Text, terms: TermIndex) -> csr_array:

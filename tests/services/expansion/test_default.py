@@ -8,6 +8,7 @@ import pytest
 from bench.folder_model import FolderModel
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.shards import tokenize
+from termloom_services.annotation import Entity
 from termloom_services.expansion.expand import expand, rank
 from termloom_services.expansion.lists import list_mates
 from termloom_services.expansion.profiles import profiles_part
@@ -39,6 +40,12 @@ def test_two_seeds_find_their_class(model, members):
 def test_seeds_as_people_type_them(model):
     assert rank(model, Query(["the dealer", "the gang"])) == rank(model, Query(["dealer", "gang"]))
     assert expand(model, Query(["LSD", "cocaine, heroin"]))["unknown"][0]["nearest"] == SEEDS
+
+
+def test_a_profile_holds_the_kind_of_its_name(model):
+    kinds = model.get(profiles_part({})).kinds[model.get(TERMS).ids(model.get(WORDS), ["Boston", "dealer"])]
+    assert kinds[0, Entity.LOCATION - 1] > 0.8
+    assert kinds[1].sum() < 0.2
 
 
 def test_an_apposition_is_no_list(tmp_path):
