@@ -1,6 +1,6 @@
 """The default method's precision through a real server, with a gold list as the judge.
 
-`--held-out` uses the entity classes of the relation corpora, which played no part in choosing any weight.
+`--held-out` uses the entity classes of the relation corpora, which served only as a check on the weights.
 """
 
 import argparse

@@ -112,8 +112,9 @@ def _overlaps(profiles: Profiles, ids: np.ndarray, others: np.ndarray) -> list[n
 
 
 def _other_kind(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Unless the members are mostly names, the kinds that they were given are the recogniser's mistakes."""
     usual = profiles.kinds[members].sum(axis=0) / max(len(members), 1)
-    return profiles.kinds[ids] @ (usual.max() - usual)
+    return profiles.kinds[ids] @ (usual.max() - usual) * (usual.sum() > 0.5)
 
 
 def _traits(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
