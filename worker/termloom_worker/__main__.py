@@ -42,6 +42,7 @@ def main() -> None:
     os.environ[WORKER_ID] = worker.id
     if queue == BATCH:
         os.nice(_BATCH_NICENESS)  # People are waiting for rounds; builds take what is left.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # numpy then reuses what Arrow frees.
     else:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

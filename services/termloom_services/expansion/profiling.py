@@ -75,12 +75,8 @@ def profile_terms(
     dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
 
     views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
-    for name in dense:
-        dense[name] *= WEIGHTS[name] ** 0.5
-    rows = Rows(
-        hstack([sparse.pop(name) for name in list(sparse)], "csr"),
-        np.hstack([dense.pop(name) for name in list(dense)]),
-    )
+    del broad  # Each view is freed once it is joined.
+    rows = Rows(hstack([sparse.pop(name) for name in list(sparse)], "csr"), _joined(dense))
     return Profiles(
         sparse=rows.sparse,
         dense=rows.dense,
@@ -110,12 +106,12 @@ def _measurements(
     learned: WordVectors | None,
     seed: int,
 ) -> dict[str, Callable[[], Any]]:
-    """What can be worked out side by side, the largest first."""
+    """What can be worked out side by side, those that need most memory first."""
     spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (1 if learned else 4)), terms.term)
     return {
+        "ties": lambda: _ties(text, words, vocabulary, terms),
         "learned": lambda: _learned_views(spans, learned) if learned else {},
         **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
-        "ties": lambda: _ties(text, words, vocabulary, terms),
         "coarse": lambda: {name: _coarse_view(view, spans, seed) for name, view in COARSE_VIEWS.items()},
         "kinds": lambda: _kinds(spans),
         "sentences": lambda: _sentences(text, terms),
@@ -174,6 +170,14 @@ def _sentences(text: Text, terms: TermIndex) -> csr_array:
 def _bounds(views: dict[str, np.ndarray] | dict[str, csr_array]) -> dict[str, list[int]]:
     bounds = offsets_of(np.array([view.shape[1] for view in views.values()])).tolist()
     return {name: bounds[number : number + 2] for number, name in enumerate(views)}
+
+
+def _joined(dense: dict[str, np.ndarray]) -> np.ndarray:
+    """The weighted views side by side. It empties `dense`."""
+    joined = np.empty((len(dense["contexts"]), sum(view.shape[1] for view in dense.values())), np.float32)
+    for name, bounds in _bounds(dense).items():
+        np.multiply(dense.pop(name), WEIGHTS[name] ** 0.5, out=joined[:, slice(*bounds)])
+    return joined
 
 
 def _postings(sparse: csr_array) -> csr_array:

@@ -147,9 +147,7 @@ def cbow(
             coming = words[min(centre + ahead, len(words) - 1)]
             prefetch(inputs, coming)
             prefetch(outputs, coming)
-            count, following = _draw(targets, words[centre], noise, at, outputs, negatives)
-            if centre % 2:  # Two words in a row share their negatives, which are then in the cache.
-                at = following
+            count, at = _draw(targets, words[centre], noise, at, outputs, negatives)
             low, high = max(first, centre - reach[centre]), min(end, centre + reach[centre] + 1)
             mean, share = zeros_like(inputs), np.float32(1 / (high - low - 1))
             for place in range(low, high):
