@@ -1,4 +1,4 @@
-"""One real server for the whole run: gunicorn, Celery workers and Valkey on loopback.
+"""One real server for each process of the run: gunicorn, Celery workers and Valkey on loopback.
 
 With TERMLOOM_TEST_URL and TERMLOOM_TEST_KEY, the tests use that server instead.
 """
@@ -17,6 +17,11 @@ import termloom
 from termloom_deploy.data_folder import DataFolder
 from termloom_deploy.launcher import LocalServer
 from tests.sample import write_reports
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed files hold the time of packing, and the run's processes must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None
 
 
 @dataclass(frozen=True)
