@@ -18,7 +18,7 @@ class Desk:
         with self.write() as session:
             session.add_all(Corpus(id=name, workspace="w", name=name) for name in "abc")
 
-    def hire(self, slots=1, spare=0, languages=""):
+    def hire(self, slots=1, spare=0, languages="", name="worker"):
         with self.write() as session:
             fields = {
                 "slots": slots,
@@ -26,7 +26,7 @@ class Desk:
                 "languages": languages,
                 "alive_until": time.time() + 60,
             }
-            session.add(Worker(id=f"worker-{languages}", queue="batch", **fields))
+            session.add(Worker(id=name, queue="batch", **fields))
             self.ledger.dispatch(session)
 
     def submit(self, corpus="a", **order):
@@ -89,6 +89,23 @@ def test_the_spare_slot_goes_only_to_an_idle_corpus(desk):
     assert desk.sent() == [first, small]
 
 
+@pytest.fixture
+def mail(backends, monkeypatch):
+    """The address of each job's latest message."""
+    addresses = {}
+    monkeypatch.setattr(backends.broker, "send", addresses.__setitem__)
+    return addresses
+
+
+def test_a_job_goes_to_the_worker_that_is_free_and_not_to_a_spare_slot(desk, mail):
+    for name in ("one", "two"):
+        desk.hire(spare=1, name=name)
+    first, second, third = (desk.submit() for _ in range(3))
+    assert {mail[first], mail[second]} == {"worker.one", "worker.two"}
+    desk.complete(second)
+    assert mail[third] == mail[second]
+
+
 def test_jobs_of_a_lane_run_in_order(desk):
     desk.hire(slots=3)
     first, second, elsewhere = desk.submit(lane="x"), desk.submit(lane="x"), desk.submit("b", lane="x")
@@ -110,14 +127,14 @@ def test_a_duplicate_message_claims_nothing(desk):
     assert desk.claim(job, pid=2) is None
 
 
-def test_a_lost_message_is_sent_again(desk):
-    desk.hire()
+def test_an_unclaimed_message_is_sent_again_for_any_worker(desk, mail):
+    desk.hire(spare=1)
     job = desk.submit()
     with desk.write() as session:
         session.execute(update(Job).values(sent_at=0))
         resend_unclaimed(session)
         desk.ledger.dispatch(session)
-    assert desk.job(job).sent_at > 0
+    assert desk.job(job).sent_at > 0 and mail[job] == "batch"
 
 
 def test_a_worker_that_lost_its_lease_cannot_publish(desk):

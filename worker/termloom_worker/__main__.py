@@ -59,7 +59,7 @@ def main() -> None:
         [
             "--quiet",
             "worker",
-            f"--queues={worker.address}",
+            f"--queues={','.join({worker.address, worker.shared_address})}",
             f"--concurrency={worker.slots + worker.spare_slots}",
             f"--hostname={worker.id}",
             "--without-gossip",

@@ -41,9 +41,10 @@ _NEXT_IN_LINE = select(Job).where(
 
 @dataclass
 class _Pool:
-    """The workers that share one Celery queue."""
+    """The workers of one address."""
 
     address: str
+    shared_address: str
     languages: list[str]
     free: int = 0
     spare: int = 0
@@ -65,7 +66,7 @@ def assign_slots(session: Session, queue: str) -> Iterator[tuple[str, str]]:
     pools: dict[str, _Pool] = {}
     for worker in session.scalars(_WORKERS, parameters):
         languages = worker.languages.split(",") if worker.languages else []
-        pool = pools.setdefault(worker.address, _Pool(worker.address, languages))
+        pool = pools.setdefault(worker.address, _Pool(worker.address, worker.shared_address, languages))
         pool.free += worker.slots
         pool.spare += worker.spare_slots
     under_way: Counter[str | None] = Counter()
@@ -83,10 +84,12 @@ def assign_slots(session: Session, queue: str) -> Iterator[tuple[str, str]]:
         job, pool = min(
             choices, key=lambda pair: (under_way[pair[0].corpus_id], pair[0].not_before, -pair[1].free)
         )
+        # A worker that left a message unclaimed may be dead or cut off, so any may take the next.
+        address = pool.address if job.sent_at is None else pool.shared_address
         job.sent_to, job.sent_at = pool.address, now(session)
         pool.free -= 1
         under_way[job.corpus_id] += 1
-        yield job.id, pool.address
+        yield job.id, address
         if not any(pool.free + pool.spare > 0 for pool in pools.values()):
             return
         ready = session.scalars(_NEXT_IN_LINE, parameters).all()

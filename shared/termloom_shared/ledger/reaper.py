@@ -11,8 +11,10 @@ _RESEND_SECONDS = 8
 
 
 def resend_unclaimed(session: Session) -> None:
-    unclaimed = (Job.state == JobState.QUEUED, Job.sent_at < now(session) - _RESEND_SECONDS)
-    session.execute(update(Job).where(*unclaimed).values(sent_to=None, sent_at=None))
+    sent = (Job.state == JobState.QUEUED, Job.sent_to.is_not(None))
+    session.execute(
+        update(Job).where(*sent, Job.sent_at < now(session) - _RESEND_SECONDS).values(sent_to=None)
+    )
 
 
 def reap_lapsed(session: Session, ledger: Ledger) -> None:

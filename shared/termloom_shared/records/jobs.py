@@ -52,7 +52,7 @@ class Job(Record):
     queued_at: Mapped[float] = mapped_column(default=0)
     not_before: Mapped[float] = mapped_column(default=0)
     sent_to: Mapped[str | None]
-    sent_at: Mapped[float | None]
+    sent_at: Mapped[float | None]  # Without `sent_to`, it says that a message went unclaimed.
 
     epoch: Mapped[int] = mapped_column(default=0)
     crashes: Mapped[int] = mapped_column(default=0)
@@ -87,6 +87,11 @@ class Worker(Record):
     alive_until: Mapped[float]
 
     @property
-    def address(self) -> str:
+    def shared_address(self) -> str:
         """The Celery queue that it shares with the workers of the same languages."""
         return f"{self.queue}.{self.languages.replace(',', '+')}" if self.languages else self.queue
+
+    @property
+    def address(self) -> str:
+        """Its own if it has a spare slot, which would otherwise take jobs that are meant for idle workers."""
+        return f"worker.{self.id}" if self.spare_slots else self.shared_address
