@@ -17,6 +17,7 @@ from termloom_shared.revisions import await_database
 from termloom_worker.app import WORKER_ID, app
 from termloom_worker.courier import Courier
 from termloom_worker.keeper import Keeper
+from termloom_worker.memory import reuse_freed_memory
 from termloom_worker.processor import avoid_slow_sorting
 
 _BATCH_NICENESS = 5
@@ -45,6 +46,7 @@ def main() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # numpy then reuses what Arrow frees.
     else:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        reuse_freed_memory()
 
     # Celery warns about root because of pickled messages. Ours are JSON and hold only an id.
     warnings.simplefilter("ignore", SecurityWarning)

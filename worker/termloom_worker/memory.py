@@ -1,6 +1,7 @@
 """What a pool process holds between jobs."""
 
 import ctypes
+import os
 import sys
 
 import psutil
@@ -10,6 +11,12 @@ def own_memory() -> int:
     """KiB, less mapped files, which the system can take back at any time."""
     memory = psutil.Process().memory_info()
     return (memory.rss - getattr(memory, "shared", 0)) // 1024
+
+
+def reuse_freed_memory() -> None:
+    """In the processes started from here on. glibc would fetch new pages for every round's arrays."""
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 * 2**20))
+    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(64 * 2**20))
 
 
 def release_freed_memory() -> None:
