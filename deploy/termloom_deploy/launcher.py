@@ -59,6 +59,20 @@ class LocalServer:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.stop()
 
+    @contextmanager
+    def stopped_by_signals(self) -> Iterator[None]:
+        """A signal goes straight down the supervisor's pipe.
+
+        Python's handler alone can be lost: inside a finalizer, or just before a read begins.
+        """
+        assert self._process.stdin
+        os.set_blocking(self._process.stdin.fileno(), False)
+        earlier = signal.set_wakeup_fd(self._process.stdin.fileno())
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(earlier)
+
     def wait(self) -> None:
         """Returns only by raising, when the server has failed."""
         self._listen_until("never")

@@ -124,7 +124,7 @@ def _run_step(step: str, environment: dict[str, str]) -> str:
 
 
 def _watch(folder: DataFolder, children: list[Child], listener: socket.socket) -> None:
-    """Returns when the launcher has closed its pipe, or died."""
+    """Returns when the launcher has written to its pipe, closed it or died."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     ready, deadline = False, time.monotonic() + _START_SECONDS

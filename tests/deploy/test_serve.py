@@ -12,7 +12,7 @@ import pytest
 
 import termloom
 from termloom_deploy.data_folder import DataFolder
-from termloom_deploy.launcher import local_url
+from termloom_deploy.launcher import LaunchError, LocalServer, local_url
 
 TERMLOOM = [sys.executable, "-m", "termloom"]
 
@@ -56,6 +56,15 @@ def test_no_process_is_left_behind(environment, ending):
         else:
             front.send_signal(ending)
         assert survivors(family) == []
+
+
+def test_a_signal_stops_the_server_even_if_its_handler_has_no_effect(tmp_path, request):
+    earlier = signal.signal(signal.SIGUSR1, lambda *_: None)
+    request.addfinalizer(partial(signal.signal, signal.SIGUSR1, earlier))
+    with LocalServer(DataFolder.at(tmp_path), "127.0.0.1", 0, print) as server, server.stopped_by_signals():
+        signal.raise_signal(signal.SIGUSR1)
+        with pytest.raises(LaunchError, match="stopped"):
+            server.wait()
 
 
 def test_a_server_is_private_alone_in_its_folder_and_restarts_its_parts(environment, reports_file):

@@ -23,7 +23,11 @@ def command(data: Path | None, port: int, host: str) -> None:
 
     folder = DataFolder.at(data)
     try:
-        with suppress(KeyboardInterrupt, SystemExit), LocalServer(folder, host, port, note) as server:
+        with (
+            suppress(KeyboardInterrupt, SystemExit),
+            LocalServer(folder, host, port, note) as server,
+            server.stopped_by_signals(),
+        ):
             click.echo(f"Termloom is ready at {server.url} (API reference: {server.url}/v1/docs)")
             click.echo(f"Workbench: {sign_in_link(server.url, folder, sys.stdout.isatty())}")
             note(
