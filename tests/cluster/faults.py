@@ -14,11 +14,13 @@ from sqlalchemy import select
 
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import Job, JobState
+from tests.waiting import eventually
 
 WORKERS = ("batch-1", "batch-2", "interactive")
 DISKS = (*WORKERS, "api", "postgres", "s3")
 _DISK_SIZE = "4g"  # A ceiling: tmpfs takes only what it holds.
 _AIMING_SECONDS = 4
+_ORPHAN_SECONDS = 10  # A process that is still starting finds its parent gone only afterwards.
 
 
 def mount_small_disks(cluster):
@@ -49,6 +51,8 @@ class Faults:
             main, *pool = worker.processes()
             main.kill()
             time.sleep(seconds)
+            with suppress(AssertionError):
+                eventually(lambda: not any(map(_is_alive, pool)), _ORPHAN_SECONDS)
             survivors = [process for process in pool if _is_alive(process)]
             worker.kill()
             for process in survivors:
