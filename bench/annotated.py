@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from bench.common import corpus_file, read_rows
 from bench.folder_model import FolderModel
-from termloom_services import tables
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.budget import choose_sentences, default_budget
 from termloom_services.analysis.choice import candidates, load_analyzer
 from termloom_services.analysis.shards import annotate, tokenize
 from termloom_services.annotation import DOCUMENT_COLUMNS, Text
+from termloom_services.arrays import tables
 from termloom_shared.settings import downloads_folder
 from termloom_worker.analyzer_models import local_model
 

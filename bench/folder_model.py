@@ -7,11 +7,11 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from termloom_services import tables
 from termloom_services.analysis.analyzer import Analyzer
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.shards import annotate
 from termloom_services.annotation import Layers, Text
+from termloom_services.arrays import tables
 from termloom_services.parts import TEXT, Part
 from termloom_shared.plain import Json, digest, no_progress
 

@@ -11,11 +11,11 @@ import numpy as np
 from bench.common import data_file, read_rows
 from bench.folder_model import FolderModel
 from bench.replay import plain
-from termloom_services.lookup.mentions import describe_mentions
-from termloom_services.lookup.relations import Selection, selected_rows
-from termloom_services.relations.arguments import Argument
+from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning import learn, prepare
+from termloom_services.relations.pipeline import learn, prepare
+from termloom_services.results.mentions import describe_mentions
+from termloom_services.results.relations import Selection, selected_rows
 
 Key = tuple[str, str, str]  # Document, head, tail.
 

@@ -21,13 +21,13 @@ from bench.relation_tasks import (
     make_task,
     replay,
 )
-from termloom_services.expansion.expand import rank
-from termloom_services.expansion.query import Query
-from termloom_services.lookup.mentions import mention_id
-from termloom_services.lookup.words import WORDS
-from termloom_services.relations.arguments import Argument
+from termloom_services.corpus.words import WORDS
+from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning import learn, prepare
+from termloom_services.relations.pipeline import learn, prepare
+from termloom_services.results.mentions import mention_id
+from termloom_services.sets.expand import rank
+from termloom_services.sets.query import Query
 
 PLACES = ["location", "location-city", "location-street", "location-route", "location-stop"]
 OTHER_TYPES = [

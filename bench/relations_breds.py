@@ -30,9 +30,9 @@ from bench.relation_tasks import (
     replay,
 )
 from bench.replay import plain
-from termloom_services.lookup.matching import Matches, find
-from termloom_services.lookup.words import WORDS
-from termloom_services.relations.learning import learn, prepare
+from termloom_services.corpus.matching import Matches, find
+from termloom_services.corpus.words import WORDS
+from termloom_services.relations.pipeline import learn, prepare
 from termloom_shared.conda import fetch_package
 from termloom_shared.settings import downloads_folder
 

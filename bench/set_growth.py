@@ -10,9 +10,9 @@ from bench.common import data_file
 from bench.replay import normalised
 from bench.set_methods import CORPORA
 from bench.sets_quality import Class, held_out_tasks, listed_tasks
-from termloom_services.expansion.growth import grow
-from termloom_services.expansion.query import Query
 from termloom_services.parts import Model
+from termloom_services.sets.growth import grow
+from termloom_services.sets.query import Query
 
 SIZE = 300
 CLOSED_LISTS = {

@@ -10,11 +10,11 @@ from bench.annotated import corpus_model
 from bench.replay import PER_ROUND, Propose, replay
 from bench.setexpan import SetExpan
 from bench.sets_quality import Class, listed_tasks
-from termloom_services.expansion.expand import rank
-from termloom_services.expansion.methods import CUT_OFF, DEFAULT, SCORERS
-from termloom_services.expansion.query import Query
-from termloom_services.expansion.thesis.spaces import SPACES
 from termloom_services.parts import Model
+from termloom_services.sets.expand import rank
+from termloom_services.sets.ice.spaces import SPACES
+from termloom_services.sets.methods import CUT_OFF, DEFAULT, SCORERS
+from termloom_services.sets.query import Query
 from termloom_shared.errors import InvalidInput
 
 CORPORA = ("bc5cdr", "crossner", "germeval14")

@@ -12,11 +12,11 @@ from bench.annotated import corpus_model
 from bench.common import data_file
 from bench.replay import normalised, replay
 from bench.set_methods import proposer
-from termloom_services.expansion.expand import rank
-from termloom_services.expansion.query import Query
-from termloom_services.expansion.translation import by_encoder, translate
-from termloom_services.lookup.words import WORDS
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Model
+from termloom_services.sets.expand import rank
+from termloom_services.sets.query import Query
+from termloom_services.sets.translation import by_encoder, translate
 
 TARGETS = (("wiki_de", "de", "spacy"), ("wiki_es", "es", "plain"))
 SEEDS, ROUNDS, GROWN = ["France", "Japan"], 3, 50

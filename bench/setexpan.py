@@ -7,11 +7,11 @@ Probase are left out: they are not in the corpus.
 import numpy as np
 from scipy.sparse import csr_array
 
-from termloom_services.lookup.keys import sequence_keys
-from termloom_services.lookup.ranges import spread
-from termloom_services.lookup.term_listing import COMPLETE
-from termloom_services.lookup.terms import TERMS
-from termloom_services.lookup.words import WORDS
+from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.ranges import spread
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.terms.listing import COMPLETE
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model
 from termloom_services.vectors.sparse import count_pairs
 

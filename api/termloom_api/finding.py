@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, reading
-from termloom_services import tables
+from termloom_services.arrays import tables
 from termloom_services.parts import Part
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.plain import Json

@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from termloom_api.context import backends, reading
 from termloom_api.finding import find_corpus
-from termloom_services import tables
-from termloom_services.lookup.mentions import Mentions, Scores
+from termloom_services.arrays import tables
+from termloom_services.results.mentions import Mentions, Scores
 from termloom_shared.records.relations import RelationJudgement, find_relation, learned_artifacts
 
 T = TypeVar("T")

@@ -9,8 +9,8 @@ import pyarrow as pa
 from termloom_api.context import reading
 from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.paging import decode_cursor, encode_cursor
-from termloom_services.lookup.documents import Documents
-from termloom_services.lookup.meta import matching_rows, meta_test
+from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.filters import matching_rows, meta_test
 from termloom_shared.documents import live_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json

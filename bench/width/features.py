@@ -13,8 +13,8 @@ from bench.width.formats import SAMPLES, sample_file
 from bench.width.inputs import Input
 from bench.width.interfaces import Calls, Request
 from termloom import Corpus, Relation, Thesaurus
-from termloom_services.expansion.methods import SCORERS
-from termloom_services.expansion.thesis.spaces import SPACES
+from termloom_services.sets.ice.spaces import SPACES
+from termloom_services.sets.methods import SCORERS
 from termloom_shared.schemas import relations, thesauri
 
 _TABLES = ("jsonl", "csv", "parquet")

@@ -165,3 +165,7 @@ class Text:
     entities: Entities
     parses: Parses
     repeated: np.ndarray  # bool a sentence: an earlier one is the same, so statistics skip it.
+
+
+def has_pos(pos: np.ndarray, *wanted: Pos) -> np.ndarray:
+    return np.isin(np.arange(len(Pos)), wanted)[pos]

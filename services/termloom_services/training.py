@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from termloom_services.expansion.profiles import profiles_part
-from termloom_services.lookup.terms import TERMS
-from termloom_services.lookup.words import WORDS
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Part
+from termloom_services.sets.profiles.store import profiles_part
 from termloom_shared.plain import Json
 
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 from scipy.sparse import csr_array
 
-from termloom_services import tables
+from termloom_services.arrays import tables
 from termloom_services.parts import TEXT, Part
 from termloom_shared.errors import Conflict
 

@@ -1,7 +1,7 @@
 """A model starts as a draft that only its job can see, and gets its number when all its parts are there."""
 
 from termloom_services.annotation import Text
-from termloom_services.lookup.terms import TERMS
+from termloom_services.corpus.terms.index import TERMS
 from termloom_services.training import default_parts
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact

@@ -13,7 +13,7 @@ import xxhash
 from sqlalchemy import func, insert, select, update
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
-from termloom_services.lookup.documents import Documents
+from termloom_services.corpus.documents import Documents
 from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNING_CODES
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.documents import entries_named, entries_of, later_parts, remove_documents

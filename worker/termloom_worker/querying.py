@@ -6,10 +6,10 @@ from itertools import islice, zip_longest
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from termloom_services.expansion.growth import UNJUDGED_WEIGHT
-from termloom_services.expansion.methods import CUT_OFF, DEFAULT, method_named, thesis_choice
-from termloom_services.expansion.query import Query
-from termloom_services.expansion.thesis.spaces import SPACES
+from termloom_services.sets.growth import UNJUDGED_WEIGHT
+from termloom_services.sets.ice.spaces import SPACES
+from termloom_services.sets.methods import CUT_OFF, DEFAULT, method_named, thesis_choice
+from termloom_services.sets.query import Query
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.sets import ChangeKind, EntitySet

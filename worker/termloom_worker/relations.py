@@ -4,11 +4,11 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from termloom_services.lookup.relations import Selection, selected_rows
-from termloom_services.relations.arguments import Argument
-from termloom_services.relations.candidates import Candidates
+from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning import Outcome
+from termloom_services.relations.pipeline import Outcome
+from termloom_services.results.relations import Selection, selected_rows
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import (
     Relation,

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from termloom_services import tables
+from termloom_services.arrays import tables
 from termloom_shared.backends import Backends
 from termloom_shared.database import after_commit
 from termloom_shared.ledger.ledger import Order

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from termloom_services.analysis import assembly
 from termloom_services.annotation import Layers, Tokens
-from termloom_services.lookup.documents import Documents
+from termloom_services.corpus.documents import Documents
 from termloom_shared.plain import digest
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Shard, ShardLayers

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from sqlalchemy.orm import Session
 
-from termloom_services.lookup.word_list import WordList
+from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.building import build_thesaurus, parts_for, thesaurus_of_vectors
 from termloom_services.thesaurus.options import Options
 from termloom_services.vectors.store import Vectors

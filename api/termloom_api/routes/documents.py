@@ -10,8 +10,8 @@ from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.jobs import submit_once
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_api.stored_documents import decode_place, encode_place, stored_documents
-from termloom_services.lookup.documents import Documents, document_rows
-from termloom_services.lookup.meta import meta_test
+from termloom_services.corpus.documents import Documents, document_rows
+from termloom_services.corpus.filters import meta_test
 from termloom_shared.documents import entries_named
 from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order

@@ -8,8 +8,8 @@ from termloom_api.idempotency import once
 from termloom_api.jobs import submit
 from termloom_api.paging import page
 from termloom_api.relations import judged_ids, open_relation
-from termloom_services.lookup.mentions import describe_mentions, is_pattern_id
-from termloom_services.lookup.relations import judged_subjects, open_questions
+from termloom_services.results.mentions import describe_mentions, is_pattern_id
+from termloom_services.results.relations import judged_subjects, open_questions
 from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import Json

@@ -7,8 +7,8 @@ from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.paging import page_by_offset
 from termloom_api.relations import judged_ids, open_relation
 from termloom_services.export.relations import relation_export
-from termloom_services.lookup.mentions import describe_mentions
-from termloom_services.lookup.relations import (
+from termloom_services.results.mentions import describe_mentions
+from termloom_services.results.relations import (
     Selection,
     describe_pairs,
     describe_patterns,

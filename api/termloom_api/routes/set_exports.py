@@ -6,11 +6,11 @@ from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import built_model, find_corpus, labelled, load_part
 from termloom_api.paging import page_by_offset
 from termloom_services.annotation import Text
+from termloom_services.corpus.filters import matching_sentences
+from termloom_services.corpus.words import WORDS
 from termloom_services.export.sets import export_members, export_mentions
-from termloom_services.lookup.members import MemberMentions, describe_mentions, find_members, with_usage
-from termloom_services.lookup.meta import matching_sentences
-from termloom_services.lookup.words import WORDS
 from termloom_services.parts import TEXT
+from termloom_services.results.members import MemberMentions, describe_mentions, find_members, with_usage
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel, current_model
 from termloom_shared.schemas.common import PageQuery, page_of

@@ -11,10 +11,10 @@ from termloom_api.finding import checked_name, find_corpus, load_part
 from termloom_api.idempotency import once
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
-from termloom_services.lookup.members import unmatched
-from termloom_services.lookup.terms import TERMS
-from termloom_services.lookup.words import WORDS
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT
+from termloom_services.results.members import unmatched
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import Json

@@ -7,11 +7,11 @@ from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import built_model, find_corpus, find_model, labelled, load_part
 from termloom_api.jobs import submit_once
 from termloom_api.paging import page_by_offset
+from termloom_services.corpus.filters import meta_test
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.terms.listing import describe_terms, select_terms
+from termloom_services.corpus.terms.typos import complete
 from termloom_services.export.sets import export_terms
-from termloom_services.lookup.meta import meta_test
-from termloom_services.lookup.spelling import complete
-from termloom_services.lookup.term_listing import describe_terms, select_terms
-from termloom_services.lookup.terms import TERMS
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import Json
 from termloom_shared.schemas.common import page_of

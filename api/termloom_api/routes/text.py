@@ -7,12 +7,12 @@ from termloom_api.context import reading
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import find_corpus, find_model, load_part
 from termloom_api.stored_documents import decode_place, encode_place, stored_documents
+from termloom_services.corpus.documents import document_rows
+from termloom_services.corpus.words import WORDS
 from termloom_services.export.corpus import cleaned_text, conllu_text
 from termloom_services.export.delimited import jsonl_chunks
-from termloom_services.lookup.concordance import lines, occurrences
-from termloom_services.lookup.documents import document_rows
-from termloom_services.lookup.words import WORDS
 from termloom_services.parts import TEXT
+from termloom_services.results.concordance import lines, occurrences
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import model_label

@@ -13,9 +13,9 @@ from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.paging import page_by_offset
 from termloom_services.export.thesaurus import Imprint, export_thesaurus
-from termloom_services.lookup.edited_thesaurus import Edit, EditedThesaurus
-from termloom_services.lookup.thesaurus import Thesaurus, word_key
-from termloom_services.lookup.word_list import WordList
+from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
+from termloom_services.results.thesaurus import Thesaurus, word_key
+from termloom_services.results.word_list import WordList
 from termloom_shared.database import now
 from termloom_shared.errors import Conflict, InvalidInput
 from termloom_shared.plain import Json, digest

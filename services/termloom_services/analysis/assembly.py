@@ -11,7 +11,7 @@ from termloom_services.analysis.repeats import fingerprints, first_copies
 from termloom_services.analysis.tokens import join_tokens, take_documents
 from termloom_services.analysis.usual_tags import with_usual_tags
 from termloom_services.annotation import DOCUMENT_COLUMNS, Layers, Text, Tokens
-from termloom_services.lookup.ranges import offsets_of
+from termloom_services.arrays.ranges import offsets_of
 
 _KEPT_COLUMNS = ["id", "meta"]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termloom_services.analysis.arrays import unify
 from termloom_services.analysis.repeats import fingerprints, first_copies, scrambled
 from termloom_services.annotation import Tokens
-from termloom_services.lookup.ranges import offsets_of
+from termloom_services.arrays.ranges import offsets_of
+from termloom_services.arrays.strings import unify
 
 ANNOTATED_WHOLE = 3_000_000
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from termloom_services.analysis.arrays import compact, row_items, unify
 from termloom_services.annotation import Entities, Layers, Parses, Tags, Tokens
+from termloom_services.arrays.ranges import row_items
+from termloom_services.arrays.strings import compact, unify
 
 # Layers, where their sentences start, and the number that each of these has in the target.
 Placed = tuple[Layers, np.ndarray, np.ndarray]

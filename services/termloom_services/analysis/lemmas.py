@@ -7,9 +7,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from termloom_services.analysis.arrays import compact, unify
 from termloom_services.annotation import Pos, Tags, Tokens
-from termloom_services.lookup.strings import strings
+from termloom_services.arrays.strings import compact, strings, unify
 
 _DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.arrays import compact, unify
 from termloom_services.analysis.labels import NEGATIONS, dep_named, entity_named, mapped, pos_named
 from termloom_services.analysis.trees import Column, Trees
 from termloom_services.annotation import Dep, Entities, Layers, Parses, Pos, Tags, Tokens
+from termloom_services.arrays.strings import compact, unify
 
 
 class Prediction(NamedTuple):

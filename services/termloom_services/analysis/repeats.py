@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.lookup.ranges import offsets_of
+from termloom_services.arrays.ranges import offsets_of
 
 _SENTENCES_AT_ONCE = 20_000
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import compact, unify
 from termloom_services.analysis.tokens import Words
-from termloom_services.lookup.strings import among, spelled, strings
+from termloom_services.arrays.strings import among, compact, regex_mask, strings, unify
 
 LONGEST_SENTENCE = 200
 
@@ -36,34 +35,42 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
     """Whether each word opens a sentence."""
     forms, form = words.forms, words.form
     opens = words.opens_line.copy()
-    stop = spelled(forms, _STOP)
-    last = np.flatnonzero((stop | spelled(forms, r"[\pL\pN]\.$"))[form])
+    stop = regex_mask(forms, _STOP)
+    last = np.flatnonzero((stop | regex_mask(forms, r"[\pL\pN]\.$"))[form])
     glued = words.glued
     following = _after_closers(words, last, stop, glued)
     last, following = last[following < len(form)], following[following < len(form)]
     mark, after, before = form[last], form[following], form[np.maximum(last - 1, 0)]
 
     lower = pc.utf8_lower(forms)
-    capital, small = spelled(forms, r"^\p{Lu}"), spelled(forms, r"^\p{Ll}")
-    usual_opener = (capital & among(lower, rules.function_words) & ~spelled(forms, r"^\p{Lu}.*\p{Lu}"))[after]
+    capital, small = regex_mask(forms, r"^\p{Lu}"), regex_mask(forms, r"^\p{Ll}")
+    usual_opener = (capital & among(lower, rules.function_words) & ~regex_mask(forms, r"^\p{Lu}.*\p{Lu}"))[
+        after
+    ]
     abbreviation = among(forms, [*rules.abbreviations, *COMMON_ABBREVIATIONS])
-    abbreviation |= spelled(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
-    unspaced_script = spelled(forms, r"^[\p{Han}\p{Hiragana}\p{Katakana}]")
+    abbreviation |= regex_mask(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
+    unspaced_script = regex_mask(forms, r"^[\p{Han}\p{Hiragana}\p{Katakana}]")
     full_stop = among(forms, ["."])[mark]
     # A short word before a full stop may be an abbreviation that no list has, as in "No. 5".
-    long_word = spelled(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
+    long_word = regex_mask(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
 
     # The first case that fits says whether the sentence ends.
     cases = [
-        (spelled(forms, _FULL_WIDTH_STOP)[mark], True),
-        (spelled(forms, "^[!?]+$")[mark] & unspaced_script[after], True),
-        (glued[following] | spelled(forms, "^[,;:，،]")[after] | spelled(forms, _NEVER_LAST)[mark], False),
-        (spelled(forms, r"\pN\.$")[mark] & spelled(forms, r"^\p{Lo}")[after], True),  # No capitals to go by.
+        (regex_mask(forms, _FULL_WIDTH_STOP)[mark], True),
+        (regex_mask(forms, "^[!?]+$")[mark] & unspaced_script[after], True),
+        (
+            glued[following] | regex_mask(forms, "^[,;:，،]")[after] | regex_mask(forms, _NEVER_LAST)[mark],
+            False,
+        ),
+        (
+            regex_mask(forms, r"\pN\.$")[mark] & regex_mask(forms, r"^\p{Lo}")[after],
+            True,
+        ),  # No capitals here.
         (~stop[mark] | (full_stop & abbreviation[before]), usual_opener),
         (small[after], full_stop & (following == last + 1) & long_word),
         (
-            full_stop & spelled(forms, r"^\pN")[after],
-            long_word | spelled(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[before],
+            full_stop & regex_mask(forms, r"^\pN")[after],
+            long_word | regex_mask(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[before],
         ),
     ]
     ends = np.select([fits for fits, _ in cases], [verdict for _, verdict in cases], True)
@@ -73,7 +80,7 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
 
 def detach_final_stops(words: Words, opens: np.ndarray) -> tuple[Words, np.ndarray]:
     """A letter or number that ends a sentence, as in "hepatitis B.", is no initial or ordinal."""
-    last = np.flatnonzero(np.roll(opens, -1) & spelled(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
+    last = np.flatnonzero(np.roll(opens, -1) & regex_mask(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
     bare = pc.utf8_rtrim(words.forms.take(words.form[last]), ".")
     forms, (of_form, of_bare, of_stop) = unify([words.forms, bare, strings(["."])])
     form, end = of_form[words.form], words.end.copy()
@@ -91,7 +98,7 @@ def cut_long_sentences(words: Words, opens: np.ndarray) -> np.ndarray:
     """Cuts runs without a sentence end into pieces, after the strongest pause in reach."""
     opens = opens.copy()
     bounds = np.append(np.flatnonzero(opens), len(opens))
-    strength = np.select([spelled(words.forms, pause) for pause in _PAUSES], [2, 1], 0)
+    strength = np.select([regex_mask(words.forms, pause) for pause in _PAUSES], [2, 1], 0)
     for sentence in np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE):
         start, end = bounds[sentence : sentence + 2]
         while end - start > LONGEST_SENTENCE:
@@ -108,10 +115,10 @@ def _after_closers(words: Words, last: np.ndarray, stop: np.ndarray, glued: np.n
     straight = among(forms, ['"'])[form]
     seen = np.cumsum(straight)
     seen_before_line = np.maximum.accumulate(np.where(words.opens_line, seen - straight, 0))
-    closes = (stop | spelled(forms, r"^(\p{Pe}|”|'')$"))[form]
+    closes = (stop | regex_mask(forms, r"^(\p{Pe}|”|'')$"))[form]
     closes |= straight & ((seen - seen_before_line) % 2 == 0)
-    after_wide = np.roll(spelled(forms, _FULL_WIDTH_STOP)[form], 1)
-    closes |= glued & spelled(forms, "^[\"'’»«›‹]+$")[form]
+    after_wide = np.roll(regex_mask(forms, _FULL_WIDTH_STOP)[form], 1)
+    closes |= glued & regex_mask(forms, "^[\"'’»«›‹]+$")[form]
     closes |= glued & ~after_wide & among(forms, ["“", "‘"])[form]
     closes |= among(forms, ["»"])[form] & ~np.roll(glued, -1)
     others = np.append(np.flatnonzero(~closes | words.opens_line), len(form))
@@ -122,7 +129,7 @@ def _join_wordless(words: Words, opens: np.ndarray) -> np.ndarray:
     """Stray marks join the sentence before them, and a list item's number the one after it."""
     first = np.flatnonzero(opens)
     if len(first):
-        has_word = np.logical_or.reduceat(spelled(words.forms, r"\pL")[words.form], first)
+        has_word = np.logical_or.reduceat(regex_mask(words.forms, r"\pL")[words.form], first)
         label = ~has_word & words.opens_line[first]
         opens[first[~has_word | np.roll(label, 1)]] = False
     return opens | words.opens_line

@@ -6,14 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.arrays import cuts, row_items
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.conllu import given_layers, given_tokens
 from termloom_services.analysis.layers import overlay, share_among_copies
 from termloom_services.analysis.repeats import fingerprints, first_copies
 from termloom_services.analysis.tokens import join_tokens, take_documents, take_sentences
 from termloom_services.annotation import Layers, Text, Tokens
-from termloom_services.lookup.ranges import offsets_of
+from termloom_services.arrays.ranges import cuts, offsets_of, row_items
 from termloom_shared.plain import Progress, no_progress
 
 _BATCH_TOKENS = 20_000

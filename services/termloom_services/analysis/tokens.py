@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.arrays import compact, encode, row_items, unify
 from termloom_services.annotation import Tokens
-from termloom_services.lookup.ranges import offsets_of
-from termloom_services.lookup.strings import strings
+from termloom_services.arrays.ranges import offsets_of, row_items
+from termloom_services.arrays.strings import compact, encode, strings, unify
 
 SOFT_HYPHEN = "\xad"
 

@@ -6,9 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import encode
 from termloom_services.annotation import Pos
-from termloom_services.lookup.strings import among, spelled, strings
+from termloom_services.arrays.strings import among, encode, regex_mask, strings
 
 
 class Column:
@@ -23,7 +22,7 @@ class Column:
 
     def __call__(self, pattern: str) -> np.ndarray:
         """The tokens whose whole string matches."""
-        return spelled(self.table, f"^(?:{pattern})$")[self.index]
+        return regex_mask(self.table, f"^(?:{pattern})$")[self.index]
 
     def among(self, values: Sequence[str]) -> np.ndarray:
         return among(self.table, values)[self.index]

@@ -4,11 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.arrays import compact, encode, unify
 from termloom_services.analysis.guessing import guess_tags
 from termloom_services.annotation import Pos, Tags, Tokens
-from termloom_services.lookup.ranges import commonest
-from termloom_services.lookup.strings import spelled
+from termloom_services.arrays.groups import commonest
+from termloom_services.arrays.strings import compact, encode, regex_mask, unify
 
 _ENDING_LETTERS = 3
 
@@ -37,7 +36,7 @@ def with_usual_tags(language: str, tokens: Tokens, tags: Tags) -> Tags:
 
 def _by_ending(forms: pa.Array, pos: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """The commonest part of speech among tagged spellings of the same shape and, if any, the same ending."""
-    shape = spelled(forms, r"^\p{Lu}") + 2 * spelled(forms, r"\pL") + 4 * spelled(forms, r"\pN")
+    shape = regex_mask(forms, r"^\p{Lu}") + 2 * regex_mask(forms, r"\pL") + 4 * regex_mask(forms, r"\pN")
     endings, ending = encode(pc.utf8_slice_codeunits(forms, -_ENDING_LETTERS))
     guess = np.full(len(forms), Pos.UNKNOWN, np.uint8)
     for key in (shape, ending.astype(np.int64) * 8 + shape):

@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.arrays import encode, row_items
 from termloom_services.analysis.tokens import SOFT_HYPHEN, Words, encode_forms, plain_spelling
-from termloom_services.lookup.ranges import offsets_of
+from termloom_services.arrays.ranges import offsets_of, row_items
+from termloom_services.arrays.strings import encode
 
 # Cuts a chunk into pieces that add up to it.
 Segmenter = Callable[[str], Sequence[str]]

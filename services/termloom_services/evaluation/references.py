@@ -11,10 +11,10 @@ from pathlib import Path
 
 import orjson
 
-from termloom_services.lookup.thesaurus import word_key
 from termloom_services.reading.decoding import decode
 from termloom_services.reading.tabular import delimited_rows
 from termloom_services.reading.wordlists import TERM_COLUMNS, read_word_list
+from termloom_services.results.thesaurus import word_key
 from termloom_services.thesaurus.wordlists import MAX_FILE_BYTES, read_whole
 from termloom_shared.errors import InvalidInput, LimitExceeded
 

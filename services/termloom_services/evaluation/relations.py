@@ -11,18 +11,18 @@ import pyarrow.compute as pc
 import regex
 
 from termloom_services.annotation import DOCUMENT_COLUMNS, Text
+from termloom_services.corpus.splitting import fold
+from termloom_services.corpus.words import WORDS
 from termloom_services.evaluation.plots import line_plot
 from termloom_services.evaluation.relation_gold import GoldDocument
-from termloom_services.lookup.mentions import Mentions, Scores, describe_mentions
-from termloom_services.lookup.relations import Selection, selected_rows
-from termloom_services.lookup.splitting import fold
-from termloom_services.lookup.words import WORDS
 from termloom_services.parts import TEXT, Model
-from termloom_services.relations import verb_growth
-from termloom_services.relations.candidates import Candidates
+from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning import Outcome, apply, judgements_of, learn, new_candidates
-from termloom_services.relations.lemma_vectors import LEMMA_VECTORS
+from termloom_services.relations.ice import verb_growth
+from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
+from termloom_services.relations.pipeline import Outcome, apply, judgements_of, learn, new_candidates
+from termloom_services.results.mentions import Mentions, Scores, describe_mentions
+from termloom_services.results.relations import Selection, selected_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 

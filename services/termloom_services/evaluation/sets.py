@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from termloom_services.annotation import Text
+from termloom_services.corpus.matching import find
+from termloom_services.corpus.words import WORDS, Words
 from termloom_services.evaluation.plots import line_plot
-from termloom_services.expansion.expand import rank
-from termloom_services.expansion.query import Query
-from termloom_services.lookup.matching import find
-from termloom_services.lookup.words import WORDS, Words
 from termloom_services.parts import TEXT, Model
+from termloom_services.sets.expand import rank
+from termloom_services.sets.query import Query
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json, Progress, no_progress
 

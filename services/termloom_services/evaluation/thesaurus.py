@@ -11,7 +11,7 @@ import numpy as np
 
 from termloom_services.evaluation.plots import line_plot
 from termloom_services.evaluation.references import Reference
-from termloom_services.lookup.thesaurus import Link, Thesaurus, word_key
+from termloom_services.results.thesaurus import Link, Thesaurus, word_key
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 

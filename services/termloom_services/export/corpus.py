@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep, Entity, Pos, Text, Tokens
+from termloom_services.corpus.cleaned import cleaned_tokens
+from termloom_services.corpus.filters import matching_sentences
 from termloom_services.export.delimited import text_chunks
-from termloom_services.lookup.cleaned import cleaned_tokens
-from termloom_services.lookup.meta import matching_sentences
 from termloom_shared.plain import Json
 
 _CLEANED_RUN, _CONLLU_RUN = 3_000_000, 200_000  # Tokens.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import orjson
 
 from termloom_services.export.delimited import text_chunks
-from termloom_services.lookup.thesaurus import word_key
+from termloom_services.results.thesaurus import word_key
 from termloom_shared.plain import Json, digest
 
 _WORD = re.compile(r"[^\W_]+")

@@ -10,7 +10,7 @@ from termloom_services.export.mythes import mythes_archive
 from termloom_services.export.synonyms import elasticsearch_chunks, solr_chunks, synonym_rules
 from termloom_services.export.tei import tei_chunks
 from termloom_services.export.thesaurus_skos import skos_chunks
-from termloom_services.lookup.edited_thesaurus import EditedThesaurus
+from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_shared.plain import Json
 
 _PAIR_COLUMNS = pa.schema(

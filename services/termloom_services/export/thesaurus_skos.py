@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import orjson
 
 from termloom_services.export.delimited import text_chunks
-from termloom_services.lookup.thesaurus import entry_id
+from termloom_services.results.thesaurus import entry_id
 from termloom_shared.plain import Json
 
 _PREFIXES = """\

@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from termloom_services.lookup.splitting import UNSPACED
+from termloom_services.languages.scripts import UNSPACED
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import PART_MARK
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from termloom_services.lookup.mentions import Mentions, as_keys, is_pattern_id
-from termloom_services.relations.arguments import Argument
-from termloom_services.relations.arrays import looked_up
+from termloom_services.arrays.groups import looked_up
+from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.results.mentions import Mentions, as_keys, is_pattern_id
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.lookup.words import WORDS
+from termloom_services.arrays.strings import positions
+from termloom_services.corpus.words import WORDS
+from termloom_services.languages.stems import stems
 from termloom_services.parts import TEXT, Model, Part
-from termloom_services.relations.candidates import Candidates, candidates_part, sentences_with
+from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.lexicon import Lexicon
-from termloom_services.relations.start import Start, find_start
-from termloom_services.relations.stems import stems
+from termloom_services.relations.learning.seeds import Start, find_start
+from termloom_services.relations.sentence_search import Lexicon
 from termloom_services.relations.verbs import lemmas_of
-from termloom_services.vectors.store import positions
 from termloom_shared.plain import Json
 
 SEARCHED_WHOLE = 4_000  # Sentences.

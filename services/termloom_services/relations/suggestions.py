@@ -5,14 +5,14 @@ from collections import Counter
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.lookup.mentions import Assertion, Scores
-from termloom_services.lookup.relations import describe_patterns
-from termloom_services.lookup.words import WORDS
+from termloom_services.arrays.groups import best_of
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model
-from termloom_services.relations.arrays import best_of
-from termloom_services.relations.candidates import Candidates, candidates_part, sentences_with
+from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.scope import SEARCHED_WHOLE, spaced_out
+from termloom_services.results.mentions import Assertion, Scores
+from termloom_services.results.relations import describe_patterns
 from termloom_shared.plain import Json
 
 _SEED_PAIRS = 5

@@ -7,16 +7,16 @@ import pyarrow.compute as pc
 from scipy.special import bdtrc
 
 from termloom_services.annotation import Pos, Text
-from termloom_services.lookup.keys import mix, string_keys
-from termloom_services.lookup.matching import find
-from termloom_services.lookup.mentions import Assertion
-from termloom_services.lookup.words import Words
-from termloom_services.relations.candidates import Candidates
-from termloom_services.relations.clauses import TO_OBJECT, Clauses, passive_key
-from termloom_services.relations.graph import preposition_key
-from termloom_services.relations.languages import language_data
-from termloom_services.relations.paths import down
-from termloom_services.relations.stems import stems
+from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.corpus.matching import find
+from termloom_services.corpus.words import Words
+from termloom_services.languages.relations import language_data
+from termloom_services.languages.stems import stems
+from termloom_services.relations.candidates.clauses import TO_OBJECT, Clauses, passive_key
+from termloom_services.relations.candidates.graph import preposition_key
+from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.candidates.paths import down
+from termloom_services.results.mentions import Assertion
 
 _NEGLIGIBLE = 30  # A lemma that one token in this many has is a slip of the analyzer.
 _OBJECT_PREFERENCE = _VOICE_PREFERENCE = 8

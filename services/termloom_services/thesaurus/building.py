@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.lookup.thesaurus import Suggestions, Thesaurus, Vocabulary
-from termloom_services.lookup.word_list import WordList
+from termloom_services.arrays.strings import positions
+from termloom_services.languages.thesaurus import stop_words_of
 from termloom_services.parts import TEXT, Model, Part
-from termloom_services.thesaurus import alt, default
-from termloom_services.thesaurus.languages import stop_words_of
-from termloom_services.thesaurus.lexicon import MOST_WORDS
+from termloom_services.results.thesaurus import Suggestions, Thesaurus, Vocabulary
+from termloom_services.results.word_list import WordList
+from termloom_services.thesaurus.alt import neighbours as alt
+from termloom_services.thesaurus.default import ranking as default
+from termloom_services.thesaurus.default.lexicon import MOST_WORDS
+from termloom_services.thesaurus.default.parts import LEXICON, PATTERNS, TOPICS, encoded_part, profiles_part
 from termloom_services.thesaurus.options import Options
-from termloom_services.thesaurus.parts import LEXICON, PATTERNS, TOPICS, encoded_part, profiles_part
 from termloom_services.thesaurus.wordlists import coverage
-from termloom_services.vectors.store import Vectors, positions, unit_rows
+from termloom_services.vectors.store import Vectors, unit_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json, Progress, no_progress
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from termloom_services.lookup.thesaurus import Suggestions
+from termloom_services.results.thesaurus import Suggestions
 from termloom_services.thesaurus.options import Options
 
 

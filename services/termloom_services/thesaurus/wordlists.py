@@ -7,12 +7,12 @@ import numpy as np
 from xopen import xopen
 
 from termloom_services.annotation import Pos
-from termloom_services.lookup.strings import strings
-from termloom_services.lookup.thesaurus import Vocabulary
-from termloom_services.lookup.word_list import WordList
+from termloom_services.arrays.strings import strings
 from termloom_services.reading.containers import uncompressed_name
+from termloom_services.reading.freedict import read_dictionary
 from termloom_services.reading.wordlists import read_word_list
-from termloom_services.thesaurus.freedict import read_dictionary
+from termloom_services.results.thesaurus import Vocabulary
+from termloom_services.results.word_list import WordList
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import Json
 

@@ -15,7 +15,8 @@ import pyarrow.compute as pc
 from gensim.models import KeyedVectors
 from xopen import xopen
 
-from termloom_services.vectors.store import Vectors, positions
+from termloom_services.arrays.strings import positions
+from termloom_services.vectors.store import Vectors
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import Progress, no_progress
 

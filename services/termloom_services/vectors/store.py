@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+
+from termloom_services.arrays.strings import positions
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,6 @@ class Vectors:
 
     def take(self, rows: np.ndarray) -> "Vectors":
         return Vectors(self.keys.take(rows), self.matrix[rows], self.counts[rows])
-
-
-def positions(words: pa.Array | list[str], among: pa.Array) -> np.ndarray:
-    """Where each word first stands in `among`, or -1."""
-    found = pc.index_in(pa.array(words, among.type), value_set=among)
-    return found.fill_null(-1).to_numpy().astype(np.int64)
 
 
 def unit_rows(matrix: Any) -> Any:

@@ -7,10 +7,10 @@ import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from termloom_services import tables
 from termloom_services.analysis.sentences import LONGEST_SENTENCE
 from termloom_services.analysis.shards import analyse, tokenize
 from termloom_services.annotation import Dep, Entity, Text
+from termloom_services.arrays import tables
 from tests.services.analysed import documents_of, words_of
 
 PIECES = [*"ab Ü7 .,!?\"'()-\n\t\xa0。中ب\u0301😀", "Dr.", " The ", "n't", "http://a.b/c", "\r\n", "\u2028"]

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from bench.folder_model import FolderModel
-from termloom_services.lookup.mentions import describe_mentions
-from termloom_services.lookup.relations import Selection, selected_rows
-from termloom_services.relations.arguments import Argument
+from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning import learn, prepare
+from termloom_services.relations.pipeline import learn, prepare
+from termloom_services.results.mentions import describe_mentions
+from termloom_services.results.relations import Selection, selected_rows
 from tests.services.analysed import analysed
 
 

@@ -6,10 +6,12 @@ import pytest
 from bench.folder_model import FolderModel
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.shards import annotate, tokenize
-from termloom_services.lookup.relations import describe_patterns, selected_patterns
-from termloom_services.lookup.words import WORDS
-from termloom_services.relations import candidates, scope, wording
-from termloom_services.relations.learning import apply, new_candidates, prepare
+from termloom_services.corpus.words import WORDS
+from termloom_services.relations import scope
+from termloom_services.relations.candidates import index
+from termloom_services.relations.learning import regression
+from termloom_services.relations.pipeline import apply, new_candidates, prepare
+from termloom_services.results.relations import describe_patterns, selected_patterns
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from tests.services.analysed import analysed, analyzer_for, documents_of
 
@@ -94,7 +96,7 @@ def test_questions_lead_from_one_verb_to_the_whole_relation(learned, model):
 
 
 def test_a_sample_of_the_candidates_is_enough_to_train_on(learned, parsed, monkeypatch):
-    monkeypatch.setattr(wording, "_POOL", 30)
+    monkeypatch.setattr(regression, "_POOL", 30)
     relation = judge_questions(learned(parsed, DRUGS, ILLS, seed_pairs=SEEDS), 12)
     assert sentences(relation) == having("caused", "triggered", "developed")
 
@@ -228,14 +230,14 @@ def test_one_sentence_is_enough(learned, method, text):
 
 
 def test_too_many_candidates_are_refused(learned, monkeypatch):
-    monkeypatch.setattr(candidates, "MAX_CANDIDATES", 1)
+    monkeypatch.setattr(index, "MAX_CANDIDATES", 1)
     with pytest.raises(LimitExceeded, match="smaller sets"):
         learned(["Aspirin caused fever and asthma."], DRUGS, ILLS, seed_verbs=["cause"])
 
 
 def test_batches_leave_no_trace(learned, parsed, tmp_path, monkeypatch):
     whole = learned(parsed, DRUGS, ILLS, seed_pairs=SEEDS).mentions()
-    monkeypatch.setattr(candidates, "_SENTENCES_AT_ONCE", 7)
+    monkeypatch.setattr(index, "_SENTENCES_AT_ONCE", 7)
     batched = learned(FolderModel(tmp_path, parsed.text), DRUGS, ILLS, seed_pairs=SEEDS).mentions()
     assert batched == [{**one, "confidence": pytest.approx(one["confidence"], abs=0.02)} for one in whole]
 

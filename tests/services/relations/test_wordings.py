@@ -4,8 +4,8 @@ from unicodedata import normalize
 
 import pytest
 
-from termloom_services.relations.arguments import Argument
-from termloom_services.relations.stems import stems
+from termloom_services.languages.stems import stems
+from termloom_services.relations.candidates.arguments import Argument
 
 FIRMS, GOODS = ["Acme", "Globex", "Initech"], ["widgets", "gears"]
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from termloom_services.annotation import Pos
-from termloom_services.lookup.edited_thesaurus import EditedThesaurus
-from termloom_services.lookup.strings import strings
-from termloom_services.lookup.word_list import WordList
+from termloom_services.arrays.strings import strings
+from termloom_services.results.edited_thesaurus import EditedThesaurus
+from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.building import build_thesaurus, thesaurus_of_vectors
 from termloom_services.thesaurus.options import Options
 from termloom_services.thesaurus.wordlists import read_lists

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from bench.folder_model import FolderModel
-from termloom_services.lookup.edited_thesaurus import Edit, EditedThesaurus
-from termloom_services.lookup.strings import strings
-from termloom_services.lookup.thesaurus import Link, Suggestions
-from termloom_services.lookup.word_list import WordList
-from termloom_services.thesaurus.abbreviations import long_form
-from termloom_services.thesaurus.alt import warning_on
+from termloom_services.arrays.strings import strings
+from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
+from termloom_services.results.thesaurus import Link, Suggestions
+from termloom_services.results.word_list import WordList
+from termloom_services.thesaurus.alt.neighbours import warning_on
 from termloom_services.thesaurus.building import build_thesaurus
+from termloom_services.thesaurus.default.abbreviations import long_form
+from termloom_services.thesaurus.default.senses import number_senses
 from termloom_services.thesaurus.options import Options
-from termloom_services.thesaurus.senses import number_senses
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.errors import InvalidInput
 from tests.services.analysed import analysed

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from termloom_services.evaluation.references import read_reference
 from termloom_services.evaluation.thesaurus import evaluate, plots_of
-from termloom_services.lookup.edited_thesaurus import EditedThesaurus
+from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_shared.errors import InvalidInput
 
 WORDNET = (

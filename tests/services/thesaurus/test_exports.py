@@ -18,7 +18,7 @@ from lxml import etree
 from rdflib import SKOS, Graph, Literal
 
 from termloom_services.export.thesaurus import Imprint, export_thesaurus
-from termloom_services.lookup.edited_thesaurus import Edit, EditedThesaurus
+from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
 from tests.needs import need
 
 HERE = Path(__file__).parent

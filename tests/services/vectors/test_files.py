@@ -6,7 +6,7 @@ from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from termloom_services.lookup.strings import strings
+from termloom_services.arrays.strings import strings
 from termloom_services.vectors.files import read_vectors, write_vectors
 from termloom_services.vectors.store import Vectors
 from termloom_shared.errors import InvalidInput, LimitExceeded

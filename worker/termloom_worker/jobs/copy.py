@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import orjson
 
-from termloom_services.lookup.documents import Documents
+from termloom_services.corpus.documents import Documents
 from termloom_shared.plain import Document, Json
 from termloom_worker.intake import Intake
 from termloom_worker.running import RunningJob

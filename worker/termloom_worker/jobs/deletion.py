@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from sqlalchemy import update
 
-from termloom_services.lookup.documents import Documents
-from termloom_services.lookup.meta import matching_rows
+from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.filters import matching_rows
 from termloom_services.reading.masking import Mask
 from termloom_shared.documents import entries_named, later_parts, live_rows, remove_documents
 from termloom_shared.plain import Json

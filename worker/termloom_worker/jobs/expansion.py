@@ -1,6 +1,6 @@
 """One round of proposals for an entity set."""
 
-from termloom_services.expansion.expand import expand
+from termloom_services.sets.expand import expand
 from termloom_shared.plain import Json, digest
 from termloom_worker.models import StoredModel
 from termloom_worker.querying import query_of

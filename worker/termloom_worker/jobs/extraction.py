@@ -4,10 +4,10 @@ import pyarrow as pa
 
 from termloom_services.analysis.shards import analyse
 from termloom_services.annotation import DOCUMENT_COLUMNS
-from termloom_services.lookup.mentions import describe_mentions
-from termloom_services.lookup.relations import Selection, selected_rows
-from termloom_services.lookup.words import WORDS
-from termloom_services.relations.learning import apply, new_candidates
+from termloom_services.corpus.words import WORDS
+from termloom_services.relations.pipeline import apply, new_candidates
+from termloom_services.results.mentions import describe_mentions
+from termloom_services.results.relations import Selection, selected_rows
 from termloom_shared.plain import Json
 from termloom_worker.analyzers import corpus_analyzer
 from termloom_worker.models import StoredModel

@@ -1,9 +1,9 @@
 """Ranks the terms that set a corpus apart."""
 
-from termloom_services.lookup.terms import TERMS
-from termloom_services.lookup.words import WORDS
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.terms.keyness import Background, key_phrases
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT
-from termloom_services.terms.keyness import Background, key_phrases
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact

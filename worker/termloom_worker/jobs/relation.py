@@ -3,8 +3,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from termloom_services.relations.candidates import Candidates
-from termloom_services.relations.learning import judgements_of, learn, prepare
+from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.pipeline import judgements_of, learn, prepare
 from termloom_shared.errors import InvalidInput, LimitExceeded, NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model

@@ -1,8 +1,8 @@
 """Learns a relation again from its stored candidates, after a round of judgements."""
 
-from termloom_services.relations.candidates import Candidates
-from termloom_services.relations.learning import judgements_of, learn
-from termloom_services.relations.lexicon import is_followed
+from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.pipeline import judgements_of, learn
+from termloom_services.relations.sentence_search import is_followed
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import Relation, find_relation

@@ -3,8 +3,8 @@
 import base64
 
 from termloom_services.evaluation.sets import evaluate_sets, plot_sessions
-from termloom_services.expansion.query import Query
 from termloom_services.reading.wordlists import read_word_list
+from termloom_services.sets.query import Query
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 from termloom_worker.models import StoredModel

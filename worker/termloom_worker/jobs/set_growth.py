@@ -1,6 +1,6 @@
 """Expands a set without a judge and, if it is a stored one, adds what was found."""
 
-from termloom_services.expansion.growth import grow
+from termloom_services.sets.growth import grow
 from termloom_shared.plain import Json
 from termloom_shared.records.sets import ChangeKind
 from termloom_shared.sets.ledger import add_terms, find_set

@@ -1,6 +1,6 @@
 """Lays a set and its neighbours out in two dimensions."""
 
-from termloom_services.expansion.maps import map_set
+from termloom_services.sets.maps import map_set
 from termloom_shared.plain import Json
 from termloom_worker.models import StoredModel
 from termloom_worker.querying import query_of

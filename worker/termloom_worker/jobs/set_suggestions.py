@@ -1,6 +1,6 @@
 """Suggests sets and their seeds."""
 
-from termloom_services.expansion.suggestions import suggest_sets
+from termloom_services.sets.suggestions import suggest_sets
 from termloom_shared.plain import Json
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 
 from termloom_services.analysis.languages import detect_language, language_code
-from termloom_services.lookup.words import WORDS
+from termloom_services.corpus.words import WORDS
 from termloom_services.reading.documents import WARNING_CODES, read_documents
-from termloom_services.terms.tagging import tag_texts
+from termloom_services.sets.tagging.lookup import tag_texts
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import Json, Skipped
 from termloom_shared.sets.ledger import find_set, judged_terms

@@ -1,8 +1,8 @@
 """Seeds a set from one that was judged in a corpus of another language."""
 
-from termloom_services.expansion.translation import Offer, by_dictionary, by_encoder, translate
 from termloom_services.parts import TEXT
-from termloom_services.thesaurus.freedict import read_dictionary
+from termloom_services.reading.freedict import read_dictionary
+from termloom_services.sets.translation import Offer, by_dictionary, by_encoder, translate
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus

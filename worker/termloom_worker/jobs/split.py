@@ -7,14 +7,14 @@ import pyarrow as pa
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from termloom_services import tables
 from termloom_services.analysis.languages import (
     UNDETERMINED,
     detect_language,
     document_languages,
     likeliest_of,
 )
-from termloom_services.lookup.documents import Documents
+from termloom_services.arrays import tables
+from termloom_services.corpus.documents import Documents
 from termloom_shared.documents import live_rows
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order

@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Session
 
-from termloom_services.lookup.thesaurus import Thesaurus
+from termloom_services.results.thesaurus import Thesaurus
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model

@@ -2,7 +2,7 @@
 
 from termloom_services.evaluation.references import read_reference
 from termloom_services.evaluation.thesaurus import evaluate, plots_of, sweep_row
-from termloom_services.lookup.thesaurus import Thesaurus
+from termloom_services.results.thesaurus import Thesaurus
 from termloom_services.thesaurus.building import parts_for
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json

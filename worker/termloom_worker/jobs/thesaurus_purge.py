@@ -1,6 +1,6 @@
 """Makes a thesaurus again without the documents that were deleted, or else withdraws it."""
 
-from termloom_services.lookup.thesaurus import Thesaurus
+from termloom_services.results.thesaurus import Thesaurus
 from termloom_shared.errors import TermloomError
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel

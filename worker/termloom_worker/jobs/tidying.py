@@ -12,7 +12,7 @@ from sqlalchemy import delete, insert, select
 
 from termloom_services.analysis.assembly import assemble
 from termloom_services.annotation import Layers
-from termloom_services.lookup.documents import Documents
+from termloom_services.corpus.documents import Documents
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardLayers, ShardState, live_shards

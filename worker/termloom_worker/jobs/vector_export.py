@@ -1,9 +1,9 @@
 """Writes trained or uploaded vectors as a file that gensim loads."""
 
-from termloom_services.expansion.thesis.spaces import exported_part
 from termloom_services.parts import Part
-from termloom_services.thesaurus.alt import vectors_part
-from termloom_services.thesaurus.parts import TOPICS
+from termloom_services.sets.ice.spaces import exported_part
+from termloom_services.thesaurus.alt.neighbours import vectors_part
+from termloom_services.thesaurus.default.parts import TOPICS
 from termloom_services.vectors.files import write_vectors
 from termloom_services.vectors.store import Vectors
 from termloom_shared.plain import Json, digest

@@ -11,9 +11,9 @@ import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services import tables
 from termloom_services.annotation import DOCUMENT_COLUMNS
-from termloom_services.lookup.documents import Documents
+from termloom_services.arrays import tables
+from termloom_services.corpus.documents import Documents
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import Json
 from termloom_shared.settings import MIB, Settings

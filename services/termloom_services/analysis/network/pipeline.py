@@ -22,7 +22,7 @@ from termloom_services.analysis.network.transitions import EntityFinder, Parser
 from termloom_services.analysis.predictions import Predictions
 from termloom_services.analysis.trees import Column
 from termloom_services.annotation import Tokens
-from termloom_services.lookup.strings import strings
+from termloom_services.arrays.strings import strings
 
 _TOKENS_AT_ONCE = 512
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from termloom_services.analysis.arrays import cuts, encode
 from termloom_services.analysis.network import Unsupported
 from termloom_services.analysis.trees import Column
-from termloom_services.lookup.strings import strings
+from termloom_services.arrays.ranges import cuts
+from termloom_services.arrays.strings import encode, strings
 
 _TOKENS_AT_ONCE = 256  # Each has 4 kB of features, which should stay in the processor's cache.
 

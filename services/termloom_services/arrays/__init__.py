@@ -1,0 +1,1 @@
+"""Array helpers and stored tables. Nothing here knows about language."""

@@ -1,0 +1,47 @@
+"""Arrow arrays of strings, asked as numpy would be."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_services.arrays.ranges import offsets_of
+
+
+def strings(values: Iterable[str]) -> pa.Array:
+    return pa.array(values, pa.large_string())
+
+
+def regex_mask(values: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
+
+
+def among(values: pa.Array, wanted: Iterable[str]) -> np.ndarray:
+    return pc.is_in(values, strings(wanted)).to_numpy(zero_copy_only=False)
+
+
+def encode(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The distinct values, and each value's index among them."""
+    encoded = values.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def unify(tables: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
+    """One table of strings for several, and where each one's entries went."""
+    distinct, index = encode(pa.concat_arrays([strings([]), *tables]))
+    bounds = offsets_of(np.array([len(table) for table in tables], int))
+    return distinct, [index[bounds[i] : bounds[i + 1]] for i in range(len(tables))]
+
+
+def compact(table: pa.Array, index: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    """Drops the entries that `index` does not use."""
+    used = np.zeros(len(table), bool)
+    used[index] = True
+    return table.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[index]
+
+
+def positions(words: pa.Array | list[str], among: pa.Array) -> np.ndarray:
+    """Where each word first stands in `among`, or -1."""
+    found = pc.index_in(pa.array(words, among.type), value_set=among)
+    return found.fill_null(-1).to_numpy().astype(np.int64)

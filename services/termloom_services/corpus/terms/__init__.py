@@ -1,0 +1,1 @@
+"""The names and noun phrases of a corpus."""

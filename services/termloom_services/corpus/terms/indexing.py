@@ -1,0 +1,147 @@
+"""Builds the term index: proposes spans, keeps the likely terms, then finds all their occurrences."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_services.annotation import Text
+from termloom_services.arrays.groups import commonest
+from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.masks import running_total
+from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.corpus.matching import Matches, find_sequences
+from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.terms.names import capitalised, entities, numbered, titles
+from termloom_services.corpus.terms.phrases import noun_phrases
+from termloom_services.corpus.terms.proposals import LONGEST, Evidence, Proposals
+from termloom_services.corpus.terms.roles import Roles, assign_roles
+from termloom_services.corpus.terms.spellings import spellings
+from termloom_services.corpus.words import Words
+from termloom_shared.plain import Progress, no_progress
+
+MOST_TERMS = 300_000
+
+# How far one occurrence with each evidence goes to make a term, and to show that it is complete.
+_SUPPORT, _WHOLE = np.array(
+    [
+        {
+            Evidence.CORE: (1, 0.5),
+            Evidence.PIECE: (0.5, 0.1),
+            Evidence.LINKED: (0.5, 0.5),
+            Evidence.NAME: (4, 1),
+        }.get(evidence, (1, 1))
+        for evidence in Evidence
+    ],
+    np.float32,
+).T
+
+
+@dataclass(frozen=True)
+class _Selection:
+    start: np.ndarray  # A place of each term in the word stream.
+    end: np.ndarray
+    evidence: np.ndarray  # A term and Evidence: the sum of its proposals' beliefs.
+    whole: np.ndarray  # uint16 a token: a bit for each length of the whole spans that start there.
+
+
+def index_terms(
+    text: Text, words: Words, *, quantifiers: bool = False, progress: Progress = no_progress
+) -> TermIndex:
+    roles = assign_roles(text)
+    progress(1, 4)
+    chosen = _select(
+        words, _with_closed_brackets(text, _proposals(text, roles, quantifiers)), len(roles.word)
+    )
+    progress(2, 4)
+    found, order = _occurrences(text, words, roles, chosen)
+    progress(3, 4)
+    offsets = np.searchsorted(found.phrase, np.arange(len(order) + 1, dtype=np.int32))
+    count = np.diff(offsets).astype(np.int32)
+    term, forms = spellings(text.tokens, roles, found, len(order))
+
+    recognised = found.take(text.tokens.per_token(text.entities.covered)[found.start])
+    chances = np.repeat(count[:, None], len(Evidence), axis=1)
+    chances[:, Evidence.ENTITY] = np.bincount(recognised.phrase, minlength=len(order)).clip(1)
+    evidence = np.minimum(chosen.evidence[order] / chances, 1, dtype=np.float32)
+    # Without tags, only recurrence tells a phrase from a chance run of words.
+    first = found.take(offsets[:-1])
+    guessed = (first.end - first.start > 1) & (roles.untagged[first.start] | roles.untagged[first.end - 1])
+    completeness = (evidence * _WHOLE).max(axis=1) * (1 - 0.6 * guessed / count)
+
+    keys = sequence_keys(words.stream, chosen.start[order], chosen.end[order])
+    lengths = np.minimum(found.end - found.start, LONGEST + 1).astype(np.uint16)
+    return TermIndex(
+        term=term,
+        forms=forms,
+        folded=pc.utf8_lower(term),
+        count=count,
+        kind=commonest(recognised.phrase, text.entities.kind[recognised.end - 1], len(order)).astype(
+            np.uint8
+        ),
+        completeness=completeness.astype(np.float32),
+        evidence=evidence,
+        keys=np.sort(keys),
+        by_key=np.argsort(keys).astype(np.int32),
+        offsets=offsets,
+        start=found.start,
+        end=found.end,
+        whole=(chosen.whole[found.start] >> lengths & 1).astype(bool),
+    )
+
+
+def _proposals(text: Text, roles: Roles, quantifiers: bool) -> Iterator[Proposals]:
+    for some in chain(noun_phrases(text, roles, quantifiers=quantifiers), capitalised(text, roles)):
+        yield some
+        if some.evidence in (Evidence.PHRASE, Evidence.NAME):
+            yield from numbered(text, roles, some)
+    yield entities(text, roles)
+    yield titles(text, roles)
+
+
+def _with_closed_brackets(text: Text, proposals: Iterable[Proposals]) -> list[Proposals]:
+    """Tokenizers leave pieces such as "Ca(2" and "DOX)-induced"."""
+    opened, closed = (
+        pc.count_substring_regex(text.tokens.forms, marks).to_numpy() for marks in (r"[(\[]", r"[)\]]")
+    )
+    depth = running_total((opened - closed).astype(np.int16)[text.tokens.form])
+    return [some.take(depth[some.start] == depth[some.end]) for some in proposals]
+
+
+def _select(words: Words, proposals: list[Proposals], tokens: int) -> _Selection:
+    """Groups the proposals into terms, and keeps the best supported."""
+    first_word = offsets_of(np.bincount(words.token, minlength=tokens)).astype(np.int32)
+    keys = [sequence_keys(words.stream, first_word[some.start], first_word[some.end]) for some in proposals]
+    encoded = pa.array(np.concatenate(keys)).dictionary_encode()
+    numbers = np.split(encoded.indices.to_numpy(), np.cumsum([len(some) for some in keys])[:-1])
+    size = len(encoded.dictionary)
+    del keys
+    evidence, whole = np.zeros((size, len(Evidence)), np.float32), np.zeros(tokens, np.uint16)
+    start, end = np.zeros((2, size), np.int32)
+    for some, number in zip(proposals, numbers, strict=True):
+        np.add.at(evidence[:, some.evidence], number, some.belief)
+        start[number], end[number] = first_word[some.start], first_word[some.end]
+        sure = some.belief * _WHOLE[some.evidence] > 0.5
+        whole[some.start[sure]] |= (1 << (some.end - some.start)[sure]).astype(np.uint16)
+    support = evidence @ _SUPPORT + 0.5 * (end - start == 1)
+    kept = np.flatnonzero((support >= 1) & (end > start))
+    kept = np.sort(kept[np.argsort(-(evidence[kept] * _WHOLE).max(axis=1), kind="stable")[:MOST_TERMS]])
+    return _Selection(start[kept], end[kept], evidence[kept], whole)
+
+
+def _occurrences(text: Text, words: Words, roles: Roles, chosen: _Selection) -> tuple[Matches, np.ndarray]:
+    """All occurrences, with the terms renumbered by falling count, and each one's number in `chosen`."""
+    wanted = words.stream[spread(chosen.start, chosen.end)[1]]
+    found = find_sequences(text.tokens, words, wanted, offsets_of(chosen.end - chosen.start))
+    # The term "US" does not occur in "give us time".
+    stray = (found.end - found.start == 1) & (roles.function | ~roles.word)[found.start]
+    found = found.take(roles.counted[found.start] & ~stray)
+    offsets = np.searchsorted(found.phrase, np.arange(len(chosen.start) + 1, dtype=np.int32))
+    count, start, end = np.diff(offsets), found.start, found.end
+    del found
+    order = np.argsort(-count, kind="stable")[: np.count_nonzero(count)]
+    rank, occurrence = spread(offsets[order], offsets[order + 1])
+    return Matches(rank, start[occurrence], end[occurrence]), order

@@ -1,0 +1,107 @@
+"""What each token can be in a term, judged by its tag or, where it has none, by its spelling."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_services.annotation import Entity, Pos, Text, has_pos
+from termloom_services.arrays.masks import after, before
+from termloom_services.arrays.strings import regex_mask
+from termloom_services.corpus.words import FUNCTION_POS
+
+_FREQUENT_WORDS = 60
+_VERBAL_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Masks with a value for each token."""
+
+    opens: np.ndarray  # It is the first of its sentence.
+    glued: np.ndarray  # No space parts it from the one before.
+    word: np.ndarray  # It has a letter.
+    number: np.ndarray  # It has a digit and no letter.
+    hyphen: np.ndarray
+    possessive: np.ndarray
+    function: np.ndarray  # A preposition, article, pronoun or the like.
+    stop: np.ndarray  # On the language's stop list, whatever its tag.
+    capital: np.ndarray  # It has a capital letter.
+    acronym: np.ndarray
+    ordinary: np.ndarray  # Its spelling is usually in lower case.
+    untagged: np.ndarray  # A word of unknown part of speech that is no function word.
+    after_title: np.ndarray  # It starts a name that a noun introduces, as in "President Lincoln".
+    counted: np.ndarray  # Its sentence is no repetition.
+    frequency: np.ndarray  # Not a mask: how often each spelling occurs.
+
+
+def assign_roles(text: Text) -> Roles:
+    tokens, pos = text.tokens, text.tags.pos
+    forms, form = tokens.forms, tokens.form
+    opens = np.zeros(len(form) + 1, bool)
+    opens[tokens.sentence_starts] = True
+    opens = opens[:-1]
+    word, capital = regex_mask(forms, r"\pL"), regex_mask(forms, r"\p{Lu}")
+    acronym = regex_mask(forms, r"^\p{Lu}\P{Ll}*\p{Lu}\P{Ll}*$")[form]
+    lowered = pc.utf8_lower(forms).dictionary_encode()
+    lower = lowered.indices.to_numpy()
+    frequency = np.bincount(form, minlength=len(forms))
+    inside = frequency - np.bincount(form[opens], minlength=len(forms))
+    ordinary = np.bincount(lower, inside * ~capital) > np.bincount(lower, inside * capital)
+    stop = _stop_words(text.language, lowered.dictionary, np.bincount(lower, inside * word))[lower][form]
+    stop &= ~acronym
+    closed = has_pos(pos, *FUNCTION_POS) & ~acronym
+    mistagged = closed & ~stop & ((inside < 20) & (pc.utf8_length(forms).to_numpy() > 6))[form]
+    unknown = ((pos == Pos.UNKNOWN) | mistagged) & word[form]
+    function = (closed & ~mistagged) | (unknown & stop)
+    glued = (tokens.start == before(tokens.end)) & ~opens
+    return Roles(
+        opens=opens,
+        glued=glued,
+        word=word[form],
+        number=(regex_mask(forms, r"\pN") & ~word)[form],
+        hyphen=regex_mask(forms, "^[-‐‑]$")[form],
+        possessive=regex_mask(forms, "^['’]s?$")[form],
+        function=function,
+        stop=stop,
+        capital=capital[form],
+        acronym=acronym,
+        ordinary=ordinary[lower][form],
+        untagged=unknown & ~function & ~_verbal(text, unknown & ~capital[form], frequency),
+        after_title=_after_title(text) & capital[form] & ~glued,
+        counted=~tokens.per_token(text.repeated),
+        frequency=frequency,
+    )
+
+
+def _after_title(text: Text) -> np.ndarray:
+    pos, entities = text.tags.pos, text.entities
+    person = (entities.kind == Entity.PERSON) & before(has_pos(pos, Pos.NOUN, Pos.PROPN))
+    other = before((pos == Pos.NOUN) & (entities.kind == Entity.NONE))
+    return entities.begins & (pos == Pos.PROPN) & (person | other)
+
+
+def _verbal(text: Text, unknown: np.ndarray, frequency: np.ndarray) -> np.ndarray:
+    """Untagged words that keep a verb's company: pronouns and auxiliaries before, articles after."""
+    forms, form, pos = text.tokens.forms, text.tokens.form, text.tags.pos
+    verbal = unknown & (before(has_pos(pos, Pos.AUX, Pos.PRON)) | after(pos == Pos.DET))
+    nominal = unknown & before(pos == Pos.DET)
+    balance = np.bincount(form[verbal], minlength=len(forms)) - 2 * np.bincount(
+        form[nominal], minlength=len(forms)
+    )
+    # A rare word is like the others with its ending.
+    ending = pc.utf8_slice_codeunits(forms, -3).dictionary_encode().indices.to_numpy()
+    usual = np.bincount(ending, balance / frequency.clip(1)) / (np.bincount(ending) + 2)
+    return unknown & ((balance + 3 * usual[ending]) / (frequency + 3) > _VERBAL_SHARE)[form]
+
+
+def _stop_words(language: str, spellings: pa.Array, counts: np.ndarray) -> np.ndarray:
+    try:
+        listed = import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS
+    except ModuleNotFoundError:  # In any language, the words that are both frequent and short.
+        frequent = np.zeros(len(counts), bool)
+        frequent[np.argsort(-counts)[:_FREQUENT_WORDS]] = True
+        return frequent & (counts >= 5) & (pc.utf8_length(spellings).to_numpy() <= 4)
+    return pc.is_in(spellings, pa.array(sorted(listed), spellings.type)).to_numpy(zero_copy_only=False)

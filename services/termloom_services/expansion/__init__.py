@@ -1,1 +1,0 @@
-"""Grows entity sets from seeds and judgements."""

@@ -1,0 +1,1 @@
+"""What Termloom knows about each language."""

@@ -1,1 +1,0 @@
-"""Answers from stored tables, with numpy and Arrow alone."""

@@ -1,0 +1,1 @@
+"""Finds and describes every place where a head and a tail share a sentence."""

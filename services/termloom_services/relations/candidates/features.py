@@ -1,0 +1,147 @@
+"""Describes the wording of each candidate as features, whose keys are the same in every corpus."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+
+from termloom_services.arrays.keys import mix, sequence_keys
+from termloom_services.arrays.ranges import spread
+from termloom_services.corpus.matching import Matches
+from termloom_services.relations.candidates.excerpt import Excerpt
+from termloom_services.relations.candidates.pairs import SHORT_GAP, Pairs
+
+_KIND_BITS = np.uint64(0x1F)
+_AROUND = 10
+_NEAR = 4  # Between words count this far from either argument.
+
+
+class Kind(IntEnum):
+    """What a feature describes. It is kept in the low bits of the feature's key."""
+
+    PATTERN = 0
+    PATH_SHAPE = 1
+    PATH_WORD = 2
+    PATH_ROLE = 3
+    PATH_STEP = 4
+    BETWEEN = 5
+    BETWEEN_SHAPE = 6
+    BETWEEN_WORD = 7
+    NEIGHBOUR = 8
+    GOVERNOR = 9
+    SIBLING = 10
+    ORDER = 11
+    ARGUMENT_CLASS = 12
+    ARGUMENT = 13
+    NEARBY_WORD = 14
+    ENDING = 15
+    WORD = 16  # Wherever it stands, so that what is learned of a word in one place holds in others.
+
+
+def kind_of(keys: np.ndarray) -> np.ndarray:
+    return (keys & _KIND_BITS).astype(np.intp)
+
+
+def features(pairs: Pairs, head_member: np.ndarray, tail_member: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The row, key and value of each feature. Those of a kind that comes in numbers share one unit."""
+    parts = []
+    for kind, rows, keys in _features(pairs, head_member, tail_member):
+        counts = np.bincount(rows, minlength=len(pairs))[rows]
+        parts.append(
+            (rows.astype(np.int32), keys & ~_KIND_BITS | np.uint64(kind), (counts**-0.5).astype(np.float32))
+        )
+    return tuple(np.concatenate(column) for column in zip(*parts, strict=True))
+
+
+def _features(
+    pairs: Pairs, head_member: np.ndarray, tail_member: np.ndarray
+) -> Iterator[tuple[Kind, np.ndarray, np.ndarray]]:
+    words, paths, order = pairs.words, pairs.paths, pairs.order
+    every = np.arange(len(pairs))
+
+    def single(kind: Kind, keys: np.ndarray, where: np.ndarray) -> tuple[Kind, np.ndarray, np.ndarray]:
+        return kind, every[where], keys[where]
+
+    yield Kind.ORDER, every, mix(order)
+
+    yield single(Kind.PATTERN, pairs.pattern, pairs.has_path)
+    yield single(Kind.PATH_SHAPE, mix(*paths.steps.T), pairs.has_path)
+    row, step = np.nonzero(paths.nodes >= 0)
+    node = paths.nodes[row, step]
+    yield Kind.PATH_WORD, row, words.stem[node]
+    yield Kind.WORD, row, words.stem[node]
+    yield Kind.PATH_ROLE, row, mix(paths.steps[row, step], words.stem[node])
+    yield Kind.PATH_ROLE, row, mix(words.stem[node], paths.steps[row, step + 1], 1)
+    compound = words.stem_ending[node] != 0
+    yield Kind.ENDING, row[compound], words.stem_ending[node][compound]
+    yield single(Kind.PATH_STEP, mix(paths.steps[:, 0], 1), pairs.has_path)
+    yield single(Kind.PATH_STEP, mix(paths.last_step, 2), pairs.has_path)
+    parents = np.flatnonzero(words.is_content & words.parsed & (words.parent != words.position))
+    parents = parents[np.argsort(words.parent[parents], kind="stable")]
+    bounds = np.searchsorted(words.parent[parents], np.arange(len(words) + 1))
+    owner, at = spread(bounds[node], bounds[node + 1])
+    row, sibling = row[owner], parents[at]
+    aside = _outside(pairs, row, sibling) & (paths.nodes[row] != sibling[:, None]).all(axis=1)
+    yield Kind.SIBLING, row[aside], words.stem[sibling[aside]]
+
+    start, end = pairs.between
+    short = pairs.gap <= SHORT_GAP
+    yield single(Kind.BETWEEN, pairs.wording, short)
+    yield single(
+        Kind.BETWEEN_SHAPE,
+        mix(order, sequence_keys(words.word_class, start, np.where(short, end, start))),
+        short,
+    )
+    row, token = spread(start, end)
+    near = words.is_content[token] | (token - start[row] < _NEAR) | (end[row] - token <= _NEAR)
+    row, token = row[near], token[near]
+    yield Kind.BETWEEN_WORD, row, mix(order[row], words.stem[token])
+    content = words.is_content[token]
+    yield Kind.BETWEEN_WORD, row[content], words.stem[token[content]]
+    compound = words.stem_ending[token] != 0
+    yield Kind.ENDING, row[compound], mix(order[row], words.stem_ending[token])[compound]
+
+    before, after = words.shifted(words.stem, -1), words.shifted(words.stem, 1)
+    for side, (spans, member) in enumerate(((pairs.heads, head_member), (pairs.tails, tail_member))):
+        last = spans.end - 1
+        yield Kind.ARGUMENT, every, mix(side, member)
+        yield Kind.ARGUMENT_CLASS, every, mix(side, words.text.entities.kind[last])
+        yield Kind.NEIGHBOUR, every, mix(side, order, before[spans.start], 0)
+        yield Kind.NEIGHBOUR, every, mix(side, order, after[last], 1)
+        root = _root(words, spans)
+        yield single(
+            Kind.GOVERNOR, mix(side, words.dep[root], words.stem[words.parent[root]]), words.parsed[root]
+        )
+
+    sentence = words.sentence[pairs.heads.start]
+    first, last = (
+        np.minimum(pairs.heads.start, pairs.tails.start),
+        np.maximum(pairs.heads.end, pairs.tails.end),
+    )
+    for low, high in ((first - _NEAR, first), (last, last + _NEAR)):
+        row, token = spread(
+            np.maximum(low, words.bounds[sentence]), np.minimum(high, words.bounds[sentence + 1])
+        )
+        content = words.is_content[token]
+        yield Kind.NEARBY_WORD, row[content], words.stem[token[content]]
+    row, token = spread(
+        np.maximum(first - _AROUND, words.bounds[sentence]),
+        np.minimum(last + _AROUND, words.bounds[sentence + 1]),
+    )
+    content = words.is_content[token] & _outside(pairs, row, token)
+    yield Kind.WORD, row[content], words.stem[token[content]]
+
+
+def _outside(pairs: Pairs, row: np.ndarray, token: np.ndarray) -> np.ndarray:
+    heads, tails = pairs.heads, pairs.tails
+    in_head = (heads.start[row] <= token) & (token < heads.end[row])
+    return ~in_head & ((token < tails.start[row]) | (token >= tails.end[row]))
+
+
+def _root(words: Excerpt, spans: Matches) -> np.ndarray:
+    """The token by which each span hangs in its tree."""
+    root = spans.end - 1
+    for _ in range(4):
+        parent = words.parent[root]
+        root = np.where((spans.start <= parent) & (parent < spans.end), parent, root)
+    return root

@@ -1,0 +1,213 @@
+"""Indexes a relation's candidates once, so that learning is arithmetic on one sparse matrix."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from termloom_services.annotation import Text
+from termloom_services.arrays.groups import best_of, numbered
+from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.corpus.words import WORDS, Words, index_words
+from termloom_services.parts import TEXT, Part
+from termloom_services.relations.candidates.arguments import Argument, possible_sentences
+from termloom_services.relations.candidates.batches import describe_batch
+from termloom_services.relations.candidates.clauses import Clauses
+from termloom_services.relations.candidates.compounds import split_compounds
+from termloom_services.relations.candidates.excerpt import Excerpt
+from termloom_services.relations.candidates.groups import Groups
+from termloom_services.results.mentions import Mentions, Side
+from termloom_shared.errors import LimitExceeded
+from termloom_shared.plain import Json, Progress, no_progress
+
+MAX_CANDIDATES = 1_000_000
+_SENTENCES_AT_ONCE = 5_000
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Arrays have a value for each of `mentions`."""
+
+    mentions: Mentions
+    head_token: np.ndarray  # int32: the head's last token in the corpus.
+    tail_token: np.ndarray
+    original: np.ndarray  # int32: the first candidate with the same sentence and spans; often itself.
+    features: csr_array
+    feature_keys: np.ndarray  # uint64 a column of `features`.
+    cues: np.ndarray  # float32, a column for each of CUE_PRIORS.
+    clauses: Clauses
+    worded: np.ndarray  # bool a pattern: see Pairs.worded.
+    heads: Groups
+    tails: Groups
+    pairs: Groups
+    capacity: float  # The share of candidates that could hold if no argument took part twice.
+    arguments: list[Json]  # The head's and the tail's Argument.
+    verbs: list[str]  # See Excerpt.
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    @property
+    def groups(self) -> tuple[Groups, Groups, Groups]:
+        return self.heads, self.tails, self.pairs
+
+    @property
+    def is_original(self) -> np.ndarray:
+        return self.original == np.arange(len(self))
+
+
+def candidates_part(
+    head: Argument, tail: Argument, verbs: list[str], sentences: np.ndarray | None = None
+) -> Part[Candidates]:
+    """In all the sentences that hold both arguments, unless some are named."""
+    settings = {
+        "head": head.as_json(),
+        "tail": tail.as_json(),
+        "verbs": verbs,
+        "sentences": None if sentences is None else sentences.tolist(),
+    }
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings)
+
+
+def build_candidates(
+    text: Text,
+    words: Words,
+    *,
+    progress: Progress,
+    head: Json,
+    tail: Json,
+    verbs: list[str],
+    sentences: list[int] | None,
+) -> Candidates:
+    arguments = Argument(**head), Argument(**tail)
+    chosen = sentences_with(text, words, *arguments) if sentences is None else np.array(sentences, np.int64)
+    return index_candidates(text, words, chosen, *arguments, verbs, progress)
+
+
+def sentences_with(text: Text, words: Words, head: Argument, tail: Argument) -> np.ndarray:
+    return np.flatnonzero(possible_sentences(text, words, head) & possible_sentences(text, words, tail))
+
+
+def index_candidates(
+    text: Text,
+    words: Words,
+    sentences: np.ndarray,
+    head: Argument,
+    tail: Argument,
+    verbs: list[str],
+    progress: Progress = no_progress,
+) -> Candidates:
+    """`words` is the corpus's, even where `text` is new."""
+    parts, size, done = [], 0, 0
+    for batch in np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE)):
+        progress(done, len(sentences))
+        excerpt, source = split_compounds(text, batch)
+        parts.append(
+            describe_batch(Excerpt(excerpt, verbs), index_words(excerpt, like=words), source, head, tail)
+        )
+        parts[-1]["sentence"] = batch[parts[-1]["sentence"]]
+        parts[-1]["feature_row"] += size
+        size, done = size + len(parts[-1]["sentence"]), done + len(batch)
+        if size > MAX_CANDIDATES:
+            raise LimitExceeded(
+                "too_many_candidates",
+                f"Heads and tails meet in more than {MAX_CANDIDATES:,} places. Use smaller sets, "
+                "entity types in place of any term, or a rarer verb.",
+            )
+    joined = {
+        name: (pa.concat_arrays if isinstance(value, pa.Array) else np.concatenate)(
+            [part[name] for part in parts]
+        )
+        for name, value in parts[0].items()
+    }
+    return _assembled(text, joined, [head.as_json(), tail.as_json()], verbs)
+
+
+def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs: list[str]) -> Candidates:
+    size = len(columns["sentence"])
+    used, sentence = np.unique(columns["sentence"], return_inverse=True)
+    documents = text.documents.take(text.tokens.document_of(used))
+    origin = text.tokens.start[text.tokens.sentence_starts[used]]
+    table = pa.table(
+        {
+            "document": documents["id"],
+            "meta": documents["meta"],
+            "start": origin,
+            "text": text.tokens.sentences.take(used),
+        }
+    )
+    wording = string_keys(table["text"].to_pylist())
+    bounds = (
+        columns[name] - origin[sentence] for name in ("head_start", "head_end", "tail_start", "tail_end")
+    )
+    content = mix(wording[sentence], *bounds)
+    _, first, copy_of = np.unique(content, return_index=True, return_inverse=True)
+    original = first[copy_of].astype(np.int32)
+
+    _, member = numbered(np.concatenate([columns["head_member"], columns["tail_member"]]))
+    pattern_ids, pattern = numbered(columns["pattern"])
+    mentions = Mentions(
+        mix(_sentence_ids(table["document"].to_pylist(), wording)[sentence], content),
+        sentence.astype(np.int32),
+        Side(columns["head_start"], columns["head_end"], member[:size]),
+        Side(columns["tail_start"], columns["tail_end"], member[size:]),
+        columns["assertion"],
+        pattern,
+        table,
+        _commonest(member, pa.concat_arrays([columns["head_name"], columns["tail_name"]])),
+        pattern_ids,
+        _commonest(pattern, columns["phrase"]),
+    )
+    keys, column = numbered(columns["feature_key"])
+    matrix = csr_array((columns["feature_value"], (columns["feature_row"], column)), (size, len(keys)))
+    head, tail = columns["head_member"], columns["tail_member"]
+    return Candidates(
+        mentions,
+        columns["head_token"],
+        columns["tail_token"],
+        original,
+        matrix,
+        keys,
+        columns["cues"],
+        Clauses(**{name: columns[f"clause:{name}"] for name in Clauses.__annotations__}),
+        np.bincount(pattern, columns["worded"], len(pattern_ids)) > 0,
+        Groups.of(head, sentence[original]),
+        Groups.of(tail, sentence[original]),
+        Groups.of(mix(head, tail), sentence[original]),
+        _capacity(mentions),
+        arguments,
+        verbs,
+    )
+
+
+def _capacity(mentions: Mentions) -> float:
+    sentence = mentions.sentence.astype(np.int64) << 32
+    heads, tails = sentence | mentions.head.start, sentence | mentions.tail.start
+    counts = (
+        np.bincount(spans >> 32) for spans in (np.unique(heads), np.unique(tails), np.union1d(heads, tails))
+    )
+    head_count, tail_count, either = counts
+    return float(
+        np.minimum(np.minimum(head_count, tail_count), either // 2).clip(1).sum() / max(len(mentions), 1)
+    )
+
+
+def _commonest(groups: np.ndarray, texts: pa.Array) -> pa.Array:
+    """Each group's commonest text, and the shortest of those."""
+    _, usage = numbered(groups.astype(np.int64) << 32 | texts.dictionary_encode().indices.to_numpy())
+    return texts.take(best_of(groups, np.bincount(usage)[usage] + 1 / (2 + pc.utf8_length(texts).to_numpy())))
+
+
+def _sentence_ids(documents: list[str], wording: np.ndarray) -> np.ndarray:
+    """A sentence keeps its id when text around it changes. Copies in one document go by their order."""
+    seen: Counter[int] = Counter()
+    keys = mix(string_keys(documents), wording)
+    nth = np.zeros(len(keys), np.int64)
+    for row, key in enumerate(keys.tolist()):
+        nth[row] = seen[key]
+        seen[key] += 1
+    return mix(keys, nth)

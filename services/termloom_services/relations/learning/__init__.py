@@ -1,0 +1,1 @@
+"""The default method: a classifier of candidates, from seeds and judgements."""

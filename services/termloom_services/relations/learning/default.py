@@ -1,0 +1,97 @@
+"""The default method."""
+
+import numpy as np
+
+from termloom_services.arrays.groups import best_of
+from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.definition import Verdicts
+from termloom_services.relations.learning.calibration import Expectation
+from termloom_services.relations.learning.classifier import train
+from termloom_services.relations.learning.labels import gather_evidence
+from termloom_services.relations.learning.questions import best_questions, doubt
+from termloom_services.relations.learning.regression import Pool
+from termloom_services.relations.learning.rules import Lesson, Rules, Values, judged_patterns
+from termloom_services.relations.learning.seeds import Start
+from termloom_services.results.mentions import Assertion
+
+# Of what the candidates could hold, the share that a relation usually does. Sets are made for their
+# relations; names of a type, let alone any two terms, meet for all sorts of reasons.
+_BETWEEN_SETS, _BETWEEN_TYPES, _BETWEEN_TERMS = (
+    Expectation(0.25, 0.05),
+    Expectation(0.05, 0.4),
+    Expectation(0.02, 0.4),
+)
+# How sure a mention is for its verb or pattern alone, and how many judgements that is worth.
+_SEEDED, _PARAPHRASED, _PRIOR_JUDGEMENTS = 0.9, 0.7, 4
+_ENOUGH_JUDGEMENTS = 10
+_HIGHEST_CUTOFF = 0.5
+# A pattern is worth judging if it is doubtful, not too rare, and says enough to be judged as a whole.
+_FEW_MENTIONS, _WORDLESS_WORTH = 3, 0.3
+
+
+def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
+    mentions, clauses = candidates.mentions, candidates.clauses
+    evidence = gather_evidence(candidates, start, verdicts)
+    pool = Pool(candidates, evidence.labels)
+    training = train(candidates, pool, evidence, _expectation(candidates, start, verdicts))
+    cutoff = min(round(training.calibration.cutoff, 4), _HIGHEST_CUTOFF)
+
+    # A verb shows one wording and nothing about the others, so the classifier's guesses wait for judgements.
+    guessing = len(start.pair_rows) == 0 and len(evidence.judged) < _ENOUGH_JUDGEMENTS
+    ids = mentions.pattern_ids
+    vouched = np.isin(ids, start.paraphrases) | (guessing & (verdicts.balance(mentions) > 0))
+    prior = np.select([np.isin(ids, start.patterns), vouched], [_SEEDED, _PARAPHRASED])
+    patterns = _updated(prior, mentions.pattern, verdicts) * (prior > 0)
+    seeded = np.isin(clauses.key, start.clauses)
+    [_, verbs] = _updated(np.array([0, _SEEDED]), seeded.astype(int), verdicts)
+    rivals = np.setdiff1d(start.rivals, clauses.stem[verdicts.mention > 0])
+    rules = Rules(
+        cutoff,
+        training.classifier,
+        ceiling=0.9 * cutoff if guessing else 1.0,
+        rivals=Values(rivals, np.ones(len(rivals))),
+        patterns=judged_patterns(mentions, verdicts, patterns),
+        clauses=Values(start.clauses, np.full(len(start.clauses), verbs)),
+    )
+    confidence = rules.confidence(candidates, training.confidence)
+    # The user has said that each seed pair holds, so its likeliest mention is in the result.
+    likeliest = start.pair_rows[
+        best_of(start.pair_numbers, confidence[start.pair_rows] + verdicts.mention[start.pair_rows])
+    ]
+    likeliest = likeliest[verdicts.pattern[mentions.pattern[likeliest]] >= 0]
+    confidence[likeliest] = np.maximum(confidence[likeliest], _HIGHEST_CUTOFF)
+
+    askable = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
+    askable &= (verdicts.mention == 0) & (verdicts.pattern[mentions.pattern] == 0)
+    fresh = askable & ~np.isin(np.arange(len(candidates)), start.pair_rows)
+    unsure = np.where(
+        confidence >= cutoff, confidence, np.maximum(confidence, training.confidence * guessing)
+    )
+    copies = np.bincount(candidates.original, minlength=len(candidates))
+    questions = best_questions(pool, unsure, fresh if fresh.any() else askable, copies, evidence.labels.rows)
+    open_rows = askable & ~start.stated(candidates)
+    doubts, counts = (
+        np.bincount(mentions.pattern, v, len(ids)) for v in (doubt(unsure) * open_rows, open_rows)
+    )
+    worth = doubts / (counts + _FEW_MENTIONS) * np.where(candidates.worded, 1, _WORDLESS_WORTH)
+    return Lesson(rules, confidence, questions, worth)
+
+
+def _expectation(candidates: Candidates, start: Start, verdicts: Verdicts) -> Expectation:
+    mentions = candidates.mentions
+    stated = (
+        start.stated(candidates)
+        | (np.isin(mentions.pattern_ids, start.paraphrases) | (verdicts.pattern > 0))[mentions.pattern]
+    )
+    usual = _BETWEEN_TYPES if any(argument["types"] for argument in candidates.arguments) else _BETWEEN_SETS
+    usual = _BETWEEN_TERMS if any(argument["any_term"] for argument in candidates.arguments) else usual
+    share = candidates.capacity * usual.prevalence / (1 if len(start.pair_rows) else 4)
+    return Expectation(float(np.clip(max(1.5 * stated.mean(), share), 1e-3, 0.8)), usual.seed_noise)
+
+
+def _updated(prior: np.ndarray, kind: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+    """Each kind's share of true mentions, given the judgements on them."""
+    accepted, judged = (
+        np.bincount(kind, which, len(prior)) for which in (verdicts.mention > 0, verdicts.mention != 0)
+    )
+    return (prior * _PRIOR_JUDGEMENTS + accepted) / (_PRIOR_JUDGEMENTS + judged)

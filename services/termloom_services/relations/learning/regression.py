@@ -1,0 +1,172 @@
+"""Logistic regression on how candidates are worded, from seeds and judgements together.
+
+Seeds show what the relation looks like and nothing about what it is not. They enter as a sample of its
+mentions: the likelihood of each is its probability over the sum of everyone's.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array, hstack
+from scipy.special import expit, logit
+
+from termloom_services.relations.candidates.cues import CUE_WEIGHTS
+from termloom_services.relations.candidates.features import Kind, kind_of
+from termloom_services.relations.candidates.index import Candidates
+
+# The prior's standard deviation for the weight of each kind of feature.
+_SPREAD = {
+    Kind.PATTERN: 1.3,
+    Kind.PATH_SHAPE: 1.3,
+    Kind.PATH_WORD: 1.3,
+    Kind.PATH_ROLE: 1.3,
+    Kind.BETWEEN: 1.3,
+    Kind.BETWEEN_SHAPE: 1.3,
+    Kind.BETWEEN_WORD: 1.3,
+    Kind.WORD: 1.3,
+    Kind.PATH_STEP: 0.9,
+    Kind.ENDING: 0.9,
+    Kind.NEIGHBOUR: 0.65,
+    Kind.ORDER: 0.65,
+    Kind.ARGUMENT_CLASS: 0.65,
+    Kind.GOVERNOR: 0.5,
+    Kind.SIBLING: 0.5,
+    Kind.NEARBY_WORD: 0.5,
+    Kind.ARGUMENT: 0.25,
+}
+_CUE_SPREAD = 0.3
+_PREVALENCE_PULL = 30.0
+_POOL = 8_000
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Weights, one for each row."""
+
+    sampled: np.ndarray
+    positive: np.ndarray
+    negative: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Labels":
+        return Labels(self.sampled[rows], self.positive[rows], self.negative[rows])
+
+    def scaled(self, factor: np.ndarray) -> "Labels":
+        return Labels(self.sampled * factor, self.positive * factor, self.negative * factor)
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.flatnonzero(self.sampled + self.positive + self.negative)
+
+
+@dataclass(frozen=True)
+class Weights:
+    features: np.ndarray
+    cues: np.ndarray
+    intercept: float
+
+    def scores(self, features: csr_array, cues: np.ndarray) -> np.ndarray:
+        return (features @ self.features + cues @ self.cues).astype(float) + self.intercept
+
+
+class Pool:
+    """The candidates that training looks at: the labelled, those most like them and a sample of the rest."""
+
+    def __init__(self, candidates: Candidates, labels: Labels) -> None:
+        self._candidates = candidates
+        spread = np.array([_SPREAD[kind] for kind in Kind], np.float32)
+        self._spread = spread[kind_of(candidates.feature_keys)]
+        self.rows, self.share = self._choose(labels)
+        self._features, self._cues = candidates.features[self.rows], candidates.cues[self.rows]
+        self._usual_cues = (self.share @ self._cues).astype(np.float32)
+        self._offset = ((self._cues - self._usual_cues) @ CUE_WEIGHTS).astype(float)
+        self.use_columns(candidates.features[labels.rows].indices)
+
+    def _choose(self, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
+        """The rows, and the share of all candidates that each stands for."""
+        features, size = self._candidates.features, len(self._candidates)
+        if size <= _POOL + len(labels.rows):
+            return np.arange(size), np.full(size, 1 / size)
+        typical = (labels.sampled + labels.positive)[labels.rows] @ features[labels.rows]
+        rarity = np.log(size / np.bincount(features.indices, minlength=len(typical)))
+        likeness = features @ (np.sqrt(typical) * rarity * self._spread**2).astype(np.float32)
+        certain = np.union1d(labels.rows, np.argpartition(-likeness, _POOL // 3)[: _POOL // 3])
+        rest = np.delete(np.arange(size), certain)
+        drawn = np.sort(np.random.default_rng(0).choice(rest, _POOL - _POOL // 3, replace=False))
+        share = np.repeat([1, len(rest) / len(drawn)], [len(certain), len(drawn)]) / size
+        return np.append(certain, drawn), share
+
+    def use_columns(self, columns: np.ndarray) -> None:
+        """Only these features get a weight."""
+        self._columns = np.unique(columns)
+        self._matrix = self._scaled(self._features[:, self._columns], self._cues, self._columns)
+
+    def add_common_columns(self) -> None:
+        self.use_columns(np.append(self._columns, np.flatnonzero(np.bincount(self._features.indices) > 2)))
+
+    def vectors(self, rows: np.ndarray) -> csr_array:
+        """Any candidates, scaled so that their dot products are the prior covariance of their scores."""
+        return self._scaled(
+            self._candidates.features[rows], self._candidates.cues[rows], np.arange(len(self._spread))
+        )
+
+    def _scaled(self, features: csr_array, cues: np.ndarray, columns: np.ndarray) -> csr_array:
+        features.data *= self._spread[columns][features.indices]
+        return hstack(
+            [csr_array((cues - self._usual_cues) * np.float32(_CUE_SPREAD)), features], format="csr"
+        )
+
+    def fit(self, labels: Labels, prevalence: float) -> Weights:
+        """`labels` are for the pool's rows. The mean probability is held near `prevalence`."""
+        found, intercept = _fit(self._matrix, self._offset, self.share, labels, prevalence)
+        cues = (CUE_WEIGHTS + found[: len(CUE_WEIGHTS)] * _CUE_SPREAD).astype(np.float32)
+        features = np.zeros(len(self._spread), np.float32)
+        features[self._columns] = found[len(CUE_WEIGHTS) :] * self._spread[self._columns]
+        return Weights(features, cues, intercept - float(self._usual_cues @ cues))
+
+    def scores(self, weights: Weights) -> np.ndarray:
+        return weights.scores(self._features, self._cues)
+
+    def ranks(self, scores: np.ndarray, of: np.ndarray) -> np.ndarray:
+        """The share of candidates that score higher, given the `scores` of the pool's rows."""
+        return np.interp(of, *self._knots(scores))
+
+    def scores_at(self, scores: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+        distinct, known = self._knots(scores)
+        return np.interp(-ranks, -known, distinct)
+
+    def _knots(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        distinct, place = np.unique(scores, return_inverse=True)
+        share = np.bincount(place, self.share)
+        return distinct, 1 - np.cumsum(share) + share / 2
+
+
+def _fit(
+    matrix: csr_array, offset: np.ndarray, share: np.ndarray, labels: Labels, prevalence: float
+) -> tuple[np.ndarray, float]:
+    """Weights, with a standard normal prior, and the intercept."""
+    rows = labels.rows
+    sampled, positive, negative = (
+        labels.sampled.sum(),
+        (labels.sampled + labels.positive)[rows],
+        labels.negative[rows],
+    )
+    transposed = matrix.T
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = point[1:]
+        probability = expit(np.clip(matrix @ weights.astype(np.float32) + offset + point[0], -30, 30))
+        mean, labelled = probability @ share, probability[rows]
+        excess = logit(mean) - logit(prevalence)
+        value = sampled * np.log(mean) - positive @ np.log(labelled) - negative @ np.log1p(-labelled)
+        value += (weights @ weights + _PREVALENCE_PULL * excess**2) / 2
+        slope = probability * (1 - probability) * share / mean
+        slope *= sampled + _PREVALENCE_PULL * excess / (1 - mean)
+        slope[rows] += negative * labelled - positive * (1 - labelled)
+        return value, np.concatenate([[slope.sum()], transposed @ slope.astype(np.float32) + weights])
+
+    start = np.zeros(matrix.shape[1] + 1)
+    start[0] = logit(prevalence)
+    options = {"maxiter": 50, "ftol": 1e-4, "maxcor": 6}
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    return found[1:], float(found[0])

@@ -1,0 +1,85 @@
+"""What any method has learned, in a form that also applies to new text."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from termloom_services.arrays.groups import looked_up
+from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.definition import Verdicts
+from termloom_services.results.mentions import Mentions
+
+_ACCEPTED_PATTERN = 0.95
+
+
+@dataclass(frozen=True)
+class Values:
+    """A number for some keys, and 0 for all others."""
+
+    keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
+    values: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
+
+    @staticmethod
+    def nonzero(keys: np.ndarray, values: np.ndarray) -> "Values":
+        return Values(keys[values != 0], values[values != 0].astype(np.float32))
+
+    def of(self, keys: np.ndarray) -> np.ndarray:
+        return looked_up(keys, self.keys, self.values)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """A linear score, and the confidence that goes with each score. It has none where there are no knots."""
+
+    features: Values = Values()
+    cues: list[float] = field(default_factory=list)
+    heads: Values = Values()
+    tails: Values = Values()
+    pairs: Values = Values()
+    knot_scores: list[float] = field(default_factory=list)
+    knot_confidences: list[float] = field(default_factory=list)
+
+    def confidence(self, candidates: Candidates) -> np.ndarray:
+        if not self.knot_scores:
+            return np.zeros(len(candidates))
+        score = candidates.features @ self.features.of(candidates.feature_keys) + candidates.cues @ self.cues
+        for known, groups in zip((self.heads, self.tails, self.pairs), candidates.groups, strict=True):
+            score += known.of(groups.keys)[groups.of_candidates]
+        return np.interp(score, self.knot_scores, self.knot_confidences)
+
+
+@dataclass(frozen=True)
+class Rules:
+    cutoff: float  # Mentions at least this sure are the result.
+    classifier: Classifier = field(default_factory=Classifier)
+    ceiling: float = 1.0  # On the classifier's confidence.
+    rivals: Values = Values()  # Stems of verbs that say something else, such as the opposite.
+    # The least confidence of these patterns (negative: rejected), verbs with their links, and literal verbs.
+    patterns: Values = Values()
+    clauses: Values = Values()
+    verbs: Values = Values()
+
+    def confidence(self, candidates: Candidates, classified: np.ndarray | None = None) -> np.ndarray:
+        mentions, clauses = candidates.mentions, candidates.clauses
+        classified = self.classifier.confidence(candidates) if classified is None else classified
+        confidence = np.minimum(
+            classified, np.where(self.rivals.of(clauses.stem), self.cutoff / 10, self.ceiling)
+        )
+        pattern = self.patterns.of(mentions.pattern_ids)[mentions.pattern]
+        floors = (pattern, self.clauses.of(clauses.key), self.verbs.of(clauses.stem) * clauses.literal)
+        return (np.max([confidence, *floors], axis=0) * (pattern >= 0)).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A method's answer for the candidates that it learned from."""
+
+    rules: Rules
+    confidence: np.ndarray
+    questions: np.ndarray  # Rows, the most worth judging first.
+    pattern_worth: np.ndarray  # How much judging each pattern would teach.
+
+
+def judged_patterns(mentions: Mentions, verdicts: Verdicts, otherwise: np.ndarray) -> Values:
+    floors = np.select([verdicts.pattern > 0, verdicts.pattern < 0], [_ACCEPTED_PATTERN, -1], otherwise)
+    return Values.nonzero(mentions.pattern_ids, floors)

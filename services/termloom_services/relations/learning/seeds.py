@@ -1,0 +1,138 @@
+"""Finds the seeds among the candidates. Judgements play no part here, so rounds never repeat it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from termloom_services.annotation import Text
+from termloom_services.arrays.groups import join
+from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.corpus.matching import find
+from termloom_services.corpus.words import Words
+from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.relations.candidates.cues import CUE_WEIGHTS
+from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.definition import Definition
+from termloom_services.relations.learning.rules import Values
+from termloom_services.relations.verbs import paraphrases, rivals_of, verb_clauses
+from termloom_services.results.mentions import Assertion, as_keys
+from termloom_shared.errors import InvalidInput
+
+_OFFERED = 5
+
+
+@dataclass(frozen=True)
+class Start:
+    method: str
+    pair_rows: np.ndarray  # The candidates that are seed pairs.
+    pair_numbers: np.ndarray  # Which seed pair each of them is.
+    clauses: np.ndarray  # uint64: the clause keys of the seed verbs.
+    patterns: np.ndarray  # uint64: the ids of the seed patterns.
+    paraphrases: np.ndarray  # uint64: the ids of patterns that say what the seed verbs and patterns say.
+    rivals: np.ndarray  # uint64: stems.
+    notes: list[str]  # On seeds that were not found.
+    verbs: Values = field(default_factory=Values)  # What the methods that grow a set of verbs found.
+
+    def stated(self, candidates: Candidates) -> np.ndarray:
+        """The candidates that have a seed verb or pattern."""
+        mentions = candidates.mentions
+        return (
+            np.isin(candidates.clauses.key, self.clauses)
+            | np.isin(mentions.pattern_ids, self.patterns)[mentions.pattern]
+        )
+
+    def rows(self, candidates: Candidates) -> np.ndarray:
+        return np.union1d(self.pair_rows, np.flatnonzero(self.stated(candidates)))
+
+
+def find_start(text: Text, words: Words, candidates: Candidates, definition: Definition) -> Start:
+    mentions, clauses = candidates.mentions, candidates.clauses
+    rows, numbers = _seed_rows(text, words, candidates, definition.seed_pairs)
+    apart = [
+        definition.seed_pairs[one]
+        for one in np.setdiff1d(range(len(definition.seed_pairs)), numbers).astype(int)
+    ]
+    notes = [
+        f"{head!r} and {tail!r} never occur together, unless negated." for head, tail in apart[:_OFFERED]
+    ]
+    if len(apart) > _OFFERED:
+        notes.append(f"Nor do {len(apart) - _OFFERED} more seed pairs.")
+    by_verb = {verb: verb_clauses(text, words, clauses, verb) for verb in definition.seed_verbs}
+    present = np.unique(clauses.key)
+    notes += [
+        f"The verb {verb!r} never has a head as its subject and a tail as its object."
+        for verb, keys in by_verb.items()
+        if not np.isin(keys, present).any()
+    ]
+    patterns = as_keys(definition.seed_patterns)
+    absent = np.flatnonzero(~np.isin(patterns, mentions.pattern_ids))
+    notes += [f"The pattern {definition.seed_patterns[one]} does not occur." for one in absent]
+
+    keys = np.concatenate([np.zeros(0, np.uint64), *by_verb.values()])
+    stated = np.isin(clauses.key, keys) | np.isin(mentions.pattern_ids, patterns)[mentions.pattern]
+    verbs = np.setdiff1d(
+        np.union1d(clauses.stem[stated], _usual_verbs(clauses.stem[rows], numbers)), np.uint64(0)
+    )
+    rivals = rivals_of(candidates, text.language, verbs)
+    similar = mentions.pattern_ids[paraphrases(candidates, stated, rivals)]
+    return Start(definition.method, rows, numbers, keys, patterns, similar, rivals, notes)
+
+
+def _seed_rows(
+    text: Text, words: Words, candidates: Candidates, pairs: list[list[str]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """A seed stands for its member, with the aliases, and for a longer name that ends with it."""
+    mentions, sides = candidates.mentions, []
+    for place, (tokens, groups) in enumerate(
+        ((candidates.head_token, candidates.heads), (candidates.tail_token, candidates.tails))
+    ):
+        seeds = [pair[place] for pair in pairs]
+        found = find(text, words, seeds, inside_tokens=True)
+        match, row = join(found.end - 1, tokens)
+        listed = Argument(**candidates.arguments[place]).phrases
+        seed, phrase = join(words.keys(seeds), words.keys(list(listed)))
+        named, member_row = join(string_keys(listed.values())[phrase], groups.keys[groups.of_candidates])
+        number = seed[named]
+        sides.append(
+            np.union1d(
+                row.astype(np.int64) << 32 | found.phrase[match], member_row.astype(np.int64) << 32 | number
+            )
+        )
+    both = np.intersect1d(sides[0], sides[1])
+    rows, first = np.unique(both >> 32, return_index=True)
+    affirmed = mentions.assertion[rows] != Assertion.NEGATED
+    return rows[affirmed], both[first].astype(np.int32)[affirmed]
+
+
+def _usual_verbs(stems: np.ndarray, seed: np.ndarray) -> np.ndarray:
+    """The verbs that join the most seed pairs, if that is at least two."""
+    _, first = np.unique(mix(stems, seed), return_index=True)
+    verbs, counts = np.unique(stems[first][stems[first] != 0], return_counts=True)
+    return verbs[counts >= max(counts.max(initial=0), 2)]
+
+
+def nothing_to_start_from(
+    words: Words, candidates: Candidates, definition: Definition, start: Start
+) -> InvalidInput:
+    mentions = candidates.mentions
+    seeds = words.keys([term for pair in definition.seed_pairs for term in pair])
+    seeded = np.isin(words.keys(mentions.members.to_pylist()), seeds[seeds != 0])
+    pair = candidates.pairs.of_candidates
+    _, first = np.unique(pair, return_index=True)
+    usable = mentions.assertion != Assertion.NEGATED
+    closeness = np.bincount(pair, np.exp(candidates.cues @ CUE_WEIGHTS) * usable)
+    shares_term = seeded[mentions.head.member[first]] | seeded[mentions.tail.member[first]]
+    order = np.lexsort((-closeness, ~shares_term))
+    best = first[order[closeness[order] > 0][:_OFFERED]]
+    pairs = mentions.names(best)
+    lemmas = candidates.clauses.lemma.filter(candidates.clauses.literal).value_counts().to_pylist()
+    verbs = [found["values"] for found in sorted(lemmas, key=lambda found: -found["counts"])[:_OFFERED]]
+
+    detail = list(start.notes)
+    if not pairs:
+        detail.append("No sentence holds both a head and a tail: check the sets or types, or add members.")
+    if pairs and (definition.seed_pairs or not verbs):
+        detail.append(f"Pairs that do: {'; '.join(' and '.join(both) for both in pairs)}.")
+    if verbs and not definition.seed_pairs:
+        detail.append(f"Verbs that do: {', '.join(verbs)}.")
+    return InvalidInput("seeds_not_found", " ".join(detail), pairs=pairs, verbs=verbs)

@@ -1,0 +1,117 @@
+"""A relation's life: index its candidates, learn from each round of judgements, apply it to new text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from termloom_services.annotation import Text
+from termloom_services.corpus.words import WORDS, Words
+from termloom_services.parts import Model
+from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.relations.candidates.index import Candidates, index_candidates
+from termloom_services.relations.definition import Definition, Verdicts
+from termloom_services.relations.ice import bootstrapping, verb_growth
+from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
+from termloom_services.relations.learning import default
+from termloom_services.relations.learning.rules import Lesson, Rules
+from termloom_services.relations.learning.seeds import Start, nothing_to_start_from
+from termloom_services.relations.scope import Scope, index_relation
+from termloom_services.results.mentions import Scores, mention_id, pattern_id
+from termloom_shared.errors import InvalidInput
+from termloom_shared.plain import Json
+
+_METHODS = {
+    "default": default.learn,
+    "ice": bootstrapping.learn,
+    **dict.fromkeys(verb_growth.METHODS, verb_growth.learn),
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: Scores
+    rules: Rules
+    start: Start
+
+
+def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -> Scope:
+    """What does not change from round to round. `judged` describes earlier judgements, each with its id."""
+    words = model.get(WORDS)
+    _refuse_reversed_seeds(words, definition)
+    vectors = model.get(LEMMA_VECTORS) if definition.method in verb_growth.WITH_VECTORS else None
+    heads, tails = ([pair[side] for pair in definition.seed_pairs] for side in (0, 1))
+    head, tail = definition.head.including(words, heads), definition.tail.including(words, tails)
+    scope = index_relation(model, replace(definition, head=head, tail=tail), judged)
+    candidates, start = scope.candidates, scope.start
+    verdicts = Verdicts.of(candidates.mentions, {one["id"]: one["accepted"] for one in judged})
+    if not (len(start.rows(candidates)) or (verdicts.mention > 0).any() or (verdicts.pattern > 0).any()):
+        raise nothing_to_start_from(words, candidates, definition, start)
+    if definition.method in verb_growth.METHODS:
+        start = replace(start, verbs=verb_growth.grow_verbs(candidates, start, definition, vectors))
+        if not len(start.verbs.keys):
+            note = (
+                f"Method {definition.method} needs a verb with a head as its subject and a tail as its "
+                "direct object, and the seeds give none. Try the default method."
+            )
+            start = replace(start, notes=[*start.notes, note])
+    return replace(scope, start=start)
+
+
+def learn(candidates: Candidates, start: Start, judgements: dict[str, bool]) -> Outcome:
+    """`judgements` maps the ids of mentions and patterns to whether they were accepted."""
+    verdicts = Verdicts.of(candidates.mentions, judgements)
+    lesson = _METHODS[start.method](candidates, start, verdicts)
+    # A judgement also settles the copies of its sentence, unless they have their own.
+    settled = np.sign(np.bincount(candidates.original, verdicts.mention, len(candidates)))[
+        candidates.original
+    ]
+    settled = np.where(verdicts.mention != 0, verdicts.mention, settled)
+    lesson = replace(lesson, confidence=np.where(settled != 0, settled > 0, lesson.confidence))
+    return Outcome(_scores(lesson, verdicts), lesson.rules, start)
+
+
+def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
+    """Those that `scores` were learned from, and that matched."""
+    mentions = candidates.mentions
+    kinds = (
+        (mention_id, mentions.id, scores.verdict),
+        (pattern_id, mentions.pattern_ids, scores.pattern_verdict),
+    )
+    return {
+        str(name(int(keys[at]))): bool(verdict[at] > 0)
+        for name, keys, verdict in kinds
+        for at in np.flatnonzero(verdict)
+    }
+
+
+def new_candidates(text: Text, words: Words, learned_from: Candidates) -> Candidates:
+    """In a fully annotated text from outside the corpus. `words` is the corpus's."""
+    head, tail = (Argument(**fields) for fields in learned_from.arguments)
+    return index_candidates(text, words, np.arange(len(text.repeated)), head, tail, learned_from.verbs)
+
+
+def apply(candidates: Candidates, rules: Rules) -> Scores:
+    lesson = Lesson(rules, rules.confidence(candidates), np.zeros(0, int), np.zeros(0))
+    return _scores(lesson, Verdicts.of(candidates.mentions, {}))
+
+
+def _scores(lesson: Lesson, verdicts: Verdicts) -> Scores:
+    confidence, worth = lesson.confidence.round(4).astype(np.float32), lesson.pattern_worth.astype(np.float32)
+    return Scores(
+        confidence, lesson.rules.cutoff, verdicts.mention, verdicts.pattern, lesson.questions, worth
+    )
+
+
+def _refuse_reversed_seeds(words: Words, definition: Definition) -> None:
+    heads, tails = ([pair[side] for pair in definition.seed_pairs] for side in (0, 1))
+    head, tail = definition.head, definition.tail
+    backwards = (
+        head.lists(words, tails)
+        & tail.lists(words, heads)
+        & ~head.lists(words, heads)
+        & ~tail.lists(words, tails)
+    )
+    for number in np.flatnonzero(backwards)[:1]:
+        detail = f"{heads[number]!r} is in the tail set and {tails[number]!r} in the head set."
+        raise InvalidInput("seeds_reversed", f"{detail} Swap them, or swap the sets.")

@@ -1,0 +1,73 @@
+"""Finds sentences by their words, with no need for a parse."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import regex
+
+from termloom_services.annotation import Text
+from termloom_services.arrays.groups import join
+from termloom_services.arrays.keys import string_keys
+from termloom_services.corpus.matching import find
+from termloom_services.corpus.words import Words
+from termloom_services.languages.relations import language_data
+from termloom_services.languages.stems import stems
+from termloom_services.relations.verbs import lemmas_of
+
+
+def is_followed(phrase: str, followed: list[str], language: str) -> bool:
+    return not set(followed).isdisjoint(stems(_phrase_words(phrase), language))
+
+
+def _phrase_words(phrase: str) -> list[str]:
+    return [word for word in regex.findall(r"\p{L}+", phrase) if word not in ("X", "Y")]
+
+
+class Lexicon:
+    def __init__(self, text: Text, words: Words) -> None:
+        self._text, self._words = text, words
+        # By spelling as well: a word's lemma may change when its sentence is parsed.
+        layers = ((text.tags.lemmas, text.tags.lemma), (text.tokens.forms, text.tokens.form))
+        self._layers = [
+            (string_keys(stems(table.to_pylist(), text.language)), column) for table, column in layers
+        ]
+
+    def verb_stems(self, verbs: list[str]) -> set[str]:
+        """With those of verbs that take a separable particle, as "kaufen" does in "aufkaufen"."""
+        lemmas = [lemma for verb in verbs for lemma in lemmas_of(self._text, self._words, verb.split()[0])]
+        particles = language_data(self._text.language).particles
+        bare = [lemma.removeprefix(particle) for lemma in lemmas for particle in particles]
+        return set(stems([*lemmas, *bare], self._text.language))
+
+    def key_stems(self, phrases: Iterable[str], most: int) -> dict[str, str]:
+        """The stem of each phrase's rarest word, unless even that occurs more than `most` times."""
+        found = {}
+        for phrase in set(phrases):
+            words = _phrase_words(phrase)
+            counts = np.bincount(find(self._text, self._words, words).phrase, minlength=len(words))
+            if usable := [
+                (count, word) for count, word in zip(counts, words, strict=True) if 0 < count <= most
+            ]:
+                lemma = lemmas_of(self._text, self._words, min(usable)[1])[-1]
+                [found[phrase]] = stems([lemma], self._text.language)
+        return found
+
+    def sentences(self, wanted: set[str]) -> np.ndarray:
+        by_lemma, by_form = (np.isin(keys, string_keys(wanted))[column] for keys, column in self._layers)
+        return np.unique(self._text.tokens.sentence_of(np.flatnonzero(by_lemma | by_form)))
+
+    def together(self, pairs: list[list[str]], most: int) -> np.ndarray:
+        """For each pair, the sentences in which its two terms stand closest."""
+        heads, tails = (
+            find(self._text, self._words, [pair[side] for pair in pairs], inside_tokens=True)
+            for side in (0, 1)
+        )
+        head_keys, tail_keys = (
+            m.phrase.astype(np.int64) << 32 | self._text.tokens.sentence_of(m.start) for m in (heads, tails)
+        )
+        head, tail = join(head_keys, tail_keys)
+        keys = head_keys[head][
+            np.lexsort((np.abs(heads.start[head] - tails.start[tail]), heads.phrase[head]))
+        ]
+        nth = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
+        return keys[nth < most].astype(np.int32)

@@ -1,0 +1,1 @@
+"""What the API reads of stored results, with numpy and Arrow alone."""

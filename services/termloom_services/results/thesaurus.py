@@ -1,0 +1,236 @@
+"""A stored thesaurus, and looking words up in it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_services.annotation import Pos
+from termloom_services.arrays.keys import string_keys
+from termloom_services.arrays.ranges import spread
+from termloom_services.corpus.splitting import fold
+from termloom_services.corpus.terms.typos import nearest_spellings
+from termloom_shared.plain import Json, digest
+
+
+class Link(IntEnum):
+    """What a suggestion is to its headword."""
+
+    SYNONYM = 0
+    VARIANT = auto()
+    ABBREVIATION = auto()
+    LONG_FORM = auto()
+    ANTONYM = auto()
+    BROADER = auto()
+    NARROWER = auto()
+    PART = auto()
+    WHOLE = auto()
+    SIBLING = auto()
+    RELATED = auto()
+
+    @property
+    def type(self) -> str:
+        """The coarser name that entries show."""
+        return (
+            "synonym" if self <= Link.LONG_FORM else "related" if self == Link.SIBLING else self.name.lower()
+        )
+
+    @property
+    def inverse(self) -> "Link":
+        pairs = [(Link.ABBREVIATION, Link.LONG_FORM), (Link.BROADER, Link.NARROWER), (Link.PART, Link.WHOLE)]
+        return {a: b for pair in pairs for a, b in (pair, pair[::-1])}.get(self, self)
+
+    def fields(self) -> Json:
+        return {"type": self.type, "kind": None if self.name.lower() == self.type else self.name.lower()}
+
+
+_MOST_SPELLINGS = 100_000
+_FIELDS = [link.fields() for link in Link]
+_POS_NAMES = [pos.name if pos else None for pos in Pos]
+
+
+def word_key(word: str) -> str:
+    return " ".join(fold(word).split())
+
+
+def entry_id(headword: str, pos: str | None) -> str:
+    """The same in every run, and a valid XML id."""
+    return "e" + digest(headword, pos)[:16]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Words, each with one part of speech, commonest first."""
+
+    term: pa.Array
+    forms: pa.Array  # A list of the other spellings and inflections.
+    pos: np.ndarray  # uint8: Pos.
+    count: np.ndarray  # int64; 0 if unknown.
+    keys: np.ndarray  # uint64, sorted: the hashes of all terms and forms.
+    key_row: np.ndarray  # int32 a key.
+    key_is_form: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    @staticmethod
+    def of(term: pa.Array, forms: pa.Array, pos: np.ndarray, count: np.ndarray) -> "Vocabulary":
+        keys = _hashes([*term.to_pylist(), *forms.flatten().to_pylist()])
+        rows = np.concatenate([np.arange(len(term)), forms.value_parent_indices()]).astype(np.int32)
+        order = np.argsort(keys, kind="stable")
+        return Vocabulary(term, forms, pos, count, keys[order], rows[order], order >= len(term))
+
+    def find(self, words: Sequence[str], *, all_forms: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """(position in `words`, row). Unless `all_forms`, a word counts as a form only if it is no term."""
+        wanted = _hashes(words)
+        first = np.searchsorted(self.keys, wanted)
+        word, key = spread(first, np.searchsorted(self.keys, wanted, side="right"))
+        kept = all_forms | (self.key_is_form[key] == self.key_is_form[first[word]])
+        return word[kept], self.key_row[key[kept]]
+
+    def holds(self, words: Sequence[str]) -> np.ndarray:
+        """For each row, whether it is one of the words."""
+        held = np.zeros(len(self), bool)
+        held[self.find(words)[1]] = True
+        return held
+
+    def base_forms(self, words: Sequence[str]) -> list[str]:
+        """The headword of each word, or else the word itself. "LED" is no form of "lead"."""
+        position, rows = self.find(words)
+        known = dict(zip(position[::-1].tolist(), self.term.take(rows[::-1]).to_pylist(), strict=True))
+        bases = (known.get(number, word) for number, word in enumerate(words))
+        return [
+            word if word.isupper() and base.islower() and word_key(word) != word_key(base) else base
+            for word, base in zip(words, bases, strict=True)
+        ]
+
+    def base_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Two forms of one word stay as they are."""
+        bases = zip(*(self.base_forms([pair[side] for pair in pairs]) for side in (0, 1)), strict=True)
+        return [
+            pair if word_key(a) == word_key(b) else (a, b) for pair, (a, b) in zip(pairs, bases, strict=True)
+        ]
+
+    def spelled_like(self, word: str) -> list[str]:
+        """Among the commonest words, those that are the fewest typing errors away."""
+        rows = nearest_spellings(pc.utf8_lower(self.term[:_MOST_SPELLINGS]), word, 10)
+        return list(dict.fromkeys(self.term.take(pa.array(rows, pa.int64())).to_pylist()))[:5]
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """Ordered by `row`, and each row's best first."""
+
+    row: np.ndarray  # int32: the headword.
+    target: np.ndarray  # int32
+    score: np.ndarray  # float32, 0 to 1.
+    link: np.ndarray  # uint8: Link.
+    sense: np.ndarray  # uint8: from 1, or 0 for what is no synonym.
+    sure: np.ndarray  # bool: safe enough for a search engine.
+
+    def take(self, which: np.ndarray | slice) -> "Suggestions":
+        return Suggestions(*(column[which] for column in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Thesaurus:
+    language: str
+    sources: list[str]  # The attribution of its word lists.
+    stop_words: list[str]
+    words: Vocabulary
+    vectors: np.ndarray  # float32, a unit row a word: for the words and lists that `suggestions` lacks.
+    listed: np.ndarray  # bool a word: it may be a headword or a suggestion.
+    suggestions: Suggestions
+    notes: Json  # The word lists' coverage, and how many words were past the limit.
+
+    def summary(self) -> Json:
+        shown = self.suggestions.take(self.listed[self.suggestions.row])
+        types: Counter[str] = Counter()
+        for link, count in zip(Link, np.bincount(shown.link, minlength=len(Link)).tolist(), strict=True):
+            types[link.type] += count
+        return {
+            "language": self.language,
+            "words": len(self.words),
+            "entries": len(self.headwords()),
+            "suggestions": len(shown.row),
+            "types": dict(types),
+            "sure": int(shown.sure.sum()),
+            **self.notes,
+        }
+
+    def headwords(self, prefix: str = "") -> np.ndarray:
+        """The rows that have an entry."""
+        shown = np.zeros(len(self.words), bool)
+        shown[self.suggestions.row] = True
+        rows = np.flatnonzero(shown & self.listed)
+        if prefix:
+            fits = pc.starts_with(self.words.term.take(rows), prefix.lstrip(), ignore_case=True)
+            rows = rows[fits.to_numpy(zero_copy_only=False)]
+        return rows
+
+    def entries(self, rows: np.ndarray) -> Iterator[Json]:
+        for first in range(0, len(rows), 2048):
+            batch = rows[first : first + 2048].astype(np.int32)
+            starts, ends = (np.searchsorted(self.suggestions.row, batch, side) for side in ("left", "right"))
+            related = iter(self._described(self.suggestions.take(spread(starts, ends)[1])))
+            terms, forms = (column.take(batch).to_pylist() for column in (self.words.term, self.words.forms))
+            for row, term, others, size in zip(batch, terms, forms, ends - starts, strict=True):
+                yield {
+                    **blank_entry(term, _POS_NAMES[self.words.pos[row]]),
+                    "forms": others,
+                    "count": int(self.words.count[row]),
+                    "related": [next(related) for _ in range(size)],
+                }
+
+    def closest(self, row: int, allowed: np.ndarray, limit: int) -> list[Json]:
+        """The allowed words of the same part of speech that are nearest by their vectors alone."""
+        if pos := self.words.pos[row]:
+            allowed = allowed & ((self.words.pos == pos) | (self.words.pos == Pos.UNKNOWN))
+        rows = np.flatnonzero(allowed)
+        span = rows[-1] + 1 if len(rows) else 0
+        few = 4 * len(rows) < span
+        scores = (
+            self.vectors[rows] @ self.vectors[row] if few else (self.vectors[:span] @ self.vectors[row])[rows]
+        )
+        scores[rows == row] = 0
+        best = np.argpartition(-scores, limit)[:limit] if len(rows) > limit else np.arange(len(rows))
+        best = best[np.argsort(-scores[best])]
+        best = best[scores[best] > 0]
+        terms = self.words.term.take(rows[best]).to_pylist()
+        return [
+            suggestion(term, score, Link.RELATED) for term, score in zip(terms, scores[best], strict=True)
+        ]
+
+    def _described(self, some: Suggestions) -> list[Json]:
+        columns = (column.tolist() for column in (some.score, some.link, some.sense, some.sure))
+        return list(map(suggestion, self.words.term.take(some.target).to_pylist(), *columns))
+
+
+def blank_entry(headword: str, pos: str | None) -> Json:
+    return {
+        "id": entry_id(headword, pos),
+        "headword": headword,
+        "forms": [],
+        "pos": pos,
+        "count": 0,
+        "related": [],
+    }
+
+
+def suggestion(term: str, score: float, link: int, sense: int = 0, sure: bool = False) -> Json:
+    return {
+        "term": term,
+        "score": round(float(score), 3),
+        **_FIELDS[link],
+        "sense": sense or None,
+        "sure": sure,
+        "accepted": False,
+    }
+
+
+def _hashes(words: Sequence[str]) -> np.ndarray:
+    return string_keys(map(word_key, words))

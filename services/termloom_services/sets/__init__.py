@@ -1,0 +1,1 @@
+"""Growing an entity set from seeds and judgements, and finding it in text."""

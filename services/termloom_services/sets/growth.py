@@ -1,0 +1,65 @@
+"""Expansion without a judge.
+
+Each round takes the best proposals as lightly weighted members, and checks the way back: as seeds by
+themselves, they must lead to the oldest members. Terms of a neighbouring class lead to their own instead.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from termloom_services.parts import Model
+from termloom_services.sets.expand import expand, look_up, rank
+from termloom_services.sets.query import Query
+from termloom_shared.plain import Json, Progress, no_progress
+
+UNJUDGED_WEIGHT = 0.3
+
+_FEWEST_A_ROUND, _MOST_A_ROUND = 4, 100
+_OLDEST = 12
+_WAY_BACK = 30  # Half of the oldest members must be among this many proposals,
+_WAY_BACK_SHARE = 0.1  # or in a small corpus among this share of its terms.
+_DOUBTS = 2  # A round that fails the check is kept if the next one passes.
+
+
+def grow(
+    model: Model, query: Query, size: int, stop_at_drift: bool = True, progress: Progress = no_progress
+) -> Json:
+    """`size` counts the seeds too."""
+    unknown, asked = expand(model, replace(query, limit=1))["unknown"], look_up(model, query)
+    ids = asked.accepted.ids[asked.accepted.ids >= 0]
+    members = asked.terms.term.take(ids[asked.terms.count[ids] >= query.min_count]).to_pylist()
+    # Members that people gave must not crowd the oldest ones out of the way back.
+    back = replace(
+        query,
+        undecided=[*query.undecided, *members[_OLDEST:]],
+        limit=min(_WAY_BACK, max(_OLDEST, int(_WAY_BACK_SHARE * len(asked.terms)))),
+    )
+    # With no judge, what never stands as a whole name or phrase is passed over.
+    whole = np.logical_or.reduceat(asked.terms.whole, asked.terms.offsets[:-1])
+    room, rounds, sound, stopped = max(0, size - len(query.seeds)), list[list[str]](), 0, "size"
+    while (added := sum(map(len, rounds[:sound]))) < room:
+        progress(added, room)
+        step = min(max(_FEWEST_A_ROUND, len(members) // 4), _MOST_A_ROUND)
+        if not (batch := rank(model, replace(query, limit=step), among=whole)):
+            stopped = "exhausted"
+            break
+        rounds.append(batch)
+        if not stop_at_drift or _leads_to(members[:_OLDEST], model, replace(back, seeds=batch)):
+            sound = len(rounds)
+        elif len(rounds) - sound == _DOUBTS:
+            stopped = "drift"
+            break
+        members += batch
+        weights = {**query.weights, **dict.fromkeys(batch, UNJUDGED_WEIGHT)}
+        query = replace(query, seeds=[*query.seeds, *batch], weights=weights)
+    found = [
+        asked.terms.entry(term) | {"round": number}
+        for number, batch in enumerate(rounds[:sound], 1)
+        for term in asked.terms.ids(asked.words, batch)
+    ]
+    return {"added": found[:room], "stopped": stopped, "unknown": unknown}
+
+
+def _leads_to(oldest: list[str], model: Model, query: Query) -> bool:
+    return 2 * len(set(oldest).intersection(rank(model, query))) >= len(oldest)

@@ -1,0 +1,170 @@
+"""Builds the thesis's vectors. Terms and words share one space, so that a word can be taken out of a term."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from termloom_services.annotation import Pos, Text
+from termloom_services.arrays.groups import grouped
+from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.ranges import offsets_of, spread, thinned
+from termloom_services.arrays.strings import positions, regex_mask
+from termloom_services.corpus.matching import Matches
+from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.words import Words
+from termloom_services.sets.ice.algebra import bags_of, row_lengths
+from termloom_services.sets.ice.spaces import Bags, Matrix, Space
+from termloom_services.vectors.contexts import dependency_contexts
+from termloom_services.vectors.settings import Word2Vec
+from termloom_services.vectors.sparse import count_pairs, ppmi
+from termloom_services.vectors.store import Vectors, unit_rows
+from termloom_services.vectors.word2vec import train, train_pairs
+from termloom_shared.plain import Progress
+
+_MOST_OCCURRENCES = 500
+# A small corpus gets more passes, up to about this many tokens in all.
+_TRAINED_TOKENS, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 3, 20
+
+
+def bag_words(text: Text, words: Words, terms: TermIndex, *, progress: Progress) -> Bags:
+    forms, form = text.tokens.forms, text.tokens.form
+    uses = np.bincount(form, minlength=len(forms))
+    token = np.zeros(len(forms), np.int32)
+    token[form] = np.arange(len(form), dtype=np.int32)
+    worded = np.flatnonzero(regex_mask(forms, r"[\pL\pN]"))
+    worded = worded[np.argsort(-uses[worded], kind="stable")]
+    keys = sequence_keys(words.stream, words.places_of(token[worded]), words.places_of(token[worded] + 1))
+    _, commonest, group = np.unique(keys, return_index=True, return_inverse=True)
+    word = np.full(len(forms), -1, np.int32)
+    word[worded] = group
+    first = Matches(np.arange(len(terms)), terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]])
+    shape, token_word = (len(terms), len(commonest)), word[form]
+    owner, inner = spread(first.start, first.end)
+    adjectives = count_pairs(owner, np.where(text.tags.pos[inner] == Pos.ADJ, token_word[inner], -1), shape)
+    counts = np.bincount(group, uses[worded], len(commonest)).astype(np.int64)
+    return Bags(
+        word, forms.take(worded[commonest]), counts, bags_of(text, word, first, shape), adjectives.sign()
+    )
+
+
+def sparse(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress) -> Space:
+    """ICE's own vectors: the PPMI of each dependency context."""
+    rows, contexts, size = _context_pairs(text, terms, bags, progress)
+    weights = ppmi(count_pairs(rows, contexts, (size, contexts.max(initial=0) + 1)))
+    return _space(weights[: len(terms)], weights[len(terms) :], bags)
+
+
+def word2vecf(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any) -> Space:
+    rows, contexts, size = _context_pairs(text, terms, bags, progress)
+    vectors = train_pairs(rows, contexts, size, _training(text, settings), progress=progress)
+    return _space(vectors[: len(terms)], vectors[len(terms) :], bags)
+
+
+def summed(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any) -> Space:
+    """Skip-gram on words. A term is the sum of its words."""
+    words = unit_rows(_skipgram(text, bags.word[text.tokens.form], len(bags.counts), settings, progress))
+    return _space(bags.words @ words, words, bags)
+
+
+def units(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any) -> Space:
+    """Skip-gram on a text whose terms of several words are single tokens, the longest first."""
+    stream, size, found = bags.word[text.tokens.form], len(bags.counts), terms.units()
+    alone = np.diff(bags.words.indptr) == 1
+    row = size + np.arange(len(terms), dtype=np.int32)
+    row[alone] = bags.words.indices[bags.words.indptr[:-1][alone]]
+    stream[spread(found.start, found.end)[1]] = -1
+    stream[found.start] = row[found.phrase]
+    vectors = _skipgram(text, stream, size + len(terms), settings, progress)
+    return _space(vectors[row], vectors[:size], bags)
+
+
+def pretrained(terms: TermIndex, bags: Bags, given: Vectors, *, progress: Progress) -> Space:
+    """A term has its own vector if the file holds one, else the sum of its words' if it holds them all."""
+    folded = pc.utf8_lower(given.keys)
+
+    def vectors_of(spellings: pa.Array) -> np.ndarray:
+        spellings = spellings.cast(folded.type)
+        rows = given.rows(spellings)
+        rows = np.where(rows >= 0, rows, positions(pc.utf8_lower(spellings), folded))
+        return unit_rows(given.matrix[rows] * (rows >= 0)[:, None])
+
+    words, vectors = vectors_of(bags.spellings), vectors_of(terms.term)
+    composed = ~vectors.any(axis=1) & (bags.words @ ~words.any(axis=1) == 0)
+    vectors[composed] = bags.words[np.flatnonzero(composed)] @ words
+    return _space(vectors, words, bags)
+
+
+def keyed(terms: TermIndex, bags: Bags, space: Space, *, progress: Progress) -> Vectors:
+    with_vector = np.flatnonzero(space.lengths)
+    by_count = np.argsort(-bags.counts, kind="stable")
+    spellings = bags.spellings.cast(terms.term.type)
+    others = (positions(spellings, terms.term.take(with_vector)) < 0) & space.words.any(axis=1)
+    by_count = by_count[others[by_count]]
+    return Vectors(
+        pa.concat_arrays([terms.term.take(with_vector), spellings.take(by_count)]),
+        np.vstack([space.terms[with_vector], space.words[by_count]]),
+        np.concatenate([terms.count[with_vector], bags.counts[by_count]]),
+    )
+
+
+def _space(terms: Matrix, words: Matrix, bags: Bags) -> Space:
+    terms, words = unit_rows(terms), unit_rows(words)
+    # Sparse rows of different words are all but orthogonal, and their sums would be large.
+    is_sparse = isinstance(words, csr_array)
+    lengths = np.sqrt(np.diff(bags.words.indptr)) if is_sparse else row_lengths(bags.words @ words)
+    return Space(terms, words, (np.maximum(lengths, 1) * (row_lengths(terms) > 0)).astype(np.float32))
+
+
+def _training(text: Text, settings: dict[str, Any]) -> Word2Vec:
+    epochs = np.clip(_TRAINED_TOKENS // (len(text.tokens.form) + 1), _FEWEST_EPOCHS, _MOST_EPOCHS)
+    return Word2Vec(**{"epochs": int(epochs), **settings})
+
+
+def _skipgram(
+    text: Text, stream: np.ndarray, size: int, settings: dict[str, Any], progress: Progress
+) -> np.ndarray:
+    stream[text.tokens.per_token(text.repeated)] = -1
+    return train(stream, text.tokens.sentence_starts, size, _training(text, settings), progress=progress)
+
+
+def _context_pairs(
+    text: Text, terms: TermIndex, bags: Bags, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """(row, context) for a sample of the terms' and then the words' occurrences, and the number of rows."""
+    word = bags.word[text.tokens.form]
+    token = np.flatnonzero((word >= 0) & ~text.tokens.per_token(text.repeated))
+    token = token[grouped(word[token])][thinned(np.bincount(word[token]), _MOST_OCCURRENCES)]
+    sampled = Matches(terms.owner(), terms.start, terms.end).take(thinned(terms.count, _MOST_OCCURRENCES))
+    spans = Matches.joined([sampled, Matches(len(terms) + word[token], token, token + 1)])
+    sentence = text.tokens.sentence_of(spans.start)
+    parsed = text.parses.covered[sentence]
+    progress(0, 2)
+    rows, arcs = _arcs(text, word, spans.take(parsed))
+    progress(1, 2)
+    # Without a parse, the words on either side stand in for the arcs.
+    bare, bounds = spans.take(~parsed), text.tokens.sentence_starts[sentence[~parsed] + np.array([[0], [1]])]
+    before = np.where(bare.start > bounds[0], word[bare.start - 1], -1)
+    after = np.where(bare.end < bounds[1], word.take(bare.end, mode="clip"), -1)
+    size = len(bags.counts)
+    contexts = [
+        before,
+        np.where(after >= 0, size + after, -1),
+        2 * size + np.unique(arcs, return_inverse=True)[1],
+    ]
+    return np.concatenate([bare.phrase, bare.phrase, rows]), np.concatenate(contexts), len(terms) + size
+
+
+def _arcs(text: Text, word: np.ndarray, spans: Matches) -> tuple[np.ndarray, np.ndarray]:
+    """The dependency contexts of each span's head: its last token that depends on none of the others."""
+    owner, token = spread(spans.start, spans.end)
+    parent = token + text.parses.head[token]
+    leaves = (parent < spans.start[owner]) | (parent >= spans.end[owner]) | (parent == token)
+    head = spans.start.copy()
+    head[owner[leaves]] = token[leaves]
+    token, context = dependency_contexts(text, word)
+    offsets = offsets_of(np.bincount(token, minlength=len(word)))
+    span, arc = spread(offsets[head], offsets[head + 1])
+    return spans.phrase[span], context[grouped(token)][arc]

@@ -1,0 +1,1 @@
+"""Describes each term by its contexts, spelling and lists, once for a model."""

@@ -1,0 +1,151 @@
+"""Signs that a term is a good one to propose, whatever the set."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from termloom_services.annotation import Pos, Text, has_pos
+from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.strings import regex_mask
+from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.terms.proposals import LONGEST, Evidence
+from termloom_services.corpus.vocabulary import Vocabulary
+from termloom_services.corpus.words import Words
+
+# What each adds to a term's log-odds until judgements say otherwise.
+_STRENGTHS = {
+    # It stands in the text as a whole name or phrase.
+    1.0: ("complete",),
+    # Logarithms: it is well attested, and its words mostly occur together.
+    0.5: ("frequent",),
+    0.25: ("cohesion", "name cohesion"),
+    # There is less reason to think it a term.
+    -0.5: (
+        *("seen once", "one document", "rarely whole", "prefixed", "suffixed", "everyday"),
+        *("length", "name length", "one word name"),
+    ),
+    # It is probably cut wrongly.
+    -1.0: ("tiny", "conjunction", "stutter", "fragment", "no noun", "unattested name"),
+    # Good for some sets and bad for others.
+    0.0: (
+        *("phrase", "core", "linked", "name", "entity", "title", "is name", "mixed case", "acronym"),
+        *("very frequent", "after article", "listed"),
+    ),
+}
+TRAITS = {trait: strength for strength, traits in _STRENGTHS.items() for trait in traits}
+_OCCURRENCES = 50
+
+
+def containment(words: Words, terms: TermIndex) -> csr_array:
+    """For each term, the other terms inside it."""
+    start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
+    whole, token = spread(start, end)
+    first, last = words.places_of(token), words.places_of(token + 1)
+    item, pairs = np.arange(len(token)), []
+    for extra in range(LONGEST):
+        item = item[token[item] + extra < end[whole[item]]]
+        part = terms.ids_of_keys(sequence_keys(words.stream, first[item], last[item + extra]))
+        pairs.append(np.array([whole[item], part], np.int32)[:, (part >= 0) & (part != whole[item])])
+    rows, columns = np.hstack(pairs)
+    return csr_array((np.ones(len(rows), bool), (rows, columns)), (len(terms), len(terms)))
+
+
+def measure_traits(
+    text: Text, words: Words, vocabulary: Vocabulary, terms: TermIndex, parts: csr_array, mates: csr_array
+) -> np.ndarray:
+    """A column for each of TRAITS."""
+    traits = _of_form(text, vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
+    traits["listed"] = np.diff(mates.indptr) > 0
+    traits["everyday"] = _everyday(text.language, terms) * ~traits["is name"]
+    return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
+
+
+def _everyday(language: str, terms: TermIndex) -> np.ndarray:
+    """How often a one-word term occurs in general text: powers of ten above once in a million words."""
+    import wordfreq
+
+    known = language in wordfreq.available_languages("small")
+    general = wordfreq.get_frequency_dict(language, "small") if known else {}
+    place = pc.index_in(terms.folded, pa.array(general, terms.folded.type)).fill_null(-1).to_numpy()
+    return np.log10(1e6 * np.array([*general.values(), 1e-6])[place]).clip(0)
+
+
+def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, np.ndarray]:
+    evidence, size = terms.evidence, len(terms)
+    start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
+    owner, token = spread(start, end)
+    word = vocabulary.word[text.tokens.form[token]]
+    rarest = np.full(size, len(text.tokens.form), np.int32)
+    np.minimum.at(rarest, owner, vocabulary.count[word])
+    cohesion, length = np.log(np.minimum(terms.count / rarest, 1)), np.log(end - start)
+    capital = regex_mask(terms.term, r"\p{Lu}")
+    lower = regex_mask(terms.term, r"(^| )\p{Ll}{5,}| \p{Ll}+$|^\p{Ll}+ ")
+    name = capital & ~lower
+    topical = vocabulary.topical[word]
+    pairs, times = np.unique(owner[topical].astype(np.int64) << 32 | word[topical], return_counts=True)
+    return {
+        "phrase": evidence[:, Evidence.PHRASE] * ~name,
+        "core": evidence[:, Evidence.CORE],
+        "linked": evidence[:, Evidence.LINKED],
+        "name": evidence[:, Evidence.NAME],
+        "entity": evidence[:, Evidence.ENTITY],
+        "title": evidence[:, Evidence.TITLE],
+        "complete": terms.completeness,
+        "unattested name": name * (1 - evidence[:, [Evidence.NAME, Evidence.ENTITY]].mean(axis=1)),
+        "cohesion": cohesion * ~name,
+        "name cohesion": cohesion * name,
+        "length": length * ~name,
+        "name length": length * name,
+        "one word name": name & (end - start == 1),
+        "is name": name,
+        "mixed case": capital & lower,
+        "acronym": regex_mask(terms.term, r"^[\p{Lu}\d-]{2,6}$"),
+        "tiny": regex_mask(terms.term, r"^(\P{Han}{2}|.)$"),
+        "conjunction": np.bincount(owner, text.tags.pos[token] == Pos.CCONJ, size) > 0,
+        "stutter": np.bincount(pairs[times > 1] >> 32, minlength=size) > 0,
+    }
+
+
+def _of_use(text: Text, terms: TermIndex) -> dict[str, np.ndarray]:
+    sample = terms.occurrences(np.arange(len(terms)), _OCCURRENCES)
+    pos, count = text.tags.pos, terms.count
+
+    def share(mask: np.ndarray) -> np.ndarray:
+        return np.bincount(sample.phrase, mask, len(terms)) / np.minimum(count, _OCCURRENCES)
+
+    first, last = (
+        text.tokens.document_of(text.tokens.sentence_of(terms.start[occurrence]))
+        for occurrence in (terms.offsets[:-1], terms.offsets[1:] - 1)
+    )
+    return {
+        "frequent": np.log(np.minimum(count, 20)),
+        "very frequent": np.log(np.clip(count / 20, 1, 20)),
+        "seen once": count == 1,
+        "one document": (count > 1) & (first == last),
+        "rarely whole": np.maximum(
+            1 - (np.bincount(terms.owner(), terms.whole, len(terms)) + 0.5) / (count + 1) / 0.4, 0
+        ),
+        "no noun": share(has_pos(pos[sample.end - 1], Pos.VERB, Pos.ADJ, Pos.ADV)),
+        "after article": share(has_pos(pos[sample.start - 1], Pos.DET, Pos.ADP)),
+    }
+
+
+def _of_overlap(words: Words, terms: TermIndex, parts: csr_array) -> dict[str, np.ndarray]:
+    """Whether it mostly stands inside a longer term, or is a better attested term plus one word."""
+    attested = terms.completeness * terms.count
+    whole, part = parts.nonzero()
+    fragment = np.zeros(len(terms))
+    np.maximum.at(fragment, part, attested[whole] / terms.count[part])
+    start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
+
+    def outweighed_by(first: np.ndarray, last: np.ndarray) -> np.ndarray:
+        rest = terms.ids_of_keys(sequence_keys(words.stream, words.places_of(first), words.places_of(last)))
+        return ((rest >= 0) & (end - start > 2)) * attested[rest] / (attested[rest] + attested + 0.5)
+
+    return {
+        "fragment": np.minimum(fragment, 1),
+        "prefixed": outweighed_by(start + 1, end),
+        "suffixed": outweighed_by(start, end - 1),
+    }

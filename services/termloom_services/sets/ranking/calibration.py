@@ -1,0 +1,152 @@
+"""Weighs a term's regression score against its other signals, and lets the judgements adjust the weights."""
+
+import numpy as np
+from scipy.special import expit
+
+from termloom_services.sets.profiles.store import Profiles, Rows
+from termloom_services.sets.profiles.traits import TRAITS
+from termloom_services.sets.ranking.regression import Fit, Lessons
+from termloom_services.vectors.sparse import used_columns
+
+# What each adds to a term's log-odds until judgements say otherwise.
+SIGNALS = {
+    "regression": 8.0,
+    "list mates": 2.0,
+    "nearest member": 2.0,
+    "nearest rejected": -2.0,
+    # Sharing a member's sentences makes a term look like it, whatever its kind.
+    "beside a member": -4.0,
+    "holds a member": -1.0,
+    "inside a member": -1.0,
+    "holds a rejected": 0.0,
+    "inside a rejected": 0.0,
+    # The recogniser calls it a place, say, and the members people.
+    "other kind of name": -2.0,
+}
+_ONE_SIDED = 0.25
+_RARE = 10
+_MATES_DOUBT = 0.3
+_RESCALING = 0.5
+_STIFFNESS = 3.0
+_NEWTON_STEPS = 4
+_NONE = np.zeros(0, int)
+
+
+class Shortlist:
+    """The terms that a round looks at closely, followed by the judged ones, whose signals are held out."""
+
+    def __init__(
+        self,
+        profiles: Profiles,
+        count: np.ndarray,
+        ids: np.ndarray,
+        judged: Lessons,
+        first: Fit,
+        rough: np.ndarray,
+    ) -> None:
+        self.ids, self.rows = ids, profiles.take(ids)
+        self._judged, self._rough, self._amends = judged, rough, first.amends[ids]
+        self._indexed = np.flatnonzero(judged.ids >= 0)
+        everyone = np.concatenate([ids, judged.ids[self._indexed]])
+        self._mates = profiles.mates[everyone]
+        # Mates say little about a term that has many contexts of its own.
+        self._mates_share = _RARE / (_RARE + count[everyone]) / (self._mates.sum(axis=1) + _MATES_DOUBT)
+        members, rejected = (
+            judged.ids[(judged.member == side) & (judged.ids >= 0)] for side in (True, False)
+        )
+        self._fixed = np.column_stack(
+            [
+                *(
+                    likeness / profiles.dense_weight
+                    for likeness in _nearest(self.rows, judged, self._indexed)
+                ),
+                _beside(profiles, everyone, members),
+                *_overlaps(profiles, everyone, members),
+                *_overlaps(profiles, everyone, rejected),
+                _other_kind(profiles, everyone, members),
+                _traits(profiles, everyone, members),
+            ]
+        )
+
+    def odds(self, fitted: Fit, guessed: np.ndarray = _NONE) -> np.ndarray:
+        """Log-odds, up to a constant. The fit's lessons start with the judged ones.
+
+        They end with the `guessed` places of the shortlist, which gain nothing from their own lessons.
+        """
+        scores = fitted.scores(self.rows)
+        scores[guessed] = fitted.held_out[len(fitted.held_out) - len(guessed) :]
+        scores += self._amends
+        member, held_out = self._judged.member[self._indexed], fitted.held_out[self._indexed]
+        everywhere = self._rough.copy()
+        everywhere[self.ids] = scores
+        everywhere[self._judged.ids[self._indexed]] = (member + held_out) / 2
+        mates = self._mates @ (everywhere - everywhere.mean()) * self._mates_share
+        # Scores run lower with few seeds, or once the obvious members are found.
+        scale = max(np.sort(scores)[-50:][0], 0.01) ** _RESCALING
+        signals = np.column_stack([np.concatenate([scores, held_out]) / scale, mates / scale, self._fixed])
+        weights = np.array([*SIGNALS.values(), *TRAITS.values()])
+        if member.any() and not member.all():
+            weights += _adjustment(signals[len(scores) :], member, weights)
+        return signals[: len(scores)] @ weights
+
+
+def one_sidedness(rows: Rows, members: Rows) -> np.ndarray:
+    """The log-odds that a term loses for being like just one member, as "Osaka" is like "Tokyo"."""
+    likeness = (rows.sparse @ members.sparse.T).toarray() + rows.dense @ members.dense.T
+    standard = (likeness - likeness.mean(axis=0)) / likeness.std(axis=0).clip(1e-6)
+    return _ONE_SIDED * (standard.max(axis=1) - standard.mean(axis=1))
+
+
+def _nearest(rows: Rows, judged: Lessons, indexed: np.ndarray) -> list[np.ndarray]:
+    """For the rows, then the indexed lessons: the likeness to the nearest member and rejected term."""
+    likeness = judged.rows.dense @ np.vstack([rows.dense, judged.rows.dense[indexed]]).T
+    likeness[indexed, len(rows.dense) + np.arange(len(indexed))] = 0
+    return [likeness[group].max(axis=0, initial=0) for group in (judged.member, ~judged.member)]
+
+
+def _overlaps(profiles: Profiles, ids: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
+    """Whether each term holds one of the others, and whether it stands inside one."""
+    return [
+        np.isin(ids, related[others].indices, kind="table") for related in (profiles.wholes, profiles.parts)
+    ]
+
+
+def _other_kind(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Unless the members are mostly names, the kinds that they were given are the recogniser's mistakes."""
+    usual = profiles.kinds[members].sum(axis=0) / max(len(members), 1)
+    return profiles.kinds[ids] @ (usual.max() - usual) * (usual.sum() > 0.5)
+
+
+def _traits(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """A term is not faulted for what the members are too, nor favoured for being better formed than they."""
+    traits = profiles.traits[ids]
+    if not len(members):
+        return traits
+    usual, sign = profiles.traits[members].mean(axis=0), np.sign(list(TRAITS.values()))
+    return np.where(sign * traits > sign * usual, usual, traits)
+
+
+def _beside(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """How far each term's sentences are those of a member that it is not listed with."""
+    if not len(members):
+        return np.zeros(len(ids))
+    _, rows = used_columns(profiles.sentences[np.concatenate([ids, members])])
+    shared = (
+        (rows[: len(ids)] @ rows[len(ids) :].T)
+        .toarray()
+        .max(axis=1, initial=0, where=ids[:, None] != members)
+    )
+    return shared * ~np.isin(ids, profiles.mates[members].indices, kind="table")
+
+
+def _adjustment(signals: np.ndarray, member: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Logistic regression with a Gaussian prior around the usual weights and a nearly free intercept."""
+    design = np.column_stack([signals - signals.mean(axis=0), np.ones(len(signals))])
+    usual = design[:, :-1] @ weights
+    stiffness = np.append(np.full(len(weights), _STIFFNESS), 0.01)
+    change = np.zeros(len(stiffness))
+    for _ in range(_NEWTON_STEPS):
+        chance = expit(usual + design @ change)
+        curvature = (design.T * (chance * (1 - chance) + 0.02)) @ design + np.diag(stiffness)
+        change += np.linalg.solve(curvature, design.T @ (member - chance) - stiffness * change)
+    return change[:-1]

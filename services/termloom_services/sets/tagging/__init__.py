@@ -1,0 +1,1 @@
+"""Finds a set's members in new text."""

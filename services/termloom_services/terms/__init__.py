@@ -1,1 +1,0 @@
-"""Finds the names and noun phrases of a corpus."""

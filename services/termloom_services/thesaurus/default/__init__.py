@@ -1,0 +1,1 @@
+"""The default method and the method `encoder`: weighs many clues about each pair of words."""

@@ -1,0 +1,27 @@
+"""What the default and the encoder method derive from a model. All of it is built on first use."""
+
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.words import WORDS
+from termloom_services.parts import TEXT, Part
+from termloom_services.thesaurus.default.lexicon import Lexicon
+from termloom_services.thesaurus.default.patterns import Patterns
+from termloom_services.thesaurus.default.profiles import Profiles
+from termloom_services.vectors.store import Vectors
+
+_HERE = "termloom_services.thesaurus.default"
+
+LEXICON = Part("lexicon", Lexicon, f"{_HERE}.lexicon:build_lexicon", (TEXT, WORDS, TERMS))
+PATTERNS = Part("patterns", Patterns, f"{_HERE}.patterns:count_patterns", (TEXT, LEXICON))
+TOPICS = Part("topics", Vectors, f"{_HERE}.profiles:train_topics", (TEXT, LEXICON))
+
+
+def profiles_part(min_count: int) -> Part[Profiles]:
+    return Part(
+        "profiles", Profiles, f"{_HERE}.profiles:build_profiles", (TEXT, LEXICON), {"min_count": min_count}
+    )
+
+
+def encoded_part(min_count: int) -> Part[Vectors]:
+    return Part(
+        "encoded", Vectors, f"{_HERE}.encoded:encode_words", (TEXT, LEXICON), {"min_count": min_count}
+    )

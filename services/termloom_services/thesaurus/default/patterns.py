@@ -1,0 +1,195 @@
+"""Counts the pairs of words that stand in telling patterns, such as "X or Y" and "X such as Y"."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from termloom_services.annotation import Dep, Pos, Text, has_pos
+from termloom_services.arrays.strings import encode, positions
+from termloom_services.languages.thesaurus import choices, language_data
+from termloom_services.thesaurus.default.lexicon import Lexicon
+from termloom_services.vectors.sparse import count_pairs
+from termloom_shared.plain import Progress, no_progress
+
+_COMMAS = (",", "、", "،")
+_LONGEST_LIST = 8
+_MARGIN = 16  # Arrays over tokens end in this much nothing, so that looking around needs no bounds.
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Counts with a row and a column for each word of the lexicon. The first five are symmetric."""
+
+    joined: csr_array  # X and Y
+    either: csr_array  # X or Y
+    listed: csr_array  # X, Y, Z
+    alias: csr_array  # X, also called Y
+    contrast: csr_array  # from X to Y
+    broader: csr_array  # The column is broader than the row.
+    whole: csr_array  # The row is a part of the column.
+
+
+def count_patterns(text: Text, lexicon: Lexicon, *, progress: Progress = no_progress) -> Patterns:
+    language, scanner = language_data(text.language), _Scanner(text, lexicon)
+    progress(1, 3)
+    ors = choices(language.ors)
+    brackets = [f"( {cue}" for cue in ors]
+    alias = scanner.neighbours([*choices(language.alias), *brackets]) + scanner.bracketed()
+    progress(2, 3)
+    return Patterns(
+        joined=_both_ways(scanner.neighbours(choices(language.ands))),
+        either=_both_ways(scanner.neighbours([*ors, "/"])),
+        listed=_both_ways(scanner.lists([*choices(language.ands), *ors])),
+        alias=_both_ways(alias),
+        contrast=_both_ways(scanner.neighbours(choices(language.contrast))),
+        broader=scanner.nouns(choices(language.broad_last), choices(language.broad_first)),
+        whole=scanner.nouns(choices(language.whole_last), choices(language.whole_first)),
+    )
+
+
+def _both_ways(counts: csr_array) -> csr_array:
+    return (counts + counts.T).tocsr()
+
+
+class _Scanner:
+    def __init__(self, text: Text, lexicon: Lexicon) -> None:
+        self.text, self.lexicon = text, lexicon
+        self.language, size = language_data(text.language), len(lexicon.lemma)
+        self.spellings, lower = encode(pc.utf8_lower(text.tokens.forms))
+        self.spelling = self._padded(lower[text.tokens.form], -1)
+        self.pos = self._padded(text.tags.pos, Pos.PUNCT)
+        self.sentence = self._padded(text.tokens.per_token(np.arange(len(text.repeated), dtype=np.int32)), -1)
+        # By token: the word that it is, and the longest ones that start and end with it.
+        self.single, self.starting, self.ending = np.full((3, size + _MARGIN), -1, np.int32)
+        self.end, self.start = (
+            np.arange(1, size + _MARGIN + 1, dtype=np.int32),
+            np.arange(size + _MARGIN, dtype=np.int32),
+        )
+        lengths = lexicon.end - lexicon.start
+        for length in np.flatnonzero(np.bincount(lengths)):
+            some = lexicon.occurrences().take(lengths == length)
+            self.starting[some.start], self.ending[some.end - 1] = some.phrase, some.phrase
+            self.end[some.start], self.start[some.end - 1] = some.end, some.start
+            if length == 1:
+                self.single[some.start] = some.phrase
+        self.comma, self.article = self._is(_COMMAS), self._is(choices(self.language.articles))
+        self.opener = self.comma | self._is(["("])
+        self.filler = self.article | self._is(['"', "“", "„", "«"])
+        self.noun = has_pos(self.pos, Pos.NOUN, Pos.PROPN)
+
+    def neighbours(self, cues: Iterable[str]) -> csr_array:
+        """The words on either side of a cue."""
+        return self._count(*self._around(*self._find(cues)))
+
+    def bracketed(self) -> csr_array:
+        left, right = self._find(["("])
+        closed = self._is([")"])[self.end[right]]
+        return self._count(self.ending[left[closed]], self.starting[right[closed]])
+
+    def lists(self, conjunctions: list[str]) -> csr_array:
+        """Pairs from lists of three or more, by commas and by the parse."""
+        comma = np.flatnonzero(self.comma)
+        right = self._past(comma + 1, self.filler)
+        goes_on = self.comma | self._is(conjunctions)
+        inside = goes_on[self.end[right]]
+        left, right = comma[inside] - 1, right[inside]
+        pairs = [self._around(left, right)]
+        for _ in range(_LONGEST_LIST):
+            left, right = self._next_items(left, right, goes_on)
+            pairs.append((self.ending[left], self.starting[right]))
+        conjunct = np.flatnonzero(self.text.parses.dep == Dep.CONJ)
+        first = conjunct + self.text.parses.head[conjunct]
+        many = np.isin(first, conjunct) | (np.bincount(first)[first] > 1)
+        pairs.append((self.single[first[many]], self.single[conjunct[many]]))
+        return self._count(*map(np.concatenate, zip(*pairs, strict=True)))
+
+    def nouns(self, low_first: list[str], low_last: list[str]) -> csr_array:
+        """Counts (low, high) for the noun phrases around cues. After a cue, a list may follow."""
+        left, right = self._find(low_first)
+        left, right = self._noun_phrases(left, right)
+        pairs = [
+            (self.ending[left], self.starting[right]),
+            (self.ending[left], self.single[self.end[right] - 1]),
+        ]
+        left, right = self._find(low_last)
+        goes_on = self.comma | self._is([*choices(self.language.ands), *choices(self.language.ors)])
+        for _ in range(_LONGEST_LIST):
+            left, right = self._noun_phrases(left, right)
+            pairs += [(self.starting[right], self.single[left]), (self.starting[right], self.ending[left])]
+            left, right = self._next_items(left, right, goes_on)
+        # A phrase of one word has been counted as itself and as its head.
+        return self._count(*map(np.concatenate, zip(*pairs, strict=True))) / 2
+
+    def _noun_phrases(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        right = self._past(right, self.filler)
+        if not self.language.head_comes_first:
+            modifier = has_pos(self.pos[right], Pos.ADJ, Pos.ADV) & (self.end[right] == right + 1)
+            right = right + modifier
+        nominal = [self.noun[at] | (self.pos[at] == Pos.UNKNOWN) for at in (left, self.end[right] - 1)]
+        whole = nominal[0] & nominal[1] & ~self.noun[self.end[right]]
+        return left[whole], right[whole]
+
+    def _next_items(
+        self, left: np.ndarray, right: np.ndarray, goes_on: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        more = goes_on[self.end[right]] & (self.starting[right] >= 0)
+        left, right = left[more], self._past(self._past(self.end[right[more]], goes_on), self.filler)
+        same = self.sentence[left] == self.sentence[right]
+        return left[same], right[same]
+
+    def _around(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of the single words and, where they differ from these, of the longest terms."""
+        right = self._past(right, self.filler)
+        parallel = ~(self.noun[right] & self.noun[right + 1])
+        long = (
+            (self.ending[left] != self.single[left])
+            | (self.starting[right] != self.single[right])
+            | ~parallel
+        )
+        return (
+            np.concatenate([self.single[left[parallel]], self.ending[left[long]]]),
+            np.concatenate([self.single[right[parallel]], self.starting[right[long]]]),
+        )
+
+    def _find(self, cues: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The tokens before and after each cue. A comma or bracket in front of it is passed over."""
+        found = [np.zeros(0, np.int64)]
+        for cue in cues:
+            opening, _, middle = cue.rpartition(" … ")
+            first, *others = wanted = positions(middle.split(), self.spellings)
+            if wanted.min() < 0:
+                continue
+            at = np.flatnonzero(self.spelling == first)
+            for step, other in enumerate(others, 1):
+                at = at[self.spelling[at + step] == other]
+            left = at - 1 - self.opener[at - 1]
+            if opening:
+                ahead = self.start[left] - 1
+                kept = self.spelling[ahead - self.article[ahead]] == positions([opening], self.spellings)[0]
+                at, left = at[kept], left[kept]
+            right = at + len(wanted)
+            found.append((left << 32 | right)[(self.sentence[left] == self.sentence[right]) & (left >= 0)])
+        spans = np.unique(np.concatenate(found))
+        return spans >> 32, spans.astype(np.int32).astype(np.int64)
+
+    def _count(self, rows: np.ndarray, columns: np.ndarray) -> csr_array:
+        return count_pairs(np.where(rows == columns, -1, rows), columns, (len(self.lexicon.words),) * 2)
+
+    def _is(self, spellings: Iterable[str]) -> np.ndarray:
+        wanted = np.zeros(len(self.spellings) + 1, bool)
+        wanted[positions(list(spellings), self.spellings)] = True
+        wanted[-1] = False
+        return wanted[self.spelling]
+
+    @staticmethod
+    def _past(tokens: np.ndarray, skipped: np.ndarray) -> np.ndarray:
+        for _ in range(2):
+            tokens = tokens + skipped[tokens]
+        return tokens
+
+    @staticmethod
+    def _padded(values: np.ndarray, nothing: int) -> np.ndarray:
+        return np.concatenate([values, np.full(_MARGIN, nothing, values.dtype)])
