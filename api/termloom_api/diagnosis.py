@@ -13,6 +13,7 @@ from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.errors import TermloomError
 from termloom_shared.ledger.ledger import Order, find_job
+from termloom_shared.ledger.params import ProbeParams
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
@@ -88,7 +89,7 @@ def _probe(queue: str, backends: Backends) -> Verdict:
         workers = select(func.count()).where(Worker.queue == queue, Worker.alive_until > now(session))
         if not (count := session.scalar(workers)):
             return FAILED, f"No {queue} worker is running. Start one, and see its log."
-        job = backends.ledger.submit(session, Order("probe", queue=queue), None)
+        job = backends.ledger.submit(session, Order(ProbeParams(), queue=queue), None)
     started = time.monotonic()
     while not job.finished and time.monotonic() < started + _PROBE_SECONDS:
         time.sleep(0.05)

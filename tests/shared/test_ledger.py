@@ -5,6 +5,7 @@ from sqlalchemy import select, update
 
 from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.ledger import LeaseLost, Order, find_job
+from termloom_shared.ledger.params import ProbeParams
 from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
 from termloom_shared.records.corpora import Corpus
 from termloom_shared.records.jobs import Job, Worker
@@ -31,7 +32,7 @@ class Desk:
 
     def submit(self, corpus="a", **order):
         with self.write() as session:
-            return self.ledger.submit(session, Order("work", **order), corpus).id
+            return self.ledger.submit(session, Order(ProbeParams(), **order), corpus).id
 
     def claim(self, job_id, pid=1):
         with self.write() as session:
@@ -167,7 +168,13 @@ def family(desk):
     desk.hire(slots=2)
     parent = desk.submit()
     desk.claim(parent)
-    desk.do("suspend", parent, "step", "parsing", [Order("child", weight=30), Order("child", weight=10)])
+    desk.do(
+        "suspend",
+        parent,
+        "step",
+        "parsing",
+        [Order(ProbeParams(), weight=30), Order(ProbeParams(), weight=10)],
+    )
     return parent, *desk.sent()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from termloom_services.annotation import Tokens
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import AnnotationParams
 from termloom_worker.shards import StoredShard
 
 
@@ -21,8 +22,7 @@ def annotated_sentences(shard: StoredShard, tokens: Tokens) -> np.ndarray:
 def annotation_orders(shards: Sequence[StoredShard], wanted: Sequence[np.ndarray]) -> list[Order]:
     orders = [
         Order(
-            "annotation",
-            {"shard": shard.record.id, "sentences": _pack(mask)},
+            AnnotationParams(shard=shard.record.id, sentences=_pack(mask)),
             # Two jobs that want the same sentences take turns, and the second finds them done.
             lane=f"shard-{shard.record.id}",
             language=shard.job.corpus.language,

@@ -18,9 +18,9 @@ from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNI
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.documents import entries_named, entries_of, later_parts, remove_documents
 from termloom_shared.errors import InvalidInput, LimitExceeded
+from termloom_shared.ledger.params import FileParams, ReadingParams
 from termloom_shared.plain import PART_MARK, Document, Json, Skipped
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState, live_shards
-from termloom_shared.schemas.uploads import FileOptions
 from termloom_worker.running import RunningJob
 
 # In characters. Shards grow with the upload: a small one still fills the cores, and a large one has few.
@@ -29,7 +29,6 @@ _SHARD_ROWS = 20_000
 _LISTED_A_CODE = 200
 _LONGEST_FILE_NAME = 500
 _PLACE_IN_FILE = re.compile(r", (?:(?:line|row|record|sentence) \d+|sheet ['\"].*)$")
-FILE_OPTIONS = tuple(FileOptions().fields)
 
 
 class _Report:
@@ -48,8 +47,8 @@ class _Report:
 class Intake:
     """Runs in the corpus's documents lane, so nothing else changes its shards meanwhile."""
 
-    def __init__(self, job: RunningJob) -> None:
-        self._job = job
+    def __init__(self, job: RunningJob, params: ReadingParams, stamp: str | None = None) -> None:
+        self._job, self._params, self._stamp = job, params, stamp
         self._counts = Counter(added=0, replaced=0, unchanged=0, deleted=0)
         self._skipped, self._warnings = _Report(), _Report()
         self._superseded: dict[str, set[int]] = defaultdict(set)
@@ -146,7 +145,7 @@ class Intake:
         """The tail of a long file that has become shorter and, in a mirror, all that was not sent."""
         kept: Counter[str] = Counter()
         with self._job.read() as session:
-            if self._job.params.get("mirror"):
+            if self._params.mirror:
                 lacking = (shard for shard in self._shards if not self._sent_again[shard.id].all())
                 stored = chain.from_iterable(entries_of(session, shard) for shard in lacking)
             else:
@@ -182,11 +181,11 @@ class Intake:
             corpus.revision += bool(self._characters)
             if self._moved:
                 session.execute(update(DocumentEntry), self._moved)
-            if (given := self._job.params).get("mirror"):
-                corpus.reading = {name: given[name] for name in FILE_OPTIONS if name in given}
+            if self._params.mirror:
+                corpus.reading = self._params.as_json(FileParams)
             remove_documents(session, corpus.id, self._superseded)
-            if self._characters or "stamp" in self._job.params:
-                corpus.stamp = self._job.params.get("stamp")
+            if self._characters or self._stamp:
+                corpus.stamp = self._stamp
             return self._job.finish(session, {**self._counts, **reports})
 
 

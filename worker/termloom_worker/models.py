@@ -8,6 +8,7 @@ from sqlalchemy import select
 from termloom_services.parts import TEXT, Part
 from termloom_shared.errors import NotFound
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import AssemblyParams, PartParams
 from termloom_shared.plain import Json, digest
 from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import CorpusModel, ModelShard, model_label
@@ -61,10 +62,7 @@ class StoredModel:
             # A lane for each recipe: whoever else needs the part waits for it instead of building it too.
             orders = [
                 Order(
-                    "part",
-                    {"part": part.as_json(), "text": self.text.id},
-                    lane=recipe,
-                    model_id=self.record.id,
+                    PartParams(part=part.as_json(), text=self.text.id), lane=recipe, model_id=self.record.id
                 )
                 for recipe, part in missing.items()
             ]
@@ -103,7 +101,7 @@ class StoredModel:
         with self._job.read() as session:
             if found := find_artifact(session, self._job.corpus_id, text_recipe(shards)):
                 return StoredModel(self._job, found.id)
-        assembly = Order("assembly", {"shards": list(shard_ids)}, model_id=self.record.id)
+        assembly = Order(AssemblyParams(shards=shard_ids), model_id=self.record.id)
         [result] = self._job.fan_out(f"assemble-{step}", "assembling", lambda: [assembly])
         return StoredModel(self._job, result["text"])
 

@@ -2,12 +2,26 @@
 
 from sqlalchemy import exists, select, update
 
+from termloom_shared.ledger.params import (
+    BuildParams,
+    CopyParams,
+    DeletionParams,
+    FetchParams,
+    PreprocessingParams,
+    RestorationParams,
+    SplitParams,
+    TrainingParams,
+    UploadParams,
+)
 from termloom_shared.records.corpora import Corpus, CorpusModel
 from termloom_shared.records.jobs import UNFINISHED, Job, JobState
 from termloom_worker.running import RunningJob
 
 # Their results hold counts, never text.
-_KEPT = ("upload", "fetch", "copy", "split", "deletion", "preprocessing", "training", "build", "restoration")
+_KEPT = (
+    *(UploadParams, FetchParams, CopyParams, SplitParams, DeletionParams, RestorationParams),
+    *(PreprocessingParams, TrainingParams, BuildParams),
+)
 
 
 def purge_results(job: RunningJob, model: CorpusModel) -> None:
@@ -16,7 +30,8 @@ def purge_results(job: RunningJob, model: CorpusModel) -> None:
         if corpus.purged_revision >= min(corpus.purge_revision, model.revision):
             return
         under_way = select(Job.root_id).where(Job.state.in_(UNFINISHED))
-        concerned = Job.corpus_id == corpus.id, Job.kind.not_in(_KEPT), Job.root_id.not_in(under_way)
+        kinds = [params.kind for params in _KEPT]
+        concerned = Job.corpus_id == corpus.id, Job.kind.not_in(kinds), Job.root_id.not_in(under_way)
         earlier = update(Job).where(*concerned)
         session.execute(earlier.where(Job.state == JobState.SUCCEEDED).values(result={"purged": True}))
         session.execute(earlier.values(notes={}))

@@ -11,7 +11,7 @@ from termloom_services.sets.ice.spaces import SPACES
 from termloom_services.sets.methods import CUT_OFF, DEFAULT, method_named, thesis_choice
 from termloom_services.sets.query import Query
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
-from termloom_shared.plain import Json
+from termloom_shared.ledger.params import QueryParams
 from termloom_shared.records.sets import ChangeKind, EntitySet
 from termloom_shared.sets.judgements import ACCEPT, REJECT, UNDECIDED, Judgements, term_key
 from termloom_shared.sets.ledger import find_set, judged_terms
@@ -23,11 +23,13 @@ _MOST_RIVALS = 500
 _RIVALS_OVERLAP = 0.05
 
 
-def query_of(job: RunningJob) -> Query:
-    return for_method(job, _judged_query(job))
+def query_of(job: RunningJob, params: QueryParams) -> Query:
+    judged = _stored_terms(job, params.set, params.rival_sets) if params.set else _given_terms(params)
+    query = replace(judged, method=params.method, vectors=params.vectors, options=params.options or {})
+    return for_method(job, query, params.min_count)
 
 
-def for_method(job: RunningJob, query: Query) -> Query:
+def for_method(job: RunningJob, query: Query, min_count: int | None) -> Query:
     """Checks the method, sets its cut-off, and finds the vectors that it names if they are a user's."""
     method_named(query.method)
     if query.method == DEFAULT:
@@ -36,8 +38,8 @@ def for_method(job: RunningJob, query: Query) -> Query:
                 "invalid_request",
                 "The default method takes no vectors or options. Name a scorer, such as cosine.",
             )
-        return query
-    query = replace(query, min_count=job.params.get("min_count", CUT_OFF))
+        return replace(query, min_count=min_count or 1)
+    query = replace(query, min_count=min_count or CUT_OFF)
     if (name := thesis_choice(query).vectors) in SPACES:
         return query
     try:
@@ -46,14 +48,15 @@ def for_method(job: RunningJob, query: Query) -> Query:
         raise NotFound(error.code, f"{error.detail} Trained on request: {', '.join(SPACES)}.") from error
 
 
-def _judged_query(job: RunningJob) -> Query:
-    fields = {name: value for name, value in job.params.items() if name in Query.__annotations__}
-    if "set" not in job.params:
-        return replace(Query(**fields), weights=_given_weights(fields))
+def _given_terms(params: QueryParams) -> Query:
+    return Query(params.seeds, params.rejected, params.undecided, params.rivals, _given_weights(params))
+
+
+def _stored_terms(job: RunningJob, name: str, rival_sets: list[str] | None) -> Query:
     with job.read() as session:
-        record = find_set(session, job.corpus_id, job.params["set"])
+        record = find_set(session, job.corpus_id, name)
         judged = judged_terms(session, record)
-        rivals = _rivals(session, record, judged, job.params.get("rival_sets"))
+        rivals = _rivals(session, record, judged, rival_sets)
     if not record.size:
         raise Conflict(
             "empty_set", f"Set {record.name} has no members to learn from. Accept a term or two first."
@@ -62,15 +65,13 @@ def _judged_query(job: RunningJob) -> Query:
         one["term"]: UNJUDGED_WEIGHT for one in judged.entries.values() if one["source"] == ChangeKind.GROWTH
     }
     verdicts = judged.terms(ACCEPT), judged.terms(REJECT), judged.terms(UNDECIDED)
-    return replace(Query(*verdicts, rivals, unjudged | judged.weights()), **fields)
+    return Query(*verdicts, rivals, unjudged | judged.weights())
 
 
-def _given_weights(fields: Json) -> dict[str, float]:
+def _given_weights(params: QueryParams) -> dict[str, float]:
     """By the spelling in which each term was given."""
-    weights = {term_key(term): weight for term, weight in fields.get("weights", {}).items()}
-    judged = (
-        {term: term_key(term) for term in (*fields["seeds"], *fields.get("rejected", ()))} if weights else {}
-    )
+    weights = {term_key(term): weight for term, weight in (params.weights or {}).items()}
+    judged = {term: term_key(term) for term in (*params.seeds, *params.rejected)} if weights else {}
     if strays := weights.keys() - judged.values():
         raise InvalidInput(
             "unknown_member", f"{min(strays)!r} has a weight, but is no seed or rejected term."

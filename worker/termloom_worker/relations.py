@@ -24,9 +24,9 @@ from termloom_worker.running import RunningJob
 _SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity")
 
 
-def load_relation(job: RunningJob) -> tuple[Relation, Candidates, Outcome]:
+def load_relation(job: RunningJob, name: str) -> tuple[Relation, Candidates, Outcome]:
     with job.read() as session:
-        relation = find_relation(session, job.corpus_id, job.params["name"])
+        relation = find_relation(session, job.corpus_id, name)
     candidates_id, outcome_id = learned_artifacts(relation)
     return relation, job.load(Candidates, candidates_id), job.load(Outcome, outcome_id)
 
@@ -51,9 +51,9 @@ def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None 
     return arguments
 
 
-def stored_judgements(job: RunningJob) -> list[Json]:
+def stored_judgements(job: RunningJob, name: str) -> list[Json]:
     """Each with its id, whether it was accepted, and what is known of its subject."""
-    of_relation = (Relation.corpus_id == job.corpus_id, Relation.name == job.params["name"])
+    of_relation = (Relation.corpus_id == job.corpus_id, Relation.name == name)
     with job.read() as session:
         found = session.scalars(select(RelationJudgement).join(Relation).where(*of_relation))
         return [{**one.shown, "id": one.id, "accepted": one.accepted} for one in found]

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import TypeVar
+from typing import TypeVar, get_type_hints
 
 from sqlalchemy.orm import Session
 
@@ -73,7 +73,8 @@ def _attempt(backends: Backends, claimed: Job) -> None:
             _persist(backends, lambda session: outcome(session, ledger.guard(session, job.id, claimed.epoch)))
 
     try:
-        result = import_module(f"termloom_worker.jobs.{claimed.kind}").run(job)
+        run = import_module(f"termloom_worker.jobs.{claimed.kind}").run
+        result = run(job, get_type_hints(run)["params"](**claimed.params))
         record(lambda session, row: ledger.succeed(session, row, result))
     except Exception as error:
         if is_outage(error) and claimed.outages < _MAX_OUTAGES:

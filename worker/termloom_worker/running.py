@@ -35,7 +35,7 @@ class RunningJob:
 
     def __init__(self, backends: Backends, claimed: Job) -> None:
         self.backends, self.settings = backends, backends.settings
-        self.id, self.params, self.model_id = claimed.id, claimed.params, claimed.model_id
+        self.id, self.model_id = claimed.id, claimed.model_id
         self.corpus_id = claimed.corpus_id or ""
         self.record = claimed  # Each transaction of `write` replaces it with its own.
         self.finished = False

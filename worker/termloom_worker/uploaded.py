@@ -20,8 +20,8 @@ def artifact_of(job: RunningJob, kind: str, name: str) -> str:
         return find_resource(session, job.corpus_id, kind, name).artifact_id
 
 
-def publish_resource(job: RunningJob, kind: str, content: Any, summary: Json) -> Json:
-    artifact, name = job.store(content, kind), job.params["name"]
+def publish_resource(job: RunningJob, kind: str, name: str, content: Any, summary: Json) -> Json:
+    artifact = job.store(content, kind)
     with job.write() as session:
         record = resource_named(session, job.corpus_id, kind, name)
         record = record or Resource(corpus_id=job.corpus_id, kind=kind, name=name)

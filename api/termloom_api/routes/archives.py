@@ -9,6 +9,7 @@ from termloom_api.finding import find_corpus
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.archives.writing import write_archive
 from termloom_shared.ledger.ledger import BUILD_LANE, Order
+from termloom_shared.ledger.params import RestorationParams
 from termloom_shared.plain import Json
 
 blueprint = Blueprint("archives", __name__)
@@ -44,5 +45,5 @@ def import_archive(query: Json, corpus: str) -> str:
     return submit_upload(
         corpus,
         "archive",
-        lambda _session, _corpus, upload: Order("restoration", {"upload": upload, **query}, lane=BUILD_LANE),
+        lambda _session, _corpus, upload: Order(RestorationParams(upload=upload, **query), lane=BUILD_LANE),
     )

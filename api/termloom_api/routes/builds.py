@@ -6,6 +6,7 @@ from termloom_api.finding import find_corpus
 from termloom_api.jobs import submit_once
 from termloom_api.paging import page
 from termloom_shared.ledger.ledger import BUILD_LANE, Order
+from termloom_shared.ledger.params import BuildParams, JobParams, PreprocessingParams, TrainingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel
 from termloom_shared.schemas.builds import BuildSettings, PreprocessingSettings, TrainingSettings
@@ -20,7 +21,7 @@ blueprint = Blueprint("builds", __name__)
 @blueprint.job
 def preprocess(settings: Json, corpus: str) -> str:
     """Analyse the documents that have not been"""
-    return _submit("preprocessing", settings, corpus)
+    return _submit(PreprocessingParams(**settings), corpus)
 
 
 @blueprint.post("/corpora/<corpus>/trainings")
@@ -28,7 +29,7 @@ def preprocess(settings: Json, corpus: str) -> str:
 @blueprint.job
 def train(settings: Json, corpus: str) -> str:
     """Make a new model of the analysed documents; nothing is parsed again"""
-    return _submit("training", settings, corpus)
+    return _submit(TrainingParams(**settings), corpus)
 
 
 @blueprint.post("/corpora/<corpus>/builds")
@@ -36,7 +37,7 @@ def train(settings: Json, corpus: str) -> str:
 @blueprint.job
 def build(settings: Json, corpus: str) -> str:
     """Preprocess, then train, after the uploads that are pending"""
-    return _submit("build", settings, corpus)
+    return _submit(BuildParams(**settings), corpus)
 
 
 @blueprint.get("/corpora/<corpus>/models")
@@ -52,6 +53,6 @@ def list_models(query: Json, corpus: str) -> Json:
         return page(session, models, CorpusModel.number, query, descending=True)
 
 
-def _submit(kind: str, settings: Json, corpus: str) -> str:
+def _submit(params: JobParams, corpus: str) -> str:
     with writing() as session:
-        return submit_once(session, find_corpus(session, corpus), Order(kind, settings, lane=BUILD_LANE))
+        return submit_once(session, find_corpus(session, corpus), Order(params, lane=BUILD_LANE))

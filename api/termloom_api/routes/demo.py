@@ -5,6 +5,7 @@ from termloom_api.blueprint import Blueprint
 from termloom_api.receiving import submit_upload
 from termloom_shared.errors import NotFound
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
+from termloom_shared.ledger.params import UploadParams
 
 blueprint = Blueprint("demo", __name__)
 
@@ -21,7 +22,7 @@ def add_demo_documents(corpus: str) -> str:
     return submit_upload(
         corpus,
         "wikipedia.xml.bz2",
-        lambda _session, _corpus, upload: Order("upload", {"upload": upload}, lane=DOCUMENTS_LANE),
+        lambda _session, _corpus, upload: Order(UploadParams(upload=upload), lane=DOCUMENTS_LANE),
         _excerpt().read_bytes(),
     )
 

@@ -15,6 +15,7 @@ from termloom_services.corpus.filters import meta_test
 from termloom_shared.documents import entries_named
 from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
+from termloom_shared.ledger.params import DeletionParams, FetchParams, JobParams, SplitParams, UploadParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Shard
 from termloom_shared.schemas.common import page_of
@@ -61,7 +62,7 @@ def fetch_documents(body: Json, corpus: str) -> str:
     with reading() as session:
         find_corpus(session, corpus)
     AllowedSource(body["url"], g.workspace, backends().settings)
-    return _submit("fetch", body, corpus)
+    return _submit(FetchParams(**body), corpus)
 
 
 @blueprint.get("/corpora/<corpus>/documents")
@@ -107,7 +108,7 @@ def put_document(body: Json, corpus: str, document: str) -> str:
 def delete_document(corpus: str, document: str) -> str:
     """Delete a document; the next build purges it from models and results"""
     _find(corpus, document)
-    return _submit("deletion", {"ids": [document], "where": {}}, corpus)
+    return _submit(DeletionParams(ids=[document], where={}), corpus)
 
 
 @blueprint.post("/corpora/<corpus>/deletions")
@@ -116,7 +117,7 @@ def delete_document(corpus: str, document: str) -> str:
 def delete_documents(body: Json, corpus: str) -> str:
     """Delete documents by id or by a filter on their meta"""
     meta_test(body["where"])
-    return _submit("deletion", body, corpus)
+    return _submit(DeletionParams(**body), corpus)
 
 
 @blueprint.post("/corpora/<corpus>/splits")
@@ -124,7 +125,7 @@ def delete_documents(body: Json, corpus: str) -> str:
 @blueprint.job
 def split_languages(body: Json, corpus: str) -> str:
     """Copy the documents into one corpus a language, named CORPUS-LANGUAGE"""
-    return _submit("split", body, corpus)
+    return _submit(SplitParams(**body), corpus)
 
 
 def _summaries(table: pa.Table) -> list[Json]:
@@ -145,11 +146,11 @@ def _find(corpus: str, document: str) -> tuple[Shard, int]:
 
 def _upload(corpus: str, filename: str | None, options: Json, content: bytes | None = None) -> str:
     def order(_session: object, _corpus: object, upload: str) -> Order:
-        return Order("upload", {"upload": upload, **options}, lane=DOCUMENTS_LANE)
+        return Order(UploadParams(upload=upload, **options), lane=DOCUMENTS_LANE)
 
     return submit_upload(corpus, filename, order, content)
 
 
-def _submit(kind: str, params: Json, corpus: str) -> str:
+def _submit(params: JobParams, corpus: str) -> str:
     with writing() as session:
-        return submit_once(session, find_corpus(session, corpus), Order(kind, params, lane=DOCUMENTS_LANE))
+        return submit_once(session, find_corpus(session, corpus), Order(params, lane=DOCUMENTS_LANE))

@@ -4,6 +4,13 @@ from termloom_api.context import writing
 from termloom_api.finding import find_corpus, find_model
 from termloom_api.jobs import submit_once
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import (
+    ExpansionParams,
+    JobParams,
+    SetEvaluationParams,
+    SetGrowthParams,
+    SetMapParams,
+)
 from termloom_shared.plain import Json
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
 from termloom_shared.schemas.expansions import (
@@ -25,7 +32,7 @@ blueprint = Blueprint("expansions", __name__)
 @needs("read")
 def expand(body: Json, corpus: str) -> str:
     """Propose terms like the seeds; nothing is stored"""
-    return _submit("expansion", INTERACTIVE, body, corpus)
+    return _submit(ExpansionParams, INTERACTIVE, body, corpus)
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/expansions")
@@ -34,7 +41,7 @@ def expand(body: Json, corpus: str) -> str:
 @needs("read")
 def expand_set(body: Json, corpus: str, name: str) -> str:
     """Propose members from a set's stored judgements"""
-    return _submit("expansion", INTERACTIVE, body, corpus, name)
+    return _submit(ExpansionParams, INTERACTIVE, body, corpus, name)
 
 
 @blueprint.post("/corpora/<corpus>/growths")
@@ -43,7 +50,7 @@ def expand_set(body: Json, corpus: str, name: str) -> str:
 @needs("read")
 def grow(body: Json, corpus: str) -> str:
     """Expand without a judge, to a size or until the terms drift; nothing is stored"""
-    return _submit("set_growth", BATCH, body, corpus)
+    return _submit(SetGrowthParams, BATCH, body, corpus)
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/growths")
@@ -51,7 +58,7 @@ def grow(body: Json, corpus: str) -> str:
 @blueprint.job
 def grow_set(body: Json, corpus: str, name: str) -> str:
     """Add members without a judge, as one change that can be undone"""
-    return _submit("set_growth", BATCH, body, corpus, name)
+    return _submit(SetGrowthParams, BATCH, body, corpus, name)
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/maps")
@@ -60,7 +67,7 @@ def grow_set(body: Json, corpus: str, name: str) -> str:
 @needs("read")
 def map_set(body: Json, corpus: str, name: str) -> str:
     """Lay a set and its neighbours out in two dimensions"""
-    return _submit("set_map", INTERACTIVE, body, corpus, name)
+    return _submit(SetMapParams, INTERACTIVE, body, corpus, name)
 
 
 @blueprint.post("/corpora/<corpus>/set-evaluations")
@@ -69,13 +76,13 @@ def map_set(body: Json, corpus: str, name: str) -> str:
 @needs("read")
 def evaluate_sets(body: Json, corpus: str) -> str:
     """Compare methods with a simulated user who judges by a gold list"""
-    return _submit("set_evaluation", BATCH, body, corpus)
+    return _submit(SetEvaluationParams, BATCH, body, corpus)
 
 
-def _submit(kind: str, queue: str, body: Json, corpus: str, name: str | None = None) -> str:
+def _submit(kind: type[JobParams], queue: str, body: Json, corpus: str, name: str | None = None) -> str:
     with writing() as session:
         record = find_corpus(session, corpus)
         if name:
             body["set"] = find_set(session, record.id, name).name
         model = find_model(session, record, body.pop("preliminary", False))
-        return submit_once(session, record, Order(kind, body, queue, model_id=model.id))
+        return submit_once(session, record, Order(kind(**body), queue, model_id=model.id))

@@ -12,6 +12,7 @@ from termloom_services.results.mentions import describe_mentions, is_pattern_id
 from termloom_services.results.relations import judged_subjects, open_questions
 from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import RelearningParams
 from termloom_shared.plain import Json
 from termloom_shared.records.jobs import INTERACTIVE
 from termloom_shared.records.relations import Relation, RelationJudgement, find_relation, relation_lane
@@ -59,7 +60,7 @@ def judge_relation(body: Json, corpus: str, name: str) -> str:
                 session.add(judgement)
             for one in stored.keys() & body["undecided"]:
                 session.delete(stored[one])
-            order = Order("relearning", {"name": name}, INTERACTIVE, relation_lane(name))
+            order = Order(RelearningParams(name=name), INTERACTIVE, relation_lane(name))
             return submit(session, find_corpus(session, corpus), order)
 
         return once(session, store)

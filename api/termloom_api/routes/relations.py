@@ -12,6 +12,12 @@ from termloom_api.jobs import submit, submit_once
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import (
+    ExtractionParams,
+    RelationEvaluationParams,
+    RelationParams,
+    RelationSuggestionParams,
+)
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus
 from termloom_shared.records.relations import (
@@ -100,7 +106,7 @@ def suggest_relations(body: Json, corpus: str) -> str:
         record = find_corpus(session, corpus)
         _check_sets(session, record, body)
         return submit_once(
-            session, record, Order("relation_suggestion", body, model_id=find_model(session, record).id)
+            session, record, Order(RelationSuggestionParams(**body), model_id=find_model(session, record).id)
         )
 
 
@@ -112,7 +118,9 @@ def extract_mentions(body: Json, corpus: str, name: str) -> str:
     """Apply a relation to new text, which does not join the corpus"""
     with writing() as session:
         record = find_corpus(session, corpus)
-        return submit_once(session, record, _with_analyzer(session, record, "extraction", name, body))
+        return submit_once(
+            session, record, _with_analyzer(session, record, ExtractionParams(name=name, **body))
+        )
 
 
 @blueprint.post("/corpora/<corpus>/relations/<name>/evaluations")
@@ -125,21 +133,23 @@ def evaluate_relation(query: Json, corpus: str, name: str) -> str:
         corpus,
         query.pop("filename", None),
         lambda session, record, upload: _with_analyzer(
-            session, record, "relation_evaluation", name, {**query, "upload": upload}
+            session, record, RelationEvaluationParams(name=name, upload=upload, **query)
         ),
     )
 
 
 def _learning(session: Session, corpus: Corpus, name: str, definition: Json, new: bool) -> Order:
     _check_sets(session, corpus, definition)
-    params = {"name": name, "definition": definition, "new": new}
-    return Order("relation", params, lane=relation_lane(name), model_id=find_model(session, corpus).id)
+    params = RelationParams(name=name, definition=definition, new=new)
+    return Order(params, lane=relation_lane(name), model_id=find_model(session, corpus).id)
 
 
-def _with_analyzer(session: Session, corpus: Corpus, kind: str, name: str, params: Json) -> Order:
-    relation = find_relation(session, corpus.id, name)
+def _with_analyzer(
+    session: Session, corpus: Corpus, params: ExtractionParams | RelationEvaluationParams
+) -> Order:
+    relation = find_relation(session, corpus.id, params.name)
     learned_artifacts(relation)
-    return Order(kind, {**params, "name": name}, language=corpus.language, model_id=relation.model_id)
+    return Order(params, language=corpus.language, model_id=relation.model_id)
 
 
 def _check_sets(session: Session, corpus: Corpus, arguments: Json) -> None:

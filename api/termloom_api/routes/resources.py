@@ -14,6 +14,7 @@ from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import VectorExportParams, VectorsUploadParams, WordListUploadParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Corpus
@@ -125,7 +126,7 @@ def export_vectors(body: Json, corpus: str) -> str:
             model_id = find_model(session, record).id
         else:
             find_resource(session, record.id, VECTORS, body["vectors"])
-        return submit_once(session, record, Order("vector_export", body, model_id=model_id))
+        return submit_once(session, record, Order(VectorExportParams(**body), model_id=model_id))
 
 
 @blueprint.get("/corpora/<corpus>/vector-exports/<export>")
@@ -147,7 +148,8 @@ def _upload(kind: str, corpus: str, query: Json) -> str:
         raise InvalidInput("invalid_request", f"name: {query['name']} names trained vectors. Choose another.")
 
     def order(_session: Session, _corpus: Corpus, upload: str) -> Order:
-        return Order(f"{kind}_upload", {**query, "upload": upload}, lane=f"{kind}-{query['name']}")
+        params = VectorsUploadParams if kind == VECTORS else WordListUploadParams
+        return Order(params(upload=upload, **query), lane=f"{kind}-{query['name']}")
 
     return submit_upload(corpus, query.pop("filename", query["name"]), order)
 

@@ -7,6 +7,7 @@ from termloom_api.finding import find_corpus
 from termloom_api.jobs import submit_once
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import SetTaggingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, current_model
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
@@ -27,7 +28,8 @@ def tag_texts(body: Json, corpus: str) -> str:
     is_short = sum(len(document["text"]) for document in body["documents"]) <= _INTERACTIVE_CHARACTERS
     with writing() as session:
         record = find_corpus(session, corpus)
-        return submit_once(session, record, _order(session, record, body, INTERACTIVE if is_short else BATCH))
+        order = _order(session, record, SetTaggingParams(**body), INTERACTIVE if is_short else BATCH)
+        return submit_once(session, record, order)
 
 
 @blueprint.post("/corpora/<corpus>/file-taggings")
@@ -39,12 +41,14 @@ def tag_files(query: Json, corpus: str) -> str:
     return submit_upload(
         corpus,
         query.pop("filename", None),
-        lambda session, record, upload: _order(session, record, query | {"upload": upload}, BATCH),
+        lambda session, record, upload: _order(
+            session, record, SetTaggingParams(upload=upload, **query), BATCH
+        ),
     )
 
 
-def _order(session: Session, corpus: Corpus, params: Json, queue: str) -> Order:
-    for name in params["sets"]:
+def _order(session: Session, corpus: Corpus, params: SetTaggingParams, queue: str) -> Order:
+    for name in params.sets:
         find_set(session, corpus.id, name)
     model = current_model(session, corpus.id, allow_preliminary=True)
-    return Order("set_tagging", params, queue, model_id=model.id if model else None)
+    return Order(params, queue, model_id=model.id if model else None)

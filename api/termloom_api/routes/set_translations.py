@@ -6,6 +6,7 @@ from termloom_api.finding import checked_name, find_corpus, find_model
 from termloom_api.jobs import submit_once
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus
 from termloom_shared.schemas.sets import DictionaryTranslationQuery, TranslationRequest
@@ -37,9 +38,11 @@ def translate_by_dictionary(query: Json, corpus: str, name: str) -> str:
     )
 
 
-def _order(session: Session, corpus: Corpus, name: str, request: Json, **more: str) -> Order:
+def _order(session: Session, corpus: Corpus, name: str, request: Json, upload: str | None = None) -> Order:
     source = find_set(
         session, find_corpus(session, request["source_corpus"]).id, request.get("source_set", name)
     )
-    params = {"set": checked_name(name), "source_corpus": source.corpus_id, "source_set": source.name, **more}
-    return Order("set_translation", params, model_id=find_model(session, corpus).id)
+    params = SetTranslationParams(
+        set=checked_name(name), source_corpus=source.corpus_id, source_set=source.name, upload=upload
+    )
+    return Order(params, model_id=find_model(session, corpus).id)

@@ -17,6 +17,7 @@ from termloom_services.parts import TEXT
 from termloom_services.results.members import unmatched
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model, model_label
 from termloom_shared.records.sets import ChangeKind, EntitySet, SetChange
@@ -156,7 +157,7 @@ def import_members(query: Json, corpus: str, name: str) -> str:
     return submit_upload(
         corpus,
         query.get("filename"),
-        lambda _session, _corpus, upload: Order("set_import", {"upload": upload, "set": name}),
+        lambda _session, _corpus, upload: Order(SetImportParams(set=name, upload=upload)),
     )
 
 

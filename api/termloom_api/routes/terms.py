@@ -13,6 +13,7 @@ from termloom_services.corpus.terms.listing import describe_terms, select_terms
 from termloom_services.corpus.terms.typos import complete
 from termloom_services.export.sets import export_terms
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import KeyPhrasesParams, SetSuggestionsParams
 from termloom_shared.plain import Json
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.terms import (
@@ -72,7 +73,7 @@ def rank_key_phrases(body: Json, corpus: str) -> str:
             find_model(session, background)
             body["background"] = background.id
         return submit_once(
-            session, record, Order("key_phrases", body, model_id=find_model(session, record).id)
+            session, record, Order(KeyPhrasesParams(**body), model_id=find_model(session, record).id)
         )
 
 
@@ -86,5 +87,5 @@ def suggest_sets(body: Json, corpus: str) -> str:
     with writing() as session:
         record = find_corpus(session, corpus)
         return submit_once(
-            session, record, Order("set_suggestions", body, model_id=find_model(session, record).id)
+            session, record, Order(SetSuggestionsParams(**body), model_id=find_model(session, record).id)
         )

@@ -13,6 +13,7 @@ from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.errors import Conflict, InvalidInput
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import ThesaurusEvaluationParams, ThesaurusParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus
 from termloom_shared.records.resources import VECTORS, WORD_LIST, find_resource
@@ -93,8 +94,8 @@ def evaluate_thesaurus(query: Json, corpus: str, name: str) -> str:
             (option, _varied(stored, option, value)) for option, values in sweep.items() for value in values
         ]
         models = {_model_for(session, record, options) for _, options in runs} - {None}
-        params = {"name": name, "upload": upload, "runs": runs, "plots": query["plots"]}
-        return Order("thesaurus_evaluation", params, model_id=next(iter(models), None))
+        params = ThesaurusEvaluationParams(name=name, upload=upload, runs=runs, plots=query["plots"])
+        return Order(params, model_id=next(iter(models), None))
 
     sweep = query.get("sweep", {})
     return submit_upload(corpus, query.get("filename", "reference"), order)
@@ -110,11 +111,9 @@ def _generate(corpus: str, name: str, options: Json, replace: bool) -> str:
                 raise Conflict(
                     "thesaurus_exists", f"A thesaurus named {name!r} exists. Use PUT, or choose another name."
                 )
-            params = {"name": name, "options": options, "replaces": existing and existing.id}
+            params = ThesaurusParams(name=name, options=options, replaces=existing.id if existing else None)
             model_id = _model_for(session, record, options)
-            return submit(
-                session, record, Order("thesaurus", params, lane=thesaurus_lane(name), model_id=model_id)
-            )
+            return submit(session, record, Order(params, lane=thesaurus_lane(name), model_id=model_id))
 
         return once(session, create)
 

@@ -1,7 +1,7 @@
 """Every change of a job's state. Each method runs inside the caller's write transaction."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from sqlalchemy import bindparam, exists, func, select
@@ -12,6 +12,7 @@ from termloom_shared.broker import Broker
 from termloom_shared.database import after_commit, now
 from termloom_shared.errors import TermloomError
 from termloom_shared.ledger.dispatch import assign_slots
+from termloom_shared.ledger.params import CleanupParams, JobParams
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.corpora import CorpusModel
@@ -41,8 +42,7 @@ class LeaseLost(BaseException):
 class Order:
     """A job to be run."""
 
-    kind: str
-    params: Json = field(default_factory=dict)
+    params: JobParams
     queue: str = BATCH
     lane: str | None = None  # Within the corpus.
     language: str | None = None  # Set it if the job needs the analyzer.
@@ -75,7 +75,7 @@ class Ledger:
         """Frees what a corpus no longer needs or, given none, what no corpus needs."""
         lane = _lane(corpus_id, "cleanup")
         if not session.scalar(select(exists().where(Job.lane == lane, Job.state == JobState.QUEUED))):
-            self.submit(session, Order("cleanup", lane="cleanup"), corpus_id)
+            self.submit(session, Order(CleanupParams(), lane="cleanup"), corpus_id)
 
     def dispatch(self, session: Session, queues: Iterable[str] = (INTERACTIVE, BATCH)) -> None:
         for queue in queues:
@@ -219,7 +219,8 @@ def _lane(corpus_id: str | None, name: str | None) -> str | None:
 def _new_job(session: Session, order: Order, corpus_id: str | None) -> Job:
     job_id = new_id()
     job = Job(
-        **{**vars(order), "lane": _lane(corpus_id, order.lane)},
+        **{**vars(order), "params": order.params.as_json(), "lane": _lane(corpus_id, order.lane)},
+        kind=order.params.kind,
         id=job_id,
         root_id=job_id,
         corpus_id=corpus_id,

@@ -33,7 +33,7 @@ class Job(Record):
     number: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(unique=True)
     kind: Mapped[str]  # The module of termloom_worker.jobs that runs it.
-    params: Mapped[Json]
+    params: Mapped[Json]  # Of its class in ledger/params.py.
     workspace: Mapped[str | None]  # None for the jobs that users do not see: children and housekeeping.
     corpus_id: Mapped[str | None] = reference("corpora.id", "CASCADE")
     model_id: Mapped[str | None] = reference("models.id")  # Pinned until the job ends.

@@ -3,6 +3,7 @@
 from threadpoolctl import threadpool_limits
 
 from termloom_services.analysis.shards import annotate
+from termloom_shared.ledger.params import AnnotationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import ShardLayers
 from termloom_worker.analyzers import corpus_analyzer
@@ -11,10 +12,10 @@ from termloom_worker.running import RunningJob
 from termloom_worker.shards import stored_shards
 
 
-def run(job: RunningJob) -> Json:
-    [shard] = stored_shards(job, [job.params["shard"]])
+def run(job: RunningJob, params: AnnotationParams) -> Json:
+    [shard] = stored_shards(job, [params.shard])
     tokens = shard.tokens()
-    wanted = unpack(job.params["sentences"], len(tokens.sentences)) & ~annotated_sentences(shard, tokens)
+    wanted = unpack(params.sentences, len(tokens.sentences)) & ~annotated_sentences(shard, tokens)
     if not wanted.any():
         return {"sentences": 0}
     analyzer = corpus_analyzer(job)

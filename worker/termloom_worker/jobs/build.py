@@ -1,9 +1,10 @@
 """Preprocessing, then training."""
 
+from termloom_shared.ledger.params import BuildParams
 from termloom_shared.plain import Json
 from termloom_worker.jobs import preprocessing, training
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    return {**preprocessing.run(job), **training.run(job)}
+def run(job: RunningJob, params: BuildParams) -> Json:
+    return {**preprocessing.run(job, params), **training.run(job, params)}

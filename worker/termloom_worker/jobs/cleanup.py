@@ -1,9 +1,10 @@
 from termloom_shared.cleanup import clean_corpus, clean_everything
+from termloom_shared.ledger.params import CleanupParams
 from termloom_shared.plain import Json
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: CleanupParams) -> Json:
     if job.corpus_id:
         clean_corpus(job.backends, job.corpus_id)
     else:

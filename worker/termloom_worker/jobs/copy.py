@@ -1,21 +1,21 @@
 """Takes in the documents that a split has handed to this corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import orjson
 
 from termloom_services.corpus.documents import Documents
+from termloom_shared.ledger.params import CopyParams, ReadingParams
 from termloom_shared.plain import Document, Json
 from termloom_worker.intake import Intake
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    return Intake(job).take(_documents(job))
+def run(job: RunningJob, params: CopyParams) -> Json:
+    return Intake(job, ReadingParams()).take(_documents(job, params.shares))
 
 
-def _documents(job: RunningJob) -> Iterator[Document]:
-    shares = job.params["shares"]
+def _documents(job: RunningJob, shares: Sequence[str]) -> Iterator[Document]:
     for done, artifact_id in enumerate(shares):
         job.progress("copying")(done, len(shares))
         for row in job.load(Documents, artifact_id).table.to_pylist():

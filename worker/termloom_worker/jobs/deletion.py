@@ -9,16 +9,17 @@ from termloom_services.corpus.documents import Documents
 from termloom_services.corpus.filters import matching_rows
 from termloom_services.reading.masking import Mask
 from termloom_shared.documents import entries_named, later_parts, live_rows, remove_documents
+from termloom_shared.ledger.params import DeletionParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import live_shards
 from termloom_shared.records.jobs import Job
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: DeletionParams) -> Json:
     mask = Mask(job.corpus.mask, job.corpus.mask_patterns, job.corpus.mask_key)
-    masked = {one: mask.id(one) for one in job.params.get("ids", [])}
-    ids, where = list({*masked, *masked.values()}), job.params["where"]
+    masked = {one: mask.id(one) for one in params.ids}
+    ids, where = list({*masked, *masked.values()}), params.where
     rows: dict[str, set[int]] = defaultdict(set)
     with job.read() as session:
         shards = live_shards(session, job.corpus_id)

@@ -1,14 +1,18 @@
 """One round of proposals for an entity set."""
 
+from dataclasses import replace
+
 from termloom_services.sets.expand import expand
+from termloom_shared.ledger.params import ExpansionParams
 from termloom_shared.plain import Json, digest
 from termloom_worker.models import StoredModel
 from termloom_worker.querying import query_of
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    model, broker, query = StoredModel(job), job.backends.broker, query_of(job)
+def run(job: RunningJob, params: ExpansionParams) -> Json:
+    model, broker = StoredModel(job), job.backends.broker
+    query = replace(query_of(job, params), limit=params.limit)
     question = digest("expansion", vars(query))
     answer = broker.cached_answer(model.record.id, question)
     if answer is None:

@@ -8,6 +8,7 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.relations.pipeline import apply, new_candidates
 from termloom_services.results.mentions import describe_mentions
 from termloom_services.results.relations import Selection, selected_rows
+from termloom_shared.ledger.params import ExtractionParams
 from termloom_shared.plain import Json
 from termloom_worker.analyzers import corpus_analyzer
 from termloom_worker.models import StoredModel
@@ -15,16 +16,14 @@ from termloom_worker.relations import load_relation
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    _, learned_from, outcome = load_relation(job)
+def run(job: RunningJob, params: ExtractionParams) -> Json:
+    _, learned_from, outcome = load_relation(job, params.name)
     model = StoredModel(job)
-    words, given = model.get(WORDS), job.params["documents"] or [{"text": job.params["text"]}]
+    words, given = model.get(WORDS), params.documents or [{"text": params.text}]
     rows = [{"id": str(number), **document} for number, document in enumerate(given)]
     text = analyse(corpus_analyzer(job), pa.Table.from_pylist(rows, DOCUMENT_COLUMNS))
     candidates = new_candidates(text, words, learned_from)
     scores = apply(candidates, outcome.rules)
-    chosen = selected_rows(
-        candidates.mentions, scores, Selection(job.params["min_confidence"], job.params["negated"])
-    )
+    chosen = selected_rows(candidates.mentions, scores, Selection(params.min_confidence, params.negated))
     chosen.sort()
     return {"mentions": list(describe_mentions(candidates.mentions, scores, chosen)), "model": model.label()}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from termloom_services.reading.documents import read_files
+from termloom_shared.ledger.params import FetchParams
 from termloom_shared.plain import Json
 from termloom_shared.storage.sources import AllowedSource
 from termloom_worker.intake import Intake
@@ -11,8 +12,8 @@ from termloom_worker.jobs.upload import read_options
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    source = AllowedSource(job.params["url"], job.corpus.workspace, job.settings)
+def run(job: RunningJob, params: FetchParams) -> Json:
+    source = AllowedSource(params.url, job.corpus.workspace, job.settings)
     objects = source.objects()
     total, progress = sum(size for _, size in objects), job.progress("reading")
 
@@ -25,4 +26,4 @@ def run(job: RunningJob) -> Json:
                 yield folder / "object", key
                 done += size
 
-    return Intake(job).take(read_files(files(), total, read_options(job), progress))
+    return Intake(job, params).take(read_files(files(), total, read_options(job, params), progress))

@@ -5,6 +5,7 @@ from termloom_services.corpus.terms.keyness import Background, key_phrases
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT
 from termloom_shared.errors import Conflict
+from termloom_shared.ledger.params import KeyPhrasesParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import current_model
@@ -12,14 +13,12 @@ from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
     model = StoredModel(job)
     text, terms = model.get(TEXT), model.get(TERMS)
-    background = _background(job, job.params["background"]) if "background" in job.params else None
-    ranked = key_phrases(text, terms, job.params["where"], background)
-    best = zip(
-        ranked.ids[: job.params["limit"]], ranked.counts.tolist(), ranked.scores.tolist(), strict=False
-    )
+    background = _background(job, params.background) if params.background else None
+    ranked = key_phrases(text, terms, params.where, background)
+    best = zip(ranked.ids[: params.limit], ranked.counts.tolist(), ranked.scores.tolist(), strict=False)
     phrases = [terms.entry(term) | {"count": count, "score": round(score, 2)} for term, count, score in best]
     return {"phrases": phrases, "background": ranked.against, "model": model.label()}
 

@@ -6,6 +6,14 @@ from sqlalchemy import func, select
 
 from termloom_services.analysis.budget import choose_sentences, default_budget
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
+from termloom_shared.ledger.params import (
+    FetchParams,
+    PreprocessingParams,
+    QuickTrainingParams,
+    TidyingParams,
+    TokenizationParams,
+    UploadParams,
+)
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model
 from termloom_shared.records.jobs import Job, JobState
@@ -18,21 +26,23 @@ from termloom_worker.shards import StoredShard, stored_shards
 _PRELIMINARY_TOKENS = 1_000_000
 
 
-def run(job: RunningJob) -> Json:
-    return job.remember("preprocessed", lambda: _preprocess(job))
+def run(job: RunningJob, params: PreprocessingParams) -> Json:
+    return job.remember("preprocessed", lambda: _preprocess(job, params))
 
 
 def snapshot(job: RunningJob) -> Json:
     """The shards that this build works on, and the corpus's revision that they make up."""
-    return job.fan_out("tidy", "waiting for uploads", lambda: [Order("tidying", lane=DOCUMENTS_LANE)])[0]
+    return job.fan_out("tidy", "waiting for uploads", lambda: [Order(TidyingParams(), lane=DOCUMENTS_LANE)])[
+        0
+    ]
 
 
-def _preprocess(job: RunningJob) -> Json:
+def _preprocess(job: RunningJob, params: PreprocessingParams) -> Json:
     shard_ids = snapshot(job)["shards"]
     shards = stored_shards(job, shard_ids)
     notes = job.remember("pinned", lambda: pin_analyzer(job, shards))
     tokenized = job.fan_out("tokenize", "tokenizing", lambda: _tokenization_orders(job, shards))
-    annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, shards))
+    annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, params, shards))
     language, shortcoming = corpus_pin(job.corpus).language, (job.corpus.analyzer_pin or {}).get("note")
     languages = sum((Counter(shard.record.languages) for shard in shards), Counter[str]())
     return {
@@ -55,7 +65,9 @@ def _failed_uploads(job: RunningJob) -> list[str]:
     since = select(Job).where(*earlier, Job.number > last_build.correlate(None).scalar_subquery())
     with job.read() as session:
         failed = session.scalars(
-            since.where(Job.kind.in_(("upload", "fetch")), Job.state == JobState.FAILED).limit(10)
+            since.where(
+                Job.kind.in_((UploadParams.kind, FetchParams.kind)), Job.state == JobState.FAILED
+            ).limit(10)
         )
         return [
             f"The upload {one.id} failed with {(one.error or {})['code']}, and added nothing."
@@ -75,26 +87,24 @@ def _other_languages(languages: Counter[str], own: str) -> str | None:
 
 def _tokenization_orders(job: RunningJob, shards: list[StoredShard]) -> list[Order]:
     return [
-        Order("tokenization", {"shard": record.id}, language=job.corpus.language, weight=record.characters)
+        Order(TokenizationParams(shard=record.id), language=job.corpus.language, weight=record.characters)
         for record in (shard.record for shard in shards)
         if record.tokens_id is None or record.languages is None
     ]
 
 
-def _annotation_orders(job: RunningJob, shards: list[StoredShard]) -> list[Order]:
+def _annotation_orders(
+    job: RunningJob, params: PreprocessingParams, shards: list[StoredShard]
+) -> list[Order]:
     tokens = [shard.tokens() for shard in shards]
     covered = [annotated_sentences(*pair) for pair in zip(shards, tokens, strict=True)]
-    budget = job.params.get("parse_budget")
+    budget = params.parse_budget
     if budget is None:
         total = sum(len(shard_tokens.form) for shard_tokens in tokens)
         budget = total if corpus_pin(job.corpus).name == "plain" else default_budget(total)
     orders = annotation_orders(shards, choose_sentences(tokens, covered, budget))
     with job.read() as session:
         unbuilt = current_model(session, job.corpus_id, allow_preliminary=True) is None
-    if (
-        unbuilt
-        and job.params.get("preliminary")
-        and sum(order.weight for order in orders) > _PRELIMINARY_TOKENS
-    ):
-        orders.insert(0, Order("quick_training", snapshot(job)))
+    if unbuilt and params.preliminary and sum(order.weight for order in orders) > _PRELIMINARY_TOKENS:
+        orders.insert(0, Order(QuickTrainingParams(**snapshot(job))))
     return orders

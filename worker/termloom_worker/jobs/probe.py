@@ -5,12 +5,13 @@ import socket
 from importlib.metadata import version
 
 from termloom_shared.errors import Unavailable
+from termloom_shared.ledger.params import ProbeParams
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: ProbeParams) -> Json:
     host = socket.gethostname()
     try:
         job.backends.store.ping()

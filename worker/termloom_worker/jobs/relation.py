@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.pipeline import judgements_of, learn, prepare
 from termloom_shared.errors import InvalidInput, LimitExceeded, NotFound
+from termloom_shared.ledger.params import RelationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
 from termloom_shared.records.relations import (
@@ -27,22 +28,21 @@ from termloom_worker.relations import (
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    """Given a `definition` it creates or regenerates; without one, it updates what is stored."""
+def run(job: RunningJob, params: RelationParams) -> Json:
     _pin_current_model(job)
-    if "definition" in job.params:
-        return _learn(job, job.params["definition"], None)
+    if params.definition:
+        return _learn(job, params, params.definition, None)
     with job.read() as session:
-        relation = relation_named(session, job.corpus_id, job.params["name"])
+        relation = relation_named(session, job.corpus_id, params.name)
     if relation is None:
         return {}
     try:
         earlier = job.load(Candidates, relation.candidates_id).arguments if relation.candidates_id else None
-        return _learn(job, relation.definition, earlier)
+        return _learn(job, params, relation.definition, earlier)
     except (InvalidInput, LimitExceeded, NotFound) as error:
         # The seeds may have gone with their documents, which is no reason for a build to fail.
         with job.write() as session:
-            if relation := relation_named(session, job.corpus_id, job.params["name"]):
+            if relation := relation_named(session, job.corpus_id, params.name):
                 relation.error = {"code": error.code, "detail": error.detail}
                 if _shows_deleted_text(session, relation):
                     _forget_text(session, relation, {})
@@ -58,9 +58,9 @@ def _pin_current_model(job: RunningJob) -> None:
             job.pin(session, model.id)
 
 
-def _learn(job: RunningJob, fields: Json, earlier: list[Json] | None) -> Json:
+def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[Json] | None) -> Json:
     definition = definition_of(fields, current_arguments(job, fields, earlier))
-    judgements = stored_judgements(job)
+    judgements = stored_judgements(job, params.name)
     scope = prepare(StoredModel(job), definition, judgements)
     assert isinstance(scope.model, StoredModel)
     candidates, candidates_id = scope.candidates, scope.model.artifact(scope.part).id
@@ -69,15 +69,13 @@ def _learn(job: RunningJob, fields: Json, earlier: list[Json] | None) -> Json:
     summary = {**summarize(candidates, outcome, judgements), "followed": scope.followed}
 
     with job.write() as session:
-        if job.params.get("new"):
-            refuse_existing_relation(session, job.corpus_id, job.params["name"])
-        relation = relation_named(session, job.corpus_id, job.params["name"])
-        if relation is None and "definition" not in job.params:
+        if params.new:
+            refuse_existing_relation(session, job.corpus_id, params.name)
+        relation = relation_named(session, job.corpus_id, params.name)
+        if relation is None and params.definition is None:
             return job.finish(session, {})
         if relation is None:
-            session.add(
-                relation := Relation(corpus_id=job.corpus_id, name=job.params["name"], definition=fields)
-            )
+            session.add(relation := Relation(corpus_id=job.corpus_id, name=params.name, definition=fields))
         elif _shows_deleted_text(session, relation):
             _forget_text(session, relation, matched)
         relation.definition, relation.summary, relation.error = fields, summary, None

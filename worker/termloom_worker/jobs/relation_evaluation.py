@@ -6,6 +6,7 @@ from termloom_services.analysis.shards import analyse
 from termloom_services.evaluation.relation_gold import GOLD_SUFFIXES, read_gold
 from termloom_services.evaluation.relations import Learned, evaluate_relation
 from termloom_shared.errors import LimitExceeded
+from termloom_shared.ledger.params import RelationEvaluationParams
 from termloom_shared.plain import Json
 from termloom_shared.settings import MIB
 from termloom_worker.analyzers import corpus_analyzer
@@ -17,19 +18,18 @@ from termloom_worker.uploads import UploadedFiles
 _LARGEST_GOLD = 200 * MIB
 
 
-def run(job: RunningJob) -> Json:
-    relation, candidates, outcome = load_relation(job)
+def run(job: RunningJob, params: RelationEvaluationParams) -> Json:
+    relation, candidates, outcome = load_relation(job, params.name)
     learned = Learned(definition_of(relation.definition, candidates.arguments), candidates, outcome)
-    model, gold = StoredModel(job), read_gold(_gold_files(job))
-    options = job.params["type"], job.params["match"]
+    model, gold = StoredModel(job), read_gold(_gold_files(job, params.upload))
     scores = evaluate_relation(
-        model, learned, gold, lambda table: analyse(corpus_analyzer(job), table), *options
+        model, learned, gold, lambda table: analyse(corpus_analyzer(job), table), params.type, params.match
     )
     return {**scores, "model": model.label()}
 
 
-def _gold_files(job: RunningJob) -> Iterator[tuple[str, bytes]]:
-    files = UploadedFiles(job, job.params["upload"])
+def _gold_files(job: RunningJob, upload: str) -> Iterator[tuple[str, bytes]]:
+    files = UploadedFiles(job, upload)
     if sum(size for _, size in files.index) > _LARGEST_GOLD:
         raise LimitExceeded(
             "gold_too_large", f"Gold may take up to {_LARGEST_GOLD // MIB} MiB. Send a sample of it."

@@ -4,20 +4,21 @@ from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.pipeline import judgements_of, learn
 from termloom_services.relations.sentence_search import is_followed
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import RelationParams, RelearningParams
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import Relation, find_relation
 from termloom_worker.relations import as_result, load_relation, stored_judgements, summarize, verdicts_of
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    relation, candidates, outcome = load_relation(job)
-    judgements = stored_judgements(job)
+def run(job: RunningJob, params: RelearningParams) -> Json:
+    relation, candidates, outcome = load_relation(job, params.name)
+    judgements = stored_judgements(job, params.name)
     verdicts, outcome_id = verdicts_of(judgements), relation.outcome_id
     learned_from = judgements_of(candidates, outcome.scores)
     newly_accepted = [one for one in judgements if one["accepted"] and not learned_from.get(one["id"])]
     if _needs_wider_search(job, relation, candidates, newly_accepted):
-        wider = Order("relation", {"name": relation.name}, model_id=relation.model_id)
+        wider = Order(RelationParams(name=relation.name), model_id=relation.model_id)
         job.fan_out("widen", "searching", lambda: [wider])
     # Of several jobs queued in quick succession, the first has seen every judgement.
     if verdicts != learned_from:

@@ -6,19 +6,22 @@ from termloom_services.evaluation.sets import evaluate_sets, plot_sessions
 from termloom_services.reading.wordlists import read_word_list
 from termloom_services.sets.query import Query
 from termloom_shared.errors import InvalidInput
+from termloom_shared.ledger.params import SetEvaluationParams
 from termloom_shared.plain import Json
 from termloom_worker.models import StoredModel
 from termloom_worker.querying import for_method
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    params, model = job.params, StoredModel(job)
-    gold = params.get("gold") or _listed(params["gold_file"])
-    common = {"seeds": params["seeds"], "limit": params["per_round"], "min_count": params.get("min_count", 1)}
-    queries = [for_method(job, Query(**common, method=method)) for method in dict.fromkeys(params["methods"])]
-    result = evaluate_sets(model, gold, queries, params["rounds"], job.progress("simulating"))
-    return result | {"plot": plot_sessions(result["methods"], params["plot"]), "model": model.label()}
+def run(job: RunningJob, params: SetEvaluationParams) -> Json:
+    model = StoredModel(job)
+    gold = _listed(params.gold_file) if params.gold_file else params.gold
+    queries = [
+        for_method(job, Query(params.seeds, limit=params.per_round, method=method), params.min_count)
+        for method in dict.fromkeys(params.methods)
+    ]
+    result = evaluate_sets(model, gold, queries, params.rounds, job.progress("simulating"))
+    return result | {"plot": plot_sessions(result["methods"], params.plot), "model": model.label()}
 
 
 def _listed(file: Json) -> list[str]:

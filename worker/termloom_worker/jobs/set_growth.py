@@ -1,6 +1,7 @@
 """Expands a set without a judge and, if it is a stored one, adds what was found."""
 
 from termloom_services.sets.growth import grow
+from termloom_shared.ledger.params import SetGrowthParams
 from termloom_shared.plain import Json
 from termloom_shared.records.sets import ChangeKind
 from termloom_shared.sets.ledger import add_terms, find_set
@@ -9,18 +10,17 @@ from termloom_worker.querying import query_of
 from termloom_worker.running import RunningJob
 
 
-def run(job: RunningJob) -> Json:
-    model, params, query = StoredModel(job), job.params, query_of(job)
-    size = params["size"]
-    if "set" in params:  # Aliases are seeds, but no members of their own.
+def run(job: RunningJob, params: SetGrowthParams) -> Json:
+    model, query, size = StoredModel(job), query_of(job, params), params.size
+    if params.set:  # Aliases are seeds, but no members of their own.
         with job.read() as session:
-            size += len(query.seeds) - find_set(session, job.corpus_id, params["set"]).size
-    result = grow(model, query, size, params["stop_at_drift"], job.progress("growing"))
+            size += len(query.seeds) - find_set(session, job.corpus_id, params.set).size
+    result = grow(model, query, size, params.stop_at_drift, job.progress("growing"))
     result["model"] = model.label()
-    if "set" not in params:
+    if not params.set:
         return result
     with job.write() as session:
-        name = find_set(session, job.corpus_id, params["set"]).name  # It may have been deleted meanwhile.
+        name = find_set(session, job.corpus_id, params.set).name  # It may have been deleted meanwhile.
         request = {"accept": [found["term"] for found in result["added"]]}
         return job.finish(
             session, result | add_terms(session, job.corpus_id, name, ChangeKind.GROWTH, request)

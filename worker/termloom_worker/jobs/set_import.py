@@ -2,6 +2,7 @@
 
 from termloom_services.reading.memberlists import MemberList
 from termloom_shared.errors import LimitExceeded
+from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
 from termloom_shared.records.sets import ChangeKind
 from termloom_shared.schemas.common import MAX_TERM_LENGTH
@@ -11,8 +12,8 @@ from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
 
-def run(job: RunningJob) -> Json:
-    files, limit = UploadedFiles(job, job.params["upload"]), job.settings.max_json_bytes
+def run(job: RunningJob, params: SetImportParams) -> Json:
+    files, limit = UploadedFiles(job, params.upload), job.settings.max_json_bytes
     if sum(size for _, size in files.index) > limit:
         raise LimitExceeded(
             "too_large", f"A list of members holds up to {limit:,} bytes. Is this the right file?"
@@ -21,5 +22,5 @@ def run(job: RunningJob) -> Json:
     for filename, path, _ in files.each("reading"):
         listed.read(path.read_bytes(), filename)
     with job.write() as session:
-        outcome = add_terms(session, job.corpus_id, job.params["set"], ChangeKind.IMPORT, listed.as_request())
+        outcome = add_terms(session, job.corpus_id, params.set, ChangeKind.IMPORT, listed.as_request())
         return job.finish(session, outcome | {"notes": listed.notes[:100]})

@@ -7,6 +7,7 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.reading.documents import WARNING_CODES, read_documents
 from termloom_services.sets.tagging.lookup import tag_texts
 from termloom_shared.errors import InvalidInput, LimitExceeded
+from termloom_shared.ledger.params import FileParams, SetTaggingParams
 from termloom_shared.plain import Json, Skipped
 from termloom_shared.sets.ledger import find_set, judged_terms
 from termloom_worker.jobs.upload import read_options
@@ -15,21 +16,20 @@ from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: SetTaggingParams) -> Json:
     model = StoredModel(job) if job.model_id else None
     like = model.get(WORDS) if model else None
     with job.read() as session:
         sets = {
             name: judged_terms(session, find_set(session, job.corpus_id, name)).members()
-            for name in job.params["sets"]
+            for name in params.sets
         }
-    from_files = "upload" in job.params
-    documents, reports = _read(job) if from_files else (job.params["documents"], [])
+    documents, reports = _read(job, params, params.upload) if params.upload else (params.documents, [])
     texts = [document["text"] for document in documents]
-    language = language_code(job.params.get("language") or job.corpus.language or detect_language(texts))
+    language = language_code(params.language or job.corpus.language or detect_language(texts))
     tagged = [
         # A file's offsets count in the text as it was read, which its sender has not seen.
-        {"id": str(number), **(document if from_files else _without_text(document)), "mentions": mentions}
+        {"id": str(number), **(document if params.upload else _without_text(document)), "mentions": mentions}
         for number, (document, mentions) in enumerate(
             zip(documents, tag_texts(texts, sets, language, like), strict=True)
         )
@@ -47,10 +47,10 @@ def _without_text(document: Json) -> Json:
     return {name: value for name, value in document.items() if name != "text"}
 
 
-def _read(job: RunningJob) -> tuple[list[Json], list[Json]]:
+def _read(job: RunningJob, params: FileParams, upload: str) -> tuple[list[Json], list[Json]]:
     documents, skipped, characters, limit = [], [], 0, job.settings.max_json_bytes
-    for filename, path, progress in UploadedFiles(job, job.params["upload"]).each("reading"):
-        for item in read_documents(path, filename, read_options(job), progress):
+    for filename, path, progress in UploadedFiles(job, upload).each("reading"):
+        for item in read_documents(path, filename, read_options(job, params), progress):
             if isinstance(item, Skipped):
                 skipped.append(asdict(item))
                 continue

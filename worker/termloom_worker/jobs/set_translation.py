@@ -4,6 +4,7 @@ from termloom_services.parts import TEXT
 from termloom_services.reading.freedict import read_dictionary
 from termloom_services.sets.translation import Offer, by_dictionary, by_encoder, translate
 from termloom_shared.errors import InvalidInput
+from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus
 from termloom_shared.records.sets import ChangeKind
@@ -13,15 +14,15 @@ from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: SetTranslationParams) -> Json:
     model = StoredModel(job)
     with job.read() as session:
-        record = find_set(session, job.params["source_corpus"], job.params["source_set"])
+        record = find_set(session, params.source_corpus, params.source_set)
         members, language = (
             judged_terms(session, record).members(),
             session.get_one(Corpus, record.corpus_id).language,
         )
-    found = translate(model, members, _offers(job, model, members, language))
+    found = translate(model, members, _offers(job, model, members, language, params.upload))
     if not found:
         raise InvalidInput(
             "nothing_translated",
@@ -37,14 +38,16 @@ def run(job: RunningJob) -> Json:
     with job.write() as session:
         return job.finish(
             session,
-            add_terms(session, job.corpus_id, job.params["set"], ChangeKind.TRANSLATION, request) | result,
+            add_terms(session, job.corpus_id, params.set, ChangeKind.TRANSLATION, request) | result,
         )
 
 
-def _offers(job: RunningJob, model: StoredModel, members: list[Json], source: str | None) -> list[Offer]:
+def _offers(
+    job: RunningJob, model: StoredModel, members: list[Json], source: str | None, dictionary: str | None
+) -> list[Offer]:
     target, offers = model.get(TEXT).language, []
-    if "upload" not in job.params:
+    if dictionary is None:
         return [] if source == target else by_encoder(model, members, job.progress("translating"))
-    for filename, path, _ in UploadedFiles(job, job.params["upload"]).each("reading"):
+    for filename, path, _ in UploadedFiles(job, dictionary).each("reading"):
         offers += by_dictionary(model, members, read_dictionary(path, filename), source, target)
     return offers

@@ -18,6 +18,7 @@ from termloom_services.corpus.documents import Documents
 from termloom_shared.documents import live_rows
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
+from termloom_shared.ledger.params import CopyParams, SplitParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Corpus, Shard, live_shards
@@ -26,12 +27,12 @@ from termloom_worker.running import RunningJob
 _INHERITED = ("workspace", "mask", "mask_patterns", "mask_key")
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: SplitParams) -> Json:
     with job.read() as session:
         shards = [shard for shard in live_shards(session, job.corpus_id) if shard.live_rows]
     if not shards:
         raise Conflict("no_documents", f"Corpus {job.corpus.name} has no documents. Upload some first.")
-    languages, detected = _languages(job, shards)
+    languages, detected = _languages(job, shards, params.min_share)
     counts = Counter(code for codes in languages for code in codes.tolist())
     with job.write() as session:
         targets = {code: _target(session, job.corpus, code) for code, _ in counts.most_common()}
@@ -45,7 +46,7 @@ def run(job: RunningJob) -> Json:
     with job.write() as session:
         corpora = []
         for code, target in targets.items():
-            order = Order("copy", {"shares": shares[code]}, lane=DOCUMENTS_LANE)
+            order = Order(CopyParams(shares=shares[code]), lane=DOCUMENTS_LANE)
             copy = job.backends.ledger.submit(session, order, target.id, target.workspace)
             handed_over = (Artifact.job_id == job.id, Artifact.corpus_id == target.id)
             session.execute(update(Artifact).where(*handed_over).values(job_id=copy.id))
@@ -59,7 +60,7 @@ def _live_documents(job: RunningJob, shard: Shard) -> pa.Table:
     return job.load(Documents, shard.documents_id).table.take(rows)
 
 
-def _languages(job: RunningJob, shards: list[Shard]) -> tuple[list[np.ndarray], Counter[str]]:
+def _languages(job: RunningJob, shards: list[Shard], least: float) -> tuple[list[np.ndarray], Counter[str]]:
     """Each shard's documents' target languages, and how many documents were detected in each language."""
     found, documents, characters = [], Counter[str](), Counter[str]()
     for done, shard in enumerate(shards):
@@ -69,7 +70,6 @@ def _languages(job: RunningJob, shards: list[Shard]) -> tuple[list[np.ndarray], 
         documents.update(codes)
         for code, text in zip(codes, texts, strict=True):
             characters[code] += len(text)
-    least = job.params["min_share"]
     sure = [code for code, _ in documents.most_common() if code != UNDETERMINED]
     main = sure[0] if sure else job.corpus.language or detect_language(texts)
     kept = [

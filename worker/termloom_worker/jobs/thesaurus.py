@@ -4,6 +4,7 @@ from sqlalchemy.orm import Session
 
 from termloom_services.results.thesaurus import Thesaurus
 from termloom_shared.errors import Conflict
+from termloom_shared.ledger.params import ThesaurusParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
 from termloom_shared.records.thesauri import StoredThesaurus, describe_thesaurus, thesaurus_named
@@ -12,8 +13,8 @@ from termloom_worker.running import RunningJob
 from termloom_worker.thesauri import adopt, generate
 
 
-def run(job: RunningJob) -> Json:
-    name, options, replaces = (job.params[key] for key in ("name", "options", "replaces"))
+def run(job: RunningJob, params: ThesaurusParams) -> Json:
+    name, options, replaces = params.name, params.options, params.replaces
     artifact = generate(job, options)
     summary = job.load(Thesaurus, artifact).summary()
     with job.write() as session:
@@ -34,7 +35,7 @@ def run(job: RunningJob) -> Json:
             session.add(record)
             session.flush()
             return job.finish(session, ThesaurusSchema().dump(describe_thesaurus(session, record)))
-    return run(job)
+    return run(job, params)
 
 
 def _purged_successor(session: Session, model: CorpusModel) -> CorpusModel | None:

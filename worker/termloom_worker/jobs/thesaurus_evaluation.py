@@ -5,6 +5,7 @@ from termloom_services.evaluation.thesaurus import evaluate, plots_of, sweep_row
 from termloom_services.results.thesaurus import Thesaurus
 from termloom_services.thesaurus.building import parts_for
 from termloom_shared.errors import Conflict
+from termloom_shared.ledger.params import ThesaurusEvaluationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.thesauri import describe_thesaurus, find_thesaurus
 from termloom_worker.models import StoredModel
@@ -13,15 +14,15 @@ from termloom_worker.thesauri import generate, options_of
 from termloom_worker.uploads import UploadedFiles
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: ThesaurusEvaluationParams) -> Json:
     with job.read() as session:
-        record = find_thesaurus(session, job.corpus_id, job.params["name"])
+        record = find_thesaurus(session, job.corpus_id, params.name)
         model = describe_thesaurus(session, record)["model"]
     if record.artifact_id is None:
         raise Conflict("thesaurus_withdrawn", "The thesaurus lost its entries to a deletion. Regenerate it.")
-    files = UploadedFiles(job, job.params["upload"]).each("reading the reference")
+    files = UploadedFiles(job, params.upload).each("reading the reference")
     reference = read_reference((path, name) for name, path, _ in files)
-    runs, report = job.params["runs"], evaluate(job.load(Thesaurus, record.artifact_id), reference)
+    runs, report = params.runs, evaluate(job.load(Thesaurus, record.artifact_id), reference)
     if job.model_id:
         trained = (options_of(job, fields) for _, fields in runs if "vectors" not in fields)
         StoredModel(job).require(*(part for options in trained for part in parts_for(options)))
@@ -29,5 +30,5 @@ def run(job: RunningJob) -> Json:
         sweep_row(option, fields[option], job.load(Thesaurus, generate(job, fields)), reference)
         for option, fields in runs
     ]
-    wanted = job.params["plots"]
+    wanted = params.plots
     return {**report, "plots": {} if wanted == "none" else plots_of(report, wanted), "model": model}

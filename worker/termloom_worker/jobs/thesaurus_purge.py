@@ -2,6 +2,7 @@
 
 from termloom_services.results.thesaurus import Thesaurus
 from termloom_shared.errors import TermloomError
+from termloom_shared.ledger.params import ThesaurusPurgeParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel
 from termloom_shared.records.thesauri import StoredThesaurus
@@ -9,9 +10,9 @@ from termloom_worker.running import RunningJob
 from termloom_worker.thesauri import adopt, generate
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: ThesaurusPurgeParams) -> Json:
     with job.read() as session:
-        record = session.get(StoredThesaurus, job.params["id"])
+        record = session.get(StoredThesaurus, params.id)
         model = session.get_one(CorpusModel, job.model_id)
     if record is None or record.model_revision is None or record.model_revision >= model.revision:
         return {}

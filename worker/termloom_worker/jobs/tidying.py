@@ -14,6 +14,7 @@ from termloom_services.analysis.assembly import assemble
 from termloom_services.annotation import Layers
 from termloom_services.corpus.documents import Documents
 from termloom_shared.errors import Conflict
+from termloom_shared.ledger.params import TidyingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardLayers, ShardState, live_shards
 from termloom_worker.analyzers import corpus_pin
@@ -22,7 +23,7 @@ from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard, stored_shards
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: TidyingParams) -> Json:
     with job.read() as session:
         shard_ids = [shard.id for shard in live_shards(session, job.corpus_id)]
     untidy = [group for group in _groups(stored_shards(job, shard_ids)) if _needs_rewriting(group)]

@@ -6,6 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from termloom_services.analysis.languages import document_languages
 from termloom_services.analysis.shards import tokenize
+from termloom_shared.ledger.params import TokenizationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Shard
 from termloom_worker.analyzers import corpus_analyzer, corpus_pin
@@ -13,8 +14,8 @@ from termloom_worker.running import RunningJob
 from termloom_worker.shards import stored_shards
 
 
-def run(job: RunningJob) -> Json:
-    [shard] = stored_shards(job, [job.params["shard"]])
+def run(job: RunningJob, params: TokenizationParams) -> Json:
+    [shard] = stored_shards(job, [params.shard])
     documents, tokens_id = shard.documents(), shard.record.tokens_id
     with threadpool_limits(1):  # Shards already keep every core busy.
         languages = Counter(

@@ -3,9 +3,9 @@
 from termloom_shared.cleanup import clean_corpus
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import TrainingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel
-from termloom_shared.schemas.builds import TrainingSettings
 from termloom_worker.drafting import build_model
 from termloom_worker.jobs.preprocessing import snapshot
 from termloom_worker.purging import purge_results
@@ -14,7 +14,7 @@ from termloom_worker.running import RunningJob
 from termloom_worker.shards import stored_shards
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: TrainingParams) -> Json:
     taken = snapshot(job)
     shards = stored_shards(job, taken["shards"])
     if any(shard.record.tokens_id is None for shard in shards):
@@ -22,8 +22,7 @@ def run(job: RunningJob) -> Json:
             "not_preprocessed",
             f"Corpus {job.corpus.name} has documents that are not preprocessed. Run a build instead.",
         )
-    settings = {name: value for name, value in job.params.items() if name in TrainingSettings().fields}
-    model = build_model(job, shards, taken["revision"], settings, preliminary=False)
+    model = build_model(job, shards, taken["revision"], params.as_json(TrainingParams), preliminary=False)
     job.fan_out("refresh", "updating results", lambda: _refresh_orders(job, model))
     purge_results(job, model)
     clean_corpus(job.backends, job.corpus_id)

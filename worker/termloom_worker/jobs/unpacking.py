@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from termloom_shared.archives.layout import ARTIFACTS, CONTENTS, DOCUMENTS, SHARDS, artifact_folder
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.errors import Conflict, InvalidInput
+from termloom_shared.ledger.params import UnpackingParams
 from termloom_shared.ownership import target_of
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
@@ -27,33 +28,31 @@ _ROWS_A_TRANSACTION = 10_000
 _COUNTED = {"sets": "entity_sets", "relations": "relations", "thesauri": "thesauri"}
 
 
-def run(job: RunningJob) -> Json:
+def run(job: RunningJob, params: UnpackingParams) -> Json:
     drop_shards(job.write, job.corpus_id, Shard.state == ShardState.STAGED)
     with job.read() as session:
         _refuse_unless_empty(session, job)
-    files = UploadedFiles(job, job.params["upload"])
+    files = UploadedFiles(job, params.upload)
     if len(files.index) != 1:
         raise InvalidInput("invalid_request", "Send one archive.")
     with job.backends.cache.scratch() as folder:
         for _, path, progress in files.each("unpacking"):
             header = extract(path, folder, job.settings, progress)
         try:
-            return _restore(job, folder, header)
+            return _restore(job, folder, header, params.keep_model)
         except (exc.StatementError, OverflowError) as error:
             raise invalid("the database refuses its rows") from error
 
 
-def _restore(job: RunningJob, folder: Path, header: Json) -> Json:
-    rows = ArchivedRows(
-        folder, job.corpus_id, job.params["keep_model"], job.settings.max_archived_record_bytes
-    )
+def _restore(job: RunningJob, folder: Path, header: Json, keep_model: bool) -> Json:
+    rows = ArchivedRows(folder, job.corpus_id, keep_model, job.settings.max_archived_record_bytes)
     corpus, shards = rows.corpus(header["corpus"]), rows.contents.pop(SHARDS)
     _refuse_if_unmasked(job.corpus, corpus)
     if header["training"] and (faults := TrainingSettings().validate(header["training"])):
         raise invalid(f"its training settings are not valid here: {faults}")
     contents = {SHARDS: shards, **rows.contents}
     needed = {row[name] for row, name in _artifact_references(contents)}
-    if job.params["keep_model"]:
+    if keep_model:
         needed |= rows.artifacts.keys()
     for artifact_id in needed:
         if not artifact_id.isalnum():
@@ -73,7 +72,7 @@ def _restore(job: RunningJob, folder: Path, header: Json) -> Json:
             session.execute(update(Shard).filter_by(id=shard["id"]).values(state=state))
         for table, table_rows in rows.contents.items():
             _insert(session, table, table_rows)
-        if job.params["keep_model"]:
+        if keep_model:
             _link_artifacts(session, rows.artifacts, new_ids)
         session.execute(update(Corpus).filter_by(id=job.corpus_id).values(corpus))
         sizes = {table.name: len(table_rows) for table, table_rows in rows.contents.items()}

@@ -1,26 +1,30 @@
 """Reads uploaded files into a corpus's documents."""
 
 from termloom_services.reading.documents import ReadLimits, ReadOptions, read_files
+from termloom_shared.ledger.params import FileParams, ReadingParams, UploadParams
 from termloom_shared.plain import Json
-from termloom_worker.intake import FILE_OPTIONS, Intake
+from termloom_worker.intake import Intake
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
 
-def run(job: RunningJob) -> Json:
-    uploaded = UploadedFiles(job, job.params["upload"])
+def run(job: RunningJob, params: UploadParams) -> Json:
+    uploaded = UploadedFiles(job, params.upload)
     files = ((path, name) for name, path, _ in uploaded.each("reading"))
     size = sum(size for _, size in uploaded.index)
-    return Intake(job).take(read_files(files, size, read_options(job), job.progress("reading")))
+    return Intake(job, params, params.stamp).take(
+        read_files(files, size, read_options(job, params), job.progress("reading"))
+    )
 
 
-def read_options(job: RunningJob) -> ReadOptions:
+def read_options(job: RunningJob, params: FileParams) -> ReadOptions:
     """The corpus's own masks apply to every upload, beside the upload's."""
-    corpus, settings, given = job.corpus, job.settings, job.params
+    corpus, settings = job.corpus, job.settings
+    own = params if isinstance(params, ReadingParams) else ReadingParams()
     return ReadOptions(
         language=corpus.language,
-        mask=tuple({*corpus.mask, *given.get("mask", ())}),
-        mask_patterns=(*corpus.mask_patterns, *given.get("mask_patterns", ())),
+        mask=tuple({*corpus.mask, *own.mask}),
+        mask_patterns=(*corpus.mask_patterns, *own.mask_patterns),
         mask_key=corpus.mask_key,
         limits=ReadLimits(
             expanded_bytes=settings.max_expanded_bytes,
@@ -29,5 +33,5 @@ def read_options(job: RunningJob) -> ReadOptions:
             document_characters=settings.max_document_characters,
             json_depth=settings.max_json_depth,
         ),
-        **{name: given.get(name) for name in FILE_OPTIONS},
+        **params.as_json(FileParams),
     )

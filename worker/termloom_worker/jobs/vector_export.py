@@ -6,6 +6,7 @@ from termloom_services.thesaurus.alt.neighbours import vectors_part
 from termloom_services.thesaurus.default.parts import TOPICS
 from termloom_services.vectors.files import write_vectors
 from termloom_services.vectors.store import Vectors
+from termloom_shared.ledger.params import VectorExportParams
 from termloom_shared.plain import Json, digest
 from termloom_shared.records.resources import VECTORS
 from termloom_worker.models import StoredModel
@@ -14,8 +15,8 @@ from termloom_worker.thesauri import options_of
 from termloom_worker.uploaded import artifact_of
 
 
-def run(job: RunningJob) -> Json:
-    name, binary = job.params["vectors"], job.params["binary"]
+def run(job: RunningJob, params: VectorExportParams) -> Json:
+    name, binary = params.vectors, params.binary
     model = StoredModel(job) if job.model_id else None
     source = model.artifact(_trained(job, model, name)).id if model else artifact_of(job, VECTORS, name)
     recipe = digest("vector_export", source, binary)

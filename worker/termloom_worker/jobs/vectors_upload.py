@@ -2,6 +2,7 @@
 
 from termloom_services.vectors.files import read_vectors
 from termloom_shared.errors import InvalidInput
+from termloom_shared.ledger.params import VectorsUploadParams
 from termloom_shared.plain import Json
 from termloom_shared.records.resources import VECTORS
 from termloom_worker.running import RunningJob
@@ -9,12 +10,12 @@ from termloom_worker.uploaded import publish_resource
 from termloom_worker.uploads import UploadedFiles
 
 
-def run(job: RunningJob) -> Json:
-    uploaded = UploadedFiles(job, job.params["upload"])
+def run(job: RunningJob, params: VectorsUploadParams) -> Json:
+    uploaded = UploadedFiles(job, params.upload)
     if len(uploaded.index) != 1:
         raise InvalidInput(
             "invalid_request", f"Vectors come in one file, not {len(uploaded.index)}. Send one."
         )
     [vectors] = (read_vectors(path, progress=progress) for _, path, progress in uploaded.each("reading"))
     words, dimensions = vectors.matrix.shape
-    return publish_resource(job, VECTORS, vectors, {"words": words, "dimensions": dimensions})
+    return publish_resource(job, VECTORS, params.name, vectors, {"words": words, "dimensions": dimensions})

@@ -4,6 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import RelationParams
 from termloom_shared.records.corpora import Corpus, CorpusModel
 from termloom_shared.records.relations import Relation, relation_lane
 
@@ -16,4 +17,4 @@ def orders(session: Session, corpus: Corpus, model: CorpusModel) -> list[Order]:
 
 
 def update_order(name: str, model: CorpusModel) -> Order:
-    return Order("relation", {"name": name}, lane=relation_lane(name), model_id=model.id)
+    return Order(RelationParams(name=name), lane=relation_lane(name), model_id=model.id)

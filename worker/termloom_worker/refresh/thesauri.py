@@ -2,6 +2,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import ThesaurusPurgeParams
 from termloom_shared.records.corpora import Corpus, CorpusModel
 from termloom_shared.records.thesauri import StoredThesaurus, thesaurus_lane
 
@@ -12,6 +13,6 @@ def orders(session: Session, corpus: Corpus, model: CorpusModel) -> list[Order]:
         StoredThesaurus.corpus_id == corpus.id, StoredThesaurus.model_revision < corpus.purge_revision
     )
     return [
-        Order("thesaurus_purge", {"id": record.id}, lane=thesaurus_lane(record.name), model_id=model.id)
+        Order(ThesaurusPurgeParams(id=record.id), lane=thesaurus_lane(record.name), model_id=model.id)
         for record in session.scalars(outdated)
     ]

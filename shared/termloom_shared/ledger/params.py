@@ -1,0 +1,314 @@
+"""The parameters of each kind of job. The submitter builds them, and `run` in the worker's jobs/ gets them.
+
+They wait in the database as JSON, also over an upgrade, so a new field needs a default.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import ClassVar, Literal, dataclass_transform
+
+from termloom_shared.plain import Json
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class _FrozenDataclass:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+
+class JobParams(_FrozenDataclass):
+    """Each subclass is a frozen dataclass. An `upload` is the id of the artifact with a request's files."""
+
+    kind: ClassVar[str]  # Users see it, and filter jobs and webhooks by it.
+
+    def as_json(self, part: type["JobParams"] | None = None) -> Json:
+        """The fields that differ from their defaults: all, or only those of one base class."""
+        values = ((field, getattr(self, field.name)) for field in fields(part or self))
+        return {field.name: value for field, value in values if value != field.default}
+
+
+# Documents
+
+
+class FileParams(JobParams):
+    format: str | None = None
+    text_field: str | None = None
+    id_field: str | None = None
+    encoding: str | None = None
+
+
+class ReadingParams(FileParams):
+    mask: Sequence[str] = ()
+    mask_patterns: Sequence[str] = ()
+    mirror: bool = False
+
+
+class UploadParams(ReadingParams):
+    kind = "upload"
+    upload: str
+    stamp: str | None = None
+
+
+class FetchParams(ReadingParams):
+    kind = "fetch"
+    url: str
+
+
+class DeletionParams(JobParams):
+    kind = "deletion"
+    ids: Sequence[str] = ()
+    where: Json
+
+
+class SplitParams(JobParams):
+    kind = "split"
+    min_share: float
+
+
+class CopyParams(JobParams):
+    kind = "copy"
+    shares: Sequence[str]  # Artifacts of documents.
+
+
+class RestorationParams(JobParams):
+    kind = "restoration"
+    upload: str
+    keep_model: bool
+
+
+class UnpackingParams(RestorationParams):
+    kind = "unpacking"
+
+
+# Models
+
+
+class PreprocessingParams(JobParams):
+    kind = "preprocessing"
+    parse_budget: int | None = None
+    preliminary: bool = False
+
+
+class TrainingParams(JobParams):
+    kind = "training"
+    dimensions: int | None = None
+    epochs: int | None = None
+    window: int | None = None
+    min_count: int | None = None
+    seed: int | None = None
+
+
+class BuildParams(PreprocessingParams, TrainingParams):
+    kind = "build"
+
+
+class TidyingParams(JobParams):
+    kind = "tidying"
+
+
+class TokenizationParams(JobParams):
+    kind = "tokenization"
+    shard: str
+
+
+class AnnotationParams(JobParams):
+    kind = "annotation"
+    shard: str
+    sentences: str  # A packed mask.
+
+
+class QuickTrainingParams(JobParams):
+    kind = "quick_training"
+    shards: Sequence[str]
+    revision: int
+
+
+class AssemblyParams(JobParams):
+    kind = "assembly"
+    shards: Sequence[str]
+
+
+class PartParams(JobParams):
+    kind = "part"
+    part: Json  # From `Part.as_json`.
+    text: str  # The artifact that it derives from.
+
+
+# Vectors and word lists
+
+
+class VectorsUploadParams(JobParams):
+    kind = "vectors_upload"
+    name: str
+    upload: str
+
+
+class WordListUploadParams(JobParams):
+    kind = "word_list_upload"
+    name: str
+    upload: str
+    side: str | None = None
+
+
+class VectorExportParams(JobParams):
+    kind = "vector_export"
+    vectors: str
+    binary: bool
+
+
+# Terms and sets
+
+
+class KeyPhrasesParams(JobParams):
+    kind = "key_phrases"
+    limit: int
+    where: Json
+    background: str | None = None  # A corpus's id.
+
+
+class SetSuggestionsParams(JobParams):
+    kind = "set_suggestions"
+    limit: int
+    size: int
+    where: Json
+
+
+class QueryParams(JobParams):
+    """A method, and what it learns from: a stored `set` with its `rival_sets`, or else the given terms."""
+
+    method: str
+    vectors: str | None = None
+    options: Json | None = None
+    min_count: int | None = None
+    set: str | None = None
+    rival_sets: list[str] | None = None
+    seeds: Sequence[str] = ()
+    rejected: Sequence[str] = ()
+    undecided: Sequence[str] = ()
+    rivals: Sequence[str] = ()
+    weights: dict[str, float] | None = None
+
+
+class ExpansionParams(QueryParams):
+    kind = "expansion"
+    limit: int
+
+
+class SetGrowthParams(QueryParams):
+    kind = "set_growth"
+    size: int
+    stop_at_drift: bool
+
+
+class SetMapParams(QueryParams):
+    kind = "set_map"
+    neighbours: int
+
+
+class SetEvaluationParams(JobParams):
+    kind = "set_evaluation"
+    gold: Sequence[str] = ()
+    gold_file: Json | None = None
+    seeds: Sequence[str]
+    methods: Sequence[str]
+    rounds: int
+    per_round: int
+    min_count: int | None = None
+    plot: str
+
+
+class SetImportParams(JobParams):
+    kind = "set_import"
+    set: str
+    upload: str
+
+
+class SetTaggingParams(FileParams):
+    kind = "set_tagging"
+    sets: Sequence[str]
+    language: str | None = None
+    documents: Sequence[Json] = ()
+    upload: str | None = None  # In place of `documents`.
+
+
+class SetTranslationParams(JobParams):
+    kind = "set_translation"
+    set: str
+    source_corpus: str  # Its id.
+    source_set: str
+    upload: str | None = None  # A dictionary; without one, the encoder translates.
+
+
+# Relations
+
+
+class RelationParams(JobParams):
+    kind = "relation"
+    name: str
+    definition: Json | None = None  # Without one, the stored relation is updated.
+    new: bool = False  # Fail if the name is taken.
+
+
+class RelearningParams(JobParams):
+    kind = "relearning"
+    name: str
+
+
+class RelationSuggestionParams(JobParams):
+    kind = "relation_suggestion"
+    head_set: str | None
+    tail_set: str | None
+    head_types: Sequence[str]
+    tail_types: Sequence[str]
+    limit: int
+
+
+class ExtractionParams(JobParams):
+    kind = "extraction"
+    name: str
+    text: str | None = None
+    documents: Sequence[Json]
+    min_confidence: float | None
+    negated: bool
+
+
+class RelationEvaluationParams(JobParams):
+    kind = "relation_evaluation"
+    name: str
+    upload: str
+    type: str | None
+    match: str
+
+
+# Thesauri
+
+
+class ThesaurusParams(JobParams):
+    kind = "thesaurus"
+    name: str
+    options: Json
+    replaces: str | None  # The id of the thesaurus that had the name when the job was submitted.
+
+
+class ThesaurusEvaluationParams(JobParams):
+    kind = "thesaurus_evaluation"
+    name: str
+    upload: str
+    runs: Sequence[tuple[str, Json]]  # The option that each varies, and all its options.
+    plots: Literal["svg", "png", "none"]
+
+
+class ThesaurusPurgeParams(JobParams):
+    kind = "thesaurus_purge"
+    id: str
+
+
+# Housekeeping
+
+
+class CleanupParams(JobParams):
+    kind = "cleanup"
+
+
+class ProbeParams(JobParams):
+    kind = "probe"
