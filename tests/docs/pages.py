@@ -9,9 +9,15 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 _NOT_RUN = re.compile(r"<!-- not run: \w.*-->")
+
+
+def pages_in(root: Path) -> list[Path]:
+    return [root / "README.md", *sorted(root.glob("docs/*.md"))]
+
+
+PAGES = pages_in(ROOT)
 
 
 def blocks(page: Path) -> list[Token]:
@@ -34,3 +40,13 @@ def examples(page: Path, language: str) -> str:
 def anchors(page: Path) -> set[str]:
     headings = (block.content for before, block in pairwise(blocks(page)) if before.type == "heading_open")
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def install_plugin(root: Path, folder: Path) -> Path:
+    """Makes the manual's analyzer the package "mine" 2.0, for whoever has the folder on their path."""
+    record = folder / "mine-2.0.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text("Name: mine\nVersion: 2.0\n")
+    (record / "entry_points.txt").write_text("[termloom.analyzers]\nmine = my_package:MyAnalyzer\n")
+    (folder / "my_package.py").write_text(examples(root / "docs" / "languages.md", "python"))
+    return folder

@@ -1,63 +1,17 @@
-"""Runs each page's shell examples, and its Python examples, from top to bottom as a reader would."""
-
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
-import termloom
 from tests.docs.pages import PAGES, examples
-from tests.docs.samples import write_samples
+from tests.docs.running import RUNNERS, desk  # noqa: F401
+
+EXAMPLES = [
+    pytest.param(page, language, id=f"{page.name}-{language}")
+    for language in RUNNERS
+    for page in PAGES
+    if examples(page, language)
+]
 
 
-def having(language):
-    return [pytest.param(page, id=page.name) for page in PAGES if examples(page, language)]
-
-
-@pytest.fixture
-def desk(server, client, tmp_path, monkeypatch):
-    """A folder of sample files, and a server that is left as it was. No job on it may fail."""
-    write_samples(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("TERMLOOM_URL", server.url)
-    monkeypatch.setenv("TERMLOOM_API_KEY", server.key)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    corpora = {corpus.name for corpus in client.corpora.list()}
-    workspaces = {workspace["name"] for workspace in client.workspaces.list()}
-    yield
-    errors = []
-    for name in {corpus.name for corpus in client.corpora.list()} - corpora:
-        errors += [job.error for job in client.jobs.list(name) if job.state == "failed"]
-        client.corpora.get(name).delete()
-    for name in {workspace["name"] for workspace in client.workspaces.list()} - workspaces - {"default"}:
-        client.workspaces.delete(name)
-    assert not errors
-
-
-def built_reports(client):
-    corpus = client.corpora.create("reports", ["reports.jsonl"])
-    corpus.build().wait(300)
-    return corpus
-
-
-@pytest.mark.parametrize("page", having("sh"))
-def test_shell(page, desk, client):
-    code = examples(page, "sh")
-    if re.search(r"(\s|/corpora/)reports[\s/]", code) and not re.search(
-        r'create reports|"name": "reports"', code
-    ):
-        built_reports(client)
-    # An empty input quits what asks for judgements.
-    ran = subprocess.run(["bash", "-euxo", "pipefail", "-c", code], input="", capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr[-2000:]
-
-
-@pytest.mark.parametrize("page", having("python"))
-def test_python(page, desk, client):
-    code, names = examples(page, "python"), {"termloom": termloom, "client": client}
-    if "corpus." in code and 'corpora.create("reports"' not in code:
-        names["corpus"] = built_reports(client)
-    exec(compile(code, page, "exec"), names)
+@pytest.mark.parametrize(("page", "language"), EXAMPLES)
+@pytest.mark.usefixtures("desk")
+def test_examples_run(page, language, client):
+    RUNNERS[language](page, client)

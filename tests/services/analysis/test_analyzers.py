@@ -1,9 +1,8 @@
-from pathlib import Path
-
 import pytest
 
 from termloom_services.analysis.choice import AnalyzerPin, candidates, load_analyzer
 from termloom_shared.errors import InvalidInput, Unavailable
+from tests.docs.pages import ROOT, install_plugin
 from tests.services.analysed import analysed, analyzer_for, words_of
 from tests.services.analysis.contract import AnalyzerContract
 
@@ -88,13 +87,7 @@ class TestPlugin(TestSpacy):
 
     @pytest.fixture
     def analyzer(self, tmp_path, monkeypatch):
-        record = tmp_path / "mine-2.0.dist-info"
-        record.mkdir()
-        (record / "METADATA").write_text("Name: mine\nVersion: 2.0\n")
-        (record / "entry_points.txt").write_text("[termloom.analyzers]\nmine = my_package:MyAnalyzer\n")
-        manual = (Path(__file__).parents[3] / "docs" / "languages.md").read_text("utf-8")
-        (tmp_path / "my_package.py").write_text(manual.split("```python")[1].split("```")[0])
-        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.syspath_prepend(install_plugin(ROOT, tmp_path))
         [pin] = candidates("en", "mine")
         assert pin == AnalyzerPin("mine", "en", "2.0")
         return load_analyzer(pin)
