@@ -9,6 +9,7 @@ from pathlib import Path
 
 from termloom_services.analysis.analyzer import Analyzer
 from termloom_services.analysis.languages import UNDETERMINED, language_code
+from termloom_services.languages.language import get_language
 from termloom_shared.errors import InvalidInput, Unavailable
 
 PLUGIN_GROUP = "termloom.analyzers"
@@ -16,10 +17,6 @@ _SPACY_PACKAGE_PREFIX = "spacy-model-"
 
 _SPACY_MODEL_VERSION = "3.8.0"
 _SPACY_MODEL_NAME = re.compile(r"[a-z]{2}_(core|dep)_(news|web)_(sm|md|lg|trf)")
-_SPACY_LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
-_SPACY_MODELS = {
-    code: f"{code}_core_{'web' if code in ('en', 'zh') else 'news'}_sm" for code in _SPACY_LANGUAGES.split()
-}
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ def candidates(language: str, requested: str | None = None) -> list[AnalyzerPin]
     language = language_code(language)
     if requested:
         return [_requested(language, requested.lower())]
-    names = ["spacy"] if language in _SPACY_MODELS else []
+    names = ["spacy"] if get_language(language).spacy_model else []
     if find_spec("stanza") and language != UNDETERMINED:
         names.append("stanza")
     return [_requested(language, name) for name in [*names, "plain"]]
@@ -51,7 +48,7 @@ def _requested(language: str, name: str) -> AnalyzerPin:
     if name == "stanza":
         return AnalyzerPin(name, language, _stanza_version(), f"stanza-{language}")
     if name == "spacy" or _SPACY_MODEL_NAME.fullmatch(name):
-        model = _SPACY_MODELS.get(language, "") if name == "spacy" else name
+        model = get_language(language).spacy_model if name == "spacy" else name
         if not model.startswith(f"{language}_"):
             raise InvalidInput(
                 "unsupported_language",

@@ -34,12 +34,6 @@ _ENTITY_NAMES = {
 }
 _ENTITIES = {name: kind for kind, names in _ENTITY_NAMES.items() for name in names.split()}
 
-# Universal Dependencies files these under adverbs.
-NEGATIONS = (
-    "not|n't|n’t|never|nicht|nie|niemals|ne|n'|n’|pas|jamais|no|nunca|jamás|non|mai|não|niet|nooit|ikke|"
-    "inte|aldrig|ei|nu|nem|не|ні|δεν|不|没|没有|未|لا|لم|لن|לא|नहीं"
-)
-
 
 def pos_named(name: str) -> Pos:
     return Pos.__members__.get(name.upper(), _POS_ALIASES.get(name.upper(), Pos.UNKNOWN))

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from termloom_services.languages.language import known_languages
 from termloom_shared.errors import InvalidInput
 
 UNDETERMINED = "und"
 
-# Varieties that the detector tells apart unreliably and that share an analyzer.
-_SAME_AS = {"no": "nb", "wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "pcm": "en", "zxx": UNDETERMINED}
+_NO_LANGUAGE = "zxx"
 
 _SAMPLED_TEXTS = 200
 _PASSAGE = 300  # Characters.
@@ -32,7 +32,7 @@ def language_code(given: str) -> str:
         from spacy.util import find_matching_language
 
         code = find_matching_language(code) or code
-    return _SAME_AS.get(code, code)
+    return _standard(code)
 
 
 def detect_language(texts: Sequence[str]) -> str:
@@ -56,7 +56,7 @@ def likeliest_of(languages: Sequence[str], text: str) -> str:
     """For a text that closely related languages compete for. If it stays unclear, the first of them."""
     shares = dict.fromkeys(languages, 0.0)
     for label, share in _identifier().rank(text[: 3 * _PASSAGE]):
-        if (language := _SAME_AS.get(label, label)) in shares:
+        if (language := _standard(label)) in shares:
             shares[language] += share
     best = max(shares, key=shares.__getitem__)
     is_clear = shares[best] >= max(_SURE * sum(shares.values()), _PLAUSIBLE) and any(map(str.isalpha, text))
@@ -79,11 +79,22 @@ def _classify(text: str) -> tuple[str, float]:
     if not any(map(str.isalpha, text)):
         return UNDETERMINED, 0.0
     label, confidence = _identifier().classify(text)
-    language = _SAME_AS.get(label, label)
-    if confidence < _SURE and language in _SAME_AS.values():
+    language = _standard(label)
+    if confidence < _SURE and language in _varieties().values():
         ranking = _identifier().rank(text)
-        confidence = sum(share for other, share in ranking if _SAME_AS.get(other, other) == language)
+        confidence = sum(share for other, share in ranking if _standard(other) == language)
     return language, confidence
+
+
+def _standard(code: str) -> str:
+    return _varieties().get(code, code)
+
+
+@cache
+def _varieties() -> dict[str, str]:
+    """The codes that count as another: the detector confuses them, and they share an analyzer."""
+    listed = {variety: code for code, known in known_languages().items() for variety in known.varieties}
+    return {_NO_LANGUAGE: UNDETERMINED, **listed}
 
 
 @cache

@@ -9,18 +9,13 @@ import numpy as np
 
 from termloom_services.annotation import Pos, Tags, Tokens
 from termloom_services.arrays.strings import compact, strings, unify
-
-_DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs"}
-
-# Arabic writes "and", "with", "the" and the like as part of the next word, and vowel signs only at times.
-_ARABIC_PREFIX = re.compile(r"^[وف]?([بك]?ال|لل)(?=...)")
-_ARABIC_SIGNS = re.compile("[\u0640\u064b-\u0652]")
+from termloom_services.languages.language import get_language
 
 
 def dictionary_lemmas(language: str, words: list[str]) -> list[str]:
     """A word that the dictionary lacks is its own lemma, and so is an acronym."""
-    if language == "ar":
-        words = [_ARABIC_PREFIX.sub("", _ARABIC_SIGNS.sub("", word)) or word for word in words]
+    for removed in map(re.compile, get_language(language).removed_before_lookup):
+        words = [removed.sub("", word) or word for word in words]
     look_up = _dictionary(language)
     return [word if len(word) > 1 and word.isupper() else look_up(word) or word for word in words]
 
@@ -57,7 +52,7 @@ def _dictionary(language: str) -> Callable[[str], str | None]:
     from simplemma.strategies import DefaultStrategy
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    name, strategy = _DICTIONARY_NAMES.get(language, language), DefaultStrategy()
+    name, strategy = get_language(language).lemma_dictionary or language, DefaultStrategy()
     if name not in SUPPORTED_LANGUAGES:
         return lambda word: None
     return lru_cache(maxsize=200_000)(lambda word: strategy.get_lemma(word, name))

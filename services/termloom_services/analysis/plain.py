@@ -12,16 +12,16 @@ from termloom_services.analysis.guessing import guess_tags
 from termloom_services.analysis.layers import overlay
 from termloom_services.analysis.spacy_tokenizer import SpacyTokenizer
 from termloom_services.annotation import Layers, Tokens
+from termloom_services.languages.language import get_language
 
 _RULE_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
-_WITHOUT_SPACES = ("bo", "dz", "ja", "km", "lo", "my", "th", "zh")
 
 
 class PlainAnalyzer:
     def __init__(self, language: str) -> None:
         self.language = language
-        nlp = spacy_language(language).from_config(_RULE_TOKENIZER)
-        self._tokenizer = SpacyTokenizer(nlp, _by_dictionary if language in _WITHOUT_SPACES else None)
+        known, nlp = get_language(language), _spacy_language(language).from_config(_RULE_TOKENIZER)
+        self._tokenizer = SpacyTokenizer(nlp, known, _by_dictionary if known.unspaced else None)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         return self._tokenizer(texts)
@@ -31,8 +31,8 @@ class PlainAnalyzer:
         return replace(overlay(tokens, []), tags=tags)
 
 
-def spacy_language(language: str) -> type[Language]:
-    """The language's rules and stop words, or those for any language."""
+def _spacy_language(language: str) -> type[Language]:
+    """The language's tokenizer rules, or those for any language."""
     try:
         return get_lang_class(language)
     except ImportError:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.labels import NEGATIONS, dep_named, entity_named, mapped, pos_named
+from termloom_services.analysis.labels import dep_named, entity_named, mapped, pos_named
 from termloom_services.analysis.trees import Column, Trees
 from termloom_services.annotation import Dep, Entities, Layers, Parses, Pos, Tags, Tokens
 from termloom_services.arrays.strings import compact, unify
@@ -78,6 +78,5 @@ class Predictions:
         if reshape:
             reshape(trees)
         dep = mapped(trees.label, dep_named)
-        dep[(dep == Dep.ADVMOD) & Column(tokens.forms, tokens.form).lower()(NEGATIONS)] = Dep.NEG
         dep[(dep == Dep.DEP) & (pos == Pos.PUNCT)] = Dep.PUNCT
         return ((trees.head - position) * parsed).astype(np.int16), dep * parsed

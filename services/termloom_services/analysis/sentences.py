@@ -1,13 +1,14 @@
 """Sentence boundaries from punctuation and spelling. A document's never depend on other documents."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from termloom_services.analysis.tokens import Words
 from termloom_services.arrays.strings import among, compact, regex_mask, strings, unify
+from termloom_services.languages.language import Language
+from termloom_services.languages.scripts import UNSPACED
 
 LONGEST_SENTENCE = 200
 
@@ -15,24 +16,9 @@ _FULL_WIDTH_STOP = "^[。！？｡]+$"
 _STOP = "^[.!?…。！？｡؟۔।॥։።፧။។‼⁇⁈⁉]+$"
 _PAUSES = ("^[;；؛:：]$", "^[,，、،–—]$")
 
-# Shared by many languages or common in scholarly and legal prose, and missing from tokenizers' lists.
-_COMMON = """
-    al approx bros ca capt cf cmdr dept dr eds eq eqs esp figs incl jr lt maj mlle mme mrs nos nr pp prof refs
-    resp sgt sp spp sra srta subsp suppl viz vol vols vs
-"""
-_COMMON_IN_CAPITALS = "Abb Col Dra Fig Fr Gen Gov Mr Ms Mt Pres Rev Sen Sr St Ste"
-COMMON_ABBREVIATIONS = frozenset(f"{_COMMON} {_COMMON.title()} {_COMMON_IN_CAPITALS}".split()) - {"Al", "Ca"}
-_NEVER_LAST = r"^(?i:dr|dra|mrs?|prof|mme|mlle|sra|srta|cf|vs|viz|e\.g|i\.e|bzw|vgl|sog|z\.b)\.$"
 
-
-@dataclass(frozen=True)
-class SentenceRules:
-    abbreviations: Collection[str]  # Without their full stop.
-    function_words: Collection[str]  # In lower case.
-
-
-def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
-    """Whether each word opens a sentence."""
+def find_sentences(words: Words, language: Language, abbreviations: Collection[str]) -> np.ndarray:
+    """Whether each word opens a sentence. The `abbreviations` lack their full stop."""
     forms, form = words.forms, words.form
     opens = words.opens_line.copy()
     stop = regex_mask(forms, _STOP)
@@ -44,12 +30,13 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
 
     lower = pc.utf8_lower(forms)
     capital, small = regex_mask(forms, r"^\p{Lu}"), regex_mask(forms, r"^\p{Ll}")
-    usual_opener = (capital & among(lower, rules.function_words) & ~regex_mask(forms, r"^\p{Lu}.*\p{Lu}"))[
+    usual_opener = (capital & among(lower, language.stop_words) & ~regex_mask(forms, r"^\p{Lu}.*\p{Lu}"))[
         after
     ]
-    abbreviation = among(forms, [*rules.abbreviations, *COMMON_ABBREVIATIONS])
+    abbreviation = among(forms, abbreviations)
     abbreviation |= regex_mask(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
-    unspaced_script = regex_mask(forms, r"^[\p{Han}\p{Hiragana}\p{Katakana}]")
+    unspaced_script = regex_mask(forms, f"^[{UNSPACED}]")
+    never_last = among(lower, [f"{word}." for word in language.never_last])
     full_stop = among(forms, ["."])[mark]
     # A short word before a full stop may be an abbreviation that no list has, as in "No. 5".
     long_word = regex_mask(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
@@ -58,10 +45,7 @@ def find_sentences(words: Words, rules: SentenceRules) -> np.ndarray:
     cases = [
         (regex_mask(forms, _FULL_WIDTH_STOP)[mark], True),
         (regex_mask(forms, "^[!?]+$")[mark] & unspaced_script[after], True),
-        (
-            glued[following] | regex_mask(forms, "^[,;:，،]")[after] | regex_mask(forms, _NEVER_LAST)[mark],
-            False,
-        ),
+        (glued[following] | regex_mask(forms, "^[,;:，،]")[after] | never_last[mark], False),
         (
             regex_mask(forms, r"\pN\.$")[mark] & regex_mask(forms, r"^\p{Lo}")[after],
             True,

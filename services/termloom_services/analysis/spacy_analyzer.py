@@ -20,6 +20,7 @@ from termloom_services.analysis.spacy_tokenizer import SpacyTokenizer
 from termloom_services.analysis.tokens import space_follows
 from termloom_services.analysis.treebanks import from_chinese_treebank, from_clearnlp, from_tiger
 from termloom_services.annotation import Layers, Tokens
+from termloom_services.languages.language import get_language
 
 # Each treebank with a shape of its own is known by a label that no other has.
 _RESHAPERS = {"pobj": from_clearnlp, "nk": from_tiger, "nmod:assmod": from_chinese_treebank}
@@ -30,7 +31,7 @@ class SpacyAnalyzer:
         self.language = language
         set_current_ops(NumpyOps(use_blis=False))
         self._nlp = spacy.load(model, exclude=["senter"])
-        self._tokenizer = SpacyTokenizer(self._nlp)
+        self._tokenizer = SpacyTokenizer(self._nlp, get_language(language))
         _set_norms(self._nlp)
         labels = self._nlp.pipe_labels.get("parser", ())
         self._reshape = next((reshape for label, reshape in _RESHAPERS.items() if label in labels), None)

@@ -4,19 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from spacy.language import Language
+from spacy.language import Language as Pipeline
 from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
-from termloom_services.analysis.sentences import (
-    COMMON_ABBREVIATIONS,
-    SentenceRules,
-    detach_final_stops,
-    find_sentences,
-)
+from termloom_services.analysis.sentences import detach_final_stops, find_sentences
 from termloom_services.analysis.tokens import group_words
 from termloom_services.analysis.words import Segmenter, find_words
 from termloom_services.annotation import Tokens
+from termloom_services.languages.language import Language
 
 _WORD_AND_MARKS = re.compile(r'([(\["“]*)([^\W\d_]{3,})(\.?[,;:)\]"”]*)')
 _NO_ABBREVIATION = re.compile(r".*(\d{3}|[^\w.])\.")
@@ -25,19 +21,22 @@ _NO_ABBREVIATION = re.compile(r".*(\d{3}|[^\w.])\.")
 class SpacyTokenizer:
     """`segment` takes the place of the language's own way to cut words, if given."""
 
-    def __init__(self, nlp: Language, segment: Segmenter | None = None) -> None:
+    def __init__(self, nlp: Pipeline, language: Language, segment: Segmenter | None = None) -> None:
         self._segmenter = segment or self._segment
         self._by_rules = isinstance(nlp.tokenizer, Tokenizer)
         self._tokenizer: Any = _with_bare_vocabulary(nlp.tokenizer) if self._by_rules else nlp.tokenizer
         exceptions = getattr(nlp.tokenizer, "rules", {})
-        abbreviations = {word[:-1] for word in exceptions if word.endswith(".")}
-        self._special = {*exceptions, *abbreviations, *COMMON_ABBREVIATIONS}
-        self._sentence_rules = SentenceRules(abbreviations, nlp.Defaults.stop_words)
+        self._language = language
+        self._abbreviations = language.abbreviations | {
+            word[:-1] for word in exceptions if word.endswith(".")
+        }
+        self._special = {*exceptions, *self._abbreviations}
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
         with self._tokenizer.vocab.memory_zone():
             words = find_words(texts, self._segmenter)
-        return group_words(texts, *detach_final_stops(words, find_sentences(words, self._sentence_rules)))
+        opens = find_sentences(words, self._language, self._abbreviations)
+        return group_words(texts, *detach_final_stops(words, opens))
 
     def _segment(self, chunk: str) -> Sequence[str]:
         if len(chunk) == 1:
@@ -47,7 +46,7 @@ class SpacyTokenizer:
             return (chunk,)
         if self._by_rules and (found := _WORD_AND_MARKS.fullmatch(chunk)) and found[2] not in self._special:
             return (*found[1], found[2], *found[3])
-        return _place_full_stop([token.text for token in self._tokenizer(chunk)])
+        return _place_full_stop([token.text for token in self._tokenizer(chunk)], self._language)
 
 
 def _with_bare_vocabulary(tokenizer: Any) -> Tokenizer:
@@ -63,9 +62,9 @@ def _with_bare_vocabulary(tokenizer: Any) -> Tokenizer:
     )
 
 
-def _place_full_stop(pieces: list[str]) -> list[str]:
+def _place_full_stop(pieces: list[str], language: Language) -> list[str]:
     """An abbreviation keeps it. A year or a sign does not, whatever the language's rules say."""
-    if pieces[-1] == "." and len(pieces) > 1 and pieces[-2] in COMMON_ABBREVIATIONS:
+    if pieces[-1] == "." and len(pieces) > 1 and pieces[-2] in language.abbreviations:
         return [*pieces[:-2], pieces[-2] + "."]
     if _NO_ABBREVIATION.fullmatch(pieces[-1]):
         return [*pieces[:-1], pieces[-1][:-1], "."]

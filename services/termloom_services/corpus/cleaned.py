@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Text, Tokens
+from termloom_services.languages.language import get_language
+from termloom_services.languages.scripts import UNSPACED
 
 _WORD_PIECE = r"^(?:-|-?[\pL\pM\pN'’]+(?:-[\pL\pM\pN'’]+)*-?)$"
-_DOTLESS_I = ("tr", "az")
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 _ENCLOSING = r"^[\p{Ps}\p{Pi}\p{Pf}\"'*_¿¡]+|[\p{Pe}\p{Pi}\p{Pf}\"'*_.,:;?!…-]+$"
 # Vowel signs and joiners belong to the letters.
 _KEPT = r"^(?:\pL[\pL\pM\x{200c}\x{200d}]*(?:['’-]\pL[\pL\pM\x{200c}\x{200d}]*)*|\p{Nd}+)$"
@@ -29,7 +29,7 @@ class CleanedTokens:
 def cleaned_tokens(text: Text, stop_words: Iterable[str] = ()) -> CleanedTokens:
     tokens = text.tokens
     first, spelling, spellings = _words_between_spaces(tokens)
-    if text.language in _DOTLESS_I:
+    if get_language(text.language).dotless_i:
         spellings = pc.replace_substring(spellings, "I", "ı")
     cleaned = pc.utf8_lower(pc.replace_substring_regex(spellings, _ENCLOSING, ""))
     stopped = pa.array([unicodedata.normalize("NFC", word) for word in stop_words], pa.large_string())
@@ -48,7 +48,7 @@ def _words_between_spaces(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, pa.Ar
     Gives each word's first token, its index into the spellings, and the spellings.
     """
     forms = tokens.forms.cast(pa.large_string())
-    joinable = pc.and_not(*(pc.match_substring_regex(forms, rule) for rule in (_WORD_PIECE, _UNSPACED)))
+    joinable = pc.and_not(*(pc.match_substring_regex(forms, rule) for rule in (_WORD_PIECE, f"[{UNSPACED}]")))
     piece = joinable.to_numpy(zero_copy_only=False)[tokens.form]
     continues = np.zeros(len(piece) + 1, bool)
     continues[1:-1] = piece[1:] & piece[:-1] & (tokens.start[1:] == tokens.end[:-1])

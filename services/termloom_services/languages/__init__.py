@@ -1,1 +1,1 @@
-"""What Termloom knows about each language."""
+"""What Termloom knows about each language: one TOML file a language, read by `language.py`."""

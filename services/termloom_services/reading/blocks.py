@@ -5,6 +5,10 @@ import unicodedata
 from functools import cache
 from itertools import pairwise
 
+import regex
+
+from termloom_services.languages.scripts import UNSPACED
+
 _BREAKS = re.compile("\r(?!\n)|[\v\f\x85\u2028\u2029]")
 _BLANKS = re.compile(
     "\x1b\\[[0-9;]{0,20}m|[\0-\x08\t\r\x0e-\x1f\x7f-\x9f\xa0\u2000-\u200a\u202f\ufeff\ud800-\udfff]"
@@ -14,7 +18,7 @@ _LIST_ITEM = re.compile(r"[-*+•◦▪‣·–]\s|[•◦▪‣]|\(?(?:\d{1,3}|
 _HEADING = re.compile(r"#+ |\d+(?:\.\d+)+\.? [A-Z]")
 _RULE = re.compile(r"[-=_*~# ]{3,}")
 _WORD = re.compile(r"\w+")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
+_UNSPACED = regex.compile(f"[{UNSPACED}\u3000-\u30ff\uff00-\uffef]")  # With their punctuation.
 _CLOSERS = "\"'’”»«“)]」』）_* "
 _SENTENCE_ENDS = tuple(".!?:;…。！？：；؟۔।॥።")
 _LONG_LINE = 60  # Longer than most headings and entries of lists.

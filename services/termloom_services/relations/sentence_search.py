@@ -10,7 +10,7 @@ from termloom_services.arrays.groups import join
 from termloom_services.arrays.keys import string_keys
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
-from termloom_services.languages.relations import language_data
+from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
 from termloom_services.relations.verbs import lemmas_of
 
@@ -35,7 +35,7 @@ class Lexicon:
     def verb_stems(self, verbs: list[str]) -> set[str]:
         """With those of verbs that take a separable particle, as "kaufen" does in "aufkaufen"."""
         lemmas = [lemma for verb in verbs for lemma in lemmas_of(self._text, self._words, verb.split()[0])]
-        particles = language_data(self._text.language).particles
+        particles = get_language(self._text.language).separable_prefixes
         bare = [lemma.removeprefix(particle) for lemma in lemmas for particle in particles]
         return set(stems([*lemmas, *bare], self._text.language))
 

@@ -10,7 +10,7 @@ from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
-from termloom_services.languages.relations import language_data
+from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
 from termloom_services.relations.candidates.clauses import TO_OBJECT, Clauses, passive_key
 from termloom_services.relations.candidates.graph import preposition_key
@@ -43,7 +43,7 @@ def lemmas_of(text: Text, words: Words, word: str) -> list[str]:
 def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.ndarray:
     """The clause keys of "sell", "work for", "born in" or "take over". A bare verb gets its usual link."""
     first, *rest = verb.lower().split()
-    if len(rest) > 1 and language_data(text.language).light_verbs & set(lemmas_of(text, words, first)):
+    if len(rest) > 1 and get_language(text.language).light_verbs & set(lemmas_of(text, words, first)):
         first, *rest = rest  # "is based in"
     lemmas = lemmas_of(text, words, first)
     keys = []
@@ -52,7 +52,7 @@ def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.nd
         stem = string_keys(stems(lemmas, text.language))
         active, passive = mix(stem, link if text.parses.covered.any() else TO_OBJECT), passive_key(stem, link)
         # "Used for" and "worked for" look alike, so the corpus says which voice is meant.
-        odds = 1 if first.endswith(language_data(text.language).passive_participles) else _VOICE_PREFERENCE
+        odds = 1 if first.endswith(get_language(text.language).passive_participles) else _VOICE_PREFERENCE
         is_passive = np.isin(clauses.passive, passive).sum() > odds * np.isin(clauses.key, active).sum()
         keys.append(passive if is_passive else active)
     stem = string_keys(stems(["".join(rest) + lemma for lemma in lemmas], text.language))
@@ -67,7 +67,7 @@ def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.nd
 
 def rivals_of(candidates: Candidates, language: str, verbs: np.ndarray) -> np.ndarray:
     """The stems opposed to these: by the language, or because one gives *to* where the other takes *from*."""
-    listed = language_data(language).opposites
+    listed = get_language(language).opposite_verbs
     opposites = string_keys(stems((word for pair in listed for word in pair), language)).reshape(-1, 2)
     clauses = candidates.clauses
     stem, verb = np.unique(clauses.stem, return_inverse=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termloom_services.arrays.strings import positions
-from termloom_services.languages.thesaurus import stop_words_of
+from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Model, Part
 from termloom_services.results.thesaurus import Suggestions, Thesaurus, Vocabulary
 from termloom_services.results.word_list import WordList
@@ -111,4 +111,5 @@ def _assembled(
     notes: Json,
 ) -> Thesaurus:
     sources = list(dict.fromkeys(source for one in lists for source in one.sources))
-    return Thesaurus(language, sources, stop_words_of(language), words, vectors, listed, found, notes)
+    stop_words = sorted(get_language(language).stop_words)
+    return Thesaurus(language, sources, stop_words, words, vectors, listed, found, notes)

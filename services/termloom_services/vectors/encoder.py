@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from termloom_services.languages.language import get_language
 from termloom_services.vectors.store import unit_rows
 from termloom_services.vectors.threads import run_steps
 from termloom_shared.errors import Unavailable
 from termloom_shared.plain import Progress, no_progress
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _MAX_PIECES = 128
@@ -53,12 +53,9 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(_bert(layout, tensors), options)
 
     @staticmethod
-    @cache
     def for_language(language: str) -> "Encoder":
-        """English has an encoder of its own. All other codes share one space, which includes English."""
-        if language in ("en", "mul"):
-            return Encoder(ENGLISH if language == "en" else MULTILINGUAL)
-        return Encoder.for_language("mul")
+        """The language's own encoder, if its file names one. All others, and "mul", share one space."""
+        return _loaded(get_language(language).encoder or MULTILINGUAL)
 
     def encode(self, texts: list[str], *, progress: Progress = no_progress) -> np.ndarray:
         """A unit vector for each text, from its first 128 word pieces."""
@@ -77,6 +74,9 @@ class Encoder:
 
         run_steps(run, len(batches), progress)
         return unit_rows(vectors)
+
+
+_loaded = cache(Encoder)
 
 
 def _bert(layout: dict[str, Any], tensors: dict[str, np.ndarray]) -> bytes:

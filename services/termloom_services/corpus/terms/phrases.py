@@ -8,12 +8,12 @@ import numpy as np
 from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.masks import after, before, running_total, runs, trimmed
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import regex_mask
+from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.corpus.terms.proposals import Evidence, Proposals, propose
 from termloom_services.corpus.terms.roles import Roles
+from termloom_services.languages.language import get_language
 
 _LONGEST_PART = 4
-_GENITIVES = "^(['’]s?|of|d[aeiou'’]|de[lrs]|von|van|a[fv])$"
 _LOOSE_LINK = 0.6  # "Loss of consciousness" is likelier a term than "patients with asthma".
 
 
@@ -40,12 +40,13 @@ def noun_phrases(text: Text, roles: Roles, *, quantifiers: bool) -> Iterator[Pro
     start, end = start[has_noun], end[has_noun]
 
     link = _links(text, roles, start, end)
-    genitive = (link >= 0) & regex_mask(text.tokens.forms, _GENITIVES)[link]
+    possessive = roles.possessive.take(end, mode="clip")
+    genitive = (link >= 0) & (
+        possessive | among(text.tokens.forms, get_language(text.language).genitives)[link]
+    )
     quantity = roles.number | (text.tags.pos == Pos.NUM) | (roles.stop & (text.tags.pos == Pos.ADJ))
     counted = (before(quantity) & ~roles.opens)[start]
-    measure = (
-        counted & genitive & (end - start == 1) & ~roles.possessive.take(end, mode="clip")
-    )  # "five kilograms of"
+    measure = counted & genitive & (end - start == 1) & ~possessive  # "five kilograms of"
     if quantifiers:
         start = start - counted
         start[before(measure)] = start[measure]

@@ -1,7 +1,6 @@
 """What each token can be in a term, judged by its tag or, where it has none, by its spelling."""
 
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 import pyarrow as pa
@@ -9,8 +8,9 @@ import pyarrow.compute as pc
 
 from termloom_services.annotation import Entity, Pos, Text, has_pos
 from termloom_services.arrays.masks import after, before
-from termloom_services.arrays.strings import regex_mask
+from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.corpus.words import FUNCTION_POS
+from termloom_services.languages.language import get_language
 
 _FREQUENT_WORDS = 60
 _VERBAL_SHARE = 0.3
@@ -98,10 +98,8 @@ def _verbal(text: Text, unknown: np.ndarray, frequency: np.ndarray) -> np.ndarra
 
 
 def _stop_words(language: str, spellings: pa.Array, counts: np.ndarray) -> np.ndarray:
-    try:
-        listed = import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS
-    except ModuleNotFoundError:  # In any language, the words that are both frequent and short.
-        frequent = np.zeros(len(counts), bool)
-        frequent[np.argsort(-counts)[:_FREQUENT_WORDS]] = True
-        return frequent & (counts >= 5) & (pc.utf8_length(spellings).to_numpy() <= 4)
-    return pc.is_in(spellings, pa.array(sorted(listed), spellings.type)).to_numpy(zero_copy_only=False)
+    if listed := get_language(language).stop_words:
+        return among(spellings, listed)
+    frequent = np.zeros(len(counts), bool)  # In any language, the words that are both frequent and short.
+    frequent[np.argsort(-counts)[:_FREQUENT_WORDS]] = True
+    return frequent & (counts >= 5) & (pc.utf8_length(spellings).to_numpy() <= 4)

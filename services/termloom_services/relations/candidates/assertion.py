@@ -45,7 +45,7 @@ def _contrasts(words: Excerpt, negation: np.ndarray) -> tuple[np.ndarray, np.nda
     """The negations in "X, not Y" and "not Y but X", which parsers attach anywhere, and the nouns of Y."""
     noun = np.isin(words.pos, NOUNS)
     in_phrase = noun | np.isin(words.pos, (Pos.DET, Pos.ADJ, Pos.NUM, Pos.ADP))
-    contrast, comma = words.is_word(words.language.contrasts), words.regex_mask("^,$")
+    contrast, comma = words.is_word(words.language.but_words), words.regex_mask("^,$")
     starts = np.flatnonzero(
         negation & words.shifted(in_phrase, 1) & ~words.has_dep(Dep.DET, Dep.CASE, Dep.CC)
     )
@@ -98,7 +98,7 @@ def _on_path(
 def _nearby(words: Excerpt, cue: np.ndarray, heads: Matches, tails: Matches) -> np.ndarray:
     """A cue in the clause of the second argument, from shortly before the first."""
     first, second = np.minimum(heads.start, tails.start), np.maximum(heads.start, tails.start)
-    breaks = words.is_word(words.language.clause_breaks)
+    breaks = words.is_word(words.language.clause_breaks | words.language.but_words)
     last_break = np.maximum.accumulate(np.where(breaks, words.position, -1))
     start = np.maximum(first - _LEAD_IN, words.bounds[words.sentence[first]])
     return count_within(cue, np.maximum(start, last_break[second] + 1), second) > 0

@@ -81,7 +81,7 @@ def clause_columns(pairs: Pairs) -> dict[str, Any]:
 
     to, source = (
         words.child(np.isin(preposition, [preposition_key(one) for one in listed])) >= 0
-        for listed in (words.language.to, words.language.source)
+        for listed in (words.language.goal_prepositions, words.language.source_prepositions)
     )
     return {
         "stem": words.stem[word] * found,
@@ -97,7 +97,7 @@ def clause_columns(pairs: Pairs) -> dict[str, Any]:
 def _words_between(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     """Without a parse: the known verb, else the longest word, in "X sells Y" or "Y was sold by X"."""
     words, (start, end) = pairs.words, pairs.between
-    by = words.is_word(words.language.by)[end - 1]
+    by = words.is_word(words.language.agent_prepositions)[end - 1]
     fits = (
         ~words.parsed[pairs.heads.start]
         & (pairs.gap <= _SHORT_GAP)

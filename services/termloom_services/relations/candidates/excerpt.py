@@ -11,7 +11,7 @@ from termloom_services.annotation import Dep, Pos, Text
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import regex_mask
-from termloom_services.languages.relations import language_data
+from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
 
 NOUNS = (Pos.NOUN, Pos.PROPN)
@@ -24,7 +24,7 @@ class Excerpt:
     def __init__(self, text: Text, verbs: list[str]) -> None:
         """`verbs` are the stems of words known to be verbs, for a text that has no tags to say so."""
         self._verbs = string_keys(verbs)
-        self.text, self.language = text, language_data(text.language)
+        self.text, self.language = text, get_language(text.language)
         self.bounds = text.tokens.sentence_starts
         self.sentence, self.position = spread(self.bounds[:-1], self.bounds[1:])
         self.parsed = text.parses.covered[self.sentence]

@@ -72,7 +72,10 @@ def _roles(words: Excerpt) -> np.ndarray:
     is_noun = np.isin(words.pos, NOUNS)
     under_noun = is_noun[words.parent]
     modifies_noun = under_noun & words.has_dep(Dep.NMOD, Dep.OBL)
-    of, by = ([preposition_key(word) for word in listed] for listed in (words.language.of, words.language.by))
+    of, by = (
+        [preposition_key(word) for word in listed]
+        for listed in (words.language.object_prepositions, words.language.agent_prepositions)
+    )
     genitive = modifies_noun & (np.isin(marker, of) | (marker == 0))
     role[genitive] = OBJECT
     role[modifies_noun & np.isin(marker, by)] = SUBJECT
@@ -84,7 +87,7 @@ def _roles(words: Excerpt) -> np.ndarray:
     role[np.delete(subjects, np.unique(words.parent[subjects], return_index=True)[1])] = OBJECT
     # In "not X but Y", Y may hang on the verb. It plays X's role.
     earlier = np.roll(np.maximum.accumulate(np.where(is_noun, words.position, 0)), 1)
-    contrast = words.child(words.is_word(words.language.contrasts))
+    contrast = words.child(words.is_word(words.language.but_words))
     instead = np.flatnonzero(is_noun & (role == AND) & ~under_noun & (contrast >= 0))
     instead = instead[words.parent[earlier[contrast[instead]]] == words.parent[instead]]
     role[instead] = role[earlier[contrast[instead]]]
@@ -96,14 +99,14 @@ def _mend_relatives(words: Excerpt, role: np.ndarray) -> None:
     """In "Autos, die Opel verkaufte", the verb's number shows that the pronoun is not its subject."""
     language, parent = words.language, words.parent
     pronouns = np.flatnonzero(
-        words.regex_mask(f"^(?:{'|'.join(language.ambiguous_pronoun)})$") & (role == SUBJECT)
+        words.regex_mask(f"^(?:{'|'.join(language.ambiguous_pronouns)})$") & (role == SUBJECT)
     )
     auxiliary = words.child(words.has_dep(Dep.AUX))
     clause = parent[pronouns]
     finite, noun = np.maximum(clause, auxiliary[clause]), parent[clause]
     is_plural = (words.pos[noun] == Pos.NOUN) & words.is_inflected(noun)
     other = words.child(role == OBJECT)[clause]
-    swapped = is_plural & ~words.ends_with(language.plural_verbs)[finite] & (other >= 0)
+    swapped = is_plural & ~words.ends_with(language.plural_verb_endings)[finite] & (other >= 0)
     swapped &= words.dep[clause] == Dep.ACL_RELCL
     role[pronouns[swapped]], role[other[swapped]] = OBJECT, SUBJECT
 

@@ -70,7 +70,7 @@ def candidates_part(
         "verbs": verbs,
         "sentences": None if sentences is None else sentences.tolist(),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings)
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=2)
 
 
 def build_candidates(

@@ -11,7 +11,7 @@ from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.groups import commonest
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.corpus.cleaned import cleaned_tokens
-from termloom_services.languages.thesaurus import stop_words_of
+from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Part
 from termloom_services.results.thesaurus import Link, Suggestions, Vocabulary
 from termloom_services.results.word_list import WordList
@@ -46,7 +46,9 @@ def train_on_cleaned(
     **training: Any,
 ) -> Vectors:
     """With `around_below`, only the paragraphs that hold a word rarer than that are used."""
-    cleaned = cleaned_tokens(text, stop_words_of(text.language) if stop_words is None else stop_words)
+    cleaned = cleaned_tokens(
+        text, get_language(text.language).stop_words if stop_words is None else stop_words
+    )
     counted = ~text.tokens.per_token(text.repeated)[cleaned.token]
     counts = np.bincount(cleaned.word[counted], minlength=len(cleaned.words))
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]

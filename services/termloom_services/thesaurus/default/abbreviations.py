@@ -8,7 +8,7 @@ from rapidfuzz.fuzz import partial_ratio
 from termloom_services.annotation import Text
 from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.corpus.matching import Matches
-from termloom_services.languages.thesaurus import stop_words_of
+from termloom_services.languages.language import get_language
 from termloom_services.results.thesaurus import Vocabulary
 from termloom_services.vectors.sparse import count_pairs
 
@@ -32,7 +32,7 @@ def defined_abbreviations(text: Text) -> list[tuple[str, str]]:
         for match in _LONG_IN_BRACKETS.finditer(sentence):
             if long_form(match[1], match[2]) == match[2]:
                 found.add((match[1], match[2]))
-    stop_words = set(stop_words_of(text.language))
+    stop_words = get_language(text.language).stop_words
     return sorted(pair for pair in found if pair[1].split()[0] not in stop_words)
 
 

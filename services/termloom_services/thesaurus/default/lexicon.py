@@ -15,7 +15,7 @@ from termloom_services.corpus.matching import Matches, find
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.roles import Roles, assign_roles
 from termloom_services.corpus.words import Words
-from termloom_services.languages.thesaurus import Language, choices, language_data
+from termloom_services.languages.language import Language, get_language
 from termloom_services.results.thesaurus import Vocabulary
 from termloom_services.thesaurus.default.abbreviations import abbreviation_rows, defined_abbreviations
 from termloom_shared.plain import Progress, no_progress
@@ -56,7 +56,7 @@ class _Words:
 def build_lexicon(
     text: Text, corpus_words: Words, terms: TermIndex, *, progress: Progress = no_progress
 ) -> Lexicon:
-    roles, language = assign_roles(text), language_data(text.language)
+    roles, language = assign_roles(text), get_language(text.language)
     progress(1, 4)
     lemmas, lower = encode(pc.utf8_lower(text.tags.lemmas.cast(pa.large_string())))
     lemma = lower[text.tags.lemma]
@@ -213,7 +213,7 @@ def _phrases(text: Text, words: Words, terms: TermIndex, wanted: list[str]) -> _
     pos = np.select([named, last == Pos.UNKNOWN], [Pos.PROPN, Pos.UNKNOWN], Pos.NOUN)
     pos[has_pos(last, Pos.ADJ, Pos.VERB) & ~regex_mask(term, r"\s")] = Pos.ADJ
 
-    oblique = tuple(choices(language_data(text.language).oblique_endings))
+    oblique = get_language(text.language).oblique_endings
     lemma = commonest(found.phrase, text.tags.lemma[found.end - 1], len(term))
     for number, ending in enumerate(text.tags.lemmas.take(lemma).to_pylist()):
         if others[number] and pos[number] != Pos.UNKNOWN:

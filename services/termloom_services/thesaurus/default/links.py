@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos
-from termloom_services.languages.thesaurus import Language
+from termloom_services.languages.language import Language
 from termloom_services.results.thesaurus import Link
 from termloom_services.thesaurus.default.candidates import Pairs, row_dots, values_at, word_groups
 from termloom_services.thesaurus.default.clues import Clues
@@ -136,7 +136,7 @@ def _inherit(
 def head_terms(words: list[str], forms: pa.Array, pos: np.ndarray, language: Language) -> csr_array:
     """Marks the longest noun that each noun ends with: "acute renal failure" is a "renal failure"."""
     nouns = {words[row]: row for row in np.flatnonzero(np.isin(pos, (Pos.NOUN, Pos.UNKNOWN)))[::-1].tolist()}
-    joiners = set(language.linking_words.split("|"))
+    joiners = language.prepositions | language.genitives  # What follows one is not the head.
     inflected = zip(
         pc.utf8_lower(forms.flatten()).to_pylist(), forms.value_parent_indices().to_pylist(), strict=True
     )

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.strings import encode, positions
-from termloom_services.languages.thesaurus import choices, language_data
+from termloom_services.languages.language import get_language
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.vectors.sparse import count_pairs
 from termloom_shared.plain import Progress, no_progress
@@ -33,20 +33,20 @@ class Patterns:
 
 
 def count_patterns(text: Text, lexicon: Lexicon, *, progress: Progress = no_progress) -> Patterns:
-    language, scanner = language_data(text.language), _Scanner(text, lexicon)
+    language, scanner = get_language(text.language), _Scanner(text, lexicon)
     progress(1, 3)
-    ors = choices(language.ors)
+    ands, ors = language.and_words, language.or_words
     brackets = [f"( {cue}" for cue in ors]
-    alias = scanner.neighbours([*choices(language.alias), *brackets]) + scanner.bracketed()
+    alias = scanner.neighbours([*language.alias_cues, *brackets]) + scanner.bracketed()
     progress(2, 3)
     return Patterns(
-        joined=_both_ways(scanner.neighbours(choices(language.ands))),
+        joined=_both_ways(scanner.neighbours(ands)),
         either=_both_ways(scanner.neighbours([*ors, "/"])),
-        listed=_both_ways(scanner.lists([*choices(language.ands), *ors])),
+        listed=_both_ways(scanner.lists(ands | ors)),
         alias=_both_ways(alias),
-        contrast=_both_ways(scanner.neighbours(choices(language.contrast))),
-        broader=scanner.nouns(choices(language.broad_last), choices(language.broad_first)),
-        whole=scanner.nouns(choices(language.whole_last), choices(language.whole_first)),
+        contrast=_both_ways(scanner.neighbours(language.contrast_cues)),
+        broader=scanner.nouns(language.broader_last, language.broader_first),
+        whole=scanner.nouns(language.whole_last, language.whole_first),
     )
 
 
@@ -57,7 +57,7 @@ def _both_ways(counts: csr_array) -> csr_array:
 class _Scanner:
     def __init__(self, text: Text, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
-        self.language, size = language_data(text.language), len(lexicon.lemma)
+        self.language, size = get_language(text.language), len(lexicon.lemma)
         self.spellings, lower = encode(pc.utf8_lower(text.tokens.forms))
         self.spelling = self._padded(lower[text.tokens.form], -1)
         self.pos = self._padded(text.tags.pos, Pos.PUNCT)
@@ -75,7 +75,7 @@ class _Scanner:
             self.end[some.start], self.start[some.end - 1] = some.end, some.start
             if length == 1:
                 self.single[some.start] = some.phrase
-        self.comma, self.article = self._is(_COMMAS), self._is(choices(self.language.articles))
+        self.comma, self.article = self._is(_COMMAS), self._is(self.language.articles)
         self.opener = self.comma | self._is(["("])
         self.filler = self.article | self._is(['"', "“", "„", "«"])
         self.noun = has_pos(self.pos, Pos.NOUN, Pos.PROPN)
@@ -89,7 +89,7 @@ class _Scanner:
         closed = self._is([")"])[self.end[right]]
         return self._count(self.ending[left[closed]], self.starting[right[closed]])
 
-    def lists(self, conjunctions: list[str]) -> csr_array:
+    def lists(self, conjunctions: Iterable[str]) -> csr_array:
         """Pairs from lists of three or more, by commas and by the parse."""
         comma = np.flatnonzero(self.comma)
         right = self._past(comma + 1, self.filler)
@@ -106,7 +106,7 @@ class _Scanner:
         pairs.append((self.single[first[many]], self.single[conjunct[many]]))
         return self._count(*map(np.concatenate, zip(*pairs, strict=True)))
 
-    def nouns(self, low_first: list[str], low_last: list[str]) -> csr_array:
+    def nouns(self, low_first: Iterable[str], low_last: Iterable[str]) -> csr_array:
         """Counts (low, high) for the noun phrases around cues. After a cue, a list may follow."""
         left, right = self._find(low_first)
         left, right = self._noun_phrases(left, right)
@@ -115,7 +115,7 @@ class _Scanner:
             (self.ending[left], self.single[self.end[right] - 1]),
         ]
         left, right = self._find(low_last)
-        goes_on = self.comma | self._is([*choices(self.language.ands), *choices(self.language.ors)])
+        goes_on = self.comma | self._is(self.language.and_words | self.language.or_words)
         for _ in range(_LONGEST_LIST):
             left, right = self._noun_phrases(left, right)
             pairs += [(self.starting[right], self.single[left]), (self.starting[right], self.ending[left])]

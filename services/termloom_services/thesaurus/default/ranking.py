@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from termloom_services.annotation import Pos
 from termloom_services.arrays.strings import regex_mask
-from termloom_services.languages.thesaurus import language_data, stop_words_of
+from termloom_services.languages.language import Language, get_language
 from termloom_services.results.thesaurus import Link, Suggestions
 from termloom_services.thesaurus.default.candidates import best_first, find_pairs, word_groups
 from termloom_services.thesaurus.default.clues import gather_clues, synonym_odds
@@ -41,14 +41,14 @@ def suggest(
     options: Options,
     progress: Progress,
 ) -> Suggestions:
-    language, size = language_data(language_code), len(profiles.dispersion)
+    language, size = get_language(language_code), len(profiles.dispersion)
     words, pos, count = (
         pc.utf8_lower(lexicon.words.term[:size]).to_pylist(),
         lexicon.words.pos[:size],
         lexicon.words.count[:size],
     )
-    group, stop_words = word_groups(pos), set(stop_words_of(language_code))
-    shapes = _symmetric(kindred_pairs(words, group, pos == 0, language, stop_words), size)
+    group = word_groups(pos)
+    shapes = _symmetric(kindred_pairs(words, group, pos == 0, language), size)
     heads = head_terms(words, lexicon.words.forms[:size], pos, language)
     stated = (patterns.alias + patterns.broader + patterns.whole)[:size, :size].floor() + heads
     pairs = find_pairs(
@@ -81,7 +81,7 @@ def suggest(
         clues.coordinated > 0, pairs.closeness >= 0.7, (pairs.closeness >= 0.9) & (pairs.topical >= 0.55)
     )
     weak = ((link == Link.SYNONYM) & (odds < _HOPELESS)) | ((link >= Link.SIBLING) & ~alike)
-    found = _joined(found.take((link != NO_LINK) & ~weak), _abbreviations(lexicon, listed, stop_words))
+    found = _joined(found.take((link != NO_LINK) & ~weak), _abbreviations(lexicon, listed, language))
     found = found.take(
         far_enough(lexicon.words.term, found.row, found.target, options) & ~_inflects(lexicon, found)
     )
@@ -96,7 +96,7 @@ def _symmetric(shapes: dict[tuple[int, int], Shape], size: int) -> csr_array:
     return upper + upper.T
 
 
-def _abbreviations(lexicon: Lexicon, listed: np.ndarray, stop_words: set[str]) -> Suggestions:
+def _abbreviations(lexicon: Lexicon, listed: np.ndarray, language: Language) -> Suggestions:
     """A definition is safe for a search engine if its short form means nothing else in the corpus."""
     short, long, explained, has_rival = lexicon.abbreviations.T
     words = lexicon.words
@@ -109,7 +109,7 @@ def _abbreviations(lexicon: Lexicon, listed: np.ndarray, stop_words: set[str]) -
         position, regex_mask(words.term.take(rows), r"^\p{Ll}+$") * (words.count[rows] > 1), len(short)
     )
     unmistakable = (5 * homographs <= words.count[short]) & (is_word + has_rival == 0)
-    unmistakable &= ~np.isin(lowered, list(stop_words))
+    unmistakable &= ~np.isin(lowered, list(language.stop_words))
     length = np.array([len(one) for one in lowered])
     enough = share >= np.select([length > 3, length == 3], [0.5, 0.75], 0.95)
     sure = enough & unmistakable & ((length > 2) | (explained >= 10))

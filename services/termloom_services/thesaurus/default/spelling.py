@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from termloom_services.languages.thesaurus import Language, choices
+from termloom_services.languages.language import Language
 
 _STEM = 4
 _LARGEST_FAMILY = 60
@@ -30,7 +30,7 @@ class Shape(IntEnum):
 
 
 def kindred_pairs(
-    words: list[str], group: np.ndarray, untagged: np.ndarray, language: Language, stop_words: set[str]
+    words: list[str], group: np.ndarray, untagged: np.ndarray, language: Language
 ) -> dict[tuple[int, int], Shape]:
     """The pairs of lower-case words in one group that are not UNRELATED, the lower row first."""
     groups = group.tolist()
@@ -40,11 +40,10 @@ def kindred_pairs(
         for rows in _families(keys, groups):
             shapes.update(dict.fromkeys(combinations(rows, 2), shape))
 
-    mark(Shape.REORDERED, [" ".join(sorted(set(word.split()) - stop_words)) for word in words])
+    mark(Shape.REORDERED, [" ".join(sorted(set(word.split()) - language.stop_words)) for word in words])
     mark(Shape.VARIANT, _plainest(words, language))
     row_of = {key: row for row, key in reversed(list(enumerate(zip(words, groups, strict=True))))}
-    negative = tuple(choices(language.negative_prefixes))
-    affixes = [pair.split(":") for pair in choices(language.opposite_affixes)]
+    negative, affixes = language.negative_prefixes, language.opposite_affixes
     for row, word in enumerate(words):
         others = [
             word.removeprefix(p) for p in negative if word.startswith(p) and len(word) >= len(p) + _STEM
@@ -65,8 +64,7 @@ def kindred_pairs(
 def _by_stem(
     words: list[str], groups: list[int], untagged: np.ndarray, language: Language
 ) -> dict[tuple[int, int], Shape]:
-    roles, shapes, endings = tuple(choices(language.other_roles)), {}, {}
-    inflections = choices(language.inflections)
+    roles, shapes, endings = language.role_suffixes, {}, {}
     for rows in _families([word[:_STEM] if word.isalpha() else "" for word in words], groups):
         for a, b in combinations(rows[:_LARGEST_FAMILY], 2):
             short, long = sorted((words[a], words[b]), key=len)
@@ -76,7 +74,7 @@ def _by_stem(
             role, other = (
                 next((e for e in roles if w.endswith(e) and len(w) > stem), "") for w in (short, long)
             )
-            if stem == len(short) and long[stem:] in inflections:
+            if stem == len(short) and long[stem:] in language.inflections:
                 shapes[a, b] = Shape.INFLECTED
             elif role != other:
                 shapes[a, b] = Shape.OTHER_ROLE
@@ -93,7 +91,7 @@ def _by_stem(
 
 def _plainest(words: list[str], language: Language) -> list[str]:
     """A key that a word shares with its other spellings."""
-    changes = dict(pair.split(":") for pair in choices(language.spellings))
+    changes = language.spelling_variants
     changeable = re.compile("|".join(changes) or "$^")
     keys = []
     for word in words:
