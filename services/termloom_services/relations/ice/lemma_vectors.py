@@ -4,13 +4,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Pos, Text
+from termloom_services.arrays.groups import numbered
+from termloom_services.corpus.contexts import NO_WORD, Contexts
+from termloom_services.corpus.matching import Matches
 from termloom_services.parts import TEXT, Part
-from termloom_services.vectors.contexts import dependency_contexts
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.store import Vectors
 from termloom_shared.plain import Progress
 
-LEMMA_VECTORS = Part("lemma-vectors", Vectors, f"{__name__}:train_lemma_vectors", (TEXT,))
+LEMMA_VECTORS = Part("lemma-vectors", Vectors, f"{__name__}:train_lemma_vectors", (TEXT,), version=2)
 
 _UPDATES = 3_000_000  # A small corpus is read often enough to make this many.
 
@@ -22,12 +24,12 @@ def train_lemma_vectors(text: Text, *, progress: Progress) -> Vectors:
     encoded = pc.utf8_lower(text.tags.lemmas).dictionary_encode()
     keys, lemma = encoded.dictionary, encoded.indices.to_numpy()[text.tags.lemma]
     counts = np.bincount(lemma, minlength=len(keys))
-    word = np.where((counts[lemma] > 1) & (text.tags.pos != Pos.PUNCT), lemma, -1).astype(np.int32)
+    word = np.where((counts[lemma] > 1) & (text.tags.pos != Pos.PUNCT), lemma, NO_WORD).astype(np.int32)
     settings = Word2Vec(epochs=int(np.clip(_UPDATES // max(len(word), 1), 3, 30)))
-    token, context = dependency_contexts(text, word)
-    if (known := word[token] >= 0).any():
-        contexts = np.unique(context[known], return_inverse=True)[1].astype(np.int32)
-        matrix = word2vec.train_pairs(word[token[known]], contexts, len(keys), settings, progress=progress)
+    token = np.flatnonzero((word != NO_WORD) & text.tokens.per_token(text.parses.covered & ~text.repeated))
+    rows, contexts, _ = Contexts(text, word.take, Matches(word[token], token, token + 1)).dependencies()
+    if len(rows):
+        matrix = word2vec.train_pairs(rows, numbered(contexts)[1], len(keys), settings, progress=progress)
     else:
         matrix = word2vec.train(word, text.tokens.sentence_starts, len(keys), settings, progress=progress)
     return Vectors(keys, matrix, counts)

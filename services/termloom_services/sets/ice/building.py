@@ -8,16 +8,16 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text
-from termloom_services.arrays.groups import grouped
-from termloom_services.arrays.keys import sequence_keys
-from termloom_services.arrays.ranges import offsets_of, spread, thinned
+from termloom_services.arrays.groups import grouped, numbered
+from termloom_services.arrays.keys import mix, sequence_keys
+from termloom_services.arrays.ranges import spread, thinned
 from termloom_services.arrays.strings import positions, regex_mask
+from termloom_services.corpus.contexts import NO_WORD, Contexts
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.sets.ice.algebra import bags_of, row_lengths
 from termloom_services.sets.ice.spaces import Bags, Matrix, Space
-from termloom_services.vectors.contexts import dependency_contexts
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs, ppmi
 from termloom_services.vectors.store import Vectors, unit_rows
@@ -139,32 +139,16 @@ def _context_pairs(
     token = token[grouped(word[token])][thinned(np.bincount(word[token]), _MOST_OCCURRENCES)]
     sampled = Matches(terms.owner(), terms.start, terms.end).take(thinned(terms.count, _MOST_OCCURRENCES))
     spans = Matches.joined([sampled, Matches(len(terms) + word[token], token, token + 1)])
-    sentence = text.tokens.sentence_of(spans.start)
-    parsed = text.parses.covered[sentence]
+    parsed = text.parses.covered[text.tokens.sentence_of(spans.start)]
     progress(0, 2)
-    rows, arcs = _arcs(text, word, spans.take(parsed))
+    # ICE gives a term all the arcs of its head, those to its own modifiers too.
+    head = Contexts(text, word.take, spans.take(parsed)).heads()
+    pairs = [Contexts(text, word.take, Matches(spans.phrase[parsed], head, head + 1)).dependencies()[:2]]
     progress(1, 2)
     # Without a parse, the words on either side stand in for the arcs.
-    bare, bounds = spans.take(~parsed), text.tokens.sentence_starts[sentence[~parsed] + np.array([[0], [1]])]
-    before = np.where(bare.start > bounds[0], word[bare.start - 1], -1)
-    after = np.where(bare.end < bounds[1], word.take(bare.end, mode="clip"), -1)
-    size = len(bags.counts)
-    contexts = [
-        before,
-        np.where(after >= 0, size + after, -1),
-        2 * size + np.unique(arcs, return_inverse=True)[1],
-    ]
-    return np.concatenate([bare.phrase, bare.phrase, rows]), np.concatenate(contexts), len(terms) + size
-
-
-def _arcs(text: Text, word: np.ndarray, spans: Matches) -> tuple[np.ndarray, np.ndarray]:
-    """The dependency contexts of each span's head: its last token that depends on none of the others."""
-    owner, token = spread(spans.start, spans.end)
-    parent = token + text.parses.head[token]
-    leaves = (parent < spans.start[owner]) | (parent >= spans.end[owner]) | (parent == token)
-    head = spans.start.copy()
-    head[owner[leaves]] = token[leaves]
-    token, context = dependency_contexts(text, word)
-    offsets = offsets_of(np.bincount(token, minlength=len(word)))
-    span, arc = spread(offsets[head], offsets[head + 1])
-    return spans.phrase[span], context[grouped(token)][arc]
+    bare = Contexts(text, word.take, spans.take(~parsed))
+    for step in (-1, 1):
+        beside = bare.word_beside(step)
+        pairs.append((bare.phrase[beside != NO_WORD], mix(step, 0, beside[beside != NO_WORD])))
+    rows, contexts = map(np.concatenate, zip(*pairs, strict=True))
+    return rows, numbered(contexts)[1], len(terms) + len(bags.counts)

@@ -62,7 +62,7 @@ def space_part(name: str, settings: Json, uploaded: str | None = None) -> Part[S
         )
     kind = name.removesuffix(QUANTIFIERS)
     chosen = {key: settings[key] for key in _TRAINING_SETTINGS if key in settings and kind in _DENSE}
-    return Part(f"{name} vectors", Space, f"{_BUILDERS}:{kind}", (TEXT, *needs), chosen)
+    return Part(f"{name} vectors", Space, f"{_BUILDERS}:{kind}", (TEXT, *needs), chosen, version=2)
 
 
 def exported_part(name: str, settings: Json | None = None) -> Part[Vectors]:

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from termloom_services.arrays.groups import positions_in
+from termloom_services.corpus.contexts import count_contexts
 from termloom_services.sets.profiles import features
 from termloom_services.sets.profiles.features import Features, Spans
 from termloom_services.vectors.store import unit_rows
-
-_PHRASE_BITS = np.uint64(19)  # A feature's hash and its phrase share 64 bits, so that one sort counts them.
-_PHRASE_MASK = (np.uint64(1) << _PHRASE_BITS) - np.uint64(1)
 
 
 @dataclass(frozen=True)
@@ -49,22 +46,7 @@ WEIGHTS = {
 
 def count_features(view: View, spans: Spans) -> tuple[np.ndarray, csc_array]:
     """The distinct features in order, and how often each phrase has each."""
-    batches = [hashes & ~_PHRASE_MASK | phrase.astype(np.uint64) for phrase, hashes in view.extract(spans)]
-    pairs = np.concatenate(batches)
-    batches.clear()
-    pairs.sort()
-    firsts = _firsts(pairs)
-    counts, pairs = np.diff(firsts).astype(np.float32), pairs[firsts[:-1]]
-    phrases = (pairs & _PHRASE_MASK).astype(np.int32)
-    pairs >>= _PHRASE_BITS
-    firsts = _firsts(pairs)
-    shape = len(spans.spellings), len(firsts) - 1
-    return pairs[firsts[:-1]], csc_array((counts, phrases, firsts), shape=shape)
-
-
-def columns_of(hashes: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Where the features stand among the `known` ones of their view, or -1."""
-    return positions_in(known, hashes >> _PHRASE_BITS)
+    return count_contexts(view.extract(spans), len(spans.spellings))
 
 
 def rarity(terms_with_it: np.ndarray, terms: int) -> np.ndarray:
@@ -91,10 +73,3 @@ def heaviest(rows: csr_array, most: int) -> csr_array:
         values[np.argpartition(values, -most)[:-most]] = 0
     rows.eliminate_zeros()
     return rows
-
-
-def _firsts(ordered: np.ndarray) -> np.ndarray:
-    """Where each run of equal values starts, then the number of values."""
-    changes = np.ones(len(ordered) + 1, bool)
-    changes[1:-1] = ordered[1:] != ordered[:-1]
-    return np.flatnonzero(changes).astype(np.int32)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termloom_services.arrays.keys import mix
+from termloom_services.corpus.contexts import WINDOWS, columns_of
 from termloom_services.corpus.vocabulary import LETTERS
-from termloom_services.sets.profiles import features
-from termloom_services.sets.profiles.features import Spans
+from termloom_services.sets.profiles.features import TOPIC_STEPS, Spans
 from termloom_services.sets.profiles.store import Profiles
-from termloom_services.sets.profiles.views import columns_of
 from termloom_services.sets.query import Round
 from termloom_services.sets.ranking.regression import Fit, Lessons
 from termloom_services.vectors.sparse import used_columns
@@ -89,7 +89,7 @@ class Explainer:
 def _context_clues(spans: Spans) -> _Clues:
     text = spans.text
     has_letters = spans.vocabulary.shape & LETTERS > 0
-    for window, (_, hashes) in zip(features.WINDOWS, features.neighbours(spans), strict=True):
+    for window, hashes in zip(WINDOWS, spans.windows(), strict=True):
         if -1 in window or 1 in window:
             (first, opens), (last, closes) = spans.beside(window[0]), spans.beside(window[-1])
             readable = (
@@ -110,7 +110,7 @@ def _word_clues(spans: Spans) -> _Clues:
 
 
 def _topic_clues(spans: Spans) -> _Clues:
-    for step in features.TOPIC_STEPS:
+    for step in TOPIC_STEPS:
         yield _single_words(spans, *spans.beside(step))
 
 
@@ -118,7 +118,7 @@ def _single_words(
     spans: Spans, token: np.ndarray, usable: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     shown = np.flatnonzero(usable & spans.vocabulary.topical[spans.text.tokens.form[token]])
-    return features.feature(0, spans.word(token[shown])), shown, token[shown], token[shown]
+    return mix(0, spans.word(token[shown])), shown, token[shown], token[shown]
 
 
 def _quote(spans: Spans, first: int, last: int, blank: int | None) -> str:

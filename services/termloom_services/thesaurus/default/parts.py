@@ -17,7 +17,12 @@ TOPICS = Part("topics", Vectors, f"{_HERE}.profiles:train_topics", (TEXT, LEXICO
 
 def profiles_part(min_count: int) -> Part[Profiles]:
     return Part(
-        "profiles", Profiles, f"{_HERE}.profiles:build_profiles", (TEXT, LEXICON), {"min_count": min_count}
+        "profiles",
+        Profiles,
+        f"{_HERE}.profiles:build_profiles",
+        (TEXT, LEXICON),
+        {"min_count": min_count},
+        version=2,
     )
 
 

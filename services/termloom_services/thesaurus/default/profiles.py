@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 from scipy.sparse import csr_array, hstack
 
 from termloom_services.annotation import Dep, Text
-from termloom_services.arrays.groups import grouped
-from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.corpus.matching import Matches
+from termloom_services.arrays.keys import mix
+from termloom_services.corpus.contexts import WINDOWS, Contexts, count_contexts
 from termloom_services.thesaurus.default.lexicon import Lexicon
-from termloom_services.vectors.contexts import dependency_arcs
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs, ppmi
 from termloom_services.vectors.store import Vectors, unit_rows
@@ -47,20 +44,20 @@ def build_profiles(
     # The first part of a compound says little about the word on its own.
     modifies = np.isin(text.parses.dep[everywhere.end - 1], (Dep.COMPOUND, Dep.FLAT))
     sampled = chance * count[everywhere.phrase] < np.where(modifies, _MOST_AS_MODIFIER, _MOST_OCCURRENCES)
-    counter = _Counter(text, lexicon, everywhere.take(sampled), size)
+    contexts = Contexts(text, lexicon.lemma.take, everywhere.take(sampled))
     views: list[csr_array] = []
-    for share, blocks in counter.views():
+    for share, blocks in _views(contexts, lexicon.content, size):
         progress(len(views), 6)
         views.append(unit_rows(hstack([_weighted(block) for block in blocks], format="csr")) * share**0.5)
 
     def places(place: np.ndarray) -> csr_array:
         return unit_rows(count_pairs(everywhere.phrase, place, (size, place.max(initial=0) + 1)).sign())
 
-    sentence = counter.sentence[everywhere.start]
+    sentence = text.tokens.sentence_of(everywhere.start)
     passages = places(sentence // _PASSAGE_SENTENCES)
     return Profiles(
         contexts=unit_rows(hstack(views, format="csr")),
-        grammar=unit_rows(counter.grammar().sqrt()),
+        grammar=unit_rows(_grammar(contexts, lexicon.content, size).sqrt()),
         sentences=places(sentence),
         passages=passages,
         dispersion=(np.diff(passages.indptr) / count[:size]).astype(np.float32),
@@ -90,70 +87,32 @@ def _weighted(counts: csr_array) -> csr_array:
     return ppmi(counts, smoothing=0.5).multiply(counts.log1p().power(0.35)).tocsr()
 
 
-class _Counter:
-    def __init__(self, text: Text, lexicon: Lexicon, found: Matches, size: int) -> None:
-        self.text, self.lexicon, self.found, self.size = text, lexicon, found, size
-        self.sentence = text.tokens.per_token(np.arange(len(text.repeated), dtype=np.int32))
-        self.edge = len(lexicon.lemmas)  # Stands for what lies beyond the sentence.
-        self.tokens = {step: self._beside(step) for step in (-2, -1, 1, 2)}
+def _views(contexts: Contexts, content: np.ndarray, size: int) -> Iterator[tuple[float, list[csr_array]]]:
+    """Each view's share of the similarity, and its counts."""
+    windows = [_shared(contexts.phrase, context, size) for context in contexts.windows()]
+    for width in (1, 2):
+        yield 1, [counts for counts, window in zip(windows, WINDOWS, strict=True) if len(window) == width]
+    del windows
+    yield 1, [_shared(contexts.phrase, context, size) for context in contexts.nearest(content)]
+    word, context, other = contexts.dependencies()
+    parsed = float(contexts.text.parses.covered.mean())
+    yield parsed, [_shared(word, context, size)]
+    yield parsed, [_shared(word[content[other]], context[content[other]], size)]
 
-    def views(self) -> Iterator[tuple[float, list[csr_array]]]:
-        """Each view's share of the similarity, and its counts."""
-        word = {step: self._lemmas(token) for step, token in self.tokens.items()}
-        yield 1, [self._count(context) for context in word.values()]
-        frames = (word[a] * (self.edge + 1) + word[b] for a, b in ((-1, 1), (-2, -1), (1, 2)))
-        yield 1, [self._count(frame) for frame in frames]
-        yield 1, [self._count(self._content_word(side)) for side in (-1, 1)]
-        owner, other, context = self._arcs()
-        content, parsed = self.lexicon.content[other], float(self.text.parses.covered.mean())
-        yield parsed, [self._count(context, owner)]
-        yield parsed, [self._count(context[content], owner[content])]
 
-    def grammar(self) -> csr_array:
-        blocks = []
-        for step in (-1, 1):
-            token = self.tokens[step]
-            tag = self.edge + 1 + self.text.tags.pos[token].astype(np.int64)
-            blocks.append(
-                self._count(np.where(self.lexicon.content[token] & (token >= 0), tag, self._lemmas(token)))
-            )
-        role = self.text.parses.dep[self.found.end - 1].astype(np.int64)
-        return hstack([*blocks, self._count(role[role > 0], self.found.phrase[role > 0])], format="csr")
+def _grammar(contexts: Contexts, content: np.ndarray, size: int) -> csr_array:
+    """The function word or else the part of speech on either side, and the word's role in the parse."""
+    blocks = []
+    for step in (-1, 1):
+        token, inside = contexts.beside(step)
+        tagged = content[token] & inside
+        context = mix(tagged, np.where(tagged, contexts.text.tags.pos[token], contexts.word_beside(step)))
+        blocks.append(_shared(contexts.phrase, context, size))
+    role = contexts.text.parses.dep[contexts.end - 1]
+    return hstack([*blocks, _shared(contexts.phrase[role > 0], mix(role[role > 0]), size)], format="csr")
 
-    def _beside(self, step: int) -> np.ndarray:
-        return self._inside_sentence(self.found.start + step if step < 0 else self.found.end - 1 + step)
 
-    def _inside_sentence(self, token: np.ndarray) -> np.ndarray:
-        inside = (token >= 0) & (token < len(self.sentence))
-        return np.where(
-            inside & (self.sentence.take(token, mode="clip") == self.sentence[self.found.start]), token, -1
-        )
-
-    def _lemmas(self, token: np.ndarray) -> np.ndarray:
-        return np.where(token >= 0, self.lexicon.lemma[token], self.edge).astype(np.int64)
-
-    def _content_word(self, side: int) -> np.ndarray:
-        """The next one on a side, with the function word that leads to it: a dependency without a parse."""
-        content = np.append(np.flatnonzero(self.lexicon.content), -1)
-        before = offsets_of(self.lexicon.content)
-        token = self._inside_sentence(
-            content[before[self.found.start] - 1 if side < 0 else before[self.found.end]]
-        )
-        link = np.where(token == self.tokens[side], -1, token + 1 if side < 0 else self.tokens[side])
-        return self._lemmas(token) * (self.edge + 1) + self._lemmas(np.where(token < 0, -1, link))
-
-    def _arcs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """(word, token at the other end, context) of the arcs that leave each occurrence."""
-        token, other, context = dependency_arcs(self.text, self.lexicon.lemma)
-        order, bounds = grouped(token), offsets_of(np.bincount(token, minlength=len(self.sentence)))
-        occurrence, arc = spread(bounds[self.found.start], bounds[self.found.end])
-        arc = order[arc]
-        leaves = (other[arc] < self.found.start[occurrence]) | (other[arc] >= self.found.end[occurrence])
-        return self.found.phrase[occurrence[leaves]], other[arc[leaves]], context[arc[leaves]]
-
-    def _count(self, context: np.ndarray, owner: np.ndarray | None = None) -> csr_array:
-        """Without the contexts that only one word has."""
-        encoded = pa.array(context).dictionary_encode()
-        rows = self.found.phrase if owner is None else owner
-        counts = count_pairs(rows, encoded.indices.to_numpy(), (self.size, len(encoded.dictionary)))
-        return counts[:, np.flatnonzero(np.bincount(counts.indices, minlength=counts.shape[1]) > 1)]
+def _shared(word: np.ndarray, context: np.ndarray, size: int) -> csr_array:
+    """Counts without the contexts that only one word has."""
+    counts = count_contexts([(word, context)], size)[1]
+    return counts[:, np.flatnonzero(np.diff(counts.indptr) > 1)].tocsr()
