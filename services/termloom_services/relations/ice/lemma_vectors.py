@@ -15,6 +15,7 @@ from termloom_shared.plain import Progress
 LEMMA_VECTORS = Part("lemma-vectors", Vectors, f"{__name__}:train_lemma_vectors", (TEXT,), version=2)
 
 _UPDATES = 3_000_000  # A small corpus is read often enough to make this many.
+_NEVER_THINNED = 250  # Occurrences. With fewer, vectors would stay at their random start.
 
 
 def train_lemma_vectors(text: Text, *, progress: Progress) -> Vectors:
@@ -25,7 +26,8 @@ def train_lemma_vectors(text: Text, *, progress: Progress) -> Vectors:
     keys, lemma = encoded.dictionary, encoded.indices.to_numpy()[text.tags.lemma]
     counts = np.bincount(lemma, minlength=len(keys))
     word = np.where((counts[lemma] > 1) & (text.tags.pos != Pos.PUNCT), lemma, NO_WORD).astype(np.int32)
-    settings = Word2Vec(epochs=int(np.clip(_UPDATES // max(len(word), 1), 3, 30)))
+    size = max(len(word), 1)
+    settings = Word2Vec(epochs=int(np.clip(_UPDATES // size, 3, 30)), sample=max(1e-3, _NEVER_THINNED / size))
     token = np.flatnonzero((word != NO_WORD) & text.tokens.per_token(text.parses.covered & ~text.repeated))
     rows, contexts, _ = Contexts(text, word.take, Matches(word[token], token, token + 1)).dependencies()
     if len(rows):
