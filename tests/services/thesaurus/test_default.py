@@ -8,7 +8,6 @@ from termloom_services.results.thesaurus import Link, Suggestions
 from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.alt.neighbours import warning_on
 from termloom_services.thesaurus.building import build_thesaurus
-from termloom_services.thesaurus.default.abbreviations import long_form
 from termloom_services.thesaurus.default.senses import number_senses
 from termloom_services.thesaurus.options import Options
 from termloom_services.vectors.store import unit_rows
@@ -170,17 +169,3 @@ def test_senses_are_grouped_apart():
         same + bank, np.array([lender, shore, creditor]), same, same + Link.SYNONYM, same, same
     )
     assert number_senses(found, topics).tolist() == [1, 2, 1]
-
-
-@pytest.mark.parametrize(
-    ("short", "before", "expected"),
-    [
-        ("TTT", "on the Tennessee Titans Tour", "Tennessee Titans Tour"),
-        ("DOX", "treated with doxorubicin", "doxorubicin"),
-        ("ADRs", "two adverse drug reactions", "adverse drug reactions"),
-        ("ICD", "listed in ICD-11", None),
-        ("UK", "born in London", None),
-    ],
-)
-def test_long_forms(short, before, expected):
-    assert long_form(short, before) == expected

@@ -141,7 +141,8 @@ def _ties(
 ) -> tuple[csr_array, csr_array, csr_array, np.ndarray]:
     """Each term's parts, list mates, long forms and traits."""
     parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
-    return parts, mates, long_forms(text, terms), measure_traits(text, words, vocabulary, terms, parts, mates)
+    traits = measure_traits(text, words, vocabulary, terms, parts, mates)
+    return parts, mates, long_forms(text, words, terms), traits
 
 
 def _sample(terms: TermIndex, budget: int) -> Matches:

@@ -7,8 +7,10 @@ from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import regex_mask
+from termloom_services.corpus.abbreviations import find_abbreviations
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.words import Words
 
 _REACH = 12  # In longer lists, a member is tied to this many on either side.
 
@@ -61,28 +63,10 @@ def _asides(text: Text, separator: np.ndarray) -> np.ndarray:
     return aside
 
 
-def long_forms(text: Text, terms: TermIndex) -> csr_array:
-    """For each abbreviation that the text introduces, a share for each term that it may stand for."""
-    forms, form = text.tokens.forms, text.tokens.form
-    opening, closing = regex_mask(forms, "^[(]$")[form], regex_mask(forms, "^[);,]$")[form]
-    everything = Matches(terms.owner(), terms.start, terms.end)
-    brief = regex_mask(terms.term, r"^\S{2,10}$") & regex_mask(terms.term, r"^.+\p{Lu}")
-    short = everything.take(
-        brief[everything.phrase] & opening[terms.start - 1] & closing.take(terms.end, mode="clip")
-    )
-    introduces = np.full(len(form) + 1, -1, np.int32)
-    introduces[short.start - 1] = short.phrase
-    long = everything.take(introduces[terms.end] >= 0)
-    pairs = np.unique(np.stack([introduces[long.end], long.phrase], axis=1), axis=0)
-    spellings = (terms.folded.take(column).to_pylist() for column in pairs.T)
-    pairs = pairs[np.fromiter(map(_abbreviates, *spellings), bool, len(pairs))]
+def long_forms(text: Text, words: Words, terms: TermIndex) -> csr_array:
+    """For each abbreviation that the text defines, a share for each term that it stands for."""
+    pairs = terms.ids(words, [form for pair in find_abbreviations(text) for form in pair]).reshape(-1, 2)
+    pairs = np.unique(pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])], axis=0)
+    pairs = pairs[regex_mask(terms.term.take(pairs[:, 0]), r"^.+\p{Lu}|^\p{Lu}-?\pN")]  # "ALL", not "all".
     shares = 1 / np.bincount(pairs[:, 0])[pairs[:, 0]]
     return csr_array((shares.astype(np.float32), pairs.T), (len(terms), len(terms)))
-
-
-def _abbreviates(short: str, long: str) -> bool:
-    """Both start alike, and the long form has the short one's letters in order."""
-    remaining = iter(long)
-    return (
-        len(long) > len(short) and short[0] == long[0] and all(c in remaining for c in short if c.isalpha())
-    )

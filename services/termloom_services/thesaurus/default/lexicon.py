@@ -10,14 +10,15 @@ from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.groups import commonest, positions_in
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.arrays.strings import encode, positions, regex_mask, strings
+from termloom_services.arrays.strings import among, encode, positions, regex_mask, strings
+from termloom_services.corpus.abbreviations import ambiguous_short_forms, find_abbreviations
 from termloom_services.corpus.matching import Matches, find
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.roles import Roles, assign_roles
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import Language, get_language
 from termloom_services.results.thesaurus import Vocabulary
-from termloom_services.thesaurus.default.abbreviations import abbreviation_rows, defined_abbreviations
+from termloom_services.vectors.sparse import count_pairs
 from termloom_shared.plain import Progress, no_progress
 
 MOST_WORDS = 500_000
@@ -63,7 +64,7 @@ def build_lexicon(
     content = roles.word & ~roles.function
     single = _single_words(text, roles, language, lemmas, lemma)
     progress(2, 4)
-    defined = defined_abbreviations(text)
+    defined = find_abbreviations(text)
     parts = [single, _phrases(text, corpus_words, terms, sorted({form for pair in defined for form in pair}))]
     progress(3, 4)
     firsts = offsets_of(np.array([len(part.pos) for part in parts]))
@@ -85,7 +86,7 @@ def build_lexicon(
         count[order],
     )
     found = Matches(row[found.phrase], found.start, found.end)
-    abbreviations = abbreviation_rows(text, words, found, defined)
+    abbreviations = _abbreviation_rows(text, words, found, defined)
     left_out = int(np.count_nonzero(count)) - len(order)
     return Lexicon(
         words, found.phrase, found.start, found.end, lemmas, lemma, content, abbreviations, left_out
@@ -239,3 +240,22 @@ def _established(text: Text, terms: TermIndex) -> np.ndarray:
     counts = np.bincount(text.tags.lemma)[text.tags.lemma[spread(start, end)[1]]]
     rarest = np.minimum.reduceat(counts, offsets_of(end - start)[:-1])
     return complete & (terms.count >= np.clip(_LEAST_ATTACHMENT * rarest, _PHRASE_COUNT, 30))
+
+
+def _abbreviation_rows(
+    text: Text, words: Vocabulary, found: Matches, defined: list[tuple[str, str]]
+) -> np.ndarray:
+    """See `Lexicon.abbreviations`. A short form is the word with capitals: "AIDS", not "aid"."""
+    rows = np.full((len(defined), 2), -1, np.int32)
+    position, row = words.find([short for short, _ in defined], all_forms=True)
+    capital = regex_mask(words.term.take(row), r"^.+\p{Lu}|^\p{Lu}-?\pN")
+    rows[position[capital][::-1], 0] = row[capital][::-1]
+    position, row = words.find([long for _, long in defined])
+    rows[position[::-1], 1] = row[::-1]
+    rows = np.unique(rows[(rows >= 0).all(axis=1) & (rows[:, 0] != rows[:, 1])], axis=0)
+    found = found.take(np.isin(found.phrase, rows))
+    document = text.tokens.document_of(text.tokens.sentence_of(found.start))
+    counts = count_pairs(found.phrase, document, (len(words), len(text.documents)))
+    explained = counts[rows[:, 0]].multiply(counts[rows[:, 1]].sign()).sum(axis=1)
+    has_rival = among(pc.utf8_lower(words.term.take(rows[:, 0])), ambiguous_short_forms(defined))
+    return np.column_stack([rows, explained, has_rival]).astype(np.int32)
