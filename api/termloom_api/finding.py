@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, reading
+from termloom_api.upgrades import await_upgrade
 from termloom_services.arrays import tables
 from termloom_services.parts import Part
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
@@ -64,9 +65,15 @@ def load_artifact(kind: type[T], artifact_id: str) -> T:
 
 def load_part(model: CorpusModel, part: Part[T]) -> T:
     """A part that every build makes."""
-    with reading() as session:
-        recipe = part.recipe(session.get_one(Artifact, model.text_id).recipe)
-        artifact = find_artifact(session, model.corpus_id, recipe)
+
+    def find() -> Artifact | None:
+        with reading() as session:
+            recipe = part.recipe(session.get_one(Artifact, model.text_id).recipe)
+            return find_artifact(session, model.corpus_id, recipe)
+
+    if (artifact := find()) is None:
+        await_upgrade(model)
+        artifact = find()
     if artifact is None:
         raise Conflict(
             "model_outdated", f"The model lacks the {part.name} that this release needs. Run a build."

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from termloom_api.context import backends, reading
 from termloom_api.finding import find_corpus
+from termloom_api.upgrades import upgraded
 from termloom_services.arrays import tables
 from termloom_services.results.mentions import Mentions, Scores
 from termloom_shared.records.relations import RelationJudgement, find_relation, learned_artifacts
@@ -15,8 +16,7 @@ T = TypeVar("T")
 
 
 def open_relation(corpus: str, name: str) -> tuple[Mentions, Scores]:
-    with reading() as session:
-        record = find_relation(session, find_corpus(session, corpus).id, name)
+    record = upgraded(lambda session: find_relation(session, find_corpus(session, corpus).id, name))
     candidates, outcome = map(backends().artifact, learned_artifacts(record))
     cache = backends().cache
     return cache.open(candidates, _load_field, Mentions), cache.open(outcome, _load_field, Scores)

@@ -122,8 +122,11 @@ class Transport:
                 if response.is_success:
                     return response
                 response.read()
-                if last or response.status_code not in _RETRIED_STATUSES:
-                    raise ApiError(response.status_code, _problem(response))
+                problem = _problem(response)
+                if self.retries and problem["code"] == "upgrading":
+                    attempt -= 1  # It is waited for as a job is, however long that takes.
+                elif last or response.status_code not in _RETRIED_STATUSES:
+                    raise ApiError(response.status_code, problem)
                 asked_pause = response.headers.get("Retry-After", "")
             except httpx.TransportError as error:
                 if last or isinstance(error, httpx.UnsupportedProtocol):

@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_shared.plain import Json, Progress, digest
+from termloom_shared.plain import RESULTS_VERSION, Json, Progress, digest
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Part(Generic[T]):
         if not self.builder:
             return self.stored_as or text_recipe
         inputs = [need.recipe(text_recipe) for need in self.needs]
-        return digest(self.name, self.version, dict(self.settings), inputs)
+        return digest(RESULTS_VERSION, self.name, self.version, dict(self.settings), inputs)
 
     def build(self, model: "Model", progress: Progress) -> T:
         inputs = [model.get(need) for need in self.needs]

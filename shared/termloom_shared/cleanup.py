@@ -12,6 +12,7 @@ from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Ledger
 from termloom_shared.ownership import OWNERS, owned_by
+from termloom_shared.plain import RESULTS_VERSION
 from termloom_shared.records.access import IdempotencyKey
 from termloom_shared.records.artifacts import Artifact, Garbage, Hold
 from termloom_shared.records.base import Record
@@ -102,8 +103,13 @@ def _drop_models(session: Session, corpus_id: str) -> list[str]:
 
 def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
     in_use = exists().where(Job.id == Artifact.job_id, Job.state.in_(UNFINISHED))
+    # No recipe leads to a part that an earlier release derived from a text.
+    old_part = (Artifact.results_version != RESULTS_VERSION) & Artifact.kind.not_in(("text", "vector_export"))
     unneeded = select(Artifact.id, Artifact.prefix).where(
-        Artifact.corpus_id == corpus_id, Artifact.source_id.is_(None), ~in_use, _unreferenced(Artifact)
+        Artifact.corpus_id == corpus_id,
+        Artifact.source_id.is_(None) | old_part,
+        ~in_use,
+        _unreferenced(Artifact),
     )
     with backends.database.write() as session:
         rows = session.execute(unneeded.limit(_BATCH)).all()

@@ -3,6 +3,7 @@ import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx
 import pytest
 
 import termloom
@@ -38,6 +39,22 @@ def test_retries_share_one_idempotency_key(flaky):
     assert client.corpora.create("made").name == "made"
     client.corpora.create("made")
     assert keys[0] == keys[1] == keys[2] != keys[3]
+
+
+def test_an_upgrade_is_waited_for_beyond_the_retries(monkeypatch):
+    def send(*_, **__):
+        return answers.pop(0)
+
+    headers = {"Content-Type": "application/problem+json", "Retry-After": "0"}
+    problem = {"status": 503, "code": "upgrading", "detail": "Try again soon."}
+    answers = [
+        *[httpx.Response(503, json=problem, headers=headers)] * 5,
+        httpx.Response(200, json={"name": "c"}),
+    ]
+    monkeypatch.setattr(httpx.Client, "send", send)
+    with pytest.raises(termloom.ApiError, match="Try again soon"):
+        termloom.Client("http://127.0.0.1", "key", retries=0).corpora.get("c")
+    assert termloom.Client("http://127.0.0.1", "key", retries=1).corpora.get("c").name == "c"
 
 
 def test_an_absent_server_is_named():

@@ -1,5 +1,7 @@
 """What people have put on a server, as its client shows it. A release and the current code both run this."""
 
+ORPHAN = "orphan"  # A thesaurus that cannot be made again, as its word list is gone.
+
 
 def picked(fields, *names):
     return {name: fields[name] for name in names}
@@ -20,7 +22,9 @@ def corpus_contents(corpus):
         "documents": list(corpus.transport.lines(f"{corpus.path}/export")),
         "sets": {one.name: set_contents(one) for one in corpus.sets.list()},
         "relations": {one.name: relation_contents(one) for one in corpus.relations.list()},
-        "thesauri": {one.name: thesaurus_contents(one) for one in corpus.thesauri.list()},
+        "thesauri": {
+            one.name: thesaurus_contents(one) for one in corpus.thesauri.list() if one.name != ORPHAN
+        },
         "word_lists": list(corpus.word_lists.list()),
         "vectors": list(corpus.vectors.list()),
     }

@@ -17,7 +17,7 @@ import psutil
 import termloom
 from termloom_deploy.data_folder import DataFolder
 from termloom_deploy.launcher import LocalServer
-from tests.release.contents import corpus_contents, server_contents
+from tests.release.contents import ORPHAN, corpus_contents, server_contents
 from tests.sample import CITIES, DRUGS, SELLERS, VEHICLES, write_reports
 from tests.waiting import eventually
 
@@ -80,6 +80,9 @@ def add_thesauri(corpus, folder):
     words.judge(add=[("truck", "lorry"), ("van", "vehicle", "broader"), ("cannabis", "Devil’s Lettuce")])
     words.judge(forget=[("car", "van")])
     corpus.thesauri.create("vehicles", word_lists=["vehicles"])
+    corpus.word_lists.put("gone", [folder / "vehicles.txt"]).wait()
+    corpus.thesauri.create(ORPHAN, word_lists=["gone"]).judge(add=[("van", "lorry")])
+    corpus.word_lists.delete("gone")
     corpus.thesauri.create("uploaded", method="alt", vectors="mine").judge(accept=[("heroin", "opium")])
 
 

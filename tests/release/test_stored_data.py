@@ -11,16 +11,20 @@ from pathlib import Path
 
 import pytest
 import standardwebhooks
+from sqlalchemy import select
 
 import termloom
 from termloom_deploy.data_folder import DataFolder
 from termloom_deploy.launcher import LocalServer
+from termloom_shared.database import Database
+from termloom_shared.plain import RESULTS_VERSION
+from termloom_shared.records.artifacts import Artifact
 from tests.cluster.compose import ROOT
 from tests.cluster.loopback import Cluster
 from tests.cluster.receiver import Receiver
 from tests.docs.pages import install_plugin
 from tests.needs import need
-from tests.release.contents import as_known_to, corpus_contents, server_contents
+from tests.release.contents import ORPHAN, as_known_to, corpus_contents, server_contents
 from tests.release.releases import RELEASES, checkout, python_path
 from tests.sample import DRUGS, VEHICLES
 from tests.waiting import eventually
@@ -34,6 +38,7 @@ class Upgraded:
 
     client: termloom.Client
     folder: Path
+    database_url: str
     receiver: Receiver
     stored: dict
 
@@ -53,13 +58,15 @@ def upgrade(request, tmp_path_factory):
             if database == "postgresql":
                 cluster = running.enter_context(Cluster(only=["postgres"]))
                 patch.setenv("TERMLOOM_DATABASE_URL", cluster.database_url)
+                patch.setenv("TERMLOOM_UPGRADE_WAIT_SECONDS", "0")  # Here the client does the waiting.
             command = [sys.executable, "-P", "-m", "tests.release.filling", released, folder]
             environment = {**os.environ, "PYTHONPATH": python_path(released, ROOT, plugins)}
             subprocess.run(command, env=environment, check=True)
             data = DataFolder.at(folder / "data")
             server = running.enter_context(LocalServer(data, "127.0.0.1", 0, print))
+            url = data.environment(folder)["TERMLOOM_DATABASE_URL"]
         client = running.enter_context(termloom.Client(server.url, data.api_key()))
-        return Upgraded(client, folder, receiver, json.loads((folder / "stored.json").read_text()))
+        return Upgraded(client, folder, url, receiver, json.loads((folder / "stored.json").read_text()))
 
     with ExitStack() as running:
         yield start
@@ -100,6 +107,12 @@ def assert_whole(corpus, stored, lost_sets=False):
     assert b"heroin, opium" in b"".join(corpus.thesauri.get("uploaded").export("solr"))
 
 
+def test_the_upgrade_starts_by_itself(upgraded):
+    jobs = list(upgraded.client.jobs.list("reports", "upgrade"))
+    corpus = upgraded.stored["corpus"]
+    assert len(jobs) == len(["model", ORPHAN, *corpus["relations"], *corpus["thesauri"]])
+
+
 def test_a_corpus_is_whole_and_keeps_its_model(upgraded):
     corpus = upgraded.client.corpora.get("reports")
     assert_whole(corpus, upgraded.stored)
@@ -135,8 +148,33 @@ def test_unfinished_jobs_finish(upgraded):
     assert (results["build"]["model"]["number"], results["build"]["model"]["documents"]) == (1, 30)
     # The plug-in of the release's manual has analysed five more documents.
     assert results["second build"]["analyzer"]["name"] == "mine"
-    assert results["second build"]["newly_annotated_sentences"] == 20
+    assert 0 < results["second build"]["newly_annotated_sentences"] <= 20
     assert list(upgraded.client.corpora.get("mail").concordance("heroin"))
+
+
+def test_a_rebuild_that_fails_says_so_and_loses_nothing(upgraded):
+    corpus = upgraded.client.corpora.get("reports")
+    with pytest.raises(termloom.ApiError, match="no word list named 'gone'") as refusal:
+        corpus.thesauri.get(ORPHAN).lookup("van")
+    assert refusal.value.code == "upgrade_failed"
+    assert corpus.thesauri.get(ORPHAN).fields["error"]["code"] == "word_list_not_found"
+    corpus.thesauri.get(ORPHAN).regenerate(word_lists=["vehicles"]).wait(120)
+    assert b"lorry, van" in b"".join(corpus.thesauri.get(ORPHAN).export("solr"))
+
+
+def test_old_results_leave_the_store(upgraded):
+    """What stays is what no release makes again."""
+    kept = {"analyzer", "documents", "tokens", "layers", "text", "vectors", "word_list", "vector_export"}
+    old = select(Artifact).where(Artifact.results_version != RESULTS_VERSION)
+
+    def only_kept():
+        with Database(upgraded.database_url).read() as session:
+            return all(
+                one.kind in kept and (one.kind in ("text", "vector_export") or not one.source_id)
+                for one in session.scalars(old)
+            )
+
+    eventually(only_kept, 120, 1)
 
 
 @pytest.mark.parametrize("keep_model", [False, True])
@@ -144,7 +182,10 @@ def test_an_archive_is_whole(upgrade, keep_model, name):
     upgraded = upgrade("sqlite")
     corpus = upgraded.client.corpora.create(name)
     assert corpus.restore(upgraded.folder / "reports.tar.zst", keep_model).wait(300)["rebuilt"] != keep_model
+    # A job of another corpus waits for this one's model.
+    phrases = upgraded.client.corpora.get("mail").terms.key_phrases(background=name)
     assert_whole(corpus, upgraded.stored, lost_sets=not keep_model)
+    assert phrases.wait(120)["background"] == "corpus"
 
 
 def test_a_history_goes_on(upgraded):

@@ -3,7 +3,7 @@
 from termloom_services.annotation import Text
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.training import default_parts
-from termloom_shared.plain import Json
+from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Corpus, CorpusModel, ModelShard, current_model
 from termloom_worker.models import StoredModel
@@ -19,14 +19,21 @@ def build_model(
     model = StoredModel(job)
     for part in default_parts(settings) if preliminary else ():
         model.build(part)  # As jobs, they would queue behind all the parsing.
-    model.require(*default_parts(settings))
+    return complete_model(job)
+
+
+def complete_model(job: RunningJob) -> CorpusModel:
+    """Builds the default parts that the job's model lacks, and publishes it unless it has a number."""
+    model = StoredModel(job)
+    model.require(*default_parts(model.settings))
     terms = len(model.get(TERMS).term) if model.has(TERMS) else None
     with job.write() as session:
         record = session.get_one(CorpusModel, job.model_id)
+        record.summary, record.results_version = {**record.summary, "terms": terms}, RESULTS_VERSION
         if record.number is None:
             corpus = session.get_one(Corpus, job.corpus_id)
             corpus.models_published += 1
-            record.number, record.summary = corpus.models_published, {**record.summary, "terms": terms}
+            record.number = corpus.models_published
     return record
 
 

@@ -9,7 +9,7 @@ from termloom_services.parts import TEXT, Part
 from termloom_shared.errors import NotFound
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import AssemblyParams, PartParams
-from termloom_shared.plain import Json, digest
+from termloom_shared.plain import RESULTS_VERSION, Json, digest
 from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import CorpusModel, ModelShard, model_label
 from termloom_worker.running import RunningJob
@@ -62,7 +62,9 @@ class StoredModel:
             # A lane for each recipe: whoever else needs the part waits for it instead of building it too.
             orders = [
                 Order(
-                    PartParams(part=part.as_json(), text=self.text.id), lane=recipe, model_id=self.record.id
+                    PartParams(part=part.as_json(), text=self.text.id, results_version=RESULTS_VERSION),
+                    lane=recipe,
+                    model_id=self.record.id,
                 )
                 for recipe, part in missing.items()
             ]

@@ -20,6 +20,7 @@ from termloom_shared.records.relations import (
 from termloom_shared.schemas.relations import RelationSchema
 from termloom_shared.sets.ledger import find_set, judged_terms, set_named
 from termloom_worker.running import RunningJob
+from termloom_worker.upgrades import await_upgrade
 
 _SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity")
 
@@ -27,6 +28,8 @@ _SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "sim
 def load_relation(job: RunningJob, name: str) -> tuple[Relation, Candidates, Outcome]:
     with job.read() as session:
         relation = find_relation(session, job.corpus_id, name)
+    if relation.is_outdated:
+        await_upgrade(job, relation)
     candidates_id, outcome_id = learned_artifacts(relation)
     return relation, job.load(Candidates, candidates_id), job.load(Outcome, outcome_id)
 

@@ -9,7 +9,7 @@ from termloom_services.thesaurus.building import build_thesaurus, parts_for, the
 from termloom_services.thesaurus.options import Options
 from termloom_services.vectors.store import Vectors
 from termloom_shared.database import now
-from termloom_shared.plain import Json, digest
+from termloom_shared.plain import RESULTS_VERSION, Json, digest
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusModel
 from termloom_shared.records.resources import VECTORS, WORD_LIST
@@ -32,7 +32,7 @@ def generate(job: RunningJob, fields: Json) -> Artifact:
     model = None if "vectors" in fields else StoredModel(job)
     source = model.text.id if model else artifact_of(job, VECTORS, fields["vectors"])
     inputs = [model.recipe(part) for part in parts_for(options)] if model else job.corpus.language
-    recipe = digest("thesaurus", _VERSION, source, inputs, list_ids, asdict(options))
+    recipe = digest("thesaurus", RESULTS_VERSION, _VERSION, source, inputs, list_ids, asdict(options))
     if made := job.reuse(recipe):
         return made
     lists, progress = [job.load(WordList, one) for one in list_ids], job.progress("finding synonyms")
@@ -53,5 +53,6 @@ def adopt(
     problem: Json | None = None,
 ) -> None:
     record.artifact_id, record.summary, record.error = artifact_id, summary, problem
+    record.results_version = RESULTS_VERSION
     record.model_number, record.model_revision = (model.number, model.revision) if model else (None, None)
     record.version, record.updated_at = record.version + 1, now(session)

@@ -12,6 +12,7 @@ from termloom_api.context import reading, writing
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.paging import page_by_offset
+from termloom_api.upgrades import upgraded
 from termloom_services.export.thesaurus import Imprint, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
 from termloom_services.results.thesaurus import Thesaurus, word_key
@@ -142,8 +143,7 @@ def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
 
 
 def _find(corpus: str, name: str) -> StoredThesaurus:
-    with reading() as session:
-        return find_thesaurus(session, find_corpus(session, corpus).id, name)
+    return upgraded(lambda session: find_thesaurus(session, find_corpus(session, corpus).id, name))
 
 
 def _open(record: StoredThesaurus) -> EditedThesaurus:

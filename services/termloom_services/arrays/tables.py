@@ -40,6 +40,11 @@ def load(kind: type[T], folder: Path) -> T:
     return kind(**{name: _load_field(entry, folder / name, hints[name]) for name, entry in fields})
 
 
+def load_value(name: str, folder: Path) -> Any:
+    """One field that holds JSON, whatever the layout of the others."""
+    return json.loads((folder / MANIFEST).read_text("utf-8"))["fields"][name]["value"]
+
+
 def _save_field(value: Any, path: Path) -> dict[str, Any]:
     if isinstance(value, np.ndarray):
         np.save(path.with_suffix(".npy"), value, allow_pickle=False)

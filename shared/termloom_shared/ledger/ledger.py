@@ -73,7 +73,7 @@ class Ledger:
 
     def request_cleanup(self, session: Session, corpus_id: str | None) -> None:
         """Frees what a corpus no longer needs or, given none, what no corpus needs."""
-        lane = _lane(corpus_id, "cleanup")
+        lane = lane_of(corpus_id, "cleanup")
         if not session.scalar(select(exists().where(Job.lane == lane, Job.state == JobState.QUEUED))):
             self.submit(session, Order(CleanupParams(), lane="cleanup"), corpus_id)
 
@@ -160,10 +160,10 @@ class Ledger:
         job.state, job.queued_at = JobState.QUEUED, now(session)
         _vacate(job)
 
-    def postpone(self, session: Session, job: Job) -> None:
-        """Requeues a job that met an outage, a little later each time."""
+    def postpone(self, session: Session, job: Job, cause: str = "outage") -> None:
+        """Requeues a job that cannot go on for now, a little later each time."""
         job.outages += 1
-        after_commit(session, partial(self._counters.count, "job_retries", cause="outage"))
+        after_commit(session, partial(self._counters.count, "job_retries", cause=cause))
         job.not_before = now(session) + min(job.outages, _LONGEST_PAUSE_SECONDS)
         self.put_back(session, job)
 
@@ -212,14 +212,14 @@ class Ledger:
         self.dispatch(session, [job.queue] if alone else [INTERACTIVE, BATCH])
 
 
-def _lane(corpus_id: str | None, name: str | None) -> str | None:
+def lane_of(corpus_id: str | None, name: str | None) -> str | None:
     return f"{corpus_id or ''}:{name}" if name else None
 
 
 def _new_job(session: Session, order: Order, corpus_id: str | None) -> Job:
     job_id = new_id()
     job = Job(
-        **{**vars(order), "params": order.params.as_json(), "lane": _lane(corpus_id, order.lane)},
+        **{**vars(order), "params": order.params.as_json(), "lane": lane_of(corpus_id, order.lane)},
         kind=order.params.kind,
         id=job_id,
         root_id=job_id,

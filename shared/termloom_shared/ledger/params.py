@@ -132,6 +132,7 @@ class PartParams(JobParams):
     kind = "part"
     part: Json  # From `Part.as_json`.
     text: str  # The artifact that it derives from.
+    results_version: int = 1  # Of the code that ordered it.
 
 
 # Vectors and word lists
@@ -304,6 +305,14 @@ class ThesaurusPurgeParams(JobParams):
 
 
 # Housekeeping
+
+
+class UpgradeParams(JobParams):
+    """The id of a relation or of a thesaurus. Without either, it is for the job's model."""
+
+    kind = "upgrade"
+    relation: str | None = None
+    thesaurus: str | None = None
 
 
 class CleanupParams(JobParams):

@@ -2,10 +2,10 @@ from sqlalchemy import UniqueConstraint, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.plain import Json
-from termloom_shared.records.base import Identified, Record, reference
+from termloom_shared.records.base import Derived, Identified, Record, reference
 
 
-class Artifact(Identified, Record):
+class Artifact(Identified, Derived, Record):
     """An immutable folder in the object store."""
 
     __tablename__ = "artifacts"

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from sqlalchemy import JSON, Double, ForeignKey, MetaData, Text
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, mapped_column
 
-from termloom_shared.plain import Json
+from termloom_shared.plain import RESULTS_VERSION, Json
 
 
 def new_id() -> str:
@@ -32,6 +32,17 @@ class Record(DeclarativeBase):
         Json: JSON(none_as_null=True),
         list[Any]: JSON(none_as_null=True),
     }
+
+
+class Derived:
+    """A record of something that Termloom has computed, and can compute again."""
+
+    # Whoever computes it sets this. The default is for the rows of archives that do not say.
+    results_version: Mapped[int] = mapped_column(default=1)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.results_version != RESULTS_VERSION
 
 
 class Identified:

@@ -6,7 +6,7 @@ from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.plain import Json
-from termloom_shared.records.base import Identified, Record, reference
+from termloom_shared.records.base import Derived, Identified, Record, reference
 
 
 class Corpus(Identified, Record):
@@ -75,7 +75,7 @@ class DocumentEntry(Record):
     file: Mapped[str]  # A mirror keeps the documents of a file that it cannot read.
 
 
-class CorpusModel(Identified, Record):
+class CorpusModel(Identified, Derived, Record):
     __tablename__ = "models"
 
     corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")

@@ -3,11 +3,11 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.errors import Conflict, NotFound
 from termloom_shared.plain import Json
-from termloom_shared.records.base import Identified, Record, reference
+from termloom_shared.records.base import Derived, Identified, Record, reference
 from termloom_shared.records.corpora import CorpusModel, model_label
 
 
-class Relation(Identified, Record):
+class Relation(Identified, Derived, Record):
     """Its definition and judgements are the truth. Every build works out the rest again."""
 
     __tablename__ = "relations"
@@ -21,6 +21,10 @@ class Relation(Identified, Record):
     outcome_id: Mapped[str | None] = reference("artifacts.id")
     summary: Mapped[Json] = mapped_column(default=dict)
     error: Mapped[Json | None]  # Why the last build could not update it.
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.outcome_id is not None and super().is_outdated
 
 
 class RelationJudgement(Record):

@@ -3,11 +3,11 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.errors import NotFound
 from termloom_shared.plain import Json
-from termloom_shared.records.base import Identified, Record, reference
+from termloom_shared.records.base import Derived, Identified, Record, reference
 from termloom_shared.records.corpora import current_model
 
 
-class StoredThesaurus(Identified, Record):
+class StoredThesaurus(Identified, Derived, Record):
     """It holds all that it needs, so it keeps no model alive."""
 
     __tablename__ = "thesauri"
@@ -24,6 +24,10 @@ class StoredThesaurus(Identified, Record):
     summary: Mapped[Json]
     version: Mapped[int] = mapped_column(default=0)  # Rises with every regeneration and judgement.
     updated_at: Mapped[float]
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.artifact_id is not None and super().is_outdated
 
 
 class PairJudgement(Record):

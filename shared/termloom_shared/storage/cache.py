@@ -21,6 +21,7 @@ from termloom_shared.records.artifacts import Artifact
 from termloom_shared.storage.store import Checksum, Store, chunks_of, remove_folder
 
 T = TypeVar("T")
+K = TypeVar("K")
 Stamp = tuple[tuple[int, int, int], ...]
 
 # A folder that was just handed out may not have been opened yet.
@@ -45,9 +46,9 @@ class ArtifactCache:
     def fetch(self, artifact: Artifact) -> Path:
         return self._fetch(artifact)[0]
 
-    def open(self, artifact: Artifact, load: Callable[[type[T], Path], T], kind: type[T]) -> T:
+    def open(self, artifact: Artifact, load: Callable[[K, Path], T], kind: K) -> T:
         """`load(kind, folder)`, remembered while the files stay the same."""
-        return _load_once(load, kind, *self._fetch(artifact))  # type: ignore[arg-type]
+        return _load_once(load, kind, *self._fetch(artifact))
 
     def close_all(self) -> None:
         _load_once.cache_clear()
@@ -165,5 +166,5 @@ def _measure_file(path: Path) -> list[Any]:
 
 
 @lru_cache(maxsize=24)
-def _load_once(load: Callable[[Any, Path], Any], kind: type, folder: Path, stamp: Stamp) -> Any:
+def _load_once(load: Callable[[Any, Path], Any], kind: Any, folder: Path, stamp: Stamp) -> Any:
     return load(kind, folder)

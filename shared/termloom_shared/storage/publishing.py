@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from termloom_shared.database import now
 from termloom_shared.errors import Conflict
-from termloom_shared.plain import Json
+from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.artifacts import Artifact, Garbage, find_artifact
 from termloom_shared.records.base import new_id
 
@@ -54,6 +54,7 @@ def publish(
         files=files,
         job_id=job_id,
         source_id=source_id,
+        results_version=RESULTS_VERSION,
     )
     session.add(artifact)
     return artifact

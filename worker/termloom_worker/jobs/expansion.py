@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from termloom_services.sets.expand import expand
 from termloom_shared.ledger.params import ExpansionParams
-from termloom_shared.plain import Json, digest
+from termloom_shared.plain import RESULTS_VERSION, Json, digest
 from termloom_worker.models import StoredModel
 from termloom_worker.querying import query_of
 from termloom_worker.running import RunningJob
@@ -13,7 +13,7 @@ from termloom_worker.running import RunningJob
 def run(job: RunningJob, params: ExpansionParams) -> Json:
     model, broker = StoredModel(job), job.backends.broker
     query = replace(query_of(job, params), limit=params.limit)
-    question = digest("expansion", vars(query))
+    question = digest("expansion", RESULTS_VERSION, vars(query))
     answer = broker.cached_answer(model.record.id, question)
     if answer is None:
         answer = expand(model, query)

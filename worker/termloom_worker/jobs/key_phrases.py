@@ -11,6 +11,7 @@ from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import current_model
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
+from termloom_worker.upgrades import await_upgrade
 
 
 def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
@@ -30,6 +31,8 @@ def _background(job: RunningJob, corpus_id: str) -> Background:
         recipe = session.get_one(Artifact, model.text_id).recipe if model else ""
         found = list(filter(None, (find_artifact(session, corpus_id, part.recipe(recipe)) for part in parts)))
     if len(found) < len(parts):
+        if model:
+            await_upgrade(job, model)
         raise Conflict(
             "model_outdated", "The background corpus has no usable model. Build it, and try again."
         )

@@ -3,11 +3,11 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from termloom_services.relations.candidates.index import Candidates
+from termloom_services.arrays import tables
 from termloom_services.relations.pipeline import judgements_of, learn, prepare
 from termloom_shared.errors import InvalidInput, LimitExceeded, NotFound
 from termloom_shared.ledger.params import RelationParams
-from termloom_shared.plain import Json
+from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
 from termloom_shared.records.relations import (
     Relation,
@@ -37,7 +37,7 @@ def run(job: RunningJob, params: RelationParams) -> Json:
     if relation is None:
         return {}
     try:
-        earlier = job.load(Candidates, relation.candidates_id).arguments if relation.candidates_id else None
+        earlier = _last_arguments(job, relation)
         return _learn(job, params, relation.definition, earlier)
     except (InvalidInput, LimitExceeded, NotFound) as error:
         # The seeds may have gone with their documents, which is no reason for a build to fail.
@@ -49,6 +49,15 @@ def run(job: RunningJob, params: RelationParams) -> Json:
                     relation.model_id = relation.candidates_id = relation.outcome_id = None
                     relation.summary = {}
             return job.finish(session, {})
+
+
+def _last_arguments(job: RunningJob, relation: Relation) -> list[Json] | None:
+    """From the manifest alone, as the rest of an earlier release's candidates cannot be read."""
+    if relation.candidates_id is None:
+        return None
+    return job.backends.cache.open(
+        job.backends.artifact(relation.candidates_id), tables.load_value, "arguments"
+    )
 
 
 def _pin_current_model(job: RunningJob) -> None:
@@ -84,6 +93,7 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
             candidates_id,
             outcome_id,
         )
+        relation.results_version = RESULTS_VERSION
         newest = current_model(session, job.corpus_id)
         if newest and newest.id != job.model_id:  # Its build did not know of this relation yet.
             job.backends.ledger.submit(session, update_order(relation.name, newest), job.corpus_id)

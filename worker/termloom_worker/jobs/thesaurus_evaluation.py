@@ -11,6 +11,7 @@ from termloom_shared.records.thesauri import describe_thesaurus, find_thesaurus
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.thesauri import generate, options_of
+from termloom_worker.upgrades import await_upgrade
 from termloom_worker.uploads import UploadedFiles
 
 
@@ -20,6 +21,8 @@ def run(job: RunningJob, params: ThesaurusEvaluationParams) -> Json:
         model = describe_thesaurus(session, record)["model"]
     if record.artifact_id is None:
         raise Conflict("thesaurus_withdrawn", "The thesaurus lost its entries to a deletion. Regenerate it.")
+    if record.is_outdated:
+        await_upgrade(job, record)
     files = UploadedFiles(job, params.upload).each("reading the reference")
     reference = read_reference((path, name) for name, path, _ in files)
     runs, report = params.runs, evaluate(job.load(Thesaurus, record.artifact_id), reference)

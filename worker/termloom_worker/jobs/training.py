@@ -6,6 +6,7 @@ from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import TrainingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel
+from termloom_shared.upgrades import start_upgrades
 from termloom_worker.drafting import build_model
 from termloom_worker.jobs.preprocessing import snapshot
 from termloom_worker.purging import purge_results
@@ -24,6 +25,8 @@ def run(job: RunningJob, params: TrainingParams) -> Json:
         )
     model = build_model(job, shards, taken["revision"], params.as_json(TrainingParams), preliminary=False)
     job.fan_out("refresh", "updating results", lambda: _refresh_orders(job, model))
+    with job.write() as session:
+        start_upgrades(session, job.backends.ledger, job.corpus_id)
     purge_results(job, model)
     clean_corpus(job.backends, job.corpus_id)
     return {"model": {"number": model.number, "settings": model.settings, **model.summary}}

@@ -122,6 +122,7 @@ def _link_artifacts(session: Session, archived: dict[str, Json], new_ids: dict[s
     for old_id, row in archived.items():
         recipe = new_ids[old_id] if row["recipe"] == old_id else row["recipe"]
         links = {"recipe": recipe, "source_id": new_ids.get(row.get("source_id") or "")}
+        links["results_version"] = row.get("results_version", 1)
         session.execute(update(Artifact).filter_by(id=new_ids[old_id]).values(links))
 
 
