@@ -51,6 +51,14 @@ def page(
     return {"items": [describe(record) for record in shown], "next": following}
 
 
+def page_by_key(keys: Iterable[str], query: Json) -> Json:
+    """One page of keys that are not in the database, sorted."""
+    last = decode_cursor(query["cursor"], str) if query["cursor"] else ""
+    later = sorted(key for key in keys if key > last)
+    shown = later[: query["limit"]]
+    return {"items": shown, "next": encode_cursor(shown[-1]) if len(later) > len(shown) else None}
+
+
 def page_by_offset(total: int, query: Json, describe: Callable[[slice], Iterable[Any]]) -> Json:
     """One page of a list of `total` items that is not in the database."""
     start = decode_cursor(query["cursor"], int) if query["cursor"] else 0

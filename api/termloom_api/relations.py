@@ -3,14 +3,15 @@
 from pathlib import Path
 from typing import TypeVar
 
-from sqlalchemy import select
-
 from termloom_api.context import backends, reading
 from termloom_api.finding import find_corpus
+from termloom_api.judging import find_log
 from termloom_api.upgrades import upgraded
 from termloom_services.arrays import tables
 from termloom_services.results.mentions import Mentions, Scores
-from termloom_shared.records.relations import RelationJudgement, find_relation, learned_artifacts
+from termloom_shared.judgements.relations import RelationLog
+from termloom_shared.plain import Json
+from termloom_shared.records.relations import find_relation, learned_artifacts
 
 T = TypeVar("T")
 
@@ -22,13 +23,10 @@ def open_relation(corpus: str, name: str) -> tuple[Mentions, Scores]:
     return cache.open(candidates, _load_field, Mentions), cache.open(outcome, _load_field, Scores)
 
 
-def judged_ids(corpus: str, name: str) -> list[str]:
-    """With those that the relation has yet to learn from."""
+def judgements_by_id(corpus: str, name: str) -> dict[str, Json]:
+    """By id, with those that the relation has yet to learn from."""
     with reading() as session:
-        relation = find_relation(session, find_corpus(session, corpus).id, name)
-        return list(
-            session.scalars(select(RelationJudgement.id).where(RelationJudgement.relation_id == relation.id))
-        )
+        return find_log(session, RelationLog, corpus, name).states()
 
 
 def _load_field(kind: type[T], folder: Path) -> T:

@@ -1,8 +1,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from termloom.documents import where_param
 from termloom.jobs import Job, submit
+from termloom.judgements import JudgedResource
 from termloom.sources import Source
 from termloom.transport import Json, Transport, segment
 from termloom.uploads import upload
@@ -10,23 +11,11 @@ from termloom.uploads import upload
 _QUICK_SECONDS = 10
 
 
-class Relation:
-    """`fields` is the relation as the server last described it. Mentions, pairs and patterns are dicts."""
-
-    def __init__(self, transport: Transport, collection: str, fields: Json) -> None:
-        self._transport, self.fields = transport, fields
-        self.name: str = fields["name"]
-        self.path = f"{collection}/{segment(self.name)}"
+class Relation(JudgedResource):
+    """Mentions, pairs and patterns are dicts. A change returns once the relation has been learned again."""
 
     def __repr__(self) -> str:
         return f"<Relation {self.name}>"
-
-    def reload(self) -> "Relation":
-        self.fields = self._transport.call("GET", self.path)
-        return self
-
-    def delete(self) -> None:
-        self._transport.call("DELETE", self.path)
 
     def mentions(self, **filters: Any) -> Iterator[Json]:
         """The filters are min_confidence, negated, pattern, head, tail and where."""
@@ -53,11 +42,12 @@ class Relation:
         reject: Iterable[str] = (),
         undecided: Iterable[str] = (),
         timeout: float | None = None,
+        by: str | None = None,
+        seen: int | None = None,
     ) -> "Relation":
-        """Takes the ids of mentions and patterns, and returns once the relation has been learned again."""
+        """Takes the ids of mentions and patterns."""
         body = {"accept": list(accept), "reject": list(reject), "undecided": list(undecided)}
-        self.fields = _result(self._transport, f"{self.path}/judgements", body, timeout)
-        return self
+        return self._change("judgements", {**body, "by": by, "seen": seen}, timeout)
 
     def judgements(self) -> Iterator[Json]:
         return self._transport.items(f"{self.path}/judgements")
@@ -72,6 +62,9 @@ class Relation:
     def evaluate(self, gold: Iterable[Source], type: str | None = None, match: str | None = None) -> Job:
         """`gold` lists JSON Lines files, or brat files and folders."""
         return upload(self._transport, f"{self.path}/evaluations", gold, {"type": type, "match": match})
+
+    def _change(self, route: str, body: Json, timeout: float | None = None) -> Self:
+        return self._adopt(_result(self._transport, f"{self.path}/{route}", body, timeout))
 
 
 class Relations:

@@ -1,22 +1,32 @@
 import base64
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from termloom.expansions import Expansion
 from termloom.jobs import Job, submit
+from termloom.judgements import JudgedResource
 from termloom.transport import Json, Transport, segment
 from termloom.uploads import Source, upload
 
 
-class EntitySet:
-    """`fields` is the set as the server last described it."""
+class _SetFields(dict[str, Any]):
+    """Fetches a set's lists when they are first needed, if the server's answer left them out."""
 
-    def __init__(self, transport: Transport, sets_path: str, fields: Json) -> None:
-        self._transport, self.fields = transport, fields
-        self.name: str = fields["name"]
-        self.path = f"{sets_path}/{segment(self.name)}"
+    def __init__(self, fields: Json, fetch: Callable[[], Json]) -> None:
+        super().__init__(fields)
+        self._fetch = fetch
+
+    def __missing__(self, name: str) -> Any:
+        if "members" in self:
+            raise KeyError(name)
+        self.update(self._fetch())
+        return self[name]
+
+
+class EntitySet(JudgedResource):
+    """A stored list of terms of one kind."""
 
     def __repr__(self) -> str:
         return f"<EntitySet {self.name}: {self.fields['size']} members>"
@@ -24,14 +34,7 @@ class EntitySet:
     @property
     def members(self) -> list[str]:
         """Every accepted term, aliases included."""
-        return (self if "members" in self.fields else self.reload()).fields["members"]
-
-    def reload(self) -> "EntitySet":
-        self.fields = self._transport.call("GET", self.path)
-        return self
-
-    def delete(self) -> None:
-        self._transport.call("DELETE", self.path)
+        return self.fields["members"]
 
     def judge(
         self,
@@ -40,23 +43,13 @@ class EntitySet:
         undecided: Sequence[str] | None = None,
         **more: Any,
     ) -> "EntitySet":
-        """Also takes forget, weights, merge, split, round and by."""
+        """Also takes forget, weights, merge, split, round, by and seen."""
         return self._change(
             "judgements", {"accept": accept, "reject": reject, "undecided": undecided, **more}
         )
 
     def merge(self, label: str, terms: Sequence[str] = (), code: str | None = None) -> "EntitySet":
         return self.judge(merge=[{"label": label, "terms": terms, **({"code": code} if code else {})}])
-
-    def undo(self, change: int | None = None, by: str | None = None) -> "EntitySet":
-        return self._change("undo", {"change": change, "by": by})
-
-    def redo(self, change: int | None = None, by: str | None = None) -> "EntitySet":
-        return self._change("redo", {"change": change, "by": by})
-
-    def history(self) -> Iterator[Json]:
-        """Newest first."""
-        return self._transport.items(f"{self.path}/history")
 
     def start_expansion(self, **options: Any) -> Job:
         return submit(self._transport, f"{self.path}/expansions", options, wait=1)
@@ -85,9 +78,10 @@ class EntitySet:
         params = {"format": format, "where": where and json.dumps(where)}
         return self._transport.download(f"{self.path}/mentions/export", params)
 
-    def _change(self, route: str, body: Json) -> "EntitySet":
-        self.fields = self._transport.call("POST", f"{self.path}/{route}", body)
-        return self
+    def _adopt(self, fields: Json) -> Self:
+        if "members" not in fields:
+            fields = _SetFields(fields, lambda: self._transport.call("GET", self.path))
+        return super()._adopt(fields)
 
 
 class EntitySets:
@@ -104,8 +98,9 @@ class EntitySets:
         """Creates the set or replaces the list that it was given. Judgements stay."""
         return self._set(self._transport.call("PUT", self._named(name), {"members": members, **content}))
 
-    def get(self, name: str) -> EntitySet:
-        return self._set(self._transport.call("GET", self._named(name)))
+    def get(self, name: str, lists: bool | None = None) -> EntitySet:
+        """With `lists=False`, its terms are fetched only when they are needed."""
+        return self._set(self._transport.call("GET", self._named(name), params={"lists": lists}))
 
     def list(self) -> Iterator[EntitySet]:
         return map(self._set, self._transport.items(self._path))

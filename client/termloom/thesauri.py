@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from termloom.jobs import Job, submit
+from termloom.judgements import JudgedResource
 from termloom.sources import Source
 from termloom.transport import Json, Transport, segment
 from termloom.uploads import upload
@@ -11,24 +12,13 @@ from termloom.uploads import upload
 Pairs = Iterable[Sequence[str]]
 
 
-class Thesaurus:
-    """`fields` is the thesaurus as the server last described it."""
+class Thesaurus(JudgedResource):
+    """A stored thesaurus, with its edits."""
 
-    def __init__(self, transport: Transport, thesauri_path: str, fields: Json) -> None:
-        self._transport, self.fields = transport, fields
-        self.name: str = fields["name"]
-        self.path = f"{thesauri_path}/{segment(self.name)}"
-        self.left_out = 0  # The pairs that the last export did not hold.
+    left_out = 0  # The pairs that the last export did not hold.
 
     def __repr__(self) -> str:
         return f"<Thesaurus {self.name}>"
-
-    def reload(self) -> "Thesaurus":
-        self.fields = self._transport.call("GET", self.path)
-        return self
-
-    def delete(self) -> None:
-        self._transport.call("DELETE", self.path)
 
     def regenerate(self, **changes: Any) -> Job:
         """From the corpus's newest model, with the same options. Judgements stay."""
@@ -43,12 +33,17 @@ class Thesaurus:
         return self._transport.items(f"{self.path}/entries", {"prefix": prefix})
 
     def judge(
-        self, accept: Pairs = (), reject: Pairs = (), add: Pairs = (), forget: Pairs = ()
+        self,
+        accept: Pairs = (),
+        reject: Pairs = (),
+        add: Pairs = (),
+        forget: Pairs = (),
+        by: str | None = None,
+        seen: int | None = None,
     ) -> "Thesaurus":
         verdicts = {"accept": accept, "reject": reject, "add": add, "forget": forget}
         body = {verdict: list(map(_pair, pairs)) for verdict, pairs in verdicts.items()}
-        self.fields = self._transport.call("POST", f"{self.path}/judgements", body)
-        return self
+        return self._change("judgements", {**body, "by": by, "seen": seen})
 
     def judgements(self, headword: str | None = None) -> Iterator[Json]:
         return self._transport.items(f"{self.path}/judgements", {"headword": headword})

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Raise it in a release that cannot read, or should not serve, the parts, relations or thesauri that the
 # last one stored. An upgrade then makes them all again.
 RESULTS_VERSION = 2

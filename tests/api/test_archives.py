@@ -20,7 +20,9 @@ STORED = (
     f"sets/{NAME}/history",
     f"thesauri/{NAME}/export",
     f"thesauri/{NAME}/judgements",
+    f"thesauri/{NAME}/history",
     f"relations/{NAME}/judgements",
+    f"relations/{NAME}/history",
     "word-lists",
     "vectors",
 )
@@ -164,7 +166,12 @@ SPOILT = {
     "link": (lambda files: pack({**files, "tables/shards.jsonl": "entity_sets.jsonl"}), "not a plain file"),
     "keys": (lambda files: pack({**files, "tables/api_keys.jsonl": b""}), "unknown table"),
     "jobs": (lambda files: pack({**files, "tables/jobs.jsonl": b""}), "unknown table"),
-    "foreign row": (lambda files: edited(files, "tables/set_changes.jsonl", set_id="0" * 32), "outside it"),
+    "foreign row": (lambda files: edited(files, "tables/changes.jsonl", log_id="0" * 32), "outside it"),
+    "edits": (
+        lambda files: edited(files, "tables/changes.jsonl", edits={"a": 1}),
+        "judgements cannot be read",
+    ),
+    "old row": (lambda files: pack({**files, "tables/set_changes.jsonl": b'{"set_id": "0"}'}), "outside it"),
     "foreign file": (
         lambda files: edited(files, "tables/thesauri.jsonl", artifact_id="0" * 32),
         "outside it",

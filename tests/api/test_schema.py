@@ -78,5 +78,7 @@ def aim(case):
     )
     if isinstance(case.query, dict):
         case.query.pop("wait", None)
+    if case.path.endswith("/rename") and isinstance(case.body, dict):
+        case.body["name"] = NAME  # Later operations need it under that name.
     if case.path == "/v1/corpora/{corpus}" and isinstance(case.body, dict):
         case.body.pop("analyzer", None)

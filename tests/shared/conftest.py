@@ -1,8 +1,13 @@
+import uuid
+
 import pytest
+from sqlalchemy import text
 
 from termloom_shared.backends import Backends
+from termloom_shared.database import Database
 from termloom_shared.migrations import migrate
 from termloom_shared.settings import Settings
+from tests.cluster.loopback import Cluster
 
 
 @pytest.fixture
@@ -17,3 +22,19 @@ def backends(tmp_path):
     opened = Backends(settings)
     migrate(opened.database)
     return opened
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    with Cluster(only=["postgres"]) as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/records.db"
+    server, name = request.getfixturevalue("postgres").database_url, f"test_{uuid.uuid4().hex}"
+    with Database(server).engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+        connection.execute(text(f"CREATE DATABASE {name}"))
+    return f"{server.rpartition('/')[0]}/{name}"

@@ -5,7 +5,6 @@ import random
 import subprocess
 import sys
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -22,23 +21,6 @@ from termloom_shared.records.base import Record
 from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard
 from termloom_shared.revisions import check_revision
 from termloom_shared.schemas.documents import MAX_ID_LENGTH
-from tests.cluster.loopback import Cluster
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Cluster(only=["postgres"]) as cluster:
-        yield cluster
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def url(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/records.db"
-    server, name = request.getfixturevalue("postgres").database_url, f"test_{uuid.uuid4().hex}"
-    with Database(server).engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
-        connection.execute(text(f"CREATE DATABASE {name}"))
-    return f"{server.rpartition('/')[0]}/{name}"
 
 
 @pytest.fixture

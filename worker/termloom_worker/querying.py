@@ -11,10 +11,13 @@ from termloom_services.sets.ice.spaces import SPACES
 from termloom_services.sets.methods import CUT_OFF, DEFAULT, method_named, thesis_choice
 from termloom_services.sets.query import Query
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
+from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
+from termloom_shared.judgements.sets import judged_terms
+from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.ledger.params import QueryParams
-from termloom_shared.records.sets import ChangeKind, EntitySet
-from termloom_shared.sets.judgements import ACCEPT, REJECT, UNDECIDED, Judgements, term_key
-from termloom_shared.sets.ledger import find_set, judged_terms
+from termloom_shared.records.judgements import ChangeKind
+from termloom_shared.records.sets import EntitySet, find_set
+from termloom_shared.spelling import fold, term_key
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import uploaded_vectors
 
@@ -69,17 +72,18 @@ def _stored_terms(job: RunningJob, name: str, rival_sets: list[str] | None) -> Q
 
 
 def _given_weights(params: QueryParams) -> dict[str, float]:
-    """By the spelling in which each term was given."""
-    weights = {term_key(term): weight for term, weight in (params.weights or {}).items()}
-    judged = {term: term_key(term) for term in (*params.seeds, *params.rejected)} if weights else {}
-    if strays := weights.keys() - judged.values():
-        raise InvalidInput(
-            "unknown_member", f"{min(strays)!r} has a weight, but is no seed or rejected term."
-        )
+    """By the spelling in which each term was given. A weight may name its term in another casing."""
+    judged = {term: term_key(term) for term in (*params.seeds, *params.rejected)} if params.weights else {}
+    keys = {fold(key): key for key in judged.values()} | {key: key for key in judged.values()}
+    weights = {}
+    for term, weight in (params.weights or {}).items():
+        if (key := keys.get(term_key(term), keys.get(fold(term)))) is None:
+            raise InvalidInput("unknown_member", f"{term!r} has a weight, but is no seed or rejected term.")
+        weights[key] = weight
     return {term: weights[key] for term, key in judged.items() if key in weights}
 
 
-def _rivals(session: Session, record: EntitySet, judged: Judgements, names: list[str] | None) -> list[str]:
+def _rivals(session: Session, record: EntitySet, judged: JudgedTerms, names: list[str] | None) -> list[str]:
     if names is None:
         others = select(EntitySet).where(EntitySet.corpus_id == record.corpus_id, EntitySet.id != record.id)
         records = session.scalars(

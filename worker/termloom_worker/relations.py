@@ -1,7 +1,6 @@
 """What the jobs on relations share: reading a stored relation, and publishing what was learned."""
 
 import numpy as np
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_services.relations.candidates.arguments import Argument
@@ -9,16 +8,19 @@ from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.pipeline import Outcome
 from termloom_services.results.relations import Selection, selected_rows
+from termloom_shared.judgements.log import ACCEPT
+from termloom_shared.judgements.relations import RelationLog
+from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import (
     Relation,
-    RelationJudgement,
     describe_relation,
     find_relation,
     learned_artifacts,
+    relation_named,
 )
+from termloom_shared.records.sets import find_set, set_named
 from termloom_shared.schemas.relations import RelationSchema
-from termloom_shared.sets.ledger import find_set, judged_terms, set_named
 from termloom_worker.running import RunningJob
 from termloom_worker.upgrades import await_upgrade
 
@@ -56,10 +58,10 @@ def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None 
 
 def stored_judgements(job: RunningJob, name: str) -> list[Json]:
     """Each with its id, whether it was accepted, and what is known of its subject."""
-    of_relation = (Relation.corpus_id == job.corpus_id, Relation.name == name)
     with job.read() as session:
-        found = session.scalars(select(RelationJudgement).join(Relation).where(*of_relation))
-        return [{**one.shown, "id": one.id, "accepted": one.accepted} for one in found]
+        relation = relation_named(session, job.corpus_id, name)
+        states = RelationLog(session, relation).states() if relation else {}
+    return [{**state, "id": one, "accepted": state["verdict"] == ACCEPT} for one, state in states.items()]
 
 
 def verdicts_of(judgements: list[Json]) -> dict[str, bool]:

@@ -13,6 +13,7 @@ from termloom_shared.ledger.params import (
 )
 from termloom_shared.plain import Json
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
+from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.expansions import (
     ExpansionRequest,
     GrowthRequest,
@@ -21,7 +22,6 @@ from termloom_shared.schemas.expansions import (
     SetExpansionRequest,
     SetGrowthRequest,
 )
-from termloom_shared.sets.ledger import find_set
 
 blueprint = Blueprint("expansions", __name__)
 

@@ -1,27 +1,34 @@
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from collections.abc import Callable
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import reading, writing
 from termloom_api.finding import find_corpus
 from termloom_api.idempotency import once
 from termloom_api.jobs import submit
-from termloom_api.paging import page
-from termloom_api.relations import judged_ids, open_relation
+from termloom_api.judging import add_log_routes, find_log
+from termloom_api.paging import page_by_key
+from termloom_api.relations import judgements_by_id, open_relation
 from termloom_services.results.mentions import describe_mentions, is_pattern_id
 from termloom_services.results.relations import judged_subjects, open_questions
-from termloom_shared.errors import InvalidInput
+from termloom_shared.judgements.log import ACCEPT
+from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import RelearningParams
 from termloom_shared.plain import Json
 from termloom_shared.records.jobs import INTERACTIVE
-from termloom_shared.records.relations import Relation, RelationJudgement, find_relation, relation_lane
+from termloom_shared.records.relations import (
+    describe_relation,
+    find_relation,
+    learned_artifacts,
+    relation_lane,
+)
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.relations import (
     QuestionQuery,
     RelationJudgements,
     RelationJudgementSchema,
     RelationQuestions,
+    RelationSchema,
 )
 
 blueprint = Blueprint("relation judgements", __name__)
@@ -33,7 +40,7 @@ blueprint = Blueprint("relation judgements", __name__)
 def list_questions(query: Json, corpus: str, name: str) -> Json:
     """List the mentions most worth judging"""
     mentions, scores = open_relation(corpus, name)
-    rows = open_questions(mentions, scores, judged_ids(corpus, name))
+    rows = open_questions(mentions, scores, list(judgements_by_id(corpus, name)))
     return {"items": list(describe_mentions(mentions, scores, rows[: query["limit"]]))}
 
 
@@ -42,28 +49,8 @@ def list_questions(query: Json, corpus: str, name: str) -> Json:
 @blueprint.job
 def judge_relation(body: Json, corpus: str, name: str) -> str:
     """Store judgements on mentions and patterns, and learn from them"""
-    verdicts = dict.fromkeys(body["accept"], True) | dict.fromkeys(body["reject"], False)
-    shown = judged_subjects(*open_relation(corpus, name), list(verdicts))
-    with writing() as session:
-        relation = _relation(session, corpus, name)
-
-        def store() -> str:
-            stored = _judgements(session, relation)
-            if unknown := sorted(verdicts.keys() - shown.keys() - stored.keys()):
-                detail = f"The relation has no mention or pattern {unknown[0]}, so nothing was stored."
-                raise InvalidInput("unknown_mention", f"{detail} Ask for new questions.", ids=unknown[:100])
-            for one, accepted in verdicts.items():
-                judgement = stored.get(one) or RelationJudgement(
-                    relation_id=relation.id, id=one, shown=shown[one]
-                )
-                judgement.accepted = accepted
-                session.add(judgement)
-            for one in stored.keys() & body["undecided"]:
-                session.delete(stored[one])
-            order = Order(RelearningParams(name=name), INTERACTIVE, relation_lane(name))
-            return submit(session, find_corpus(session, corpus), order)
-
-        return once(session, store)
+    described = judged_subjects(*open_relation(corpus, name), [*body["accept"], *body["reject"]])
+    return _change(lambda log: log.judge(body, described), corpus, name)
 
 
 @blueprint.get("/corpora/<corpus>/relations/<name>/judgements")
@@ -72,32 +59,47 @@ def judge_relation(body: Json, corpus: str, name: str) -> str:
 def list_relation_judgements(query: Json, corpus: str, name: str) -> Json:
     """List a relation's judgements, with those that no longer match"""
     with reading() as session:
-        relation = _relation(session, corpus, name)
-        judgements = select(RelationJudgement).where(RelationJudgement.relation_id == relation.id)
-        found = page(session, judgements, RelationJudgement.id, query)
-    ids = [one.id for one in found["items"]]
-    matched = judged_subjects(*open_relation(corpus, name), ids) if relation.outcome_id else {}
+        log = find_log(session, RelationLog, corpus, name)
+        states = log.states()
+    found = page_by_key(states, query)
+    matched = judged_subjects(*open_relation(corpus, name), found["items"]) if log.owner.outcome_id else {}
     found["items"] = [
         {
-            **matched.get(one.id, one.shown),
-            "id": one.id,
-            "kind": "pattern" if is_pattern_id(one.id) else "mention",
-            "judgement": "accepted" if one.accepted else "rejected",
-            "matched": one.id in matched,
+            **matched.get(one, states[one]),
+            "id": one,
+            "kind": "pattern" if is_pattern_id(one) else "mention",
+            "judgement": "accepted" if states[one]["verdict"] == ACCEPT else "rejected",
+            "matched": one in matched,
         }
         for one in found["items"]
     ]
     return found
 
 
-def _relation(session: Session, corpus: str, name: str) -> Relation:
-    return find_relation(session, find_corpus(session, corpus).id, name)
+def _change(change: Callable[[RelationLog], int | None], corpus: str, name: str) -> str:
+    """Gives the job that learns from it."""
+    with writing() as session:
+
+        def store() -> str:
+            log = find_log(session, RelationLog, corpus, name)
+            learned_artifacts(log.owner)
+            order = Order(RelearningParams(name=name, change=change(log)), INTERACTIVE, relation_lane(name))
+            return submit(session, find_corpus(session, corpus), order)
+
+        return once(session, store)
 
 
-def _judgements(session: Session, relation: Relation) -> dict[str, RelationJudgement]:
-    return {
-        one.id: one
-        for one in session.scalars(
-            select(RelationJudgement).where(RelationJudgement.relation_id == relation.id)
-        )
-    }
+def _describe(corpus: str, name: str) -> Json:
+    with reading() as session:
+        return describe_relation(session, find_relation(session, find_corpus(session, corpus).id, name))
+
+
+add_log_routes(
+    blueprint,
+    "/corpora/<corpus>/relations/<name>",
+    RelationLog,
+    make_change=_change,
+    answering=blueprint.job,
+    describe=_describe,
+    schema=RelationSchema,
+)

@@ -5,7 +5,7 @@ from flask import Response
 from termloom_api.blueprint import Blueprint
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.paging import page_by_offset
-from termloom_api.relations import judged_ids, open_relation
+from termloom_api.relations import judgements_by_id, open_relation
 from termloom_services.export.relations import relation_export
 from termloom_services.results.mentions import describe_mentions
 from termloom_services.results.relations import (
@@ -55,7 +55,7 @@ def list_relation_pairs(query: Json, corpus: str, name: str) -> Json:
 def list_relation_patterns(query: Json, corpus: str, name: str) -> Json:
     """List the patterns most worth judging, those behind the result, or those judged"""
     mentions, scores = open_relation(corpus, name)
-    patterns = selected_patterns(mentions, scores, query["status"], judged_ids(corpus, name))
+    patterns = selected_patterns(mentions, scores, query["status"], list(judgements_by_id(corpus, name)))
     return _page(query, len(patterns), lambda part: describe_patterns(mentions, scores, patterns[part]))
 
 

@@ -28,6 +28,7 @@ from termloom_shared.records.relations import (
     refuse_existing_relation,
     relation_lane,
 )
+from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.relations import (
     ExtractionRequest,
@@ -37,7 +38,6 @@ from termloom_shared.schemas.relations import (
     RelationSchema,
     RelationSuggestionRequest,
 )
-from termloom_shared.sets.ledger import find_set
 
 blueprint = Blueprint("relations", __name__)
 

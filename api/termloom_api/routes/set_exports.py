@@ -11,8 +11,10 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.export.sets import export_members, export_mentions
 from termloom_services.parts import TEXT
 from termloom_services.results.members import MemberMentions, describe_mentions, find_members, with_usage
+from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel, current_model
+from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.sets import (
     MemberSchema,
@@ -21,7 +23,6 @@ from termloom_shared.schemas.sets import (
     SetMentionQuery,
     SetMentionSchema,
 )
-from termloom_shared.sets.ledger import find_set, judged_terms
 
 blueprint = Blueprint("set exports", __name__)
 

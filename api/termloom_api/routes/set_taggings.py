@@ -11,8 +11,8 @@ from termloom_shared.ledger.params import SetTaggingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, current_model
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
+from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.sets import FileTaggingQuery, TaggingRequest
-from termloom_shared.sets.ledger import find_set
 
 blueprint = Blueprint("taggings", __name__)
 

@@ -9,8 +9,8 @@ from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.sets import DictionaryTranslationQuery, TranslationRequest
-from termloom_shared.sets.ledger import find_set
 
 blueprint = Blueprint("translations", __name__)
 

@@ -1,14 +1,13 @@
-from collections import Counter
 from collections.abc import Callable
-from itertools import islice
+from typing import Any
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
-from termloom_api.blueprint import Blueprint
-from termloom_api.context import reading, writing
+from termloom_api.blueprint import Blueprint, View
+from termloom_api.context import backends, reading, writing
 from termloom_api.finding import checked_name, find_corpus, load_part
 from termloom_api.idempotency import once
+from termloom_api.judging import add_log_routes, change_once, find_log
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_services.corpus.terms.index import TERMS
@@ -16,38 +15,36 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT
 from termloom_services.results.members import unmatched
 from termloom_shared.errors import Conflict
+from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
+from termloom_shared.judgements.sets import SetLog
+from termloom_shared.judgements.terms import JudgedTerms, named_counts
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model, model_label
-from termloom_shared.records.sets import ChangeKind, EntitySet, SetChange
+from termloom_shared.records.judgements import count_conflicts
+from termloom_shared.records.sets import EntitySet, find_set, set_named
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.sets import (
-    ChangeChoice,
+    MOST_LISTED,
     ChangedSetSchema,
     NewSet,
-    SetChangeSchema,
     SetContent,
     SetImportQuery,
     SetJudgements,
+    SetListsQuery,
     SetSchema,
     SetSummarySchema,
-)
-from termloom_shared.sets import edits
-from termloom_shared.sets.judgements import ACCEPT, REJECT, UNDECIDED
-from termloom_shared.sets.ledger import (
-    ensure_set,
-    find_set,
-    judged_terms,
-    record_change,
-    redo,
-    set_named,
-    undo,
 )
 
 blueprint = Blueprint("sets", __name__)
 
-_SHOWN_TERMS = 20
+_SUMMARY_FIELDS = tuple(SetSummarySchema().fields)
+_asking_for_lists = blueprint.arguments(SetListsQuery, location="query", as_kwargs=True)
+
+
+def _answering_change(view: View) -> View:
+    return _asking_for_lists(blueprint.response(200, ChangedSetSchema)(view))
 
 
 @blueprint.post("/corpora/<corpus>/sets")
@@ -61,10 +58,11 @@ def create_set(body: Json, corpus: str) -> Json:
         def create() -> str:
             if set_named(session, corpus_id, name):
                 raise Conflict("set_exists", f"A set named {name!r} exists. Use PUT, or choose another name.")
-            return _replace_list(session, corpus_id, name, body).id
+            SetLog.ensure(session, corpus_id, name).replace_list(body)
+            return name
 
         once(session, create)
-    return _describe(corpus, name)
+    return _describe(corpus, name, lists=True)
 
 
 @blueprint.put("/corpora/<corpus>/sets/<name>")
@@ -73,8 +71,8 @@ def create_set(body: Json, corpus: str) -> Json:
 def put_set(body: Json, corpus: str, name: str) -> Json:
     """Create a set, or replace the list that it was given; its judgements stay"""
     with writing() as session:
-        _replace_list(session, find_corpus(session, corpus).id, checked_name(name), body)
-    return _describe(corpus, name)
+        SetLog.ensure(session, find_corpus(session, corpus).id, checked_name(name)).replace_list(body)
+    return _describe(corpus, name, lists=True)
 
 
 @blueprint.get("/corpora/<corpus>/sets")
@@ -88,10 +86,11 @@ def list_sets(query: Json, corpus: str) -> Json:
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>")
+@_asking_for_lists
 @blueprint.response(200, SetSchema)
-def read_set(corpus: str, name: str) -> Json:
+def read_set(corpus: str, name: str, lists: bool | None) -> Json:
     """Read a set"""
-    return _describe(corpus, name)
+    return _describe(corpus, name, lists is not False)
 
 
 @blueprint.delete("/corpora/<corpus>/sets/<name>")
@@ -99,52 +98,15 @@ def read_set(corpus: str, name: str) -> Json:
 def delete_set(corpus: str, name: str) -> None:
     """Delete a set with its judgements and history"""
     with writing() as session:
-        session.delete(_find(session, corpus, name))
+        session.delete(find_set(session, find_corpus(session, corpus).id, name))
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/judgements")
 @blueprint.arguments(SetJudgements)
-@blueprint.response(200, ChangedSetSchema)
-def judge_terms(body: Json, corpus: str, name: str) -> Json:
+@_answering_change
+def judge_terms(body: Json, **request: Any) -> Json:
     """Accept, reject, weight or merge terms"""
-
-    def judge(session: Session, record: EntitySet) -> int | None:
-        changed = edits.judging(judged_terms(session, record), body)
-        return record_change(
-            session, record, ChangeKind.JUDGEMENT, changed, body.get("by"), body.get("round")
-        )
-
-    return _change(corpus, name, judge)
-
-
-@blueprint.post("/corpora/<corpus>/sets/<name>/undo")
-@blueprint.arguments(ChangeChoice)
-@blueprint.response(200, ChangedSetSchema)
-def undo_change(body: Json, corpus: str, name: str) -> Json:
-    """Take back one change; later ones stay"""
-    return _change(
-        corpus, name, lambda session, record: undo(session, record, body.get("change"), body.get("by"))
-    )
-
-
-@blueprint.post("/corpora/<corpus>/sets/<name>/redo")
-@blueprint.arguments(ChangeChoice)
-@blueprint.response(200, ChangedSetSchema)
-def redo_change(body: Json, corpus: str, name: str) -> Json:
-    """Restore a change that was undone"""
-    return _change(
-        corpus, name, lambda session, record: redo(session, record, body.get("change"), body.get("by"))
-    )
-
-
-@blueprint.get("/corpora/<corpus>/sets/<name>/history")
-@blueprint.arguments(PageQuery, location="query")
-@blueprint.response(200, page_of(SetChangeSchema))
-def list_changes(query: Json, corpus: str, name: str) -> Json:
-    """List a set's changes, newest first"""
-    with reading() as session:
-        changes = select(SetChange).where(SetChange.set_id == _find(session, corpus, name).id)
-        return page(session, changes, SetChange.number, query, _describe_change, descending=True)
+    return _change(lambda log: log.judge(body), **request)
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/imports")
@@ -161,36 +123,29 @@ def import_members(query: Json, corpus: str, name: str) -> str:
     )
 
 
-def _find(session: Session, corpus: str, name: str) -> EntitySet:
-    return find_set(session, find_corpus(session, corpus).id, name)
+def _change(change: Callable[[SetLog], int | None], corpus: str, name: str, lists: bool | None) -> Json:
+    return change_once(SetLog, corpus, name, change) | _describe(corpus, name, lists)
 
 
-def _replace_list(session: Session, corpus_id: str, name: str, body: Json) -> EntitySet:
-    record = ensure_set(session, corpus_id, name)
-    record.description = body.get("description", record.description)
-    record_change(session, record, ChangeKind.LIST, edits.listing(judged_terms(session, record), body))
-    return record
-
-
-def _change(corpus: str, name: str, change: Callable[[Session, EntitySet], int | None]) -> Json:
-    with writing() as session:
-        record = _find(session, corpus, name)
-        number = once(session, lambda: str(change(session, record) or ""))
-    return _describe(corpus, name) | {"change": int(number) if number else None}
-
-
-def _describe(corpus: str, name: str) -> Json:
-    with reading() as session:
-        record = _find(session, corpus, name)
-        judged = judged_terms(session, record)
-        model = current_model(session, record.corpus_id, allow_preliminary=True)
-        label = model and model_label(session, model)
+def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
+    """The lists take time in proportion to the set, so a large one has them only on request."""
+    with backends().database.snapshot() as session:
+        log = find_log(session, SetLog, corpus, name)
+        model = current_model(session, log.owner.corpus_id, allow_preliminary=True)
+        summary = {
+            **{field: getattr(log.owner, field) for field in _SUMMARY_FIELDS},
+            "counts": named_counts(log.counts),
+            "conflicts": count_conflicts(session, log.owner),
+            "model": model and model_label(session, model),
+        }
+        if not (log.term_count <= MOST_LISTED if lists is None else lists):
+            return summary
+        judged = JudgedTerms(log.states())
     missing = []
     if model:
         phrases = [entry["term"] for entry in judged.entries.values()]
         missing = unmatched(load_part(model, TEXT), load_part(model, WORDS), load_part(model, TERMS), phrases)
-    return {
-        **{field: getattr(record, field) for field in SetSummarySchema().fields},
+    return summary | {
         "members": judged.terms(ACCEPT),
         "rejected": judged.terms(REJECT),
         "undecided": judged.terms(UNDECIDED),
@@ -202,22 +157,15 @@ def _describe(corpus: str, name: str) -> Json:
         ],
         "rounds": judged.rounds(),
         "unmatched": missing,
-        "model": label,
     }
 
 
-def _describe_change(change: SetChange) -> Json:
-    verdicts = Counter((edit or {}).get("verdict") for edit in change.edits.values())
-    return {
-        "number": change.number,
-        "kind": change.kind,
-        "by": change.author,
-        "round": change.round,
-        "undone": change.undone_in is not None,
-        "accepted": verdicts[ACCEPT],
-        "rejected": verdicts[REJECT],
-        "undecided": verdicts[UNDECIDED],
-        "other": verdicts[None],
-        "terms": [(edit or {}).get("term", key) for key, edit in islice(change.edits.items(), _SHOWN_TERMS)],
-        "created_at": change.created_at,
-    }
+add_log_routes(
+    blueprint,
+    "/corpora/<corpus>/sets/<name>",
+    SetLog,
+    make_change=_change,
+    answering=_answering_change,
+    describe=_describe,
+    schema=SetSchema,
+)

@@ -1,34 +1,36 @@
 """Looking words up in a thesaurus, judging its pairs and exporting it."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import quote
 
 import numpy as np
 from flask import Response
-from sqlalchemy import delete, select
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import reading, writing
+from termloom_api.context import reading
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import find_corpus, load_artifact
+from termloom_api.judging import add_log_routes, change_once
 from termloom_api.paging import page_by_offset
 from termloom_api.upgrades import upgraded
 from termloom_services.export.thesaurus import Imprint, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
 from termloom_services.results.thesaurus import Thesaurus, word_key
 from termloom_services.results.word_list import WordList
-from termloom_shared.database import now
-from termloom_shared.errors import Conflict, InvalidInput
-from termloom_shared.plain import Json, digest
+from termloom_shared.errors import Conflict
+from termloom_shared.judgements.log import REJECT
+from termloom_shared.judgements.thesauri import ADD, ThesaurusLog, named_pairs
+from termloom_shared.plain import Json
 from termloom_shared.records.resources import WORD_LIST, find_resource
 from termloom_shared.records.thesauri import (
-    PairJudgement,
     StoredThesaurus,
     describe_thesaurus,
     find_thesaurus,
 )
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.thesauri import (
+    ChangedThesaurusSchema,
     EntryQuery,
     LookupQuery,
     LookupSchema,
@@ -41,8 +43,6 @@ from termloom_shared.schemas.thesauri import (
 )
 
 blueprint = Blueprint("thesaurus entries", __name__)
-
-_BATCH = 1000
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>/lookup")
@@ -73,37 +73,12 @@ def list_entries(query: Json, corpus: str, name: str) -> Json:
 
 @blueprint.post("/corpora/<corpus>/thesauri/<name>/judgements")
 @blueprint.arguments(PairJudgements)
-@blueprint.response(200, ThesaurusSchema)
+@blueprint.response(200, ChangedThesaurusSchema)
 def judge_pairs(body: Json, corpus: str, name: str) -> Json:
     """Accept, reject or add pairs, or forget what was said of them"""
-    thesaurus = _open(_find(corpus, name)).thesaurus
-    judged: dict[str, Json] = {}
-    overruled: set[str] = set()  # An added pair is stored as typed, and any other in its base forms.
-    for verdict, pairs in body.items():
-        bases = thesaurus.words.base_pairs([(pair["headword"], pair["term"]) for pair in pairs])
-        for pair, base in zip(pairs, bases, strict=True):
-            typed = pair["headword"], pair["term"]
-            words = typed if verdict == "add" else base
-            key, named = _pair_key(words), "{!r} and {!r}".format(*typed)
-            overruled.add(_pair_key(typed))
-            if word_key(words[0]) == word_key(words[1]):
-                raise InvalidInput("invalid_request", f"{named} are the same word. A pair needs two.")
-            if key in judged and judged[key]["verdict"] != verdict:
-                raise InvalidInput("invalid_request", f"{named} have two verdicts. Give one.")
-            judged[key] = {**pair, "headword": words[0], "term": words[1], "verdict": verdict}
-    keys = list({*judged, *overruled})
-    with writing() as session:
-        record = find_thesaurus(session, find_corpus(session, corpus).id, name)
-        record.version, record.updated_at = record.version + 1, now(session)
-        own = delete(PairJudgement).filter_by(thesaurus_id=record.id)
-        for first in range(0, len(keys), _BATCH):
-            session.execute(own.where(PairJudgement.pair.in_(keys[first : first + _BATCH])))
-        session.add_all(
-            PairJudgement(thesaurus_id=record.id, pair=key, version=record.version, **fields)
-            for key, fields in judged.items()
-            if fields["verdict"] != "forget"
-        )
-        return describe_thesaurus(session, record)
+    pairs = named_pairs(body)
+    bases = dict(zip(pairs, _open(_find(corpus, name)).thesaurus.words.base_pairs(pairs), strict=True))
+    return _change(lambda log: log.judge(body, bases), corpus, name)
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>/judgements")
@@ -115,10 +90,10 @@ def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
     words, judged = _open(record).thesaurus.words, _judgements(record.id)
     if "headword" in query:
         wanted = set(map(word_key, [query["headword"], *words.base_forms([query["headword"]])]))
-        judged = [one for one in judged if wanted & {word_key(one.headword), word_key(one.term)}]
+        judged = [one for one in judged if wanted & {word_key(one["headword"]), word_key(one["term"])}]
 
-    def describe(one: PairJudgement) -> Json:
-        return {**vars(one), "in_corpus": len(set(words.find([one.headword, one.term])[0])) == 2}
+    def describe(one: Json) -> Json:
+        return one | {"in_corpus": len(set(words.find([one["headword"], one["term"]])[0])) == 2}
 
     return page_by_offset(len(judged), query, lambda some: map(describe, judged[some]))
 
@@ -160,7 +135,7 @@ def _open(record: StoredThesaurus) -> EditedThesaurus:
 def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaurus:
     judged = _judgements(thesaurus_id)
     edits = [
-        Edit(one.headword, one.term, one.verdict != "reject", one.type, one.verdict == "add")
+        Edit(one["headword"], one["term"], one["verdict"] != REJECT, one["type"], one["verdict"] == ADD)
         for one in judged
     ]
     return EditedThesaurus(load_artifact(Thesaurus, artifact_id), edits)
@@ -172,11 +147,27 @@ def _listed_rows(thesaurus_artifact: str, list_artifact: str) -> np.ndarray:
     return load_artifact(Thesaurus, thesaurus_artifact).words.holds(words)
 
 
-def _pair_key(words: tuple[str, str]) -> str:
-    return digest(sorted(map(word_key, words)))
-
-
-def _judgements(thesaurus_id: str) -> list[PairJudgement]:
+def _judgements(thesaurus_id: str) -> list[Json]:
     with reading() as session:
-        own = select(PairJudgement).filter_by(thesaurus_id=thesaurus_id)
-        return list(session.scalars(own.order_by(PairJudgement.version, PairJudgement.pair)))
+        record = session.get(StoredThesaurus, thesaurus_id)
+        return list(ThesaurusLog(session, record).states().values()) if record else []
+
+
+def _change(change: Callable[[ThesaurusLog], int | None], corpus: str, name: str) -> Json:
+    return change_once(ThesaurusLog, corpus, name, change) | _describe(corpus, name)
+
+
+def _describe(corpus: str, name: str) -> Json:
+    with reading() as session:
+        return describe_thesaurus(session, find_thesaurus(session, find_corpus(session, corpus).id, name))
+
+
+add_log_routes(
+    blueprint,
+    "/corpora/<corpus>/thesauri/<name>",
+    ThesaurusLog,
+    make_change=_change,
+    answering=blueprint.response(200, ChangedThesaurusSchema),
+    describe=_describe,
+    schema=ThesaurusSchema,
+)

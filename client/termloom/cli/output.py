@@ -69,7 +69,8 @@ def print_records(records: Iterable[dict[str, Any]], columns: Sequence[str], as_
     if as_json:
         print_json(list(records))
     else:
-        print_table(columns, ([record[column] for column in columns] for record in records))
+        cells = ([record[column] for column in columns] for record in records)
+        print_table(columns, ([", ".join(c) if isinstance(c, list) else c for c in row] for row in cells))
 
 
 def write_download(chunks: Iterable[bytes], output: Path | None) -> None:

@@ -10,6 +10,7 @@ import orjson
 from termloom_services.reading.wordlists import read_word_list
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
+from termloom_shared.spelling import term_key
 
 _UNNAMED = "(no header)"
 _COLUMNS = {
@@ -71,7 +72,7 @@ class MemberList:
         if weight:
             self.weights[term] = self._weight(term, weight)
         if verdict == "accept" and (label or code or len(phrases) > 1):
-            merge = self.merges.setdefault((label or term).casefold(), {"label": label or term, "terms": []})
+            merge = self.merges.setdefault(term_key(label or term), {"label": label or term, "terms": []})
             merge["terms"] += phrases
             if code and merge.setdefault("code", code) != code:
                 self.notes.append(f"{merge['label']} keeps its first code, {merge['code']}, and not {code}.")

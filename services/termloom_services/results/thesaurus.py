@@ -15,6 +15,7 @@ from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.splitting import fold
 from termloom_services.corpus.terms.typos import nearest_spellings
 from termloom_shared.plain import Json, digest
+from termloom_shared.spelling import term_key
 
 
 class Link(IntEnum):
@@ -99,13 +100,19 @@ class Vocabulary:
         return held
 
     def base_forms(self, words: Sequence[str]) -> list[str]:
-        """The headword of each word, or else the word itself. "LED" is no form of "lead"."""
-        position, rows = self.find(words)
-        known = dict(zip(position[::-1].tolist(), self.term.take(rows[::-1]).to_pylist(), strict=True))
-        bases = (known.get(number, word) for number, word in enumerate(words))
+        """The headword of each word, or else the word itself.
+
+        An acronym is no form of an ordinary word, and "aids" is one of AIDS only if it is of no other.
+        """
+        position, rows = self.find(words, all_forms=True)
+        headwords: list[list[str]] = [[] for _ in words]
+        for number, term in zip(position.tolist(), self.term.take(rows).to_pylist(), strict=True):
+            headwords[number].append(term)
         return [
-            word if word.isupper() and base.islower() and word_key(word) != word_key(base) else base
-            for word, base in zip(words, bases, strict=True)
+            next((term for term in terms if _has_acronym(term)), word)
+            if _has_acronym(word)
+            else min(terms, key=_has_acronym, default=word)
+            for word, terms in zip(words, headwords, strict=True)
         ]
 
     def base_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -230,6 +237,10 @@ def suggestion(term: str, score: float, link: int, sense: int = 0, sure: bool = 
         "sure": sure,
         "accepted": False,
     }
+
+
+def _has_acronym(term: str) -> bool:
+    return (key := term_key(term)) != key.casefold()
 
 
 def _hashes(words: Sequence[str]) -> np.ndarray:

@@ -12,7 +12,8 @@ CORPORA, ARTIFACTS, MODELS, SHARDS, DOCUMENTS = (
     TABLES[name] for name in ("corpora", "artifacts", "models", "shards", "documents")
 )
 # Jobs and holds describe one server's work. Artifacts go along as far as the rest needs them.
-CONTENTS = [table for table in OWNERS if table.name not in ("jobs", "holds", "artifacts")]
+# An import works the judged subjects out from the changes.
+CONTENTS = [table for table in OWNERS if table.name not in ("jobs", "holds", "artifacts", "subject_buckets")]
 
 
 def rows_file(table: Table) -> str:

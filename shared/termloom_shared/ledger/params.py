@@ -253,6 +253,7 @@ class RelationParams(JobParams):
 class RelearningParams(JobParams):
     kind = "relearning"
     name: str
+    change: int | None = None  # The one that it follows, for the result.
 
 
 class RelationSuggestionParams(JobParams):

@@ -7,6 +7,7 @@ from alembic.config import Config
 from sqlalchemy import Connection, text
 
 from termloom_shared.database import Database
+from termloom_shared.judgements.rebuilding import rebuild_logs
 from termloom_shared.revisions import stored_revision
 
 
@@ -22,3 +23,4 @@ def migrate(database: Database) -> None:
         if not database.is_sqlite:  # A migration may have to wait for readers.
             session.execute(text("SET LOCAL lock_timeout = 0"))
         command.upgrade(alembic_config(session.connection()), "head")
+        rebuild_logs(session)

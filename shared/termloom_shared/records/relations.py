@@ -1,20 +1,20 @@
-from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy import UniqueConstraint, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.errors import Conflict, NotFound
 from termloom_shared.plain import Json
-from termloom_shared.records.base import Derived, Identified, Record, reference
+from termloom_shared.records.base import Derived, Record, reference
 from termloom_shared.records.corpora import CorpusModel, model_label
+from termloom_shared.records.judgements import LogOwner, count_conflicts
 
 
-class Relation(Identified, Derived, Record):
+class Relation(LogOwner, Derived, Record):
     """Its definition and judgements are the truth. Every build works out the rest again."""
 
     __tablename__ = "relations"
     __table_args__ = (UniqueConstraint("corpus_id", "name"),)
+    noun = "relation"
 
-    corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
-    name: Mapped[str]
     definition: Mapped[Json]
     model_id: Mapped[str | None] = reference("models.id")
     candidates_id: Mapped[str | None] = reference("artifacts.id")
@@ -25,15 +25,6 @@ class Relation(Identified, Derived, Record):
     @property
     def is_outdated(self) -> bool:
         return self.outcome_id is not None and super().is_outdated
-
-
-class RelationJudgement(Record):
-    __tablename__ = "relation_judgements"
-
-    relation_id: Mapped[str] = mapped_column(ForeignKey("relations.id", ondelete="CASCADE"), primary_key=True)
-    id: Mapped[str] = mapped_column(primary_key=True)  # The mention's or the pattern's.
-    accepted: Mapped[bool]
-    shown: Mapped[Json]  # What was judged, to report it by once it no longer matches.
 
 
 def relation_lane(name: str) -> str:
@@ -73,6 +64,8 @@ def describe_relation(session: Session, relation: Relation) -> Json:
         **relation.definition,
         **relation.summary,
         "name": relation.name,
+        "version": relation.version,
+        "conflicts": count_conflicts(session, relation),
         "error": relation.error,
         "model": model_label(session, model) if model else None,
         "created_at": relation.created_at,

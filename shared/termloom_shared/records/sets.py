@@ -1,42 +1,30 @@
-from enum import StrEnum
+from sqlalchemy import UniqueConstraint, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
-
-from termloom_shared.plain import Json
-from termloom_shared.records.base import Identified, Record, reference
+from termloom_shared.errors import NotFound
+from termloom_shared.records.base import Record
+from termloom_shared.records.judgements import LogOwner
 
 
-class EntitySet(Identified, Record):
-    """What it holds follows from its changes."""
+class EntitySet(LogOwner, Record):
+    """What it holds is in its judgement log."""
 
     __tablename__ = "entity_sets"
     __table_args__ = (UniqueConstraint("corpus_id", "name"),)
+    noun = "set"
 
-    corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
-    name: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
-    version: Mapped[int] = mapped_column(default=0)  # Rises with every change, undo and redo.
     size: Mapped[int] = mapped_column(default=0)
     updated_at: Mapped[float]
 
 
-class ChangeKind(StrEnum):
-    LIST = "list"  # The members that a POST or PUT gave. The next PUT replaces them.
-    JUDGEMENT = "judgement"
-    IMPORT = "import"
-    GROWTH = "growth"
-    TRANSLATION = "translation"
+def set_named(session: Session, corpus_id: str, name: str) -> EntitySet | None:
+    return session.scalar(select(EntitySet).where(EntitySet.corpus_id == corpus_id, EntitySet.name == name))
 
 
-class SetChange(Record):
-    __tablename__ = "set_changes"
-
-    set_id: Mapped[str] = mapped_column(ForeignKey("entity_sets.id", ondelete="CASCADE"), primary_key=True)
-    number: Mapped[int] = mapped_column(primary_key=True)  # The version that it made.
-    kind: Mapped[str]
-    author: Mapped[str | None]
-    round: Mapped[int | None]
-    edits: Mapped[Json]  # By a term's folded text: the fields to set, or None to drop the term.
-    undone_in: Mapped[int | None]  # The version that took it back.
-    created_at: Mapped[float]
+def find_set(session: Session, corpus_id: str, name: str) -> EntitySet:
+    if record := set_named(session, corpus_id, name):
+        return record
+    raise NotFound(
+        "set_not_found", f"The corpus has no set named {name!r}. Check the name, or create it first."
+    )

@@ -1,20 +1,20 @@
-from sqlalchemy import ForeignKey, UniqueConstraint, select
-from sqlalchemy.orm import Mapped, Session, mapped_column
+from sqlalchemy import UniqueConstraint, select
+from sqlalchemy.orm import Mapped, Session
 
 from termloom_shared.errors import NotFound
 from termloom_shared.plain import Json
-from termloom_shared.records.base import Derived, Identified, Record, reference
+from termloom_shared.records.base import Derived, Record, reference
 from termloom_shared.records.corpora import current_model
+from termloom_shared.records.judgements import LogOwner, count_conflicts
 
 
-class StoredThesaurus(Identified, Derived, Record):
-    """It holds all that it needs, so it keeps no model alive."""
+class StoredThesaurus(LogOwner, Derived, Record):
+    """It holds all that it needs, so it keeps no model alive. Regenerating it raises its version, too."""
 
     __tablename__ = "thesauri"
     __table_args__ = (UniqueConstraint("corpus_id", "name"),)
+    noun = "thesaurus"
 
-    corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
-    name: Mapped[str]
     options: Mapped[Json]
     # None if documents were deleted and it could not be made again; `error` then says why.
     artifact_id: Mapped[str | None] = reference("artifacts.id")
@@ -22,24 +22,11 @@ class StoredThesaurus(Identified, Derived, Record):
     model_number: Mapped[int | None]  # None if it comes from uploaded vectors alone.
     model_revision: Mapped[int | None]
     summary: Mapped[Json]
-    version: Mapped[int] = mapped_column(default=0)  # Rises with every regeneration and judgement.
     updated_at: Mapped[float]
 
     @property
     def is_outdated(self) -> bool:
         return self.artifact_id is not None and super().is_outdated
-
-
-class PairJudgement(Record):
-    __tablename__ = "thesaurus_judgements"
-
-    thesaurus_id: Mapped[str] = mapped_column(ForeignKey("thesauri.id", ondelete="CASCADE"), primary_key=True)
-    pair: Mapped[str] = mapped_column(primary_key=True)  # A hash of the two words, in either order.
-    headword: Mapped[str]
-    term: Mapped[str]
-    verdict: Mapped[str]
-    type: Mapped[str | None]
-    version: Mapped[int]
 
 
 def thesaurus_named(session: Session, corpus_id: str, name: str) -> StoredThesaurus | None:
@@ -60,7 +47,8 @@ def describe_thesaurus(session: Session, record: StoredThesaurus) -> Json:
         newer = newest.number if newest and newest.number != record.model_number else None
         model = {"number": record.model_number, "preliminary": False, "newer": newer}
     shown = ("name", "options", "summary", "version", "error", "created_at", "updated_at")
-    return {"model": model, **{name: getattr(record, name) for name in shown}}
+    fields = {name: getattr(record, name) for name in shown}
+    return fields | {"model": model, "conflicts": count_conflicts(session, record)}
 
 
 def thesaurus_lane(name: str) -> str:

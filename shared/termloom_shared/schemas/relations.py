@@ -14,6 +14,7 @@ from termloom_shared.schemas.common import (
     page_of,
     term_field,
 )
+from termloom_shared.schemas.judgements import Judging, LogOwnerSchema
 from termloom_shared.schemas.meta import MetaFilterText
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
 
@@ -82,7 +83,7 @@ class RelationJudgementCounts(Schema):
     unmatched = fields.Integer(metadata={"description": "Those whose mention or pattern is no longer found."})
 
 
-class RelationSchema(NewRelation):
+class RelationSchema(NewRelation, LogOwnerSchema):
     candidates = fields.Integer()
     mentions = fields.Integer()
     pairs = fields.Integer()
@@ -101,7 +102,7 @@ class RelationSchema(NewRelation):
     created_at = Moment()
 
 
-class RelationJudgements(Schema):
+class RelationJudgements(Judging):
     """Ids of mentions and of patterns."""
 
     accept = _judged_ids()

@@ -12,10 +12,12 @@ from termloom_shared.schemas.common import (
     term_field,
     terms_field,
 )
+from termloom_shared.schemas.judgements import Judging, LogOwnerSchema, VerdictCounts, change_field
 from termloom_shared.schemas.meta import MetaFilterText
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH, FileOptions
 
 MAX_WEIGHT = 1000
+MOST_LISTED = 10_000
 TABLE_FORMATS = ("jsonl", "csv", "parquet")
 
 
@@ -35,10 +37,6 @@ def format_field(*formats: str) -> fields.String:
 def _strings(**options: Any) -> fields.Raw:
     """For long lists in answers, which need no pass over their items."""
     return fields.Raw(metadata={"type": "array", "items": {"type": "string"}, **options})
-
-
-def _judge_field() -> fields.String:
-    return fields.String(validate=validate.Length(1, 100), metadata={"description": "The judge's name."})
 
 
 class Merge(Schema):
@@ -69,7 +67,7 @@ class NewSet(SetContent):
     name = name_field(required=True)
 
 
-class SetJudgements(Schema):
+class SetJudgements(Judging):
     accept = terms_field()
     reject = terms_field()
     undecided = terms_field()
@@ -78,12 +76,16 @@ class SetJudgements(Schema):
     merge = _merges_field()
     split = terms_field(metadata={"description": "Aliases that become members of their own."})
     round = count_field(1, 10**6, metadata={"description": "By default each call is a new round."})
-    by = _judge_field()
 
 
-class ChangeChoice(Schema):
-    change = count_field(1, 2**31 - 1, metadata={"description": "Its number; by default the latest."})
-    by = _judge_field()
+class SetListsQuery(Schema):
+    lists = fields.Boolean(
+        load_default=None,
+        metadata={
+            "description": "Whether the answer lists the set's terms and rounds. By default it does, except "
+            f"after a change to a set of over {MOST_LISTED:,} judged terms."
+        },
+    )
 
 
 class SetSummarySchema(Schema):
@@ -95,11 +97,8 @@ class SetSummarySchema(Schema):
     updated_at = Moment()
 
 
-class RoundSchema(Schema):
+class RoundSchema(VerdictCounts):
     round = fields.Integer()
-    accepted = fields.Integer()
-    rejected = fields.Integer()
-    undecided = fields.Integer()
     acceptance = fields.Float(allow_none=True)
 
 
@@ -109,7 +108,8 @@ class MergedSchema(Schema):
     code = fields.String(allow_none=True)
 
 
-class SetSchema(SetSummarySchema):
+class SetSchema(SetSummarySchema, LogOwnerSchema):
+    counts = fields.Nested(VerdictCounts, metadata={"description": "Of terms, aliases included."})
     members = _strings(description="Every accepted term, aliases included.")
     rejected = _strings()
     undecided = _strings()
@@ -121,23 +121,7 @@ class SetSchema(SetSummarySchema):
 
 
 class ChangedSetSchema(SetSchema):
-    change = fields.Integer(
-        allow_none=True, metadata={"description": "The change that was made, undone or redone."}
-    )
-
-
-class SetChangeSchema(Schema):
-    number = fields.Integer()
-    kind = fields.String()
-    by = fields.String(allow_none=True)
-    round = fields.Integer(allow_none=True)
-    undone = fields.Boolean()
-    accepted = fields.Integer()
-    rejected = fields.Integer()
-    undecided = fields.Integer()
-    other = fields.Integer(metadata={"description": "Terms that it dropped, weighted or split off."})
-    terms = _strings(description="The first few terms that it changed.")
-    created_at = Moment()
+    change = change_field()
 
 
 class MemberSchema(Schema):

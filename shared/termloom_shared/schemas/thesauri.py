@@ -14,6 +14,7 @@ from termloom_shared.schemas.common import (
     term_field,
     terms_field,
 )
+from termloom_shared.schemas.judgements import Judging, LogOwnerSchema, change_field
 from termloom_shared.schemas.resources import FileQuery
 
 FORMATS = ("jsonl", "csv", "parquet", "solr", "elasticsearch", "mythes", "tei", "skos")
@@ -96,15 +97,18 @@ class NewThesaurus(ThesaurusOptions):
     name = name_field(required=True)
 
 
-class ThesaurusSchema(Schema):
+class ThesaurusSchema(LogOwnerSchema):
     name = fields.String(required=True)
     options = fields.Dict(required=True)
     model = fields.Nested(ModelLabel, allow_none=True)
     summary = fields.Dict(required=True)
-    version = fields.Integer(required=True)
     error = fields.Dict(allow_none=True)
     created_at = Moment()
     updated_at = Moment()
+
+
+class ChangedThesaurusSchema(ThesaurusSchema):
+    change = change_field()
 
 
 class Suggestion(Schema):
@@ -151,7 +155,7 @@ class WordPair(Schema):
     type = _choice(TYPES, allow_none=True, metadata={"description": "What the term is to the headword."})
 
 
-class PairJudgements(Schema):
+class PairJudgements(Judging):
     accept = fields.List(fields.Nested(WordPair), load_default=list)
     reject = fields.List(fields.Nested(WordPair), load_default=list)
     add = fields.List(fields.Nested(WordPair), load_default=list)

@@ -114,6 +114,15 @@ def test_added_words_stay_as_they_were_typed(thesaurus):
     assert related(thesaurus, "fleet", [Edit("fleet", "CARS", True)]).keys() == {"CARS"}
 
 
+def test_an_acronym_s_edits_are_not_those_of_the_ordinary_word(thesaurus):
+    edits = [Edit("CAR", "chimeric antigen receptor", True), Edit("CAR", "automobile", False)]
+    assert related(thesaurus, "car", edits).keys() == related(thesaurus, "car").keys() >= {"automobile"}
+    assert related(thesaurus, "chimeric antigen receptor", edits).keys() == {"CAR"}
+    edits = [Edit("mri", "scan", True, as_typed=True), Edit("HIV", "virus", True), Edit("HIV", "flu", False)]
+    assert "scan" in related(thesaurus, "MRI", edits) and "virus" in related(thesaurus, "hiv", edits)
+    assert EditedThesaurus(thesaurus, edits).rejected("hiv") == ["flu"]
+
+
 @pytest.mark.parametrize(
     ("other", "sure"),
     [

@@ -1,17 +1,16 @@
 """Indexes a relation's candidates on a model and learns it: when it is defined, and after each build."""
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_services.arrays import tables
 from termloom_services.relations.pipeline import judgements_of, learn, prepare
 from termloom_shared.errors import InvalidInput, LimitExceeded, NotFound
+from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.ledger.params import RelationParams
 from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
 from termloom_shared.records.relations import (
     Relation,
-    RelationJudgement,
     refuse_existing_relation,
     relation_named,
 )
@@ -45,7 +44,7 @@ def run(job: RunningJob, params: RelationParams) -> Json:
             if relation := relation_named(session, job.corpus_id, params.name):
                 relation.error = {"code": error.code, "detail": error.detail}
                 if _shows_deleted_text(session, relation):
-                    _forget_text(session, relation, {})
+                    RelationLog(session, relation).forget_text(())
                     relation.model_id = relation.candidates_id = relation.outcome_id = None
                     relation.summary = {}
             return job.finish(session, {})
@@ -86,7 +85,7 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
         if relation is None:
             session.add(relation := Relation(corpus_id=job.corpus_id, name=params.name, definition=fields))
         elif _shows_deleted_text(session, relation):
-            _forget_text(session, relation, matched)
+            RelationLog(session, relation).forget_text(matched)
         relation.definition, relation.summary, relation.error = fields, summary, None
         relation.model_id, relation.candidates_id, relation.outcome_id = (
             job.model_id,
@@ -103,12 +102,3 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
 def _shows_deleted_text(session: Session, relation: Relation) -> bool:
     model = session.get(CorpusModel, relation.model_id) if relation.model_id else None
     return model is not None and model.revision < session.get_one(Corpus, relation.corpus_id).purge_revision
-
-
-def _forget_text(session: Session, relation: Relation, matched: dict[str, bool]) -> None:
-    """A judgement outlives its sentence, but the sentence's words do not."""
-    for judgement in session.scalars(
-        select(RelationJudgement).where(RelationJudgement.relation_id == relation.id)
-    ):
-        if judgement.id not in matched:
-            judgement.shown = {"document": judgement.shown.get("document")}

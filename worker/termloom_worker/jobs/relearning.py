@@ -29,7 +29,7 @@ def run(job: RunningJob, params: RelearningParams) -> Json:
         record = find_relation(session, job.corpus_id, relation.name)
         if record.candidates_id == relation.candidates_id:
             record.outcome_id, record.summary = outcome_id, {**record.summary, **summary}
-        return job.finish(session, as_result(session, record))
+        return job.finish(session, as_result(session, record) | {"change": params.change})
 
 
 def _needs_wider_search(

@@ -1,10 +1,11 @@
 """Expands a set without a judge and, if it is a stored one, adds what was found."""
 
 from termloom_services.sets.growth import grow
+from termloom_shared.judgements.sets import SetLog
 from termloom_shared.ledger.params import SetGrowthParams
 from termloom_shared.plain import Json
-from termloom_shared.records.sets import ChangeKind
-from termloom_shared.sets.ledger import add_terms, find_set
+from termloom_shared.records.judgements import ChangeKind
+from termloom_shared.records.sets import find_set
 from termloom_worker.models import StoredModel
 from termloom_worker.querying import query_of
 from termloom_worker.running import RunningJob
@@ -20,8 +21,6 @@ def run(job: RunningJob, params: SetGrowthParams) -> Json:
     if not params.set:
         return result
     with job.write() as session:
-        name = find_set(session, job.corpus_id, params.set).name  # It may have been deleted meanwhile.
+        log = SetLog.named(session, job.corpus_id, params.set)  # It may have been deleted meanwhile.
         request = {"accept": [found["term"] for found in result["added"]]}
-        return job.finish(
-            session, result | add_terms(session, job.corpus_id, name, ChangeKind.GROWTH, request)
-        )
+        return job.finish(session, result | log.add(ChangeKind.GROWTH, request))

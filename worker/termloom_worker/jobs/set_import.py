@@ -2,12 +2,12 @@
 
 from termloom_services.reading.memberlists import MemberList
 from termloom_shared.errors import LimitExceeded
+from termloom_shared.judgements.sets import SetLog
 from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
-from termloom_shared.records.sets import ChangeKind
+from termloom_shared.records.judgements import ChangeKind
 from termloom_shared.schemas.common import MAX_TERM_LENGTH
 from termloom_shared.schemas.sets import MAX_WEIGHT
-from termloom_shared.sets.ledger import add_terms
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
@@ -22,5 +22,7 @@ def run(job: RunningJob, params: SetImportParams) -> Json:
     for filename, path, _ in files.each("reading"):
         listed.read(path.read_bytes(), filename)
     with job.write() as session:
-        outcome = add_terms(session, job.corpus_id, params.set, ChangeKind.IMPORT, listed.as_request())
+        outcome = SetLog.ensure(session, job.corpus_id, params.set).add(
+            ChangeKind.IMPORT, listed.as_request()
+        )
         return job.finish(session, outcome | {"notes": listed.notes[:100]})

@@ -7,9 +7,10 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.reading.documents import WARNING_CODES, read_documents
 from termloom_services.sets.tagging.lookup import tag_texts
 from termloom_shared.errors import InvalidInput, LimitExceeded
+from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.ledger.params import FileParams, SetTaggingParams
 from termloom_shared.plain import Json, Skipped
-from termloom_shared.sets.ledger import find_set, judged_terms
+from termloom_shared.records.sets import find_set
 from termloom_worker.jobs.upload import read_options
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob

@@ -4,11 +4,12 @@ from termloom_services.parts import TEXT
 from termloom_services.reading.freedict import read_dictionary
 from termloom_services.sets.translation import Offer, by_dictionary, by_encoder, translate
 from termloom_shared.errors import InvalidInput
+from termloom_shared.judgements.sets import SetLog, judged_terms
 from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus
-from termloom_shared.records.sets import ChangeKind
-from termloom_shared.sets.ledger import add_terms, find_set, judged_terms
+from termloom_shared.records.judgements import ChangeKind
+from termloom_shared.records.sets import find_set
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
@@ -38,7 +39,7 @@ def run(job: RunningJob, params: SetTranslationParams) -> Json:
     with job.write() as session:
         return job.finish(
             session,
-            add_terms(session, job.corpus_id, params.set, ChangeKind.TRANSLATION, request) | result,
+            SetLog.ensure(session, job.corpus_id, params.set).add(ChangeKind.TRANSLATION, request) | result,
         )
 
 

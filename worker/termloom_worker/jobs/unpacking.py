@@ -20,6 +20,7 @@ from termloom_shared.schemas.builds import TrainingSettings
 from termloom_worker.restoring import invalid
 from termloom_worker.restoring.extraction import extract
 from termloom_worker.restoring.files import check_documents, check_folder
+from termloom_worker.restoring.judgements import restore_subjects
 from termloom_worker.restoring.rows import ArchivedRows
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
@@ -72,6 +73,7 @@ def _restore(job: RunningJob, folder: Path, header: Json, keep_model: bool) -> J
             session.execute(update(Shard).filter_by(id=shard["id"]).values(state=state))
         for table, table_rows in rows.contents.items():
             _insert(session, table, table_rows)
+        restore_subjects(session, job.corpus_id)
         if keep_model:
             _link_artifacts(session, rows.artifacts, new_ids)
         session.execute(update(Corpus).filter_by(id=job.corpus_id).values(corpus))

@@ -21,6 +21,7 @@ from termloom_shared.archives.layout import (
     rows_file,
 )
 from termloom_shared.errors import LimitExceeded
+from termloom_shared.judgements.format_1 import OLD_TABLES
 from termloom_shared.ownership import target_of
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
@@ -31,6 +32,7 @@ from termloom_shared.schemas.relations import RelationDefinition
 from termloom_shared.schemas.thesauri import ThesaurusOptions
 from termloom_shared.settings import MIB
 from termloom_worker.restoring import invalid
+from termloom_worker.restoring.judgements import convert_old_tables
 
 _LONGEST_ENTRY = MIB
 # What a build makes again. So it does with whatever else hangs on a model.
@@ -46,6 +48,7 @@ class ArchivedRows:
         self._folder, self._corpus_id, self._keep_model = folder, corpus_id, keep_model
         self._new_ids: dict[Table, dict[str, str]] = defaultdict(dict)
         known = {folder / rows_file(table) for table in (ARTIFACTS, *CONTENTS)}
+        known |= {folder / f"tables/{name}.jsonl" for name in OLD_TABLES}
         if unknown := set(folder.glob("tables/*")) - known:
             raise invalid(f"it holds the unknown table {min(unknown).stem}")
         if (
@@ -57,6 +60,7 @@ class ArchivedRows:
                 f"The archive's sets and judgements take over {max_bytes:,} bytes. "
                 "Raise TERMLOOM_MAX_ARCHIVED_RECORD_BYTES.",
             )
+        convert_old_tables(folder)
         # These keep the archive's ids for artifacts, which get theirs when they are stored.
         self.artifacts = {row["id"]: row for row in self._checked(ARTIFACTS, max_bytes)}
         self._new_ids[ARTIFACTS] = {artifact_id: artifact_id for artifact_id in self.artifacts}

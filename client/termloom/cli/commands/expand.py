@@ -78,7 +78,9 @@ def command(
     if stored and interactive:
         judge_in_rounds(stored, {"limit": limit, **method})
         note(f"The set is stored as {stored.name}. Go on with --set {stored.name}, or see `termloom sets`.")
-        print_json(stored.fields) if as_json else click.echo("\n".join(map(printable, stored.members)))
+        print_json(stored.reload().fields) if as_json else click.echo(
+            "\n".join(map(printable, stored.members))
+        )
     elif unattended:
         method["stop_at_drift"] = not past_drift
         growth = follow(

@@ -6,6 +6,7 @@ import click
 
 from termloom.cli.finding import find
 from termloom.cli.groups import DefaultingGroup
+from termloom.cli.log_commands import add_log_commands, by_option, note_change, seen_option
 from termloom.cli.output import json_option, note, print_json, print_table, printable
 from termloom.cli.preparing import built_corpus, named_corpus
 from termloom.cli.progress import follow
@@ -107,17 +108,21 @@ def list_patterns(corpus: str, name: str, status: str, limit: int, as_json: bool
 @click.option("--reject", multiple=True)
 @click.option("--undecided", multiple=True, help="Take a judgement back.")
 @click.option("--patterns", "by_pattern", is_flag=True, help="Ask about patterns instead of mentions.")
-def judge(corpus: str, name: str, by_pattern: bool, **verdicts: Any) -> None:
+@by_option
+@seen_option
+def judge(
+    corpus: str, name: str, by_pattern: bool, by: str | None, seen: int | None, **verdicts: Any
+) -> None:
     """Judge mentions and patterns: by their ids or, given none, by answering questions."""
     relation = _relation(corpus, name)
     if any(verdicts.values()):
-        relation.judge(**verdicts)
+        relation.judge(**verdicts, by=by, seen=seen)
     else:
-        _interview(relation, by_pattern)
-    report(relation)
+        _interview(relation, by_pattern, by=by, seen=seen)
+    _report_change(relation)
 
 
-def _interview(relation: Relation, by_pattern: bool) -> None:
+def _interview(relation: Relation, by_pattern: bool, **signature: Any) -> None:
     seen: set[str] = set()
     answer = ""
     while answer != "q":
@@ -132,7 +137,7 @@ def _interview(relation: Relation, by_pattern: bool) -> None:
                 break
             answers[answer].append(one["id"])
         if answers["y"] or answers["n"]:
-            relation.judge(answers["y"], answers["n"])
+            relation.judge(answers["y"], answers["n"], **signature)
 
 
 def _ask(question: Json) -> str:
@@ -194,3 +199,11 @@ def delete(corpus: str, name: str) -> None:
     """Delete a relation with its judgements."""
     _relation(corpus, name).delete()
     note(f"Deleted {name}.")
+
+
+def _report_change(relation: Relation) -> None:
+    report(relation)
+    note_change(relation)
+
+
+add_log_commands(command, _relation, _report_change)

@@ -6,7 +6,16 @@ import click
 
 from termloom.cli.adding import chosen_reading, reading_options
 from termloom.cli.filters import where_option
-from termloom.cli.output import json_option, note, output_option, print_json, print_table, write_download
+from termloom.cli.log_commands import add_log_commands, by_option, note_change, print_history, seen_option
+from termloom.cli.output import (
+    json_option,
+    note,
+    output_option,
+    print_json,
+    print_records,
+    print_table,
+    write_download,
+)
 from termloom.cli.preparing import built_corpus, named_corpus
 from termloom.cli.progress import follow
 from termloom.cli.proposals import print_suggestions, weight_option
@@ -51,7 +60,9 @@ def import_files(corpus: str, name: str, files: tuple[Path, ...]) -> None:
 @json_option
 def list_sets(corpus: str, as_json: bool) -> None:
     """List a corpus's sets."""
-    _print([one.fields for one in named_corpus(corpus).sets.list()], ("name", "size", "description"), as_json)
+    print_records(
+        [one.fields for one in named_corpus(corpus).sets.list()], ("name", "size", "description"), as_json
+    )
 
 
 @command.command()
@@ -60,7 +71,7 @@ def list_sets(corpus: str, as_json: bool) -> None:
 @json_option
 def show(corpus: str, name: str, as_json: bool) -> None:
     """Print a set's members; as JSON, all its judgements."""
-    found = _set(corpus, name)
+    found = named_corpus(corpus).sets.get(name)
     if as_json:
         print_json(found.fields)
     else:
@@ -82,7 +93,8 @@ def show(corpus: str, name: str, as_json: bool) -> None:
 )
 @click.option("--split", multiple=True, metavar="TERM", help="Make an alias a member of its own.")
 @weight_option
-@click.option("--by", help="The judge's name, for the history.")
+@by_option
+@seen_option
 def judge(corpus: str, name: str, **judgements: Any) -> None:
     """Accept, reject or weight terms. Each option can be repeated."""
     _report(_set(corpus, name).judge(**judgements))
@@ -106,29 +118,13 @@ def merge(corpus: str, name: str, label: str, terms: tuple[str, ...], code: str 
 @json_option
 def history(corpus: str, name: str, rounds: bool, as_json: bool) -> None:
     """List a set's changes, newest first."""
-    found, counts = _set(corpus, name), ("accepted", "rejected", "undecided")
+    found = _set(corpus, name)
     if rounds:
-        _print(found.fields["rounds"], ("round", *counts, "acceptance"), as_json)
+        print_records(
+            found.fields["rounds"], ("round", "accepted", "rejected", "undecided", "acceptance"), as_json
+        )
     else:
-        _print(list(found.history()), ("number", "kind", "by", "undone", *counts, "terms"), as_json)
-
-
-@command.command()
-@click.argument("corpus")
-@click.argument("name")
-@click.argument("change", type=int, required=False)
-def undo(corpus: str, name: str, change: int | None) -> None:
-    """Take back the latest change, or the one numbered CHANGE."""
-    _report(_set(corpus, name).undo(change))
-
-
-@command.command()
-@click.argument("corpus")
-@click.argument("name")
-@click.argument("change", type=int, required=False)
-def redo(corpus: str, name: str, change: int | None) -> None:
-    """Restore a change that was undone."""
-    _report(_set(corpus, name).redo(change))
+        print_history(found, as_json)
 
 
 @command.command()
@@ -176,7 +172,9 @@ def tag(corpus: str, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
 @json_option
 def map_set(corpus: str, name: str, neighbours: int | None, as_json: bool) -> None:
     """Lay a set and its neighbours out in two dimensions, from 0 to 1."""
-    _print(follow(_set(corpus, name).map(neighbours))["points"], ("term", "verdict", "x", "y"), as_json)
+    print_records(
+        follow(_set(corpus, name).map(neighbours))["points"], ("term", "verdict", "x", "y"), as_json
+    )
 
 
 @command.command()
@@ -205,7 +203,7 @@ def translate(
     result = follow(
         named_corpus(corpus).sets.translate(name, named_corpus(source).name, from_set, dictionary)
     )
-    print_json(result) if as_json else _print(result["translations"], ("source", "term", "via"), False)
+    print_json(result) if as_json else print_records(result["translations"], ("source", "term", "via"), False)
     _note_terms("No translation in the corpus", result["untranslated"])
     _report_additions(result)
 
@@ -220,22 +218,14 @@ def delete(corpus: str, name: str) -> None:
 
 
 def _set(corpus: str, name: str) -> EntitySet:
-    return named_corpus(corpus).sets.get(name)
-
-
-def _print(rows: list[Json], columns: tuple[str, ...], as_json: bool) -> None:
-    if as_json:
-        print_json(rows)
-    else:
-        cells = ([row[column] for column in columns] for row in rows)
-        print_table(columns, ([", ".join(c) if isinstance(c, list) else c for c in row] for row in cells))
+    return named_corpus(corpus).sets.get(name, lists=False)
 
 
 def _report(found: EntitySet) -> None:
-    fields = found.fields
-    rejected, undecided = len(fields["rejected"]), len(fields["undecided"])
-    note(f"{found.name}: {fields['size']} members, {rejected} rejected, {undecided} undecided.")
-    _note_terms("Kept, but not in the corpus", fields["unmatched"])
+    size, counts = found.fields["size"], found.fields["counts"]
+    note(f"{found.name}: {size} members, {counts['rejected']} rejected, {counts['undecided']} undecided.")
+    _note_terms("Kept, but not in the corpus", found.fields.get("unmatched", []))
+    note_change(found)
 
 
 def _report_additions(result: Json) -> None:
@@ -249,3 +239,6 @@ def _note_terms(heading: str, terms: list[str]) -> None:
     if terms:
         more = f" and {len(terms) - _SHOWN} more" if len(terms) > _SHOWN else ""
         note(f"{heading}: {', '.join(terms[:_SHOWN])}{more}.")
+
+
+add_log_commands(command, _set, _report)

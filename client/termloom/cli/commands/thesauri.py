@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from termloom.cli.log_commands import add_log_commands, by_option, note_change, seen_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_records
 from termloom.cli.preparing import named_corpus
 from termloom.cli.thesaurus_options import export_options, print_entries, write_export
@@ -46,13 +47,17 @@ def lookup(
 @click.option("--add", multiple=True, metavar="TERM", help="One that was not suggested.")
 @click.option("--forget", multiple=True, metavar="TERM", help="Take a judgement back.")
 @click.option("--type", "kind", type=_TYPES, help="What the terms are to the headword.")
-def judge(corpus: str, name: str, headword: str, kind: str | None, **verdicts: tuple[str, ...]) -> None:
+@by_option
+@seen_option
+def judge(
+    corpus: str, name: str, headword: str, kind: str | None, by: str | None, seen: int | None, **verdicts: Any
+) -> None:
     """Accept, reject and add terms for a HEADWORD."""
     if not any(verdicts.values()):
         raise click.UsageError("Give a term to --accept, --reject, --add or --forget.")
     typed = [kind] if kind else []
     pairs = {verdict: [(headword, term, *typed) for term in terms] for verdict, terms in verdicts.items()}
-    _thesaurus(corpus, name).judge(**pairs)
+    note_change(_thesaurus(corpus, name).judge(**pairs, by=by, seen=seen))
 
 
 @command.command()
@@ -109,3 +114,6 @@ def delete(corpus: str, name: str) -> None:
 
 def _thesaurus(corpus: str, name: str) -> Thesaurus:
     return named_corpus(corpus).thesauri.get(name)
+
+
+add_log_commands(command, _thesaurus, note_change)

@@ -14,6 +14,8 @@ export function authorName() {
 }
 
 export class SetJudge extends Judge {
+  #outdated = 0; // Judgements that were saved since the lists were fetched.
+
   static async of({ corpus, name, signal }) {
     const judge = new SetJudge(corpus.path + path`/sets/${name}`, signal);
     const fields = await get(judge.resource, {}, signal);
@@ -37,8 +39,27 @@ export class SetJudge extends Judge {
   }
 
   confirm(sent, answer) {
-    if (answer) this.#adopt(answer);
-    else super.confirm(sent);
+    if (answer?.members) return this.#adopt(answer);
+    super.confirm(sent);
+    if (answer) this.#fetchLists();
+  }
+
+  /** The answer to a judgement on a large set lacks its lists. Those that follow meanwhile share one request. */
+  async #fetchLists() {
+    if (this.#outdated++) return;
+    try {
+      let fields, asked;
+      do {
+        asked = this.#outdated;
+        fields = await get(this.resource);
+      } while (asked !== this.#outdated);
+      this.#adopt(fields);
+      this.dispatchEvent(new Event("change"));
+    } catch {
+      // The verdicts are saved and shown, and the next one fetches the rest.
+    } finally {
+      this.#outdated = 0;
+    }
   }
 
   #adopt(fields) {

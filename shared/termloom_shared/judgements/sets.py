@@ -1,0 +1,110 @@
+"""The log of an entity set, whose subjects are terms."""
+
+from collections import Counter
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from termloom_shared.database import now
+from termloom_shared.errors import LimitExceeded
+from termloom_shared.judgements import term_edits
+from termloom_shared.judgements.log import ACCEPT, VERDICTS, Edits, Log
+from termloom_shared.judgements.subjects import gc_paused
+from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
+from termloom_shared.plain import Json
+from termloom_shared.records.judgements import Change, ChangeKind
+from termloom_shared.records.sets import EntitySet, find_set, set_named
+from termloom_shared.spelling import term_key
+
+MAX_JUDGED_TERMS = 250_000
+
+
+class SetLog(Log[EntitySet]):
+    _find = staticmethod(find_set)
+    shown = ("term", "label")
+    _listed_by = 0
+    resolve = staticmethod(term_state)
+
+    @classmethod
+    def ensure(cls, session: Session, corpus_id: str, name: str) -> "SetLog":
+        """The log of a set, which is created if need be."""
+        if not (record := set_named(session, corpus_id, name)):
+            record = EntitySet(
+                corpus_id=corpus_id, name=name, created_at=now(session), updated_at=now(session)
+            )
+            session.add(record)
+            session.flush()
+        return cls(session, record)
+
+    @property
+    def term_count(self) -> int:
+        return sum(self.counts[verdict] for verdict in VERDICTS)
+
+    def judge(self, request: Json) -> int | None:
+        """Takes a loaded `SetJudgements`."""
+        self.loaded.load(set(map(term_key, term_edits.named_terms(request))))
+        edits, round = term_edits.judging(JudgedTerms(self.loaded.states), request), request.get("round")
+        if not round and any(map(is_answer, edits.values())):
+            latest = select(func.max(Change.round)).where(
+                Change.log_id == self.id, Change.undone_in.is_(None)
+            )
+            round = (self.session.scalar(latest) or 0) + 1
+        return self.record(edits, judge=request.get("by"), round=round, seen=request.get("seen"))
+
+    @gc_paused()
+    def replace_list(self, request: Json) -> None:
+        """Takes a loaded `SetContent`."""
+        self.owner.description = request.get("description", self.owner.description)
+        self.loaded.load_all()
+        before: Edits = {
+            key: edit for key, own in self.loaded.judgements.items() if (edit := listed_edit(own))
+        }
+        self.record(term_edits.listing(before, request), ChangeKind.LIST)
+
+    @gc_paused()
+    def add(self, kind: ChangeKind, request: Json) -> Json:
+        """Adds what a job has found, and gives the job's result."""
+        wanted = term_edits.judging(JudgedTerms({}), request)
+        self.loaded.load(wanted)
+        current = JudgedTerms(self.loaded.states)
+        edits, overruled = term_edits.adding(current, wanted, kind)
+        change = self.record(edits, kind)
+        new = sum(
+            bool(edit and edit["verdict"] == ACCEPT != current.verdict(key)) for key, edit in edits.items()
+        )
+        return {
+            "set": self.owner.name,
+            "size": self.owner.size,
+            "new": new,
+            "overruled": overruled,
+            "change": change,
+        }
+
+    @staticmethod
+    def _name(subject: str, edit: Json | None) -> str:
+        return (edit or {}).get("term", subject)
+
+    def _agrees(self, one: Json, other: Json) -> bool:
+        parents = {one.get("parent"), other.get("parent")} - {None}
+        return super()._agrees(one, other) and len(parents) < 2
+
+    def _implied(self, edits: Edits, held: Edits) -> Edits:
+        return term_edits.following(JudgedTerms(self.loaded.states), edits, held)
+
+    def _count(self, states: dict[str, Json]) -> Counter[str]:
+        counts, terms = super()._count(states), JudgedTerms(states)
+        accepted = (key for key, entry in terms.entries.items() if entry["verdict"] == ACCEPT)
+        counts["members"] = len(set(map(terms.group_of, accepted)))
+        return counts
+
+    def _stored(self) -> None:
+        if self.term_count > MAX_JUDGED_TERMS:
+            raise LimitExceeded(
+                "set_too_large", f"A set holds up to {MAX_JUDGED_TERMS:,} judged terms. Split it in two."
+            )
+        self.owner.size = self.counts["members"]
+
+
+def judged_terms(session: Session, record: EntitySet) -> JudgedTerms:
+    """All of a set's terms, oldest first."""
+    return JudgedTerms(SetLog(session, record).states())

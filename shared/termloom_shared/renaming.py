@@ -1,0 +1,95 @@
+"""Renames a set, a relation or a thesaurus, in the relations and the unfinished jobs that name it too."""
+
+from collections.abc import Collection
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_shared.errors import Conflict
+from termloom_shared.ledger.ledger import Ledger, lane_of
+from termloom_shared.ledger.params import (
+    ExtractionParams,
+    RelationEvaluationParams,
+    RelationParams,
+    RelearningParams,
+    SetTranslationParams,
+    ThesaurusEvaluationParams,
+    ThesaurusParams,
+)
+from termloom_shared.plain import Json
+from termloom_shared.records.jobs import UNFINISHED, Job, JobState
+from termloom_shared.records.judgements import LogOwner
+from termloom_shared.records.relations import Relation, relation_lane
+from termloom_shared.records.sets import EntitySet
+from termloom_shared.records.thesauri import thesaurus_lane
+
+# The parameters that name a set, in jobs of any kind.
+_SET_FIELDS = ("set", "sets", "rival_sets", "head_set", "tail_set")
+# The kinds of job whose `name` is that of a relation, or of a thesaurus.
+_KINDS = {
+    "relation": [
+        one.kind for one in (RelationParams, RelearningParams, ExtractionParams, RelationEvaluationParams)
+    ],
+    "thesaurus": [one.kind for one in (ThesaurusParams, ThesaurusEvaluationParams)],
+}
+
+
+def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
+    """A job that is running starts over, as it has read the old name."""
+    if new == (old := owner.name):
+        return
+    ours = Job.corpus_id == owner.corpus_id
+    unfinished = select(Job).where(Job.state.in_(UNFINISHED), ours | (Job.kind == SetTranslationParams.kind))
+    jobs = session.scalars(unfinished).all()
+    code, advice = f"{owner.noun}_exists", "Choose another name."
+    if session.scalar(select(type(owner)).filter_by(corpus_id=owner.corpus_id, name=new)):
+        raise Conflict(code, f"A {owner.noun} named {new!r} exists. {advice}")
+    if maker := next((job for job in jobs if _renamed_params(job, owner, new, old) != job.params), None):
+        raise Conflict(code, f"The unfinished job {maker.id} works on a {owner.noun} named {new!r}. {advice}")
+
+    followers, lanes = [], {}
+    if isinstance(owner, EntitySet):
+        followers = _follow_set(session, owner, new)
+    else:
+        lane = relation_lane if isinstance(owner, Relation) else thesaurus_lane
+        lanes = {lane_of(owner.corpus_id, lane(old)): lane_of(owner.corpus_id, lane(new))}
+    for job in jobs:
+        params = _renamed_params(job, owner, old, new)
+        updates_follower = job.kind == RelationParams.kind and params["name"] in followers
+        if job.state == JobState.RUNNING and (params != job.params or job.lane in lanes or updates_follower):
+            ledger.put_back(session, job)
+        job.params, job.lane = params, lanes.get(job.lane, job.lane)
+    owner.name = new
+    ledger.dispatch(session)
+
+
+def _follow_set(session: Session, renamed: EntitySet, new: str) -> list[str]:
+    """Gives the names of the relations that follow it."""
+    names = []
+    for relation in session.scalars(select(Relation).filter_by(corpus_id=renamed.corpus_id)):
+        if (
+            definition := _replaced(relation.definition, _SET_FIELDS, renamed.name, new)
+        ) != relation.definition:
+            relation.definition = definition
+            names.append(relation.name)
+    return names
+
+
+def _renamed_params(job: Job, owner: LogOwner, old: str, new: str) -> Json:
+    if not isinstance(owner, EntitySet):
+        return _replaced(job.params, ["name"] if job.kind in _KINDS[owner.noun] else [], old, new)
+    params = _replaced(job.params, _SET_FIELDS if job.corpus_id == owner.corpus_id else [], old, new)
+    if params.get("source_corpus") == owner.corpus_id:
+        params = _replaced(params, ["source_set"], old, new)
+    if params.get("definition"):
+        params["definition"] = _replaced(params["definition"], _SET_FIELDS, old, new)
+    return params
+
+
+def _replaced(values: Json, fields: Collection[str], old: str, new: str) -> Json:
+    """Each field holds a name or a list of names."""
+
+    def replaced(value: object) -> object:
+        return list(map(replaced, value)) if isinstance(value, list) else new if value == old else value
+
+    return values | {field: replaced(values[field]) for field in fields if field in values}

@@ -1,1 +1,0 @@
-"""Stored entity sets: a log of changes, and the judgements that follow from it."""

@@ -1,0 +1,89 @@
+import pytest
+
+from termloom_shared.errors import Conflict
+from termloom_shared.judgements.sets import SetLog
+from termloom_shared.ledger.ledger import LeaseLost, Order
+from termloom_shared.ledger.params import (
+    RelationParams,
+    SetImportParams,
+    SetTaggingParams,
+    SetTranslationParams,
+    ThesaurusParams,
+)
+from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.relations import Relation, relation_lane
+from termloom_shared.records.thesauri import StoredThesaurus, thesaurus_lane
+from termloom_shared.renaming import rename
+
+DEFINITION = {"head_set": "old", "tail_set": None, "seed_verbs": ["old"]}
+
+
+@pytest.fixture
+def session(backends):
+    with backends.database.write() as session:
+        session.add_all(Corpus(id=name, workspace="w", name=name) for name in "ab")
+        session.flush()
+        yield session
+
+
+@pytest.fixture
+def submit(backends, session):
+    return lambda params, corpus="a", lane=None: backends.ledger.submit(
+        session, Order(params, lane=lane), corpus
+    )
+
+
+def test_a_set_is_renamed_wherever_it_is_named_and_nowhere_else(backends, session, submit):
+    session.add(relation := Relation(corpus_id="a", name="old", definition=DEFINITION))
+    jobs = [
+        submit(SetTaggingParams(sets=["other", "old"])),
+        submit(RelationParams(name="old", definition=DEFINITION)),
+        submit(SetTranslationParams(set="old", source_corpus="a", source_set="old"), "b"),
+        submit(SetImportParams(set="old", upload="old"), "b"),
+    ]
+    rename(session, backends.ledger, SetLog.ensure(session, "a", "old").owner, "new")
+    assert relation.definition == DEFINITION | {"head_set": "new"}
+    assert [job.params for job in jobs] == [
+        {"sets": ["other", "new"]},
+        {"name": "old", "definition": relation.definition},
+        {"set": "old", "source_corpus": "a", "source_set": "new"},
+        {"set": "old", "upload": "old"},
+    ]
+
+
+def test_a_job_that_has_read_the_old_name_starts_over(backends, session, submit):
+    session.add(Relation(corpus_id="a", name="sells", definition=DEFINITION))
+    importing, updating, unconcerned = jobs = [
+        submit(SetImportParams(set="old", upload="u")),
+        submit(RelationParams(name="sells")),
+        submit(SetImportParams(set="other", upload="u")),
+    ]
+    for job in jobs:
+        job.sent_to = "batch"
+        backends.ledger.claim(session, job.id, "worker", 1)
+    rename(session, backends.ledger, SetLog.ensure(session, "a", "old").owner, "new")
+    assert [job.state for job in (importing, updating, unconcerned)] == ["queued", "queued", "running"]
+    with pytest.raises(LeaseLost):
+        backends.ledger.guard(session, importing.id, importing.epoch)
+
+
+def test_jobs_move_to_the_lane_of_the_new_name(backends, session, submit):
+    relation = Relation(corpus_id="a", name="old", definition={})
+    thesaurus = StoredThesaurus(corpus_id="a", name="old", options={}, summary={}, updated_at=0)
+    session.add_all([relation, thesaurus])
+    jobs = [
+        submit(RelationParams(name="old"), lane=relation_lane("old")),
+        submit(ThesaurusParams(name="old", options={}, replaces="id"), lane=thesaurus_lane("old")),
+    ]
+    rename(session, backends.ledger, relation, "one")
+    rename(session, backends.ledger, thesaurus, "two")
+    assert [(job.params["name"], job.lane) for job in jobs] == [
+        ("one", f"a:{relation_lane('one')}"),
+        ("two", f"a:{thesaurus_lane('two')}"),
+    ]
+
+
+def test_a_name_is_taken_once_a_job_is_to_make_it(backends, session, submit):
+    job = submit(SetImportParams(set="new", upload="u"))
+    with pytest.raises(Conflict, match=job.id):
+        rename(session, backends.ledger, SetLog.ensure(session, "a", "old").owner, "new")
