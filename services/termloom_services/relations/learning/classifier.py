@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.learning.calibration import RANKS, Calibration, Expectation, calibrate
 from termloom_services.relations.learning.labels import Evidence
@@ -111,11 +112,5 @@ def _context_weights(wording: np.ndarray, context: np.ndarray, accepted: np.ndar
     design = np.column_stack([np.ones(len(wording)), wording, context])
     prior = np.concatenate([[0, 1], _CONTEXT])
     precision = np.array([_INTERCEPT_SPREAD, _WORDING_SPREAD, *[_CONTEXT_SPREAD] * len(_CONTEXT)]) ** -2
-    weights = prior.copy()
-    for _ in range(8):
-        probability = expit(design @ weights)
-        curvature = design.T * (probability * (1 - probability) + 0.01) @ design + np.diag(precision)
-        weights += np.linalg.solve(
-            curvature, design.T @ (accepted - probability) - precision * (weights - prior)
-        )
+    weights = fit_logistic(design, accepted, prior, precision)
     return weights[2:] / max(weights[1], 0.4)

@@ -1,8 +1,8 @@
 """Weighs a term's regression score against its other signals, and lets the judgements adjust the weights."""
 
 import numpy as np
-from scipy.special import expit
 
+from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.sets.profiles.store import Profiles, Rows
 from termloom_services.sets.profiles.traits import TRAITS
 from termloom_services.sets.ranking.regression import Fit, Lessons
@@ -27,8 +27,7 @@ _ONE_SIDED = 0.25
 _RARE = 10
 _MATES_DOUBT = 0.3
 _RESCALING = 0.5
-_STIFFNESS = 3.0
-_NEWTON_STEPS = 4
+_L2_PENALTY, _INTERCEPT_PENALTY = 3.0, 0.01
 _NONE = np.zeros(0, int)
 
 
@@ -86,7 +85,7 @@ class Shortlist:
         signals = np.column_stack([np.concatenate([scores, held_out]) / scale, mates / scale, self._fixed])
         weights = np.array([*SIGNALS.values(), *TRAITS.values()])
         if member.any() and not member.all():
-            weights += _adjustment(signals[len(scores) :], member, weights)
+            weights = _refitted(signals[len(scores) :], member, weights)
         return signals[: len(scores)] @ weights
 
 
@@ -139,14 +138,8 @@ def _beside(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndar
     return shared * ~np.isin(ids, profiles.mates[members].indices, kind="table")
 
 
-def _adjustment(signals: np.ndarray, member: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _refitted(signals: np.ndarray, member: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Logistic regression with a Gaussian prior around the usual weights and a nearly free intercept."""
     design = np.column_stack([signals - signals.mean(axis=0), np.ones(len(signals))])
-    usual = design[:, :-1] @ weights
-    stiffness = np.append(np.full(len(weights), _STIFFNESS), 0.01)
-    change = np.zeros(len(stiffness))
-    for _ in range(_NEWTON_STEPS):
-        chance = expit(usual + design @ change)
-        curvature = (design.T * (chance * (1 - chance) + 0.02)) @ design + np.diag(stiffness)
-        change += np.linalg.solve(curvature, design.T @ (member - chance) - stiffness * change)
-    return change[:-1]
+    penalty = np.append(np.full(len(weights), _L2_PENALTY), _INTERCEPT_PENALTY)
+    return fit_logistic(design, member, np.append(weights, 0), penalty)[:-1]

@@ -1,0 +1,23 @@
+"""Logistic regression on a few dense features."""
+
+import numpy as np
+from scipy.special import expit
+
+_STEPS = 8
+_DAMPING = 0.02  # Added to each example's curvature, which vanishes where the fit is sure and wrong.
+
+
+def fit_logistic(
+    features: np.ndarray, labels: np.ndarray, prior_mean: np.ndarray, l2_penalty: np.ndarray
+) -> np.ndarray:
+    """The most probable weights under a Gaussian prior, by damped Newton steps from its mean.
+
+    `l2_penalty` is the prior's precision for each weight. For an intercept, give a column of ones.
+    """
+    weights = prior_mean.astype(float)
+    for _ in range(_STEPS):
+        probability = expit(features @ weights)
+        hessian = features.T * (probability * (1 - probability) + _DAMPING) @ features + np.diag(l2_penalty)
+        gradient = features.T @ (labels - probability) - l2_penalty * (weights - prior_mean)
+        weights += np.linalg.solve(hessian, gradient)
+    return weights
