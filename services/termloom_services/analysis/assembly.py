@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.analysis.layers import keep_sentences, overlay, share_among_copies
-from termloom_services.analysis.repeats import fingerprints, first_copies
-from termloom_services.analysis.tokens import join_tokens, take_documents
+from termloom_services.analysis.tokens import first_copies, join_tokens, take_documents
 from termloom_services.analysis.usual_tags import with_usual_tags
 from termloom_services.annotation import DOCUMENT_COLUMNS, Layers, Text, Tokens
+from termloom_services.arrays.groups import first_equal
 from termloom_services.arrays.ranges import offsets_of
 
 _KEPT_COLUMNS = ["id", "meta"]
@@ -36,7 +36,7 @@ def assemble(language: str, shards: Sequence[Shard]) -> Text:
         ],
     )
     # Before anything is dropped, since the only annotated copy of a sentence may be in a dropped document.
-    original = first_copies(fingerprints(tokens.form, tokens.sentence_starts))
+    original = first_copies(tokens.form, tokens.sentence_starts)
     share_among_copies(layers, tokens.sentence_starts, original)
 
     tables = [DOCUMENT_COLUMNS.empty_table(), *(shard.documents for shard in shards)]
@@ -46,7 +46,7 @@ def assemble(language: str, shards: Sequence[Shard]) -> Text:
     layers = keep_sentences(layers, tokens, kept_sentences)
     if not kept.all():
         documents, tokens = documents.filter(kept), take_documents(tokens, np.flatnonzero(kept))
-    original = first_copies(original[kept_sentences])
+    original = first_equal(original[kept_sentences])
 
     layers = replace(layers, tags=with_usual_tags(language, tokens, layers.tags))
     repeated = original != np.arange(len(original))

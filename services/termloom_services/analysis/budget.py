@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termloom_services.analysis.repeats import fingerprints, first_copies, scrambled
+from termloom_services.analysis.tokens import first_copies
 from termloom_services.annotation import Tokens
+from termloom_services.arrays.keys import mix
+from termloom_services.arrays.masks import before
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.strings import unify
 
@@ -32,7 +34,7 @@ def choose_sentences(
     _, moves = unify([shard.forms for shard in shards])
     form = np.concatenate([move[shard.form] for move, shard in zip(moves, shards, strict=True)])
     lengths = np.concatenate([np.diff(shard.sentence_starts) for shard in shards])
-    original = first_copies(fingerprints(form, offsets_of(lengths)))
+    original = first_copies(form, offsets_of(lengths))
     distinct = original == np.arange(len(original))
     done = np.zeros(len(original), bool)
     done[original[np.concatenate(covered)]] = True
@@ -70,7 +72,7 @@ def _evidence(
     """Pairs stand in for terms such as "ice age", which are rare although their words are common."""
     counted, annotated, offered = (np.repeat(mask, lengths) for mask in (distinct, done, wanted))
     bits = min(len(form).bit_length(), _PAIR_BITS)
-    pair = (scrambled(form.astype(np.int64) << 32 | np.roll(form, 1)) >> 64 - bits).astype(np.int32)
+    pair = (mix(before(form), form) >> 64 - bits).astype(np.int32)
     for feature, size, by_chance in ((form, form.max() + 1, 0), (pair, 2**bits, 1)):
         counts = np.bincount(feature[counted], minlength=size).astype(np.float32) - by_chance
         # A round's sentences are chosen together, so each feature expects what chance brings it in one.

@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from termloom_services.analysis.lemmas import dictionary_lemmas
 from termloom_services.annotation import Pos, Tags, Tokens
+from termloom_services.arrays.masks import before
 from termloom_services.arrays.strings import among, compact, regex_mask, strings, unify
 from termloom_services.languages.language import get_language
 
@@ -23,7 +24,7 @@ def guess_tags(language: str, tokens: Tokens) -> Tags:
     }
     pos = np.select(list(classes.values()), list(classes), Pos.UNKNOWN).astype(np.uint8)[tokens.form]
 
-    mid_sentence = ~np.roll(regex_mask(forms, r'^([:"“„«»–—•*¿¡]|-+)$')[tokens.form], 1)
+    mid_sentence = ~before(regex_mask(forms, r'^([:"“„«»–—•*¿¡]|-+)$')[tokens.form])
     mid_sentence[tokens.sentence_starts[:-1]] = False
     # A capital means nothing in a line that is written all in capitals.
     has_small = np.logical_or.reduceat(regex_mask(forms, r"\p{Ll}")[tokens.form], tokens.sentence_starts[:-1])

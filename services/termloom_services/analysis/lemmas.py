@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from termloom_services.annotation import Pos, Tags, Tokens
+from termloom_services.annotation import Pos, Tags, Tokens, has_pos
 from termloom_services.arrays.strings import compact, strings, unify
 from termloom_services.languages.language import get_language
 
@@ -23,7 +23,7 @@ def dictionary_lemmas(language: str, words: list[str]) -> list[str]:
 def with_real_lemmas(language: str, tokens: Tokens, tags: Tags) -> Tags:
     """A trained lemmatizer makes up words such as "Schnäppch". The dictionary's lemma replaces those."""
     look_up = _dictionary(language)
-    inflecting = np.flatnonzero(np.isin(tags.pos, (Pos.NOUN, Pos.VERB, Pos.ADJ)))
+    inflecting = np.flatnonzero(has_pos(tags.pos, Pos.NOUN, Pos.VERB, Pos.ADJ))
     keys = tokens.form[inflecting].astype(np.int64) * len(tags.lemmas) + tags.lemma[inflecting]
     _, first, index = np.unique(
         keys * len(Pos) + tags.pos[inflecting], return_index=True, return_inverse=True

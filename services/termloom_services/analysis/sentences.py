@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termloom_services.analysis.tokens import Words
+from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import among, compact, regex_mask, strings, unify
 from termloom_services.languages.language import Language
 from termloom_services.languages.scripts import UNSPACED
@@ -26,12 +27,12 @@ def find_sentences(words: Words, language: Language, abbreviations: Collection[s
     glued = words.glued
     following = _after_closers(words, last, stop, glued)
     last, following = last[following < len(form)], following[following < len(form)]
-    mark, after, before = form[last], form[following], form[np.maximum(last - 1, 0)]
+    mark, next_word, last_word = form[last], form[following], form[np.maximum(last - 1, 0)]
 
     lower = pc.utf8_lower(forms)
     capital, small = regex_mask(forms, r"^\p{Lu}"), regex_mask(forms, r"^\p{Ll}")
     usual_opener = (capital & among(lower, language.stop_words) & ~regex_mask(forms, r"^\p{Lu}.*\p{Lu}"))[
-        after
+        next_word
     ]
     abbreviation = among(forms, abbreviations)
     abbreviation |= regex_mask(forms, r"^([\p{Lu}\p{Ll}]|\pL{1,2}(\.\pL{1,2})+)$")
@@ -39,22 +40,22 @@ def find_sentences(words: Words, language: Language, abbreviations: Collection[s
     never_last = among(lower, [f"{word}." for word in language.never_last])
     full_stop = among(forms, ["."])[mark]
     # A short word before a full stop may be an abbreviation that no list has, as in "No. 5".
-    long_word = regex_mask(forms, r"^.{5}|^[^\pL]+$")[before] & ~abbreviation[before]
+    long_word = regex_mask(forms, r"^.{5}|^[^\pL]+$")[last_word] & ~abbreviation[last_word]
 
     # The first case that fits says whether the sentence ends.
     cases = [
         (regex_mask(forms, _FULL_WIDTH_STOP)[mark], True),
-        (regex_mask(forms, "^[!?]+$")[mark] & unspaced_script[after], True),
-        (glued[following] | regex_mask(forms, "^[,;:，،]")[after] | never_last[mark], False),
+        (regex_mask(forms, "^[!?]+$")[mark] & unspaced_script[next_word], True),
+        (glued[following] | regex_mask(forms, "^[,;:，،]")[next_word] | never_last[mark], False),
         (
-            regex_mask(forms, r"\pN\.$")[mark] & regex_mask(forms, r"^\p{Lo}")[after],
+            regex_mask(forms, r"\pN\.$")[mark] & regex_mask(forms, r"^\p{Lo}")[next_word],
             True,
         ),  # No capitals here.
-        (~stop[mark] | (full_stop & abbreviation[before]), usual_opener),
-        (small[after], full_stop & (following == last + 1) & long_word),
+        (~stop[mark] | (full_stop & abbreviation[last_word]), usual_opener),
+        (small[next_word], full_stop & (following == last + 1) & long_word),
         (
-            full_stop & regex_mask(forms, r"^\pN")[after],
-            long_word | regex_mask(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[before],
+            full_stop & regex_mask(forms, r"^\pN")[next_word],
+            long_word | regex_mask(forms, r"^\p{Ll}{4}|^\p{Lu}{2}")[last_word],
         ),
     ]
     ends = np.select([fits for fits, _ in cases], [verdict for _, verdict in cases], True)
@@ -64,7 +65,7 @@ def find_sentences(words: Words, language: Language, abbreviations: Collection[s
 
 def detach_final_stops(words: Words, opens: np.ndarray) -> tuple[Words, np.ndarray]:
     """A letter or number that ends a sentence, as in "hepatitis B.", is no initial or ordinal."""
-    last = np.flatnonzero(np.roll(opens, -1) & regex_mask(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
+    last = np.flatnonzero(~after(~opens) & regex_mask(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
     bare = pc.utf8_rtrim(words.forms.take(words.form[last]), ".")
     forms, (of_form, of_bare, of_stop) = unify([words.forms, bare, strings(["."])])
     form, end = of_form[words.form], words.end.copy()
@@ -101,10 +102,10 @@ def _after_closers(words: Words, last: np.ndarray, stop: np.ndarray, glued: np.n
     seen_before_line = np.maximum.accumulate(np.where(words.opens_line, seen - straight, 0))
     closes = (stop | regex_mask(forms, r"^(\p{Pe}|”|'')$"))[form]
     closes |= straight & ((seen - seen_before_line) % 2 == 0)
-    after_wide = np.roll(regex_mask(forms, _FULL_WIDTH_STOP)[form], 1)
+    after_wide = before(regex_mask(forms, _FULL_WIDTH_STOP)[form])
     closes |= glued & regex_mask(forms, "^[\"'’»«›‹]+$")[form]
     closes |= glued & ~after_wide & among(forms, ["“", "‘"])[form]
-    closes |= among(forms, ["»"])[form] & ~np.roll(glued, -1)
+    closes |= among(forms, ["»"])[form] & ~after(glued)
     others = np.append(np.flatnonzero(~closes | words.opens_line), len(form))
     return others[np.searchsorted(others, last, side="right")]
 
@@ -115,5 +116,5 @@ def _join_wordless(words: Words, opens: np.ndarray) -> np.ndarray:
     if len(first):
         has_word = np.logical_or.reduceat(regex_mask(words.forms, r"\pL")[words.form], first)
         label = ~has_word & words.opens_line[first]
-        opens[first[~has_word | np.roll(label, 1)]] = False
+        opens[first[~has_word | before(label)]] = False
     return opens | words.opens_line

@@ -9,8 +9,7 @@ from termloom_services.analysis.analyzer import Analyzer
 from termloom_services.analysis.assembly import Shard, assemble
 from termloom_services.analysis.conllu import given_layers, given_tokens
 from termloom_services.analysis.layers import overlay, share_among_copies
-from termloom_services.analysis.repeats import fingerprints, first_copies
-from termloom_services.analysis.tokens import join_tokens, take_documents, take_sentences
+from termloom_services.analysis.tokens import first_copies, join_tokens, take_documents, take_sentences
 from termloom_services.annotation import Layers, Text, Tokens
 from termloom_services.arrays.ranges import cuts, offsets_of, row_items
 from termloom_shared.plain import Progress, no_progress
@@ -39,7 +38,7 @@ def annotate(
 
     Annotation that came with a document is always included, and the analyzer only adds what it lacks.
     """
-    original = first_copies(fingerprints(tokens.form, tokens.sentence_starts))
+    original = first_copies(tokens.form, tokens.sentence_starts)
     sentences = np.unique(original[wanted])
     starts = offsets_of(np.diff(tokens.sentence_starts)[sentences])
     sources = []

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.annotation import Tokens
+from termloom_services.arrays.groups import first_equal
+from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.ranges import offsets_of, row_items
 from termloom_services.arrays.strings import compact, encode, strings, unify
 
@@ -115,6 +117,11 @@ def take_sentences(tokens: Tokens, sentences: np.ndarray, per_document: np.ndarr
 def take_documents(tokens: Tokens, documents: np.ndarray) -> Tokens:
     sentences = row_items(tokens.document_starts, documents)
     return take_sentences(tokens, sentences, np.diff(tokens.document_starts)[documents])
+
+
+def first_copies(form: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:
+    """For each sentence, the first one that has the same tokens."""
+    return first_equal(sequence_keys(form, sentence_starts[:-1], sentence_starts[1:]))
 
 
 def space_follows(tokens: Tokens) -> np.ndarray:

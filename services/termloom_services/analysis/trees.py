@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.annotation import Pos
+from termloom_services.annotation import Pos, has_pos
+from termloom_services.arrays.groups import best_of
 from termloom_services.arrays.strings import among, encode, regex_mask, strings
 
 
@@ -44,7 +45,7 @@ class Trees:
         self.position = np.arange(len(head))
 
     def is_a(self, *parts_of_speech: Pos) -> np.ndarray:
-        return np.isin(self.pos, parts_of_speech)
+        return has_pos(self.pos, *parts_of_speech)
 
     def under(self, heads: np.ndarray) -> np.ndarray:
         return heads[self.head] & (self.head != self.position)
@@ -95,8 +96,7 @@ class Trees:
         sizes = np.bincount(_follow(self.head), minlength=len(self.head))
         roots = np.flatnonzero(sizes)
         sentence = np.searchsorted(sentence_starts, roots, side="right") - 1
-        by_size = np.lexsort((-sizes[roots], sentence))
-        main = roots[by_size[np.unique(sentence[by_size], return_index=True)[1]]]
+        main = roots[best_of(sentence, sizes[roots])]
         self.head[roots] = main[sentence]
         self.label.set(roots, "parataxis")
         self.label.set(main, "root")

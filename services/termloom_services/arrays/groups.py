@@ -2,9 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.strings import encode, positions
 
 
 def positions_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -13,6 +13,11 @@ def positions_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.full(len(values), -1)
     places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
     return np.where(ordered[places] == values, places, -1)
+
+
+def pair_keys(high: np.ndarray, low: np.ndarray) -> np.ndarray:
+    """One int64 for each pair of non-negative int32s. It sorts as the pair does, and `>> 32` gives `high`."""
+    return high.astype(np.int64, copy=False) << 32 | low
 
 
 def grouped(labels: np.ndarray) -> np.ndarray:
@@ -25,7 +30,7 @@ def grouped(labels: np.ndarray) -> np.ndarray:
 
 def commonest(groups: np.ndarray, values: np.ndarray, size: int, default: int = 0) -> np.ndarray:
     """The most frequent value in each of `size` groups; the smallest on a tie."""
-    pairs, counts = np.unique(groups.astype(np.int64) << 32 | values, return_counts=True)
+    pairs, counts = np.unique(pair_keys(groups, values), return_counts=True)
     pairs = pairs[np.argsort(-counts, kind="stable")[::-1]]
     result = np.full(size, default, np.int32)
     result[pairs >> 32] = pairs.astype(np.int32)
@@ -42,14 +47,24 @@ def join(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct keys in order of appearance, and each key's number. Faster than sorting."""
-    encoded = pa.array(keys).dictionary_encode()
-    return encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
+    distinct, number = encode(pa.array(keys))
+    return distinct.to_numpy(), number
+
+
+def first_equal(keys: np.ndarray) -> np.ndarray:
+    """For each key, the position of the first one that equals it."""
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    return first[group]
+
+
+def ranks(groups: np.ndarray) -> np.ndarray:
+    """Each item's place among its equals in a sorted array."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
 
 
 def looked_up(keys: np.ndarray, table: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The value that goes with each key in `table`, or 0."""
-    found = pc.index_in(pa.array(keys), value_set=pa.array(table, pa.uint64())).fill_null(-1).to_numpy()
-    return np.append(values, 0)[found]
+    return np.append(values, 0)[positions(pa.array(keys), pa.array(table, pa.uint64()))]
 
 
 def best_of(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:

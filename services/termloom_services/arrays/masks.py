@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from termloom_services.arrays.ranges import offsets_of
+
 
 def before(values: np.ndarray, steps: int = 1) -> np.ndarray:
     """For each token, the value of the one before it."""
@@ -11,6 +13,7 @@ def before(values: np.ndarray, steps: int = 1) -> np.ndarray:
 
 
 def after(values: np.ndarray, steps: int = 1) -> np.ndarray:
+    """For each token, the value of the one after it."""
     shifted = np.zeros_like(values)
     shifted[:-steps] = values[steps:]
     return shifted
@@ -18,9 +21,7 @@ def after(values: np.ndarray, steps: int = 1) -> np.ndarray:
 
 def running_total(mask: np.ndarray) -> np.ndarray:
     """For each token and for the end, how many of the tokens before it are in the mask."""
-    totals = np.zeros(len(mask) + 1, np.int32)
-    np.cumsum(mask, out=totals[1:])
-    return totals
+    return offsets_of(mask, np.int32)
 
 
 def runs(member: np.ndarray, breaks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,5 +48,6 @@ def trimmed(
 
 
 def count_within(flags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How many tokens of each span are flagged."""
     totals = running_total(flags)
     return totals[np.maximum(ends, starts)] - totals[starts]

@@ -12,10 +12,10 @@ def spread(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return owner, positions
 
 
-def offsets_of(sizes: np.ndarray) -> np.ndarray:
+def offsets_of(sizes: np.ndarray, dtype: type = np.int64) -> np.ndarray:
     """Where each of consecutive ranges starts, then where the last one ends."""
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, dtype=np.int64, out=offsets[1:])
+    offsets: np.ndarray = np.zeros(len(sizes) + 1, dtype)
+    np.cumsum(sizes, dtype=dtype, out=offsets[1:])
     return offsets
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Text, Tokens
+from termloom_services.arrays.strings import encode, regex_mask, strings
 from termloom_services.languages.language import get_language
 from termloom_services.languages.scripts import UNSPACED
 
@@ -32,7 +33,7 @@ def cleaned_tokens(text: Text, stop_words: Iterable[str] = ()) -> CleanedTokens:
     if get_language(text.language).dotless_i:
         spellings = pc.replace_substring(spellings, "I", "ı")
     cleaned = pc.utf8_lower(pc.replace_substring_regex(spellings, _ENCLOSING, ""))
-    stopped = pa.array([unicodedata.normalize("NFC", word) for word in stop_words], pa.large_string())
+    stopped = strings([unicodedata.normalize("NFC", word) for word in stop_words])
     wanted = pc.and_not(pc.match_substring_regex(cleaned, _KEPT), pc.is_in(cleaned, pc.utf8_lower(stopped)))
     encoded = pc.if_else(wanted, cleaned, None).dictionary_encode()
     word = pc.fill_null(encoded.indices, -1).to_numpy()[spelling]
@@ -48,8 +49,7 @@ def _words_between_spaces(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, pa.Ar
     Gives each word's first token, its index into the spellings, and the spellings.
     """
     forms = tokens.forms.cast(pa.large_string())
-    joinable = pc.and_not(*(pc.match_substring_regex(forms, rule) for rule in (_WORD_PIECE, f"[{UNSPACED}]")))
-    piece = joinable.to_numpy(zero_copy_only=False)[tokens.form]
+    piece = (regex_mask(forms, _WORD_PIECE) & ~regex_mask(forms, f"[{UNSPACED}]"))[tokens.form]
     continues = np.zeros(len(piece) + 1, bool)
     continues[1:-1] = piece[1:] & piece[:-1] & (tokens.start[1:] == tokens.end[:-1])
     continues[tokens.sentence_starts] = False
@@ -57,7 +57,7 @@ def _words_between_spaces(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, pa.Ar
     pieces = np.flatnonzero(continues[1:] | continues[:-1])
     bounds = np.append(np.flatnonzero(~continues[pieces]), len(pieces))
     lists = pa.LargeListArray.from_arrays(bounds, forms.take(tokens.form[pieces]))
-    joined = pc.binary_join(lists, pa.scalar("", pa.large_string())).dictionary_encode()
+    joined, number = encode(pc.binary_join(lists, pa.scalar("", pa.large_string())))
     spelling = tokens.form[first]
-    spelling[continues[first + 1]] = len(forms) + joined.indices.to_numpy()
-    return first, spelling, pa.concat_arrays([forms, joined.dictionary])
+    spelling[continues[first + 1]] = len(forms) + number
+    return first, spelling, pa.concat_arrays([forms, joined])

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import regex
 
 from termloom_services.annotation import DOCUMENT_COLUMNS, Text
+from termloom_services.arrays.strings import among
 from termloom_services.corpus.splitting import fold
 from termloom_services.corpus.words import WORDS
 from termloom_services.evaluation.plots import line_plot
@@ -98,7 +98,7 @@ def evaluate_relation(
         """With the confidence of each one's surest mention."""
         mentions = candidates.mentions
         rows = selected_rows(mentions, outcome.scores, Selection(least))[::-1]
-        in_gold = pc.is_in(mentions.sentences["document"], pa.array(known, pa.large_string())).to_numpy()
+        in_gold = among(mentions.sentences["document"], known)
         found = dict(keys(mentions, outcome.scores, rows[in_gold[mentions.sentence[rows]]]))
         if fresh is not None:
             scores = apply(fresh, outcome.rules)

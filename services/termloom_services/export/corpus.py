@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep, Entity, Pos, Text, Tokens
+from termloom_services.arrays.masks import after
+from termloom_services.arrays.strings import strings
 from termloom_services.corpus.cleaned import cleaned_tokens
 from termloom_services.corpus.filters import matching_sentences
 from termloom_services.export.delimited import text_chunks
@@ -103,7 +105,7 @@ def _word_lines(text: Text, first: int, last: int) -> list[str]:
     )
     # The words of a multi-word token, such as "zum", all have its span.
     shares_span = np.append(False, (np.diff(tokens.start) == 0) & (np.diff(tokens.end) == 0)) & (number > 1)
-    in_group = shares_span | np.roll(shares_span, -1)
+    in_group = shares_span | after(shares_span)
     last_of_document = np.zeros(len(number), bool)
     last_of_document[tokens.sentence_starts[tokens.document_starts] - 1] = True
     glued = (np.roll(tokens.start, -1) == tokens.end) & ~last_of_document
@@ -144,7 +146,7 @@ def _with_ranges(
     shares_span: np.ndarray,
     glued: np.ndarray,
 ) -> pa.Array:
-    opens, closes = in_group & ~shares_span, in_group & ~np.roll(shares_span, -1)
+    opens, closes = in_group & ~shares_span, in_group & ~after(shares_span)
     ranges = []
     firsts = np.flatnonzero(opens)
     for first, last, owner in zip(firsts, np.flatnonzero(closes), tokens.sentence_of(firsts), strict=True):
@@ -154,4 +156,4 @@ def _with_ranges(
         misc = "SpaceAfter=No" if glued[last] else "_"
         columns = [f"{number[first]}-{number[last]}", unicodedata.normalize("NFC", surface), *"_" * 7, misc]
         ranges.append("\t".join(columns) + f"\n{lines[int(first)].as_py()}")
-    return pc.replace_with_mask(lines, opens, pa.array(ranges, pa.large_string()))
+    return pc.replace_with_mask(lines, opens, strings(ranges))

@@ -6,7 +6,7 @@ import numpy as np
 import regex
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import join
+from termloom_services.arrays.groups import join, pair_keys, ranks
 from termloom_services.arrays.keys import string_keys
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
@@ -63,11 +63,10 @@ class Lexicon:
             for side in (0, 1)
         )
         head_keys, tail_keys = (
-            m.phrase.astype(np.int64) << 32 | self._text.tokens.sentence_of(m.start) for m in (heads, tails)
+            pair_keys(m.phrase, self._text.tokens.sentence_of(m.start)) for m in (heads, tails)
         )
         head, tail = join(head_keys, tail_keys)
         keys = head_keys[head][
             np.lexsort((np.abs(heads.start[head] - tails.start[tail]), heads.phrase[head]))
         ]
-        nth = np.arange(len(keys)) - np.searchsorted(keys >> 32, keys >> 32)
-        return keys[nth < most].astype(np.int32)
+        return keys[ranks(keys >> 32) < most].astype(np.int32)

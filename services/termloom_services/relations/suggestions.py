@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.arrays.groups import best_of
+from termloom_services.arrays.groups import best_of, pair_keys
+from termloom_services.arrays.strings import encode
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model
 from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
@@ -32,7 +33,7 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     mentions, size = candidates.mentions, len(candidates.mentions.pattern_ids)
 
     stated = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
-    uses = np.unique(mentions.pattern[stated].astype(np.int64) << 32 | candidates.pairs.of_candidates[stated])
+    uses = np.unique(pair_keys(mentions.pattern[stated], candidates.pairs.of_candidates[stated]))
     pairs = np.bincount(uses >> 32, minlength=size)
     eligible = (pairs > 0) & (mentions.pattern_ids != 0) & _one_of_each_mirror(candidates, definition)
     any_terms = definition.head.any_term or definition.tail.any_term
@@ -55,8 +56,6 @@ def _one_of_each_mirror(candidates: Candidates, definition: Definition) -> np.nd
     mentions, size = candidates.mentions, len(candidates.mentions.pattern_ids)
     if definition.head != definition.tail:
         return np.ones(size, bool)
-    wording = (
-        pc.replace_substring_regex(mentions.phrases, r"\b[XY]\b", "_").dictionary_encode().indices.to_numpy()
-    )
+    _, wording = encode(pc.replace_substring_regex(mentions.phrases, r"\b[XY]\b", "_"))
     natural = 2 * (candidates.clauses.stem != 0) + (mentions.head.start < mentions.tail.start)
     return np.isin(np.arange(size), best_of(wording, np.bincount(mentions.pattern, natural, size)))

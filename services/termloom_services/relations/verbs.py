@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from scipy.special import bdtrc
 
 from termloom_services.annotation import Pos, Text
+from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
@@ -87,7 +88,7 @@ def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) 
     statements = np.unique(pairs.statement[stated & counted])
     times = np.bincount(pairs.group[statements], minlength=len(pairs.keys))
     others = counted & ~np.isin(pairs.statement, statements) & ~np.isin(candidates.clauses.stem, rivals)
-    uses = np.unique(mentions.pattern[others].astype(np.int64) << 32 | pairs.of_candidates[others])
+    uses = np.unique(pair_keys(mentions.pattern[others], pairs.of_candidates[others]))
     if not len(uses) or not len(statements):
         return np.zeros(0, np.intp)
     pattern, shared = uses >> 32, times[uses.astype(np.int32)] > 0
@@ -95,7 +96,7 @@ def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) 
     total, hits = np.bincount(pattern, minlength=size), np.bincount(pattern[shared], minlength=size)
     # One sentence with a list in it is one piece of evidence.
     attesting = others & (times[pairs.of_candidates] > 0)
-    places = np.unique(mentions.pattern[attesting].astype(np.int64) << 32 | mentions.sentence[attesting])
+    places = np.unique(pair_keys(mentions.pattern[attesting], mentions.sentence[attesting]))
     hits = np.minimum(hits, np.bincount(places >> 32, minlength=size))
     chance, own_rate = shared.mean(), (times > 1).sum() / (times > 0).sum()
     surprise = bdtrc(hits - 1, total, chance)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from termloom_services.arrays.groups import ranks
 from termloom_services.results.thesaurus import Suggestions
 from termloom_services.thesaurus.options import Options
 
@@ -26,11 +27,6 @@ def far_enough(terms: pa.Array, rows: np.ndarray, targets: np.ndarray, options: 
         codes = np.array([_sound(term, options.sound_alike) for term in lower], object)
         kept &= (codes[rows] != codes[targets]) | (codes[rows] == "")
     return kept
-
-
-def ranks(groups: np.ndarray) -> np.ndarray:
-    """Each item's place among its equals in a sorted array."""
-    return np.arange(len(groups)) - np.searchsorted(groups, groups)
 
 
 def first_of_each(suggestions: Suggestions, limit: int) -> Suggestions:

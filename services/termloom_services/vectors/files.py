@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from gensim.models import KeyedVectors
 from xopen import xopen
 
-from termloom_services.arrays.strings import positions
+from termloom_services.arrays.strings import positions, strings
 from termloom_services.vectors.store import Vectors
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import Progress, no_progress
@@ -43,7 +43,7 @@ def read_vectors(path: Path, *, progress: Progress = no_progress) -> Vectors:
     matrix = loaded.vectors[:count]
     if not matrix.size or not np.isfinite(matrix).all():
         raise InvalidInput("unreadable_vectors", f"The file holds no finite vectors. {_FORMATS}")
-    keys = pa.array(loaded.index_to_key[:count], pa.large_string())
+    keys = strings(loaded.index_to_key[:count])
     return Vectors(_with_spaces(keys), matrix, np.zeros(count, np.int64))
 
 

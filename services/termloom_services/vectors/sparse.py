@@ -21,6 +21,15 @@ def used_columns(rows: csr_array) -> tuple[np.ndarray, csr_array]:
     return used, csr_array((rows.data, column.astype(np.int32), rows.indptr), (rows.shape[0], len(used)))
 
 
+def heaviest(rows: csr_array, most: int) -> csr_array:
+    """Keeps the largest values of each row, in place."""
+    for row in np.flatnonzero(np.diff(rows.indptr) > most):
+        values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
+        values[np.argpartition(values, -most)[:-most]] = 0
+    rows.eliminate_zeros()
+    return rows
+
+
 def ppmi(counts: csr_array, *, smoothing: float = 0.75, shift: float = 0.0) -> csr_array:
     """Positive pointwise mutual information, less `shift`.
 

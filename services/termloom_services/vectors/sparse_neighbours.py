@@ -4,6 +4,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from termloom_services.arrays.groups import pair_keys
+from termloom_services.vectors.sparse import heaviest
 from termloom_services.vectors.threads import run_steps
 from termloom_shared.plain import Progress, no_progress
 
@@ -23,8 +25,8 @@ def likely_nearest(
 
     Only the largest values of each row and column count, so the time grows linearly with the rows.
     """
-    rows = _arrays(_strongest(matrix[queries], _STRONGEST_OF_ROW))
-    columns = _arrays(_strongest(matrix[candidates].T.tocsr(), _STRONGEST_OF_COLUMN))
+    rows = _arrays(heaviest(matrix[queries], _STRONGEST_OF_ROW))
+    columns = _arrays(heaviest(matrix[candidates].T.tocsr(), _STRONGEST_OF_COLUMN))
     found = np.full((len(queries), k), -1, np.int32)
     queries, candidates = queries.astype(np.int64), candidates.astype(np.int64)
 
@@ -42,8 +44,8 @@ def pair_dots(
     """The dot product of each pair of rows. Pairs that repeat or mirror each other are computed once."""
     sizes = np.diff(matrix.indptr)
     swap = (sizes[rows] < sizes[others]) | ((sizes[rows] == sizes[others]) & (rows > others))
-    long, short = np.where(swap, others, rows).astype(np.int64), np.where(swap, rows, others)
-    pairs, pair = np.unique(long << 32 | short, return_inverse=True)
+    long, short = np.where(swap, others, rows), np.where(swap, rows, others)
+    pairs, pair = np.unique(pair_keys(long, short), return_inverse=True)
     arrays, dots = _arrays(matrix), np.zeros(len(pairs), np.float32)
     span = max(_PAIRS, matrix.shape[1] // 16)
 
@@ -58,14 +60,6 @@ def pair_dots(
 def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Always of the same types, so that each kernel is compiled once."""
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data.astype(np.float32)
-
-
-def _strongest(matrix: csr_array, most: int) -> csr_array:
-    for row in np.flatnonzero(np.diff(matrix.indptr) > most):
-        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        values[np.argpartition(values, -most)[:-most]] = 0
-    matrix.eliminate_zeros()
-    return matrix
 
 
 @njit(nogil=True, cache=True)

@@ -23,13 +23,19 @@ class Vectors:
         return Vectors(self.keys.take(rows), self.matrix[rows], self.counts[rows])
 
 
+def row_products(left: Any, right: Any) -> np.ndarray:
+    """The dot product of each row with its counterpart, for dense or CSR matrices."""
+    if isinstance(left, np.ndarray):
+        return np.einsum("ij,ij->i", left, right)
+    return left.multiply(right).sum(axis=1)
+
+
 def unit_rows(matrix: Any) -> Any:
     """A dense or CSR matrix with its rows scaled to length 1. Rows of zeros stay so."""
-    dense = isinstance(matrix, np.ndarray)
     scaled = matrix.astype(np.float32)
-    squares = np.einsum("ij,ij->i", scaled, scaled) if dense else scaled.multiply(scaled).sum(axis=1)
+    squares = row_products(scaled, scaled)
     lengths = np.where(squares > 0, np.sqrt(squares), 1)
-    if dense:
+    if isinstance(matrix, np.ndarray):
         scaled /= lengths[:, None]
     else:
         scaled.data /= np.repeat(lengths, np.diff(scaled.indptr))

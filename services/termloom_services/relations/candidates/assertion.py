@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.annotation import Dep, Pos
+from termloom_services.annotation import Dep, Pos, has_pos
 from termloom_services.arrays.masks import count_within
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.matching import Matches
@@ -43,8 +43,8 @@ def assertions(words: Excerpt, heads: Matches, tails: Matches, paths: Paths) -> 
 
 def _contrasts(words: Excerpt, negation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The negations in "X, not Y" and "not Y but X", which parsers attach anywhere, and the nouns of Y."""
-    noun = np.isin(words.pos, NOUNS)
-    in_phrase = noun | np.isin(words.pos, (Pos.DET, Pos.ADJ, Pos.NUM, Pos.ADP))
+    noun = has_pos(words.pos, *NOUNS)
+    in_phrase = noun | has_pos(words.pos, Pos.DET, Pos.ADJ, Pos.NUM, Pos.ADP)
     contrast, comma = words.is_word(words.language.but_words), words.regex_mask("^,$")
     starts = np.flatnonzero(
         negation & words.shifted(in_phrase, 1) & ~words.has_dep(Dep.DET, Dep.CASE, Dep.CC)

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from termloom_services.arrays.keys import sequence_keys, string_keys
 from termloom_services.arrays.masks import count_within
+from termloom_services.arrays.strings import strings
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.words import Words
 from termloom_services.relations.candidates.arguments import Argument, find_arguments, pair_up
@@ -90,7 +90,7 @@ def _members(excerpt: Excerpt, words: Words, spans: Matches, argument: Argument)
     ]
     unlisted = sequence_keys(excerpt.lemma_key, spans.start, spans.end)
     keys = np.where(spans.phrase >= 0, np.append(string_keys(members), np.uint64(0))[spans.phrase], unlisted)
-    return keys, pa.array(names, pa.large_string()), _respelled(excerpt, spans, listed)
+    return keys, strings(names), _respelled(excerpt, spans, listed)
 
 
 def _respelled(excerpt: Excerpt, spans: Matches, listed: list[str]) -> np.ndarray:

@@ -9,7 +9,9 @@ import pyarrow as pa
 
 from termloom_services.annotation import Dep, Entities, Parses, Pos, Tags, Text, Tokens
 from termloom_services.arrays.groups import numbered
+from termloom_services.arrays.masks import after
 from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.strings import strings
 
 _JOINT = re.compile(r"((?<=\w)[-‐‑–/](?=\w)|^[#@](?=\w))")
 
@@ -34,7 +36,7 @@ def split_compounds(text: Text, sentences: np.ndarray) -> tuple[Text, np.ndarray
     for at in np.flatnonzero(decomposed & ~is_first):
         within[at] = _as_written(tokens, source[at], within[at])
     start = tokens.start[source] + within
-    end = np.where(is_last, tokens.end[source], np.roll(start, -1))
+    end = np.where(is_last, tokens.end[source], after(start))
     starts = first_of[offsets_of(bounds[sentences + 1] - bounds[sentences])]
 
     # The last piece takes the token's place in the tree, and each other word modifies the next.
@@ -46,7 +48,7 @@ def split_compounds(text: Text, sentences: np.ndarray) -> tuple[Text, np.ndarray
     parsed = np.repeat(covered, np.diff(starts))
     pos = np.where(is_last, text.tags.pos[source], np.where(is_joint, Pos.PUNCT, Pos.NOUN))
 
-    forms = pa.array(pieces, pa.large_string())
+    forms = strings(pieces)
     used, lemma = numbered(np.where(is_first & is_last, text.tags.lemma[source], -1 - piece))
     lemmas = pa.concat_arrays([text.tags.lemmas.take(used[used >= 0]), forms.take(-1 - used[used < 0])])
     lemma = np.argsort(np.argsort(used < 0, kind="stable"))[lemma]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.annotation import Dep, Entity, Pos
+from termloom_services.annotation import Dep, Entity, Pos, has_pos
 from termloom_services.arrays.masks import count_within
 from termloom_services.corpus.matching import Matches
 from termloom_services.relations.candidates.excerpt import NOUNS, Excerpt
@@ -41,7 +41,7 @@ def cues(pairs: Pairs, respelled: np.ndarray) -> np.ndarray:
     reach = np.minimum(end + _LIST_REACH, words.bounds[words.sentence[pairs.heads.start] + 1])
     in_list = (paths.length == 1) & (paths.steps[:, 0] == AND) & (count_within(conjunction, start, reach) > 0)
     starts_argument = (np.bincount(spans.start, minlength=len(words)) > 0 for spans in sides)
-    nominal = np.isin(words.pos, (*NOUNS, Pos.UNKNOWN, Pos.X))
+    nominal = has_pos(words.pos, *NOUNS, Pos.UNKNOWN, Pos.X)
     columns = {
         "gap": np.log1p(pairs.gap),
         "path": length,

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.annotation import Dep, Pos, Text
+from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import regex_mask
+from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
 
@@ -36,9 +36,7 @@ class Excerpt:
         return len(self.position)
 
     def is_word(self, words: Collection[str]) -> np.ndarray:
-        listed = pa.array(list(words), pa.large_string())
-        by_form = pc.is_in(pc.utf8_lower(self.forms), listed).to_numpy(zero_copy_only=False)
-        return by_form[self.form] | pc.is_in(self.lemmas, listed).to_numpy(zero_copy_only=False)[self.lemma]
+        return among(pc.utf8_lower(self.forms), words)[self.form] | among(self.lemmas, words)[self.lemma]
 
     def regex_mask(self, pattern: str) -> np.ndarray:
         return regex_mask(self.forms, pattern)[self.form]
@@ -65,15 +63,13 @@ class Excerpt:
 
     def shifted(self, values: np.ndarray, by: int) -> np.ndarray:
         """For each token, the value of the token `by` places on, or zero outside its sentence."""
-        inside = np.roll(self.sentence, -by) == self.sentence
-        inside[len(self) - by :] = False
-        inside[: max(-by, 0)] = False
-        return np.where(inside, np.roll(values, -by), np.zeros((), values.dtype))
+        shift = after if by > 0 else before
+        return shift(values, abs(by)) * (shift(self.sentence, abs(by)) == self.sentence)
 
     @cached_property
     def is_content(self) -> np.ndarray:
         likely_function_word = (self.pos == Pos.UNKNOWN) & self.regex_mask(r"^\p{Ll}{1,2}$")
-        return np.isin(self.pos, _CONTENT) & self.regex_mask(r"\pL") & ~likely_function_word
+        return has_pos(self.pos, *_CONTENT) & self.regex_mask(r"\pL") & ~likely_function_word
 
     @cached_property
     def lemma_key(self) -> np.ndarray:
@@ -103,7 +99,7 @@ class Excerpt:
         """What a compound noun shares with its last part; 0 for other words."""
         endings = string_keys(stem[-4:] for stem in self._stems)
         sizes = np.fromiter(map(len, self._stems), int)[self.lemma]
-        return endings[self.lemma] * (np.isin(self.pos, NOUNS) & ((sizes == 4) | (sizes >= 8)))
+        return endings[self.lemma] * (has_pos(self.pos, *NOUNS) & ((sizes == 4) | (sizes >= 8)))
 
     @cached_property
     def word_class(self) -> np.ndarray:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termloom_services.annotation import Dep, Pos
+from termloom_services.annotation import Dep, Pos, has_pos
 from termloom_services.arrays.groups import join
 from termloom_services.arrays.keys import key_of, mix
-from termloom_services.arrays.masks import count_within
+from termloom_services.arrays.masks import before, count_within
 from termloom_services.relations.candidates.excerpt import NOUNS, Excerpt
 
 SUBJECT, OBJECT, SAME, AND, CLAUSE, MODIFIER, OTHER = map(
@@ -69,7 +69,7 @@ def _roles(words: Excerpt) -> np.ndarray:
     marked = (marker != 0) & words.has_dep(Dep.NMOD, Dep.OBL, Dep.IOBJ, Dep.ADVCL, Dep.ACL)
     role[marked] = marker[marked]
 
-    is_noun = np.isin(words.pos, NOUNS)
+    is_noun = has_pos(words.pos, *NOUNS)
     under_noun = is_noun[words.parent]
     modifies_noun = under_noun & words.has_dep(Dep.NMOD, Dep.OBL)
     of, by = (
@@ -86,7 +86,7 @@ def _roles(words: Excerpt) -> np.ndarray:
     subjects = np.flatnonzero(words.has_dep(Dep.NSUBJ))
     role[np.delete(subjects, np.unique(words.parent[subjects], return_index=True)[1])] = OBJECT
     # In "not X but Y", Y may hang on the verb. It plays X's role.
-    earlier = np.roll(np.maximum.accumulate(np.where(is_noun, words.position, 0)), 1)
+    earlier = before(np.maximum.accumulate(np.where(is_noun, words.position, 0)))
     contrast = words.child(words.is_word(words.language.but_words))
     instead = np.flatnonzero(is_noun & (role == AND) & ~under_noun & (contrast >= 0))
     instead = instead[words.parent[earlier[contrast[instead]]] == words.parent[instead]]
@@ -116,7 +116,7 @@ def _understood_arguments(words: Excerpt, role: np.ndarray) -> Arcs:
     parent, position = words.parent, words.position
     subject = words.child(words.has_dep(Dep.NSUBJ, Dep.NSUBJ_PASS))
     direct_object = words.child(words.has_dep(Dep.OBJ))
-    is_verb = np.isin(words.pos, (Pos.VERB, Pos.AUX, Pos.ADJ)) | (words.child(words.has_dep(Dep.COP)) >= 0)
+    is_verb = has_pos(words.pos, Pos.VERB, Pos.AUX, Pos.ADJ) | (words.child(words.has_dep(Dep.COP)) >= 0)
 
     relative = words.is_word(words.language.relative_pronouns) & ~words.has_dep(Dep.DET, Dep.MARK)
     pronouns = np.flatnonzero(relative & (words.dep[parent] == Dep.ACL_RELCL))
@@ -158,18 +158,18 @@ def _understood_arguments(words: Excerpt, role: np.ndarray) -> Arcs:
 
 def _surface_clauses(words: Excerpt, argument: np.ndarray) -> Arcs:
     """ "X-induced Y" and "X caused Y", which parsers often misread where X or Y is a rare word."""
-    is_noun = (np.isin(words.pos, NOUNS) | argument) & words.parsed
+    is_noun = (has_pos(words.pos, *NOUNS) | argument) & words.parsed
     last_nouns = np.append(np.flatnonzero(is_noun & ~words.shifted(is_noun, 1)), len(words))
     following = last_nouns[
         np.searchsorted(last_nouns, words.position, side="right").clip(max=len(last_nouns) - 1)
     ]
-    ends_phrase = np.isin(words.pos, (Pos.ADP, Pos.SCONJ, Pos.PART, Pos.AUX, Pos.CCONJ))
+    ends_phrase = has_pos(words.pos, Pos.ADP, Pos.SCONJ, Pos.PART, Pos.AUX, Pos.CCONJ)
     ends_phrase |= words.regex_mask(r"^[,;:.(]$")
     reaches = following < np.minimum(words.position + 6, words.bounds[words.sentence + 1])
     reaches &= count_within(ends_phrase, words.position, following) == 0
 
     participle = (
-        words.ends_with(words.language.passive_participles) & ~np.isin(words.pos, NOUNS) & words.parsed
+        words.ends_with(words.language.passive_participles) & ~has_pos(words.pos, *NOUNS) & words.parsed
     )
     hyphenated = (
         participle & words.shifted(words.regex_mask("^[-‐‑–]$"), -1) & words.shifted(words.is_content, -2)
@@ -196,7 +196,7 @@ def _shared_in_groups(words: Excerpt, arcs: Arcs, role: np.ndarray) -> Arcs:
     measured = (
         (role == OBJECT) & words.has_dep(Dep.NMOD) & words.is_word(words.language.measures)[words.parent]
     )
-    follows = (np.isin(role, (AND, SAME)) | measured) & ~np.isin(words.pos, (Pos.VERB, Pos.AUX))
+    follows = (np.isin(role, (AND, SAME)) | measured) & ~has_pos(words.pos, Pos.VERB, Pos.AUX)
     group = np.where(follows, words.parent, words.position)
     for _ in range(3):
         group = group[group]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from termloom_services.arrays.groups import numbered
+from termloom_services.arrays.groups import numbered, pair_keys
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Groups:
     @staticmethod
     def of(keys: np.ndarray, sentence: np.ndarray) -> "Groups":
         distinct, group = numbered(keys)
-        statements, statement = numbered(group.astype(np.int64) << 32 | sentence)
+        statements, statement = numbered(pair_keys(group, sentence))
         return Groups(distinct, statement, (statements >> 32).astype(np.int32))
 
     @property

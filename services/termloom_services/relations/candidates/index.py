@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import best_of, numbered
+from termloom_services.arrays.groups import best_of, first_equal, numbered, pair_keys
 from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.arrays.strings import encode
 from termloom_services.corpus.words import WORDS, Words, index_words
 from termloom_services.parts import TEXT, Part
 from termloom_services.relations.candidates.arguments import Argument, possible_sentences
@@ -145,8 +146,7 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
         columns[name] - origin[sentence] for name in ("head_start", "head_end", "tail_start", "tail_end")
     )
     content = mix(wording[sentence], *bounds)
-    _, first, copy_of = np.unique(content, return_index=True, return_inverse=True)
-    original = first[copy_of].astype(np.int32)
+    original = first_equal(content).astype(np.int32)
 
     _, member = numbered(np.concatenate([columns["head_member"], columns["tail_member"]]))
     pattern_ids, pattern = numbered(columns["pattern"])
@@ -185,8 +185,7 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
 
 
 def _capacity(mentions: Mentions) -> float:
-    sentence = mentions.sentence.astype(np.int64) << 32
-    heads, tails = sentence | mentions.head.start, sentence | mentions.tail.start
+    heads, tails = (pair_keys(mentions.sentence, side.start) for side in (mentions.head, mentions.tail))
     counts = (
         np.bincount(spans >> 32) for spans in (np.unique(heads), np.unique(tails), np.union1d(heads, tails))
     )
@@ -198,7 +197,7 @@ def _capacity(mentions: Mentions) -> float:
 
 def _commonest(groups: np.ndarray, texts: pa.Array) -> pa.Array:
     """Each group's commonest text, and the shortest of those."""
-    _, usage = numbered(groups.astype(np.int64) << 32 | texts.dictionary_encode().indices.to_numpy())
+    _, usage = numbered(pair_keys(groups, encode(texts)[1]))
     return texts.take(best_of(groups, np.bincount(usage)[usage] + 1 / (2 + pc.utf8_length(texts).to_numpy())))
 
 

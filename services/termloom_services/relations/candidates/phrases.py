@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep
 from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.strings import strings
 from termloom_services.relations.candidates.pairs import Pairs
 
 _FUNCTION_WORDS = (Dep.CASE, Dep.MARK, Dep.PRT, Dep.COP, Dep.AUX_PASS, Dep.CC)
@@ -41,7 +42,7 @@ def phrases(pairs: Pairs) -> pa.Array:
     is_head, is_tail = token == heads.start[row], token == tails.start[row]
     word = np.where(is_head | is_tail, len(words.forms) + is_tail + (is_head & is_tail), words.form[token])
     shown |= is_head | is_tail
-    table = pa.concat_arrays([words.forms, pa.array(_MARKS, pa.large_string())])
+    table = pa.concat_arrays([words.forms, strings(_MARKS)])
     lists = pa.LargeListArray.from_arrays(
         offsets_of(np.bincount(row[shown], minlength=len(pairs))), table.take(word[shown])
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.arrays.groups import best_of
+from termloom_services.arrays.groups import best_of, pair_keys
 from termloom_services.relations.candidates.cues import CUE_WEIGHTS
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Verdicts
@@ -33,7 +33,7 @@ def by_shared_pairs(candidates: Candidates, rules: Rules, start: Start, verdicts
     rejected = (verdicts.pattern[mentions.pattern] < 0) | (verdicts.mention < 0)
     good = np.isin(pair, np.append(pair[found & ~rejected], pair[start.pair_rows]))
     bad = np.isin(pair, pair[rejected]) & ~good
-    _, distinct = np.unique(mentions.pattern.astype(np.int64) << 32 | pair, return_index=True)
+    _, distinct = np.unique(pair_keys(mentions.pattern, pair), return_index=True)
     size = len(mentions.pattern_ids)
     shared, against, total = (
         np.bincount(mentions.pattern[distinct], flags[distinct], size) for flags in (good, bad, pair >= 0)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from termloom_services.arrays.groups import best_of
+from termloom_services.arrays.strings import encode
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition, Verdicts
 from termloom_services.relations.ice.bootstrapping import by_shared_pairs
@@ -34,7 +35,7 @@ def grow_verbs(
     joined = np.isin(stems, seeds).astype(float)
     matrix = None
     if vectors is not None:
-        _, lemma = np.unique(clauses.lemma.take(rows).dictionary_encode().indices, return_inverse=True)
+        _, lemma = encode(clauses.lemma.take(rows))
         matrix = _vectors_of(
             vectors, clauses.lemma.take(rows[best_of(verb, np.bincount(lemma)[lemma])]).to_pylist()
         )

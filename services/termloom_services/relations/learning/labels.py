@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termloom_services.arrays.groups import pair_keys, ranks
 from termloom_services.arrays.keys import mix
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Verdicts
@@ -42,7 +43,7 @@ def gather_evidence(candidates: Candidates, start: Start, verdicts: Verdicts) ->
     sampled += _at_most(_shared(mentions.pattern, stated & unjudged, np.inf), _VERB_WEIGHT)
 
     known = (sampled > 0) | (verdicts.mention > 0)
-    reverse = mentions.tail.member.astype(np.int64) << 32 | mentions.head.member
+    reverse = pair_keys(mentions.tail.member, mentions.head.member)
     backwards = np.isin(reverse, mentions.pair[sampled > 0]) & ~np.isin(pair, pair[known]) & unjudged
     negative = _at_most(_shared(pair, backwards, np.inf), sampled.sum() / 2)
     negative += _shared(
@@ -67,11 +68,9 @@ def _shared(kind: np.ndarray, chosen: np.ndarray, most: float) -> np.ndarray:
     """Weights for some chosen rows. Those of one kind share the square root of their number, or `most`."""
     rows = np.random.default_rng(0).permutation(np.flatnonzero(chosen))
     rows = rows[np.argsort(kind[rows], kind="stable")]
-    _, first, group, counts = np.unique(
-        kind[rows], return_index=True, return_inverse=True, return_counts=True
-    )
-    each = np.clip(_ROWS_IN_ALL // max(len(first), 1), 1, _ROWS_OF_A_KIND)
-    kept = np.arange(len(rows)) - first[group] < each
+    _, group, counts = np.unique(kind[rows], return_inverse=True, return_counts=True)
+    each = np.clip(_ROWS_IN_ALL // max(len(counts), 1), 1, _ROWS_OF_A_KIND)
+    kept = ranks(group) < each
     counts = np.minimum(counts, each)
     weights = np.zeros(len(kind))
     weights[rows[kept]] = (np.minimum(np.sqrt(counts), most) / counts)[group[kept]]

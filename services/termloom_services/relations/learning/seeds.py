@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import join
+from termloom_services.arrays.groups import join, pair_keys
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
@@ -93,11 +93,7 @@ def _seed_rows(
         seed, phrase = join(words.keys(seeds), words.keys(list(listed)))
         named, member_row = join(string_keys(listed.values())[phrase], groups.keys[groups.of_candidates])
         number = seed[named]
-        sides.append(
-            np.union1d(
-                row.astype(np.int64) << 32 | found.phrase[match], member_row.astype(np.int64) << 32 | number
-            )
-        )
+        sides.append(np.union1d(pair_keys(row, found.phrase[match]), pair_keys(member_row, number)))
     both = np.intersect1d(sides[0], sides[1])
     rows, first = np.unique(both >> 32, return_index=True)
     affirmed = mentions.assertion[rows] != Assertion.NEGATED

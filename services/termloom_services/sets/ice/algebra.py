@@ -8,20 +8,13 @@ from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.matching import Matches
 from termloom_services.sets.ice.spaces import Matrix
 from termloom_services.vectors.sparse import count_pairs
+from termloom_services.vectors.store import row_products
 
 
 def bags_of(text: Text, word: np.ndarray, spans: Matches, shape: tuple[int, int]) -> csr_array:
     """Ones for the words of each span's phrase. `word` is a form's word."""
     owner, token = spread(spans.start, spans.end)
     return count_pairs(spans.phrase[owner], word[text.tokens.form[token]], shape).sign()
-
-
-def row_products(left: Matrix, right: Matrix) -> np.ndarray:
-    return (
-        np.einsum("ij,ij->i", left, right)
-        if isinstance(left, np.ndarray)
-        else left.multiply(right).sum(axis=1)
-    )
 
 
 def row_lengths(matrix: Matrix) -> np.ndarray:

@@ -13,7 +13,6 @@ from termloom_services.sets.ice.algebra import (
     all_products,
     bags_of,
     row_lengths,
-    row_products,
     scaled,
     stacked,
 )
@@ -21,7 +20,7 @@ from termloom_services.sets.ice.evidence import shared_contexts
 from termloom_services.sets.ice.spaces import Bags, Matrix, Space, bags_part, space_part
 from termloom_services.sets.methods import thesis_choice
 from termloom_services.sets.query import Judged, Ranking, Round
-from termloom_services.vectors.store import unit_rows
+from termloom_services.vectors.store import row_products, unit_rows
 from termloom_shared.errors import InvalidInput
 
 _RIVAL_WEIGHT = 0.25

@@ -25,11 +25,10 @@ from termloom_services.sets.profiles.views import (
     WEIGHTS,
     View,
     count_features,
-    heaviest,
     rarity,
     weighted,
 )
-from termloom_services.vectors.sparse import count_pairs
+from termloom_services.vectors.sparse import count_pairs, heaviest
 from termloom_services.vectors.store import unit_rows
 from termloom_services.vectors.threads import run_tasks
 from termloom_shared.plain import Progress, no_progress

@@ -19,10 +19,10 @@ from termloom_services.sets.profiles.views import (
     SPARSE_VIEWS,
     WEIGHTS,
     count_features,
-    heaviest,
     rarity,
     weighted,
 )
+from termloom_services.vectors.sparse import heaviest
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.plain import Json
 

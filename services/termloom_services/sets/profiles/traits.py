@@ -1,14 +1,13 @@
 """Signs that a term is a good one to propose, whatever the set."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text, has_pos
+from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import regex_mask
+from termloom_services.arrays.strings import positions, regex_mask, strings
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.proposals import LONGEST, Evidence
 from termloom_services.corpus.vocabulary import Vocabulary
@@ -68,7 +67,7 @@ def _everyday(language: str, terms: TermIndex) -> np.ndarray:
 
     known = language in wordfreq.available_languages("small")
     general = wordfreq.get_frequency_dict(language, "small") if known else {}
-    place = pc.index_in(terms.folded, pa.array(general, terms.folded.type)).fill_null(-1).to_numpy()
+    place = positions(terms.folded, strings(general))
     return np.log10(1e6 * np.array([*general.values(), 1e-6])[place]).clip(0)
 
 
@@ -84,7 +83,7 @@ def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, 
     lower = regex_mask(terms.term, r"(^| )\p{Ll}{5,}| \p{Ll}+$|^\p{Ll}+ ")
     name = capital & ~lower
     topical = vocabulary.topical[word]
-    pairs, times = np.unique(owner[topical].astype(np.int64) << 32 | word[topical], return_counts=True)
+    pairs, times = np.unique(pair_keys(owner[topical], word[topical]), return_counts=True)
     return {
         "phrase": evidence[:, Evidence.PHRASE] * ~name,
         "core": evidence[:, Evidence.CORE],

@@ -9,6 +9,7 @@ from scipy.sparse import csc_array, csr_array
 from termloom_services.corpus.contexts import count_contexts
 from termloom_services.sets.profiles import features
 from termloom_services.sets.profiles.features import Features, Spans
+from termloom_services.vectors.sparse import heaviest
 from termloom_services.vectors.store import unit_rows
 
 
@@ -63,13 +64,4 @@ def weighted(counts: csc_array, rarities: np.ndarray, shared: np.ndarray, most: 
     share = np.sqrt(counts @ (squares * shared) / np.where(whole > 0, whole, 1))
     rows = unit_rows(heaviest(rows, most))
     rows.data *= np.repeat(share, np.diff(rows.indptr))
-    return rows
-
-
-def heaviest(rows: csr_array, most: int) -> csr_array:
-    """Keeps the largest values of each row, in place."""
-    for row in np.flatnonzero(np.diff(rows.indptr) > most):
-        values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
-        values[np.argpartition(values, -most)[:-most]] = 0
-    rows.eliminate_zeros()
     return rows

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termloom_services.arrays.groups import pair_keys, ranks
 from termloom_services.arrays.keys import mix
 from termloom_services.corpus.contexts import WINDOWS, columns_of
 from termloom_services.corpus.vocabulary import LETTERS
@@ -69,11 +70,11 @@ class Explainer:
         place = columns_of(hashes, self.profiles.features[columns])
         clue = np.flatnonzero(place >= 0)
         place, worth = place[clue], self.fitted.sparse[columns] * self.profiles.rarities[columns] ** 2
-        pairs = phrase[clue].astype(np.int64) << 32 | place
+        pairs = pair_keys(phrase[clue], place)
         _, sample, times = np.unique(pairs, return_index=True, return_counts=True)
         clue, place = clue[sample], place[sample]
         order = np.lexsort((-np.log1p(times) * worth[place], phrase[clue]))
-        rank = np.arange(len(order)) - np.searchsorted(phrase[clue], phrase[clue])
+        rank = ranks(phrase[clue])
         for best in order[(rank < most) & (worth[place[order]] > 0)]:
             yield clue[best], holders.indices[holders.indptr[place[best]] : holders.indptr[place[best] + 1]]
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.groups import commonest
 from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.strings import strings
 from termloom_services.corpus.cleaned import cleaned_tokens
 from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Part
@@ -67,7 +68,7 @@ def train_on_cleaned(
 def vocabulary_of(vectors: Vectors, lists: Sequence[WordList]) -> Vocabulary:
     """Parts of speech come from the word lists."""
     size = len(vectors.keys)
-    no_forms = pa.LargeListArray.from_arrays(np.zeros(size + 1, np.int64), pa.array([], pa.large_string()))
+    no_forms = pa.LargeListArray.from_arrays(np.zeros(size + 1, np.int64), strings([]))
     words = Vocabulary.of(vectors.keys, no_forms, np.zeros(size, np.uint8), vectors.counts)
     for one in reversed(lists):
         tagged = np.flatnonzero(one.pos)

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos
-from termloom_services.arrays.groups import positions_in
-from termloom_services.thesaurus.filters import ranks
+from termloom_services.arrays.groups import pair_keys, positions_in, ranks
 from termloom_services.vectors.neighbours import nearest
 from termloom_services.vectors.sparse_neighbours import likely_nearest, pair_dots
+from termloom_services.vectors.store import row_products
 from termloom_shared.plain import Progress
 
 _SEARCHED, _KEPT, _BY_VECTORS, _NEIGHBOURHOOD = 40, 20, 10, 5
@@ -33,7 +33,7 @@ class Pairs:
 
     def find(self, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Each pair's place, or -1."""
-        return positions_in(_keys(self.row, self.target), _keys(rows, targets))
+        return positions_in(pair_keys(self.row, self.target), pair_keys(rows, targets))
 
 
 def word_groups(pos: np.ndarray) -> np.ndarray:
@@ -52,16 +52,16 @@ def find_pairs(
 ) -> Pairs:
     """`known` holds the pairs that are kept however unlike their contexts. All targets are `listed`."""
     size = len(group)
-    by_contexts, by_vectors = [np.zeros(0, np.int64)], [_keys(*known.nonzero())]
+    by_contexts, by_vectors = [np.zeros(0, np.int64)], [pair_keys(*known.nonzero())]
     # A neighbourhood is measured among all words, so that a word list changes no score.
     for allowed in [np.ones(size, bool)] + [listed] * (not listed.all()):
         for members in (np.flatnonzero(group == one) for one in np.unique(group)):
             if len(candidates := members[allowed[members]]):
                 found = likely_nearest(contexts, members, candidates, _SEARCHED, progress=progress)
-                by_contexts.append(_keys(members[:, None], found)[found >= 0])
+                by_contexts.append(pair_keys(members[:, None], found)[found >= 0])
                 for vectors in [topics] if encoded is None else [topics, encoded]:
                     found, _ = nearest(vectors[members], vectors[candidates], _BY_VECTORS, progress=progress)
-                    by_vectors.append(_keys(members[:, None], candidates[found])[found >= 0])
+                    by_vectors.append(pair_keys(members[:, None], candidates[found])[found >= 0])
     proposed = np.concatenate(by_vectors)
     keys = np.sort(np.concatenate([*by_contexts, proposed]))
     keys = keys[(np.diff(keys, prepend=-1) > 0) & (keys >> 32 != keys & 0xFFFFFFFF)]
@@ -95,7 +95,7 @@ def row_dots(vectors: np.ndarray, rows: np.ndarray, others: np.ndarray) -> np.nd
     dots = np.zeros(len(rows), np.float32)
     for first in range(0, len(rows), _PAIRS_AT_ONCE):
         some = slice(first, first + _PAIRS_AT_ONCE)
-        dots[some] = np.einsum("ij,ij->i", vectors[rows[some]], vectors[others[some]])
+        dots[some] = row_products(vectors[rows[some]], vectors[others[some]])
     return dots
 
 
@@ -115,7 +115,3 @@ def _neighbourhoods(row: np.ndarray, similarity: np.ndarray, size: int) -> np.nd
     near = _ranks_by(row, similarity) < _NEIGHBOURHOOD
     total, count = np.bincount(row[near], similarity[near], size), np.bincount(row[near], minlength=size)
     return (np.maximum(total, 1e-3) / np.maximum(count, 1)).astype(np.float32)
-
-
-def _keys(rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return rows.astype(np.int64) << 32 | targets

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from termloom_services.annotation import Pos
+from termloom_services.annotation import Pos, has_pos
 from termloom_services.languages.language import Language
 from termloom_services.results.thesaurus import Link
 from termloom_services.thesaurus.default.candidates import Pairs, row_dots, values_at, word_groups
@@ -32,7 +32,7 @@ def link_pairs(
 ) -> np.ndarray:
     """A Link or NO_LINK for each pair. `heads` marks (term, the shorter term that it is a kind of)."""
     row, target, shape, close = pairs.row, pairs.target, clues.shape, pairs.closeness
-    name, quality = pos[row] == Pos.PROPN, np.isin(pos[row], (Pos.ADJ, Pos.ADV))
+    name, quality = pos[row] == Pos.PROPN, has_pos(pos[row], Pos.ADJ, Pos.ADV)
     numbers = np.unique([" ".join(re.findall(r"\d+", word)) for word in words], return_inverse=True)[1]
     numbered = np.array([any(map(str.isdigit, word)) for word in words], bool)
     other_number = (numbers[row] != numbers[target]) & numbered[row] & numbered[target]
@@ -135,7 +135,7 @@ def _inherit(
 
 def head_terms(words: list[str], forms: pa.Array, pos: np.ndarray, language: Language) -> csr_array:
     """Marks the longest noun that each noun ends with: "acute renal failure" is a "renal failure"."""
-    nouns = {words[row]: row for row in np.flatnonzero(np.isin(pos, (Pos.NOUN, Pos.UNKNOWN)))[::-1].tolist()}
+    nouns = {words[row]: row for row in np.flatnonzero(has_pos(pos, Pos.NOUN, Pos.UNKNOWN))[::-1].tolist()}
     joiners = language.prepositions | language.genitives  # What follows one is not the head.
     inflected = zip(
         pc.utf8_lower(forms.flatten()).to_pylist(), forms.value_parent_indices().to_pylist(), strict=True

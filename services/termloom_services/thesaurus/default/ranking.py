@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from termloom_services.annotation import Pos
+from termloom_services.annotation import Pos, has_pos
+from termloom_services.arrays.groups import pair_keys, ranks
 from termloom_services.arrays.strings import regex_mask
 from termloom_services.languages.language import Language, get_language
 from termloom_services.results.thesaurus import Link, Suggestions
@@ -20,7 +21,7 @@ from termloom_services.thesaurus.default.patterns import Patterns
 from termloom_services.thesaurus.default.profiles import Profiles
 from termloom_services.thesaurus.default.senses import number_senses
 from termloom_services.thesaurus.default.spelling import Shape, kindred_pairs
-from termloom_services.thesaurus.filters import far_enough, ranks
+from termloom_services.thesaurus.filters import far_enough
 from termloom_services.thesaurus.options import Options
 from termloom_shared.plain import Progress
 
@@ -62,7 +63,7 @@ def suggest(
     # Opposites are used as alike as synonyms, so contexts alone never make a pair sure. Nor does a noun's
     # ending, which may turn a person into an office.
     kindred = np.isin(clues.shape, (Shape.ALIKE, Shape.EXTENDED))
-    plain &= (clues.alias > 0) | (kindred & np.isin(pos[pairs.row], (Pos.ADJ, Pos.ADV, Pos.VERB)))
+    plain &= (clues.alias > 0) | (kindred & has_pos(pos[pairs.row], Pos.ADJ, Pos.ADV, Pos.VERB))
     # A search engine gets from "bright color" to "bright colour" by the rule for the one word.
     spaces = np.array([word.count(" ") for word in words])
     by_its_words = (spaces[pairs.row] > 0) & (spaces[pairs.row] == spaces[pairs.target])
@@ -124,7 +125,7 @@ def _abbreviations(lexicon: Lexicon, listed: np.ndarray, language: Language) -> 
 def _joined(found: Suggestions, certain: Suggestions) -> Suggestions:
     """In order. Of two suggestions of one word, the certain one stays."""
     both = Suggestions(*map(np.append, vars(certain).values(), vars(found).values()))
-    both = both.take(np.unique(both.row.astype(np.int64) << 32 | both.target, return_index=True)[1])
+    both = both.take(np.unique(pair_keys(both.row, both.target), return_index=True)[1])
     return both.take(best_first(both.row, both.score + (both.link <= Link.LONG_FORM)))
 
 
@@ -133,9 +134,8 @@ def _inflects(lexicon: Lexicon, found: Suggestions) -> np.ndarray:
     words = lexicon.words
     used = np.unique(np.append(found.row, found.target))
     position, base = words.find(words.term.take(used).to_pylist(), all_forms=True)
-    form, base = used[position].astype(np.int64), base.astype(np.int64)
-    known = np.append(form << 32 | base, base << 32 | form)
-    return np.isin(found.row.astype(np.int64) << 32 | found.target, known)
+    known = np.append(pair_keys(used[position], base), pair_keys(base, used[position]))
+    return np.isin(pair_keys(found.row, found.target), known)
 
 
 def _cut_off(found: Suggestions, count: np.ndarray, limit: int) -> Suggestions:

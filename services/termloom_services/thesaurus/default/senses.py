@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from termloom_services.arrays.groups import ranks
 from termloom_services.results.thesaurus import Link, Suggestions
 from termloom_services.thesaurus.default.candidates import row_dots
-from termloom_services.thesaurus.filters import ranks
 
 # Two words of one sense are at least this alike, relative to how alike each is to the headword.
 _SHARE = 0.55
