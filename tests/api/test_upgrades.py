@@ -7,7 +7,7 @@ from termloom_api.app import create_app
 from termloom_shared.errors import NotFound
 from termloom_shared.ledger.ledger import find_job
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import Corpus, CorpusModel
 from termloom_shared.records.thesauri import StoredThesaurus
 from termloom_shared.upgrades import start_upgrades
 from tests.shared.conftest import backends  # noqa: F401
@@ -25,6 +25,11 @@ def api(backends):  # noqa: F811
         session.add(Artifact(id="a", corpus_id="c", kind="thesaurus", recipe="a", prefix="a", files={}))
         session.flush()
         session.add(
+            CorpusModel(
+                corpus_id="c", number=1, preliminary=False, revision=0, settings={}, summary={}, text_id="a"
+            )
+        )
+        session.add(
             StoredThesaurus(corpus_id="c", name="t", options={}, artifact_id="a", summary={}, updated_at=0)
         )
     client = create_app(backends).test_client()
@@ -37,6 +42,12 @@ def test_reads_share_one_upgrade_and_are_asked_to_come_back(api):
     assert (first.status_code, first.json["code"], first.headers["Retry-After"]) == (503, "upgrading", "2")
     [job] = api.get("/v1/jobs").json["items"]
     assert (job["kind"], first.json["job"], second.json["job"]) == ("upgrade", job["id"], job["id"])
+
+
+def test_a_set_is_changed_without_waiting_for_the_model(api):
+    created = api.post("/v1/corpora/c/sets", json={"name": "s", "members": ["van"]})
+    assert (created.status_code, created.json["members"], created.json["model"]) == (201, ["van"], None)
+    assert api.get("/v1/corpora/c/terms").json["code"] == "upgrading"
 
 
 def test_a_cancelled_upgrade_starts_again_when_it_is_needed(api):

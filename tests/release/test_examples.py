@@ -18,19 +18,19 @@ def lines(page, language):
     return [line for line in examples(page, language).splitlines() if line] if page.exists() else []
 
 
-def changed_examples():
-    """tests/docs runs the others: those with which today's page still begins."""
+def chosen_examples():
+    """The client's page, and those with which today's page no longer begins. tests/docs runs the others."""
     for release in RELEASES:
         for page in pages_in(released) if (released := checkout(release)) else ():
             for language in RUNNERS:
                 then, now = lines(page, language), lines(ROOT / page.relative_to(released), language)
-                if then != now[: len(then)]:
+                if then != now[: len(then)] or (then and page.name == "client.md"):
                     yield pytest.param(page, language, id=f"{release}-{page.name}-{language}")
 
 
-@pytest.mark.parametrize(("page", "language"), list(changed_examples()))
+@pytest.mark.parametrize(("page", "language"), list(chosen_examples()))
 @pytest.mark.usefixtures("desk")
-def test_an_example_that_the_manual_no_longer_has(page, language, client):
+def test_released_examples_run(page, language, client):
     RUNNERS[language](page, client)
 
 

@@ -158,6 +158,7 @@ def test_a_rebuild_that_fails_says_so_and_loses_nothing(upgraded):
         corpus.thesauri.get(ORPHAN).lookup("van")
     assert refusal.value.code == "upgrade_failed"
     assert corpus.thesauri.get(ORPHAN).fields["error"]["code"] == "word_list_not_found"
+    assert list(corpus.thesauri.get(ORPHAN).history())
     corpus.thesauri.get(ORPHAN).regenerate(word_lists=["vehicles"]).wait(120)
     assert b"lorry, van" in b"".join(corpus.thesauri.get(ORPHAN).export("solr"))
 

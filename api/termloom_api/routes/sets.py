@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from flask import request
 from sqlalchemy import select
 
 from termloom_api.blueprint import Blueprint, View
@@ -132,6 +133,10 @@ def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     with backends().database.snapshot() as session:
         log = find_log(session, SetLog, corpus, name)
         model = current_model(session, log.owner.corpus_id, allow_preliminary=True)
+        if model and model.is_outdated and request.method != "GET":
+            model = (
+                None  # The change is stored, so its answer neither waits for the upgrade nor fails with it.
+            )
         summary = {
             **{field: getattr(log.owner, field) for field in _SUMMARY_FIELDS},
             "counts": named_counts(log.counts),
