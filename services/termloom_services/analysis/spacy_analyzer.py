@@ -1,5 +1,6 @@
 """The analyzer for spaCy's trained pipelines."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -24,6 +25,8 @@ from termloom_services.languages.language import get_language
 
 # Each treebank with a shape of its own is known by a label that no other has.
 _RESHAPERS = {"pobj": from_clearnlp, "nk": from_tiger, "nmod:assmod": from_chinese_treebank}
+
+log = logging.getLogger(__name__)
 
 
 class SpacyAnalyzer:
@@ -51,7 +54,9 @@ class SpacyAnalyzer:
 
         try:
             return ArrayPipeline(self._nlp)
-        except Unsupported:
+        except Unsupported as reason:
+            name = f"{self._nlp.lang}_{self._nlp.meta['name']}"
+            log.warning("The model %s misses the fast path and is run by spaCy, as %s.", name, reason)
             return self.predict_with_spacy
 
     def predict_with_spacy(self, tokens: Tokens) -> Predictions:

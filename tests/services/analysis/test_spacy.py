@@ -46,12 +46,14 @@ def test_the_array_pipeline_gives_what_spacy_gives(language):
         assert (np.array(found) != np.array(expected)).mean() <= 0.002, name
 
 
-def test_a_pipeline_with_other_components_is_run_by_spacy(tmp_path):
+def test_a_pipeline_with_other_components_is_run_by_spacy(tmp_path, caplog):
     nlp = spacy.load(model_path("en"))
     nlp.add_pipe("entity_ruler", before="ner").add_patterns([{"label": "PRODUCT", "pattern": "aspirin"}])
     nlp.to_disk(tmp_path)
     words = words_of(analyse(SpacyAnalyzer("en", tmp_path), documents_of(["She took aspirin."])))
     assert words[2] == ("aspirin", "aspirin", "NOUN", "OBJ", "took", "PRODUCT")
+    [warning] = caplog.messages
+    assert "en_core_web_" in warning and "misses the fast path" in warning and "entity_ruler" in warning
 
 
 @pytest.mark.parametrize(

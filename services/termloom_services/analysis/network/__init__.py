@@ -2,4 +2,4 @@
 
 
 class Unsupported(Exception):
-    """The pipeline has a part that only spaCy itself can run."""
+    """The pipeline has a part that only spaCy itself can run. The message says which."""

@@ -31,7 +31,7 @@ class Encoder:
         maxouts, norms = ([node for node in nodes if node.name == name] for name in ("maxout", "layernorm"))
         width = model.maybe_get_dim("nO") or 0
         if {maxout.get_param("W").shape for maxout in maxouts} != {(width, _PIECES, 3 * width)}:
-            raise Unsupported(model.name)
+            raise Unsupported(f"its encoder is no maxout network with a window of one and {_PIECES} pieces")
         self._layers = [_read_layer(maxout, norm) for maxout, norm in zip(maxouts, norms, strict=True)]
 
     def __call__(self, embeddings: np.ndarray, rows: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:

@@ -83,7 +83,7 @@ class ArrayPipeline:
                 return self._decoder(pipe, Parser, "head", "DEP")
             case "ner":
                 return self._decoder(pipe, EntityFinder, "begins_entity", "ENT_TYPE")
-        raise Unsupported(name)
+        raise Unsupported(f"it has the component {name}")
 
     def _labeller(self, pipe: Any, labels: dict[str, Any]) -> _Step:
         classify, tables = self._classifier(pipe), {name: strings(values) for name, values in labels.items()}
@@ -122,7 +122,7 @@ class ArrayPipeline:
             nodes = list(shared.model.walk())
         network = next((node for node in nodes if node.has_ref("embed") and node.has_ref("encode")), None)
         if network is None:
-            raise Unsupported(pipe.name)
+            raise Unsupported(f"{pipe.name} does not read a tok2vec network")
         if network not in self._networks:
             self._networks.append(network)
         return self._networks.index(network)

@@ -32,7 +32,7 @@ class AttributeRules:
                 ]
                 values = rule["attrs"]
                 if not all(name in WRITABLE and isinstance(value, str) for name, value in values.items()):
-                    raise Unsupported(str(rule))
+                    raise Unsupported(f"an attribute rule sets {values}")
                 self._rules.append((tests, len(pattern), rule["index"] % len(pattern), values))
 
     def __call__(self, columns: Columns, sentence_starts: np.ndarray) -> None:
@@ -58,7 +58,7 @@ def _test_for(name: str, wanted: Any) -> Callable[[Column], np.ndarray]:
             return lambda column: ~column.among(values)
         case {"REGEX": str(pattern)} if len(wanted) == 1:
             return lambda column: column(f".*(?:{pattern}).*")
-    raise Unsupported(f"{name}: {wanted}")
+    raise Unsupported(f"an attribute rule tests {name} for {wanted}")
 
 
 class RuleLemmas:

@@ -27,9 +27,9 @@ class _Decoder:
         lower, upper = pipe.model.get_ref("lower"), pipe.model.get_ref("upper")
         names = [pipe.moves.get_class_name(i).partition("-") for i in range(pipe.moves.n_moves)]
         if not pipe.model.attrs["has_upper"] or lower.get_dim("nF") != slots:
-            raise Unsupported(pipe.name)
+            raise Unsupported(f"{pipe.name} lacks the upper layer or has other state features")
         if any(label == "subtok" for _, _, label in names):
-            raise Unsupported(pipe.name)
+            raise Unsupported(f"{pipe.name} merges tokens")
         narrow = pipe.model.get_ref("tok2vec").layers[-1]
         self._narrow = _floats(narrow.get_param("W").T), narrow.get_param("b")
         self._features = _floats(lower.get_param("W").transpose(3, 0, 2, 1).reshape(lower.get_dim("nI"), -1))
