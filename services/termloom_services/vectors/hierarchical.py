@@ -35,15 +35,18 @@ def train_hierarchical(
         seed=settings.seed,
         workers=settings.threads or usable_cores(),
     )
-    model.build_vocab_from_freq(dict(zip(seen.tolist(), counts[seen].tolist(), strict=True)))
+    # gensim mistakes a key that is an integer for a row, and then leaves words out of its tree.
+    model.build_vocab_from_freq({str(word): int(counts[word]) for word in seen})
     # gensim drops the rest of a longer sentence.
     cuts = np.union1d(sentence_starts, np.arange(0, len(tokens), word2vec.MAX_WORDS_IN_BATCH))
     rounds = np.array_split(np.arange(len(cuts) - 1), -(-len(tokens) // _ROUND_TOKENS)) * settings.epochs
     rates = np.linspace(settings.first_learning_rate, FINAL_LEARNING_RATE, len(rounds) + 1)
     for number, (sentences, (first_rate, last_rate)) in enumerate(zip(rounds, pairwise(rates), strict=True)):
         progress(number, len(rounds))
-        batch = [tokens[cuts[sentence] : cuts[sentence + 1]].tolist() for sentence in sentences]
+        batch = [
+            list(map(str, tokens[cuts[sentence] : cuts[sentence + 1]].tolist())) for sentence in sentences
+        ]
         model.min_alpha_yet_reached = first_rate
         model.train(batch, total_examples=len(batch), epochs=1, start_alpha=first_rate, end_alpha=last_rate)
-    vectors[model.wv.index_to_key] = model.wv.vectors
+    vectors[list(map(int, model.wv.index_to_key))] = model.wv.vectors
     return vectors
