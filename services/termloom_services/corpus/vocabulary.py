@@ -43,6 +43,6 @@ def vocabulary_of(text: Text, words: Words) -> Vocabulary:
     word[by_count] = by_count[first][group]
     totals = np.bincount(word, counts, len(forms)).astype(np.int32)
     letters = regex_mask(forms, r"\pL")
-    topical = letters & ~np.isin(word, np.argsort(-totals)[:_COMMON_WORDS])
+    topical = letters & ~np.isin(word, np.argsort(-totals, kind="stable")[:_COMMON_WORDS])
     shape = 1 + LETTERS * letters + 4 * regex_mask(forms, r"^\p{Lu}") + 8 * regex_mask(forms, r"\pN")
     return Vocabulary(word, totals, topical, shape.astype(np.uint8))

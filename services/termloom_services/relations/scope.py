@@ -107,7 +107,7 @@ def _follow_words(
     )
     proposed = [
         *scope.start.paraphrases[:_FOLLOWED_PATTERNS],
-        *of_seeds[np.argsort(-counts)[:_FOLLOWED_PATTERNS]],
+        *of_seeds[np.argsort(-counts, kind="stable")[:_FOLLOWED_PATTERNS]],
     ]
     stem_of = lexicon.key_stems((phrase_of[key] for key in proposed), _MOST_IF_PROPOSED)
     if set(stem_of.values()) - followed:

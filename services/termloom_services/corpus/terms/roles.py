@@ -101,5 +101,5 @@ def _stop_words(language: str, spellings: pa.Array, counts: np.ndarray) -> np.nd
     if listed := get_language(language).stop_words:
         return among(spellings, listed)
     frequent = np.zeros(len(counts), bool)  # In any language, the words that are both frequent and short.
-    frequent[np.argsort(-counts)[:_FREQUENT_WORDS]] = True
+    frequent[np.argsort(-counts, kind="stable")[:_FREQUENT_WORDS]] = True
     return frequent & (counts >= 5) & (pc.utf8_length(spellings).to_numpy() <= 4)
