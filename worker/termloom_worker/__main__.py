@@ -18,7 +18,6 @@ from termloom_worker.app import WORKER_ID, app
 from termloom_worker.courier import Courier
 from termloom_worker.keeper import Keeper
 from termloom_worker.memory import reuse_freed_memory
-from termloom_worker.processor import avoid_slow_sorting
 
 _BATCH_NICENESS = 5
 _WEBHOOK_SECONDS = 0.5
@@ -28,7 +27,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m termloom_worker")
     parser.add_argument("queue", choices=(INTERACTIVE, BATCH))
     queue = parser.parse_args().queue
-    avoid_slow_sorting()
     configure_logging()
     backends = Backends()
     settings = backends.settings
