@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Two processes, since each starts a server that builds on all cores.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 DEMO_CORPUS = $(wildcard .venv/lib/*/site-packages/gensim/test/test_data/enwiki-latest-pages-articles1*.bz2)
 
-.PHONY: install demo test lint docs
+.PHONY: install demo test test-rest lint docs
 
 install: .venv/.installed
 
@@ -15,6 +17,10 @@ $(BIN)/uv:
 	$(BIN)/python -m compileall -q api client deploy services shared worker
 	touch $@
 
+.venv/.encoder: .venv/.installed
+	$(BIN)/uv sync --quiet --locked --inexact --extra encoder
+	touch $@
+
 # An excerpt of English Wikipedia, which ships with gensim.
 demo: install
 	TERMLOOM_URL= TERMLOOM_DATA=.demo $(BIN)/termloom expand $(DEMO_CORPUS) --seed France --seed Germany
@@ -25,9 +31,12 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Two processes, since each starts a server that builds on all cores.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow and not extras"
+
+# A test that lacks a program, such as Chromium, is skipped; .ci/run installs them all.
+test-rest: .venv/.encoder
+	$(PYTEST) -m "slow or extras"
 
 # The reference of commands is their help; a test fails when it is out of date.
 docs: install

@@ -36,6 +36,7 @@ def tenant(client, reports_file, tmp_path_factory):
     client.workspaces.delete(tenant.workspace)
 
 
+@pytest.mark.slow
 def test_every_operation_keeps_to_its_schema(server, http, tenant, subtests):
     schema = schemathesis.openapi.from_dict(http.get("/openapi.json").json())
     schema.config.generation.update(with_security_parameters=False)  # test_access leaves the key out.

@@ -1,11 +1,10 @@
-from importlib.util import find_spec
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 import termloom
-from tests.needs import need
+from tests.needs import need_encoder
 from tests.sample import CITIES, DRUGS
 
 GERMAN = {"cocaine": "Kokain", "heroin": "Heroin", "opium": "Opium", "morphine": "Morphium"}
@@ -160,8 +159,9 @@ def test_a_dictionary_seeds_a_set_that_then_grows(reports, berichte, name, tmp_p
     source.delete()
 
 
+@pytest.mark.extras
 def test_the_encoder_needs_no_dictionary(reports, berichte, name):
-    need(find_spec("onnxruntime"), "the extra `encoder`")
+    need_encoder()
     source = reports.sets.create(name, ["cocaine", "heroin"])
     result = berichte.sets.translate(name, reports.name).wait(300)
     source.delete()

@@ -1,6 +1,7 @@
 """Single faults whose outcome is to be seen exactly. harness.py has the many that overlap."""
 
 import os
+import shutil
 import signal
 import time
 from contextlib import suppress
@@ -14,14 +15,18 @@ from sqlalchemy import select
 import termloom
 from termloom_shared.records.jobs import Job, JobState
 from tests.cluster.loopback import Cluster
+from tests.needs import need
 from tests.sample import write_reports
 from tests.waiting import eventually
+
+pytestmark = [pytest.mark.slow, pytest.mark.extras]
 
 SLOW_TRAINING = {"dimensions": 1000, "epochs": 100, "window": 50}
 
 
 @pytest.fixture(scope="module")
 def cluster():
+    need(shutil.which("wget"), "wget, for the compose file's health checks")
     with Cluster({"TERMLOOM_MAX_ATTEMPTS": "3"}) as running:
         yield running
 

@@ -46,7 +46,12 @@ def survivors(processes):
     return [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL, "supervisor"])
+OTHER_ENDINGS = [
+    pytest.param(one, marks=pytest.mark.slow) for one in (signal.SIGTERM, signal.SIGKILL, "supervisor")
+]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, *OTHER_ENDINGS])
 def test_no_process_is_left_behind(environment, ending):
     with serving(environment) as (front, _):
         family = front.children(recursive=True)
@@ -58,6 +63,7 @@ def test_no_process_is_left_behind(environment, ending):
         assert survivors(family) == []
 
 
+@pytest.mark.slow
 def test_a_signal_stops_the_server_even_if_its_handler_has_no_effect(tmp_path, request):
     earlier = signal.signal(signal.SIGUSR1, lambda *_: None)
     request.addfinalizer(partial(signal.signal, signal.SIGUSR1, earlier))
@@ -108,6 +114,7 @@ def test_a_command_starts_its_own_server_and_reuses_its_work(environment, report
     assert not DataFolder.at(environment["TERMLOOM_DATA"]).is_served()
 
 
+@pytest.mark.slow
 def test_a_server_started_on_demand_stays_for_the_commands_that_joined(tmp_path):
     folder = DataFolder.at(tmp_path)
     with local_url(folder, print) as url:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 import termloom
 from tests.docs.pages import examples
 from tests.docs.samples import write_samples
+from tests.needs import need
 
 
 @pytest.fixture
@@ -41,6 +43,8 @@ def built_reports(client):
 
 def run_shell(page, client):
     code = examples(page, "sh")
+    if "curl " in code:
+        need(shutil.which("curl"), "curl")
     if re.search(r"(\s|/corpora/)reports[\s/]", code) and not re.search(
         r'create reports|"name": "reports"', code
     ):

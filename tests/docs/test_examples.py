@@ -4,10 +4,10 @@ from tests.docs.pages import PAGES, examples
 from tests.docs.running import RUNNERS, desk  # noqa: F401
 
 EXAMPLES = [
-    pytest.param(page, language, id=f"{page.name}-{language}")
+    pytest.param(page, language, id=f"{page.name}-{language}", marks=[pytest.mark.extras] * ("curl " in code))
     for language in RUNNERS
     for page in PAGES
-    if examples(page, language)
+    if (code := examples(page, language))
 ]
 
 

@@ -16,6 +16,8 @@ from tests.services.analysed import documents_of, words_of
 from tests.services.analysis.contract import AnalyzerContract
 from tests.services.analysis.tiny_stanza import publish_pipeline
 
+pytestmark = pytest.mark.extras
+
 
 @pytest.fixture(scope="module")
 def downloads(tmp_path_factory):

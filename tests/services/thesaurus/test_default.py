@@ -12,6 +12,7 @@ from termloom_services.thesaurus.default.senses import number_senses
 from termloom_services.thesaurus.options import Options
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.errors import InvalidInput
+from tests.needs import need_encoder
 from tests.services.analysed import analysed
 from tests.thesaurus_sample import documents
 
@@ -144,7 +145,9 @@ def test_alt_says_when_its_vectors_have_collapsed():
     assert "mostly noise" in warning_on(unit_rows(vectors + 10))
 
 
+@pytest.mark.extras
 def test_the_encoder_method_keeps_the_types(model):
+    need_encoder()
     encoded = build_thesaurus(model, Options("encoder"))
     assert next(iter(related(encoded, "doctor"))) == "physician"
     assert related(encoded, "legal")["illegal"]["type"] == "antonym"

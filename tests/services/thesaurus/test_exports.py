@@ -19,7 +19,7 @@ from rdflib import SKOS, Graph, Literal
 
 from termloom_services.export.thesaurus import Imprint, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
-from tests.needs import need
+from tests.needs import need, need_bench_data
 
 HERE = Path(__file__).parent
 AWKWARD = ["1,2-diol", "a => b", "#tag", "back\\slash", 'say "<hi>" & go', "Übermaß", "x|y", "=sum"]
@@ -44,6 +44,7 @@ def run(*command):
     return [line.split("\t") for line in done.stdout.splitlines()]
 
 
+@pytest.mark.extras
 def test_lucene_reads_the_rules(thesaurus, tmp_path):
     jars = [
         jar
@@ -74,6 +75,7 @@ def test_only_sure_pairs_are_rules_by_default(thesaurus):
     assert [rule["synonyms"] for rule in body["synonyms_set"]] == rules
 
 
+@pytest.mark.extras
 def test_libmythes_looks_words_up(thesaurus, tmp_path):
     need(Path("/usr/include/mythes.hxx").exists() and shutil.which("g++"), "g++ and Debian's libmythes-dev")
     run("g++", HERE / "read_mythes.cpp", "-lmythes-1.2", "-o", tmp_path / "read")
@@ -99,10 +101,9 @@ def test_tei_carries_entries_and_credits(thesaurus):
 @pytest.mark.parametrize(
     ("min_score", "edits", "licence"), [(None, EDITS, "CC0 (https://example.org/cc0)"), (1, [], None)]
 )
+@pytest.mark.extras
 def test_tei_is_valid_against_the_freedict_schema(thesaurus, min_score, edits, licence):
-    schema = Path(os.environ.get("TERMLOOM_BENCH_DATA", "")) / "lexicons/freedict/freedict-P5.rng"
-    if not schema.exists():
-        pytest.skip("FreeDict's schema is third-party data, read from TERMLOOM_BENCH_DATA.")
+    schema = need_bench_data() / "lexicons/freedict/freedict-P5.rng"
     tei, _ = exported(thesaurus, "tei", min_score, edits, replace(IMPRINT, licence=licence))
     etree.RelaxNG(file=str(schema)).assertValid(etree.fromstring(tei))
 

@@ -9,6 +9,7 @@ from termloom_services.vectors.sparse import count_pairs, ppmi, svd
 from termloom_services.vectors.sparse_neighbours import likely_nearest, pair_dots
 from termloom_services.vectors.store import unit_rows
 from termloom_services.vectors.word2vec import train, train_pairs
+from tests.needs import need_encoder
 
 # Each sentence draws its words from one of ten topics of ten words.
 RANDOM = np.random.default_rng(0)
@@ -29,6 +30,12 @@ def test_words_of_a_topic_come_together(architecture, dimensions, hierarchical):
     )
     assert vectors.shape == (101, dimensions) and not vectors[100].any()
     assert in_topic(vectors) > 0.95
+
+
+@pytest.mark.timeout(60)
+def test_hierarchical_softmax_takes_ids_with_gaps():
+    vectors = train(2 * TOKENS + 1, STARTS, 200, Word2Vec(dimensions=20, hierarchical=True, sample=0))
+    assert not vectors[::2].any() and in_topic(vectors[1::2]) > 0.95
 
 
 def test_windows_end_with_their_sentence():
@@ -90,7 +97,9 @@ def test_svd_keeps_dot_products_of_a_low_rank():
     assert np.allclose(reduced @ reduced.T, (matrix @ matrix.T).toarray(), atol=1e-2)
 
 
+@pytest.mark.extras
 def test_the_encoder_agrees_with_the_published_onnx_model():
+    need_encoder()
     from huggingface_hub import hf_hub_download
     from onnxruntime import InferenceSession
 
