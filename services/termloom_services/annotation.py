@@ -86,6 +86,8 @@ class Dep(IntEnum):
 
 
 class Entity(IntEnum):
+    """The types of named entity, to which every analyzer's own are mapped."""
+
     NONE = 0
     PERSON = auto()
     ORGANIZATION = auto()
@@ -100,6 +102,8 @@ class Entity(IntEnum):
 
 @dataclass(frozen=True)
 class Tokens:
+    """The tokens, sentences and documents of a text. All other layers are aligned to it."""
+
     forms: pa.Array  # Distinct spellings, in NFC.
     form: np.ndarray  # int32 a token: index into `forms`.
     start: np.ndarray  # int32 a token: characters from the start of its document's text.
@@ -123,7 +127,7 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Tags:
-    """In a `Text`, a token outside `covered` has the tags that its spelling usually has."""
+    """Lemmas and parts of speech. In a `Text`, a token outside `covered` has its spelling's usual ones."""
 
     covered: np.ndarray
     lemmas: pa.Array
@@ -133,6 +137,8 @@ class Tags:
 
 @dataclass(frozen=True)
 class Entities:
+    """The named entities that an analyzer found."""
+
     covered: np.ndarray
     kind: np.ndarray  # uint8 a token: Entity.
     begins: np.ndarray  # bool a token: it is the first of its entity.
@@ -140,6 +146,8 @@ class Entities:
 
 @dataclass(frozen=True)
 class Parses:
+    """The dependency trees."""
+
     covered: np.ndarray
     head: np.ndarray  # int16 a token: its head's position less its own; 0 for roots and unparsed tokens.
     dep: np.ndarray  # uint8 a token: Dep.

@@ -7,7 +7,7 @@ import numpy as np
 
 from termloom_services.analysis.analyzer import Analyzer
 from termloom_services.analysis.choice import AnalyzerPin, candidates, load_analyzer
-from termloom_services.analysis.languages import detect_language
+from termloom_services.analysis.detection import detect_language
 from termloom_shared.errors import Unavailable
 from termloom_shared.plain import digest
 from termloom_shared.records.artifacts import Artifact, find_artifact

@@ -21,6 +21,8 @@ _KEEPALIVE = {"TCP_KEEPIDLE": 5, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
 
 
 class Consumer(consumer.Consumer):
+    """Celery's consumer, quicker to reconnect."""
+
     def ensure_connected(self, conn: Any) -> Any:
         """Celery's own pauses grow to half a minute, for which jobs would wait after Redis is back."""
         self.first_connection_attempt = False

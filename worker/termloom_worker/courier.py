@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class Courier:
+    """Delivers the webhook events that are due."""
+
     def __init__(self, backends: Backends) -> None:
         self._backends = backends
         self._serving: dict[str, threading.Thread] = {}

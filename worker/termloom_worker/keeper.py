@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class Keeper(threading.Thread):
+    """The thread that renews this worker's leases, stops cancelled jobs and orders the cleanup."""
+
     def __init__(self, backends: Backends, worker: Worker) -> None:
         super().__init__(name="keeper", daemon=True)
         self._backends, self._worker = backends, worker

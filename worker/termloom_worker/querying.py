@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from termloom_services.sets.growth import UNJUDGED_WEIGHT
 from termloom_services.sets.ice.spaces import SPACES
-from termloom_services.sets.methods import CUT_OFF, DEFAULT, method_named, thesis_choice
+from termloom_services.sets.methods import CUT_OFF, DEFAULT, ice_method, method_named
 from termloom_services.sets.query import Query
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
@@ -43,7 +43,7 @@ def for_method(job: RunningJob, query: Query, min_count: int | None) -> Query:
             )
         return replace(query, min_count=min_count or 1)
     query = replace(query, min_count=min_count or CUT_OFF)
-    if (name := thesis_choice(query).vectors) in SPACES:
+    if (name := ice_method(query).vectors) in SPACES:
         return query
     try:
         return replace(query, options=query.options | {"uploaded": uploaded_vectors(job, name).stored_as})

@@ -11,6 +11,8 @@ from termloom_worker.running import RunningJob
 
 
 class UploadedFiles:
+    """The files of one upload, in the object store."""
+
     def __init__(self, job: RunningJob, artifact_id: str) -> None:
         self._job, self._artifact = job, job.backends.artifact(artifact_id)
         self.index: list[tuple[str, int]] = orjson.loads(b"".join(self._stream(UPLOAD_INDEX)))

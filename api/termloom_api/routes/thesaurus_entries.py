@@ -14,7 +14,7 @@ from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.judging import add_log_routes, change_once
 from termloom_api.paging import page_by_offset
 from termloom_api.upgrades import upgraded
-from termloom_services.export.thesaurus import Imprint, export_thesaurus
+from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
 from termloom_services.results.thesaurus import Thesaurus, word_key
 from termloom_services.results.word_list import WordList
@@ -105,13 +105,13 @@ def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
     """Export a thesaurus; the header X-Left-Out counts the pairs that the file does not hold"""
     record = _find(corpus, name)
     given = {**record.options, **query}
-    imprint = Imprint(
+    metadata = ThesaurusMetadata(
         title=given.get("title", f"Thesaurus {name} of {corpus}"),
         base=given.get("base", f"urn:termloom:{quote(corpus)}:{quote(name)}:"),
         licence=given.get("licence"),
         sources=given.get("sources", ()),
     )
-    export = export_thesaurus(_open(record), query["format"], imprint, query.get("min_score"))
+    export = export_thesaurus(_open(record), query["format"], metadata, query.get("min_score"))
     response = download(export.chunks, f"{name}.{export.suffix}", export.media_type)
     response.headers["X-Left-Out"] = str(export.left_out)
     return response

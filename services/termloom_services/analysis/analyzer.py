@@ -7,6 +7,8 @@ from termloom_services.annotation import Layers, Tokens
 
 
 class Analyzer(Protocol):
+    """Cuts one language's text into sentences and tokens, and tags and parses them."""
+
     language: str
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:

@@ -47,13 +47,13 @@ def choose_sentences(
         if allowance < fair_share + _TOP_UP_SHARE * budget:
             wanted, allowance = new, max(allowance, fair_share)
         if wanted.any():
-            evidence = _evidence(form, lengths, distinct, done, wanted, allowance)
-            wanted[wanted] = _most_telling(list(evidence), lengths[wanted], allowance)
+            counts = _feature_counts(form, lengths, distinct, done, wanted, allowance)
+            wanted[wanted] = _most_telling(list(counts), lengths[wanted], allowance)
     return np.split(wanted, offsets_of(np.array([len(mask) for mask in covered], int))[1:-1])
 
 
 @dataclass(frozen=True)
-class _Evidence:
+class _FeatureCounts:
     """How often each word, or each pair of words, occurs in sentences that are annotated or chosen."""
 
     feature: np.ndarray  # A token of the sentences on offer.
@@ -61,14 +61,14 @@ class _Evidence:
     seen: np.ndarray
 
 
-def _evidence(
+def _feature_counts(
     form: np.ndarray,
     lengths: np.ndarray,
     distinct: np.ndarray,
     done: np.ndarray,
     wanted: np.ndarray,
     tokens: float,
-) -> Iterator[_Evidence]:
+) -> Iterator[_FeatureCounts]:
     """Pairs stand in for terms such as "ice age", which are rare although their words are common."""
     counted, annotated, offered = (np.repeat(mask, lengths) for mask in (distinct, done, wanted))
     bits = min(len(form).bit_length(), _PAIR_BITS)
@@ -78,21 +78,21 @@ def _evidence(
         # A round's sentences are chosen together, so each feature expects what chance brings it in one.
         seen = 2 + counts * np.float32(tokens / _ROUNDS / len(form))
         np.add.at(seen, feature[annotated], np.float32(1))
-        yield _Evidence(feature[offered], counts.clip(0, _USEFUL_COUNT) / _USEFUL_COUNT, seen)
+        yield _FeatureCounts(feature[offered], counts.clip(0, _USEFUL_COUNT) / _USEFUL_COUNT, seen)
 
 
-def _most_telling(evidence: list[_Evidence], lengths: np.ndarray, tokens: float) -> np.ndarray:
+def _most_telling(counts: list[_FeatureCounts], lengths: np.ndarray, tokens: float) -> np.ndarray:
     """The sentences that add most, a token, to the sum of the logarithms of those counts."""
     chosen, starts = np.zeros(len(lengths), bool), offsets_of(lengths)[:-1]
     for round_number in range(1, _ROUNDS + 1):
-        gains = sum(np.add.reduceat((kind.worth / kind.seen).take(kind.feature), starts) for kind in evidence)
+        gains = sum(np.add.reduceat((kind.worth / kind.seen).take(kind.feature), starts) for kind in counts)
         ranked = np.argsort(-gains / lengths, kind="stable")
         ranked = ranked[~chosen[ranked]]
         room = tokens * round_number / _ROUNDS - lengths[chosen].sum()
         latest = np.zeros(len(lengths), bool)
         latest[ranked[np.cumsum(lengths[ranked]) <= room]] = True
         added = np.flatnonzero(np.repeat(latest, lengths))
-        for kind in evidence:
+        for kind in counts:
             np.add.at(kind.seen, kind.feature[added], np.float32(1))
         chosen |= latest
     return chosen

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.languages import UNDETERMINED, language_code
+from termloom_services.analysis.detection import UNDETERMINED, language_code
 from termloom_services.languages.language import get_language
 from termloom_shared.errors import InvalidInput, Unavailable
 
@@ -21,6 +21,8 @@ _SPACY_MODEL_NAME = re.compile(r"[a-z]{2}_(core|dep)_(news|web)_(sm|md|lg|trf)")
 
 @dataclass(frozen=True)
 class AnalyzerPin:
+    """The exact analyzer and model that a corpus keeps for good."""
+
     name: str
     language: str
     version: str

@@ -13,6 +13,8 @@ _LONGEST_TREE = 10_000  # Heads are stored in 16 bits.
 
 @dataclass(frozen=True)
 class _Word:
+    """One word's line of a CoNLL-U file."""
+
     fields: list[str]
     surface: str | None  # The token that it begins; None for the later words of a multi-word token.
 

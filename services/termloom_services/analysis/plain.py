@@ -18,6 +18,8 @@ _RULE_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
 
 
 class PlainAnalyzer:
+    """Tokenizes by rules, and tags by dictionary and spelling. It gives no parses or entities."""
+
     def __init__(self, language: str) -> None:
         self.language = language
         known, nlp = get_language(language), _spacy_language(language).from_config(_RULE_TOKENIZER)

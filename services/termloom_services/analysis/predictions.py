@@ -27,6 +27,8 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictions:
+    """A model's labels for a batch of tokens, as columns, before they are mapped to the shared sets."""
+
     lemma: Column
     pos: Column
     tag: Column

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.analysis.tokens import Words
+from termloom_services.analysis.tokens import UngroupedTokens
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import among, compact, regex_mask, strings, unify
 from termloom_services.languages.language import Language
@@ -18,7 +18,7 @@ _STOP = "^[.!?…。！？｡؟۔।॥։።፧။។‼⁇⁈⁉]+$"
 _PAUSES = ("^[;；؛:：]$", "^[,，、،–—]$")
 
 
-def find_sentences(words: Words, language: Language, abbreviations: Collection[str]) -> np.ndarray:
+def find_sentences(words: UngroupedTokens, language: Language, abbreviations: Collection[str]) -> np.ndarray:
     """Whether each word opens a sentence. The `abbreviations` lack their full stop."""
     forms, form = words.forms, words.form
     opens = words.opens_line.copy()
@@ -63,14 +63,14 @@ def find_sentences(words: Words, language: Language, abbreviations: Collection[s
     return cut_long_sentences(words, _join_wordless(words, opens))
 
 
-def detach_final_stops(words: Words, opens: np.ndarray) -> tuple[Words, np.ndarray]:
+def detach_final_stops(words: UngroupedTokens, opens: np.ndarray) -> tuple[UngroupedTokens, np.ndarray]:
     """A letter or number that ends a sentence, as in "hepatitis B.", is no initial or ordinal."""
     last = np.flatnonzero(~after(~opens) & regex_mask(words.forms, r"^(\pL|.*\pN)\.$")[words.form])
     bare = pc.utf8_rtrim(words.forms.take(words.form[last]), ".")
     forms, (of_form, of_bare, of_stop) = unify([words.forms, bare, strings(["."])])
     form, end = of_form[words.form], words.end.copy()
     form[last], end[last] = of_bare, end[last] - 1
-    detached = Words(
+    detached = UngroupedTokens(
         *compact(forms, np.insert(form, last + 1, of_stop[0])),
         start=np.insert(words.start, last + 1, end[last]),
         end=np.insert(end, last + 1, end[last] + 1),
@@ -79,7 +79,7 @@ def detach_final_stops(words: Words, opens: np.ndarray) -> tuple[Words, np.ndarr
     return detached, np.insert(opens, last + 1, False)
 
 
-def cut_long_sentences(words: Words, opens: np.ndarray) -> np.ndarray:
+def cut_long_sentences(words: UngroupedTokens, opens: np.ndarray) -> np.ndarray:
     """Cuts runs without a sentence end into pieces, after the strongest pause in reach."""
     opens = opens.copy()
     bounds = np.append(np.flatnonzero(opens), len(opens))
@@ -94,7 +94,9 @@ def cut_long_sentences(words: Words, opens: np.ndarray) -> np.ndarray:
     return opens
 
 
-def _after_closers(words: Words, last: np.ndarray, stop: np.ndarray, glued: np.ndarray) -> np.ndarray:
+def _after_closers(
+    words: UngroupedTokens, last: np.ndarray, stop: np.ndarray, glued: np.ndarray
+) -> np.ndarray:
     """The first word after each of `last` that is no further stop, closing bracket or closing quote."""
     forms, form = words.forms, words.form
     straight = among(forms, ['"'])[form]
@@ -110,7 +112,7 @@ def _after_closers(words: Words, last: np.ndarray, stop: np.ndarray, glued: np.n
     return others[np.searchsorted(others, last, side="right")]
 
 
-def _join_wordless(words: Words, opens: np.ndarray) -> np.ndarray:
+def _join_wordless(words: UngroupedTokens, opens: np.ndarray) -> np.ndarray:
     """Stray marks join the sentence before them, and a list item's number the one after it."""
     first = np.flatnonzero(opens)
     if len(first):

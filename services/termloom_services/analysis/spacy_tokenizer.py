@@ -19,7 +19,7 @@ _NO_ABBREVIATION = re.compile(r".*(\d{3}|[^\w.])\.")
 
 
 class SpacyTokenizer:
-    """`segment` takes the place of the language's own way to cut words, if given."""
+    """Turns texts into `Tokens`. `segment`, if given, takes the place of spaCy's way to cut words."""
 
     def __init__(self, nlp: Pipeline, language: Language, segment: Segmenter | None = None) -> None:
         self._segmenter = segment or self._segment

@@ -28,6 +28,8 @@ _PASSAGE = re.compile(
 
 
 class StanzaAnalyzer:
+    """Annotates with Stanza's models for a language."""
+
     def __init__(self, language: str, folder: Path) -> None:
         self.language = language
         self._nlp = stanza.Pipeline(

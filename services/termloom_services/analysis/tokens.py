@@ -19,8 +19,8 @@ Span = tuple[str, int, int]  # A word, with its start and end in its document.
 
 
 @dataclass(frozen=True)
-class Words:
-    """Tokens before they are grouped. Offsets count in the texts joined by line breaks."""
+class UngroupedTokens:
+    """Tokens not yet grouped into sentences. Offsets count in the texts joined by line breaks."""
 
     forms: pa.Array
     form: np.ndarray
@@ -42,7 +42,9 @@ def encode_forms(spellings: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
     return encode(strings(list(map(plain_spelling, spellings))))
 
 
-def words_at(texts: Sequence[str], documents: Sequence[Sequence[Sequence[Span]]]) -> tuple[Words, np.ndarray]:
+def words_at(
+    texts: Sequence[str], documents: Sequence[Sequence[Sequence[Span]]]
+) -> tuple[UngroupedTokens, np.ndarray]:
     """From each document's sentences: their words, and whether each opens a sentence."""
     spans: list[Span] = []
     opens_sentence, opens_line, origin = [], [], 0
@@ -57,11 +59,13 @@ def words_at(texts: Sequence[str], documents: Sequence[Sequence[Sequence[Span]]]
         origin += len(text) + 1
     start, end = np.array([span[1:] for span in spans], np.int64).reshape(-1, 2).T
     numbers = np.arange(len(spans))
-    words = Words(*encode_forms([span[0] for span in spans]), start, end, np.isin(numbers, opens_line))
+    words = UngroupedTokens(
+        *encode_forms([span[0] for span in spans]), start, end, np.isin(numbers, opens_line)
+    )
     return words, np.isin(numbers, opens_sentence)
 
 
-def group_words(texts: Sequence[str], words: Words, opens_sentence: np.ndarray) -> Tokens:
+def group_words(texts: Sequence[str], words: UngroupedTokens, opens_sentence: np.ndarray) -> Tokens:
     joined = "\n".join(texts)
     text_starts = offsets_of(np.array([len(text) + 1 for text in texts], int))
     first = np.flatnonzero(opens_sentence)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.tokens import SOFT_HYPHEN, Words, encode_forms, plain_spelling
+from termloom_services.analysis.tokens import SOFT_HYPHEN, UngroupedTokens, encode_forms, plain_spelling
 from termloom_services.arrays.ranges import offsets_of, row_items
 from termloom_services.arrays.strings import encode
 
@@ -27,7 +27,7 @@ _FULL_WIDTH_MARKS = "。，、！？；：（）《》「」『』【】"
 _TEXT, _MARK, _SPACE, _BREAK = range(4)
 
 
-def find_words(texts: Sequence[str], segment: Segmenter) -> Words:
+def find_words(texts: Sequence[str], segment: Segmenter) -> UngroupedTokens:
     codes = np.frombuffer("\n".join(texts).encode("utf-32-le"), np.uint32)
     kind = _character_kinds()[codes]
     starts, lengths = _find_chunks(kind)
@@ -47,7 +47,7 @@ def find_words(texts: Sequence[str], segment: Segmenter) -> Words:
     start, end = origin + piece_starts[piece], origin + piece_starts[piece + 1]
     opens_line = np.zeros(len(piece) + 1, bool)
     opens_line[0] = opens_line[np.searchsorted(start, np.flatnonzero(kind == _BREAK))] = True
-    return Words(forms, form[piece], start, end, opens_line[:-1])
+    return UngroupedTokens(forms, form[piece], start, end, opens_line[:-1])
 
 
 def _segment_plain(chunk: str, segment: Segmenter) -> list[str]:

@@ -21,6 +21,8 @@ _KEPT = r"^(?:\pL[\pL\pM\x{200c}\x{200d}]*(?:['’-]\pL[\pL\pM\x{200c}\x{200d}]*
 
 @dataclass(frozen=True)
 class CleanedTokens:
+    """The words that are left of a text after cleaning, in order."""
+
     words: pa.Array  # Distinct.
     word: np.ndarray  # int32 a kept word: index into `words`.
     token: np.ndarray  # int64 a kept word: its first token.

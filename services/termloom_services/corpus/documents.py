@@ -10,6 +10,8 @@ from termloom_shared.plain import Json
 
 @dataclass(frozen=True)
 class Documents:
+    """A shard's documents, in the columns of `DOCUMENT_COLUMNS`."""
+
     table: pa.Table
 
 

@@ -18,6 +18,8 @@ Triple = tuple[str | None, str, str]  # Type, head, tail.
 
 @dataclass
 class GoldDocument:
+    """The relations annotated in one document, and its text if the gold has it."""
+
     text: str | None = None
     relations: list[Triple] = field(default_factory=list)
 

@@ -35,6 +35,8 @@ _LISTED = 20
 
 @dataclass(frozen=True)
 class Learned:
+    """A stored relation, as an evaluation needs it."""
+
     definition: Definition
     candidates: Candidates
     outcome: Outcome

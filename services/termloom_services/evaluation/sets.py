@@ -1,4 +1,4 @@
-"""The thesis's simulated user, who accepts a proposal if it is on a gold list."""
+"""Scores methods of expansion with ICE's simulated user, who accepts a proposal if it is on a gold list."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +20,8 @@ _SEEDS, _LISTED_ABSENT = 2, 100
 
 @dataclass(frozen=True)
 class Gold:
+    """A gold list, divided by whether the corpus has each term."""
+
     present: dict[int, str]  # By the key that variants share, commonest first.
     absent: list[str]  # No method can find these, so they do not count against recall.
 
@@ -85,6 +87,8 @@ def plot_sessions(sessions: Sequence[Json], measure: str) -> str:
 
 
 class _Session:
+    """The simulated user's rounds with one method."""
+
     def __init__(self, model: Model, query: Query, members: set[int], unfound: set[int]) -> None:
         self._model, self._query, self._members, self._unfound = model, query, members, unfound
         self._findable = len(unfound)

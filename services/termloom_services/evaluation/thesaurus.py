@@ -21,6 +21,8 @@ _MEASURES = ("precision", "recall", "f1", "p1")
 
 
 class _Comparison:
+    """A thesaurus and a reference, with their words keyed alike."""
+
     def __init__(self, thesaurus: Thesaurus, reference: Reference) -> None:
         words, found = thesaurus.words, thesaurus.suggestions
         keys = list(map(word_key, words.term.to_pylist()))
@@ -70,7 +72,7 @@ class _Comparison:
         return {"pairs": len(judged), "precision": _share(judged.count(kind), len(judged))}
 
     def relevance(self) -> Json | None:
-        """The thesis's Thesaurus Relevance: the mean weight of an entry's words, by the reference's types."""
+        """ALT's Thesaurus Relevance: the mean weight of an entry's words, by the reference's types."""
         if all(kind == "synonym" for related in self.reference.values() for kind in related.values()):
             return None
         ours, theirs = [], []

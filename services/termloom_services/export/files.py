@@ -10,6 +10,8 @@ from termloom_services.export.delimited import Rows, csv_chunks, jsonl_chunks, p
 
 @dataclass(frozen=True)
 class Export:
+    """A file as a stream of chunks, and how many items its format could not hold."""
+
     chunks: Iterable[bytes]
     media_type: str
     suffix: str

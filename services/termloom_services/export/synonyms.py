@@ -14,14 +14,16 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
-class Rules:
+class SynonymRules:
+    """The content of a search engine's synonyms file."""
+
     lines: list[str]
     left_out: int  # Pairs of suggested synonyms that no rule holds.
 
 
 def synonym_rules(
     entries: Iterable[Json], stop_words: Collection[str], min_score: float | None = None
-) -> Rules:
+) -> SynonymRules:
     """Sure and accepted pairs both ways, and others of at least `min_score` from the headword only.
 
     Each pair has a line of its own: two synonyms of one word need not be synonyms of each other.
@@ -49,10 +51,10 @@ def synonym_rules(
         if others := sorted(term for term in terms if (min(head, term), max(head, term)) not in both_ways):
             lines.append(f"{spelled[head]} => {', '.join(spelled[key] for key in (head, *others))}")
             written.update((min(head, term), max(head, term)) for term in others)
-    return Rules(sorted(lines, key=lambda line: (line.casefold(), line)), len(suggested - written))
+    return SynonymRules(sorted(lines, key=lambda line: (line.casefold(), line)), len(suggested - written))
 
 
-def solr_chunks(rules: Rules, title: str) -> Iterator[bytes]:
+def solr_chunks(rules: SynonymRules, title: str) -> Iterator[bytes]:
     header = [
         f"# {' '.join(title.split())}",
         f"# {len(rules.lines)} rules. {rules.left_out} suggested pairs were left out.",
@@ -61,7 +63,7 @@ def solr_chunks(rules: Rules, title: str) -> Iterator[bytes]:
     return text_chunks(f"{line}\n" for line in [*header, *rules.lines])
 
 
-def elasticsearch_chunks(rules: Rules) -> Iterator[bytes]:
+def elasticsearch_chunks(rules: SynonymRules) -> Iterator[bytes]:
     """The body of PUT _synonyms/NAME, a rule a line."""
     listed = (orjson.dumps({"id": digest(line)[:16], "synonyms": line}) for line in rules.lines)
     yield b'{"synonyms_set": [\n' + b",\n".join(listed) + b"\n]}\n"

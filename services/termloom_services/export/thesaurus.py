@@ -25,7 +25,9 @@ _PAIR_COLUMNS = pa.schema(
 
 
 @dataclass(frozen=True)
-class Imprint:
+class ThesaurusMetadata:
+    """What an exported thesaurus says about itself."""
+
     title: str
     base: str  # The IRI that SKOS ids are appended to.
     licence: str | None = None
@@ -33,14 +35,14 @@ class Imprint:
 
 
 def export_thesaurus(
-    edited: EditedThesaurus, format: str, imprint: Imprint, min_score: float | None = None
+    edited: EditedThesaurus, format: str, metadata: ThesaurusMetadata, min_score: float | None = None
 ) -> Export:
     """`min_score` adds to the rules for a search engine, and thins out every other format."""
     thesaurus = edited.thesaurus
     if format in ("solr", "elasticsearch"):
         rules = synonym_rules(edited.entries(), frozenset(thesaurus.stop_words), min_score)
         if format == "solr":
-            return Export(solr_chunks(rules, imprint.title), "text/plain", "txt", rules.left_out)
+            return Export(solr_chunks(rules, metadata.title), "text/plain", "txt", rules.left_out)
         return Export(elasticsearch_chunks(rules), "application/json", "json", rules.left_out)
 
     def entries() -> Iterator[Json]:
@@ -48,7 +50,7 @@ def export_thesaurus(
             if related := [item for item in entry["related"] if item["score"] >= (min_score or 0)]:
                 yield {**entry, "related": related}
 
-    about = thesaurus.language, imprint.title, imprint.licence, [*imprint.sources, *thesaurus.sources]
+    about = thesaurus.language, metadata.title, metadata.licence, [*metadata.sources, *thesaurus.sources]
     pairs = ({**entry, **item} for entry in entries() for item in entry["related"])
     match format:
         case "tei":
@@ -56,7 +58,7 @@ def export_thesaurus(
                 tei_chunks(entries(), sum(1 for _ in entries()), *about), "application/tei+xml", "tei"
             )
         case "skos":
-            return Export(skos_chunks(entries(), imprint.base, *about), "text/turtle", "ttl")
+            return Export(skos_chunks(entries(), metadata.base, *about), "text/turtle", "ttl")
         case "mythes":
             archive, left_out = mythes_archive(entries(), thesaurus.language)
             return Export([archive], "application/zip", "zip", left_out)

@@ -12,7 +12,7 @@ _COMMON = "_common.toml"
 
 WordSet = frozenset[str]
 Ordered = tuple[str, ...]
-WordPairs = tuple[tuple[str, str], ...]
+Pairs = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -77,17 +77,17 @@ class Language:
     goal_prepositions: WordSet
     source_prepositions: WordSet
     measures: WordSet
-    opposite_verbs: WordPairs
+    opposite_verbs: Pairs
 
     # Word formation.
     separable_prefixes: WordSet
     plural_verb_endings: Ordered
     active_participles: Ordered
     passive_participles: Ordered
-    derivations: WordPairs
+    derivations: Pairs
     irregular_derivations: dict[str, str]
     negative_prefixes: Ordered
-    opposite_affixes: WordPairs
+    opposite_affixes: Pairs
     spelling_variants: dict[str, str]
     role_suffixes: Ordered
     inflections: WordSet

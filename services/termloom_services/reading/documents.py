@@ -83,6 +83,8 @@ def _clean_name(name: str) -> str:
 
 
 class _Reading:
+    """One pass over an upload's files, and over the archives among them."""
+
     def __init__(self, options: ReadOptions, meter: Meter) -> None:
         self.options, self.meter = options, meter
         masks = options.mask, options.mask_patterns

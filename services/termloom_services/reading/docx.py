@@ -1,4 +1,4 @@
-"""DOCX."""
+"""The running text of a Word document (DOCX)."""
 
 import zipfile
 from collections.abc import Iterator

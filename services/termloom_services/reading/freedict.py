@@ -25,7 +25,7 @@ _INFLECTION_MARKS = {
 
 @dataclass(frozen=True)
 class Entry:
-    """Without the forms that the dictionary marks as inflected."""
+    """A dictionary's entry, without the forms that it marks as inflected."""
 
     headwords: list[str]
     translations: list[str]
@@ -34,6 +34,8 @@ class Entry:
 
 @dataclass
 class Dictionary:
+    """A bilingual dictionary."""
+
     source_language: str | None = None  # Such as "en"; None if neither the file nor its name tells.
     target_language: str | None = None
     title: str = ""

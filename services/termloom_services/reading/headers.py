@@ -16,7 +16,9 @@ _HEADER_WITHIN, _FULL_TITLES = 20, 4
 _NO_LABEL = re.compile(r"^\d+(?:-|$)|:$|.{4}[.!?。]$|，|[\u0e00-\u0e7f]{30}|[\u3040-\u9fff]{12}")
 
 
-class Kind(Enum):
+class CellKind(Enum):
+    """What a table's cell looks like."""
+
     NUMBER = auto()
     CODE = auto()  # Such as "T1" or a date.
     LABEL = auto()
@@ -48,7 +50,7 @@ def is_label(cell: Any) -> bool:
     return isinstance(cell, str) and cell.count(" ") < 4 and not _NO_LABEL.search(cell)
 
 
-def kinds_by_column(rows: Sequence[NumberedRow]) -> list[Counter[Kind]]:
+def kinds_by_column(rows: Sequence[NumberedRow]) -> list[Counter[CellKind]]:
     columns = zip_longest(*(cells for _, cells in rows[:SAMPLE_ROWS]), fillvalue="")
     return [Counter(_kind(cell) for cell in column if cell != "") for column in columns]
 
@@ -57,10 +59,13 @@ def stands_out(cells: Sequence[Any], body: Sequence[NumberedRow]) -> bool:
     """A header whose names are not known: it has words over a column of numbers, codes or dates."""
     kinds = [_kind(cell) for cell in cells]
     return (
-        Kind.NUMBER not in kinds
+        CellKind.NUMBER not in kinds
         and not recurs(cells, body)
         and any(
-            kind is not Kind.CODE and cell != "" and column and column.keys() <= {Kind.NUMBER, Kind.CODE}
+            kind is not CellKind.CODE
+            and cell != ""
+            and column
+            and column.keys() <= {CellKind.NUMBER, CellKind.CODE}
             for cell, kind, column in zip(cells, kinds, kinds_by_column(body), strict=False)
         )
     )
@@ -84,10 +89,10 @@ def _is_header(
         at for at, cell in enumerate(cells) if isinstance(cell, str) and is_known(cell) and at not in repeated
     ]
     is_remark = str(cells[0]).endswith(":") and not str(cells[-1]).endswith(":")  # "Exported:", "text"
-    if not known or is_remark or (known[0] > 0 and _kind(cells[0]) is Kind.NUMBER):
+    if not known or is_remark or (known[0] > 0 and _kind(cells[0]) is CellKind.NUMBER):
         return False
-    usual = [kinds.most_common(1)[0][0] if kinds else Kind.LABEL for kinds in kinds_by_column(body)]
-    if len(known) > 1 or usual[known[0] : known[0] + 1] not in ([], [Kind.LABEL]):
+    usual = [kinds.most_common(1)[0][0] if kinds else CellKind.LABEL for kinds in kinds_by_column(body)]
+    if len(known) > 1 or usual[known[0] : known[0] + 1] not in ([], [CellKind.LABEL]):
         return True
     if not above:
         return not _fits(cells, usual) or all(map(is_label, cells))
@@ -95,19 +100,19 @@ def _is_header(
     return all(map(is_label, cells)) and (is_set_apart or all(_is_title(other, usual) for _, other in above))
 
 
-def _is_title(cells: list[Any], usual: list[Kind]) -> bool:
+def _is_title(cells: list[Any], usual: list[CellKind]) -> bool:
     if len(cells) == 1:
         return str(cells[0]).count(" ") > 1 or not is_label(cells[0])
     return not all(map(is_label, cells)) and not _fits(cells, usual)
 
 
-def _fits(cells: list[Any], usual: list[Kind]) -> bool:
+def _fits(cells: list[Any], usual: list[CellKind]) -> bool:
     return all(cell == "" or _kind(cell) is kind for cell, kind in zip(cells, usual, strict=False))
 
 
-def _kind(cell: Any) -> Kind:
+def _kind(cell: Any) -> CellKind:
     if not isinstance(cell, str) or re.fullmatch(r"[-+]?\d+(?:[.,]\d*)?", cell):
-        return Kind.NUMBER
+        return CellKind.NUMBER
     if " " not in cell and cell.isascii() and re.search(r"\d", cell):
-        return Kind.CODE
-    return Kind.LABEL if is_label(cell) else Kind.PROSE
+        return CellKind.CODE
+    return CellKind.LABEL if is_label(cell) else CellKind.PROSE

@@ -29,6 +29,8 @@ class Layout:
 
 
 class _Map(Layout):
+    """One object whose keys are the records' ids."""
+
     def holds_item(self, keys: Sequence[str | None]) -> bool:
         return len(keys) == 1
 

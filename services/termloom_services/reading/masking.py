@@ -76,6 +76,8 @@ def _user_pattern(pattern: str) -> Callable[[str], Spans]:
 
 
 class Mask:
+    """A corpus's rules for hiding personal data, ready to apply."""
+
     def __init__(self, kinds: Sequence[str], patterns: Sequence[str], key: str = "") -> None:
         """`key` is the corpus's secret, without which a masked id could be found by trying all numbers."""
         if unknown := sorted(set(kinds) - set(_BUILT_IN)):

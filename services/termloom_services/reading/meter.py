@@ -13,6 +13,8 @@ _FREE_EXPANSION = 2**29
 
 
 class Meter:
+    """The bytes that an upload has read and unpacked so far."""
+
     def __init__(self, total: int, limits: ReadLimits, progress: Progress) -> None:
         self.total, self._progress = total, progress
         self.allowance = min(limits.expanded_bytes, max(_FREE_EXPANSION, limits.expansion_ratio * total))
@@ -45,7 +47,7 @@ class Meter:
 
 
 class Metered(io.RawIOBase):
-    """Tells `count` of each read, and serves `head` first."""
+    """A stream that tells `count` of each read, and serves `head` first."""
 
     def __init__(self, stream: Any, count: Callable[[int], None], head: bytes = b"") -> None:
         self._stream, self._count, self._head = stream, count, memoryview(head)

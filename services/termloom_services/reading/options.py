@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ReadLimits:
+    """Bounds on what an upload may unpack to."""
+
     expanded_bytes: int = 256 * 2**30  # English Wikipedia unpacks to less than half of it.
     archive_depth: int = 5  # Layers of archives and compression: a .tar.gz is two.
     document_characters: int = 50_000_000
@@ -14,6 +16,8 @@ class ReadLimits:
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """What the user says about an upload's files. Whatever is left out is detected."""
+
     language: str | None = None  # Which side of a translation memory to take.
     format: str | None = None
     text_field: str | None = None  # "title,abstract" joins several; "a.b" reaches into an object.

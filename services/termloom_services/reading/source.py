@@ -30,6 +30,8 @@ def fingerprint(text: str, meta: Json) -> str:
 
 
 class Source:
+    """An open file with its upload's options, as each format's reader gets it."""
+
     def __init__(
         self, name: str, stream: Any, options: ReadOptions, mask: Mask | None, meter: Meter, path: Path | None
     ) -> None:

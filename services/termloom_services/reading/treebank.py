@@ -18,6 +18,8 @@ _SPACING = re.compile(r"(?:^|\|)SpaceAfter=No(?:\||$)")
 
 @dataclass
 class _Draft:
+    """A document whose sentences are still being read."""
+
     id: str
     marked: bool
     has_paragraphs: bool = False

@@ -8,7 +8,7 @@ from itertools import chain
 
 from termloom_services.reading.blocks import tidy
 from termloom_services.reading.decoding import decode
-from termloom_services.reading.headers import Kind, NumberedRow, kinds_by_column, split_header, stands_out
+from termloom_services.reading.headers import CellKind, NumberedRow, kinds_by_column, split_header, stands_out
 from termloom_services.reading.tabular import data_sheets, delimited_rows
 from termloom_shared.errors import InvalidInput, LimitExceeded
 
@@ -62,7 +62,7 @@ def _table(
         return list(columns), rows
     if not header and body and len(body[0][1]) > 1 and stands_out(body[0][1], body[1:]):
         header, body = body[0][1], body[1:]
-    worded = [column for column, kinds in enumerate(kinds_by_column(body)) if set(kinds) - {Kind.NUMBER}]
+    worded = [column for column, kinds in enumerate(kinds_by_column(body)) if set(kinds) - {CellKind.NUMBER}]
     first = worded[0] if worded else 0  # Rows may be numbered.
     if not header and len(rows) == 1 and len(rows[0][1]) > len(columns):
         return list(columns), [(1, [cell]) for cell in rows[0][1]]

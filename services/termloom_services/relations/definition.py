@@ -11,6 +11,8 @@ from termloom_services.results.mentions import Mentions, as_keys, is_pattern_id
 
 @dataclass(frozen=True)
 class Definition:
+    """A relation as its user defined it: the arguments, the seeds and the method."""
+
     head: Argument
     tail: Argument
     seed_pairs: list[list[str]] = field(default_factory=list)
@@ -22,7 +24,7 @@ class Definition:
 
 @dataclass(frozen=True)
 class Verdicts:
-    """1 for accepted, -1 for rejected, else 0."""
+    """People's judgements of candidates and patterns: 1 for accepted, -1 for rejected, else 0."""
 
     mention: np.ndarray  # A value for each candidate.
     pattern: np.ndarray  # A value for each pattern.

@@ -14,7 +14,7 @@ from termloom_services.relations.definition import Definition, Verdicts
 from termloom_services.relations.ice import bootstrapping, verb_growth
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.relations.learning import default
-from termloom_services.relations.learning.rules import Lesson, Rules
+from termloom_services.relations.learning.rules import MethodResult, Rules
 from termloom_services.relations.learning.seeds import Start, nothing_to_start_from
 from termloom_services.relations.scope import Scope, index_relation
 from termloom_services.results.mentions import Scores, mention_id, pattern_id
@@ -30,6 +30,8 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class Outcome:
+    """What is stored of a round of learning."""
+
     scores: Scores
     rules: Rules
     start: Start
@@ -61,14 +63,14 @@ def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -
 def learn(candidates: Candidates, start: Start, judgements: dict[str, bool]) -> Outcome:
     """`judgements` maps the ids of mentions and patterns to whether they were accepted."""
     verdicts = Verdicts.of(candidates.mentions, judgements)
-    lesson = _METHODS[start.method](candidates, start, verdicts)
+    result = _METHODS[start.method](candidates, start, verdicts)
     # A judgement also settles the copies of its sentence, unless they have their own.
     settled = np.sign(np.bincount(candidates.original, verdicts.mention, len(candidates)))[
         candidates.original
     ]
     settled = np.where(verdicts.mention != 0, verdicts.mention, settled)
-    lesson = replace(lesson, confidence=np.where(settled != 0, settled > 0, lesson.confidence))
-    return Outcome(_scores(lesson, verdicts), lesson.rules, start)
+    result = replace(result, confidence=np.where(settled != 0, settled > 0, result.confidence))
+    return Outcome(_scores(result, verdicts), result.rules, start)
 
 
 def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
@@ -92,14 +94,14 @@ def new_candidates(text: Text, words: Words, learned_from: Candidates) -> Candid
 
 
 def apply(candidates: Candidates, rules: Rules) -> Scores:
-    lesson = Lesson(rules, rules.confidence(candidates), np.zeros(0, int), np.zeros(0))
-    return _scores(lesson, Verdicts.of(candidates.mentions, {}))
+    result = MethodResult(rules, rules.confidence(candidates), np.zeros(0, int), np.zeros(0))
+    return _scores(result, Verdicts.of(candidates.mentions, {}))
 
 
-def _scores(lesson: Lesson, verdicts: Verdicts) -> Scores:
-    confidence, worth = lesson.confidence.round(4).astype(np.float32), lesson.pattern_worth.astype(np.float32)
+def _scores(result: MethodResult, verdicts: Verdicts) -> Scores:
+    confidence, worth = result.confidence.round(4).astype(np.float32), result.pattern_worth.astype(np.float32)
     return Scores(
-        confidence, lesson.rules.cutoff, verdicts.mention, verdicts.pattern, lesson.questions, worth
+        confidence, result.rules.cutoff, verdicts.mention, verdicts.pattern, result.questions, worth
     )
 
 

@@ -1,7 +1,7 @@
 """Chooses the sentences in which to look for a relation, and has them parsed.
 
 That is every sentence that can hold both arguments. In a large corpus, though, "any term" is in every
-sentence, so there the search follows words: the seeds, the pairs that they find, and those pairs' wordings.
+sentence, so there the search follows words: the seeds, the pairs that they find, and those pairs' patterns.
 """
 
 from collections.abc import Sequence
@@ -31,6 +31,8 @@ _MOST_IF_PROPOSED, _MOST_IF_GIVEN = 2_000, 10_000
 
 @dataclass(frozen=True)
 class Scope:
+    """The candidates in the sentences that were searched, and the seeds among them."""
+
     model: Model  # With the sentences annotated.
     part: Part[Candidates]
     start: Start

@@ -1,4 +1,4 @@
-"""Suggests relations: the wordings that join two kinds of argument most often."""
+"""Suggests relations: the patterns that join two kinds of argument most often."""
 
 from collections import Counter
 
@@ -52,10 +52,10 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
 
 
 def _one_of_each_mirror(candidates: Candidates, definition: Definition) -> np.ndarray:
-    """Between like arguments each wording is two patterns. The one kept has X as its subject, or first."""
+    """Between like arguments each phrase is two patterns. The one kept has X as its subject, or first."""
     mentions, size = candidates.mentions, len(candidates.mentions.pattern_ids)
     if definition.head != definition.tail:
         return np.ones(size, bool)
-    _, wording = encode(pc.replace_substring_regex(mentions.phrases, r"\b[XY]\b", "_"))
+    _, phrase = encode(pc.replace_substring_regex(mentions.phrases, r"\b[XY]\b", "_"))
     natural = 2 * (candidates.clauses.stem != 0) + (mentions.head.start < mentions.tail.start)
-    return np.isin(np.arange(size), best_of(wording, np.bincount(mentions.pattern, natural, size)))
+    return np.isin(np.arange(size), best_of(phrase, np.bincount(mentions.pattern, natural, size)))

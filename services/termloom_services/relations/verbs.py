@@ -1,4 +1,4 @@
-"""From seed verbs to their mentions, their other wordings and their rivals."""
+"""From seed verbs to their mentions, their paraphrases and their rivals."""
 
 from collections import Counter
 

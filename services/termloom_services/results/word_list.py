@@ -1,3 +1,5 @@
+"""The stored form of a user's word list."""
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -19,7 +19,7 @@ _FEWEST_A_ROUND, _MOST_A_ROUND = 4, 100
 _OLDEST = 12
 _WAY_BACK = 30  # Half of the oldest members must be among this many proposals,
 _WAY_BACK_SHARE = 0.1  # or in a small corpus among this share of its terms.
-_DOUBTS = 2  # A round that fails the check is kept if the next one passes.
+_FAILED_CHECKS = 2  # A round that fails the check is kept if the next one passes.
 
 
 def grow(
@@ -47,7 +47,7 @@ def grow(
         rounds.append(batch)
         if not stop_at_drift or _leads_to(members[:_OLDEST], model, replace(back, seeds=batch)):
             sound = len(rounds)
-        elif len(rounds) - sound == _DOUBTS:
+        elif len(rounds) - sound == _FAILED_CHECKS:
             stopped = "drift"
             break
         members += batch

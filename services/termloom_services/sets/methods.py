@@ -1,4 +1,4 @@
-"""The methods of expansion by name: "default", or one of the thesis's scorers with a kind of vectors."""
+"""The methods of expansion by name: "default", or one of ICE's scorers with a kind of vectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from termloom_services.sets.query import Query
 from termloom_shared.errors import InvalidInput
 
 DEFAULT = "default"
-# The thesis's scorers propose no rarer terms unless asked to: their vectors are mostly noise.
+# ICE's scorers propose no rarer terms unless asked to: their vectors are mostly noise.
 CUT_OFF = 3
 _RULES = ("", "-eliminate", "-existing", "-multiword", "-combined", "-adjective")
 SCORERS = (*(measure + rule for measure in ("cosine", "knn") for rule in _RULES), "jaccard")
@@ -18,12 +18,16 @@ SCORERS = (*(measure + rule for measure in ("cosine", "knn") for rule in _RULES)
 
 @dataclass(frozen=True)
 class Method:
+    """How to rank terms, and in which term index."""
+
     scorer: str  # "module:function", of (Model, Round) -> Ranking. It is imported when it is first used.
     terms: Callable[[Query], Part[TermIndex]] = lambda _: TERMS
 
 
 @dataclass(frozen=True)
-class ThesisChoice:
+class IceMethod:
+    """The parts of a name such as "cosine-eliminate.word2vecf"."""
+
     measure: str
     rule: str
     vectors: str
@@ -40,13 +44,13 @@ def method_named(name: str) -> Method:
         )
     return Method(
         "termloom_services.sets.ice.scoring:score",
-        lambda query: index_of(thesis_choice(query).vectors),
+        lambda query: index_of(ice_method(query).vectors),
     )
 
 
-def thesis_choice(query: Query) -> ThesisChoice:
+def ice_method(query: Query) -> IceMethod:
     scorer, _, vectors = query.method.partition(".")
     if vectors and query.vectors not in (None, vectors):
         raise InvalidInput("invalid_request", f"The method names the vectors {vectors}. Leave `vectors` out.")
     measure, _, rule = scorer.partition("-")
-    return ThesisChoice(measure, rule, vectors or query.vectors or "sparse")
+    return IceMethod(measure, rule, vectors or query.vectors or "sparse")

@@ -14,6 +14,8 @@ from termloom_shared.plain import Json
 
 @dataclass(frozen=True)
 class Query:
+    """A request for one round of expansion: the judgements so far, and the method."""
+
     seeds: Sequence[str]
     rejected: Sequence[str] = ()
     undecided: Sequence[str] = ()  # Neither learnt from nor proposed.
@@ -56,5 +58,7 @@ class Round:
 
 @dataclass(frozen=True)
 class Ranking:
+    """A method's answer: a score for each term of the index."""
+
     scores: np.ndarray  # A term; -inf keeps it from being proposed.
     reasons: Callable[[np.ndarray], list[list[Json]]] | None = None  # For the terms that are proposed.

@@ -33,6 +33,8 @@ _LEAST_TYPICALITY = 0.6
 
 @dataclass(frozen=True)
 class Offer:
+    """A term of the target corpus that may translate a member."""
+
     member: int
     term: int
     via: str

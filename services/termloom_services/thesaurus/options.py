@@ -1,14 +1,18 @@
+"""The options of a thesaurus, with the ALT thesis's settings as the defaults of its method."""
+
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from termloom_services.vectors.settings import Word2Vec
 from termloom_shared.plain import Json
 
-THESIS_TRAINING = Word2Vec("cbow", dimensions=200, window=8, negatives=25, sample=1e-4)
+ALT_TRAINING = Word2Vec("cbow", dimensions=200, window=8, negatives=25, sample=1e-4)
 
 
 @dataclass(frozen=True)
 class Options:
+    """How a thesaurus is generated and filtered."""
+
     method: Literal["default", "encoder", "alt"] = "default"
     min_count: int = 5
     max_suggestions: int = 10
@@ -17,7 +21,7 @@ class Options:
     sound_alike: Literal["soundex", "cologne"] | None = None
 
     # Only for alt.
-    training: Word2Vec = field(default=THESIS_TRAINING)
+    training: Word2Vec = field(default=ALT_TRAINING)
     stop_words: list[str] | None = None  # The language's own unless given.
     min_share_of_best: float = 0.8
     min_cosine: float = 0.46
@@ -27,6 +31,6 @@ class Options:
     @staticmethod
     def of(fields: Json) -> "Options":
         """From a flat object, in which the training settings stand beside the others."""
-        training: dict[str, Any] = {name: fields[name] for name in vars(THESIS_TRAINING) if name in fields}
+        training: dict[str, Any] = {name: fields[name] for name in vars(ALT_TRAINING) if name in fields}
         others = {name: fields[name] for name in vars(Options()) if name in fields}
-        return Options(**others, training=replace(THESIS_TRAINING, **training))
+        return Options(**others, training=replace(ALT_TRAINING, **training))

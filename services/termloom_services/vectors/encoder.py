@@ -23,6 +23,8 @@ _BATCH_PIECES = 512
 
 
 class Encoder:
+    """Turns short texts into vectors with a pretrained model from Hugging Face."""
+
     def __init__(self, model: str) -> None:
         try:
             import onnxruntime

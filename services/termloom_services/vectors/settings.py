@@ -1,3 +1,5 @@
+"""The settings of word2vec, apart from the trainer so that naming them compiles nothing."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -6,6 +8,8 @@ FINAL_LEARNING_RATE = 0.0001
 
 @dataclass(frozen=True)
 class Word2Vec:
+    """The hyperparameters of word2vec."""
+
     architecture: Literal["skipgram", "cbow"] = "skipgram"
     dimensions: int = 128
     window: int = 5

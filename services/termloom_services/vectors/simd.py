@@ -35,6 +35,8 @@ def as_rows(matrix: np.ndarray) -> np.ndarray:
 
 
 class Row(types.Type):
+    """numba's type for a row of so many blocks."""
+
     def __init__(self, blocks: int) -> None:
         self.blocks = blocks
         super().__init__(f"Row({blocks})")
@@ -42,6 +44,8 @@ class Row(types.Type):
 
 @register_model(Row)
 class _RowModel(models.PrimitiveModel):
+    """How LLVM holds a `Row`."""
+
     def __init__(self, manager: Any, row: Row) -> None:
         super().__init__(manager, row, ir.ArrayType(_BLOCK, row.blocks))
 

@@ -11,6 +11,8 @@ from termloom_services.arrays.strings import positions
 
 @dataclass(frozen=True)
 class Vectors:
+    """A vector for each of some words or terms."""
+
     keys: pa.Array
     matrix: np.ndarray  # float32, a row a key.
     counts: np.ndarray  # int64 a key: its occurrences in the corpus, or 0 if unknown.

@@ -81,6 +81,8 @@ def train_pairs(
 
 
 class _Network:
+    """word2vec's input and output matrices, and its table for negative sampling."""
+
     def __init__(self, input_counts: np.ndarray, output_counts: np.ndarray, settings: Word2Vec) -> None:
         self.settings, dimensions = settings, settings.dimensions
         random = np.random.default_rng(settings.seed)

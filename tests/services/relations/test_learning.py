@@ -96,7 +96,7 @@ def test_questions_lead_from_one_verb_to_the_whole_relation(learned, model):
 
 
 def test_a_sample_of_the_candidates_is_enough_to_train_on(learned, parsed, monkeypatch):
-    monkeypatch.setattr(regression, "_POOL", 30)
+    monkeypatch.setattr(regression, "_SAMPLE_SIZE", 30)
     relation = judge_questions(learned(parsed, DRUGS, ILLS, seed_pairs=SEEDS), 12)
     assert sentences(relation) == having("caused", "triggered", "developed")
 

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from lxml import etree
 from rdflib import SKOS, Graph, Literal
 
-from termloom_services.export.thesaurus import Imprint, export_thesaurus
+from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
 from tests.needs import need, need_bench_data
 
@@ -30,10 +30,10 @@ EDITS = [
     Edit("vehicle", "machine", True, "broader"),
     Edit("machine", "car", True, "related"),
 ]
-IMPRINT = Imprint('Cars & "more"\nx, y', "urn:test:", "CC0 <1.0>", ["Reports of 2020"])
+METADATA = ThesaurusMetadata('Cars & "more"\nx, y', "urn:test:", "CC0 <1.0>", ["Reports of 2020"])
 
 
-def exported(thesaurus, format, min_score=None, edits=EDITS, imprint=IMPRINT):
+def exported(thesaurus, format, min_score=None, edits=EDITS, imprint=METADATA):
     export = export_thesaurus(EditedThesaurus(thesaurus, edits), format, imprint, min_score)
     return b"".join(export.chunks), export.left_out
 
@@ -92,7 +92,7 @@ def test_libmythes_looks_words_up(thesaurus, tmp_path):
 def test_tei_carries_entries_and_credits(thesaurus):
     tei = etree.fromstring(exported(thesaurus, "tei")[0])
     header = "".join(tei.find("{*}teiHeader").itertext())
-    assert all(text in header for text in (IMPRINT.title, IMPRINT.licence, *IMPRINT.sources))
+    assert all(text in header for text in (METADATA.title, METADATA.licence, *METADATA.sources))
     assert tei.findtext(".//{*}extent") == f"{len(tei.findall('.//{*}entry'))} headwords"
     car = next(entry for entry in tei.iterfind(".//{*}entry") if entry.findtext("{*}form/{*}orth") == "car")
     assert {"automobile", *AWKWARD} <= {ref.text for ref in car.iterfind(".//{*}xr[@type='syn']/{*}ref")}
@@ -104,7 +104,7 @@ def test_tei_carries_entries_and_credits(thesaurus):
 @pytest.mark.extras
 def test_tei_is_valid_against_the_freedict_schema(thesaurus, min_score, edits, licence):
     schema = need_bench_data() / "lexicons/freedict/freedict-P5.rng"
-    tei, _ = exported(thesaurus, "tei", min_score, edits, replace(IMPRINT, licence=licence))
+    tei, _ = exported(thesaurus, "tei", min_score, edits, replace(METADATA, licence=licence))
     etree.RelaxNG(file=str(schema)).assertValid(etree.fromstring(tei))
 
 

@@ -1,3 +1,5 @@
+"""Frees the rows and files that nothing refers to, in one corpus or in all."""
+
 from termloom_shared.cleanup import clean_corpus, clean_everything
 from termloom_shared.ledger.params import CleanupParams
 from termloom_shared.plain import Json

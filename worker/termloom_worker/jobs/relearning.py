@@ -35,7 +35,7 @@ def run(job: RunningJob, params: RelearningParams) -> Json:
 def _needs_wider_search(
     job: RunningJob, relation: Relation, candidates: Candidates, accepted: list[Json]
 ) -> bool:
-    """Where the search followed words, the other sentences of a new wording have yet to be looked at."""
+    """Where the search followed words, the other sentences of a new pattern have yet to be looked at."""
     followed = relation.summary["followed"]
     if followed is None:
         return False

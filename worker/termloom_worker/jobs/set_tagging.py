@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from termloom_services.analysis.languages import detect_language, language_code
+from termloom_services.analysis.detection import detect_language, language_code
 from termloom_services.corpus.words import WORDS
 from termloom_services.reading.documents import WARNING_CODES, read_documents
 from termloom_services.sets.tagging.lookup import tag_texts

@@ -7,7 +7,7 @@ import pyarrow as pa
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from termloom_services.analysis.languages import (
+from termloom_services.analysis.detection import (
     UNDETERMINED,
     detect_language,
     document_languages,

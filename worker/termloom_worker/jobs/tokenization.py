@@ -4,7 +4,7 @@ from collections import Counter
 
 from threadpoolctl import threadpool_limits
 
-from termloom_services.analysis.languages import document_languages
+from termloom_services.analysis.detection import document_languages
 from termloom_services.analysis.shards import tokenize
 from termloom_shared.ledger.params import TokenizationParams
 from termloom_shared.plain import Json

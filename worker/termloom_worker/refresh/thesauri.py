@@ -1,3 +1,5 @@
+"""Orders a thesaurus made again once documents that it came from have been deleted."""
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 

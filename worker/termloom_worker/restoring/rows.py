@@ -44,6 +44,8 @@ _NAME = name_field()
 
 
 class ArchivedRows:
+    """The database rows in an unpacked archive."""
+
     def __init__(self, folder: Path, corpus_id: str, keep_model: bool, max_bytes: int) -> None:
         self._folder, self._corpus_id, self._keep_model = folder, corpus_id, keep_model
         self._new_ids: dict[Table, dict[str, str]] = defaultdict(dict)

@@ -27,7 +27,7 @@ _SHORT_GAP = 4
 
 @dataclass(frozen=True)
 class Clauses:
-    """A value for each candidate; 0 or "" where there is no such word."""
+    """The predicate that joins each candidate's head and tail; 0 or "" where there is none."""
 
     stem: np.ndarray  # uint64
     lemma: pa.Array

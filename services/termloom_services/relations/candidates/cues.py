@@ -1,4 +1,4 @@
-"""Reasons to doubt that two arguments have anything to do with each other, whatever the relation."""
+"""Dense features with prior weights: signs that two arguments are unrelated, whatever the relation."""
 
 import numpy as np
 

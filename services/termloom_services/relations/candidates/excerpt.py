@@ -19,7 +19,7 @@ _CONTENT = (*NOUNS, Pos.VERB, Pos.ADJ, Pos.ADV, Pos.X, Pos.UNKNOWN)
 
 
 class Excerpt:
-    """Arrays have a value for each token."""
+    """A batch of annotated sentences, with the masks and keys that features need: a value for each token."""
 
     def __init__(self, text: Text, verbs: list[str]) -> None:
         """`verbs` are the stems of words known to be verbs, for a text that has no tags to say so."""

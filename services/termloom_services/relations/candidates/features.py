@@ -1,4 +1,4 @@
-"""Describes the wording of each candidate as features, whose keys are the same in every corpus."""
+"""Describes each candidate's path and words as features, whose keys are the same in every corpus."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -16,7 +16,7 @@ _AROUND = 10
 _NEAR = 4  # Between words count this far from either argument.
 
 
-class Kind(IntEnum):
+class FeatureKind(IntEnum):
     """What a feature describes. It is kept in the low bits of the feature's key."""
 
     PATTERN = 0
@@ -55,62 +55,66 @@ def features(pairs: Pairs, head_member: np.ndarray, tail_member: np.ndarray) -> 
 
 def _features(
     pairs: Pairs, head_member: np.ndarray, tail_member: np.ndarray
-) -> Iterator[tuple[Kind, np.ndarray, np.ndarray]]:
+) -> Iterator[tuple[FeatureKind, np.ndarray, np.ndarray]]:
     words, paths, order = pairs.words, pairs.paths, pairs.order
     every = np.arange(len(pairs))
 
-    def single(kind: Kind, keys: np.ndarray, where: np.ndarray) -> tuple[Kind, np.ndarray, np.ndarray]:
+    def single(
+        kind: FeatureKind, keys: np.ndarray, where: np.ndarray
+    ) -> tuple[FeatureKind, np.ndarray, np.ndarray]:
         return kind, every[where], keys[where]
 
-    yield Kind.ORDER, every, mix(order)
+    yield FeatureKind.ORDER, every, mix(order)
 
-    yield single(Kind.PATTERN, pairs.pattern, pairs.has_path)
-    yield single(Kind.PATH_SHAPE, mix(*paths.steps.T), pairs.has_path)
+    yield single(FeatureKind.PATTERN, pairs.pattern, pairs.has_path)
+    yield single(FeatureKind.PATH_SHAPE, mix(*paths.steps.T), pairs.has_path)
     row, step = np.nonzero(paths.nodes >= 0)
     node = paths.nodes[row, step]
-    yield Kind.PATH_WORD, row, words.stem[node]
-    yield Kind.WORD, row, words.stem[node]
-    yield Kind.PATH_ROLE, row, mix(paths.steps[row, step], words.stem[node])
-    yield Kind.PATH_ROLE, row, mix(words.stem[node], paths.steps[row, step + 1], 1)
+    yield FeatureKind.PATH_WORD, row, words.stem[node]
+    yield FeatureKind.WORD, row, words.stem[node]
+    yield FeatureKind.PATH_ROLE, row, mix(paths.steps[row, step], words.stem[node])
+    yield FeatureKind.PATH_ROLE, row, mix(words.stem[node], paths.steps[row, step + 1], 1)
     compound = words.stem_ending[node] != 0
-    yield Kind.ENDING, row[compound], words.stem_ending[node][compound]
-    yield single(Kind.PATH_STEP, mix(paths.steps[:, 0], 1), pairs.has_path)
-    yield single(Kind.PATH_STEP, mix(paths.last_step, 2), pairs.has_path)
+    yield FeatureKind.ENDING, row[compound], words.stem_ending[node][compound]
+    yield single(FeatureKind.PATH_STEP, mix(paths.steps[:, 0], 1), pairs.has_path)
+    yield single(FeatureKind.PATH_STEP, mix(paths.last_step, 2), pairs.has_path)
     parents = np.flatnonzero(words.is_content & words.parsed & (words.parent != words.position))
     parents = parents[np.argsort(words.parent[parents], kind="stable")]
     bounds = np.searchsorted(words.parent[parents], np.arange(len(words) + 1))
     owner, at = spread(bounds[node], bounds[node + 1])
     row, sibling = row[owner], parents[at]
     aside = _outside(pairs, row, sibling) & (paths.nodes[row] != sibling[:, None]).all(axis=1)
-    yield Kind.SIBLING, row[aside], words.stem[sibling[aside]]
+    yield FeatureKind.SIBLING, row[aside], words.stem[sibling[aside]]
 
     start, end = pairs.between
     short = pairs.gap <= SHORT_GAP
-    yield single(Kind.BETWEEN, pairs.wording, short)
+    yield single(FeatureKind.BETWEEN, pairs.surface_pattern, short)
     yield single(
-        Kind.BETWEEN_SHAPE,
+        FeatureKind.BETWEEN_SHAPE,
         mix(order, sequence_keys(words.word_class, start, np.where(short, end, start))),
         short,
     )
     row, token = spread(start, end)
     near = words.is_content[token] | (token - start[row] < _NEAR) | (end[row] - token <= _NEAR)
     row, token = row[near], token[near]
-    yield Kind.BETWEEN_WORD, row, mix(order[row], words.stem[token])
+    yield FeatureKind.BETWEEN_WORD, row, mix(order[row], words.stem[token])
     content = words.is_content[token]
-    yield Kind.BETWEEN_WORD, row[content], words.stem[token[content]]
+    yield FeatureKind.BETWEEN_WORD, row[content], words.stem[token[content]]
     compound = words.stem_ending[token] != 0
-    yield Kind.ENDING, row[compound], mix(order[row], words.stem_ending[token])[compound]
+    yield FeatureKind.ENDING, row[compound], mix(order[row], words.stem_ending[token])[compound]
 
     before, after = words.shifted(words.stem, -1), words.shifted(words.stem, 1)
     for side, (spans, member) in enumerate(((pairs.heads, head_member), (pairs.tails, tail_member))):
         last = spans.end - 1
-        yield Kind.ARGUMENT, every, mix(side, member)
-        yield Kind.ARGUMENT_CLASS, every, mix(side, words.text.entities.kind[last])
-        yield Kind.NEIGHBOUR, every, mix(side, order, before[spans.start], 0)
-        yield Kind.NEIGHBOUR, every, mix(side, order, after[last], 1)
+        yield FeatureKind.ARGUMENT, every, mix(side, member)
+        yield FeatureKind.ARGUMENT_CLASS, every, mix(side, words.text.entities.kind[last])
+        yield FeatureKind.NEIGHBOUR, every, mix(side, order, before[spans.start], 0)
+        yield FeatureKind.NEIGHBOUR, every, mix(side, order, after[last], 1)
         root = _root(words, spans)
         yield single(
-            Kind.GOVERNOR, mix(side, words.dep[root], words.stem[words.parent[root]]), words.parsed[root]
+            FeatureKind.GOVERNOR,
+            mix(side, words.dep[root], words.stem[words.parent[root]]),
+            words.parsed[root],
         )
 
     sentence = words.sentence[pairs.heads.start]
@@ -123,13 +127,13 @@ def _features(
             np.maximum(low, words.bounds[sentence]), np.minimum(high, words.bounds[sentence + 1])
         )
         content = words.is_content[token]
-        yield Kind.NEARBY_WORD, row[content], words.stem[token[content]]
+        yield FeatureKind.NEARBY_WORD, row[content], words.stem[token[content]]
     row, token = spread(
         np.maximum(first - _AROUND, words.bounds[sentence]),
         np.minimum(last + _AROUND, words.bounds[sentence + 1]),
     )
     content = words.is_content[token] & _outside(pairs, row, token)
-    yield Kind.WORD, row[content], words.stem[token[content]]
+    yield FeatureKind.WORD, row[content], words.stem[token[content]]
 
 
 def _outside(pairs: Pairs, row: np.ndarray, token: np.ndarray) -> np.ndarray:

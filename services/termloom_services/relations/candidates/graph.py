@@ -1,4 +1,4 @@
-"""Rewrites parse trees so that different wordings of one statement have the same arcs.
+"""Rewrites parse trees so that paraphrases of one statement have the same arcs.
 
 "X sold Y", "Y was sold by X", "X, who sold Y", "X bought and sold Y", "the sale of Y by X" and
 "X, the seller of Y" all make X the subject and Y the object of one stem.
@@ -29,6 +29,8 @@ _ROLES = {
 
 @dataclass(frozen=True)
 class Arcs:
+    """The labelled edges of the rewritten parses, which are graphs and no longer trees."""
+
     governor: np.ndarray
     dependent: np.ndarray
     role: np.ndarray  # One of the keys above, or that of a preposition.

@@ -31,7 +31,7 @@ _SENTENCES_AT_ONCE = 5_000
 
 @dataclass(frozen=True)
 class Candidates:
-    """Arrays have a value for each of `mentions`."""
+    """Every pair of a possible head and tail in one sentence, with its features. Arrays have a value each."""
 
     mentions: Mentions
     head_token: np.ndarray  # int32: the head's last token in the corpus.
@@ -141,17 +141,17 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
             "text": text.tokens.sentences.take(used),
         }
     )
-    wording = string_keys(table["text"].to_pylist())
+    text_keys = string_keys(table["text"].to_pylist())
     bounds = (
         columns[name] - origin[sentence] for name in ("head_start", "head_end", "tail_start", "tail_end")
     )
-    content = mix(wording[sentence], *bounds)
+    content = mix(text_keys[sentence], *bounds)
     original = first_equal(content).astype(np.int32)
 
     _, member = numbered(np.concatenate([columns["head_member"], columns["tail_member"]]))
     pattern_ids, pattern = numbered(columns["pattern"])
     mentions = Mentions(
-        mix(_sentence_ids(table["document"].to_pylist(), wording)[sentence], content),
+        mix(_sentence_ids(table["document"].to_pylist(), text_keys)[sentence], content),
         sentence.astype(np.int32),
         Side(columns["head_start"], columns["head_end"], member[:size]),
         Side(columns["tail_start"], columns["tail_end"], member[size:]),
@@ -201,10 +201,10 @@ def _commonest(groups: np.ndarray, texts: pa.Array) -> pa.Array:
     return texts.take(best_of(groups, np.bincount(usage)[usage] + 1 / (2 + pc.utf8_length(texts).to_numpy())))
 
 
-def _sentence_ids(documents: list[str], wording: np.ndarray) -> np.ndarray:
+def _sentence_ids(documents: list[str], text_keys: np.ndarray) -> np.ndarray:
     """A sentence keeps its id when text around it changes. Copies in one document go by their order."""
     seen: Counter[int] = Counter()
-    keys = mix(string_keys(documents), wording)
+    keys = mix(string_keys(documents), text_keys)
     nth = np.zeros(len(keys), np.int64)
     for row, key in enumerate(keys.tolist()):
         nth[row] = seen[key]

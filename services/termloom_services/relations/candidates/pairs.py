@@ -46,7 +46,7 @@ class Pairs:
         return self.paths.length <= MAX_STEPS
 
     @cached_property
-    def wording(self) -> np.ndarray:
+    def surface_pattern(self) -> np.ndarray:
         """The words between, in order; 0 if there are many."""
         start, end = self.between
         short = self.gap <= SHORT_GAP
@@ -59,7 +59,7 @@ class Pairs:
         # Parsers guess at "X, Y" or "Y (X)", whose surface says all there is to say.
         start, end = self.between
         bare = (self.gap <= 1) & (count_within(self.words.pos != Pos.PUNCT, start, end) == 0)
-        return np.where(self.has_path & ~(bare & (self.paths.length <= 1)), path, self.wording)
+        return np.where(self.has_path & ~(bare & (self.paths.length <= 1)), path, self.surface_pattern)
 
     @property
     def worded(self) -> np.ndarray:

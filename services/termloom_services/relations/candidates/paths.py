@@ -27,7 +27,7 @@ def down(role: np.ndarray | np.uint64) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Paths:
-    """From head to tail, a row for each candidate."""
+    """The dependency path from head to tail, a row for each candidate."""
 
     length: np.ndarray  # Steps; MAX_STEPS + 1 where it is longer or there is no parse.
     steps: np.ndarray  # Keys, padded with 0.

@@ -6,14 +6,14 @@ from termloom_services.arrays.groups import best_of, pair_keys
 from termloom_services.relations.candidates.cues import CUE_WEIGHTS
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Verdicts
-from termloom_services.relations.learning.rules import Lesson, Rules, judged_patterns
+from termloom_services.relations.learning.rules import MethodResult, Rules, judged_patterns
 from termloom_services.relations.learning.seeds import Start
 from termloom_services.results.mentions import MAX_QUESTIONS, Assertion
 
 _SEED_PATTERN = 0.9
 
 
-def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
+def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> MethodResult:
     """Judging a mention counts as a vote on its pattern."""
     mentions = candidates.mentions
     seeded = np.zeros(len(mentions.pattern_ids))
@@ -25,7 +25,7 @@ def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
     return by_shared_pairs(candidates, rules, start, verdicts)
 
 
-def by_shared_pairs(candidates: Candidates, rules: Rules, start: Start, verdicts: Verdicts) -> Lesson:
+def by_shared_pairs(candidates: Candidates, rules: Rules, start: Start, verdicts: Verdicts) -> MethodResult:
     """Asks about the patterns that join the pairs found so far rather than those of rejected patterns."""
     mentions, pair = candidates.mentions, candidates.pairs.of_candidates
     confidence = rules.confidence(candidates)
@@ -46,4 +46,4 @@ def by_shared_pairs(candidates: Candidates, rules: Rules, start: Start, verdicts
     rows = np.flatnonzero(askable & (mentions.assertion != Assertion.NEGATED))
     examples = rows[best_of(mentions.pattern[rows], candidates.cues[rows] @ CUE_WEIGHTS)]
     questions = examples[np.argsort(-worth[mentions.pattern[examples]], kind="stable")[:MAX_QUESTIONS]]
-    return Lesson(rules, confidence, questions, worth)
+    return MethodResult(rules, confidence, questions, worth)

@@ -9,7 +9,7 @@ from termloom_services.arrays.strings import encode
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition, Verdicts
 from termloom_services.relations.ice.bootstrapping import by_shared_pairs
-from termloom_services.relations.learning.rules import Lesson, Rules, Values, judged_patterns
+from termloom_services.relations.learning.rules import KeyedValues, MethodResult, Rules, judged_patterns
 from termloom_services.relations.learning.seeds import Start
 from termloom_services.vectors.store import Vectors, unit_rows
 
@@ -25,7 +25,7 @@ Resemblance = Callable[[np.ndarray], np.ndarray]
 
 def grow_verbs(
     candidates: Candidates, start: Start, definition: Definition, vectors: Vectors | None
-) -> Values:
+) -> KeyedValues:
     """Each verb's stem, with its cosine to the set's centroid when it joined (1 without vectors)."""
     clauses, rows = candidates.clauses, np.flatnonzero(candidates.clauses.literal)
     seeds = np.union1d(
@@ -50,10 +50,10 @@ def grow_verbs(
         admitted = similarity > (definition.similarity if matrix is not None else 0)
         joined[proposed[admitted]] = np.clip(similarity[admitted], _ANY, 1)
         idle = 0 if admitted.any() else idle + 1
-    return Values.nonzero(stems, joined)
+    return KeyedValues.nonzero(stems, joined)
 
 
-def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
+def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> MethodResult:
     patterns = judged_patterns(candidates.mentions, verdicts, np.zeros(len(verdicts.pattern)))
     return by_shared_pairs(candidates, Rules(_ANY, patterns=patterns, verbs=start.verbs), start, verdicts)
 

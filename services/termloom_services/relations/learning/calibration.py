@@ -17,12 +17,14 @@ _MASS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 _PREVALENCES = expit(np.linspace(logit(1e-4), logit(0.97), 64))
 _SLOPES = np.array([1.0, 1.5, 2.2, 3.2, 4.5, 7.0])
 _SLOPE_PRIOR = np.array([0.05, 0.15, 0.3, 0.3, 0.15, 0.05])
-_PRIOR_SPREAD = 1.0
+_PREVALENCE_SD = 1.0
 _MOST_SEEDS = 20.0
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """The probability that a candidate of each rank states the relation."""
+
     probability: np.ndarray  # At each of RANKS.
     prevalence: float
     cutoff: float  # The probability down to which the expected F1 is highest.
@@ -32,8 +34,8 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class Expectation:
-    """What to assume for want of evidence."""
+class RelationPrior:
+    """What is assumed of a relation before its seeds and judgements are seen."""
 
     prevalence: float
     seed_noise: float  # The share of a true pair's mentions that do not state the relation.
@@ -52,7 +54,7 @@ def _curves() -> np.ndarray:
 
 
 def calibrate(
-    expected: Expectation,
+    expected: RelationPrior,
     seed_ranks: np.ndarray,
     seed_weights: np.ndarray,
     judged_ranks: np.ndarray,
@@ -60,29 +62,29 @@ def calibrate(
 ) -> Calibration:
     """Ranks go from 0, the best, to 1."""
     curves = _curves()
-    belief = (
+    posterior = (
         np.log(_SLOPE_PRIOR)[:, None]
-        - ((logit(_PREVALENCES) - logit(expected.prevalence)) / _PRIOR_SPREAD) ** 2 / 2
+        - ((logit(_PREVALENCES) - logit(expected.prevalence)) / _PREVALENCE_SD) ** 2 / 2
     )
     if seed_weights.sum():
-        # Only the mean rank is used: a few seeds with one fixed wording must not pass for the whole relation.
+        # Only the mean rank is used: a few seeds with one fixed pattern must not pass for the whole relation.
         density = (1 - expected.seed_noise) * curves * _MASS / _PREVALENCES[
             :, None
         ] + expected.seed_noise * _MASS
         mean = density @ RANKS
         shape = min(seed_weights.sum(), _MOST_SEEDS) * mean**2 / (density @ RANKS**2 - mean**2)
         seen = np.average(seed_ranks, weights=seed_weights)
-        belief += np.log(shape) / 2 + shape * (np.log(seen / mean) - seen / mean + 1)
+        posterior += np.log(shape) / 2 + shape * (np.log(seen / mean) - seen / mean + 1)
     places = np.minimum(np.searchsorted(RANKS, judged_ranks), len(RANKS) - 1)
     yes, no = (np.bincount(places[which], minlength=len(RANKS)) for which in (accepted, ~accepted))
     likely = np.clip(curves, 0.01, 0.98)
-    belief += np.log(likely) @ yes + np.log1p(-likely) @ no
-    belief = np.exp(belief - belief.max())
-    belief /= belief.sum()
+    posterior += np.log(likely) @ yes + np.log1p(-likely) @ no
+    posterior = np.exp(posterior - posterior.max())
+    posterior /= posterior.sum()
 
-    probability = np.tensordot(belief, curves, 2)
+    probability = np.tensordot(posterior, curves, 2)
     f1 = 2 * np.cumsum(curves * _MASS, axis=2) / (np.cumsum(_MASS) + _PREVALENCES[:, None])
-    best = np.tensordot(belief, f1, 2).argmax()
+    best = np.tensordot(posterior, f1, 2).argmax()
     return Calibration(
-        probability, float(expit(belief.sum(axis=0) @ logit(_PREVALENCES))), float(probability[best])
+        probability, float(expit(posterior.sum(axis=0) @ logit(_PREVALENCES))), float(probability[best])
     )

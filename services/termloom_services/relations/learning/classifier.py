@@ -1,4 +1,8 @@
-"""Trains the default method's classifier: wording, the corpus's word on each argument, and calibration."""
+"""Trains the default method's classifier.
+
+A candidate's score has a textual part, from the features of its own sentence, and a context, from what the
+rest of the corpus says of its arguments. One round of self-training follows, and then calibration.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,109 +12,119 @@ from scipy.special import expit, logit
 
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.relations.candidates.index import Candidates
-from termloom_services.relations.learning.calibration import RANKS, Calibration, Expectation, calibrate
-from termloom_services.relations.learning.labels import Evidence
-from termloom_services.relations.learning.regression import Labels, Pool
-from termloom_services.relations.learning.rules import Classifier, Values
+from termloom_services.relations.learning.calibration import RANKS, Calibration, RelationPrior, calibrate
+from termloom_services.relations.learning.labels import LabelledCandidates
+from termloom_services.relations.learning.regression import Labels, TrainingSample
+from termloom_services.relations.learning.rules import Classifier, KeyedValues
 
 _FIRST_PREVALENCE, _PREVALENCE_RANGE = 0.15, (0.05, 0.6)
 # Prior weights. A head or tail that stands next to everything says little, while a head, tail or pair that
 # takes part in the relation elsewhere probably does so here.
 _CONTEXT = np.array([-0.3, -0.3, 0.4, 0.4, 0.4])
-_CONTEXT_SPREAD, _WORDING_SPREAD, _INTERCEPT_SPREAD = 0.25, 0.3, 2.0
+_CONTEXT_SD, _TEXTUAL_SD, _INTERCEPT_SD = 0.25, 0.3, 2.0
 _SELF_TRAINING_WEIGHT, _SHARPENING = 0.1, 2.0
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainedClassifier:
+    """A classifier, with its confidence in each candidate that it was trained on."""
+
     classifier: Classifier
     confidence: np.ndarray
     calibration: Calibration
 
 
-def train(candidates: Candidates, pool: Pool, evidence: Evidence, expected: Expectation) -> Training:
-    labels, judged, seeds = evidence.labels.take(pool.rows), evidence.judged, evidence.seeds
-    held_out = _held_out_ranks(pool, evidence)
+def train(
+    candidates: Candidates, sample: TrainingSample, labelled: LabelledCandidates, expected: RelationPrior
+) -> TrainedClassifier:
+    labels, judged, seeds = labelled.labels.take(sample.rows), labelled.judged, labelled.seeds
+    held_out = _held_out_ranks(sample, labelled)
 
     def calibrated(judged_ranks: np.ndarray) -> Calibration:
         return calibrate(
-            expected, held_out[seeds], evidence.labels.sampled[seeds], judged_ranks, evidence.accepted
+            expected, held_out[seeds], labelled.labels.sampled[seeds], judged_ranks, labelled.accepted
         )
 
     prevalence = float(np.clip(calibrated(held_out[judged]).prevalence, *_PREVALENCE_RANGE))
-    wording = pool.fit(labels, prevalence).scores(candidates.features, candidates.cues)
-    context = _context(candidates, wording, evidence)
-    unseen = pool.scores_at(wording[pool.rows], held_out[judged])
-    trust = _context_weights(unseen, context[judged] - context.mean(axis=0), evidence.accepted)
-    score = (wording + context @ trust)[pool.rows]
-    judged_ranks = pool.ranks(score, unseen + context[judged] @ trust)
+    textual = sample.fit(labels, prevalence).scores(candidates.features, candidates.cues)
+    context = _context(candidates, textual, labelled)
+    unseen = sample.scores_at(textual[sample.rows], held_out[judged])
+    context_weights = _fit_context(unseen, context[judged] - context.mean(axis=0), labelled.accepted)
+    score = (textual + context @ context_weights)[sample.rows]
+    judged_ranks = sample.ranks(score, unseen + context[judged] @ context_weights)
     calibration = calibrated(judged_ranks)
 
-    # What the arguments say about the unlabelled candidates teaches wordings that no label shows.
-    guess = expit(_SHARPENING * logit(calibration.at(pool.ranks(score, score)).clip(1e-4, 1 - 1e-4)))
-    weight = _SELF_TRAINING_WEIGHT * len(pool.rows) * pool.share
+    # What the arguments say about the unlabelled candidates teaches patterns that no label shows.
+    pseudo_label = expit(_SHARPENING * logit(calibration.at(sample.ranks(score, score)).clip(1e-4, 1 - 1e-4)))
+    weight = _SELF_TRAINING_WEIGHT * len(sample.rows) * sample.share
     weight[labels.rows] = 0
-    pool.add_common_columns()
-    guessed = Labels(labels.sampled, labels.positive + weight * guess, labels.negative + weight * (1 - guess))
+    sample.add_common_columns()
+    pseudo_labelled = Labels(
+        labels.sampled, labels.positive + weight * pseudo_label, labels.negative + weight * (1 - pseudo_label)
+    )
     if len(judged):
         # The ranks so far miss what self-training adds. These are flattered, since the guesses come from the
         # judgements. The truth lies between.
-        taught = pool.fit(guessed.scaled(~np.isin(pool.rows, judged)), prevalence)
-        score = taught.scores(candidates.features, candidates.cues) + context @ trust
-        calibration = calibrated((judged_ranks + pool.ranks(score[pool.rows], score[judged])) / 2)
-    weights = pool.fit(guessed, prevalence)
-    wording = weights.scores(candidates.features, candidates.cues)
-    score = wording + _context(candidates, wording, evidence) @ trust
+        self_trained = sample.fit(pseudo_labelled.scaled(~np.isin(sample.rows, judged)), prevalence)
+        score = self_trained.scores(candidates.features, candidates.cues) + context @ context_weights
+        calibration = calibrated((judged_ranks + sample.ranks(score[sample.rows], score[judged])) / 2)
+    weights = sample.fit(pseudo_labelled, prevalence)
+    textual = weights.scores(candidates.features, candidates.cues)
+    score = textual + _context(candidates, textual, labelled) @ context_weights
 
-    heads, tails, pairs = _known_arguments(candidates, _probability(wording, evidence), trust)
-    knots = pool.scores_at(score[pool.rows], RANKS[::-1])
+    heads, tails, pairs = _known_arguments(candidates, _probability(textual, labelled), context_weights)
+    knots = sample.scores_at(score[sample.rows], RANKS[::-1])
     classifier = Classifier(
-        Values.nonzero(candidates.feature_keys, weights.features),
+        KeyedValues.nonzero(candidates.feature_keys, weights.features),
         weights.cues.tolist(),
         heads,
         tails,
         pairs,
         (knots - weights.intercept).tolist(),
-        calibration.at(pool.ranks(score[pool.rows], knots)).tolist(),
+        calibration.at(sample.ranks(score[sample.rows], knots)).tolist(),
     )
-    return Training(classifier, calibration.at(pool.ranks(score[pool.rows], score)), calibration)
+    return TrainedClassifier(classifier, calibration.at(sample.ranks(score[sample.rows], score)), calibration)
 
 
-def _held_out_ranks(pool: Pool, evidence: Evidence) -> np.ndarray:
+def _held_out_ranks(sample: TrainingSample, labelled: LabelledCandidates) -> np.ndarray:
     """Where each seed and judged mention is ranked by a classifier that has not seen its pair."""
-    labels, ranks = evidence.labels.take(pool.rows), np.zeros(len(evidence.fold))
-    for fold in np.unique(evidence.fold[np.append(evidence.seeds, evidence.judged)]):
-        out = evidence.fold[pool.rows] == fold
-        scores = pool.scores(pool.fit(labels.scaled(~out), _FIRST_PREVALENCE))
-        ranks[pool.rows[out]] = pool.ranks(scores, scores[out])
+    labels, ranks = labelled.labels.take(sample.rows), np.zeros(len(labelled.fold))
+    for fold in np.unique(labelled.fold[np.append(labelled.seeds, labelled.judged)]):
+        out = labelled.fold[sample.rows] == fold
+        scores = sample.scores(sample.fit(labels.scaled(~out), _FIRST_PREVALENCE))
+        ranks[sample.rows[out]] = sample.ranks(scores, scores[out])
     return ranks
 
 
-def _probability(wording: np.ndarray, evidence: Evidence) -> np.ndarray:
-    probability = expit(wording)
-    probability[evidence.judged] = evidence.accepted
+def _probability(textual: np.ndarray, labelled: LabelledCandidates) -> np.ndarray:
+    probability = expit(textual)
+    probability[labelled.judged] = labelled.accepted
     return probability
 
 
-def _context(candidates: Candidates, wording: np.ndarray, evidence: Evidence) -> np.ndarray:
-    probability = _probability(wording, evidence)
+def _context(candidates: Candidates, textual: np.ndarray, labelled: LabelledCandidates) -> np.ndarray:
+    probability = _probability(textual, labelled)
     sizes = (np.log(groups.sizes()) for groups in (candidates.heads, candidates.tails))
     return np.column_stack([*sizes, *(groups.support(probability) for groups in candidates.groups)])
 
 
-def _known_arguments(candidates: Candidates, probability: np.ndarray, trust: np.ndarray) -> Iterator[Values]:
+def _known_arguments(
+    candidates: Candidates, probability: np.ndarray, context_weights: np.ndarray
+) -> Iterator[KeyedValues]:
     """The context of each head, tail and pair, for a mention in new text."""
-    for groups, for_size, for_support in zip(candidates.groups, (*trust[:2], 0), trust[2:], strict=True):
+    for groups, for_size, for_support in zip(
+        candidates.groups, (*context_weights[:2], 0), context_weights[2:], strict=True
+    ):
         values = np.zeros(len(groups.keys))
         support = groups.support(probability, own=True)
         values[groups.of_candidates] = for_size * np.log(groups.sizes()) + for_support * support
-        yield Values.nonzero(groups.keys, values)
+        yield KeyedValues.nonzero(groups.keys, values)
 
 
-def _context_weights(wording: np.ndarray, context: np.ndarray, accepted: np.ndarray) -> np.ndarray:
+def _fit_context(textual: np.ndarray, context: np.ndarray, accepted: np.ndarray) -> np.ndarray:
     """Learned from judgements alone: people choose frequent pairs as seeds, which would mislead."""
-    design = np.column_stack([np.ones(len(wording)), wording, context])
+    design = np.column_stack([np.ones(len(textual)), textual, context])
     prior = np.concatenate([[0, 1], _CONTEXT])
-    precision = np.array([_INTERCEPT_SPREAD, _WORDING_SPREAD, *[_CONTEXT_SPREAD] * len(_CONTEXT)]) ** -2
+    precision = np.array([_INTERCEPT_SD, _TEXTUAL_SD, *[_CONTEXT_SD] * len(_CONTEXT)]) ** -2
     weights = fit_logistic(design, accepted, prior, precision)
     return weights[2:] / max(weights[1], 0.4)

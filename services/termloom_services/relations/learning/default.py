@@ -1,43 +1,43 @@
-"""The default method."""
+"""The default method: trains a classifier, sets the cut-off and chooses the next questions."""
 
 import numpy as np
 
 from termloom_services.arrays.groups import best_of
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Verdicts
-from termloom_services.relations.learning.calibration import Expectation
+from termloom_services.relations.learning.calibration import RelationPrior
 from termloom_services.relations.learning.classifier import train
-from termloom_services.relations.learning.labels import gather_evidence
-from termloom_services.relations.learning.questions import best_questions, doubt
-from termloom_services.relations.learning.regression import Pool
-from termloom_services.relations.learning.rules import Lesson, Rules, Values, judged_patterns
+from termloom_services.relations.learning.labels import label_candidates
+from termloom_services.relations.learning.questions import best_questions, uncertainty
+from termloom_services.relations.learning.regression import TrainingSample
+from termloom_services.relations.learning.rules import KeyedValues, MethodResult, Rules, judged_patterns
 from termloom_services.relations.learning.seeds import Start
 from termloom_services.results.mentions import Assertion
 
 # Of what the candidates could hold, the share that a relation usually does. Sets are made for their
 # relations; names of a type, let alone any two terms, meet for all sorts of reasons.
 _BETWEEN_SETS, _BETWEEN_TYPES, _BETWEEN_TERMS = (
-    Expectation(0.25, 0.05),
-    Expectation(0.05, 0.4),
-    Expectation(0.02, 0.4),
+    RelationPrior(0.25, 0.05),
+    RelationPrior(0.05, 0.4),
+    RelationPrior(0.02, 0.4),
 )
 # How sure a mention is for its verb or pattern alone, and how many judgements that is worth.
 _SEEDED, _PARAPHRASED, _PRIOR_JUDGEMENTS = 0.9, 0.7, 4
 _ENOUGH_JUDGEMENTS = 10
 _HIGHEST_CUTOFF = 0.5
-# A pattern is worth judging if it is doubtful, not too rare, and says enough to be judged as a whole.
+# A pattern is worth judging if it is uncertain, not too rare, and says enough to be judged as a whole.
 _FEW_MENTIONS, _WORDLESS_WORTH = 3, 0.3
 
 
-def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
+def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> MethodResult:
     mentions, clauses = candidates.mentions, candidates.clauses
-    evidence = gather_evidence(candidates, start, verdicts)
-    pool = Pool(candidates, evidence.labels)
-    training = train(candidates, pool, evidence, _expectation(candidates, start, verdicts))
-    cutoff = min(round(training.calibration.cutoff, 4), _HIGHEST_CUTOFF)
+    labelled = label_candidates(candidates, start, verdicts)
+    sample = TrainingSample(candidates, labelled.labels)
+    trained = train(candidates, sample, labelled, _relation_prior(candidates, start, verdicts))
+    cutoff = min(round(trained.calibration.cutoff, 4), _HIGHEST_CUTOFF)
 
-    # A verb shows one wording and nothing about the others, so the classifier's guesses wait for judgements.
-    guessing = len(start.pair_rows) == 0 and len(evidence.judged) < _ENOUGH_JUDGEMENTS
+    # A verb shows one pattern and nothing about the others, so the classifier's guesses wait for judgements.
+    guessing = len(start.pair_rows) == 0 and len(labelled.judged) < _ENOUGH_JUDGEMENTS
     ids = mentions.pattern_ids
     vouched = np.isin(ids, start.paraphrases) | (guessing & (verdicts.balance(mentions) > 0))
     prior = np.select([np.isin(ids, start.patterns), vouched], [_SEEDED, _PARAPHRASED])
@@ -47,13 +47,13 @@ def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
     rivals = np.setdiff1d(start.rivals, clauses.stem[verdicts.mention > 0])
     rules = Rules(
         cutoff,
-        training.classifier,
+        trained.classifier,
         ceiling=0.9 * cutoff if guessing else 1.0,
-        rivals=Values(rivals, np.ones(len(rivals))),
+        rivals=KeyedValues(rivals, np.ones(len(rivals))),
         patterns=judged_patterns(mentions, verdicts, patterns),
-        clauses=Values(start.clauses, np.full(len(start.clauses), verbs)),
+        clauses=KeyedValues(start.clauses, np.full(len(start.clauses), verbs)),
     )
-    confidence = rules.confidence(candidates, training.confidence)
+    confidence = rules.confidence(candidates, trained.confidence)
     # The user has said that each seed pair holds, so its likeliest mention is in the result.
     likeliest = start.pair_rows[
         best_of(start.pair_numbers, confidence[start.pair_rows] + verdicts.mention[start.pair_rows])
@@ -64,20 +64,20 @@ def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> Lesson:
     askable = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
     askable &= (verdicts.mention == 0) & (verdicts.pattern[mentions.pattern] == 0)
     fresh = askable & ~np.isin(np.arange(len(candidates)), start.pair_rows)
-    unsure = np.where(
-        confidence >= cutoff, confidence, np.maximum(confidence, training.confidence * guessing)
-    )
+    unsure = np.where(confidence >= cutoff, confidence, np.maximum(confidence, trained.confidence * guessing))
     copies = np.bincount(candidates.original, minlength=len(candidates))
-    questions = best_questions(pool, unsure, fresh if fresh.any() else askable, copies, evidence.labels.rows)
-    open_rows = askable & ~start.stated(candidates)
-    doubts, counts = (
-        np.bincount(mentions.pattern, v, len(ids)) for v in (doubt(unsure) * open_rows, open_rows)
+    questions = best_questions(
+        sample, unsure, fresh if fresh.any() else askable, copies, labelled.labels.rows
     )
-    worth = doubts / (counts + _FEW_MENTIONS) * np.where(candidates.worded, 1, _WORDLESS_WORTH)
-    return Lesson(rules, confidence, questions, worth)
+    open_rows = askable & ~start.stated(candidates)
+    uncertainties, counts = (
+        np.bincount(mentions.pattern, v, len(ids)) for v in (uncertainty(unsure) * open_rows, open_rows)
+    )
+    worth = uncertainties / (counts + _FEW_MENTIONS) * np.where(candidates.worded, 1, _WORDLESS_WORTH)
+    return MethodResult(rules, confidence, questions, worth)
 
 
-def _expectation(candidates: Candidates, start: Start, verdicts: Verdicts) -> Expectation:
+def _relation_prior(candidates: Candidates, start: Start, verdicts: Verdicts) -> RelationPrior:
     mentions = candidates.mentions
     stated = (
         start.stated(candidates)
@@ -86,7 +86,7 @@ def _expectation(candidates: Candidates, start: Start, verdicts: Verdicts) -> Ex
     usual = _BETWEEN_TYPES if any(argument["types"] for argument in candidates.arguments) else _BETWEEN_SETS
     usual = _BETWEEN_TERMS if any(argument["any_term"] for argument in candidates.arguments) else usual
     share = candidates.capacity * usual.prevalence / (1 if len(start.pair_rows) else 4)
-    return Expectation(float(np.clip(max(1.5 * stated.mean(), share), 1e-3, 0.8)), usual.seed_noise)
+    return RelationPrior(float(np.clip(max(1.5 * stated.mean(), share), 1e-3, 0.8)), usual.seed_noise)
 
 
 def _updated(prior: np.ndarray, kind: np.ndarray, verdicts: Verdicts) -> np.ndarray:

@@ -19,7 +19,9 @@ _ROWS_OF_A_KIND, _ROWS_IN_ALL = 40, 4_000
 
 
 @dataclass(frozen=True)
-class Evidence:
+class LabelledCandidates:
+    """The training labels of all candidates, and their folds for cross-validation."""
+
     labels: Labels
     fold: np.ndarray  # A candidate's fold; a pair is held out as a whole.
     seeds: np.ndarray  # Rows of seed pairs that are not judged.
@@ -27,7 +29,7 @@ class Evidence:
     accepted: np.ndarray  # bool for each of `judged`.
 
 
-def gather_evidence(candidates: Candidates, start: Start, verdicts: Verdicts) -> Evidence:
+def label_candidates(candidates: Candidates, start: Start, verdicts: Verdicts) -> LabelledCandidates:
     mentions, pair = candidates.mentions, candidates.pairs.of_candidates
     usable = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
     of_pattern = verdicts.pattern[mentions.pattern]
@@ -61,7 +63,9 @@ def gather_evidence(candidates: Candidates, start: Start, verdicts: Verdicts) ->
     among = np.isin(either_way, seeded)
     fold[among] = start.pair_numbers[first][np.searchsorted(seeded, either_way[among])] % FOLDS
     judged = np.flatnonzero(verdicts.mention)
-    return Evidence(Labels(sampled, positive, negative), fold, seeds, judged, verdicts.mention[judged] > 0)
+    return LabelledCandidates(
+        Labels(sampled, positive, negative), fold, seeds, judged, verdicts.mention[judged] > 0
+    )
 
 
 def _shared(kind: np.ndarray, chosen: np.ndarray, most: float) -> np.ndarray:

@@ -1,36 +1,41 @@
-"""Chooses the mentions whose judgement would teach the classifier most."""
+"""Active learning: chooses the mentions whose judgement would teach the classifier most."""
 
 import numpy as np
 from scipy.special import logit
 
-from termloom_services.relations.learning.regression import Pool
+from termloom_services.relations.learning.regression import TrainingSample
 from termloom_services.results.mentions import MAX_QUESTIONS
 
 _CONSIDERED, _REMEMBERED = 600, 300
-_DOUBT_WIDTH = 1.5  # In log odds around even chances.
+_UNCERTAINTY_WIDTH = 1.5  # In log odds around even chances.
 _LABEL_NOISE = 5.0
 
 
-def doubt(confidence: np.ndarray) -> np.ndarray:
-    return np.exp(-((logit(confidence.astype(float).clip(1e-4, 1 - 1e-4)) / _DOUBT_WIDTH) ** 2) / 2)
+def uncertainty(confidence: np.ndarray) -> np.ndarray:
+    """1 at even chances, and near 0 where the classifier is sure."""
+    return np.exp(-((logit(confidence.astype(float).clip(1e-4, 1 - 1e-4)) / _UNCERTAINTY_WIDTH) ** 2) / 2)
 
 
 def best_questions(
-    pool: Pool, confidence: np.ndarray, askable: np.ndarray, copies: np.ndarray, labelled: np.ndarray
+    sample: TrainingSample,
+    confidence: np.ndarray,
+    askable: np.ndarray,
+    copies: np.ndarray,
+    labelled: np.ndarray,
 ) -> np.ndarray:
-    """Greedily, the one that most reduces the variance of the doubtful candidates' scores.
+    """Greedily, the one that most reduces the variance of the uncertain candidates' scores.
 
-    That prefers common wordings to rare ones, and passes over what an earlier question already covers.
+    That prefers common patterns to rare ones, and passes over what an earlier question already covers.
     """
     generator = np.random.default_rng(0)
     rows = np.flatnonzero(askable)
-    unsure = doubt(confidence[rows]) * np.sqrt(copies[rows])
+    unsure = uncertainty(confidence[rows]) * np.sqrt(copies[rows])
     chosen = np.argsort(generator.exponential(size=len(rows)) / unsure)[:_CONSIDERED]
     rows, size = rows[chosen], len(chosen)
     stands_for = np.maximum(unsure[chosen], unsure.sum() / max(size, 1))
     noise = 1 / np.maximum(confidence[rows] * (1 - confidence[rows]), 1e-3)
 
-    vectors = pool.vectors(np.append(rows, generator.permutation(labelled)[:_REMEMBERED]))
+    vectors = sample.vectors(np.append(rows, generator.permutation(labelled)[:_REMEMBERED]))
     prior = (vectors @ vectors.T).toarray()
     known = prior[size:, size:] + _LABEL_NOISE * np.eye(len(prior) - size)
     covariance = prior[:size, :size] - prior[:size, size:] @ np.linalg.solve(known, prior[size:, :size])

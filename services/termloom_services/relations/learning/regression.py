@@ -1,4 +1,4 @@
-"""Logistic regression on how candidates are worded, from seeds and judgements together.
+"""Logistic regression on candidates' sparse features, from positive and unlabelled data and from judgements.
 
 Seeds show what the relation looks like and nothing about what it is not. They enter as a sample of its
 mentions: the likelihood of each is its probability over the sum of everyone's.
@@ -12,37 +12,37 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import expit, logit
 
 from termloom_services.relations.candidates.cues import CUE_WEIGHTS
-from termloom_services.relations.candidates.features import Kind, kind_of
+from termloom_services.relations.candidates.features import FeatureKind, kind_of
 from termloom_services.relations.candidates.index import Candidates
 
 # The prior's standard deviation for the weight of each kind of feature.
-_SPREAD = {
-    Kind.PATTERN: 1.3,
-    Kind.PATH_SHAPE: 1.3,
-    Kind.PATH_WORD: 1.3,
-    Kind.PATH_ROLE: 1.3,
-    Kind.BETWEEN: 1.3,
-    Kind.BETWEEN_SHAPE: 1.3,
-    Kind.BETWEEN_WORD: 1.3,
-    Kind.WORD: 1.3,
-    Kind.PATH_STEP: 0.9,
-    Kind.ENDING: 0.9,
-    Kind.NEIGHBOUR: 0.65,
-    Kind.ORDER: 0.65,
-    Kind.ARGUMENT_CLASS: 0.65,
-    Kind.GOVERNOR: 0.5,
-    Kind.SIBLING: 0.5,
-    Kind.NEARBY_WORD: 0.5,
-    Kind.ARGUMENT: 0.25,
+_PRIOR_SD = {
+    FeatureKind.PATTERN: 1.3,
+    FeatureKind.PATH_SHAPE: 1.3,
+    FeatureKind.PATH_WORD: 1.3,
+    FeatureKind.PATH_ROLE: 1.3,
+    FeatureKind.BETWEEN: 1.3,
+    FeatureKind.BETWEEN_SHAPE: 1.3,
+    FeatureKind.BETWEEN_WORD: 1.3,
+    FeatureKind.WORD: 1.3,
+    FeatureKind.PATH_STEP: 0.9,
+    FeatureKind.ENDING: 0.9,
+    FeatureKind.NEIGHBOUR: 0.65,
+    FeatureKind.ORDER: 0.65,
+    FeatureKind.ARGUMENT_CLASS: 0.65,
+    FeatureKind.GOVERNOR: 0.5,
+    FeatureKind.SIBLING: 0.5,
+    FeatureKind.NEARBY_WORD: 0.5,
+    FeatureKind.ARGUMENT: 0.25,
 }
-_CUE_SPREAD = 0.3
-_PREVALENCE_PULL = 30.0
-_POOL = 8_000
+_CUE_SD = 0.3
+_PREVALENCE_PENALTY = 30.0
+_SAMPLE_SIZE = 8_000
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Weights, one for each row."""
+    """How much each row counts as a seed (a sample of the true mentions), a positive and a negative."""
 
     sampled: np.ndarray
     positive: np.ndarray
@@ -61,6 +61,8 @@ class Labels:
 
 @dataclass(frozen=True)
 class Weights:
+    """The coefficients of a fitted logistic regression."""
+
     features: np.ndarray
     cues: np.ndarray
     intercept: float
@@ -69,13 +71,13 @@ class Weights:
         return (features @ self.features + cues @ self.cues).astype(float) + self.intercept
 
 
-class Pool:
+class TrainingSample:
     """The candidates that training looks at: the labelled, those most like them and a sample of the rest."""
 
     def __init__(self, candidates: Candidates, labels: Labels) -> None:
         self._candidates = candidates
-        spread = np.array([_SPREAD[kind] for kind in Kind], np.float32)
-        self._spread = spread[kind_of(candidates.feature_keys)]
+        prior_sd = np.array([_PRIOR_SD[kind] for kind in FeatureKind], np.float32)
+        self._prior_sd = prior_sd[kind_of(candidates.feature_keys)]
         self.rows, self.share = self._choose(labels)
         self._features, self._cues = candidates.features[self.rows], candidates.cues[self.rows]
         self._usual_cues = (self.share @ self._cues).astype(np.float32)
@@ -85,14 +87,16 @@ class Pool:
     def _choose(self, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
         """The rows, and the share of all candidates that each stands for."""
         features, size = self._candidates.features, len(self._candidates)
-        if size <= _POOL + len(labels.rows):
+        if size <= _SAMPLE_SIZE + len(labels.rows):
             return np.arange(size), np.full(size, 1 / size)
         typical = (labels.sampled + labels.positive)[labels.rows] @ features[labels.rows]
         rarity = np.log(size / np.bincount(features.indices, minlength=len(typical)))
-        likeness = features @ (np.sqrt(typical) * rarity * self._spread**2).astype(np.float32)
-        certain = np.union1d(labels.rows, np.argpartition(-likeness, _POOL // 3)[: _POOL // 3])
+        likeness = features @ (np.sqrt(typical) * rarity * self._prior_sd**2).astype(np.float32)
+        certain = np.union1d(labels.rows, np.argpartition(-likeness, _SAMPLE_SIZE // 3)[: _SAMPLE_SIZE // 3])
         rest = np.delete(np.arange(size), certain)
-        drawn = np.sort(np.random.default_rng(0).choice(rest, _POOL - _POOL // 3, replace=False))
+        drawn = np.sort(
+            np.random.default_rng(0).choice(rest, _SAMPLE_SIZE - _SAMPLE_SIZE // 3, replace=False)
+        )
         share = np.repeat([1, len(rest) / len(drawn)], [len(certain), len(drawn)]) / size
         return np.append(certain, drawn), share
 
@@ -107,28 +111,26 @@ class Pool:
     def vectors(self, rows: np.ndarray) -> csr_array:
         """Any candidates, scaled so that their dot products are the prior covariance of their scores."""
         return self._scaled(
-            self._candidates.features[rows], self._candidates.cues[rows], np.arange(len(self._spread))
+            self._candidates.features[rows], self._candidates.cues[rows], np.arange(len(self._prior_sd))
         )
 
     def _scaled(self, features: csr_array, cues: np.ndarray, columns: np.ndarray) -> csr_array:
-        features.data *= self._spread[columns][features.indices]
-        return hstack(
-            [csr_array((cues - self._usual_cues) * np.float32(_CUE_SPREAD)), features], format="csr"
-        )
+        features.data *= self._prior_sd[columns][features.indices]
+        return hstack([csr_array((cues - self._usual_cues) * np.float32(_CUE_SD)), features], format="csr")
 
     def fit(self, labels: Labels, prevalence: float) -> Weights:
-        """`labels` are for the pool's rows. The mean probability is held near `prevalence`."""
+        """`labels` are for the sample's rows. The mean probability is held near `prevalence`."""
         found, intercept = _fit(self._matrix, self._offset, self.share, labels, prevalence)
-        cues = (CUE_WEIGHTS + found[: len(CUE_WEIGHTS)] * _CUE_SPREAD).astype(np.float32)
-        features = np.zeros(len(self._spread), np.float32)
-        features[self._columns] = found[len(CUE_WEIGHTS) :] * self._spread[self._columns]
+        cues = (CUE_WEIGHTS + found[: len(CUE_WEIGHTS)] * _CUE_SD).astype(np.float32)
+        features = np.zeros(len(self._prior_sd), np.float32)
+        features[self._columns] = found[len(CUE_WEIGHTS) :] * self._prior_sd[self._columns]
         return Weights(features, cues, intercept - float(self._usual_cues @ cues))
 
     def scores(self, weights: Weights) -> np.ndarray:
         return weights.scores(self._features, self._cues)
 
     def ranks(self, scores: np.ndarray, of: np.ndarray) -> np.ndarray:
-        """The share of candidates that score higher, given the `scores` of the pool's rows."""
+        """The share of candidates that score higher, given the `scores` of the sample's rows."""
         return np.interp(of, *self._knots(scores))
 
     def scores_at(self, scores: np.ndarray, ranks: np.ndarray) -> np.ndarray:
@@ -159,9 +161,9 @@ def _fit(
         mean, labelled = probability @ share, probability[rows]
         excess = logit(mean) - logit(prevalence)
         value = sampled * np.log(mean) - positive @ np.log(labelled) - negative @ np.log1p(-labelled)
-        value += (weights @ weights + _PREVALENCE_PULL * excess**2) / 2
+        value += (weights @ weights + _PREVALENCE_PENALTY * excess**2) / 2
         slope = probability * (1 - probability) * share / mean
-        slope *= sampled + _PREVALENCE_PULL * excess / (1 - mean)
+        slope *= sampled + _PREVALENCE_PENALTY * excess / (1 - mean)
         slope[rows] += negative * labelled - positive * (1 - labelled)
         return value, np.concatenate([[slope.sum()], transposed @ slope.astype(np.float32) + weights])
 

@@ -13,15 +13,15 @@ _ACCEPTED_PATTERN = 0.95
 
 
 @dataclass(frozen=True)
-class Values:
+class KeyedValues:
     """A number for some keys, and 0 for all others."""
 
     keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
     values: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
 
     @staticmethod
-    def nonzero(keys: np.ndarray, values: np.ndarray) -> "Values":
-        return Values(keys[values != 0], values[values != 0].astype(np.float32))
+    def nonzero(keys: np.ndarray, values: np.ndarray) -> "KeyedValues":
+        return KeyedValues(keys[values != 0], values[values != 0].astype(np.float32))
 
     def of(self, keys: np.ndarray) -> np.ndarray:
         return looked_up(keys, self.keys, self.values)
@@ -31,11 +31,11 @@ class Values:
 class Classifier:
     """A linear score, and the confidence that goes with each score. It has none where there are no knots."""
 
-    features: Values = Values()
+    features: KeyedValues = KeyedValues()
     cues: list[float] = field(default_factory=list)
-    heads: Values = Values()
-    tails: Values = Values()
-    pairs: Values = Values()
+    heads: KeyedValues = KeyedValues()
+    tails: KeyedValues = KeyedValues()
+    pairs: KeyedValues = KeyedValues()
     knot_scores: list[float] = field(default_factory=list)
     knot_confidences: list[float] = field(default_factory=list)
 
@@ -50,14 +50,16 @@ class Classifier:
 
 @dataclass(frozen=True)
 class Rules:
+    """A learned relation: a classifier, and the patterns and verbs that overrule it."""
+
     cutoff: float  # Mentions at least this sure are the result.
     classifier: Classifier = field(default_factory=Classifier)
     ceiling: float = 1.0  # On the classifier's confidence.
-    rivals: Values = Values()  # Stems of verbs that say something else, such as the opposite.
+    rivals: KeyedValues = KeyedValues()  # Stems of verbs that say something else, such as the opposite.
     # The least confidence of these patterns (negative: rejected), verbs with their links, and literal verbs.
-    patterns: Values = Values()
-    clauses: Values = Values()
-    verbs: Values = Values()
+    patterns: KeyedValues = KeyedValues()
+    clauses: KeyedValues = KeyedValues()
+    verbs: KeyedValues = KeyedValues()
 
     def confidence(self, candidates: Candidates, classified: np.ndarray | None = None) -> np.ndarray:
         mentions, clauses = candidates.mentions, candidates.clauses
@@ -71,7 +73,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class MethodResult:
     """A method's answer for the candidates that it learned from."""
 
     rules: Rules
@@ -80,6 +82,6 @@ class Lesson:
     pattern_worth: np.ndarray  # How much judging each pattern would teach.
 
 
-def judged_patterns(mentions: Mentions, verdicts: Verdicts, otherwise: np.ndarray) -> Values:
+def judged_patterns(mentions: Mentions, verdicts: Verdicts, otherwise: np.ndarray) -> KeyedValues:
     floors = np.select([verdicts.pattern > 0, verdicts.pattern < 0], [_ACCEPTED_PATTERN, -1], otherwise)
-    return Values.nonzero(mentions.pattern_ids, floors)
+    return KeyedValues.nonzero(mentions.pattern_ids, floors)

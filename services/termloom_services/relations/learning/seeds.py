@@ -13,7 +13,7 @@ from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.cues import CUE_WEIGHTS
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning.rules import Values
+from termloom_services.relations.learning.rules import KeyedValues
 from termloom_services.relations.verbs import paraphrases, rivals_of, verb_clauses
 from termloom_services.results.mentions import Assertion, as_keys
 from termloom_shared.errors import InvalidInput
@@ -31,7 +31,7 @@ class Start:
     paraphrases: np.ndarray  # uint64: the ids of patterns that say what the seed verbs and patterns say.
     rivals: np.ndarray  # uint64: stems.
     notes: list[str]  # On seeds that were not found.
-    verbs: Values = field(default_factory=Values)  # What the methods that grow a set of verbs found.
+    verbs: KeyedValues = field(default_factory=KeyedValues)  # What ICE's methods grew from the seed verbs.
 
     def stated(self, candidates: Candidates) -> np.ndarray:
         """The candidates that have a seed verb or pattern."""

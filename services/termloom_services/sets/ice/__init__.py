@@ -1,1 +1,1 @@
-"""The vectors and scorers of the ICE thesis, in any combination."""
+"""Set expansion by the methods of the ICE thesis: its vectors and scorers, in any combination."""

@@ -16,9 +16,9 @@ from termloom_services.sets.ice.algebra import (
     scaled,
     stacked,
 )
-from termloom_services.sets.ice.evidence import shared_contexts
+from termloom_services.sets.ice.reasons import shared_contexts
 from termloom_services.sets.ice.spaces import Bags, Matrix, Space, bags_part, space_part
-from termloom_services.sets.methods import thesis_choice
+from termloom_services.sets.methods import ice_method
 from termloom_services.sets.query import Judged, Ranking, Round
 from termloom_services.vectors.store import row_products, unit_rows
 from termloom_shared.errors import InvalidInput
@@ -30,7 +30,9 @@ _TINY = 1e-4
 
 
 @dataclass(frozen=True)
-class Options:
+class IceOptions:
+    """The scorers' parameters, named as in the ICE thesis."""
+
     k: int = 5
     delta: float = 0.75
     gamma: float = 0.7
@@ -41,6 +43,8 @@ class Options:
 
 @dataclass(frozen=True)
 class Examples:
+    """The weighted vectors of the seeds, or of the negatives."""
+
     vectors: Matrix  # Of length 1, or 0.
     weights: np.ndarray
 
@@ -52,7 +56,7 @@ class Examples:
 
 
 def score(model: Model, asked: Round) -> Ranking:
-    choice, options = thesis_choice(asked.query), Options(**asked.query.options)
+    choice, options = ice_method(asked.query), IceOptions(**asked.query.options)
     space = model.get(space_part(choice.vectors, model.settings, options.uploaded))
     bags = model.get(bags_part(choice.vectors))
     seed_words, seeds, seed_lengths = _embedded(asked, asked.accepted, space, bags)
@@ -115,7 +119,7 @@ def _embedded(
 
 
 def _negatives(
-    asked: Round, space: Space, bags: Bags, lowest_first: np.ndarray, options: Options
+    asked: Round, space: Space, bags: Bags, lowest_first: np.ndarray, options: IceOptions
 ) -> tuple[csr_array, Examples]:
     """The rejected terms' words, and all negatives: rejected, rival and, to balance the seeds, low-ranked."""
     words, rejected, _ = _embedded(asked, asked.rejected, space, bags)
@@ -128,11 +132,11 @@ def _negatives(
     )
 
 
-def _cosines(seeds: Examples, negatives: Examples, options: Options, vectors: Matrix) -> np.ndarray:
+def _cosines(seeds: Examples, negatives: Examples, options: IceOptions, vectors: Matrix) -> np.ndarray:
     return vectors @ (seeds.direction() - np.float32(options.negative_weight) * negatives.direction())
 
 
-def _votes(seeds: Examples, negatives: Examples, options: Options, vectors: Matrix) -> np.ndarray:
+def _votes(seeds: Examples, negatives: Examples, options: IceOptions, vectors: Matrix) -> np.ndarray:
     """The k nearest judged terms vote for their class, each by its cosine and its weight."""
     judged, signs = stacked([seeds.vectors, negatives.vectors]), np.r_[seeds.weights, -negatives.weights]
     k, step = min(options.k, len(signs)), max(1, _CELLS_AT_ONCE // len(signs))

@@ -36,6 +36,8 @@ class Bags:
 
 @dataclass(frozen=True)
 class Space:
+    """Vectors for terms and for their words, in one space."""
+
     terms: Matrix  # Rows of length 1, or zeros for a term without a vector.
     words: Matrix  # Likewise.
     lengths: np.ndarray  # A term's length on the scale of its words' sum; 0 without a vector.

@@ -54,7 +54,7 @@ class Background:
     rows: Rows
     postings: csr_array  # Their sparse part, transposed.
     precision: np.ndarray  # The inverse of their inner products plus noise.
-    leverage: np.ndarray  # How far each one's own lesson moves its score.
+    leverage: np.ndarray  # How far each one's own label moves its score.
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from termloom_services.vectors.store import unit_rows
 
 @dataclass(frozen=True)
 class View:
+    """One kind of feature of a term, such as its neighbours or its spelling."""
+
     extract: Callable[[Spans], Features]
     most: int = 64  # Features kept for a term.
 

@@ -5,7 +5,7 @@ import numpy as np
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.sets.profiles.store import Profiles, Rows
 from termloom_services.sets.profiles.traits import TRAITS
-from termloom_services.sets.ranking.regression import Fit, Lessons
+from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet
 from termloom_services.vectors.sparse import used_columns
 
 # What each adds to a term's log-odds until judgements say otherwise.
@@ -25,7 +25,7 @@ SIGNALS = {
 }
 _ONE_SIDED = 0.25
 _RARE = 10
-_MATES_DOUBT = 0.3
+_LIST_SMOOTHING = 0.3
 _RESCALING = 0.5
 _L2_PENALTY, _INTERCEPT_PENALTY = 3.0, 0.01
 _NONE = np.zeros(0, int)
@@ -39,17 +39,17 @@ class Shortlist:
         profiles: Profiles,
         count: np.ndarray,
         ids: np.ndarray,
-        judged: Lessons,
-        first: Fit,
+        judged: TrainingSet,
+        first: RidgeFit,
         rough: np.ndarray,
     ) -> None:
         self.ids, self.rows = ids, profiles.take(ids)
-        self._judged, self._rough, self._amends = judged, rough, first.amends[ids]
+        self._judged, self._rough, self._correction = judged, rough, first.correction[ids]
         self._indexed = np.flatnonzero(judged.ids >= 0)
         everyone = np.concatenate([ids, judged.ids[self._indexed]])
         self._mates = profiles.mates[everyone]
         # Mates say little about a term that has many contexts of its own.
-        self._mates_share = _RARE / (_RARE + count[everyone]) / (self._mates.sum(axis=1) + _MATES_DOUBT)
+        self._mates_share = _RARE / (_RARE + count[everyone]) / (self._mates.sum(axis=1) + _LIST_SMOOTHING)
         members, rejected = (
             judged.ids[(judged.member == side) & (judged.ids >= 0)] for side in (True, False)
         )
@@ -67,14 +67,14 @@ class Shortlist:
             ]
         )
 
-    def odds(self, fitted: Fit, guessed: np.ndarray = _NONE) -> np.ndarray:
-        """Log-odds, up to a constant. The fit's lessons start with the judged ones.
+    def odds(self, fitted: RidgeFit, pseudo: np.ndarray = _NONE) -> np.ndarray:
+        """Log-odds, up to a constant. The fit's examples start with the judged ones.
 
-        They end with the `guessed` places of the shortlist, which gain nothing from their own lessons.
+        They end with the shortlist's `pseudo`-labelled places, which get their leave-one-out scores.
         """
         scores = fitted.scores(self.rows)
-        scores[guessed] = fitted.held_out[len(fitted.held_out) - len(guessed) :]
-        scores += self._amends
+        scores[pseudo] = fitted.held_out[len(fitted.held_out) - len(pseudo) :]
+        scores += self._correction
         member, held_out = self._judged.member[self._indexed], fitted.held_out[self._indexed]
         everywhere = self._rough.copy()
         everywhere[self.ids] = scores
@@ -96,8 +96,8 @@ def one_sidedness(rows: Rows, members: Rows) -> np.ndarray:
     return _ONE_SIDED * (standard.max(axis=1) - standard.mean(axis=1))
 
 
-def _nearest(rows: Rows, judged: Lessons, indexed: np.ndarray) -> list[np.ndarray]:
-    """For the rows, then the indexed lessons: the likeness to the nearest member and rejected term."""
+def _nearest(rows: Rows, judged: TrainingSet, indexed: np.ndarray) -> list[np.ndarray]:
+    """For the rows, then the indexed examples: the likeness to the nearest member and rejected term."""
     likeness = judged.rows.dense @ np.vstack([rows.dense, judged.rows.dense[indexed]]).T
     likeness[indexed, len(rows.dense) + np.arange(len(indexed))] = 0
     return [likeness[group].max(axis=0, initial=0) for group in (judged.member, ~judged.member)]

@@ -13,19 +13,19 @@ from termloom_services.sets.ranking.training_set import from_judgements, from_ri
 _SHORTLIST = 2000
 _TRAITS_IN_SHORTLISTING = 0.03
 _FEW_MEMBERS = 15
-_GUESSES = (4, 8)  # With few members, so many of the best proposals are taken for members in turn.
-_GUESS_NOISE = 1.5
+_PSEUDO_LABELS = (4, 8)  # Self-training with few members: so many of the best proposals, in turn.
+_PSEUDO_LABEL_NOISE = 1.5
 
 
 def score(model: Model, asked: Round) -> Ranking:
     profiles = model.get(profiles_part(model.settings))
     members, names = from_judgements(profiles, asked, asked.accepted, member=True)
     rejected, _ = from_judgements(profiles, asked, asked.rejected, member=False)
-    lessons = judged = members + rejected
+    training_set = judged = members + rejected
     fitted = fit(profiles, judged)
     if len(asked.rivals):
-        lessons = judged + from_rivals(profiles, asked.rivals, judged, fitted)
-        fitted = fit(profiles, lessons)
+        training_set = judged + from_rivals(profiles, asked.rivals, judged, fitted)
+        fitted = fit(profiles, training_set)
 
     rough = fitted.rough_scores(profiles)
     scores = np.full(len(rough), -np.inf, np.float32)
@@ -38,11 +38,13 @@ def score(model: Model, asked: Round) -> Ranking:
 
     shortlist = Shortlist(profiles, asked.terms.count, ids, judged, fitted, rough)
     few = len(members) < _FEW_MEMBERS
-    doubt = one_sidedness(shortlist.rows, members.rows) if few else 0
-    odds = shortlist.odds(fitted) - doubt
-    for count in _GUESSES if few else ():
-        guessed = np.argsort(-odds)[:count]
-        fitted = fit(profiles, lessons + from_terms(profiles, ids[guessed], member=True, noise=_GUESS_NOISE))
-        odds = shortlist.odds(fitted, guessed) - doubt
+    penalty = one_sidedness(shortlist.rows, members.rows) if few else 0
+    odds = shortlist.odds(fitted) - penalty
+    for count in _PSEUDO_LABELS if few else ():
+        pseudo = np.argsort(-odds)[:count]
+        fitted = fit(
+            profiles, training_set + from_terms(profiles, ids[pseudo], member=True, noise=_PSEUDO_LABEL_NOISE)
+        )
+        odds = shortlist.odds(fitted, pseudo) - penalty
     scores[ids] = odds
     return Ranking(scores, Explainer(asked, profiles, members, names, fitted))

@@ -12,7 +12,7 @@ from termloom_services.corpus.vocabulary import LETTERS
 from termloom_services.sets.profiles.features import TOPIC_STEPS, Spans
 from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.query import Round
-from termloom_services.sets.ranking.regression import Fit, Lessons
+from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet
 from termloom_services.vectors.sparse import used_columns
 from termloom_shared.plain import Json
 
@@ -26,11 +26,13 @@ _Clues = Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class Explainer:
+    """Gives the `reasons` of proposed terms."""
+
     asked: Round
     profiles: Profiles
-    members: Lessons
+    members: TrainingSet
     names: list[str]  # Of the members.
-    fitted: Fit
+    fitted: RidgeFit
 
     def __call__(self, ids: np.ndarray) -> list[list[Json]]:
         text, terms = self.asked.text, self.asked.terms
@@ -46,20 +48,20 @@ class Explainer:
             phrase = spans.phrase[occurrence]
             for clue, holders in self._best(view, hashes, phrase, most):
                 if len(given := reasons[phrase[clue]]) < _MOST_REASONS:
-                    wording = _quote(
+                    context = _quote(
                         spans, first[clue], last[clue], occurrence[clue] if kind == "context" else None
                     )
-                    given.append(self._reason(kind, wording, holders))
+                    given.append(self._reason(kind, context, holders))
         return [given or self._likeness(term) for given, term in zip(reasons, ids, strict=True)]
 
     def _ties(self, term: int) -> Iterator[Json]:
-        for kind, ties, wording in (
+        for kind, ties, context in (
             ("abbreviation", self.profiles.long_forms, "{} (_)"),
             ("list", self.profiles.mates, "{}, _"),
         ):
             tied = ties.indices[ties.indptr[term] : ties.indptr[term + 1]]
             if len(holders := np.flatnonzero((self.members.ids[:, None] == tied).any(axis=1))):
-                yield self._reason(kind, wording.format(self.names[holders[0]]), holders)
+                yield self._reason(kind, context.format(self.names[holders[0]]), holders)
 
     def _best(
         self, view: str, hashes: np.ndarray, phrase: np.ndarray, most: int

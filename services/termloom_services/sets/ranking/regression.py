@@ -15,40 +15,46 @@ _ROWS_A_STEP = 16_384
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingSet:
+    """The examples that a round learns from: terms' profiles, each labelled as a member or not."""
+
     rows: Rows
     ids: np.ndarray  # -1 for a phrase that is not in the index.
     member: np.ndarray  # bool
-    noise: np.ndarray  # How little each is trusted.
+    noise: np.ndarray  # The variance of each label, which is its L2 penalty: the more, the less it counts.
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __add__(self, other: "Lessons") -> "Lessons":
+    def __add__(self, other: "TrainingSet") -> "TrainingSet":
         columns = zip(
             (self.ids, self.member, self.noise), (other.ids, other.member, other.noise), strict=True
         )
-        return Lessons(self.rows + other.rows, *map(np.concatenate, columns))
+        return TrainingSet(self.rows + other.rows, *map(np.concatenate, columns))
 
 
 @dataclass(frozen=True)
-class Fit:
+class RidgeFit:
+    """The weights of a fitted ridge regression, which scores any term by its profile."""
+
     sparse: np.ndarray  # A weight for each feature.
     dense: np.ndarray
-    taught: np.ndarray  # The sparse features that the lessons have.
-    held_out: np.ndarray  # What each lesson would score had it been left out.
-    amends: np.ndarray  # What each term lost by being one of the background's.
+    used: np.ndarray  # The sparse features that the training set has.
+    held_out: np.ndarray  # Each example's leave-one-out score.
+    correction: np.ndarray  # What each term's score lost by its being a background negative.
 
     def scores(self, rows: Rows) -> np.ndarray:
         return rows.sparse @ self.sparse + rows.dense @ self.dense
 
     def rough_scores(self, profiles: Profiles) -> np.ndarray:
         """For all terms, from the dense views and the sparse features that speak most for the set."""
-        columns = self.taught[self.sparse[self.taught] > 0]
+        columns = self.used[self.sparse[self.used] > 0]
         sizes = profiles.postings.indptr[columns + 1] - profiles.postings.indptr[columns]
         order = np.argsort(-self.sparse[columns] / sizes.clip(1) ** 0.25)
         columns = columns[order[np.cumsum(sizes[order]) <= _SCANNED_POSTINGS]]
-        return self.sparse[columns] @ profiles.postings[columns] + self._scan(profiles.dense) + self.amends
+        return (
+            self.sparse[columns] @ profiles.postings[columns] + self._scan(profiles.dense) + self.correction
+        )
 
     def _scan(self, dense: np.ndarray) -> np.ndarray:
         """On several cores, since one cannot read memory fast enough."""
@@ -62,19 +68,19 @@ class Fit:
         return scores
 
 
-def fit(profiles: Profiles, lessons: Lessons) -> Fit:
+def fit(profiles: Profiles, training_set: TrainingSet) -> RidgeFit:
     """Solves in the dual. The background terms count as weak negatives; their block is inverted already."""
-    sparse, dense, background = lessons.rows.sparse, lessons.rows.dense, profiles.background
-    taught, compact = used_columns(sparse)
+    sparse, dense, background = training_set.rows.sparse, training_set.rows.dense, profiles.background
+    used, compact = used_columns(sparse)
     own = (compact @ compact.T).toarray() + dense @ dense.T
     across = (sparse @ background.postings).toarray() + dense @ background.rows.dense.T
     explained = across @ background.precision
-    precision = inv(own - explained @ across.T + np.diag(lessons.noise), check_finite=False)
-    dual = (precision @ lessons.member).astype(np.float32)
+    precision = inv(own - explained @ across.T + np.diag(training_set.noise), check_finite=False)
+    dual = (precision @ training_set.member).astype(np.float32)
     balance = dual @ explained
     weights = -balance @ background.rows.sparse
-    weights[taught] += dual @ compact
-    held_out = lessons.member - dual / np.diag(precision)
-    amends = np.zeros(len(profiles.prior), np.float32)
-    amends[background.ids] = balance * background.leverage
-    return Fit(weights, dual @ dense - balance @ background.rows.dense, taught, held_out, amends)
+    weights[used] += dual @ compact
+    held_out = training_set.member - dual / np.diag(precision)
+    correction = np.zeros(len(profiles.prior), np.float32)
+    correction[background.ids] = balance * background.leverage
+    return RidgeFit(weights, dual @ dense - balance @ background.rows.dense, used, held_out, correction)

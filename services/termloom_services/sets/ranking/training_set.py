@@ -1,4 +1,4 @@
-"""What a round learns from."""
+"""Makes a round's training set out of the judged terms and the members of other sets."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from termloom_services.arrays.groups import positions_in
 from termloom_services.corpus.matching import Matches
 from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.query import Judged, Round
-from termloom_services.sets.ranking.regression import Fit, Lessons
+from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet
 
 _MEMBER_NOISE = 0.8
 _REJECTED_NOISE = 0.5
@@ -16,14 +16,14 @@ _MOST_RIVALS = 100
 _LEAST_WEIGHT = 1e-6
 
 
-def from_terms(profiles: Profiles, ids: np.ndarray, *, member: bool, noise: float) -> Lessons:
-    return Lessons(profiles.take(ids), ids, np.full(len(ids), member), np.full(len(ids), noise))
+def from_terms(profiles: Profiles, ids: np.ndarray, *, member: bool, noise: float) -> TrainingSet:
+    return TrainingSet(profiles.take(ids), ids, np.full(len(ids), member), np.full(len(ids), noise))
 
 
 def from_judgements(
     profiles: Profiles, asked: Round, judged: Judged, *, member: bool
-) -> tuple[Lessons, list[str]]:
-    """Lessons from the phrases, or from an even sample of very many, and the phrase of each."""
+) -> tuple[TrainingSet, list[str]]:
+    """The phrases as examples, or an even sample of very many, and the phrase of each example."""
     chosen = _sample(np.arange(len(judged)), _MOST_JUDGED)
     inside, outside = chosen[judged.ids[chosen] >= 0], chosen[judged.ids[chosen] < 0]
     rows = profiles.take(judged.ids[inside])
@@ -35,11 +35,11 @@ def from_judgements(
         rows += profiles.rows_of(asked.text, found.take(found.phrase >= 0), phrases)
     chosen = np.concatenate([inside, outside])
     noise = (_MEMBER_NOISE if member else _REJECTED_NOISE) / judged.weights[chosen].clip(_LEAST_WEIGHT)
-    lessons = Lessons(rows, judged.ids[chosen], np.full(len(chosen), member), noise)
-    return lessons, [judged.phrases[number] for number in chosen]
+    training_set = TrainingSet(rows, judged.ids[chosen], np.full(len(chosen), member), noise)
+    return training_set, [judged.phrases[number] for number in chosen]
 
 
-def from_rivals(profiles: Profiles, rivals: Judged, judged: Lessons, fitted: Fit) -> Lessons:
+def from_rivals(profiles: Profiles, rivals: Judged, judged: TrainingSet, fitted: RidgeFit) -> TrainingSet:
     """Weak negatives. Sets may overlap, so a rival that looks much like a member is none."""
     ids = _sample(rivals.ids[rivals.ids >= 0], 5 * _MOST_RIVALS)
     unlike = fitted.scores(profiles.take(ids)) < fitted.held_out[judged.member].mean() / 2

@@ -18,8 +18,8 @@ _PAIRS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Pairs:
-    """Ordered by row, then target."""
+class WordPairs:
+    """Candidate pairs of a headword and a related word, ordered by row and then target."""
 
     row: np.ndarray
     target: np.ndarray
@@ -49,7 +49,7 @@ def find_pairs(
     listed: np.ndarray,
     known: csr_array,
     progress: Progress,
-) -> Pairs:
+) -> WordPairs:
     """`known` holds the pairs that are kept however unlike their contexts. All targets are `listed`."""
     size = len(group)
     by_contexts, by_vectors = [np.zeros(0, np.int64)], [pair_keys(*known.nonzero())]
@@ -82,7 +82,7 @@ def find_pairs(
     kept[kept] = _ranks_by(row[kept], closeness[kept]) < _KEPT
     kept[np.searchsorted(keys, np.sort(proposed[proposed >> 32 != proposed & 0xFFFFFFFF]))] = True
     kept &= listed[target]
-    return Pairs(
+    return WordPairs(
         row[kept], target[kept], closeness[kept], topical[kept], None if margin is None else margin[kept]
     )
 

@@ -7,7 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import LCSseq
 from scipy.sparse import csr_array
 
-from termloom_services.thesaurus.default.candidates import Pairs
+from termloom_services.thesaurus.default.candidates import WordPairs
 from termloom_services.thesaurus.default.patterns import Patterns
 from termloom_services.thesaurus.default.profiles import Profiles
 from termloom_services.thesaurus.default.spelling import Shape
@@ -47,7 +47,7 @@ class Clues:
 
 
 def gather_clues(
-    pairs: Pairs,
+    pairs: WordPairs,
     words: list[str],
     count: np.ndarray,
     shapes: csr_array,
@@ -91,7 +91,7 @@ def gather_clues(
     )
 
 
-def synonym_odds(pairs: Pairs, clues: Clues) -> np.ndarray:
+def synonym_odds(pairs: WordPairs, clues: Clues) -> np.ndarray:
     """Log odds. Each clue adds to or takes from what the contexts say."""
     odds = 4.5 * np.log(pairs.closeness) + 1.5 * pairs.topical - 0.3 * np.log(1.02 - clues.grammar) - 4.5
     # Rare words, and words that come in bursts, resemble others by chance.

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from termloom_services.annotation import Pos, has_pos
 from termloom_services.languages.language import Language
 from termloom_services.results.thesaurus import Link
-from termloom_services.thesaurus.default.candidates import Pairs, row_dots, values_at, word_groups
+from termloom_services.thesaurus.default.candidates import WordPairs, row_dots, values_at, word_groups
 from termloom_services.thesaurus.default.clues import Clues
 from termloom_services.thesaurus.default.patterns import Patterns
 from termloom_services.thesaurus.default.spelling import Shape
@@ -20,7 +20,7 @@ _SAME_TOPIC = 0.65
 
 
 def link_pairs(
-    pairs: Pairs,
+    pairs: WordPairs,
     clues: Clues,
     odds: np.ndarray,
     words: list[str],
@@ -93,7 +93,7 @@ def link_pairs(
     return link
 
 
-def _follow_opposites(link: np.ndarray, pairs: Pairs, size: int) -> None:
+def _follow_opposites(link: np.ndarray, pairs: WordPairs, size: int) -> None:
     """What is clearly closer to a word's opposite is an opposite too: increase, decrease, reduce."""
     opposed = np.flatnonzero((link == Link.ANTONYM) & (pairs.closeness >= 1))
     opposed = opposed[np.argsort(pairs.closeness[opposed])]
@@ -106,7 +106,7 @@ def _follow_opposites(link: np.ndarray, pairs: Pairs, size: int) -> None:
 
 
 def _inherit(
-    link: np.ndarray, pairs: Pairs, words: list[str], topics: np.ndarray, equated: np.ndarray
+    link: np.ndarray, pairs: WordPairs, words: list[str], topics: np.ndarray, equated: np.ndarray
 ) -> None:
     """Two terms that differ in one word are to each other what those words are."""
     pieces = [re.split("[ -]", word) for word in words]

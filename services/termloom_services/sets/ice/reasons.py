@@ -1,4 +1,4 @@
-"""The wordings that a candidate shares with the members, whatever vectors proposed it."""
+"""Why ICE proposed a term: the contexts that it shares with the members, whatever the vectors."""
 
 import numpy as np
 
@@ -25,8 +25,8 @@ def shared_contexts(asked: Round, ids: np.ndarray) -> list[list[Json]]:
     def reason(context: Context) -> Json:
         before, after = (asked.text.tokens.forms.take(np.array(side, int)).to_pylist() for side in context)
         named = holders[context][:_NAMED_MEMBERS]
-        wording = " ".join([*before, "_", *after])
-        return {"kind": "context", "context": wording, "members": named, "shared_by": len(holders[context])}
+        shown = " ".join([*before, "_", *after])
+        return {"kind": "context", "context": shown, "members": named, "shared_by": len(holders[context])}
 
     shared = (
         sorted(contexts & holders.keys(), key=lambda one: (-len(holders[one]), one))
