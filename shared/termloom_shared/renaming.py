@@ -42,7 +42,7 @@ def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
     unfinished = select(Job).where(Job.state.in_(UNFINISHED), ours | (Job.kind == SetTranslationParams.kind))
     jobs = session.scalars(unfinished).all()
     code, advice = f"{owner.noun}_exists", "Choose another name."
-    if session.scalar(select(type(owner)).filter_by(corpus_id=owner.corpus_id, name=new)):
+    if owner.named(session, owner.corpus_id, new):
         raise Conflict(code, f"A {owner.noun} named {new!r} exists. {advice}")
     if maker := next((job for job in jobs if _renamed_params(job, owner, new, old) != job.params), None):
         raise Conflict(code, f"The unfinished job {maker.id} works on a {owner.noun} named {new!r}. {advice}")

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from termloom_shared.schemas.sets import MOST_LISTED
 from tests.sample import DRUGS, VEHICLES
 from tests.workbench.steps import card, download, judge, shown, tab_to, up_next, wait_until_saved
 
@@ -104,6 +105,15 @@ def test_grown_members_are_reviewed_and_aliases_count_with_their_member(page, dr
     expect(page.get_by_text("not reviewed")).to_be_hidden()
     wait_until_saved(page)
     assert [one["source"] for one in drugs.details() if one["term"] == grown] == ["judgement"]
+
+
+def test_a_large_set_is_judged_although_the_answers_lack_its_lists(page, drugs):
+    drugs.judge(reject=[f"term {number}" for number in range(MOST_LISTED)])
+    drugs.merge("heroin", ["smack"])
+    page.goto(f"{drugs.path}/members")
+    page.get_by_role("button", name="No: heroin").click()
+    expect(page.get_by_text(f"{MOST_LISTED + 2:,} rejected")).to_be_visible()
+    assert drugs.reload().members == ["cocaine"]
 
 
 def test_seeds_may_be_typed_with_commas(page, corpus):

@@ -17,9 +17,8 @@ from termloom_shared.records.relations import (
     describe_relation,
     find_relation,
     learned_artifacts,
-    relation_named,
 )
-from termloom_shared.records.sets import find_set, set_named
+from termloom_shared.records.sets import EntitySet, find_set
 from termloom_shared.schemas.relations import RelationSchema
 from termloom_worker.running import RunningJob
 from termloom_worker.upgrades import await_upgrade
@@ -47,7 +46,7 @@ def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None 
     with job.read() as session:
         for place, side in enumerate(("head", "tail")):
             name, types = fields[f"{side}_set"], fields[f"{side}_types"]
-            if name and earlier and not set_named(session, job.corpus_id, name):
+            if name and earlier and not EntitySet.named(session, job.corpus_id, name):
                 arguments.append(earlier[place])
                 continue
             listed = judged_terms(session, find_set(session, job.corpus_id, name)).members() if name else []
@@ -59,7 +58,7 @@ def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None 
 def stored_judgements(job: RunningJob, name: str) -> list[Json]:
     """Each with its id, whether it was accepted, and what is known of its subject."""
     with job.read() as session:
-        relation = relation_named(session, job.corpus_id, name)
+        relation = Relation.named(session, job.corpus_id, name)
         states = RelationLog(session, relation).states() if relation else {}
     return [{**state, "id": one, "accepted": state["verdict"] == ACCEPT} for one, state in states.items()]
 

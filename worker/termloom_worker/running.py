@@ -86,15 +86,26 @@ class RunningJob:
 
     def fan_out(self, step: str, stage: str, orders: Callable[[], Sequence[Order]]) -> list[Json]:
         """The results of child jobs, in order. A step's first call starts them and suspends this job."""
+        if (results := self._results_of(step)) or not (wanted := list(orders())):
+            return results
+        return self.fan_out_over_records(step, stage, lambda _: wanted)
+
+    def fan_out_over_records(
+        self, step: str, stage: str, orders: Callable[[Session], Sequence[Order]]
+    ) -> list[Json]:
+        """Reads the orders in the transaction that places them, so that no renaming comes between."""
+        if results := self._results_of(step):
+            return results
+        with self.write() as session:
+            if not (wanted := list(orders(session))):
+                return []
+            self.backends.ledger.suspend(session, self.record, step, stage, wanted)
+        raise Suspended
+
+    def _results_of(self, step: str) -> list[Json]:
+        children = select(Job.result).where(Job.parent_id == self.id, Job.step == step).order_by(Job.number)
         with self.read() as session:
-            children = select(Job.result).where(Job.parent_id == self.id, Job.step == step)
-            if results := session.scalars(children.order_by(Job.number)).all():
-                return [result or {} for result in results]
-        if wanted := list(orders()):
-            with self.write() as session:
-                self.backends.ledger.suspend(session, self.record, step, stage, wanted)
-            raise Suspended
-        return []
+            return [result or {} for result in session.scalars(children)]
 
     def load(self, kind: type[T], artifact: Artifact | str) -> T:
         found = self.backends.artifact(artifact) if isinstance(artifact, str) else artifact

@@ -24,7 +24,7 @@ from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model, model_label
 from termloom_shared.records.judgements import count_conflicts
-from termloom_shared.records.sets import EntitySet, find_set, set_named
+from termloom_shared.records.sets import EntitySet, find_set
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.sets import (
     MOST_LISTED,
@@ -57,7 +57,7 @@ def create_set(body: Json, corpus: str) -> Json:
         corpus_id, name = find_corpus(session, corpus).id, body["name"]
 
         def create() -> str:
-            if set_named(session, corpus_id, name):
+            if EntitySet.named(session, corpus_id, name):
                 raise Conflict("set_exists", f"A set named {name!r} exists. Use PUT, or choose another name.")
             SetLog.ensure(session, corpus_id, name).replace_list(body)
             return name

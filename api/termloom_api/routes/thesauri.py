@@ -22,7 +22,6 @@ from termloom_shared.records.thesauri import (
     describe_thesaurus,
     find_thesaurus,
     thesaurus_lane,
-    thesaurus_named,
 )
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.thesauri import (
@@ -106,7 +105,7 @@ def _generate(corpus: str, name: str, options: Json, replace: bool) -> str:
         record = find_corpus(session, corpus)
 
         def create() -> str:
-            existing = thesaurus_named(session, record.id, name)
+            existing = StoredThesaurus.named(session, record.id, name)
             if existing and not replace:
                 raise Conflict(
                     "thesaurus_exists", f"A thesaurus named {name!r} exists. Use PUT, or choose another name."

@@ -36,6 +36,7 @@ Owner = TypeVar("Owner", bound=LogOwner)
 
 _SHOWN_SUBJECTS = 20
 _PLACE_BITS = 24
+_MOST_NAMED = 1000  # In one statement.
 
 
 class Log(Generic[Owner]):
@@ -267,22 +268,22 @@ class Log(Generic[Owner]):
 
     def _uncontested(self, edits: Edits, judge: str | None, seen: int | None, held: Edits) -> Edits:
         """Moves the others to `held`. Judges without a name count as different people."""
-        if seen is not None:
+        rivals = {
+            subject: deciding[0]
+            for subject, edit in (edits.items() if seen is not None else ())
+            if (deciding := self._deciding(subject))
+            and _decides(edit)
+            and not self._concurs(deciding[-1], edit)
+        }
+        if rivals:
             since = select(Change.number, Change.judge).where(
                 Change.log_id == self.id,
+                Change.number.between(min(rivals.values()), max(rivals.values())),
                 Change.kind == ChangeKind.JUDGEMENT,
                 func.coalesce(Change.redone_in, Change.number) > seen,
             )
             unseen = {number for number, by in self.session.execute(since) if not judge or by != judge}
-            for subject, edit in edits.items():
-                deciding = self._deciding(subject)
-                if (
-                    deciding
-                    and deciding[0] in unseen
-                    and _decides(edit)
-                    and not self._concurs(deciding[-1], edit)
-                ):
-                    held[subject] = edit
+            held |= {subject: edits[subject] for subject, number in rivals.items() if number in unseen}
         return {subject: edit for subject, edit in edits.items() if subject not in held}
 
     def _deciding(self, subject: str) -> Judgement | None:
@@ -296,9 +297,12 @@ class Log(Generic[Owner]):
 
     def _conceded(self, edits: Edits) -> list[VerdictConflict]:
         """The conflicts whose held verdict these edits give after all."""
+        conflicts = self.conflicts()
+        if len(edits) <= _MOST_NAMED:
+            conflicts = conflicts.where(VerdictConflict.subject.in_(edits))
         return [
             one
-            for one in self.session.scalars(self.conflicts())
+            for one in self.session.scalars(conflicts)
             if one.subject in edits and _decides(edit := edits[one.subject]) and self._concurs(edit, one.edit)
         ]
 

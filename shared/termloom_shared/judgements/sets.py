@@ -13,7 +13,7 @@ from termloom_shared.judgements.subjects import gc_paused
 from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import Change, ChangeKind
-from termloom_shared.records.sets import EntitySet, find_set, set_named
+from termloom_shared.records.sets import EntitySet, find_set
 from termloom_shared.spelling import term_key
 
 MAX_JUDGED_TERMS = 250_000
@@ -28,7 +28,7 @@ class SetLog(Log[EntitySet]):
     @classmethod
     def ensure(cls, session: Session, corpus_id: str, name: str) -> "SetLog":
         """The log of a set, which is created if need be."""
-        if not (record := set_named(session, corpus_id, name)):
+        if not (record := EntitySet.named(session, corpus_id, name)):
             record = EntitySet(
                 corpus_id=corpus_id, name=name, created_at=now(session), updated_at=now(session)
             )

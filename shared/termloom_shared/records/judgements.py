@@ -1,7 +1,7 @@
 """The judgement log's tables. Changes and conflicts are the truth, and the rest follows from them."""
 
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from sqlalchemy import ColumnElement, ForeignKey, Index, exists, func, or_, select
 from sqlalchemy.orm import Mapped, MappedColumn, Session, mapped_column
@@ -18,6 +18,10 @@ class LogOwner(Identified):
     corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
     name: Mapped[str]
     version: Mapped[int] = mapped_column(default=0)  # Rises with every change, undo and redo.
+
+    @classmethod
+    def named(cls, session: Session, corpus_id: str, name: str) -> Self | None:
+        return session.scalar(select(cls).where(cls.corpus_id == corpus_id, cls.name == name))
 
 
 class JudgementLog(Record):

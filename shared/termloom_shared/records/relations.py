@@ -1,4 +1,4 @@
-from sqlalchemy import UniqueConstraint, select
+from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.errors import Conflict, NotFound
@@ -31,12 +31,8 @@ def relation_lane(name: str) -> str:
     return f"relation-{name}"
 
 
-def relation_named(session: Session, corpus_id: str, name: str) -> Relation | None:
-    return session.scalar(select(Relation).where(Relation.corpus_id == corpus_id, Relation.name == name))
-
-
 def find_relation(session: Session, corpus_id: str, name: str) -> Relation:
-    if relation := relation_named(session, corpus_id, name):
+    if relation := Relation.named(session, corpus_id, name):
         return relation
     raise NotFound(
         "relation_not_found", f"There is no relation named {name!r}. Check the name, or create it first."
@@ -44,7 +40,7 @@ def find_relation(session: Session, corpus_id: str, name: str) -> Relation:
 
 
 def refuse_existing_relation(session: Session, corpus_id: str, name: str) -> None:
-    if relation_named(session, corpus_id, name):
+    if Relation.named(session, corpus_id, name):
         detail = f"A relation named {name!r} exists. Choose another name, or regenerate it with PUT."
         raise Conflict("relation_exists", detail)
 

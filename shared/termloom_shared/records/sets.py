@@ -1,4 +1,4 @@
-from sqlalchemy import UniqueConstraint, select
+from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.errors import NotFound
@@ -18,12 +18,8 @@ class EntitySet(LogOwner, Record):
     updated_at: Mapped[float]
 
 
-def set_named(session: Session, corpus_id: str, name: str) -> EntitySet | None:
-    return session.scalar(select(EntitySet).where(EntitySet.corpus_id == corpus_id, EntitySet.name == name))
-
-
 def find_set(session: Session, corpus_id: str, name: str) -> EntitySet:
-    if record := set_named(session, corpus_id, name):
+    if record := EntitySet.named(session, corpus_id, name):
         return record
     raise NotFound(
         "set_not_found", f"The corpus has no set named {name!r}. Check the name, or create it first."

@@ -1,4 +1,4 @@
-from sqlalchemy import UniqueConstraint, select
+from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, Session
 
 from termloom_shared.errors import NotFound
@@ -29,12 +29,8 @@ class StoredThesaurus(LogOwner, Derived, Record):
         return self.artifact_id is not None and super().is_outdated
 
 
-def thesaurus_named(session: Session, corpus_id: str, name: str) -> StoredThesaurus | None:
-    return session.scalar(select(StoredThesaurus).filter_by(corpus_id=corpus_id, name=name))
-
-
 def find_thesaurus(session: Session, corpus_id: str, name: str) -> StoredThesaurus:
-    if record := thesaurus_named(session, corpus_id, name):
+    if record := StoredThesaurus.named(session, corpus_id, name):
         return record
     raise NotFound(
         "thesaurus_not_found", f"There is no thesaurus named {name!r}. Create it, and wait for its job."

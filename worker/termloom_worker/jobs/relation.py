@@ -12,7 +12,6 @@ from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
 from termloom_shared.records.relations import (
     Relation,
     refuse_existing_relation,
-    relation_named,
 )
 from termloom_worker.models import StoredModel
 from termloom_worker.refresh.relations import update_order
@@ -32,7 +31,7 @@ def run(job: RunningJob, params: RelationParams) -> Json:
     if params.definition:
         return _learn(job, params, params.definition, None)
     with job.read() as session:
-        relation = relation_named(session, job.corpus_id, params.name)
+        relation = Relation.named(session, job.corpus_id, params.name)
     if relation is None:
         return {}
     try:
@@ -41,7 +40,7 @@ def run(job: RunningJob, params: RelationParams) -> Json:
     except (InvalidInput, LimitExceeded, NotFound) as error:
         # The seeds may have gone with their documents, which is no reason for a build to fail.
         with job.write() as session:
-            if relation := relation_named(session, job.corpus_id, params.name):
+            if relation := Relation.named(session, job.corpus_id, params.name):
                 relation.error = {"code": error.code, "detail": error.detail}
                 if _shows_deleted_text(session, relation):
                     RelationLog(session, relation).forget_text(())
@@ -79,7 +78,7 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
     with job.write() as session:
         if params.new:
             refuse_existing_relation(session, job.corpus_id, params.name)
-        relation = relation_named(session, job.corpus_id, params.name)
+        relation = Relation.named(session, job.corpus_id, params.name)
         if relation is None and params.definition is None:
             return job.finish(session, {})
         if relation is None:

@@ -7,7 +7,7 @@ from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import ThesaurusParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
-from termloom_shared.records.thesauri import StoredThesaurus, describe_thesaurus, thesaurus_named
+from termloom_shared.records.thesauri import StoredThesaurus, describe_thesaurus
 from termloom_shared.schemas.thesauri import ThesaurusSchema
 from termloom_worker.running import RunningJob
 from termloom_worker.thesauri import adopt, generate
@@ -18,7 +18,7 @@ def run(job: RunningJob, params: ThesaurusParams) -> Json:
     artifact = generate(job, options)
     summary = job.load(Thesaurus, artifact).summary()
     with job.write() as session:
-        record = thesaurus_named(session, job.corpus_id, name)
+        record = StoredThesaurus.named(session, job.corpus_id, name)
         if replaces and (record is None or record.id != replaces):
             raise Conflict(
                 "thesaurus_deleted", f"The thesaurus {name!r} was deleted meanwhile. Create it anew."

@@ -2,10 +2,9 @@
 
 from termloom_shared.cleanup import clean_corpus
 from termloom_shared.errors import Conflict
-from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import TrainingParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus, CorpusModel
+from termloom_shared.records.corpora import Corpus
 from termloom_shared.upgrades import start_upgrades
 from termloom_worker.drafting import build_model
 from termloom_worker.jobs.preprocessing import snapshot
@@ -24,14 +23,13 @@ def run(job: RunningJob, params: TrainingParams) -> Json:
             f"Corpus {job.corpus.name} has documents that are not preprocessed. Run a build instead.",
         )
     model = build_model(job, shards, taken["revision"], params.as_json(TrainingParams), preliminary=False)
-    job.fan_out("refresh", "updating results", lambda: _refresh_orders(job, model))
+    job.fan_out_over_records(
+        "refresh",
+        "updating results",
+        lambda session: refresh_orders(session, session.get_one(Corpus, job.corpus_id), model),
+    )
     with job.write() as session:
         start_upgrades(session, job.backends.ledger, job.corpus_id)
     purge_results(job, model)
     clean_corpus(job.backends, job.corpus_id)
     return {"model": {"number": model.number, "settings": model.settings, **model.summary}}
-
-
-def _refresh_orders(job: RunningJob, model: CorpusModel) -> list[Order]:
-    with job.read() as session:
-        return refresh_orders(session, session.get_one(Corpus, job.corpus_id), model)

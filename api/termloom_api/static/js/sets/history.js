@@ -16,6 +16,8 @@ const COUNTS = [
   ["rejected", "reject", "no"],
   ["undecided", "undecided", "undecided"],
   ["other", "other", "removed or edited"],
+  ["conflicts", "undecided", "held back"],
+  ["settled", "other", "settled"],
 ];
 
 export async function historyView(view) {
