@@ -3,64 +3,29 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from termloom_services.annotation import Pos, Text
-from termloom_services.arrays.masks import running_total
-from termloom_services.arrays.ranges import spread
+from termloom_services.annotation import Text
 from termloom_services.arrays.strings import regex_mask
 from termloom_services.corpus.abbreviations import find_abbreviations
+from termloom_services.corpus.coordination import Coordination
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 
-_REACH = 12  # In longer lists, a member is tied to this many on either side.
-
 
 def list_mates(text: Text, terms: TermIndex) -> csr_array:
-    """How strongly lists tie each term to each other."""
+    """How strongly lists tie each term to each other. A short list ties more than a long one."""
     whole = np.flatnonzero(terms.whole)
-    members = Matches(terms.owner()[whole], terms.start[whole], terms.end[whole]).longest()
-    bracketed, number = _list_numbers(text, members)
-    members = members.take(~bracketed)
-    listed = np.bincount(number)[number] > 1
-    term, number = members.phrase[listed], number[listed]
-    strength = np.bincount(number)[number].astype(np.float32) ** -0.5
+    lists = Coordination(text).lists(
+        Matches(terms.owner()[whole], terms.start[whole], terms.end[whole]).longest()
+    )
+    term, strength = lists.items.phrase, lists.size.astype(np.float32) ** -0.5
     mates = csr_array((len(terms), len(terms)), dtype=np.float32)
-    for step in range(1, _REACH + 1):
-        first = np.flatnonzero((number[:-step] == number[step:]) & (term[:-step] != term[step:]))
-        mates += csr_array((strength[first], (term[first], term[first + step])), mates.shape)
+    for first, second in lists.pairs():
+        differ = term[first] != term[second]
+        mates += csr_array(
+            (strength[first[differ]], (term[first[differ]], term[second[differ]])), mates.shape
+        )
     return (mates + mates.T).log1p()
-
-
-def _list_numbers(text: Text, members: Matches) -> tuple[np.ndarray, np.ndarray]:
-    """Which members are asides in brackets, and a number for each other one that its list shares."""
-    tokens, pos = text.tokens, text.tags.pos
-    separator = regex_mask(tokens.forms, "^[,;/、،&]$")[tokens.form] | (pos == Pos.CCONJ)
-    filler = regex_mask(tokens.forms, '^["“”„«»《》]$')[tokens.form] | (pos == Pos.DET)
-    aside = _asides(text, separator)
-    bracketed = aside[members.start]
-    members = members.take(~bracketed)
-    separators, others = running_total(separator & ~aside), running_total(~(separator | filler | aside))
-    end, start = members.end[:-1], members.start[1:]
-    opens = np.ones(len(members), bool)
-    opens[1:] = (separators[start] == separators[end]) | (others[start] > others[end])
-    opens[1:] |= np.diff(tokens.sentence_of(members.start)) > 0
-    number = np.cumsum(opens)
-    # Two terms with only a comma between them are seldom a list: "the president, James Monroe".
-    joiners = running_total(separator & ~aside & ~regex_mask(tokens.forms, "^[,;،]$")[tokens.form])
-    opens[1:] |= (np.bincount(number)[number[1:]] == 2) & (joiners[start] == joiners[end])
-    return bracketed, np.cumsum(opens)
-
-
-def _asides(text: Text, separator: np.ndarray) -> np.ndarray:
-    """The tokens of short remarks in brackets, which a list runs past."""
-    forms, form = text.tokens.forms, text.tokens.form
-    marks = np.flatnonzero(regex_mask(forms, "^[()（）]$")[form])
-    opening = regex_mask(forms, "^[(（]$")[form[marks]]
-    paired = opening[:-1] & ~opening[1:] & (np.diff(marks) <= 7)
-    owner, token = spread(marks[:-1][paired], marks[1:][paired] + 1)
-    aside = np.zeros(len(form), bool)
-    aside[token] = (np.bincount(owner, separator[token]) == 0)[owner]
-    return aside
 
 
 def long_forms(text: Text, words: Words, terms: TermIndex) -> csr_array:

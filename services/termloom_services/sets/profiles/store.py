@@ -107,4 +107,4 @@ def profiles_part(settings: Json) -> Part[Profiles]:
         "word vectors", WordVectors, f"{__package__}.embedding:train_word_vectors", (TEXT, WORDS), trained
     )
     needs = (TEXT, WORDS, TERMS) if given.get("quick") else (TEXT, WORDS, TERMS, vectors)
-    return Part("profiles", Profiles, f"{__package__}.building:profile_terms", needs, dense, version=3)
+    return Part("profiles", Profiles, f"{__package__}.building:profile_terms", needs, dense, version=4)

@@ -58,7 +58,7 @@ def gather_clues(
     row, target, size = pairs.row, pairs.target, len(words)
     spelled, together = (
         np.array(words, object),
-        (patterns.joined + patterns.either + patterns.listed)[:size, :size],
+        (patterns.joined + patterns.listed)[:size, :size],
     )
     coordinated, with_any = pairs.at(together), together.sum(axis=1)
 

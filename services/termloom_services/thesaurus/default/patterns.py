@@ -9,22 +9,21 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.strings import encode, positions
+from termloom_services.corpus.coordination import REACH, Coordination
 from termloom_services.languages.language import get_language
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.vectors.sparse import count_pairs
 from termloom_shared.plain import Progress, no_progress
 
 _COMMAS = (",", "、", "،")
-_LONGEST_LIST = 8
 _MARGIN = 16  # Arrays over tokens end in this much nothing, so that looking around needs no bounds.
 
 
 @dataclass(frozen=True)
 class Patterns:
-    """Counts with a row and a column for each word of the lexicon. The first five are symmetric."""
+    """Counts with a row and a column for each word of the lexicon. The first four are symmetric."""
 
-    joined: csr_array  # X and Y
-    either: csr_array  # X or Y
+    joined: csr_array  # X and Y, X or Y
     listed: csr_array  # X, Y, Z
     alias: csr_array  # X, also called Y
     contrast: csr_array  # from X to Y
@@ -35,14 +34,13 @@ class Patterns:
 def count_patterns(text: Text, lexicon: Lexicon, *, progress: Progress = no_progress) -> Patterns:
     language, scanner = get_language(text.language), _Scanner(text, lexicon)
     progress(1, 3)
-    ands, ors = language.and_words, language.or_words
-    brackets = [f"( {cue}" for cue in ors]
+    joined, listed = scanner.coordinated()
+    brackets = [f"( {cue}" for cue in language.or_words]
     alias = scanner.neighbours([*language.alias_cues, *brackets]) + scanner.bracketed()
     progress(2, 3)
     return Patterns(
-        joined=_both_ways(scanner.neighbours(ands)),
-        either=_both_ways(scanner.neighbours([*ors, "/"])),
-        listed=_both_ways(scanner.lists(ands | ors)),
+        joined=_both_ways(joined),
+        listed=_both_ways(listed),
         alias=_both_ways(alias),
         contrast=_both_ways(scanner.neighbours(language.contrast_cues)),
         broader=scanner.nouns(language.broader_last, language.broader_first),
@@ -75,8 +73,8 @@ class _Scanner:
             self.end[some.start], self.start[some.end - 1] = some.end, some.start
             if length == 1:
                 self.single[some.start] = some.phrase
-        self.comma, self.article = self._is(_COMMAS), self._is(self.language.articles)
-        self.opener = self.comma | self._is(["("])
+        self.coordination, self.article = Coordination(text), self._is(self.language.articles)
+        self.opener = self._is([*_COMMAS, "("])
         self.filler = self.article | self._is(['"', "“", "„", "«"])
         self.noun = has_pos(self.pos, Pos.NOUN, Pos.PROPN)
 
@@ -89,22 +87,20 @@ class _Scanner:
         closed = self._is([")"])[self.end[right]]
         return self._count(self.ending[left[closed]], self.starting[right[closed]])
 
-    def lists(self, conjunctions: Iterable[str]) -> csr_array:
-        """Pairs from lists of three or more, by commas and by the parse."""
-        comma = np.flatnonzero(self.comma)
-        right = self._past(comma + 1, self.filler)
-        goes_on = self.comma | self._is(conjunctions)
-        inside = goes_on[self.end[right]]
-        left, right = comma[inside] - 1, right[inside]
-        pairs = [self._around(left, right)]
-        for _ in range(_LONGEST_LIST):
-            left, right = self._next_items(left, right, goes_on)
-            pairs.append((self.ending[left], self.starting[right]))
+    def coordinated(self) -> tuple[csr_array, csr_array]:
+        """The last two items of each list; and its other pairs, by the commas and by the parse."""
+        lists = self.coordination.lists(self.lexicon.occurrences().longest())
+        items, batches = lists.items, lists.pairs()
+        first, second = next(batches)
+        left, right, last = items.end[first] - 1, items.start[second], ~np.isin(second, first)
+        pairs = [self._around(left[~last], right[~last])]
+        pairs += [(items.phrase[first], items.phrase[second]) for first, second in batches]
         conjunct = np.flatnonzero(self.text.parses.dep == Dep.CONJ)
         first = conjunct + self.text.parses.head[conjunct]
         many = np.isin(first, conjunct) | (np.bincount(first)[first] > 1)
         pairs.append((self.single[first[many]], self.single[conjunct[many]]))
-        return self._count(*map(np.concatenate, zip(*pairs, strict=True)))
+        listed = self._count(*map(np.concatenate, zip(*pairs, strict=True)))
+        return self._count(*self._around(left[last], right[last])), listed
 
     def nouns(self, low_first: Iterable[str], low_last: Iterable[str]) -> csr_array:
         """Counts (low, high) for the noun phrases around cues. After a cue, a list may follow."""
@@ -115,11 +111,12 @@ class _Scanner:
             (self.ending[left], self.single[self.end[right] - 1]),
         ]
         left, right = self._find(low_last)
-        goes_on = self.comma | self._is(self.language.and_words | self.language.or_words)
-        for _ in range(_LONGEST_LIST):
+        for _ in range(REACH):
             left, right = self._noun_phrases(left, right)
             pairs += [(self.starting[right], self.single[left]), (self.starting[right], self.ending[left])]
-            left, right = self._next_items(left, right, goes_on)
+            known = self.starting[right] >= 0
+            right, separator = self.coordination.following(self.end[right[known]])
+            left, right = left[known][separator > 0], right[separator > 0]
         # A phrase of one word has been counted as itself and as its head.
         return self._count(*map(np.concatenate, zip(*pairs, strict=True))) / 2
 
@@ -131,14 +128,6 @@ class _Scanner:
         nominal = [self.noun[at] | (self.pos[at] == Pos.UNKNOWN) for at in (left, self.end[right] - 1)]
         whole = nominal[0] & nominal[1] & ~self.noun[self.end[right]]
         return left[whole], right[whole]
-
-    def _next_items(
-        self, left: np.ndarray, right: np.ndarray, goes_on: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        more = goes_on[self.end[right]] & (self.starting[right] >= 0)
-        left, right = left[more], self._past(self._past(self.end[right[more]], goes_on), self.filler)
-        same = self.sentence[left] == self.sentence[right]
-        return left[same], right[same]
 
     def _around(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of the single words and, where they differ from these, of the longest terms."""
