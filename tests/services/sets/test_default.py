@@ -174,3 +174,8 @@ def test_a_round_imports_nothing_heavy():
         "print({'numba', 'spacy', 'gensim', 'sklearn', 'wordfreq'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_profiles_keep_their_indices_narrow(model):
+    """One view with 64-bit indices would widen all, which costs a quarter more memory."""
+    assert model.get(profiles_part({})).sparse.indices.dtype == np.int32

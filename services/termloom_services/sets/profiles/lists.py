@@ -34,4 +34,4 @@ def long_forms(text: Text, words: Words, terms: TermIndex) -> csr_array:
     pairs = np.unique(pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])], axis=0)
     pairs = pairs[regex_mask(terms.term.take(pairs[:, 0]), r"^.+\p{Lu}|^\p{Lu}-?\pN")]  # "ALL", not "all".
     shares = 1 / np.bincount(pairs[:, 0])[pairs[:, 0]]
-    return csr_array((shares.astype(np.float32), pairs.T), (len(terms), len(terms)))
+    return csr_array((shares.astype(np.float32), pairs.T.astype(np.int32)), (len(terms), len(terms)))

@@ -1,6 +1,6 @@
 """Counts the pairs of words that stand in telling patterns, such as "X or Y" and "X such as Y"."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,7 +78,7 @@ class _Scanner:
         self.filler = self.article | self._is(['"', "“", "„", "«"])
         self.noun = has_pos(self.pos, Pos.NOUN, Pos.PROPN)
 
-    def neighbours(self, cues: Iterable[str]) -> csr_array:
+    def neighbours(self, cues: Collection[str]) -> csr_array:
         """The words on either side of a cue."""
         return self._count(*self._around(*self._find(cues)))
 
@@ -102,7 +102,7 @@ class _Scanner:
         listed = self._count(*map(np.concatenate, zip(*pairs, strict=True)))
         return self._count(*self._around(left[last], right[last])), listed
 
-    def nouns(self, low_first: Iterable[str], low_last: Iterable[str]) -> csr_array:
+    def nouns(self, low_first: Collection[str], low_last: Collection[str]) -> csr_array:
         """Counts (low, high) for the noun phrases around cues. After a cue, a list may follow."""
         left, right = self._find(low_first)
         left, right = self._noun_phrases(left, right)
@@ -143,13 +143,14 @@ class _Scanner:
             np.concatenate([self.single[right[parallel]], self.starting[right[long]]]),
         )
 
-    def _find(self, cues: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+    def _find(self, cues: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
         """The tokens before and after each cue. A comma or bracket in front of it is passed over."""
-        found = [np.zeros(0, np.int64)]
+        found, words = [np.zeros(0, np.int64)], " ".join(cues).split()
+        spelling_of = dict(zip(words, positions(words, self.spellings), strict=True))
         for cue in cues:
             opening, _, middle = cue.rpartition(" … ")
-            first, *others = wanted = positions(middle.split(), self.spellings)
-            if wanted.min() < 0:
+            first, *others = wanted = [spelling_of[word] for word in middle.split()]
+            if min(wanted) < 0:
                 continue
             at = np.flatnonzero(self.spelling == first)
             for step, other in enumerate(others, 1):
@@ -157,7 +158,7 @@ class _Scanner:
             left = at - 1 - self.opener[at - 1]
             if opening:
                 ahead = self.start[left] - 1
-                kept = self.spelling[ahead - self.article[ahead]] == positions([opening], self.spellings)[0]
+                kept = self.spelling[ahead - self.article[ahead]] == spelling_of.get(opening, -1)
                 at, left = at[kept], left[kept]
             right = at + len(wanted)
             found.append((left << 32 | right)[(self.sentence[left] == self.sentence[right]) & (left >= 0)])
@@ -167,7 +168,7 @@ class _Scanner:
     def _count(self, rows: np.ndarray, columns: np.ndarray) -> csr_array:
         return count_pairs(np.where(rows == columns, -1, rows), columns, (len(self.lexicon.words),) * 2)
 
-    def _is(self, spellings: Iterable[str]) -> np.ndarray:
+    def _is(self, spellings: Collection[str]) -> np.ndarray:
         wanted = np.zeros(len(self.spellings) + 1, bool)
         wanted[positions(list(spellings), self.spellings)] = True
         wanted[-1] = False
