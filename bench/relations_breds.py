@@ -55,7 +55,7 @@ def write_inputs(
     """Returns the documents of each tagged sentence."""
     text, tokens = model.text, model.text.tokens
     tags = ("HEAD", "HEAD" if task.heads == task.tails else "TAIL")
-    found = [find(text, model.get(WORDS), sorted(names)) for names in (task.heads, task.tails)]
+    found = [find(model.get(WORDS), sorted(names)) for names in (task.heads, task.tails)]
     spans = Matches.joined(
         [Matches(np.full(len(one), side), one.start, one.end) for side, one in enumerate(found)]
     ).longest()

@@ -17,13 +17,16 @@ _LETTERS = re.compile(r"([^\W\d_]+)")
 
 def normalize(text: str) -> str:
     """The text in one Unicode form, with plain apostrophes and hyphens and no invisible characters."""
-    return (
-        text if text.isascii() and "`" not in text else unicodedata.normalize("NFKC", text.translate(_PLAIN))
-    )
+    if text.isascii():
+        return text.replace("`", "'")
+    # NFKC would make a space and an accent of ´.
+    return unicodedata.normalize("NFKC", text.replace("´", "'")).translate(_PLAIN)
 
 
-def fold(text: str) -> str:
-    """The normalized text, without case and with single spaces."""
+def fold(text: str, *, dotless_i: bool = False) -> str:
+    """The normalized text, without case and with single spaces. With `dotless_i`, I is the capital of ı."""
+    if dotless_i:
+        text = unicodedata.normalize("NFC", text).replace("I", "ı")
     return " ".join(normalize(text).replace("İ", "i").casefold().split())
 
 

@@ -6,11 +6,12 @@ from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import built_model, find_corpus, labelled, load_part
 from termloom_api.paging import page_by_offset
 from termloom_services.annotation import Text
-from termloom_services.corpus.filters import matching_sentences
-from termloom_services.corpus.words import WORDS
+from termloom_services.corpus.matching import Occurrences
+from termloom_services.corpus.words import WORDS, Words
 from termloom_services.export.sets import export_members, export_mentions
 from termloom_services.parts import TEXT
-from termloom_services.results.members import MemberMentions, describe_mentions, find_members, with_usage
+from termloom_services.results.concordance import in_documents
+from termloom_services.results.members import describe_mentions, find_members, with_usage
 from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel, current_model
@@ -53,9 +54,9 @@ def download_members(query: Json, corpus: str, name: str) -> Response:
 def list_set_mentions(query: Json, corpus: str, name: str) -> Json:
     """List the mentions of a set's members, in the order of the text"""
     model = built_model(corpus)
-    text, mentions, members = _mentions(corpus, name, model, query["where"])
+    text, words, mentions, members = _mentions(corpus, name, model, query["where"])
     page = page_by_offset(
-        len(mentions), query, lambda part: describe_mentions(text, mentions.take(part), members)
+        len(mentions), query, lambda part: describe_mentions(text, words, mentions.take(part), members)
     )
     return labelled(page, model)
 
@@ -85,9 +86,7 @@ def _with_usage(members: list[Json], model: CorpusModel | None) -> list[Json]:
 
 def _mentions(
     corpus: str, name: str, model: CorpusModel, where: Json
-) -> tuple[Text, MemberMentions, list[Json]]:
+) -> tuple[Text, Words, Occurrences, list[Json]]:
     members, _ = _members(corpus, name)
-    text = load_part(model, TEXT)
-    mentions = find_members(text, load_part(model, WORDS), members)
-    chosen = matching_sentences(text, where)[text.tokens.sentence_of(mentions.tokens.start)]
-    return text, mentions.take(chosen).longest(text), members
+    text, words = load_part(model, TEXT), load_part(model, WORDS)
+    return text, words, in_documents(text, find_members(words, members), where).longest(), members

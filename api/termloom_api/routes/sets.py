@@ -13,7 +13,6 @@ from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT
 from termloom_services.results.members import unmatched
 from termloom_shared.errors import Conflict
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
@@ -149,7 +148,7 @@ def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     missing = []
     if model:
         phrases = [entry["term"] for entry in judged.entries.values()]
-        missing = unmatched(load_part(model, TEXT), load_part(model, WORDS), load_part(model, TERMS), phrases)
+        missing = unmatched(load_part(model, WORDS), load_part(model, TERMS), phrases)
     return summary | {
         "members": judged.terms(ACCEPT),
         "rejected": judged.terms(REJECT),

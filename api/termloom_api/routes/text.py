@@ -8,11 +8,12 @@ from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import find_corpus, find_model, load_part
 from termloom_api.stored_documents import decode_place, encode_place, stored_documents
 from termloom_services.corpus.documents import document_rows
+from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import WORDS
 from termloom_services.export.corpus import cleaned_text, conllu_text
 from termloom_services.export.delimited import jsonl_chunks
 from termloom_services.parts import TEXT
-from termloom_services.results.concordance import lines, occurrences
+from termloom_services.results.concordance import in_documents, lines
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import model_label
@@ -32,11 +33,11 @@ def concordance(query: Json, corpus: str) -> Json:
     revision, start = decode_place(query["cursor"]) if query["cursor"] else (model.revision, 0)
     if revision != model.revision:
         raise Conflict("model_changed", "The corpus was rebuilt since the last page. Start without a cursor.")
-    text = load_part(model, TEXT)
-    found = occurrences(text, load_part(model, WORDS), query["term"], query["where"])
+    text, words = load_part(model, TEXT), load_part(model, WORDS)
+    found = in_documents(text, find(words, [query["term"]]), query["where"])
     end = start + query["limit"]
     following = encode_place(revision, end) if end < len(found) else None
-    items = lines(text, found.take(slice(start, end)))
+    items = lines(text, words, found.take(slice(start, end)))
     return {"items": items, "next": following, "total": len(found), "model": label}
 
 

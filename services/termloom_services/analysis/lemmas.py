@@ -47,12 +47,25 @@ def with_real_lemmas(language: str, tokens: Tokens, tags: Tags) -> Tags:
     return replace(tags, lemmas=lemmas, lemma=lemma)
 
 
+def in_dictionary(language: str, words: list[str]) -> np.ndarray:
+    """Whether the dictionary has each word, in just that case."""
+    from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
+
+    name = _dictionary_name(language)
+    entries = DEFAULT_DICTIONARY_FACTORY.get_dictionary(name) if name else {}
+    return np.array([word in entries for word in words], bool)
+
+
 @cache
 def _dictionary(language: str) -> Callable[[str], str | None]:
     from simplemma.strategies import DefaultStrategy
+
+    name, strategy = _dictionary_name(language), DefaultStrategy()
+    return lru_cache(maxsize=200_000)(lambda word: name and strategy.get_lemma(word, name))
+
+
+def _dictionary_name(language: str) -> str | None:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    name, strategy = get_language(language).lemma_dictionary or language, DefaultStrategy()
-    if name not in SUPPORTED_LANGUAGES:
-        return lambda word: None
-    return lru_cache(maxsize=200_000)(lambda word: strategy.get_lemma(word, name))
+    name = get_language(language).lemma_dictionary or language
+    return name if name in SUPPORTED_LANGUAGES else None

@@ -45,3 +45,14 @@ def positions(words: pa.Array | list[str], among: pa.Array) -> np.ndarray:
     """Where each word first stands in `among`, or -1."""
     found = pc.index_in(pa.array(words, among.type), value_set=among)
     return found.fill_null(-1).to_numpy().astype(np.int64)
+
+
+def substrings(text: str, start: np.ndarray, end: np.ndarray) -> pa.Array:
+    """The text's characters in ranges that are in order and do not overlap."""
+    data = text.encode("utf-8", "replace")
+    bounds = np.append(np.column_stack([start, end]), len(text)).astype(np.int64)
+    if len(data) > len(text):
+        bounds = np.flatnonzero(np.frombuffer(data + b" ", np.uint8) & 0xC0 != 0x80)[bounds]
+    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
+    with_gaps = pa.Array.from_buffers(pa.large_string(), 2 * len(start), buffers)
+    return with_gaps.take(np.arange(0, len(with_gaps), 2))

@@ -6,25 +6,38 @@ import numpy as np
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.ranges import spread_evenly
+from termloom_services.corpus.matching import Occurrences
 from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.words import Words
 from termloom_shared.plain import Json
 
 _CONSIDERED = 30
 _IDEAL_TOKENS = 22
 
 
-def describe(text: Text, start: np.ndarray, end: np.ndarray) -> list[Json]:
-    """Each span in its sentence. `start`, `end` and `sentence_start` count characters in the document."""
+def describe_occurrences(text: Text, words: Words, found: Occurrences) -> list[Json]:
+    """Each in its sentence. `start`, `end` and `sentence_start` count characters in the document."""
+    return _describe(text, found.start, *found.characters(words))
+
+
+def _describe(text: Text, token: np.ndarray, start: np.ndarray, end: np.ndarray) -> list[Json]:
     tokens = text.tokens
-    sentences = tokens.sentence_of(start)
+    sentences = tokens.sentence_of(token)
     documents = text.documents.take(tokens.document_of(sentences))
+    origins = tokens.start[tokens.sentence_starts[sentences]]
+    written = tokens.sentences.take(sentences).to_pylist()
+    # "Yahoo! Japan" runs on into what was taken for another sentence.
+    for row in np.flatnonzero(end > tokens.end[tokens.sentence_starts[sentences + 1] - 1]):
+        following = sentences[row]
+        while origins[row] + len(written[row]) < end[row]:
+            following += 1
+            written[row] = written[row].ljust(tokens.start[tokens.sentence_starts[following]] - origins[row])
+            written[row] += tokens.sentences[following].as_py()
     columns = (
         documents["id"].to_pylist(),
         documents["meta"].to_pylist(),
-        tokens.sentences.take(sentences).to_pylist(),
-        tokens.start[tokens.sentence_starts[sentences]].tolist(),
-        tokens.start[start].tolist(),
-        tokens.end[end - 1].tolist(),
+        written,
+        *(column.tolist() for column in (origins, start, end)),
     )
     return [
         {
@@ -53,7 +66,8 @@ def examples(text: Text, terms: TermIndex, ids: np.ndarray, limit: int = 3) -> l
     best = np.lexsort((cost, owner))
     best = best[(step < limit) & np.isfinite(cost[best])]
     result: list[list[Json]] = [[] for _ in ids]
-    described = describe(text, terms.start[occurrence[best]], terms.end[occurrence[best]])
+    start, end = terms.start[occurrence[best]], terms.end[occurrence[best]]
+    described = _describe(text, start, tokens.start[start], tokens.end[end - 1])
     for number, example in zip(owner[best], described, strict=True):
         result[number].append(example)
     return result

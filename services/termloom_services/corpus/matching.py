@@ -1,13 +1,14 @@
-"""Finds phrases in a text, whatever their case or inflection."""
+"""The matcher. The concordance, mentions, tagging, counts and relations' arguments all come from it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from termloom_services.annotation import Pos, Text, Tokens
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.corpus.words import FUNCTION_POS, Words
+from termloom_services.corpus.splitting import Gap
+from termloom_services.corpus.words import Readings, Words
 
 _TRIALS_AT_ONCE = 2_000_000
 
@@ -23,10 +24,10 @@ class Matches:
     def __len__(self) -> int:
         return len(self.phrase)
 
-    def take(self, which: np.ndarray | slice) -> "Matches":
-        return Matches(self.phrase[which], self.start[which], self.end[which])
+    def take(self, which: np.ndarray | slice) -> Self:
+        return type(self)(*(column[which] for column in vars(self).values()))
 
-    def longest(self) -> "Matches":
+    def longest(self) -> Self:
         """The leftmost-longest matches, which do not overlap, in the text's order."""
         if not len(self):
             return self
@@ -49,68 +50,92 @@ class Matches:
 NO_MATCHES = Matches(*np.zeros((3, 0), np.int32))
 
 
-def find(text: Text, words: Words, phrases: Sequence[str], *, inside_tokens: bool = False) -> Matches:
-    """Every occurrence of the phrases, ordered by phrase and then position.
+@dataclass(frozen=True)
+class Occurrences(Matches):
+    """Where phrases occur. The tokens are those that cover an occurrence, which may be a part of them."""
 
-    With `inside_tokens`, "US" is also found in the token "US-Armee", which is then the match.
-    """
-    matches = find_sequences(text.tokens, words, *words.read(phrases), inside_tokens=inside_tokens)
-    # The abbreviations "WHO" and "NO" are not the function words "who" and "no".
-    abbreviation = np.array([len(phrase) > 1 and phrase.isupper() for phrase in phrases], bool)
-    doubtful = np.flatnonzero(abbreviation[matches.phrase] & (matches.end - matches.start == 1))
-    doubtful = doubtful[np.isin(text.tags.pos[matches.start[doubtful]], (*FUNCTION_POS, Pos.ADV, Pos.INTJ))]
-    forms, form = np.unique(text.tokens.form[matches.start[doubtful]], return_inverse=True)
-    upper = np.array([spelling.isupper() for spelling in text.tokens.forms.take(forms).to_pylist()], bool)
-    kept = np.ones(len(matches), bool)
-    kept[doubtful] = upper[form]
-    return matches.take(kept)
+    first_place: np.ndarray  # In the stream of words.
+    end_place: np.ndarray
+
+    def longest(self) -> Self:
+        return self.take(Matches(np.arange(len(self)), self.first_place, self.end_place).longest().phrase)
+
+    def characters(self, words: Words) -> tuple[np.ndarray, np.ndarray]:
+        """Where each starts and ends in its document."""
+        last = self.end_place - 1
+        return words.start[self.first_place], words.start[last] + words.length[last]
+
+    def whole_tokens(self, words: Words) -> Self:
+        """Those that the analyzer's tags describe: not the "US" in the token "US-Armee"."""
+        opens = (self.first_place == 0) | (words.token[self.first_place - 1] < self.start)
+        following = words.token.take(self.end_place, mode="clip")
+        return self.take(opens & ((self.end_place == len(words.token)) | (following >= self.end)))
 
 
-def find_sequences(
-    tokens: Tokens, words: Words, wanted: np.ndarray, offsets: np.ndarray, *, inside_tokens: bool = False
-) -> Matches:
-    """Tries each sequence of words wherever its rarest word stands."""
-    lengths = np.diff(offsets)
-    phrases = np.flatnonzero(lengths).astype(np.int32)
-    if not len(phrases):
-        return NO_MATCHES
-    counts = np.where(wanted < 0, 0, words.offsets[wanted + 1] - words.offsets[wanted])
-    rarest = np.minimum.reduceat(counts << 32 | np.arange(len(wanted)), offsets[phrases])
+def find(words: Words, phrases: Sequence[str]) -> Occurrences:
+    """Every occurrence of the phrases, ordered by phrase and then position."""
+    readings = words.read(phrases)
+    found = Matches.joined(list(find_readings(words, readings)))
+    if len(readings.phrase) > len(phrases):
+        found = found.take(np.lexsort((found.start, found.phrase)))
+    return in_tokens(words, found)
+
+
+def count_matches(words: Words, phrases: Sequence[str]) -> np.ndarray:
+    """How often each phrase occurs, as a search for it alone would say."""
+    counts = np.zeros(len(phrases), np.int64)
+    for found in find_readings(words, words.read(phrases, as_list=False)):
+        counts += np.bincount(found.phrase, minlength=len(phrases))
+    return counts
+
+
+def find_readings(words: Words, readings: Readings) -> Iterator[Matches]:
+    """Spans of places, a batch at a time. Each reading is tried wherever its rarest word stands."""
+    wanted, offsets, lengths = readings.words, readings.offsets, np.diff(readings.offsets)
+    usable = np.flatnonzero(lengths).astype(np.int32)
+    if not len(usable):
+        return
+    rarest = np.minimum.reduceat(words.counts(wanted) << 32 | np.arange(len(wanted)), offsets[usable])
     trials, anchors = rarest >> 32, rarest.astype(np.int32)
     cuts = np.flatnonzero(np.diff(offsets_of(trials)[:-1] // _TRIALS_AT_ONCE)) + 1
-    parts = []
-    for batch in np.split(np.arange(len(phrases)), cuts):
-        phrase, anchor, tried = phrases[batch], anchors[batch], trials[batch]
+    for batch in np.split(np.arange(len(usable)), cuts):
+        reading, anchor, tried = usable[batch], anchors[batch], trials[batch]
         first = words.offsets[wanted[anchor]]
         owner, posting = spread(first, first + tried)
         place = words.places[posting]
         # One look at a neighbouring word rules out most places cheaply.
-        step = np.where(anchor > offsets[phrase], -1, lengths[phrase] > 1).astype(np.int32)
+        step = np.where(anchor > offsets[reading], -1, lengths[reading] > 1).astype(np.int32)
         beside = words.stream.take(place + np.repeat(step, tried), mode="clip")
         likely = np.flatnonzero(beside == np.repeat(wanted[anchor + step], tried))
-        start, phrase = place[likely] - (anchor - offsets[phrase])[owner[likely]], phrase[owner[likely]]
-        found = _verified(words.stream, wanted, offsets, Matches(phrase, start, start + lengths[phrase]))
-        parts.append(_as_tokens(tokens, words, found, inside_tokens))
-    return Matches.joined(parts)
+        start, reading = place[likely] - (anchor - offsets[reading])[owner[likely]], reading[owner[likely]]
+        found = _verified(words, readings, Matches(reading, start, start + lengths[reading]))
+        yield replace(found, phrase=readings.phrase[found.phrase])
 
 
-def _verified(stream: np.ndarray, wanted: np.ndarray, offsets: np.ndarray, trials: Matches) -> Matches:
-    equal = (trials.start >= 0) & (trials.end <= len(stream))
-    active, step = np.flatnonzero(equal & (trials.end - trials.start > 1)), 0
+def in_tokens(words: Words, places: Matches) -> Occurrences:
+    end = words.token[places.end - 1] + 1
+    active = np.flatnonzero(words.continues.take(end, mode="wrap"))
+    while len(active):  # The word goes on in further tokens, as "du" does in "de le".
+        following = words.token.take(places.end[active], mode="clip")
+        active = active[(following > end[active]) | (places.end[active] == len(words.token))]
+        end[active] += 1
+        active = active[words.continues.take(end[active], mode="wrap")]
+    return Occurrences(places.phrase, words.token[places.start], end, places.start, places.end)
+
+
+def _verified(words: Words, readings: Readings, trials: Matches) -> Matches:
+    size = len(words.stream)
+    fits = (trials.start >= 0) & (trials.end <= size)
+    fits &= words.gap.take(trials.start, mode="clip") != Gap.BOUND
+    fits &= words.gap.take(trials.end, mode="wrap") != Gap.BOUND
+    active, step = np.flatnonzero(fits & (trials.end - trials.start > 1)), 0
     while len(active):
-        place = trials.start[active] + step
-        equal[active] = same = stream[place] == wanted[offsets[trials.phrase[active]] + step]
+        place, item = trials.start[active] + step, readings.offsets[trials.phrase[active]] + step
+        same = words.stream[place] == readings.words[item]
+        if step:
+            gap = words.gap[place]
+            same &= np.where(readings.hyphenated[item], gap == Gap.HYPHEN, gap != Gap.BREAK)
+        fits[active] = same
         active = active[same & (place + 1 < trials.end[active])]
         step += 1
-    return trials.take(equal)
-
-
-def _as_tokens(tokens: Tokens, words: Words, found: Matches, inside_tokens: bool) -> Matches:
-    first, last = words.token[found.start], words.token[found.end - 1]
-    kept = np.ones(len(found), bool)
-    if not inside_tokens:
-        kept &= (found.start == 0) | (words.token[found.start - 1] != first)
-        kept &= (found.end == len(words.token)) | (words.token.take(found.end, mode="clip") != last)
-    long = np.flatnonzero(last > first)
-    kept[long] &= last[long] < tokens.sentence_starts[tokens.sentence_of(first[long]) + 1]
-    return Matches(found.phrase, first, last + 1).take(kept)
+    return trials.take(fits)

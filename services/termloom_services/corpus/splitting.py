@@ -1,86 +1,142 @@
-"""Cuts text into words: runs of letters, runs of digits, signs, and characters of scripts without spaces."""
+"""Cuts text into words: runs of letters, runs of digits, single signs, and characters of unspaced scripts.
 
-import unicodedata
+A corpus and the phrases that are looked for in it are cut by this one function, from their characters. So
+no match depends on an analyzer's tokens.
+"""
+
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
 import regex
 
-from termloom_services.annotation import Tokens
-from termloom_services.arrays.groups import positions_in
-from termloom_services.arrays.keys import sequence_keys, string_keys
+from termloom_services.arrays.masks import after, before, runs, trimmed
 from termloom_services.arrays.ranges import offsets_of
-from termloom_services.arrays.strings import regex_mask, strings
+from termloom_services.arrays.strings import encode, substrings
 from termloom_services.languages.scripts import UNSPACED
+from termloom_shared.spelling import INVISIBLE, normalize
 
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
-# Tokenizers cut "don't" before its n. Chinese title marks are as optional as hyphens.
-_WORD = regex.compile(
-    rf"{_LETTER}+(?=n't)|{_LETTER}+|\d+|[^\s\p{{Pd}}\p{{Cf}}《》]\p{{M}}*", flags=regex.VERSION1
-)
-_MOST_JOINED = 16  # Tokens.
+
+class Gap(IntEnum):
+    """What parts a word from the one before it."""
+
+    OPEN = 0  # A match may begin, end or go on here.
+    HYPHEN = 1  # Likewise, and the two may also be written as one: e-mail.
+    BOUND = 2  # No match begins or ends here: CO|2, C|#, R|&|D, example|.|net.
+    BREAK = 3  # No match goes on here.
 
 
 @dataclass(frozen=True)
-class Joins:
-    """Words that the tokenizer cut, as in "cannot". They are cut alike wherever else they stand."""
+class SplitTexts:
+    """Arrays have a value for each word. Offsets count in the texts joined by line breaks."""
 
-    hashes: np.ndarray  # uint64, sorted.
-    pieces: pa.Array  # Parted by spaces.
-
-    def split(self, phrases: Sequence[str]) -> tuple[list[str], np.ndarray]:
-        pieces, offsets = _split_all(phrases)
-        places = positions_in(self.hashes, string_keys(pieces))
-        joined = np.flatnonzero(places >= 0)
-        if not len(joined):
-            return pieces, offsets
-        cut = dict(zip(joined.tolist(), self.pieces.take(places[joined]).to_pylist(), strict=True))
-        sizes = np.ones(len(pieces), np.int64)
-        sizes[joined] = [spaced.count(" ") + 1 for spaced in cut.values()]
-        pieces = [
-            part
-            for at, piece in enumerate(pieces)
-            for part in (cut[at].split(" ") if at in cut else (piece,))
-        ]
-        return pieces, offsets_of(sizes)[offsets]
+    spellings: pa.Array  # Distinct, as written.
+    spelling: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    gap: np.ndarray  # uint8: Gap.
+    firsts: np.ndarray  # Each text's first word, then the number of words.
+    origins: np.ndarray  # Each text's first character.
 
 
-def fold(phrase: str) -> str:
-    return unicodedata.normalize("NFKC", phrase.replace("’", "'")).replace("İ", "i").casefold()
+_CAPITAL, _SMALL, _CASELESS, _DIGIT, _RAISED, _SPACE, _HYPHEN, _EN_DASH = (1 << bit for bit in range(8))
+_APOSTROPHE, _PLUS, _DOT, _COMMA, _JOINER, _SIGN, _ACCENT, _INVISIBLE = (1 << bit for bit in range(8, 16))
+_LETTER = _CAPITAL | _SMALL | _CASELESS
+_ALPHANUMERIC = _LETTER | _DIGIT | _RAISED
+_KIND_OF_SIGN = {"'": _APOSTROPHE, "-": _HYPHEN, ".": _DOT, ",": _COMMA}
+_KIND_OF_SIGN |= dict.fromkeys("+#", _PLUS) | dict.fromkeys("&_@", _JOINER)
+# The first that fits. Chinese title marks are as optional as spaces.
+_KIND_OF_OTHER = {
+    f"[{INVISIBLE}]": _INVISIBLE,
+    r"[\s\p{Cc}《》]": _SPACE,
+    r"\p{M}": _ACCENT,
+    f"[{UNSPACED}ー]": _SIGN,
+    r"[\p{Lu}\p{Lt}]": _CAPITAL,
+    r"\p{Ll}": _SMALL,
+    r"\p{L}": _CASELESS,
+    r"[\d₀-₉]": _DIGIT,
+    "[⁰¹²³⁴-⁹]": _RAISED,
+    "[־᐀゠]": _HYPHEN,
+    ".": _SIGN,
+}
+_FIRST_FIT = regex.compile("|".join(f"({pattern})" for pattern in _KIND_OF_OTHER))
+_kinds = np.zeros(sys.maxunicode + 1, np.uint16)  # By code point, filled in as characters are met.
+
+_LONGEST_UNIT = 2  # Letters. Raised digits are a power in km², and a footnote after a longer word.
 
 
-def _split_all(phrases: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    pieces, offsets = list[str](), [0]
-    for phrase in phrases:
-        pieces += (phrase.lower(),) if phrase.isascii() and phrase.isalpha() else _WORD.findall(fold(phrase))
-        offsets.append(len(pieces))
-    return pieces, np.array(offsets)
+def split_words(texts: Sequence[str], *, suffix_apostrophe: bool = False) -> SplitTexts:
+    """With `suffix_apostrophe`, what an apostrophe adds to a word is an ending, and is left out."""
+    joined = "\n".join([*texts, "\n"])
+    codes = np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32)
+    every_kind = _kinds_of(codes)
+    # The rules look past accents and invisible characters, which belong to the word that they are in.
+    at = np.flatnonzero(every_kind < _ACCENT)
+    kind = every_kind[at]
+    run = np.where(kind & _LETTER, np.uint16(_LETTER), kind & (_DIGIT | _RAISED))
+    in_word = (kind & (_SPACE | _HYPHEN | _EN_DASH) == 0) | _dashes_and_minus_signs(kind)
+    start, end = runs(in_word, (run == 0) | (run != before(run)))
+
+    glued, first = start == before(end), kind[start]
+    left_out = glued & (first == _RAISED) & before((first & _LETTER > 0) & (end - start > _LONGEST_UNIT))
+    if suffix_apostrophe:
+        apostrophe = glued & (first == _APOSTROPHE) & before(first & _ALPHANUMERIC > 0)
+        ending = glued & (first & _LETTER > 0) & before(apostrophe)
+        left_out |= ending | after(ending)
+    start, end = start[~left_out], end[~left_out]
+
+    gap = _gaps(kind, codes[at[start]], start, end)
+    visible = every_kind != _INVISIBLE
+    start, end = trimmed(at[start], at[end], visible, visible)
+    origins = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    firsts = np.searchsorted(start, origins)
+    gap[firsts[firsts < len(gap)]] = Gap.BREAK
+    return SplitTexts(*encode(substrings(joined, start, end)), start, end, gap, firsts, origins[:-1])
 
 
-def find_joins(tokens: Tokens) -> Joins:
-    opens, closes = (
-        regex_mask(tokens.forms, edge.format(r"[\pL\pM\pN]"))
-        & ~regex_mask(tokens.forms, edge.format(f"[{UNSPACED}]"))
-        for edge in ("^{}", "{}$")
-    )
-    glued = tokens.start[1:] == tokens.end[:-1]
-    glued[tokens.sentence_starts[1:-1] - 1] = False
-    left = np.flatnonzero(glued)
-    left = left[closes[tokens.form[left]] & opens[tokens.form[left + 1]]]
-    start, end = left[np.diff(left, prepend=-2) > 1], left[np.diff(left, append=len(glued) + 1) > 1] + 2
-    start, end = (bound[end - start <= _MOST_JOINED] for bound in (start, end))
-    _, distinct = np.unique(sequence_keys(tokens.form, start, end), return_index=True)
-    cut = {}
-    for first, last in zip(start[distinct], end[distinct], strict=True):
-        forms = tokens.forms.take(tokens.form[first:last]).to_pylist()
-        pieces = iter(_split_all(forms)[0])
-        for word in _split_all(["".join(forms)])[0]:
-            parts = [next(pieces, word)]
-            while len("".join(parts)) < len(word):
-                parts.append(next(pieces, word))
-            if len(parts) > 1 and "".join(parts) == word:
-                cut[word] = " ".join(parts)
-    order = np.argsort(hashes := string_keys(cut))
-    return Joins(hashes[order], strings(cut.values()).take(order))
+def _kinds_of(codes: np.ndarray) -> np.ndarray:
+    kinds = _kinds[codes]
+    if kinds.all():
+        return kinds
+    for code in np.unique(codes[kinds == 0]).tolist():
+        fit = _FIRST_FIT.match(character := chr(code))
+        other = list(_KIND_OF_OTHER.values())[fit.lastindex - 1]
+        _kinds[code] = _EN_DASH if character == "–" else _KIND_OF_SIGN.get(normalize(character), other)
+    return _kinds[codes]
+
+
+def _dashes_and_minus_signs(kind: np.ndarray) -> np.ndarray:
+    """The strokes that count as words, as in "liver--failure" and "CD4-". Other hyphens count as spaces."""
+    counted = np.zeros(len(kind), bool)
+    at = np.flatnonzero(kind & (_HYPHEN | _EN_DASH))
+    earlier, left, right = kind[at - 2], kind[at - 1], kind[at + 1]
+    dash = ((left | right) & _HYPHEN > 0) | ((kind[at] == _EN_DASH) & ((left | right) & _SPACE > 0))
+    after_symbol = (left & (_CAPITAL | _DIGIT | _RAISED) > 0) | ((left == _SMALL) & (earlier == _CAPITAL))
+    counted[at] = dash | (after_symbol & (right & _ALPHANUMERIC == 0))
+    return counted
+
+
+def _gaps(kind: np.ndarray, initial: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    first, last, glued = kind[start], kind[end - 1], start == before(end)
+    previous, solid = before(last), first & _ALPHANUMERIC > 0
+    after_solid, before_solid = glued & before(solid), after(glued & solid)
+    between_digits = (previous == _DIGIT) & (after(first) == _DIGIT)
+
+    # A full stop with a small letter before it and a capital after it only lacks its space.
+    inner = (first == _JOINER) | ((first == _DOT) & ~((previous == _SMALL) & (after(first) == _CAPITAL)))
+    inner |= (first == _COMMA) & between_digits
+    inner |= (first == _APOSTROPHE) & after((initial == ord("t")) & (end - start == 1))  # "Don't" is no Don.
+    inner &= after_solid & before_solid
+    leading = (first == _DOT) & ~glued & before_solid  # .NET
+    adds_up = before_solid & ((previous == _SMALL) | between_digits)  # cocaine+heroin, 5+3
+    trailing = (first == _PLUS) & ~adds_up & (after_solid | (glued & (previous == _PLUS)))
+    bound = (solid & after_solid & ~((first == _RAISED) & (previous == _DIGIT))) | inner | trailing
+    bound |= before(inner | leading)
+
+    # A space may follow, where a line was wrapped.
+    hyphen = (kind[before(end)] == _HYPHEN) & (start - before(end) <= 2) & ~glued
+    hyphen &= (previous & _LETTER > 0) & (first & _LETTER > 0)
+    return bound * np.uint8(Gap.BOUND) + hyphen * np.uint8(Gap.HYPHEN)

@@ -1,144 +1,186 @@
 """The corpus as a stream of words, which is what phrases are compared by.
 
 Case, inflection, hyphens and the analyzer's token boundaries leave no trace in the stream, so "5-HT",
-"5 - ht" and "5HT" are the same two words.
+"5 - ht" and "5HT" are the same two words. But an acronym is another word than the one that it is spelt like.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from rapidfuzz.distance import Prefix
 
-from termloom_services.annotation import Pos, Text
-from termloom_services.arrays.groups import grouped, positions_in
+from termloom_services.annotation import Pos
+from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.keys import sequence_keys, string_keys
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.corpus.splitting import Joins, find_joins
+from termloom_services.corpus.splitting import Gap, SplitTexts, split_words
+from termloom_services.corpus.vocabulary import Vocabulary
+from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Part
-from termloom_shared.plain import Progress, no_progress
+from termloom_shared.spelling import LONGEST_ACRONYM, fold, is_acronym
 
 FUNCTION_POS = (Pos.ADP, Pos.AUX, Pos.CCONJ, Pos.DET, Pos.PART, Pos.PRON, Pos.SCONJ)
 
-_NOUN_VOTES = 5  # "Building" stays apart from "build" even where it is mostly a verb.
-_ENDINGS = 8
+SHORTEST_COMPOUND = 4  # Letters: "U-S" is no spelling of "us".
+_MOST_READINGS = 16
+_FAR_COMMONER = 10
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The sequences of words that some phrases may be, by phrase and the likeliest first. Most have one."""
+
+    phrase: np.ndarray
+    offsets: np.ndarray  # Each reading's start in `words`, then the total.
+    words: np.ndarray  # -1 for one that the corpus lacks.
+    hyphenated: np.ndarray  # bool a word: the text must have a hyphen before it.
+
+    def keys(self) -> np.ndarray:
+        """A hash of each reading; 0 if the corpus lacks one of its words."""
+        keys = sequence_keys(self.words, self.offsets[:-1], self.offsets[1:])
+        keys[np.searchsorted(self.offsets, np.flatnonzero(self.words < 0), side="right") - 1] = 0
+        return keys
 
 
 @dataclass(frozen=True)
 class Words:
-    spellings: np.ndarray  # uint64, sorted: hashes of the folded spellings. A word's id is its base's place.
+    """A word's id is the position of its base form in `spellings`. A *place* is a position in `stream`."""
+
+    language: str
+    spellings: np.ndarray  # uint64, sorted: hashes of the folded spellings and of the acronyms.
     base: np.ndarray  # int32 a spelling: its word.
+    acronym: np.ndarray  # int32 a spelling: the other word that it is in capitals, or -1.
+    lowercase: np.ndarray  # bool a spelling: running text has it with small letters, for the most part.
+    any_case: np.ndarray  # bool an acronym: the text gives no reason to tell it from the ordinary word.
+    halves: np.ndarray  # int32, two a word: what the text also writes it as, with a hyphen; or -1.
     endings: list[list[str]]  # The corpus's commonest [inflected, base] endings, for spellings that it lacks.
-    joins: Joins
     stream: np.ndarray  # int32: the corpus's words in order.
-    token: np.ndarray  # int32 a place in the stream: its token.
-    places: np.ndarray  # int32: places in the stream, grouped by word.
+    gap: np.ndarray  # uint8 a place: Gap.
+    start: np.ndarray  # int32 a place: characters from the start of its document.
+    length: np.ndarray  # uint16 a place.
+    token: np.ndarray  # int32 a place: the token that it starts in.
+    continues: np.ndarray  # bool a token: it starts inside a word, or where no match may begin.
+    places: np.ndarray  # int32: places, grouped by word.
     offsets: np.ndarray  # int64: each word's start in `places`, then the total.
+    vocabulary: Vocabulary
 
-    def read(self, phrases: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The phrases' words (-1: not in the corpus), and each phrase's offset in them."""
-        pieces, offsets = self.joins.split(phrases)
-        found = positions_in(self.spellings, string_keys(pieces))
-        for missing in np.flatnonzero(found < 0):
-            guesses = positions_in(self.spellings, string_keys(self._inflections(pieces[missing])))
-            found[missing] = next((guess for guess in guesses if guess >= 0), -1)
-        words = np.full(len(found), -1, np.int32)
-        words[found >= 0] = self.base[found[found >= 0]]
-        return words, offsets
-
-    def keys(self, phrases: Sequence[str]) -> np.ndarray:
-        """A number that a phrase shares with its variants; 0 if the corpus lacks one of its words."""
-        words, offsets = self.read(phrases)
-        keys = sequence_keys(words, offsets[:-1], offsets[1:])
-        keys[np.searchsorted(offsets, np.flatnonzero(words < 0), side="right") - 1] = 0
-        return keys
+    def counts(self, words: np.ndarray) -> np.ndarray:
+        return np.where(words < 0, 0, self.offsets[words + 1] - self.offsets[words])
 
     def places_of(self, tokens: np.ndarray) -> np.ndarray:
         """Where tokens start in the stream."""
         return np.searchsorted(self.token, tokens.astype(np.int32))
 
-    def _inflections(self, piece: str) -> list[str]:
-        swaps = chain(self.endings, (reversed(pair) for pair in self.endings))
-        return [
-            piece.removesuffix(old) + new
-            for old, new in swaps
-            if piece.endswith(old) and len(piece) - len(old) >= 4
-        ]
+    def keys(self, phrases: Sequence[str]) -> np.ndarray:
+        """A number that a phrase shares with its variants; 0 if the corpus lacks one of its words."""
+        readings = self.read(phrases)
+        return readings.keys()[np.searchsorted(readings.phrase, np.arange(len(phrases)))]
+
+    def read(self, phrases: Sequence[str], *, as_list: bool = True) -> Readings:
+        """Unless `as_list`, no phrase says anything about the case of the others."""
+        split = split_in(self.language, phrases)
+        written = split.spellings.to_pylist()
+        folded, capitals = fold_words(self.language, written)
+        spelling = self._spellings(folded, capitals)
+        word, acronym = (np.where(spelling < 0, -1, ids[spelling]) for ids in (self.base, self.acronym))
+        either = (acronym >= 0) & ~capitals & self.any_case[acronym]
+        if as_list and self._is_in_capitals(written, spelling):
+            either |= (acronym >= 0) & (self.counts(word) > _FAR_COMMONER * self.counts(acronym))
+        usual = np.where(capitals & (acronym >= 0), acronym, word)[split.spelling]
+        sizes = np.diff(split.firsts)
+        phrase = np.repeat(np.arange(len(phrases)), sizes)
+        # Capitals say nothing in HEARING AIDS, and the other words tell what is meant.
+        letters = np.bincount(
+            phrase, np.fromiter(map(str.isalpha, written), bool)[split.spelling], len(sizes)
+        )
+        shouted = np.fromiter(map(str.isupper, phrases), bool, len(phrases)) & (letters > 1)
+        either = either[split.spelling] | (shouted[phrase] & (acronym >= 0)[split.spelling])
+        other = np.where(either, (word + acronym)[split.spelling] - usual, -1)
+        solid = self._solid_words(split, folded)
+
+        ambiguous = np.unique(phrase[either | (solid >= 0) | ((usual >= 0) & (self.halves[usual, 0] >= 0))])
+        plain = Readings(np.arange(len(phrases)), split.firsts, usual, np.zeros(len(usual), bool))
+        return self._with_alternatives(plain, ambiguous, other, solid) if len(ambiguous) else plain
+
+    def _spellings(self, folded: list[str], capitals: np.ndarray) -> np.ndarray:
+        """One that the corpus lacks is tried with other regular endings, unless it is an acronym."""
+        found = positions_in(self.spellings, string_keys(folded))
+        swaps = [*self.endings, *(pair[::-1] for pair in self.endings)]
+        for old, new in swaps:
+            missing = np.flatnonzero((found < 0) & ~capitals).tolist()
+            fitting = [n for n in missing if folded[n].endswith(old) and len(folded[n]) - len(old) >= 4]
+            guesses = string_keys(folded[number].removesuffix(old) + new for number in fitting)
+            found[fitting] = positions_in(self.spellings, guesses)
+        return found
+
+    def _is_in_capitals(self, written: list[str], spelling: np.ndarray) -> bool:
+        """A list with NAUSEA and VOMITING in it means no acronym by PAIN."""
+        ordinary = np.flatnonzero((spelling >= 0) & self.lowercase[spelling]).tolist()
+        upper = [written[number].isupper() for number in ordinary if len(written[number]) > LONGEST_ACRONYM]
+        return sum(upper) > max(1, len(upper) / 2)
+
+    def _solid_words(self, split: SplitTexts, folded: list[str]) -> np.ndarray:
+        """For each word before a hyphen, the word that it makes with the next one, or -1."""
+        solid, left = np.full(len(split.gap), -1), np.flatnonzero(split.gap == Gap.HYPHEN) - 1
+        pairs = zip(split.spelling[left].tolist(), split.spelling[left + 1].tolist(), strict=True)
+        joined = [folded[one] + folded[other] for one, other in pairs]
+        spelling = self._spellings(joined, np.zeros(len(joined), bool))
+        known = (spelling >= 0) & (np.fromiter(map(len, joined), int) >= SHORTEST_COMPOUND)
+        solid[left[known]] = self.base[spelling[known]]
+        return np.where(self.counts(solid) > 0, solid, -1)
+
+    def _with_alternatives(
+        self, plain: Readings, ambiguous: np.ndarray, other: np.ndarray, solid: np.ndarray
+    ) -> Readings:
+        # Each way to read on from a word: the words, with ~ for a hyphen before one, and how many it covers.
+        ways: dict[int, list[tuple[tuple[int, ...], int]]] = {}
+        at = spread(plain.offsets[ambiguous], plain.offsets[ambiguous + 1])[1]
+        both = np.column_stack([plain.words[at], other[at]])
+        halves = np.where(both[:, :1] < 0, -1, self.halves[both[:, 0]])
+        columns = (at, np.where(self.counts(both) > 0, both, -1), halves, solid[at])
+        for place, singles, (left, right), whole in zip(*(one.tolist() for one in columns), strict=True):
+            ways[place] = [((one,), 1) for one in singles if one >= 0]
+            ways[place] += [((left, ~right), 1)] * (left >= 0) + [((whole,), 2)] * (whole >= 0)
+
+        owners, found = list[int](), list[tuple[int, ...]]()
+        bounds = (ambiguous, plain.offsets[ambiguous], plain.offsets[ambiguous + 1])
+        for phrase, first, end in zip(*(column.tolist() for column in bounds), strict=True):
+            rest: dict[int, list[tuple[int, ...]]] = {end: [()]}
+            for place in reversed(range(first, end)):
+                options = [head + tail for head, covered in ways[place] for tail in rest[place + covered]]
+                rest[place] = list(dict.fromkeys(options))[:_MOST_READINGS]
+                rest.pop(place + 2, None)
+            owners += [phrase] * len(rest[first])
+            found += rest[first]
+
+        added = np.fromiter(chain.from_iterable(found), np.int64)
+        words = np.concatenate([plain.words, np.where(added < 0, ~added, added)])
+        hyphenated = np.concatenate([plain.hyphenated, added < 0])
+        sizes = np.concatenate([np.diff(plain.offsets), np.fromiter(map(len, found), np.int64)])
+        phrases, offsets = np.concatenate([plain.phrase, np.array(owners, np.int64)]), offsets_of(sizes)
+        kept = np.concatenate(
+            [np.setdiff1d(plain.phrase, owners), np.arange(len(plain.phrase), len(phrases))]
+        )
+        kept = kept[np.argsort(phrases[kept], kind="stable")]
+        items = spread(offsets[kept], offsets[kept + 1])[1]
+        return Readings(phrases[kept], offsets_of(sizes[kept]), words[items], hyphenated[items])
 
 
-WORDS = Part("words", Words, "termloom_services.corpus.words:index_words", (TEXT,))
+WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=2)
 
 
-def index_words(text: Text, *, like: Words | None = None, progress: Progress = no_progress) -> Words:
-    """`like` lends a larger corpus's knowledge of inflection to a short text."""
-    joins = find_joins(text.tokens)
-    form_pieces, form_offsets = joins.split(text.tokens.forms.to_pylist())
-    progress(1, 4)
-    lemma_pieces, lemma_offsets = joins.split(text.tags.lemmas.to_pylist())
-    pieces = form_pieces + lemma_pieces
-    inherited = like.spellings if like else np.zeros(0, np.uint64)
-    spellings, first, spelling = np.unique(
-        np.concatenate([string_keys(pieces), inherited]), return_index=True, return_inverse=True
-    )
-    progress(2, 4)
-    of_forms, of_lemmas, of_like = np.split(spelling.astype(np.int32), [len(form_pieces), len(pieces)])
-    base = _bases(text, (of_forms, form_offsets), (of_lemmas, lemma_offsets), len(spellings))
-    if like:
-        base[of_like] = of_like[like.base]
-        endings = like.endings
-    else:
-        inflected = np.flatnonzero(base != np.arange(len(base)))
-        endings = _endings([(pieces[first[one]], pieces[first[base[one]]]) for one in inflected])
-        unknown = np.bincount(text.tokens.form[text.tags.pos == Pos.UNKNOWN], minlength=len(form_offsets) - 1)
-        last = form_offsets[1:][(unknown > 0) & (np.diff(form_offsets) > 0)] - 1
-        unlisted = np.setdiff1d(of_forms[last], np.concatenate([inflected, base[inflected]]))
-        for old, new in endings[:1]:  # A dictionary lacks most of a domain's words.
-            regular = [one for one in unlisted if len(word := pieces[first[one]]) > 5 and word.endswith(old)]
-            stems = positions_in(
-                spellings, string_keys([pieces[first[one]].removesuffix(old) + new for one in regular])
-            )
-            base[regular] = np.where(stems >= 0, stems, regular)
-    for _ in range(3):  # "findings" -> "finding" -> "find"
-        base = base[base]
-    progress(3, 4)
-    bounds = form_offsets.astype(np.int32)
-    token, piece = spread(bounds[text.tokens.form], bounds[1:][text.tokens.form])
-    stream = base[of_forms][piece]
-    offsets = offsets_of(np.bincount(stream, minlength=len(base)))
-    return Words(spellings, base, endings, joins, stream, token, grouped(stream), offsets)
+def split_in(language: str, texts: Sequence[str]) -> SplitTexts:
+    return split_words(texts, suffix_apostrophe=get_language(language).suffix_apostrophe)
 
 
-def _bases(
-    text: Text, forms: tuple[np.ndarray, np.ndarray], lemmas: tuple[np.ndarray, np.ndarray], size: int
-) -> np.ndarray:
-    """Each spelling's commonest lemma, as voted by the tokens that end with it."""
-    (form_pieces, form_offsets), (lemma_pieces, lemma_offsets) = forms, lemmas
-    packed = text.tokens.form.astype(np.int64) << 34 | text.tags.lemma.astype(np.int64) << 5 | text.tags.pos
-    packed, counts = np.unique(packed, return_counts=True)
-    form, lemma, pos = packed >> 34, packed >> 5 & (1 << 29) - 1, packed & 31
-    length = np.diff(form_offsets)[form]
-    usable = (length > 0) & (length == np.diff(lemma_offsets)[lemma])
-    form, lemma, pos, counts = form[usable], lemma[usable], pos[usable], counts[usable]
-    source = form_pieces[form_offsets[form + 1] - 1].astype(np.int64)
-    # Function words keep their spelling: "US" is no form of "we".
-    target = np.where(np.isin(pos, FUNCTION_POS), source, lemma_pieces[lemma_offsets[lemma + 1] - 1])
-    pairs, pair = np.unique(source << 32 | target, return_inverse=True)
-    votes = np.bincount(pair, counts * np.where(pos == Pos.NOUN, _NOUN_VOTES, 1), len(pairs))
-    pairs = pairs[np.argsort(votes, kind="stable")]
-    base = np.arange(size, dtype=np.int32)
-    base[pairs >> 32] = pairs.astype(np.int32)
-    mutual = base[base] == np.arange(size)
-    base[mutual] = np.minimum(base, np.arange(size))[mutual]
-    return base
-
-
-def _endings(inflections: list[tuple[str, str]]) -> list[list[str]]:
-    counts: Counter[tuple[str, str]] = Counter()
-    for form, lemma in inflections:
-        if (stem := Prefix.similarity(form, lemma)) >= 3:
-            counts[form[stem:], lemma[stem:]] += 1
-    common = counts.most_common(_ENDINGS)
-    # Only the most productive rules: a guess must be far likelier an inflection than another word.
-    return [list(pair) for pair, count in common if count >= common[0][1] / 2]
+def fold_words(language: str, written: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    """Each word folded, an acronym without its plural s; and whether it is spelt like an acronym."""
+    dotless_i = get_language(language).dotless_i
+    folded, capitals = list[str](), list[bool]()
+    for word in written:
+        capitals.append(acronym := is_acronym(word))
+        word = word.removesuffix("s") if acronym else word
+        is_plain = word.isascii() and word.isalpha() and not dotless_i
+        folded.append(word.lower() if is_plain else fold(word, dotless_i=dotless_i))
+    return folded, np.array(capitals, bool)

@@ -11,7 +11,6 @@ import regex
 
 from termloom_services.annotation import DOCUMENT_COLUMNS, Text
 from termloom_services.arrays.strings import among
-from termloom_services.corpus.splitting import fold
 from termloom_services.corpus.words import WORDS
 from termloom_services.evaluation.plots import line_plot
 from termloom_services.evaluation.relation_gold import GoldDocument
@@ -25,6 +24,7 @@ from termloom_services.results.mentions import Mentions, Scores, describe_mentio
 from termloom_services.results.relations import Selection, selected_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
+from termloom_shared.spelling import fold
 
 Key = tuple[str, str, str]
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from termloom_services.annotation import Text
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.evaluation.plots import line_plot
-from termloom_services.parts import TEXT, Model
+from termloom_services.parts import Model
 from termloom_services.sets.expand import rank
 from termloom_services.sets.query import Query
 from termloom_shared.errors import InvalidInput
@@ -26,8 +25,8 @@ class Gold:
     absent: list[str]  # No method can find these, so they do not count against recall.
 
     @staticmethod
-    def look_up(text: Text, words: Words, terms: Sequence[str]) -> "Gold":
-        counts = np.bincount(find(text, words, terms, inside_tokens=True).phrase, minlength=len(terms))
+    def look_up(words: Words, terms: Sequence[str]) -> "Gold":
+        counts = np.bincount(find(words, terms).phrase, minlength=len(terms))
         keys, present = words.keys(terms).tolist(), dict[int, str]()
         for number in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
             present.setdefault(keys[number], terms[number])
@@ -45,7 +44,7 @@ def evaluate_sets(
 ) -> Json:
     """One session for each query. Queries without seeds start from the commonest gold terms."""
     words = model.get(WORDS)
-    gold = Gold.look_up(model.get(TEXT), words, gold_terms)
+    gold = Gold.look_up(words, gold_terms)
     seeds = list(queries[0].seeds) or list(gold.present.values())[:_SEEDS]
     wanted = gold.present.keys() - words.keys(seeds).tolist()
     if not wanted:

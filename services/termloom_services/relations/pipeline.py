@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from termloom_services.annotation import Text
+from termloom_services.corpus.word_indexing import index_words
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import Model
 from termloom_services.relations.candidates.arguments import Argument
@@ -90,6 +91,7 @@ def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
 def new_candidates(text: Text, words: Words, learned_from: Candidates) -> Candidates:
     """In a fully annotated text from outside the corpus. `words` is the corpus's."""
     head, tail = (Argument(**fields) for fields in learned_from.arguments)
+    words = index_words(text, like=words)
     return index_candidates(text, words, np.arange(len(text.repeated)), head, tail, learned_from.verbs)
 
 

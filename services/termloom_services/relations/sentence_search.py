@@ -8,7 +8,7 @@ import regex
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import join, pair_keys, ranks
 from termloom_services.arrays.keys import string_keys
-from termloom_services.corpus.matching import find
+from termloom_services.corpus.matching import count_matches, find
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
@@ -44,7 +44,7 @@ class Lexicon:
         found = {}
         for phrase in set(phrases):
             words = _phrase_words(phrase)
-            counts = np.bincount(find(self._text, self._words, words).phrase, minlength=len(words))
+            counts = count_matches(self._words, words)
             if usable := [
                 (count, word) for count, word in zip(counts, words, strict=True) if 0 < count <= most
             ]:
@@ -58,10 +58,7 @@ class Lexicon:
 
     def together(self, pairs: list[list[str]], most: int) -> np.ndarray:
         """For each pair, the sentences in which its two terms stand closest."""
-        heads, tails = (
-            find(self._text, self._words, [pair[side] for pair in pairs], inside_tokens=True)
-            for side in (0, 1)
-        )
+        heads, tails = (find(self._words, [pair[side] for pair in pairs]) for side in (0, 1))
         head_keys, tail_keys = (
             pair_keys(m.phrase, self._text.tokens.sentence_of(m.start)) for m in (heads, tails)
         )

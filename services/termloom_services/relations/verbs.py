@@ -29,7 +29,7 @@ _CLEAR_HEADING = 0.2
 
 def lemmas_of(text: Text, words: Words, word: str) -> list[str]:
     """The word and, unless it is a verb's base form like "found" in "founded", the lemmas that it has."""
-    tokens = find(text, words, [word]).start
+    tokens = find(words, [word]).whole_tokens(words).start
     lemmas = pc.utf8_lower(text.tags.lemmas.take(text.tags.lemma[tokens]))
     forms = pc.utf8_lower(text.tokens.forms.take(text.tokens.form[tokens]))
     inflects = pc.and_(pc.equal(lemmas, word.lower()), pc.not_equal(forms, lemmas)).to_numpy(

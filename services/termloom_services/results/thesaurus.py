@@ -12,10 +12,9 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Pos
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.ranges import spread
-from termloom_services.corpus.splitting import fold
 from termloom_services.corpus.terms.typos import nearest_spellings
 from termloom_shared.plain import Json, digest
-from termloom_shared.spelling import term_key
+from termloom_shared.spelling import fold, term_key
 
 
 class Link(IntEnum):

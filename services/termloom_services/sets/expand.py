@@ -50,7 +50,7 @@ def look_up(model: Model, query: Query) -> Round:
         _judged(text, words, terms, phrases, query.weights, taken)
         for phrases in (query.seeds, query.rejected, query.rivals)
     )
-    eligible = terms.count >= query.min_count
+    eligible = terms.matches >= query.min_count
     judged = np.concatenate([accepted.ids, rejected.ids, terms.ids(words, query.undecided)])
     eligible[judged[judged >= 0]] = False
     return Round(query, text, words, terms, accepted, rejected, rivals, eligible, unknown)
@@ -84,9 +84,9 @@ def _judged(
             taken.add(key)
             new.append(number)
     phrases = [phrases[number] for number in new]
-    ids = terms.ids_of_keys(keys[new])
+    ids = terms.ids(words, phrases)
     missing = np.flatnonzero((ids < 0) & (keys[new] != 0))
-    found = find(text, words, [phrases[number] for number in missing], inside_tokens=True)
+    found = find(words, [phrases[number] for number in missing])
     found = found.take(~text.repeated[text.tokens.sentence_of(found.start)])
     # "The Soviet Union" is the term "Soviet Union".
     articled = missing[np.unique(found.phrase[text.tags.pos[found.start] == Pos.DET])]

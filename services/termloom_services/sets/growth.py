@@ -28,7 +28,7 @@ def grow(
     """`size` counts the seeds too."""
     unknown, asked = expand(model, replace(query, limit=1))["unknown"], look_up(model, query)
     ids = asked.accepted.ids[asked.accepted.ids >= 0]
-    members = asked.terms.term.take(ids[asked.terms.count[ids] >= query.min_count]).to_pylist()
+    members = asked.terms.term.take(ids[asked.terms.matches[ids] >= query.min_count]).to_pylist()
     # Members that people gave must not crowd the oldest ones out of the way back.
     back = replace(
         query,

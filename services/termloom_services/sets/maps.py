@@ -43,7 +43,7 @@ def map_set(model: Model, query: Query, neighbours: int) -> Json:
     placed = zip(points.items(), places, strict=True)
     return {
         "points": [
-            point | {"count": int(terms.count[term]), "x": x, "y": y} for (term, point), (x, y) in placed
+            point | {"count": int(terms.matches[term]), "x": x, "y": y} for (term, point), (x, y) in placed
         ],
         "left_out": left_out,
     }

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termloom_services.corpus.splitting import fold
 from termloom_services.corpus.terms.index import TERMS, TermIndex
 from termloom_services.corpus.terms.listing import select_terms
 from termloom_services.corpus.words import WORDS
@@ -21,6 +20,7 @@ from termloom_services.vectors.encoder import Encoder
 from termloom_services.vectors.store import Vectors, unit_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json, Progress, no_progress
+from termloom_shared.spelling import fold
 
 MULTILINGUAL = Part("multilingual vectors", Vectors, f"{__name__}:encode_terms", (TERMS,))
 

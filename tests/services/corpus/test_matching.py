@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from termloom_services.corpus.examples import describe
+from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.matching import Matches, find
-from termloom_services.corpus.words import index_words
+from termloom_services.corpus.splitting import Gap
+from termloom_services.corpus.word_indexing import index_words
 from tests.services.analysed import analysed
 
 ENGLISH = [
@@ -22,9 +23,8 @@ def english():
     return text, index_words(text)
 
 
-def found(text, words, phrase, **options):
-    matches = find(text, words, [phrase], **options)
-    return [one["text"] for one in describe(text, matches.start, matches.end)]
+def found(text, words, *phrases):
+    return [one["text"] for one in describe_occurrences(text, words, find(words, phrases))]
 
 
 @pytest.mark.parametrize(
@@ -40,10 +40,10 @@ def found(text, words, phrase, **options):
         ("don't stop", ["Don't stop"]),
         ("therapists", ["therapist"]),
         ("WHO", ["WHO"]),
-        ("who", ["WHO", "who"]),
+        ("who", ["who"]),
         ("cannot pay", ["cannot pay"]),
         ("the rapist", []),
-        ("river. Banks", []),
+        ("river banks", []),
         ("unicorn", []),
         ("", []),
         (" - ", []),
@@ -60,8 +60,7 @@ def test_variants_share_a_key_and_unknown_words_have_none(english):
 
 
 def test_offsets_count_characters_in_the_document(english):
-    matches = find(*english, ["beta blockers"])
-    [one] = describe(english[0], matches.start, matches.end)
+    [one] = describe_occurrences(*english, find(english[1], ["beta blockers"]))
     assert (one["document"], one["meta"]) == ("1", {"n": 1})
     assert ENGLISH[1][one["start"] : one["end"]] == "beta-blockers"
     assert ENGLISH[1][one["sentence_start"] :] == one["sentence"]
@@ -80,10 +79,70 @@ def test_chinese_is_found_however_it_was_segmented():
     assert found(text, words, "《魔兽争霸》") == ["魔兽争霸"]
 
 
-def test_a_part_of_a_token_is_found_on_request():
+def test_a_part_of_a_token_is_found_but_is_no_whole_token():
     text = analysed(["Die US-Armee zog ab."], "de", "plain")
-    assert found(text, index_words(text), "US") == []
-    assert found(text, index_words(text), "US", inside_tokens=True) == ["US-Armee"]
+    words = index_words(text)
+    assert found(text, words, "US") == ["US"]
+    assert find(words, ["US", "US-Armee"]).whole_tokens(words).phrase.tolist() == [1]
+
+
+def test_a_name_that_holds_a_stop_is_shown_with_both_of_its_sentences():
+    text = analysed(["It rained. He joined Yahoo!  Japan in May. He left."], analyzer="plain")
+    words = index_words(text)
+    [one] = describe_occurrences(text, words, find(words, ["Yahoo! Japan"]))
+    assert (one["text"], one["sentence"]) == ("Yahoo!  Japan", "He joined Yahoo!  Japan in May.")
+
+
+def test_a_match_stays_within_its_block_and_document():
+    text = analysed(["Ask Yahoo!\nJapan is far.", "Ask Yahoo!", "Japan is far."], analyzer="plain")
+    assert found(text, index_words(text), "Yahoo! Japan") == []
+
+
+def test_a_list_in_capitals_means_ordinary_words():
+    text = analysed(["The pain and nausea led to vomiting. The LED and the WHO."], analyzer="plain")
+    words = index_words(text)
+    assert found(text, words, "PAIN", "NAUSEA") == ["nausea"]
+    assert found(text, words, "PAIN", "LED", "NAUSEA", "VOMITING") == ["pain", "LED", "nausea", "vomiting"]
+
+
+def test_a_heading_is_read_as_its_document_writes_the_word():
+    documents = ["SAD TIMES\nShe was sad.", "SAD EXPLAINED\nWinter brings SAD."]
+    text = analysed(documents, analyzer="plain")
+    words = index_words(text)
+    for phrase, document in (("sad", "0"), ("SAD", "1")):
+        lines = describe_occurrences(text, words, find(words, [phrase]))
+        assert [one["document"] for one in lines] == [document] * 2
+
+
+def test_a_text_without_words_matches_nothing():
+    for documents in ([], [""], ["-"]):
+        text = analysed(documents, analyzer="plain")
+        assert found(text, index_words(text), "AIDS", "e-mail", "") == []
+
+
+CHARACTERS = st.text("aAbBsß12²₂ \n-–—+#&./'’´《中é\u0301\u200b\xad!", max_size=30)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(CHARACTERS, st.data())
+def test_any_stretch_of_text_finds_itself(document, data):
+    """From one word to another, where a match may begin and end and where no sign changes its meaning."""
+    text = analysed([document], analyzer="plain")
+    words = index_words(text)
+    starts, ends = words.start.tolist(), (words.start + words.length).tolist()
+    assert all(start < end for start, end in zip(starts, ends, strict=True))
+    assert all(end <= start for end, start in zip(ends, starts[1:], strict=False))
+    gaps = [*words.gap.tolist(), Gap.BREAK]
+    spans = [
+        (starts[first], ends[last])
+        for first in range(len(starts))
+        for last in range(first, len(starts))
+        if Gap.BOUND not in (gaps[first], gaps[last + 1]) and Gap.BREAK not in gaps[first + 1 : last + 1]
+        if document[starts[first]].isalpha() and document[ends[last] - 1].isalpha()
+    ]
+    if spans:
+        start, end = data.draw(st.sampled_from(spans))
+        assert (start, end) in zip(*find(words, [document[start:end]]).characters(words), strict=True)
 
 
 SYLLABLES = st.lists(st.sampled_from(["ka", "lo", "mi"]), min_size=1, max_size=8)
@@ -93,7 +152,7 @@ SYLLABLES = st.lists(st.sampled_from(["ka", "lo", "mi"]), min_size=1, max_size=8
 @given(st.lists(SYLLABLES, min_size=1, max_size=4), st.lists(SYLLABLES, max_size=6))
 def test_find_agrees_with_a_plain_search(documents, phrases):
     text = analysed([" ".join(document) for document in documents], "en", "plain")
-    matches = find(text, index_words(text), [" ".join(phrase) for phrase in phrases])
+    matches = find(index_words(text), [" ".join(phrase) for phrase in phrases])
     origins = np.cumsum([0, *map(len, documents)])
     assert list(zip(matches.phrase, matches.start, matches.end, strict=True)) == [
         (number, origin + at, origin + at + len(phrase))

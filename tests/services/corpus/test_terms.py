@@ -1,11 +1,15 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 
+from termloom_services.analysis.shards import analyse
 from termloom_services.corpus.examples import examples
+from termloom_services.corpus.matching import find
 from termloom_services.corpus.terms import indexing
+from termloom_services.corpus.terms.listing import describe_terms, select_terms
 from termloom_services.corpus.terms.typos import complete, nearest
-from termloom_services.corpus.words import index_words
-from tests.services.analysed import analysed
+from termloom_services.corpus.word_indexing import index_words
+from tests.services.analysed import analysed, analyzer_for, documents_of
 
 ENGLISH = [
     "Officers seized five kilograms of pure cocaine in the UK.",
@@ -79,9 +83,53 @@ def test_the_commonest_spelling_stands_for_its_variants(english):
     assert entry(english, "cocaine") == {"term": "cocaine", "forms": ["Cocaine"], "count": 2}
 
 
-def test_function_words_and_repeated_sentences_are_not_counted(english):
-    assert entry(english, "us") == {"term": "US", "forms": [], "count": 1}
-    assert entry(english, "harbour")["count"] == 1
+def test_an_acronym_is_a_term_of_its_own(english):
+    assert entry(english, "US") == {"term": "US", "forms": [], "count": 1}
+
+
+def test_a_repeated_sentence_counts_for_users_but_not_for_ranking(english):
+    _, words, terms = english
+    assert entry(english, "harbour")["count"] == 2
+    assert terms.count[terms.ids(words, ["harbour"])] == 1
+
+
+@pytest.mark.parametrize("analyzer", ["spacy", "plain"])
+def test_names_with_signs_are_terms(analyzer):
+    names = ["C", "C#", "F#", "C++", "CD4+", "CD8-", "PL/pgSQL", "TCP/IP", "R&D", ".NET", "Node.js"]
+    frames = ["We wrote the tool in {} last year.", "A course on {} costs little.", "They count {} cells."]
+    _, _, terms = terms_of([frame.format(name) for name in names for frame in frames], analyzer=analyzer)
+    listed = {one["term"]: one["count"] for one in describe_terms(terms, select_terms(terms))}
+    assert {name: listed.get(name) for name in names} == dict.fromkeys(names, 3)
+
+
+def test_a_term_is_spelt_without_footnotes_and_invisible_characters():
+    index = terms_of(["He took warfarin¹² daily.", "She took warfarin¹² too.", "We sell para\u200bcetamol."])
+    assert entry(index, "warfarin") == {"term": "warfarin", "forms": [], "count": 2}
+    assert entry(index, "paracetamol") == {"term": "paracetamol", "forms": [], "count": 1}
+
+
+def test_a_term_from_headings_is_spelt_so_that_it_finds_itself():
+    index = terms_of(["THE PAIN", "A PAIN", "NO PAIN", "The pain was sharp."])
+    assert entry(index, "pain")["term"] == "pain"
+
+
+def test_a_multi_word_token_is_spelt_and_matched_as_the_text_has_it():
+    rows = """1 Le le DET|2 cancer cancer NOUN|3-4 du _ _|3 de de ADP|4 le le DET|5 foie foie NOUN
+        |6 {0} {0} VERB|7 . . PUNCT"""
+    verbs = ["recule", "progresse"]
+    annotations = ["\n".join("\t".join(row.split()) for row in rows.format(one).split("|")) for one in verbs]
+    documents = documents_of([f"Le cancer du foie {verb}." for verb in verbs]).drop_columns("conllu")
+    documents = documents.append_column("conllu", pa.array(annotations, pa.large_string()))
+    text = analyse(analyzer_for("fr", "plain"), documents)
+    words = index_words(text)
+    terms = indexing.index_terms(text, words)
+    assert entry((text, words, terms), "cancer du foie") == {
+        "term": "cancer du foie",
+        "forms": [],
+        "count": 2,
+    }
+    assert len(find(words, ["cancer de le foie"])) == 0
+    assert find(words, ["du"]).end.tolist() == [4, 11]
 
 
 def test_units_cut_the_text_without_overlap(english):

@@ -85,7 +85,7 @@ def test_an_abbreviation_follows_its_long_form(model):
 
 
 def test_judged_terms_and_their_variants_are_never_proposed(model):
-    query = Query(["Trucks", "VAN"], rejected=["boats"], undecided=["Car"], limit=10_000)
+    query = Query(["TRUCKS", "Van"], rejected=["boats"], undecided=["Car"], limit=10_000)
     proposed = rank(model, query)
     assert len(proposed) == len(set(proposed)) == len(model.get(TERMS)) - 4
     assert not {"truck", "van", "boat", "car"} & set(proposed)
@@ -144,7 +144,9 @@ def test_an_unknown_method_names_the_choices(model):
 def test_a_phrase_gets_the_profile_that_it_would_have_as_a_term(model):
     terms, profiles = model.get(TERMS), model.get(profiles_part({}))
     ids = terms.ids(model.get(WORDS), ["heroin", "New York"])
-    rows = profiles.rows_of(model.text, terms.occurrences(ids), ["heroin", "New York"])
+    rows = profiles.rows_of(
+        model.text, model.get(WORDS).vocabulary, terms.occurrences(ids), ["heroin", "New York"]
+    )
     own = slice(0, len(profiles.features))
     assert np.allclose(rows.sparse[:, own].toarray(), profiles.sparse[ids][:, own].toarray(), atol=1e-5)
 

@@ -5,6 +5,7 @@ import pyarrow as pa
 from termloom_services.analysis.shards import analyse
 from termloom_services.annotation import DOCUMENT_COLUMNS
 from termloom_services.corpus.words import WORDS
+from termloom_services.reading.blocks import blocks_in_place
 from termloom_services.relations.pipeline import apply, new_candidates
 from termloom_services.results.mentions import describe_mentions
 from termloom_services.results.relations import Selection, selected_rows
@@ -20,7 +21,10 @@ def run(job: RunningJob, params: ExtractionParams) -> Json:
     _, learned_from, outcome = load_relation(job, params.name)
     model = StoredModel(job)
     words, given = model.get(WORDS), params.documents or [{"text": params.text}]
-    rows = [{"id": str(number), **document} for number, document in enumerate(given)]
+    rows = [
+        {"id": str(number), **document, "text": blocks_in_place(document["text"])}
+        for number, document in enumerate(given)
+    ]
     text = analyse(corpus_analyzer(job), pa.Table.from_pylist(rows, DOCUMENT_COLUMNS))
     candidates = new_candidates(text, words, learned_from)
     scores = apply(candidates, outcome.rules)

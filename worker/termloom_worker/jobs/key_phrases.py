@@ -1,9 +1,13 @@
 """Ranks the terms that set a corpus apart."""
 
+import numpy as np
+
+from termloom_services.corpus.matching import find
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.terms.keyness import Background, key_phrases
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT
+from termloom_services.results.concordance import in_documents
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import KeyPhrasesParams
 from termloom_shared.plain import Json
@@ -19,7 +23,12 @@ def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
     text, terms = model.get(TEXT), model.get(TERMS)
     background = _background(job, params.background) if params.background else None
     ranked = key_phrases(text, terms, params.where, background)
-    best = zip(ranked.ids[: params.limit], ranked.counts.tolist(), ranked.scores.tolist(), strict=False)
+    ids = ranked.ids[: params.limit]
+    counts = terms.matches[ids]
+    if params.where:
+        found = in_documents(text, find(model.get(WORDS), terms.term.take(ids).to_pylist()), params.where)
+        counts = np.bincount(found.phrase, minlength=len(ids))
+    best = zip(ids, counts.tolist(), ranked.scores.tolist(), strict=False)
     phrases = [terms.entry(term) | {"count": count, "score": round(score, 2)} for term, count, score in best]
     return {"phrases": phrases, "background": ranked.against, "model": model.label()}
 

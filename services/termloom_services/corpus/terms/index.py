@@ -16,12 +16,17 @@ from termloom_shared.plain import Json
 
 @dataclass(frozen=True)
 class TermIndex:
-    """A term's id is its rank by count. Occurrences may nest; those in repeated sentences are left out."""
+    """A term's id is its rank by `count`.
+
+    The occurrences, which may nest, are those that statistics can use: whole tokens, in sentences that repeat
+    no other.
+    """
 
     term: pa.Array  # The commonest spelling.
     forms: pa.Array  # A list of the other spellings.
-    folded: pa.Array  # `term` in lower case, for searching.
-    count: np.ndarray  # int32
+    folded: pa.Array  # For searching.
+    count: np.ndarray  # int32: its occurrences here, for ranking.
+    matches: np.ndarray  # int32: how often the matcher finds `term`, which is the count that users see.
     kind: np.ndarray  # uint8: the Entity that it usually is.
     completeness: np.ndarray  # float32, 0 to 1: how surely it is a term, not a fragment or a chance run.
     evidence: (
@@ -39,7 +44,10 @@ class TermIndex:
 
     def ids(self, words: Words, phrases: Sequence[str]) -> np.ndarray:
         """The terms that the phrases are variants of; -1 for none."""
-        return self.ids_of_keys(words.keys(phrases))
+        readings, ids = words.read(phrases), np.full(len(phrases), -1)
+        found = self.ids_of_keys(readings.keys())
+        ids[readings.phrase[found >= 0][::-1]] = found[found >= 0][::-1]
+        return ids
 
     def ids_of_keys(self, keys: np.ndarray) -> np.ndarray:
         ids = positions_in(self.keys, keys)
@@ -50,7 +58,7 @@ class TermIndex:
         return {
             "term": self.term[term].as_py(),
             "forms": self.forms[term].as_py(),
-            "count": int(self.count[term]),
+            "count": int(self.matches[term]),
         }
 
     def owner(self) -> np.ndarray:
@@ -72,7 +80,7 @@ class TermIndex:
 def terms_part(*, quantifiers: bool = False) -> Part[TermIndex]:
     """With `quantifiers`, "five kilograms of pure cocaine" is one term."""
     builder = "termloom_services.corpus.terms.indexing:index_terms"
-    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=2)
+    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=3)
 
 
 TERMS = terms_part()

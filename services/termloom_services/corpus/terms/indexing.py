@@ -13,15 +13,17 @@ from termloom_services.arrays.groups import commonest
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.corpus.matching import Matches, find_sequences
+from termloom_services.arrays.strings import strings
+from termloom_services.corpus.matching import Matches, count_matches, find_readings, in_tokens
 from termloom_services.corpus.terms.index import TermIndex
-from termloom_services.corpus.terms.names import capitalised, entities, numbered, titles
+from termloom_services.corpus.terms.names import capitalised, entities, numbered, slashed, titles
 from termloom_services.corpus.terms.phrases import noun_phrases
-from termloom_services.corpus.terms.proposals import LONGEST, Evidence, Proposals
+from termloom_services.corpus.terms.proposals import LONGEST, Evidence, Proposals, propose
 from termloom_services.corpus.terms.roles import Roles, assign_roles
 from termloom_services.corpus.terms.spellings import spellings
-from termloom_services.corpus.words import Words
+from termloom_services.corpus.words import Readings, Words
 from termloom_shared.plain import Progress, no_progress
+from termloom_shared.spelling import fold
 
 MOST_TERMS = 300_000
 
@@ -53,15 +55,15 @@ def index_terms(
 ) -> TermIndex:
     roles = assign_roles(text)
     progress(1, 4)
-    chosen = _select(
-        words, _with_closed_brackets(text, _proposals(text, roles, quantifiers)), len(roles.word)
-    )
+    proposals = (_in_whole_words(words, some) for some in _proposals(text, roles, quantifiers))
+    chosen = _select(words, _with_closed_brackets(text, proposals), len(roles.word))
     progress(2, 4)
-    found, order = _occurrences(text, words, roles, chosen)
+    found, order, matches = _occurrences(text, words, roles, chosen)
     progress(3, 4)
     offsets = np.searchsorted(found.phrase, np.arange(len(order) + 1, dtype=np.int32))
     count = np.diff(offsets).astype(np.int32)
-    term, forms = spellings(text.tokens, roles, found, len(order))
+    keys = sequence_keys(words.stream, chosen.start[order], chosen.end[order])
+    term, forms = spellings(text.tokens, words, roles, found, keys)
 
     recognised = found.take(text.tokens.per_token(text.entities.covered)[found.start])
     chances = np.repeat(count[:, None], len(Evidence), axis=1)
@@ -72,13 +74,13 @@ def index_terms(
     guessed = (first.end - first.start > 1) & (roles.untagged[first.start] | roles.untagged[first.end - 1])
     completeness = (evidence * _WHOLE).max(axis=1) * (1 - 0.6 * guessed / count)
 
-    keys = sequence_keys(words.stream, chosen.start[order], chosen.end[order])
     lengths = np.minimum(found.end - found.start, LONGEST + 1).astype(np.uint16)
     return TermIndex(
         term=term,
         forms=forms,
-        folded=pc.utf8_lower(term),
+        folded=strings(map(fold, term.to_pylist())),
         count=count,
+        matches=_with_other_readings(words, term, keys, matches),
         kind=commonest(recognised.phrase, text.entities.kind[recognised.end - 1], len(order)).astype(
             np.uint8
         ),
@@ -100,6 +102,18 @@ def _proposals(text: Text, roles: Roles, quantifiers: bool) -> Iterator[Proposal
             yield from numbered(text, roles, some)
     yield entities(text, roles)
     yield titles(text, roles)
+    yield slashed(text, roles)
+
+
+def _in_whole_words(words: Words, proposals: Proposals) -> Proposals:
+    """An analyzer may cut where the matcher does not, as in "C|#" or the "de|le" of "du"."""
+    start, end = proposals.start.copy(), proposals.end.copy()
+    for bound, step in ((start, -1), (end, 1)):
+        active = np.flatnonzero(words.continues.take(bound, mode="wrap"))
+        while len(active := active[end[active] - start[active] <= LONGEST]):
+            bound[active] += step
+            active = active[words.continues.take(bound[active], mode="wrap")]
+    return propose(proposals.evidence, start, end, proposals.belief)
 
 
 def _with_closed_brackets(text: Text, proposals: Iterable[Proposals]) -> list[Proposals]:
@@ -132,16 +146,35 @@ def _select(words: Words, proposals: list[Proposals], tokens: int) -> _Selection
     return _Selection(start[kept], end[kept], evidence[kept], whole)
 
 
-def _occurrences(text: Text, words: Words, roles: Roles, chosen: _Selection) -> tuple[Matches, np.ndarray]:
-    """All occurrences, with the terms renumbered by falling count, and each one's number in `chosen`."""
-    wanted = words.stream[spread(chosen.start, chosen.end)[1]]
-    found = find_sequences(text.tokens, words, wanted, offsets_of(chosen.end - chosen.start))
-    # The term "US" does not occur in "give us time".
-    stray = (found.end - found.start == 1) & (roles.function | ~roles.word)[found.start]
-    found = found.take(roles.counted[found.start] & ~stray)
+def _occurrences(
+    text: Text, words: Words, roles: Roles, chosen: _Selection
+) -> tuple[Matches, np.ndarray, np.ndarray]:
+    """With the terms renumbered by falling count; then each one's number in `chosen`, and its matches."""
+    wanted, size = words.stream[spread(chosen.start, chosen.end)[1]], len(chosen.start)
+    readings = Readings(
+        np.arange(size), offsets_of(chosen.end - chosen.start), wanted, np.zeros_like(wanted, bool)
+    )
+    matches, usable, sentence = np.zeros(size, np.int32), [], running_total(roles.opens)[1:]
+    for places in find_readings(words, readings):
+        matches += np.bincount(places.phrase, minlength=size).astype(np.int32)
+        some = in_tokens(words, places).whole_tokens(words)
+        # The term "will" does not occur in "it will rain".
+        stray = (some.end - some.start == 1) & (roles.function[some.start] | ~roles.word[some.start])
+        kept = roles.counted[some.start] & ~stray & (sentence[some.start] == sentence[some.end - 1])
+        usable.append(Matches(some.phrase, some.start, some.end).take(kept))
+    found = Matches.joined(usable)
+    del usable
     offsets = np.searchsorted(found.phrase, np.arange(len(chosen.start) + 1, dtype=np.int32))
     count, start, end = np.diff(offsets), found.start, found.end
     del found
     order = np.argsort(-count, kind="stable")[: np.count_nonzero(count)]
     rank, occurrence = spread(offsets[order], offsets[order + 1])
-    return Matches(rank, start[occurrence], end[occurrence]), order
+    return Matches(rank, start[occurrence], end[occurrence]), order, matches[order]
+
+
+def _with_other_readings(words: Words, term: pa.Array, keys: np.ndarray, matches: np.ndarray) -> np.ndarray:
+    """A search for "email" also finds the term "e-mail"."""
+    readings = words.read(term.to_pylist(), as_list=False)
+    others = np.unique(readings.phrase[readings.keys() != keys[readings.phrase]])
+    matches[others] = count_matches(words, term.take(others).to_pylist())
+    return matches

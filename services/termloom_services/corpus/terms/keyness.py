@@ -8,12 +8,12 @@ from termloom_services.annotation import Entity, Text
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.filters import matching_sentences
 from termloom_services.corpus.matching import find
-from termloom_services.corpus.splitting import fold
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.listing import COMPLETE
 from termloom_services.corpus.words import FUNCTION_POS, Words
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
+from termloom_shared.spelling import fold
 
 _CANDIDATES = 30_000
 _UNSEEN = 0.5  # The count that a term is given in a background that lacks it.
@@ -34,7 +34,7 @@ class KeyPhrases:
 
     ids: np.ndarray
     scores: np.ndarray
-    counts: np.ndarray  # In the chosen documents.
+    counts: np.ndarray  # In the chosen documents, as `TermIndex.count` counts.
     against: str  # "corpus", "general" or, for a language without a frequency list, "nothing".
 
 
@@ -83,7 +83,7 @@ def _rates(terms: TermIndex, ids: np.ndarray, language: str, background: Backgro
         )
     indexed = background.terms.ids(background.words, phrases)
     outside = np.flatnonzero(indexed < 0)
-    found = find(text, background.words, [phrases[number] for number in outside])
+    found = find(background.words, [phrases[number] for number in outside]).whole_tokens(background.words)
     counts = np.bincount(
         outside[found.phrase[~text.repeated[text.tokens.sentence_of(found.start)]]], minlength=len(ids)
     )

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Entity
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_shared.plain import Json
+from termloom_shared.spelling import fold
 
 COMPLETE = 0.5  # Below this completeness a term is likely a fragment or a chance run of words.
 
@@ -18,10 +19,11 @@ _KINDS = [None if kind == Entity.NONE else kind.name.lower() for kind in Entity]
 def select_terms(
     terms: TermIndex, min_count: int = 1, fragments: bool = False, contains: str = ""
 ) -> np.ndarray:
-    chosen = (terms.count >= min_count) & (fragments | (terms.completeness >= COMPLETE))
+    chosen = (terms.matches >= min_count) & (fragments | (terms.completeness >= COMPLETE))
     if contains:
-        chosen &= pc.match_substring(terms.folded, contains.lower()).to_numpy(zero_copy_only=False)
-    return np.flatnonzero(chosen)
+        chosen &= pc.match_substring(terms.folded, fold(contains)).to_numpy(zero_copy_only=False)
+    ids = np.flatnonzero(chosen)
+    return ids[np.argsort(-terms.matches[ids], kind="stable")]
 
 
 def describe_terms(terms: TermIndex, ids: np.ndarray) -> Iterator[Json]:
@@ -29,7 +31,7 @@ def describe_terms(terms: TermIndex, ids: np.ndarray) -> Iterator[Json]:
         columns = (
             terms.term.take(batch).to_pylist(),
             terms.forms.take(batch).to_pylist(),
-            terms.count[batch].tolist(),
+            terms.matches[batch].tolist(),
             terms.kind[batch].tolist(),
             (terms.completeness[batch] >= COMPLETE).tolist(),
         )

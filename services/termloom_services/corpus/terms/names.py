@@ -37,6 +37,14 @@ def titles(text: Text, roles: Roles) -> Proposals:
     return propose(Evidence.TITLE, left[paired & titled] + 1, right[paired & titled])
 
 
+def slashed(text: Text, roles: Roles) -> Proposals:
+    """Symbols that a slash makes one name of: "PL/pgSQL", "TCP/IP", "I/O"."""
+    forms, form = text.tokens.forms, text.tokens.form
+    symbol = regex_mask(forms, r"^\p{Lu}$|.\p{Lu}")[form] & roles.counted
+    slash = regex_mask(forms, "^/$")[form] & roles.glued & before(symbol) & after(symbol & roles.glued)
+    return propose(Evidence.NAME, *runs(slash | before(slash) | after(slash), ~roles.glued))
+
+
 def capitalised(text: Text, roles: Roles) -> Iterator[Proposals]:
     """Runs of capitalised words, alone and joined, each with the chance that a name has just its bounds."""
     noun = text.tags.pos == Pos.NOUN

@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA
 
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_shared.plain import Json
+from termloom_shared.spelling import fold
 
 _LEAST_SIMILARITY = 0.6
 _MOST_COMPARED = 20_000
@@ -15,7 +16,7 @@ _MOST_COMPARED = 20_000
 
 def complete(terms: TermIndex, prefix: str, limit: int = 10) -> list[Json]:
     """The commonest terms that start with the prefix, then those with a later word that does."""
-    prefix = prefix.lstrip().lower()
+    prefix = fold(prefix) + " " * prefix.endswith(" ")
     ids = _best(terms, pc.indices_nonzero(pc.starts_with(terms.folded, prefix)).to_numpy(), limit)
     if len(ids) < limit:
         later = pc.indices_nonzero(pc.match_substring(terms.folded, " " + prefix)).to_numpy()
@@ -29,8 +30,8 @@ def nearest(terms: TermIndex, phrase: str, limit: int = 5) -> list[str]:
 
 
 def nearest_spellings(folded: pa.Array, phrase: str, limit: int) -> list[int]:
-    """The rows of the lower-case spellings that are most like the phrase."""
-    phrase = " ".join(phrase.lower().split())
+    """The rows of the folded spellings that are most like the phrase."""
+    phrase = fold(phrase)
     lengths = pc.utf8_length(folded).to_numpy()
     ids = np.flatnonzero(np.abs(lengths - len(phrase)) <= 2 + len(phrase) // 10)
     if len(ids) > _MOST_COMPARED:  # A slip rarely spoils both ends of a word.
@@ -48,5 +49,5 @@ def nearest_spellings(folded: pa.Array, phrase: str, limit: int) -> list[int]:
 
 
 def _best(terms: TermIndex, ids: np.ndarray, limit: int) -> list[int]:
-    weight = terms.count[ids] * terms.completeness[ids]
+    weight = terms.matches[ids] * terms.completeness[ids]
     return ids[np.argsort(-weight, kind="stable")[:limit]].tolist()

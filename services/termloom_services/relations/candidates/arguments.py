@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from termloom_services.annotation import Dep, Entity, Pos, Text
+from termloom_services.arrays.groups import join, positions_in
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.matching import Matches, find
 from termloom_services.corpus.words import Words
@@ -51,15 +52,51 @@ def possible_sentences(text: Text, words: Words, argument: Argument) -> np.ndarr
             raise InvalidInput("no_entities", detail)
         possible |= ~text.entities.covered
         possible[text.tokens.sentence_of(np.flatnonzero(_of_types(text, argument)))] = True
-    possible[text.tokens.sentence_of(find(text, words, list(argument.phrases), inside_tokens=True).start)] = (
-        True
-    )
+    possible[text.tokens.sentence_of(find(words, list(argument.phrases)).start)] = True
     return possible
 
 
-def find_arguments(excerpt: Excerpt, words: Words, argument: Argument) -> Matches:
+@dataclass(frozen=True)
+class Listed(Matches):
+    """Where an argument's members occur. `phrase` is a position in `Argument.phrases`."""
+
+    sentence: np.ndarray
+    first_character: np.ndarray  # In the document.
+    end_character: np.ndarray
+
+    @staticmethod
+    def of(text: Text, words: Words, argument: Argument) -> "Listed":
+        """The mentions that a set of these members has, if they lie within a sentence."""
+        found = find(words, list(argument.phrases)).longest()
+        sentence = text.tokens.sentence_of(found.start)
+        listed = Listed(found.phrase, found.start, found.end, sentence, *found.characters(words))
+        return listed.take(found.end <= text.tokens.sentence_starts[sentence + 1])
+
+    def within(self, excerpt: Excerpt, sentences: np.ndarray) -> "Listed":
+        """Those in the corpus's `sentences`, which make up the excerpt, in terms of its tokens."""
+        sentence = positions_in(sentences, self.sentence)
+        some = replace(self, sentence=sentence).take(sentence >= 0)
+        tokens, origin, wanted = (
+            excerpt.text.tokens,
+            excerpt.sentence.astype(np.int64) << 32,
+            some.sentence << 32,
+        )
+        start = np.searchsorted(origin | tokens.end, wanted | some.first_character, side="right")
+        return replace(
+            some, start=start, end=np.searchsorted(origin | tokens.start, wanted | some.end_character)
+        )
+
+    def characters(self, excerpt: Excerpt, spans: Matches) -> tuple[np.ndarray, np.ndarray]:
+        """Where the spans that `find_arguments` gave start and end. A member may be a part of a token."""
+        start, end = excerpt.text.tokens.start[spans.start], excerpt.text.tokens.end[spans.end - 1]
+        span, own = join(*(some.start.astype(np.int64) << 32 | some.phrase + 1 for some in (spans, self)))
+        start[span], end[span] = self.first_character[own], self.end_character[own]
+        return start.astype(np.int32), end.astype(np.int32)
+
+
+def find_arguments(excerpt: Excerpt, listed: Listed, argument: Argument) -> Matches:
     """Spans that do not overlap, in order. `phrase` is -1 for those that are no listed member."""
-    found = [find(excerpt.text, words, list(argument.phrases))]
+    found: list[Matches] = [listed]
     if argument.types:
         found.append(_runs(excerpt, _of_types(excerpt.text, argument), excerpt.text.entities.begins))
     if argument.any_term:

@@ -8,8 +8,7 @@ from termloom_services.arrays.keys import sequence_keys, string_keys
 from termloom_services.arrays.masks import count_within
 from termloom_services.arrays.strings import strings
 from termloom_services.corpus.matching import Matches
-from termloom_services.corpus.words import Words
-from termloom_services.relations.candidates.arguments import Argument, find_arguments, pair_up
+from termloom_services.relations.candidates.arguments import Argument, Listed, find_arguments, pair_up
 from termloom_services.relations.candidates.assertion import assertions
 from termloom_services.relations.candidates.clauses import clause_columns
 from termloom_services.relations.candidates.cues import cues
@@ -26,13 +25,13 @@ _NAME_SHARE = 0.2
 
 
 def describe_batch(
-    excerpt: Excerpt, words: Words, source: np.ndarray, head: Argument, tail: Argument
+    excerpt: Excerpt, listed: list[Listed], source: np.ndarray, head: Argument, tail: Argument
 ) -> dict[str, Any]:
     """Arrays by name. `source` is the corpus's token for each of the excerpt's."""
-    heads = find_arguments(excerpt, words, head)
-    tails = heads if tail == head else find_arguments(excerpt, words, tail)
-    head_member, head_names, head_respelled = _members(excerpt, words, heads, head)
-    tail_member, tail_names, tail_respelled = _members(excerpt, words, tails, tail)
+    heads = find_arguments(excerpt, listed[0], head)
+    tails = heads if tail == head else find_arguments(excerpt, listed[1], tail)
+    head_member, head_names, head_respelled = _members(excerpt, heads, head)
+    tail_member, tail_names, tail_respelled = _members(excerpt, tails, tail)
     h, t = pair_up(excerpt, heads, tails)
     h, t = (rows[head_member[h] != tail_member[t]] for rows in (h, t))
     named = np.zeros(len(excerpt), bool)
@@ -67,15 +66,14 @@ def describe_batch(
         ("head", pairs.heads, head_member[h], head_names.take(h)),
         ("tail", pairs.tails, tail_member[t], tail_names.take(t)),
     )
-    for side, spans, member, names in sides:
-        columns[f"{side}_start"] = excerpt.text.tokens.start[spans.start].astype(np.int32)
-        columns[f"{side}_end"] = excerpt.text.tokens.end[spans.end - 1].astype(np.int32)
+    for (side, spans, member, names), found in zip(sides, listed, strict=True):
+        columns[f"{side}_start"], columns[f"{side}_end"] = found.characters(excerpt, spans)
         columns[f"{side}_token"] = source[spans.end - 1].astype(np.int32)
         columns[f"{side}_member"], columns[f"{side}_name"] = member, names
     return columns
 
 
-def _members(excerpt: Excerpt, words: Words, spans: Matches, argument: Argument) -> tuple[Any, ...]:
+def _members(excerpt: Excerpt, spans: Matches, argument: Argument) -> tuple[Any, ...]:
     """Each span's member, as a key and a name, and whether it is a name that stands in lower case."""
     tokens = excerpt.text.tokens
     sentence = excerpt.sentence[spans.start]

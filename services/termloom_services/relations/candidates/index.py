@@ -13,9 +13,9 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of, first_equal, numbered, pair_keys
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.arrays.strings import encode
-from termloom_services.corpus.words import WORDS, Words, index_words
+from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT, Part
-from termloom_services.relations.candidates.arguments import Argument, possible_sentences
+from termloom_services.relations.candidates.arguments import Argument, Listed, possible_sentences
 from termloom_services.relations.candidates.batches import describe_batch
 from termloom_services.relations.candidates.clauses import Clauses
 from termloom_services.relations.candidates.compounds import split_compounds
@@ -102,13 +102,14 @@ def index_candidates(
     verbs: list[str],
     progress: Progress = no_progress,
 ) -> Candidates:
-    """`words` is the corpus's, even where `text` is new."""
+    listed = [Listed.of(text, words, argument) for argument in (head, tail)]
     parts, size, done = [], 0, 0
     for batch in np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE)):
         progress(done, len(sentences))
-        excerpt, source = split_compounds(text, batch)
+        copied, source = split_compounds(text, batch)
+        excerpt = Excerpt(copied, verbs)
         parts.append(
-            describe_batch(Excerpt(excerpt, verbs), index_words(excerpt, like=words), source, head, tail)
+            describe_batch(excerpt, [one.within(excerpt, batch) for one in listed], source, head, tail)
         )
         parts[-1]["sentence"] = batch[parts[-1]["sentence"]]
         parts[-1]["feature_row"] += size

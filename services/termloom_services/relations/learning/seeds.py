@@ -47,7 +47,7 @@ class Start:
 
 def find_start(text: Text, words: Words, candidates: Candidates, definition: Definition) -> Start:
     mentions, clauses = candidates.mentions, candidates.clauses
-    rows, numbers = _seed_rows(text, words, candidates, definition.seed_pairs)
+    rows, numbers = _seed_rows(words, candidates, definition.seed_pairs)
     apart = [
         definition.seed_pairs[one]
         for one in np.setdiff1d(range(len(definition.seed_pairs)), numbers).astype(int)
@@ -78,16 +78,14 @@ def find_start(text: Text, words: Words, candidates: Candidates, definition: Def
     return Start(definition.method, rows, numbers, keys, patterns, similar, rivals, notes)
 
 
-def _seed_rows(
-    text: Text, words: Words, candidates: Candidates, pairs: list[list[str]]
-) -> tuple[np.ndarray, np.ndarray]:
+def _seed_rows(words: Words, candidates: Candidates, pairs: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
     """A seed stands for its member, with the aliases, and for a longer name that ends with it."""
     mentions, sides = candidates.mentions, []
     for place, (tokens, groups) in enumerate(
         ((candidates.head_token, candidates.heads), (candidates.tail_token, candidates.tails))
     ):
         seeds = [pair[place] for pair in pairs]
-        found = find(text, words, seeds, inside_tokens=True)
+        found = find(words, seeds)
         match, row = join(found.end - 1, tokens)
         listed = Argument(**candidates.arguments[place]).phrases
         seed, phrase = join(words.keys(seeds), words.keys(list(listed)))

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.groups import grouped, numbered
-from termloom_services.arrays.keys import mix, sequence_keys
+from termloom_services.arrays.keys import mix
 from termloom_services.arrays.ranges import spread, thinned
 from termloom_services.arrays.strings import positions, regex_mask
 from termloom_services.corpus.contexts import NO_WORD, Contexts
@@ -31,23 +31,18 @@ _TRAINED_TOKENS, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 3, 20
 
 def bag_words(text: Text, words: Words, terms: TermIndex, *, progress: Progress) -> Bags:
     forms, form = text.tokens.forms, text.tokens.form
-    uses = np.bincount(form, minlength=len(forms))
-    token = np.zeros(len(forms), np.int32)
-    token[form] = np.arange(len(form), dtype=np.int32)
     worded = np.flatnonzero(regex_mask(forms, r"[\pL\pN]"))
-    worded = worded[np.argsort(-uses[worded], kind="stable")]
-    keys = sequence_keys(words.stream, words.places_of(token[worded]), words.places_of(token[worded] + 1))
-    _, commonest, group = np.unique(keys, return_index=True, return_inverse=True)
+    commonest, group = np.unique(words.vocabulary.word[worded], return_inverse=True)
     word = np.full(len(forms), -1, np.int32)
     word[worded] = group
     first = Matches(np.arange(len(terms)), terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]])
     shape, token_word = (len(terms), len(commonest)), word[form]
     owner, inner = spread(first.start, first.end)
     adjectives = count_pairs(owner, np.where(text.tags.pos[inner] == Pos.ADJ, token_word[inner], -1), shape)
-    counts = np.bincount(group, uses[worded], len(commonest)).astype(np.int64)
-    return Bags(
-        word, forms.take(worded[commonest]), counts, bags_of(text, word, first, shape), adjectives.sign()
+    counts = np.bincount(group, np.bincount(form, minlength=len(forms))[worded], len(commonest)).astype(
+        np.int64
     )
+    return Bags(word, forms.take(commonest), counts, bags_of(text, word, first, shape), adjectives.sign())
 
 
 def sparse(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress) -> Space:

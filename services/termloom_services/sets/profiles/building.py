@@ -12,12 +12,11 @@ from termloom_services.annotation import Entity, Text
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
-from termloom_services.corpus.vocabulary import Vocabulary, WordVectors, vocabulary_of
 from termloom_services.corpus.words import Words
 from termloom_services.sets.profiles.embedding import reduced, themes, word_means
 from termloom_services.sets.profiles.features import Spans
 from termloom_services.sets.profiles.lists import list_mates, long_forms
-from termloom_services.sets.profiles.store import MOST_OCCURRENCES, Background, Profiles, Rows
+from termloom_services.sets.profiles.store import MOST_OCCURRENCES, Background, Profiles, Rows, WordVectors
 from termloom_services.sets.profiles.traits import TRAITS, containment, measure_traits
 from termloom_services.sets.profiles.views import (
     COARSE_VIEWS,
@@ -55,8 +54,7 @@ def profile_terms(
     progress: Progress = no_progress,
 ) -> Profiles:
     """Without word vectors the profiles are quick ones, from fewer occurrences."""
-    vocabulary = vocabulary_of(text, words)
-    made = run_tasks(_measurements(text, words, terms, vocabulary, learned, seed), progress, _THREADS)
+    made = run_tasks(_measurements(text, words, terms, learned, seed), progress, _THREADS)
     parts, mates, spelled_out, traits = made.pop("ties")
     features, rarities = (np.concatenate([made[name][at] for name in SPARSE_VIEWS]) for at in (1, 2))
     sparse, dense = (
@@ -93,7 +91,6 @@ def profile_terms(
         parts=parts,
         wholes=parts.T.tocsr(),
         background=_background(rows, seed),
-        vocabulary=vocabulary,
     )
 
 
@@ -101,14 +98,15 @@ def _measurements(
     text: Text,
     words: Words,
     terms: TermIndex,
-    vocabulary: Vocabulary,
     learned: WordVectors | None,
     seed: int,
 ) -> dict[str, Callable[[], Any]]:
     """What can be worked out side by side, those that need most memory first."""
-    spans = Spans(text, vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (1 if learned else 4)), terms.term)
+    spans = Spans(
+        text, words.vocabulary, _sample(terms, _SAMPLED_OCCURRENCES // (1 if learned else 4)), terms.term
+    )
     return {
-        "ties": lambda: _ties(text, words, vocabulary, terms),
+        "ties": lambda: _ties(text, words, terms),
         "learned": lambda: _learned_views(spans, learned) if learned else {},
         **{name: partial(_sparse_view, view, spans) for name, view in SPARSE_VIEWS.items()},
         "coarse": lambda: {name: _coarse_view(view, spans, seed) for name, view in COARSE_VIEWS.items()},
@@ -135,13 +133,10 @@ def _learned_views(spans: Spans, learned: WordVectors) -> dict[str, np.ndarray]:
     return {"word2vec": word_means(spans.first, row, vectors), "themes": themes(spans, row, vectors)}
 
 
-def _ties(
-    text: Text, words: Words, vocabulary: Vocabulary, terms: TermIndex
-) -> tuple[csr_array, csr_array, csr_array, np.ndarray]:
+def _ties(text: Text, words: Words, terms: TermIndex) -> tuple[csr_array, csr_array, csr_array, np.ndarray]:
     """Each term's parts, list mates, long forms and traits."""
     parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
-    traits = measure_traits(text, words, vocabulary, terms, parts, mates)
-    return parts, mates, long_forms(text, words, terms), traits
+    return parts, mates, long_forms(text, words, terms), measure_traits(text, words, terms, parts, mates)
 
 
 def _sample(terms: TermIndex, budget: int) -> Matches:

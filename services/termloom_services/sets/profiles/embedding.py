@@ -8,9 +8,9 @@ from scipy.sparse import csr_array, hstack
 from termloom_services.annotation import Text
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.matching import Matches
-from termloom_services.corpus.vocabulary import WordVectors, vocabulary_of
 from termloom_services.corpus.words import Words
 from termloom_services.sets.profiles.features import Spans
+from termloom_services.sets.profiles.store import WordVectors
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.sparse import count_pairs, svd
 from termloom_services.vectors.store import unit_rows
@@ -47,13 +47,13 @@ def train_word_vectors(
     min_count: int = 1,
     progress: Progress = no_progress,
 ) -> WordVectors:
-    vocabulary = vocabulary_of(text, words)
+    vocabulary = words.vocabulary
     epochs = epochs or min(math.ceil((_ONE_PASS_TOKENS / (len(text.tokens.form) + 1)) ** 0.5), 10)
     settings = Word2Vec(dimensions=dimensions, epochs=epochs, window=window, seed=seed)
     frequent = vocabulary.count >= min_count
     if not frequent.any():
         raise InvalidInput("min_count_too_high", f"No word occurs {min_count:,} times. Lower min_count.")
-    row = np.where(frequent, np.cumsum(frequent) - 1, -1).astype(np.int32)[vocabulary.word]
+    row = np.where(frequent, np.cumsum(frequent) - 1, -1).astype(np.int32)[vocabulary.pooled]
     trained = np.where(text.tokens.per_token(text.repeated), np.int32(-1), row[text.tokens.form])
     vectors = train(trained, text.tokens.sentence_starts, int(frequent.sum()), settings, progress=progress)
     return WordVectors(row, unit_rows(vectors))

@@ -11,7 +11,7 @@ from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.ranges import thinned
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TERMS
-from termloom_services.corpus.vocabulary import Vocabulary, WordVectors
+from termloom_services.corpus.vocabulary import Vocabulary
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 from termloom_services.sets.profiles.features import Spans
@@ -30,6 +30,12 @@ MOST_OCCURRENCES = 300
 _DENSE_DEFAULTS = {"dimensions": 64, "seed": 1}
 _WORD2VEC_SETTINGS = ("epochs", "window", "min_count")
 _LOOKALIKES = 5
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    row: np.ndarray  # int32 a form: its word's row, or -1 if that is too rare.
+    vectors: np.ndarray  # Of length 1.
 
 
 @dataclass(frozen=True)
@@ -75,15 +81,14 @@ class Profiles(Rows):
     parts: csr_array  # The terms that it contains.
     wholes: csr_array  # The terms that contain it.
     background: Background
-    vocabulary: Vocabulary
 
     def known(self, view: str) -> np.ndarray:
         return self.features[slice(*self.views[view])]
 
-    def rows_of(self, text: Text, found: Matches, phrases: list[str]) -> Rows:
+    def rows_of(self, text: Text, vocabulary: Vocabulary, found: Matches, phrases: list[str]) -> Rows:
         """Profiles for phrases that are not in the index. They borrow the dense part of the closest terms."""
         sample = found.take(thinned(np.bincount(found.phrase), MOST_OCCURRENCES))
-        spans = Spans(text, self.vocabulary, sample, pa.array(phrases))
+        spans = Spans(text, vocabulary, sample, pa.array(phrases))
         sparse = csr_array((len(phrases), self.sparse.shape[1]), dtype=np.float32)
         for name, view in SPARSE_VIEWS.items():
             hashes, counts = count_features(view, spans)

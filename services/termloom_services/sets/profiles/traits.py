@@ -52,10 +52,10 @@ def containment(words: Words, terms: TermIndex) -> csr_array:
 
 
 def measure_traits(
-    text: Text, words: Words, vocabulary: Vocabulary, terms: TermIndex, parts: csr_array, mates: csr_array
+    text: Text, words: Words, terms: TermIndex, parts: csr_array, mates: csr_array
 ) -> np.ndarray:
     """A column for each of TRAITS."""
-    traits = _of_form(text, vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
+    traits = _of_form(text, words.vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
     traits["listed"] = np.diff(mates.indptr) > 0
     traits["everyday"] = _everyday(text.language, terms) * ~traits["is name"]
     return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
@@ -75,7 +75,7 @@ def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, 
     evidence, size = terms.evidence, len(terms)
     start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
     owner, token = spread(start, end)
-    word = vocabulary.word[text.tokens.form[token]]
+    word = vocabulary.pooled[text.tokens.form[token]]
     rarest = np.full(size, len(text.tokens.form), np.int32)
     np.minimum.at(rarest, owner, vocabulary.count[word])
     cohesion, length = np.log(np.minimum(terms.count / rarest, 1)), np.log(end - start)

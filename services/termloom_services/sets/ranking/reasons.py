@@ -37,7 +37,7 @@ class Explainer:
     def __call__(self, ids: np.ndarray) -> list[list[Json]]:
         text, terms = self.asked.text, self.asked.terms
         sample = terms.occurrences(ids, most=_OCCURRENCES)
-        spans = Spans(text, self.profiles.vocabulary, sample, terms.term.take(ids))
+        spans = Spans(text, self.asked.words.vocabulary, sample, terms.term.take(ids))
         reasons = [list(self._ties(term)) for term in ids]
         for kind, view, most, clues in (
             ("context", "neighbours", 3, _context_clues(spans)),

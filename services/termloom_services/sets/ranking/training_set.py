@@ -32,7 +32,7 @@ def from_judgements(
             positions_in(outside, judged.outside.phrase), judged.outside.start, judged.outside.end
         )
         phrases = [judged.phrases[number] for number in outside]
-        rows += profiles.rows_of(asked.text, found.take(found.phrase >= 0), phrases)
+        rows += profiles.rows_of(asked.text, asked.words.vocabulary, found.take(found.phrase >= 0), phrases)
     chosen = np.concatenate([inside, outside])
     noise = (_MEMBER_NOISE if member else _REJECTED_NOISE) / judged.weights[chosen].clip(_LEAST_WEIGHT)
     training_set = TrainingSet(rows, judged.ids[chosen], np.full(len(chosen), member), noise)

@@ -201,7 +201,7 @@ def _phrases(text: Text, words: Words, terms: TermIndex, wanted: list[str]) -> _
         wanted[unknown[one]]
         for one in np.unique(words.keys([wanted[i] for i in unknown]), return_index=True)[1]
     ]
-    more = find(text, words, added)
+    more = find(words, added).whole_tokens(words)
     more = more.take((more.end - more.start > 1) & ~text.repeated[text.tokens.sentence_of(more.start)])
     found = Matches.joined([terms.occurrences(ids), Matches(more.phrase + len(ids), more.start, more.end)])
     written, others = (

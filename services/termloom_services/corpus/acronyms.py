@@ -1,0 +1,104 @@
+"""Tells an acronym from the ordinary word that is spelt like it: AIDS from aids, WHO from who.
+
+Only ordinary words have such a twin. DNA and dna are one word, and so are PARIS and Paris.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termloom_services.analysis.lemmas import in_dictionary
+from termloom_services.annotation import Text, has_pos
+from termloom_services.arrays.groups import numbered
+from termloom_services.arrays.masks import count_within, runs
+from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.strings import regex_mask
+from termloom_services.corpus.splitting import Gap
+from termloom_services.corpus.stream import WrittenWords
+from termloom_services.corpus.words import FUNCTION_POS
+from termloom_shared.spelling import LONGEST_ACRONYM
+
+# Initials seldom have accents, so IŞIK is a word in capitals.
+_SHORT_WORD = rf"^([a-z]|[^\PL\p{{Latin}}]){{2,{LONGEST_ACRONYM}}}$"
+
+
+@dataclass(frozen=True)
+class CaseCounts:
+    """How running text, which leaves out headings in capitals, writes each folded spelling."""
+
+    upper: np.ndarray
+    other: np.ndarray
+    is_name: np.ndarray  # In mid-sentence it mostly has a capital initial.
+    is_function_word: np.ndarray
+
+
+def in_headings(written: WrittenWords) -> np.ndarray:
+    """The places in sentences that are all in capitals, and in longer runs of such words."""
+    spellings, spelling, firsts = written.spellings, written.spelling, written.sentence_starts
+    small = regex_mask(spellings, r"[\p{Ll}\p{Lo}]")
+    heading = np.repeat(count_within(small[spelling], firsts[:-1], firsts[1:]) == 0, np.diff(firsts))
+    upper = regex_mask(spellings, r"^\p{Lu}") & ~small
+    start, end = runs(upper[spelling], written.gap != Gap.OPEN)
+    run, place = spread(start, end)
+    has_long_word = np.bincount(run, written.length[place] > LONGEST_ACRONYM, len(start)) > 0
+    heading[place[(has_long_word | (end - start > 2))[run]]] = True
+    return heading
+
+
+def count_cases(
+    text: Text, written: WrittenWords, heading: np.ndarray, folded: np.ndarray, size: int
+) -> CaseCounts:
+    """`folded` is the number of each of the written spellings, of `size` in all."""
+
+    def uses(places: np.ndarray) -> np.ndarray:
+        return np.bincount(written.spelling[places], minlength=len(folded))
+
+    def total(counts: np.ndarray) -> np.ndarray:
+        return np.bincount(folded, counts, size)
+
+    # A long word in capitals has made itself a heading, but still shows how it is written.
+    upper = regex_mask(written.spellings, r"^\P{Ll}*\p{Lu}\P{Ll}*$|^\p{Lu}{2,}s$")
+    long = pc.utf8_length(written.spellings).to_numpy() > LONGEST_ACRONYM + 1
+    running = np.where(long, uses(np.ones(len(heading), bool)), uses(~heading))
+    inside = ~heading
+    inside[written.sentence_starts[written.sentence_starts < len(inside)]] = False
+    initial = np.where(regex_mask(written.spellings, r"^\p{Lu}"), 1, -1) * ~upper
+    function = total(uses(has_pos(text.tags.pos, *FUNCTION_POS)[written.token]) * ~upper)
+    other = total(running * ~upper)
+    return CaseCounts(total(running * upper), other, total(uses(inside) * initial) > 1, 2 * function > other)
+
+
+def ordinary_words(language: str, folded: pa.Array, cases: CaseCounts) -> np.ndarray:
+    """The spellings that are another word in capitals."""
+    short = np.flatnonzero(regex_mask(folded, _SHORT_WORD) & ~cases.is_name)
+    ordinary = np.zeros(len(folded), bool)
+    ordinary[short] = in_dictionary(language, folded.take(short).to_pylist()) | cases.is_function_word[short]
+    return ordinary
+
+
+def read_headings(
+    text: Text, written: WrittenWords, heading: np.ndarray, spelling: np.ndarray, acronym: np.ndarray
+) -> None:
+    """Takes the words of headings out of `acronym` where running text has them with small letters.
+
+    What counts most is how it has them beside the same neighbours, then in the same document, then anywhere.
+    """
+    unclear = np.flatnonzero(acronym & heading)
+    clear = np.flatnonzero(np.isin(spelling, spelling[unclear], kind="table") & ~heading)
+    votes, tokens = np.where(acronym[clear], 1, -1), text.tokens
+    contexts = (
+        (2, lambda places: spelling.take(places - 1, mode="clip")),
+        (2, lambda places: spelling.take(places + 1, mode="clip")),
+        (1, lambda places: tokens.document_of(tokens.sentence_of(written.token[places]))),
+        (0.1, lambda places: 0),
+    )
+    balance = np.zeros(len(unclear))
+    for weight, context in contexts:
+        asked, seen = (spelling[at].astype(np.int64) << 32 | context(at) for at in (unclear, clear))
+        keys, key = numbered(asked)
+        voter = pc.index_in(pa.array(seen), pa.array(keys)).fill_null(len(keys)).to_numpy()
+        total, count = (np.bincount(voter, weights, len(keys) + 1) for weights in (votes, None))
+        balance += weight * (total / count.clip(1))[key]
+    acronym[unclear] = balance >= 0
