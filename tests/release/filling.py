@@ -23,12 +23,20 @@ from tests.waiting import eventually
 
 # Words whose keys and hashes depend on how text is folded.
 AWKWARD = "O’Brien’s gang sold MDMA in São Paulo. The courier re‑sold cocaine in İzmir."
+# Wordings and noun phrases of many shapes, on which the ids of judged patterns and mentions depend.
+VARIED = (
+    "Two large crates of pills were seized by the harbour police. Customs agents, who had waited, seized "
+    "cash, guns and forged passports. The Coast Guard’s cutter did not seize the fishing boat. Acme Ltd, "
+    "a supplier of e‑cigarettes, gave up its licence. The seizure of heroin by detectives may lead to a "
+    "long prison sentence."
+)
 
 
 def add_reports(client, folder):
     files = [write_reports(folder / "reports.jsonl", 60)]
     corpus = client.corpora.create("reports", files, language="en", stop_words=["the", "of"], mask=["email"])
     corpus.documents.put("awkward", AWKWARD, {"source": "Zürich"}).wait()
+    corpus.documents.put("varied", VARIED).wait()
     corpus.documents.delete(["report-0-3"]).wait()
     corpus.build(epochs=3).wait()
     return corpus
@@ -61,6 +69,9 @@ def add_relations(corpus):
     assert awkward
     sells.judge(accept=[sold[0]["id"], sold[0]["pattern_id"]], reject=others[:2])
     sells.judge(accept=awkward, undecided=others[1:2])
+    seizes = corpus.relations.create("seizes", seed_verbs=["seize"])
+    varied = [one for one in seizes.mentions(min_confidence=0, negated=True) if one["document"] == "varied"]
+    seizes.judge(accept={one[key] for one in varied for key in ("id", "pattern_id")} - {None})
     corpus.sets.create("vehicles", VEHICLES)
     corpus.relations.create("drives", head_set="sellers", tail_set="vehicles", seed_verbs=["drive"])
     corpus.sets.get("vehicles").delete()  # The relation keeps the members that it had.
