@@ -9,12 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from termloom_services.annotation import Text
-from termloom_services.arrays.strings import positions
 from termloom_services.corpus.words import WORDS
 from termloom_services.languages.stems import stems
 from termloom_services.parts import TEXT, Model, Part
 from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
+from termloom_services.relations.candidates.mention_ids import locate_judged
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.learning.seeds import Start, find_start
 from termloom_services.relations.sentence_search import Lexicon
@@ -53,25 +52,32 @@ def index_relation(model: Model, definition: Definition, judged: Sequence[Json])
     possible = sentences_with(model.get(TEXT), model.get(WORDS), head, tail)
     open_ended = any(argument.any_term or argument.types for argument in (head, tail))
     by_verbs = open_ended and not definition.seed_pairs and not definition.seed_patterns
+    located = locate_judged(model.get(TEXT), judged if open_ended else ())
     if len(possible) > SEARCHED_WHOLE and (by_verbs or (head.any_term and tail.any_term)):
-        return _follow_words(model, definition, possible, judged)
-    return _search(model, definition, possible, None)
+        return _follow_words(model, definition, possible, judged, located)
+    return _search(model, definition, possible, None, located)
 
 
-def _search(model: Model, definition: Definition, sentences: np.ndarray, followed: set[str] | None) -> Scope:
+def _search(
+    model: Model,
+    definition: Definition,
+    sentences: np.ndarray,
+    followed: set[str] | None,
+    located: np.ndarray,
+) -> Scope:
     text, words = model.get(TEXT), model.get(WORDS)
     # Only a text without tags needs telling which words are verbs.
     seeds = [] if text.parses.covered.any() else [verb.split()[0] for verb in definition.seed_verbs]
     verbs = stems((lemma for seed in seeds for lemma in lemmas_of(text, words, seed)), text.language)
     named = None if followed is None else sentences
-    part = candidates_part(definition.head, definition.tail, sorted(set(verbs)), named)
+    part = candidates_part(definition.head, definition.tail, sorted(set(verbs)), named, located.tolist())
     annotated = model.annotated(sentences)
     start = find_start(text, words, annotated.get(part), definition)
     return Scope(annotated, part, start, None if followed is None else sorted(followed))
 
 
 def _follow_words(
-    model: Model, definition: Definition, possible: np.ndarray, judged: Sequence[Json]
+    model: Model, definition: Definition, possible: np.ndarray, judged: Sequence[Json], located: np.ndarray
 ) -> Scope:
     lexicon = Lexicon(model.get(TEXT), model.get(WORDS))
     accepted = [one["phrase"] for one in judged if one["accepted"] and one.get("phrase")]
@@ -84,12 +90,13 @@ def _follow_words(
         spaced_out(possible, SEARCHED_WHOLE if definition.seed_patterns else _BACKGROUND),
         lexicon.together(definition.seed_pairs, _SENTENCES_A_SEED),
         lexicon.together(terms, _SENTENCES_A_SEED_TERM),
-        _judged_sentences(model.get(TEXT), lexicon, judged),
+        # However the sample shifts from one build to the next, what has been judged is found again.
+        located[:, 0],
     ]
 
     def search() -> Scope:
         sentences = np.intersect1d(np.concatenate([*wanted, lexicon.sentences(followed)]), possible)
-        return _search(model, definition, sentences, followed)
+        return _search(model, definition, sentences, followed, located)
 
     scope = search()
     mentions = scope.candidates.mentions
@@ -117,11 +124,3 @@ def _follow_words(
         scope = search()
     sound = np.array([key for key in scope.start.paraphrases if phrase_of.get(key) in stem_of], np.uint64)
     return replace(scope, start=replace(scope.start, paraphrases=sound))
-
-
-def _judged_sentences(text: Text, lexicon: Lexicon, judged: Sequence[Json]) -> np.ndarray:
-    """However the sample shifts from one build to the next, what has been judged is found again."""
-    mentions = [one for one in judged if "head" in one]
-    sentences = lexicon.together([[one["head"], one["tail"]] for one in mentions], len(text.repeated))
-    documents = positions([one["document"] for one in mentions], text.documents["id"].combine_chunks())
-    return sentences[np.isin(text.tokens.document_of(sentences), documents)]

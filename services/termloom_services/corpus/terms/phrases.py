@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from termloom_services.annotation import Dep, Pos, Text, has_pos
-from termloom_services.arrays.masks import after, before, running_total, runs, trimmed
+from termloom_services.arrays.masks import after, before, count_within, runs, trimmed
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.corpus.terms.proposals import Evidence, Proposals, propose
@@ -28,16 +28,18 @@ class _Grammar:
     adjectives_follow: bool
 
 
+def noun_chunks(text: Text, roles: Roles, excluded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of the base noun phrases: nouns with their modifiers, less determiners and numbers.
+
+    None holds a token of the mask `excluded`.
+    """
+    return _chunks(_grammar(text, roles, excluded | _units(text, roles)), roles)
+
+
 def noun_phrases(text: Text, roles: Roles, *, quantifiers: bool) -> Iterator[Proposals]:
-    grammar = _grammar(text, roles, quantifiers)
-    start, end = trimmed(
-        *runs(grammar.member, roles.opens | roles.after_title),
-        may_open=~grammar.hyphen & ~before(grammar.hyphen),
-        may_close=grammar.closing & ~after(grammar.hyphen),
-    )
-    nouns = running_total(grammar.noun)
-    has_noun = nouns[end] > nouns[start]
-    start, end = start[has_noun], end[has_noun]
+    """The base noun phrases, their parts, and the longer phrases that prepositions make of them."""
+    grammar = _grammar(text, roles, ~roles.counted if quantifiers else ~roles.counted | _units(text, roles))
+    start, end = _chunks(grammar, roles)
 
     link = _links(text, roles, start, end)
     possessive = roles.possessive.take(end, mode="clip")
@@ -59,22 +61,32 @@ def noun_phrases(text: Text, roles: Roles, *, quantifiers: bool) -> Iterator[Pro
         yield from _parts(grammar, roles, start, end)
 
 
-def _grammar(text: Text, roles: Roles, quantifiers: bool) -> _Grammar:
+def _chunks(grammar: _Grammar, roles: Roles) -> tuple[np.ndarray, np.ndarray]:
+    start, end = trimmed(
+        *runs(grammar.member, roles.opens | roles.after_title),
+        may_open=~grammar.hyphen & ~before(grammar.hyphen),
+        may_close=grammar.closing & ~after(grammar.hyphen),
+    )
+    has_noun = count_within(grammar.noun, start, end) > 0
+    return start[has_noun], end[has_noun]
+
+
+def _grammar(text: Text, roles: Roles, excluded: np.ndarray) -> _Grammar:
     pos = text.tags.pos
-    content = roles.word & ~roles.function
-    if not quantifiers:
-        content &= ~_units(text, roles)
+    content = roles.word & ~roles.function & ~excluded
     noun = content & (has_pos(pos, Pos.NOUN, Pos.PROPN, Pos.X) | roles.untagged | roles.acronym)
     adjective = content & ~noun & (pos == Pos.ADJ) & ~roles.stop
     modifier = adjective | (content & ~roles.stop & np.isin(text.parses.dep, (Dep.AMOD, Dep.COMPOUND)))
-    follow = np.count_nonzero(adjective & before(noun)) > np.count_nonzero(adjective & after(noun))
+    # Adjectives follow their noun if the language's file says so, or enough of the text does.
+    balance = np.count_nonzero(adjective & before(noun)) - np.count_nonzero(adjective & after(noun))
+    follow = get_language(text.language).head_comes_first or balance > 5
 
     # "5-HT", "COVID-19" and "drug-induced" hold together, whatever their parts' tags.
     solid = roles.word | roles.number
     hyphen = roles.hyphen & roles.glued & after(roles.glued) & before(solid) & after(solid)
-    hyphen &= before(roles.word) | after(roles.word)
+    hyphen &= (before(roles.word) | after(roles.word)) & ~excluded
     noun |= before(hyphen) & roles.number
-    member = (noun | modifier | hyphen | before(hyphen) | after(hyphen)) & roles.counted
+    member = noun | modifier | hyphen | before(hyphen) | after(hyphen)
     return _Grammar(noun, member, hyphen, noun | adjective if follow else noun, bool(follow))
 
 

@@ -5,17 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from termloom_services.annotation import Dep, Entity, Pos, Text
+from termloom_services.annotation import Entity, Pos, Text, has_pos
 from termloom_services.arrays.groups import join, positions_in
+from termloom_services.arrays.masks import after, before, count_within, runs
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.matching import Matches, find
+from termloom_services.corpus.terms.names import entities
+from termloom_services.corpus.terms.phrases import noun_chunks
+from termloom_services.corpus.terms.roles import assign_roles
 from termloom_services.corpus.words import Words
 from termloom_services.relations.candidates.excerpt import NOUNS, Excerpt
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 
 MAX_GAP = 50  # Tokens between two arguments.
-_LONGEST_TERM = 6
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def possible_sentences(text: Text, words: Words, argument: Argument) -> np.ndarr
 
 @dataclass(frozen=True)
 class Listed(Matches):
-    """Where an argument's members occur. `phrase` is a position in `Argument.phrases`."""
+    """Where an argument's members occur. `phrase` is a position in `Argument.phrases`, or -1 for a term."""
 
     sentence: np.ndarray
     first_character: np.ndarray  # In the document.
@@ -71,6 +74,11 @@ class Listed(Matches):
         sentence = text.tokens.sentence_of(found.start)
         listed = Listed(found.phrase, found.start, found.end, sentence, *found.characters(words))
         return listed.take(found.end <= text.tokens.sentence_starts[sentence + 1])
+
+    def with_terms(self, sentence: np.ndarray, first: np.ndarray, end: np.ndarray) -> "Listed":
+        """With these ranges of characters as terms. They get their tokens from `within`."""
+        added = (*np.full((3, len(sentence)), -1), sentence, first, end)
+        return Listed(*map(np.append, vars(self).values(), added))
 
     def within(self, excerpt: Excerpt, sentences: np.ndarray) -> "Listed":
         """Those in the corpus's `sentences`, which make up the excerpt, in terms of its tokens."""
@@ -98,9 +106,11 @@ def find_arguments(excerpt: Excerpt, listed: Listed, argument: Argument) -> Matc
     """Spans that do not overlap, in order. `phrase` is -1 for those that are no listed member."""
     found: list[Matches] = [listed]
     if argument.types:
-        found.append(_runs(excerpt, _of_types(excerpt.text, argument), excerpt.text.entities.begins))
+        found.append(_names(excerpt, _of_types(excerpt.text, argument)))
     if argument.any_term:
-        found += _noun_phrases(excerpt) if excerpt.parsed.any() else _untagged_phrases(excerpt)
+        given = listed.take(listed.phrase < 0)
+        taken = _tokens_of(excerpt, given)
+        found += [some.take(count_within(taken, some.start, some.end) == 0) for some in _terms(excerpt)]
     return Matches.joined(found).longest()
 
 
@@ -120,38 +130,38 @@ def _of_types(text: Text, argument: Argument) -> np.ndarray:
     return np.isin(text.entities.kind, [Entity[name.upper()] for name in argument.types])
 
 
-def _runs(excerpt: Excerpt, inside: np.ndarray, begins: np.ndarray) -> Matches:
-    first = inside & (begins | ~excerpt.shifted(inside, -1))
-    start, end = np.flatnonzero(first), np.flatnonzero(inside & ~excerpt.shifted(inside & ~first, 1)) + 1
+def _unlisted(start: np.ndarray, end: np.ndarray) -> Matches:
+    return Matches(np.full(len(start), -1), start, end).take(end > start)
+
+
+def _names(excerpt: Excerpt, named: np.ndarray) -> Matches:
+    start, end = runs(named, excerpt.text.entities.begins | ~excerpt.shifted(named, -1))
     article = (excerpt.pos[start] == Pos.DET) & (end - start > 1) & ~excerpt.regex_mask(r"^\p{Lu}")[start]
-    return Matches(np.full(len(start), -1), start + article, end)
+    return _unlisted(start + article, end)
 
 
-def _noun_phrases(excerpt: Excerpt) -> list[Matches]:
-    """Names, and nouns with the adjectives and nouns before them."""
-    entities = excerpt.text.entities
-    named = (entities.kind != Entity.NONE) & ~np.isin(
-        entities.kind, (Entity.QUANTITY, Entity.DATE, Entity.GROUP)
-    )
-    noun = np.isin(excerpt.pos, NOUNS) & excerpt.is_content & ~named
-    modifies = excerpt.has_dep(Dep.COMPOUND, Dep.AMOD, Dep.FLAT) | ~excerpt.parsed
-    inside = noun | ((excerpt.pos == Pos.ADJ) & modifies & ~named)
-    inside |= excerpt.regex_mask("^-$") & excerpt.shifted(inside, -1) & excerpt.shifted(noun, 1)
-    ends_phrase = noun & ~modifies
-    runs = _runs(excerpt, inside, excerpt.shifted(ends_phrase, -1) & ~excerpt.has_dep(Dep.FLAT))
-    end = np.maximum.accumulate(np.where(noun, excerpt.position + 1, 0))[runs.end - 1]
-    phrases = Matches(runs.phrase, np.maximum(runs.start, end - _LONGEST_TERM), end).take(end > runs.start)
-    return [_runs(excerpt, named, entities.begins), phrases]
+def _terms(excerpt: Excerpt) -> list[Matches]:
+    """Names and noun phrases, cut at the words that may state a relation: "lithium-induced tremor" is two."""
+    text, language = excerpt.text, excerpt.language
+    roles = replace(assign_roles(text), counted=np.ones(len(excerpt), bool))
+    named = entities(text, roles)
+    names = _unlisted(named.start, named.end).take(text.entities.kind[named.start] != Entity.GROUP)
+    participle = before(roles.hyphen) & excerpt.ends_with(language.passive_participles)
+    verb = excerpt.is_known_verb | (excerpt.pos == Pos.VERB) | (participle & ~has_pos(excerpt.pos, *NOUNS))
+    cue = roles.untagged & excerpt.is_word(language.negations | language.hedges | language.denials)
+    excluded = verb | cue | _tokens_of(excerpt, names)
+    excluded |= roles.hyphen & (before(excluded) | after(excluded))
+    chunks = _unlisted(*noun_chunks(text, roles, excluded))
+    # Without tags a run may hide a verb, so it falls into words and names unless it is beside a known one.
+    beside_verb = excerpt.shifted(verb, -1)[chunks.start] | excerpt.shifted(verb, 1)[chunks.end - 1]
+    sound = count_within(roles.untagged, chunks.start, chunks.end) <= np.where(beside_verb, 3, 1)
+    loose = _tokens_of(excerpt, chunks.take(~sound)) & roles.word
+    return [
+        names,
+        chunks.take(sound),
+        _unlisted(*runs(loose, roles.opens | ~(roles.capital & before(roles.capital)))),
+    ]
 
 
-def _untagged_phrases(excerpt: Excerpt) -> list[Matches]:
-    """Single words, runs of capitalised ones, and the short runs on either side of a known verb."""
-    verb, language = excerpt.is_known_verb, excerpt.language
-    word = (
-        excerpt.is_content & ~verb & ~excerpt.is_word(language.negations | language.hedges | language.denials)
-    )
-    never = np.zeros(len(excerpt), bool)
-    runs = _runs(excerpt, word, never)
-    beside_verb = excerpt.shifted(verb, -1)[runs.start] | excerpt.shifted(verb, 1)[runs.end - 1]
-    names = _runs(excerpt, word & excerpt.regex_mask(r"^\p{Lu}"), never)
-    return [runs.take(beside_verb & (runs.end - runs.start <= 3)), names, _runs(excerpt, word, word)]
+def _tokens_of(excerpt: Excerpt, spans: Matches) -> np.ndarray:
+    return np.bincount(spread(spans.start, spans.end)[1], minlength=len(excerpt)) > 0

@@ -1,6 +1,6 @@
 """Indexes a relation's candidates once, so that learning is arithmetic on one sparse matrix."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of, first_equal, numbered, pair_keys
-from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.arrays.keys import mix
 from termloom_services.arrays.strings import encode
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT, Part
@@ -21,6 +21,7 @@ from termloom_services.relations.candidates.clauses import Clauses
 from termloom_services.relations.candidates.compounds import split_compounds
 from termloom_services.relations.candidates.excerpt import Excerpt
 from termloom_services.relations.candidates.groups import Groups
+from termloom_services.relations.candidates.mention_ids import mention_keys
 from termloom_services.results.mentions import Mentions, Side
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import Json, Progress, no_progress
@@ -62,16 +63,21 @@ class Candidates:
 
 
 def candidates_part(
-    head: Argument, tail: Argument, verbs: list[str], sentences: np.ndarray | None = None
+    head: Argument,
+    tail: Argument,
+    verbs: list[str],
+    sentences: np.ndarray | None = None,
+    judged: Sequence[list[int]] = (),
 ) -> Part[Candidates]:
-    """In all the sentences that hold both arguments, unless some are named."""
+    """In all the sentences that hold both arguments, unless some are named. `judged`: see `locate_judged`."""
     settings = {
         "head": head.as_json(),
         "tail": tail.as_json(),
         "verbs": verbs,
         "sentences": None if sentences is None else sentences.tolist(),
+        "judged": sorted(judged),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=2)
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=3)
 
 
 def build_candidates(
@@ -83,10 +89,11 @@ def build_candidates(
     tail: Json,
     verbs: list[str],
     sentences: list[int] | None,
+    judged: list[list[int]],
 ) -> Candidates:
     arguments = Argument(**head), Argument(**tail)
     chosen = sentences_with(text, words, *arguments) if sentences is None else np.array(sentences, np.int64)
-    return index_candidates(text, words, chosen, *arguments, verbs, progress)
+    return index_candidates(text, words, chosen, *arguments, verbs, progress, judged)
 
 
 def sentences_with(text: Text, words: Words, head: Argument, tail: Argument) -> np.ndarray:
@@ -101,8 +108,15 @@ def index_candidates(
     tail: Argument,
     verbs: list[str],
     progress: Progress = no_progress,
+    judged: Sequence[list[int]] = (),
 ) -> Candidates:
     listed = [Listed.of(text, words, argument) for argument in (head, tail)]
+    # However terms are cut now, those of a judged mention stay as they were, so that its id does.
+    rows, is_open = np.array(judged, np.int64).reshape(-1, 5), np.array([head.any_term, tail.any_term])
+    kept = rows[:, np.array([[0, 1, 2], [0, 3, 4]])[is_open]].reshape(-1, 3)
+    listed = [
+        one.with_terms(*kept.T) if any_term else one for one, any_term in zip(listed, is_open, strict=True)
+    ]
     parts, size, done = [], 0, 0
     for batch in np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE)):
         progress(done, len(sentences))
@@ -142,17 +156,16 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
             "text": text.tokens.sentences.take(used),
         }
     )
-    text_keys = string_keys(table["text"].to_pylist())
     bounds = (
         columns[name] - origin[sentence] for name in ("head_start", "head_end", "tail_start", "tail_end")
     )
-    content = mix(text_keys[sentence], *bounds)
+    ids, content = mention_keys(table["document"].to_pylist(), table["text"].to_pylist(), sentence, bounds)
     original = first_equal(content).astype(np.int32)
 
     _, member = numbered(np.concatenate([columns["head_member"], columns["tail_member"]]))
     pattern_ids, pattern = numbered(columns["pattern"])
     mentions = Mentions(
-        mix(_sentence_ids(table["document"].to_pylist(), text_keys)[sentence], content),
+        ids,
         sentence.astype(np.int32),
         Side(columns["head_start"], columns["head_end"], member[:size]),
         Side(columns["tail_start"], columns["tail_end"], member[size:]),
@@ -200,14 +213,3 @@ def _commonest(groups: np.ndarray, texts: pa.Array) -> pa.Array:
     """Each group's commonest text, and the shortest of those."""
     _, usage = numbered(pair_keys(groups, encode(texts)[1]))
     return texts.take(best_of(groups, np.bincount(usage)[usage] + 1 / (2 + pc.utf8_length(texts).to_numpy())))
-
-
-def _sentence_ids(documents: list[str], text_keys: np.ndarray) -> np.ndarray:
-    """A sentence keeps its id when text around it changes. Copies in one document go by their order."""
-    seen: Counter[int] = Counter()
-    keys = mix(string_keys(documents), text_keys)
-    nth = np.zeros(len(keys), np.int64)
-    for row, key in enumerate(keys.tolist()):
-        nth[row] = seen[key]
-        seen[key] += 1
-    return mix(keys, nth)
