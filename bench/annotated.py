@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from bench.common import corpus_file, read_rows
 from bench.folder_model import FolderModel
-from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.budget import choose_sentences, default_budget
 from termloom_services.analysis.choice import candidates, load_analyzer
 from termloom_services.analysis.shards import annotate, tokenize
@@ -33,6 +33,6 @@ def corpus_model(corpus: str, language: str, analyzer: str = "spacy") -> FolderM
         tokens = tokenize(loaded, documents)
         budget = len(tokens.form) if analyzer == "plain" else default_budget(len(tokens.form))
         [wanted] = choose_sentences([tokens], [np.zeros(len(tokens.sentences), bool)], budget)
-        shard = Shard(documents, tokens, [annotate(loaded, documents, tokens, wanted)])
+        shard = AnnotatedShard(documents, tokens, [annotate(loaded, documents, tokens, wanted)])
         tables.save(assemble(language, [shard]), folder)
     return FolderModel(Path(tempfile.mkdtemp(dir=_PARTS.name)), tables.load(Text, folder))

@@ -8,7 +8,7 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.shards import annotate
 from termloom_services.annotation import Layers, Text
 from termloom_services.arrays import tables
@@ -57,7 +57,7 @@ class FolderModel:
             return self
         known = Layers(text.tags, text.entities, text.parses)
         added = annotate(self.analyzer, text.documents, text.tokens, wanted)
-        fuller = assemble(text.language, [Shard(text.documents, text.tokens, [known, added])])
+        fuller = assemble(text.language, [AnnotatedShard(text.documents, text.tokens, [known, added])])
         return FolderModel(self.folder, fuller, self.settings, self.analyzer)
 
 

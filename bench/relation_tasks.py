@@ -121,7 +121,7 @@ def replay(
         }
 
     for done in range(rounds + 1):
-        scores = learn(indexed, scope.start, judgements).scores
+        scores = learn(indexed, scope.seeds, judgements).scores
         if done in (0, rounds):
             found = set(keyed(selected_rows(indexed.mentions, scores, Selection())).values())
             rows = (

@@ -176,9 +176,9 @@ def speed_table() -> None:
         started = time.process_time()
         scope = prepare(model, definition)
         indexed = scope.candidates
-        asked = indexed.mentions.id[learn(indexed, scope.start, {}).scores.questions[:20]].tolist()
+        asked = indexed.mentions.id[learn(indexed, scope.seeds, {}).scores.questions[:20]].tolist()
         learned = time.process_time()
-        learn(indexed, scope.start, {mention_id(key): key % 2 == 0 for key in asked})
+        learn(indexed, scope.seeds, {mention_id(key): key % 2 == 0 for key in asked})
         print_row(
             name, f"{len(indexed):,}", f"{learned - started:.1f}", f"{time.process_time() - learned:.2f}"
         )

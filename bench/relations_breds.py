@@ -127,7 +127,7 @@ def run_termloom(task: Task, model: FolderModel) -> tuple[float, float, float]:
     definition, started = task.definition(seed_pairs=task.commonest_pairs()), time.process_time()
     scope = prepare(model, definition)
     indexed = time.process_time()
-    learn(scope.candidates, scope.start, {})
+    learn(scope.candidates, scope.seeds, {})
     learned = time.process_time()
     return replay(model, definition, task.gold, 0)[0].f1, indexed - started, learned - indexed
 

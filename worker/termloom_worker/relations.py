@@ -81,7 +81,7 @@ def summarize(candidates: Candidates, outcome: Outcome, judgements: list[Json]) 
             "rejected": len(judgements) - accepted,
             "unmatched": len(judgements) - matched,
         },
-        "notes": outcome.start.notes,
+        "notes": outcome.seeds.notes,
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 from sqlalchemy import select
 
-from termloom_services.analysis import assembly
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.annotation import Layers, Tokens
 from termloom_services.corpus.documents import Documents
 from termloom_shared.plain import digest
@@ -32,8 +32,8 @@ class StoredShard:
     def layers(self) -> list[Layers]:
         return [self.job.load(Layers, layer_id) for layer_id in self.layer_ids]
 
-    def annotated(self, dropped: Sequence[int] = ()) -> assembly.Shard:
-        return assembly.Shard(self.documents(), self.tokens(), self.layers(), dropped)
+    def annotated(self, dropped: Sequence[int] = ()) -> AnnotatedShard:
+        return AnnotatedShard(self.documents(), self.tokens(), self.layers(), dropped)
 
 
 def stored_shards(job: RunningJob, shard_ids: Sequence[str]) -> list[StoredShard]:
@@ -53,9 +53,7 @@ def assembled_text(job: RunningJob, shards: Sequence[StoredShard], source_id: st
     recipe = text_recipe(shards)
     if found := job.reuse(recipe):
         return found
-    text = assembly.assemble(
-        (job.corpus.analyzer_pin or {})["language"], [shard.annotated() for shard in shards]
-    )
+    text = assemble((job.corpus.analyzer_pin or {})["language"], [shard.annotated() for shard in shards])
     return job.store(text, "text", recipe, source_id)
 
 

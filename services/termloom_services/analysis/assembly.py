@@ -17,14 +17,16 @@ _KEPT_COLUMNS = ["id", "meta"]
 
 
 @dataclass(frozen=True)
-class Shard:
+class AnnotatedShard:
+    """A batch of documents with its tokens, and the layers from each run of the analyzer."""
+
     documents: pa.Table  # Only id and meta are read.
     tokens: Tokens
     layers: Sequence[Layers]
     dropped: Sequence[int] = ()  # Rows of documents that were deleted or replaced since.
 
 
-def assemble(language: str, shards: Sequence[Shard]) -> Text:
+def assemble(language: str, shards: Sequence[AnnotatedShard]) -> Text:
     tokens = join_tokens([shard.tokens for shard in shards])
     first_sentence = offsets_of(np.array([len(shard.tokens.opens_block) for shard in shards], int))
     layers = overlay(
@@ -53,7 +55,7 @@ def assemble(language: str, shards: Sequence[Shard]) -> Text:
     return Text(language, documents, tokens, layers.tags, layers.entities, layers.parses, repeated)
 
 
-def _kept_documents(shards: Sequence[Shard]) -> np.ndarray:
+def _kept_documents(shards: Sequence[AnnotatedShard]) -> np.ndarray:
     first_row = offsets_of(np.array([len(shard.documents) for shard in shards], int))
     kept = np.ones(first_row[-1], bool)
     for shard, first in zip(shards, first_row, strict=False):

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.conllu import given_layers, given_tokens
 from termloom_services.analysis.layers import overlay, share_among_copies
 from termloom_services.analysis.tokens import first_copies, join_tokens, take_documents, take_sentences
@@ -60,7 +60,7 @@ def analyse(analyzer: Analyzer, documents: pa.Table) -> Text:
     """Fully annotates a small batch of documents."""
     tokens = tokenize(analyzer, documents)
     layers = annotate(analyzer, documents, tokens, np.ones(len(tokens.opens_block), bool))
-    return assemble(analyzer.language, [Shard(documents, tokens, [layers])])
+    return assemble(analyzer.language, [AnnotatedShard(documents, tokens, [layers])])
 
 
 def _annotated_rows(documents: pa.Table) -> tuple[np.ndarray, list[str]]:

@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 
 class SpacyAnalyzer:
+    """Annotates with a spaCy model, on arrays where it can (see `network`)."""
+
     def __init__(self, language: str, model: Path) -> None:
         self.language = language
         set_current_ops(NumpyOps(use_blis=False))

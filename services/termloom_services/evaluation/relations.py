@@ -83,10 +83,10 @@ def evaluate_relation(
     judged = {
         one for one, _ in keys(candidates.mentions, outcome.scores, np.flatnonzero(outcome.scores.verdict))
     }
-    seeds = {key("", *pair) for pair in definition.seed_pairs}
+    seed_pairs = {key("", *pair) for pair in definition.seed_pairs}
 
     def scored(one: Key) -> bool:
-        return one not in judged and ("", *one[1:]) not in seeds
+        return one not in judged and ("", *one[1:]) not in seed_pairs
 
     listed = {
         key(name, head, tail)
@@ -111,10 +111,10 @@ def evaluate_relation(
 
     def with_similarity(similarity: float) -> Outcome:
         verbs = verb_growth.grow_verbs(
-            candidates, outcome.start, replace(definition, similarity=similarity), vectors
+            candidates, outcome.seeds, replace(definition, similarity=similarity), vectors
         )
         return learn(
-            candidates, replace(outcome.start, verbs=verbs), judgements_of(candidates, outcome.scores)
+            candidates, replace(outcome.seeds, verbs=verbs), judgements_of(candidates, outcome.scores)
         )
 
     cutoff = outcome.scores.cutoff

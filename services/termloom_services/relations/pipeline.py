@@ -16,7 +16,7 @@ from termloom_services.relations.ice import bootstrapping, verb_growth
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.relations.learning import default
 from termloom_services.relations.learning.rules import MethodResult, Rules
-from termloom_services.relations.learning.seeds import Start, nothing_to_start_from
+from termloom_services.relations.learning.seeds import Seeds, seeds_not_found
 from termloom_services.relations.scope import Scope, index_relation
 from termloom_services.results.mentions import Scores, mention_id, pattern_id
 from termloom_shared.errors import InvalidInput
@@ -35,7 +35,7 @@ class Outcome:
 
     scores: Scores
     rules: Rules
-    start: Start
+    seeds: Seeds
 
 
 def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -> Scope:
@@ -46,32 +46,32 @@ def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -
     heads, tails = ([pair[side] for pair in definition.seed_pairs] for side in (0, 1))
     head, tail = definition.head.including(words, heads), definition.tail.including(words, tails)
     scope = index_relation(model, replace(definition, head=head, tail=tail), judged)
-    candidates, start = scope.candidates, scope.start
+    candidates, seeds = scope.candidates, scope.seeds
     verdicts = Verdicts.of(candidates.mentions, {one["id"]: one["accepted"] for one in judged})
-    if not (len(start.rows(candidates)) or (verdicts.mention > 0).any() or (verdicts.pattern > 0).any()):
-        raise nothing_to_start_from(words, candidates, definition, start)
+    if not (len(seeds.rows(candidates)) or (verdicts.mention > 0).any() or (verdicts.pattern > 0).any()):
+        raise seeds_not_found(words, candidates, definition, seeds)
     if definition.method in verb_growth.METHODS:
-        start = replace(start, verbs=verb_growth.grow_verbs(candidates, start, definition, vectors))
-        if not len(start.verbs.keys):
+        seeds = replace(seeds, verbs=verb_growth.grow_verbs(candidates, seeds, definition, vectors))
+        if not len(seeds.verbs.keys):
             note = (
                 f"Method {definition.method} needs a verb with a head as its subject and a tail as its "
                 "direct object, and the seeds give none. Try the default method."
             )
-            start = replace(start, notes=[*start.notes, note])
-    return replace(scope, start=start)
+            seeds = replace(seeds, notes=[*seeds.notes, note])
+    return replace(scope, seeds=seeds)
 
 
-def learn(candidates: Candidates, start: Start, judgements: dict[str, bool]) -> Outcome:
+def learn(candidates: Candidates, seeds: Seeds, judgements: dict[str, bool]) -> Outcome:
     """`judgements` maps the ids of mentions and patterns to whether they were accepted."""
     verdicts = Verdicts.of(candidates.mentions, judgements)
-    result = _METHODS[start.method](candidates, start, verdicts)
+    result = _METHODS[seeds.method](candidates, seeds, verdicts)
     # A judgement also settles the copies of its sentence, unless they have their own.
     settled = np.sign(np.bincount(candidates.original, verdicts.mention, len(candidates)))[
         candidates.original
     ]
     settled = np.where(verdicts.mention != 0, verdicts.mention, settled)
     result = replace(result, confidence=np.where(settled != 0, settled > 0, result.confidence))
-    return Outcome(_scores(result, verdicts), result.rules, start)
+    return Outcome(_scores(result, verdicts), result.rules, seeds)
 
 
 def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:

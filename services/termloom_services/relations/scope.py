@@ -15,8 +15,8 @@ from termloom_services.parts import TEXT, Model, Part
 from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
 from termloom_services.relations.candidates.mention_ids import locate_judged
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning.seeds import Start, find_start
-from termloom_services.relations.sentence_search import Lexicon
+from termloom_services.relations.learning.seed_verbs import Seeds, find_seeds
+from termloom_services.relations.sentence_search import SentenceSearch
 from termloom_services.relations.verbs import lemmas_of
 from termloom_shared.plain import Json
 
@@ -34,7 +34,7 @@ class Scope:
 
     model: Model  # With the sentences annotated.
     part: Part[Candidates]
-    start: Start
+    seeds: Seeds
     followed: list[str] | None  # The stems whose sentences were all searched; None if every sentence was.
 
     @property
@@ -67,60 +67,60 @@ def _search(
 ) -> Scope:
     text, words = model.get(TEXT), model.get(WORDS)
     # Only a text without tags needs telling which words are verbs.
-    seeds = [] if text.parses.covered.any() else [verb.split()[0] for verb in definition.seed_verbs]
-    verbs = stems((lemma for seed in seeds for lemma in lemmas_of(text, words, seed)), text.language)
+    seed_verbs = [] if text.parses.covered.any() else [verb.split()[0] for verb in definition.seed_verbs]
+    verbs = stems((lemma for seed in seed_verbs for lemma in lemmas_of(text, words, seed)), text.language)
     named = None if followed is None else sentences
     part = candidates_part(definition.head, definition.tail, sorted(set(verbs)), named, located.tolist())
     annotated = model.annotated(sentences)
-    start = find_start(text, words, annotated.get(part), definition)
-    return Scope(annotated, part, start, None if followed is None else sorted(followed))
+    seeds = find_seeds(text, words, annotated.get(part), definition)
+    return Scope(annotated, part, seeds, None if followed is None else sorted(followed))
 
 
 def _follow_words(
     model: Model, definition: Definition, possible: np.ndarray, judged: Sequence[Json], located: np.ndarray
 ) -> Scope:
-    lexicon = Lexicon(model.get(TEXT), model.get(WORDS))
+    finder = SentenceSearch(model.get(TEXT), model.get(WORDS))
     accepted = [one["phrase"] for one in judged if one["accepted"] and one.get("phrase")]
-    followed = lexicon.verb_stems(definition.seed_verbs) | set(
-        lexicon.key_stems(accepted, _MOST_IF_GIVEN).values()
+    followed = finder.verb_stems(definition.seed_verbs) | set(
+        finder.key_stems(accepted, _MOST_IF_GIVEN).values()
     )
     terms = [[term, term] for pair in definition.seed_pairs for term in pair]
     wanted = [
         # A suggested pattern is sure to be in the sample that it was suggested from.
         spaced_out(possible, SEARCHED_WHOLE if definition.seed_patterns else _BACKGROUND),
-        lexicon.together(definition.seed_pairs, _SENTENCES_A_SEED),
-        lexicon.together(terms, _SENTENCES_A_SEED_TERM),
+        finder.together(definition.seed_pairs, _SENTENCES_A_SEED),
+        finder.together(terms, _SENTENCES_A_SEED_TERM),
         # However the sample shifts from one build to the next, what has been judged is found again.
         located[:, 0],
     ]
 
     def search() -> Scope:
-        sentences = np.intersect1d(np.concatenate([*wanted, lexicon.sentences(followed)]), possible)
+        sentences = np.intersect1d(np.concatenate([*wanted, finder.sentences(followed)]), possible)
         return _search(model, definition, sentences, followed, located)
 
     scope = search()
     mentions = scope.candidates.mentions
-    stated = np.flatnonzero(scope.start.stated(scope.candidates))
+    stated = np.flatnonzero(scope.seeds.stated(scope.candidates))
     if len(stated):
         distinct = stated[np.unique(mentions.pair[stated], return_index=True)[1]]
-        wanted.append(lexicon.together(mentions.names(distinct[:_FOLLOWED_PAIRS]), _SENTENCES_A_PAIR))
-        given = mentions.phrases.filter(np.isin(mentions.pattern_ids, scope.start.patterns)).to_pylist()
-        followed |= set(lexicon.key_stems(given, _MOST_IF_GIVEN).values())
+        wanted.append(finder.together(mentions.names(distinct[:_FOLLOWED_PAIRS]), _SENTENCES_A_PAIR))
+        given = mentions.phrases.filter(np.isin(mentions.pattern_ids, scope.seeds.patterns)).to_pylist()
+        followed |= set(finder.key_stems(given, _MOST_IF_GIVEN).values())
         scope = search()
 
     # A paraphrase that only those pairs' sentences show looks better than it is, until all of its own are in.
     mentions = scope.candidates.mentions
     phrase_of = dict(zip(mentions.pattern_ids.tolist(), mentions.phrases.to_pylist(), strict=True))
     of_seeds, counts = np.unique(
-        mentions.pattern_ids[mentions.pattern[scope.start.pair_rows]], return_counts=True
+        mentions.pattern_ids[mentions.pattern[scope.seeds.pair_rows]], return_counts=True
     )
     proposed = [
-        *scope.start.paraphrases[:_FOLLOWED_PATTERNS],
+        *scope.seeds.paraphrases[:_FOLLOWED_PATTERNS],
         *of_seeds[np.argsort(-counts, kind="stable")[:_FOLLOWED_PATTERNS]],
     ]
-    stem_of = lexicon.key_stems((phrase_of[key] for key in proposed), _MOST_IF_PROPOSED)
+    stem_of = finder.key_stems((phrase_of[key] for key in proposed), _MOST_IF_PROPOSED)
     if set(stem_of.values()) - followed:
         followed |= set(stem_of.values())
         scope = search()
-    sound = np.array([key for key in scope.start.paraphrases if phrase_of.get(key) in stem_of], np.uint64)
-    return replace(scope, start=replace(scope.start, paraphrases=sound))
+    sound = np.array([key for key in scope.seeds.paraphrases if phrase_of.get(key) in stem_of], np.uint64)
+    return replace(scope, seeds=replace(scope.seeds, paraphrases=sound))

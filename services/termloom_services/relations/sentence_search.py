@@ -23,7 +23,9 @@ def _phrase_words(phrase: str) -> list[str]:
     return [word for word in regex.findall(r"\p{L}+", phrase) if word not in ("X", "Y")]
 
 
-class Lexicon:
+class SentenceSearch:
+    """Finds a corpus's sentences by the stems or the pairs of terms in them."""
+
     def __init__(self, text: Text, words: Words) -> None:
         self._text, self._words = text, words
         # By spelling as well: a word's lemma may change when its sentence is parsed.

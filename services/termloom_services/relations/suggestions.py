@@ -18,7 +18,7 @@ from termloom_shared.plain import Json
 
 _SEED_PAIRS = 5
 # "X of Y" may be a relation between persons and firms. Between any two terms it is only grammar.
-_WORDLESS, _WORDLESS_AMONG_TERMS = 0.3, 0.0
+_UNLEXICALISED, _UNLEXICALISED_AMONG_TERMS = 0.3, 0.0
 
 
 def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
@@ -37,7 +37,9 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     pairs = np.bincount(uses >> 32, minlength=size)
     eligible = (pairs > 0) & (mentions.pattern_ids != 0) & _one_of_each_mirror(candidates, definition)
     any_terms = definition.head.any_term or definition.tail.any_term
-    weight = pairs * np.where(candidates.worded, 1, _WORDLESS_AMONG_TERMS if any_terms else _WORDLESS)
+    weight = pairs * np.where(
+        candidates.lexicalised, 1, _UNLEXICALISED_AMONG_TERMS if any_terms else _UNLEXICALISED
+    )
     patterns = np.flatnonzero(eligible)[np.argsort(-weight[eligible], kind="stable")[:limit]]
 
     nothing = np.zeros(len(candidates), np.int8)

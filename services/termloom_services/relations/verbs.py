@@ -1,4 +1,4 @@
-"""From seed verbs to their mentions, their paraphrases and their rivals."""
+"""From seed verbs to their mentions, their paraphrases and their opposites."""
 
 from collections import Counter
 
@@ -24,7 +24,7 @@ _OBJECT_PREFERENCE = _VOICE_PREFERENCE = 8
 # A pattern paraphrases the verbs if it joins their pairs this much more often than patterns at large do.
 _ENRICHMENT, _SIGNIFICANCE, _FEWEST_SHARED = 1.5, 0.02, 2
 _SHARE_OF_OWN_RATE = 0.5
-_CLEAR_HEADING = 0.2
+_CLEAR_DIRECTION = 0.2
 
 
 def lemmas_of(text: Text, words: Words, word: str) -> list[str]:
@@ -66,19 +66,19 @@ def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.nd
     return np.unique(np.concatenate([*keys, mix(stem, usual)]))
 
 
-def rivals_of(candidates: Candidates, language: str, verbs: np.ndarray) -> np.ndarray:
+def opposite_stems(candidates: Candidates, language: str, verbs: np.ndarray) -> np.ndarray:
     """The stems opposed to these: by the language, or because one gives *to* where the other takes *from*."""
     listed = get_language(language).opposite_verbs
-    opposites = string_keys(stems((word for pair in listed for word in pair), language)).reshape(-1, 2)
+    antonyms = string_keys(stems((word for pair in listed for word in pair), language)).reshape(-1, 2)
     clauses = candidates.clauses
     stem, verb = np.unique(clauses.stem, return_inverse=True)
-    heading = np.bincount(verb, clauses.heading) / (np.bincount(verb) + 1)
-    own = heading[np.isin(stem, verbs)].sum()
-    converse = stem[(heading * np.sign(own) < -_CLEAR_HEADING) & (abs(own) > _CLEAR_HEADING)]
-    return np.setdiff1d(np.append(opposites[np.isin(opposites[:, ::-1], verbs)], converse), verbs)
+    direction = np.bincount(verb, clauses.direction) / (np.bincount(verb) + 1)
+    own = direction[np.isin(stem, verbs)].sum()
+    converse = stem[(direction * np.sign(own) < -_CLEAR_DIRECTION) & (abs(own) > _CLEAR_DIRECTION)]
+    return np.setdiff1d(np.append(antonyms[np.isin(antonyms[:, ::-1], verbs)], converse), verbs)
 
 
-def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+def paraphrases(candidates: Candidates, stated: np.ndarray, opposites: np.ndarray) -> np.ndarray:
     """Patterns that join the pairs of the `stated` candidates too often for chance, the best first.
 
     Where a few terms are the arguments of every verb, no pattern stands out, and none is returned.
@@ -87,7 +87,7 @@ def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) 
     counted = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
     statements = np.unique(pairs.statement[stated & counted])
     times = np.bincount(pairs.group[statements], minlength=len(pairs.keys))
-    others = counted & ~np.isin(pairs.statement, statements) & ~np.isin(candidates.clauses.stem, rivals)
+    others = counted & ~np.isin(pairs.statement, statements) & ~np.isin(candidates.clauses.stem, opposites)
     uses = np.unique(pair_keys(mentions.pattern[others], pairs.of_candidates[others]))
     if not len(uses) or not len(statements):
         return np.zeros(0, np.intp)
@@ -102,5 +102,5 @@ def paraphrases(candidates: Candidates, stated: np.ndarray, rivals: np.ndarray) 
     surprise = bdtrc(hits - 1, total, chance)
     fits = hits / (total + 1) >= max(_ENRICHMENT * chance, _SHARE_OF_OWN_RATE * own_rate)
     fits &= (hits >= _FEWEST_SHARED) & (surprise <= _SIGNIFICANCE) & (mentions.pattern_ids != 0)
-    found = np.flatnonzero(fits & candidates.worded)  # "Y by X" also joins what prevents Y.
+    found = np.flatnonzero(fits & candidates.lexicalised)  # "Y by X" also joins what prevents Y.
     return found[np.argsort(surprise[found], kind="stable")]

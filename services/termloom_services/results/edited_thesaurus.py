@@ -25,6 +25,8 @@ class Edit:
 
 
 class EditedThesaurus:
+    """A generated thesaurus, read with people's judgements applied."""
+
     def __init__(self, thesaurus: Thesaurus, edits: Sequence[Edit] = ()) -> None:
         """Of two edits of one pair, the later holds."""
         self.thesaurus = thesaurus

@@ -16,6 +16,8 @@ _BATCH = 5_000
 
 
 class Assertion(IntEnum):
+    """Whether a sentence states a relation, hedges it or denies it."""
+
     AFFIRMED = 0
     UNCERTAIN = 1
     NEGATED = 2
@@ -110,7 +112,7 @@ def describe_mentions(mentions: Mentions, scores: Scores, rows: np.ndarray) -> I
             mentions.phrases.take(mentions.pattern[batch]).to_pylist(),
             mentions.pattern_ids[mentions.pattern[batch]].tolist(),
         )
-        for key, sentence, head, tail, sureness, verdict, assertion, phrase, pattern in zip(
+        for key, sentence, head, tail, confidence, verdict, assertion, phrase, pattern in zip(
             *columns, strict=True
         ):
             yield {
@@ -120,7 +122,7 @@ def describe_mentions(mentions: Mentions, scores: Scores, rows: np.ndarray) -> I
                 "sentence_start": sentence["start"],
                 "head": head,
                 "tail": tail,
-                "confidence": round(sureness, 4),
+                "confidence": round(confidence, 4),
                 "assertion": Assertion(assertion).name.lower(),
                 "pattern": phrase,
                 "pattern_id": pattern_id(pattern),

@@ -28,6 +28,8 @@ _BATCH = 5_000
 
 @dataclass(frozen=True)
 class Selection:
+    """A filter on a relation's mentions."""
+
     min_confidence: float | None = None  # Default: the relation's cut-off.
     negated: bool = False
     pattern: str | None = None

@@ -144,6 +144,8 @@ class Suggestions:
 
 @dataclass(frozen=True)
 class Thesaurus:
+    """A generated thesaurus, as it is stored: its words, and the suggestions for each."""
+
     language: str
     sources: list[str]  # The attribution of its word lists.
     stop_words: list[str]

@@ -38,7 +38,7 @@ class Offer:
     member: int
     term: int
     via: str
-    sureness: float = 1.0
+    confidence: float = 1.0
 
 
 def encode_terms(terms: TermIndex, *, progress: Progress) -> Vectors:
@@ -99,14 +99,14 @@ def translate(model: Model, members: Sequence[Json], offers: Sequence[Offer]) ->
     offers = [*_offers(model, *_phrases(members), "spelling"), *offers]
     if not offers:
         return []
-    member, term, sureness = (
-        np.array([getattr(one, name) for one in offers]) for name in ("member", "term", "sureness")
+    member, term, confidence = (
+        np.array([getattr(one, name) for one in offers]) for name in ("member", "term", "confidence")
     )
     vectors = unit_rows(profiles.dense[term])
     typicality = np.zeros(len(offers))
     for _ in range(3):
         # An exonym is commoner than the foreign spelling, which the corpus may quote too.
-        merit = typicality + sureness + np.log(terms.count[term]) / 20
+        merit = typicality + confidence + np.log(terms.count[term]) / 20
         order = np.argsort(-merit, kind="stable")
         best = order[np.sort(np.unique(member[order], return_index=True)[1])]
         best = best[np.unique(term[best], return_index=True)[1]]

@@ -1,6 +1,6 @@
 import numpy as np
 
-from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.shards import annotate, tokenize
 from tests.services.analysed import analysed, analyzer_for, documents_of, words_of
 
@@ -10,7 +10,9 @@ def shard(texts, *runs, dropped=()):
     analyzer, documents = analyzer_for("en"), documents_of(texts, ids=texts)
     tokens = tokenize(analyzer, documents)
     masks = (np.isin(np.arange(len(tokens.sentences)), run) for run in runs)
-    return Shard(documents, tokens, [annotate(analyzer, documents, tokens, mask) for mask in masks], dropped)
+    return AnnotatedShard(
+        documents, tokens, [annotate(analyzer, documents, tokens, mask) for mask in masks], dropped
+    )
 
 
 def test_shards_and_runs_add_up_to_one_analysis():

@@ -25,7 +25,7 @@ class Learned:
 
     def judge(self, judgements):
         self.judgements |= judgements
-        self.outcome = learn(self.candidates, self.scope.start, self.judgements)
+        self.outcome = learn(self.candidates, self.scope.seeds, self.judgements)
         return self
 
     def described(self, rows):

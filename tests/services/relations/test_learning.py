@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bench.folder_model import FolderModel
-from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.shards import annotate, tokenize
 from termloom_services.corpus.words import WORDS
 from termloom_services.relations import scope
@@ -179,7 +179,7 @@ def test_seeds_that_are_wrong_or_missing(learned, parsed):
     with pytest.raises(InvalidInput, match="No sentence holds both"):
         learned(parsed, ["unobtainium"], ILLS, seed_verbs=["cause"])
     relation = learned(parsed, DRUGS, ILLS, seed_pairs=[*SEEDS, ["aspirin", "eczema"]])
-    assert relation.scope.start.notes == ["'aspirin' and 'eczema' never occur together, unless negated."]
+    assert relation.scope.seeds.notes == ["'aspirin' and 'eczema' never occur together, unless negated."]
 
 
 def test_copies_of_a_sentence_have_their_own_ids_and_share_a_judgement(learned):
@@ -202,7 +202,9 @@ def test_sentences_are_parsed_when_they_are_needed(learned, tmp_path, monkeypatc
     documents = documents_of([*TRUTH, *(f"The ward had {number} beds." for number in range(40))])
     tokens = tokenize(analyzer, documents)
     layers = annotate(analyzer, documents, tokens, np.arange(len(documents)) % 10 == 0)
-    model = FolderModel(tmp_path, assemble("en", [Shard(documents, tokens, [layers])]), analyzer=analyzer)
+    model = FolderModel(
+        tmp_path, assemble("en", [AnnotatedShard(documents, tokens, [layers])]), analyzer=analyzer
+    )
     relation = learned(model, *arguments, seed_verbs=["cause"])
     assert sentences(relation) >= having("caused", "triggered")
     assert not relation.scope.model.text.parses.covered.all()

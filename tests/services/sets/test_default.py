@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bench.folder_model import FolderModel
-from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.shards import tokenize
 from termloom_services.annotation import Entity
 from termloom_services.corpus.terms.index import TERMS
@@ -64,7 +64,7 @@ def test_the_plain_analyzer_finds_the_class(tmp_path):
 
 def test_a_quick_model_of_bare_tokens_finds_the_class(tmp_path):
     documents = documents_of(TEXTS)
-    text = assemble("en", [Shard(documents, tokenize(analyzer_for(), documents), [])])
+    text = assemble("en", [AnnotatedShard(documents, tokenize(analyzer_for(), documents), [])])
     assert set(rank(FolderModel(tmp_path, text, {"quick": True}), Query(SEEDS, limit=5))) < OTHER_DRUGS
 
 

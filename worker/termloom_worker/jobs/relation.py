@@ -71,7 +71,7 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
     scope = prepare(StoredModel(job), definition, judgements)
     assert isinstance(scope.model, StoredModel)
     candidates, candidates_id = scope.candidates, scope.model.artifact(scope.part).id
-    outcome = learn(candidates, scope.start, verdicts_of(judgements))
+    outcome = learn(candidates, scope.seeds, verdicts_of(judgements))
     outcome_id, matched = job.store(outcome, "relation").id, judgements_of(candidates, outcome.scores)
     summary = {**summarize(candidates, outcome, judgements), "followed": scope.followed}
 

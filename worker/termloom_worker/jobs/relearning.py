@@ -22,7 +22,7 @@ def run(job: RunningJob, params: RelearningParams) -> Json:
         job.fan_out("widen", "searching", lambda: [wider])
     # Of several jobs queued in quick succession, the first has seen every judgement.
     if verdicts != learned_from:
-        outcome = learn(candidates, outcome.start, verdicts)
+        outcome = learn(candidates, outcome.seeds, verdicts)
         outcome_id = job.store(outcome, "relation").id
     summary = summarize(candidates, outcome, judgements)
     with job.write() as session:
@@ -39,6 +39,6 @@ def _needs_wider_search(
     followed = relation.summary["followed"]
     if followed is None:
         return False
-    worded = set(candidates.mentions.phrases.filter(candidates.worded).to_pylist())
-    phrases = {one.get("phrase", "") for one in accepted} & worded
+    lexicalised = set(candidates.mentions.phrases.filter(candidates.lexicalised).to_pylist())
+    phrases = {one.get("phrase", "") for one in accepted} & lexicalised
     return not all(is_followed(phrase, followed, job.corpus.language or "") for phrase in phrases)

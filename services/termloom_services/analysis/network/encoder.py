@@ -19,13 +19,17 @@ _FILTER_TRANSFORM = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [
 
 @dataclass(frozen=True)
 class _Layer:
+    """One convolution's weights, with those of its layer norm."""
+
     filters: np.ndarray  # 6 x width x (pieces * width)
     bias: np.ndarray
     gain: np.ndarray
     shift: np.ndarray
 
 
-class Encoder:
+class WindowEncoder:
+    """Gives each token a vector that takes in its neighbours, with a spaCy model's weights."""
+
     def __init__(self, model: Model) -> None:
         nodes = list(model.walk(order="dfs_pre"))
         maxouts, norms = ([node for node in nodes if node.name == name] for name in ("maxout", "layernorm"))

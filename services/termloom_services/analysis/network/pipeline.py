@@ -10,7 +10,7 @@ from thinc.api import Model
 
 from termloom_services.analysis.network import Unsupported
 from termloom_services.analysis.network.embeddings import Embeddings
-from termloom_services.analysis.network.encoder import Encoder
+from termloom_services.analysis.network.encoder import WindowEncoder
 from termloom_services.analysis.network.rules import (
     WRITABLE,
     AttributeRules,
@@ -29,6 +29,8 @@ _TOKENS_AT_ONCE = 512
 
 @dataclass
 class _Batch:
+    """What the components have computed so far for a batch of sentences."""
+
     sentence_starts: np.ndarray
     vectors: list[np.ndarray]  # From each encoder.
     columns: Columns
@@ -46,7 +48,7 @@ class ArrayPipeline:
         self._nlp = nlp
         self._networks: list[Model] = []
         self._steps = [self._step_for(name, pipe) for name, pipe in self._nlp.pipeline if name != "tok2vec"]
-        self._encoders = [Encoder(network.get_ref("encode")) for network in self._networks]
+        self._encoders = [WindowEncoder(network.get_ref("encode")) for network in self._networks]
         self._embeddings = Embeddings(self._nlp, [network.get_ref("embed") for network in self._networks])
 
     def __call__(self, tokens: Tokens) -> Predictions:

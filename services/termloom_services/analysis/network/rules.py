@@ -18,6 +18,8 @@ _REMEMBERED_LEMMAS = 200_000
 
 
 class AttributeRules:
+    """spaCy's attribute ruler, which maps fine tags to parts of speech and morphology."""
+
     def __init__(self, pipe: Any) -> None:
         self._rules = []
         for rule in pipe.patterns:

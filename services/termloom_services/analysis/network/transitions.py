@@ -58,6 +58,8 @@ class _Decoder:
 
 
 class Parser(_Decoder):
+    """The arc-eager dependency parser."""
+
     def __init__(self, pipe: Any) -> None:
         super().__init__(pipe, _PARSER_MOVES, slots=8)
 
@@ -70,6 +72,8 @@ class Parser(_Decoder):
 
 
 class EntityFinder(_Decoder):
+    """The named-entity recogniser."""
+
     def __init__(self, pipe: Any) -> None:
         super().__init__(pipe, _ENTITY_MOVES, slots=3)
         self._moves[(self._labels == 0) & (self._moves != _OUT)] = _NEVER

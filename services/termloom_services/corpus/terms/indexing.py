@@ -44,6 +44,8 @@ _SUPPORT, _WHOLE = np.array(
 
 @dataclass(frozen=True)
 class _Selection:
+    """The proposed terms that are kept for the index."""
+
     start: np.ndarray  # A place of each term in the word stream.
     end: np.ndarray
     evidence: np.ndarray  # A term and Evidence: the sum of its proposals' beliefs.

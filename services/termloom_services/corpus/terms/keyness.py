@@ -23,6 +23,8 @@ _DAMPING = 0.8  # At 1 a phrase is as special as its average word; at 0 its word
 
 @dataclass(frozen=True)
 class Background:
+    """A reference corpus, against which terms' frequencies are compared."""
+
     text: Text
     words: Words
     terms: TermIndex

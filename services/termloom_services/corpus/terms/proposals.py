@@ -9,6 +9,8 @@ LONGEST = 14  # Tokens.
 
 
 class Evidence(IntEnum):
+    """Why a span may be a term."""
+
     PHRASE = 0  # A whole noun phrase, less its determiners and quantifiers.
     CORE = 1  # A noun phrase less some of its modifiers.
     PIECE = 2  # Any other part of one.
@@ -20,6 +22,8 @@ class Evidence(IntEnum):
 
 @dataclass(frozen=True)
 class Proposals:
+    """Spans with one kind of evidence, each with the chance that it holds."""
+
     evidence: Evidence
     start: np.ndarray
     end: np.ndarray

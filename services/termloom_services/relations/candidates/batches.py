@@ -15,7 +15,7 @@ from termloom_services.relations.candidates.cues import cues
 from termloom_services.relations.candidates.excerpt import Excerpt
 from termloom_services.relations.candidates.features import features
 from termloom_services.relations.candidates.graph import AND, normalised_arcs
-from termloom_services.relations.candidates.pairs import Pairs
+from termloom_services.relations.candidates.pairs import ArgumentPairs
 from termloom_services.relations.candidates.paths import find_paths
 from termloom_services.relations.candidates.phrases import phrases
 
@@ -37,7 +37,7 @@ def describe_batch(
     named = np.zeros(len(excerpt), bool)
     named[heads.end - 1] = named[tails.end - 1] = True
     paths = find_paths(excerpt, normalised_arcs(excerpt, named), heads.take(h), tails.take(t))
-    pairs = Pairs(excerpt, heads.take(h), tails.take(t), paths)
+    pairs = ArgumentPairs(excerpt, heads.take(h), tails.take(t), paths)
     if head.any_term or tail.any_term:
         verbs, content = (
             count_within(flags, *pairs.between) for flags in (excerpt.is_known_verb, excerpt.is_content)
@@ -47,14 +47,14 @@ def describe_batch(
         # Items of one list have nothing to do with each other, and each has its own arc to the rest.
         close &= (pairs.order != 2) & (~(paths.steps == AND).any(axis=1) | (pairs.gap <= 1))
         h, t = h[close], t[close]
-        pairs = Pairs(excerpt, heads.take(h), tails.take(t), paths.take(close))
+        pairs = ArgumentPairs(excerpt, heads.take(h), tails.take(t), paths.take(close))
 
     feature_row, feature_key, feature_value = features(pairs, head_member[h], tail_member[t])
     columns = {
         "sentence": excerpt.sentence[pairs.heads.start],
         "assertion": assertions(excerpt, pairs.heads, pairs.tails, pairs.paths),
         "pattern": pairs.pattern,
-        "worded": pairs.worded,
+        "lexicalised": pairs.lexicalised,
         "phrase": phrases(pairs),
         "feature_row": feature_row,
         "feature_key": feature_key,

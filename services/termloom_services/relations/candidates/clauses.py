@@ -19,7 +19,7 @@ from termloom_services.relations.candidates.graph import (
     SUBJECT,
     preposition_key,
 )
-from termloom_services.relations.candidates.pairs import Pairs
+from termloom_services.relations.candidates.pairs import ArgumentPairs
 from termloom_services.relations.candidates.paths import down, up
 
 _SHORT_GAP = 4
@@ -34,7 +34,7 @@ class Clauses:
     link: np.ndarray  # uint64: the step to the tail, TO_OBJECT or a preposition's.
     literal: np.ndarray  # bool: the word is a verb, and the parse itself gives it this subject and object.
     structure: np.ndarray  # uint64: the labels, parts of speech and prepositions of all the word's arcs.
-    heading: np.ndarray  # int8: 1 if it also names a receiver ("to"), -1 if a source ("from").
+    direction: np.ndarray  # int8: 1 if it also names a receiver ("to"), -1 if a source ("from").
     passive: np.ndarray  # uint64: the `passive_key`, where the head is the word's object: "X is based in Y".
 
     @property
@@ -49,7 +49,7 @@ def passive_key(stem: np.ndarray, link: np.ndarray) -> np.ndarray:
     return mix(stem, link, OBJECT)
 
 
-def clause_columns(pairs: Pairs) -> dict[str, Any]:
+def clause_columns(pairs: ArgumentPairs) -> dict[str, Any]:
     words, paths = pairs.words, pairs.paths
     others = np.array([SUBJECT, AND, SAME, CLAUSE, OTHER])
     governs_tail = (paths.length == 2) & ~np.isin(
@@ -89,12 +89,12 @@ def clause_columns(pairs: Pairs) -> dict[str, Any]:
         "link": link * found,
         "literal": literal,
         "structure": structure[word] * found,
-        "heading": (to.astype(np.int8) - source)[word] * found,
+        "direction": (to.astype(np.int8) - source)[word] * found,
         "passive": passive_key(words.stem[paths.nodes[:, 0]], paths.steps[:, 1]) * is_passive,
     }
 
 
-def _words_between(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+def _words_between(pairs: ArgumentPairs) -> tuple[np.ndarray, np.ndarray]:
     """Without a parse: the known verb, else the longest word, in "X sells Y" or "Y was sold by X"."""
     words, (start, end) = pairs.words, pairs.between
     by = words.is_word(words.language.agent_prepositions)[end - 1]

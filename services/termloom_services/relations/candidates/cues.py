@@ -7,7 +7,7 @@ from termloom_services.arrays.masks import count_within
 from termloom_services.corpus.matching import Matches
 from termloom_services.relations.candidates.excerpt import NOUNS, Excerpt
 from termloom_services.relations.candidates.graph import AND
-from termloom_services.relations.candidates.pairs import Pairs
+from termloom_services.relations.candidates.pairs import ArgumentPairs
 from termloom_services.relations.candidates.paths import MAX_STEPS
 
 # What a unit of each is worth, in log odds, before anything has been learned.
@@ -29,7 +29,7 @@ CUE_WEIGHTS = np.array(list(CUE_PRIORS.values()), np.float32)
 _LIST_REACH = 6  # A list's "and" comes within this many tokens of any two neighbours in it.
 
 
-def cues(pairs: Pairs, respelled: np.ndarray) -> np.ndarray:
+def cues(pairs: ArgumentPairs, respelled: np.ndarray) -> np.ndarray:
     """A column for each of CUE_PRIORS. `respelled` counts the names that stand in lower case."""
     words, paths, sides = pairs.words, pairs.paths, (pairs.heads, pairs.tails)
     start, end = pairs.between

@@ -9,7 +9,7 @@ from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.matching import Matches
 from termloom_services.relations.candidates.excerpt import Excerpt
-from termloom_services.relations.candidates.pairs import SHORT_GAP, Pairs
+from termloom_services.relations.candidates.pairs import SHORT_GAP, ArgumentPairs
 
 _KIND_BITS = np.uint64(0x1F)
 _AROUND = 10
@@ -42,7 +42,9 @@ def kind_of(keys: np.ndarray) -> np.ndarray:
     return (keys & _KIND_BITS).astype(np.intp)
 
 
-def features(pairs: Pairs, head_member: np.ndarray, tail_member: np.ndarray) -> tuple[np.ndarray, ...]:
+def features(
+    pairs: ArgumentPairs, head_member: np.ndarray, tail_member: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """The row, key and value of each feature. Those of a kind that comes in numbers share one unit."""
     parts = []
     for kind, rows, keys in _features(pairs, head_member, tail_member):
@@ -54,7 +56,7 @@ def features(pairs: Pairs, head_member: np.ndarray, tail_member: np.ndarray) -> 
 
 
 def _features(
-    pairs: Pairs, head_member: np.ndarray, tail_member: np.ndarray
+    pairs: ArgumentPairs, head_member: np.ndarray, tail_member: np.ndarray
 ) -> Iterator[tuple[FeatureKind, np.ndarray, np.ndarray]]:
     words, paths, order = pairs.words, pairs.paths, pairs.order
     every = np.arange(len(pairs))
@@ -136,7 +138,7 @@ def _features(
     yield FeatureKind.WORD, row[content], words.stem[token[content]]
 
 
-def _outside(pairs: Pairs, row: np.ndarray, token: np.ndarray) -> np.ndarray:
+def _outside(pairs: ArgumentPairs, row: np.ndarray, token: np.ndarray) -> np.ndarray:
     heads, tails = pairs.heads, pairs.tails
     in_head = (heads.start[row] <= token) & (token < heads.end[row])
     return ~in_head & ((token < tails.start[row]) | (token >= tails.end[row]))

@@ -42,7 +42,7 @@ class Candidates:
     feature_keys: np.ndarray  # uint64 a column of `features`.
     cues: np.ndarray  # float32, a column for each of CUE_PRIORS.
     clauses: Clauses
-    worded: np.ndarray  # bool a pattern: see Pairs.worded.
+    lexicalised: np.ndarray  # bool a pattern: see ArgumentPairs.lexicalised.
     heads: Groups
     tails: Groups
     pairs: Groups
@@ -77,7 +77,7 @@ def candidates_part(
         "sentences": None if sentences is None else sentences.tolist(),
         "judged": sorted(judged),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=3)
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=4)
 
 
 def build_candidates(
@@ -188,7 +188,7 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
         keys,
         columns["cues"],
         Clauses(**{name: columns[f"clause:{name}"] for name in Clauses.__annotations__}),
-        np.bincount(pattern, columns["worded"], len(pattern_ids)) > 0,
+        np.bincount(pattern, columns["lexicalised"], len(pattern_ids)) > 0,
         Groups.of(head, sentence[original]),
         Groups.of(tail, sentence[original]),
         Groups.of(mix(head, tail), sentence[original]),

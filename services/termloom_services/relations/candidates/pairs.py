@@ -16,7 +16,7 @@ SHORT_GAP = 6
 
 
 @dataclass(frozen=True)
-class Pairs:
+class ArgumentPairs:
     """Candidates in an excerpt: `heads`, `tails` and `paths` have a row for each."""
 
     words: Excerpt
@@ -62,7 +62,7 @@ class Pairs:
         return np.where(self.has_path & ~(bare & (self.paths.length <= 1)), path, self.surface_pattern)
 
     @property
-    def worded(self) -> np.ndarray:
+    def lexicalised(self) -> np.ndarray:
         """The pattern has a word that says more than "of" or "has"."""
         telling = self.words.is_content & ~self.words.is_word(self.words.language.light_verbs)
         on_path = ((self.paths.nodes >= 0) & telling[self.paths.nodes]).any(axis=1)

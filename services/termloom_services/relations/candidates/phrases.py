@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Dep
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import strings
-from termloom_services.relations.candidates.pairs import Pairs
+from termloom_services.relations.candidates.pairs import ArgumentPairs
 
 _FUNCTION_WORDS = (Dep.CASE, Dep.MARK, Dep.PRT, Dep.COP, Dep.AUX_PASS, Dep.CC)
 _PARTICLE_REACH = 3
@@ -15,7 +15,7 @@ _MARKS = ["X", "Y", "[X Y]"]
 NO_PATTERN = "X … Y"
 
 
-def phrases(pairs: Pairs) -> pa.Array:
+def phrases(pairs: ArgumentPairs) -> pa.Array:
     """The words that make up each candidate's pattern, as they stand in its sentence."""
     words, heads, tails = pairs.words, pairs.heads, pairs.tails
     nodes, sentence = pairs.paths.nodes, words.sentence[heads.start]

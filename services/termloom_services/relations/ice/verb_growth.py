@@ -10,7 +10,7 @@ from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition, Verdicts
 from termloom_services.relations.ice.bootstrapping import by_shared_pairs
 from termloom_services.relations.learning.rules import KeyedValues, MethodResult, Rules, judged_patterns
-from termloom_services.relations.learning.seeds import Start
+from termloom_services.relations.learning.seed_stems import Seeds
 from termloom_services.vectors.store import Vectors, unit_rows
 
 METHODS = ("exact", "pairs", "embedding", "arguments")
@@ -24,15 +24,15 @@ Resemblance = Callable[[np.ndarray], np.ndarray]
 
 
 def grow_verbs(
-    candidates: Candidates, start: Start, definition: Definition, vectors: Vectors | None
+    candidates: Candidates, seeds: Seeds, definition: Definition, vectors: Vectors | None
 ) -> KeyedValues:
     """Each verb's stem, with its cosine to the set's centroid when it joined (1 without vectors)."""
     clauses, rows = candidates.clauses, np.flatnonzero(candidates.clauses.literal)
-    seeds = np.union1d(
-        clauses.stem[start.stated(candidates)], clauses.stem[np.intersect1d(start.pair_rows, rows)]
+    seed_stems = np.union1d(
+        clauses.stem[seeds.stated(candidates)], clauses.stem[np.intersect1d(seeds.pair_rows, rows)]
     )
     stems, verb = np.unique(clauses.stem[rows], return_inverse=True)
-    joined = np.isin(stems, seeds).astype(float)
+    joined = np.isin(stems, seed_stems).astype(float)
     matrix = None
     if vectors is not None:
         _, lemma = encode(clauses.lemma.take(rows))
@@ -53,9 +53,9 @@ def grow_verbs(
     return KeyedValues.nonzero(stems, joined)
 
 
-def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> MethodResult:
+def learn(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) -> MethodResult:
     patterns = judged_patterns(candidates.mentions, verdicts, np.zeros(len(verdicts.pattern)))
-    return by_shared_pairs(candidates, Rules(_ANY, patterns=patterns, verbs=start.verbs), start, verdicts)
+    return by_shared_pairs(candidates, Rules(_ANY, patterns=patterns, verbs=seeds.verbs), seeds, verdicts)
 
 
 def _resemblance(

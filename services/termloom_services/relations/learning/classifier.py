@@ -37,12 +37,12 @@ class TrainedClassifier:
 def train(
     candidates: Candidates, sample: TrainingSample, labelled: LabelledCandidates, expected: RelationPrior
 ) -> TrainedClassifier:
-    labels, judged, seeds = labelled.labels.take(sample.rows), labelled.judged, labelled.seeds
+    labels, judged, seed_rows = labelled.labels.take(sample.rows), labelled.judged, labelled.seed_rows
     held_out = _held_out_ranks(sample, labelled)
 
     def calibrated(judged_ranks: np.ndarray) -> Calibration:
         return calibrate(
-            expected, held_out[seeds], labelled.labels.sampled[seeds], judged_ranks, labelled.accepted
+            expected, held_out[seed_rows], labelled.labels.sampled[seed_rows], judged_ranks, labelled.accepted
         )
 
     prevalence = float(np.clip(calibrated(held_out[judged]).prevalence, *_PREVALENCE_RANGE))
@@ -89,7 +89,7 @@ def train(
 def _held_out_ranks(sample: TrainingSample, labelled: LabelledCandidates) -> np.ndarray:
     """Where each seed and judged mention is ranked by a classifier that has not seen its pair."""
     labels, ranks = labelled.labels.take(sample.rows), np.zeros(len(labelled.fold))
-    for fold in np.unique(labelled.fold[np.append(labelled.seeds, labelled.judged)]):
+    for fold in np.unique(labelled.fold[np.append(labelled.seed_rows, labelled.judged)]):
         out = labelled.fold[sample.rows] == fold
         scores = sample.scores(sample.fit(labels.scaled(~out), _FIRST_PREVALENCE))
         ranks[sample.rows[out]] = sample.ranks(scores, scores[out])

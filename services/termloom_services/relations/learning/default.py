@@ -11,7 +11,7 @@ from termloom_services.relations.learning.labels import label_candidates
 from termloom_services.relations.learning.questions import best_questions, uncertainty
 from termloom_services.relations.learning.regression import TrainingSample
 from termloom_services.relations.learning.rules import KeyedValues, MethodResult, Rules, judged_patterns
-from termloom_services.relations.learning.seeds import Start
+from termloom_services.relations.learning.seeds import Seeds
 from termloom_services.results.mentions import Assertion
 
 # Of what the candidates could hold, the share that a relation usually does. Sets are made for their
@@ -26,66 +26,68 @@ _SEEDED, _PARAPHRASED, _PRIOR_JUDGEMENTS = 0.9, 0.7, 4
 _ENOUGH_JUDGEMENTS = 10
 _HIGHEST_CUTOFF = 0.5
 # A pattern is worth judging if it is uncertain, not too rare, and says enough to be judged as a whole.
-_FEW_MENTIONS, _WORDLESS_WORTH = 3, 0.3
+_FEW_MENTIONS, _UNLEXICALISED_WORTH = 3, 0.3
 
 
-def learn(candidates: Candidates, start: Start, verdicts: Verdicts) -> MethodResult:
+def learn(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) -> MethodResult:
     mentions, clauses = candidates.mentions, candidates.clauses
-    labelled = label_candidates(candidates, start, verdicts)
+    labelled = label_candidates(candidates, seeds, verdicts)
     sample = TrainingSample(candidates, labelled.labels)
-    trained = train(candidates, sample, labelled, _relation_prior(candidates, start, verdicts))
+    trained = train(candidates, sample, labelled, _relation_prior(candidates, seeds, verdicts))
     cutoff = min(round(trained.calibration.cutoff, 4), _HIGHEST_CUTOFF)
 
     # A verb shows one pattern and nothing about the others, so the classifier's guesses wait for judgements.
-    guessing = len(start.pair_rows) == 0 and len(labelled.judged) < _ENOUGH_JUDGEMENTS
+    guessing = len(seeds.pair_rows) == 0 and len(labelled.judged) < _ENOUGH_JUDGEMENTS
     ids = mentions.pattern_ids
-    vouched = np.isin(ids, start.paraphrases) | (guessing & (verdicts.balance(mentions) > 0))
-    prior = np.select([np.isin(ids, start.patterns), vouched], [_SEEDED, _PARAPHRASED])
+    vouched = np.isin(ids, seeds.paraphrases) | (guessing & (verdicts.balance(mentions) > 0))
+    prior = np.select([np.isin(ids, seeds.patterns), vouched], [_SEEDED, _PARAPHRASED])
     patterns = _updated(prior, mentions.pattern, verdicts) * (prior > 0)
-    seeded = np.isin(clauses.key, start.clauses)
+    seeded = np.isin(clauses.key, seeds.clauses)
     [_, verbs] = _updated(np.array([0, _SEEDED]), seeded.astype(int), verdicts)
-    rivals = np.setdiff1d(start.rivals, clauses.stem[verdicts.mention > 0])
+    opposites = np.setdiff1d(seeds.opposites, clauses.stem[verdicts.mention > 0])
     rules = Rules(
         cutoff,
         trained.classifier,
         ceiling=0.9 * cutoff if guessing else 1.0,
-        rivals=KeyedValues(rivals, np.ones(len(rivals))),
+        opposites=KeyedValues(opposites, np.ones(len(opposites))),
         patterns=judged_patterns(mentions, verdicts, patterns),
-        clauses=KeyedValues(start.clauses, np.full(len(start.clauses), verbs)),
+        clauses=KeyedValues(seeds.clauses, np.full(len(seeds.clauses), verbs)),
     )
     confidence = rules.confidence(candidates, trained.confidence)
     # The user has said that each seed pair holds, so its likeliest mention is in the result.
-    likeliest = start.pair_rows[
-        best_of(start.pair_numbers, confidence[start.pair_rows] + verdicts.mention[start.pair_rows])
+    likeliest = seeds.pair_rows[
+        best_of(seeds.pair_numbers, confidence[seeds.pair_rows] + verdicts.mention[seeds.pair_rows])
     ]
     likeliest = likeliest[verdicts.pattern[mentions.pattern[likeliest]] >= 0]
     confidence[likeliest] = np.maximum(confidence[likeliest], _HIGHEST_CUTOFF)
 
     askable = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
     askable &= (verdicts.mention == 0) & (verdicts.pattern[mentions.pattern] == 0)
-    fresh = askable & ~np.isin(np.arange(len(candidates)), start.pair_rows)
+    fresh = askable & ~np.isin(np.arange(len(candidates)), seeds.pair_rows)
     unsure = np.where(confidence >= cutoff, confidence, np.maximum(confidence, trained.confidence * guessing))
     copies = np.bincount(candidates.original, minlength=len(candidates))
     questions = best_questions(
         sample, unsure, fresh if fresh.any() else askable, copies, labelled.labels.rows
     )
-    open_rows = askable & ~start.stated(candidates)
+    open_rows = askable & ~seeds.stated(candidates)
     uncertainties, counts = (
         np.bincount(mentions.pattern, v, len(ids)) for v in (uncertainty(unsure) * open_rows, open_rows)
     )
-    worth = uncertainties / (counts + _FEW_MENTIONS) * np.where(candidates.worded, 1, _WORDLESS_WORTH)
+    worth = (
+        uncertainties / (counts + _FEW_MENTIONS) * np.where(candidates.lexicalised, 1, _UNLEXICALISED_WORTH)
+    )
     return MethodResult(rules, confidence, questions, worth)
 
 
-def _relation_prior(candidates: Candidates, start: Start, verdicts: Verdicts) -> RelationPrior:
+def _relation_prior(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) -> RelationPrior:
     mentions = candidates.mentions
     stated = (
-        start.stated(candidates)
-        | (np.isin(mentions.pattern_ids, start.paraphrases) | (verdicts.pattern > 0))[mentions.pattern]
+        seeds.stated(candidates)
+        | (np.isin(mentions.pattern_ids, seeds.paraphrases) | (verdicts.pattern > 0))[mentions.pattern]
     )
     usual = _BETWEEN_TYPES if any(argument["types"] for argument in candidates.arguments) else _BETWEEN_SETS
     usual = _BETWEEN_TERMS if any(argument["any_term"] for argument in candidates.arguments) else usual
-    share = candidates.capacity * usual.prevalence / (1 if len(start.pair_rows) else 4)
+    share = candidates.capacity * usual.prevalence / (1 if len(seeds.pair_rows) else 4)
     return RelationPrior(float(np.clip(max(1.5 * stated.mean(), share), 1e-3, 0.8)), usual.seed_noise)
 
 

@@ -9,7 +9,7 @@ from termloom_services.arrays.keys import mix
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Verdicts
 from termloom_services.relations.learning.regression import Labels
-from termloom_services.relations.learning.seeds import Start
+from termloom_services.relations.learning.seed_rows import Seeds
 from termloom_services.results.mentions import Assertion
 
 FOLDS = 5
@@ -24,24 +24,24 @@ class LabelledCandidates:
 
     labels: Labels
     fold: np.ndarray  # A candidate's fold; a pair is held out as a whole.
-    seeds: np.ndarray  # Rows of seed pairs that are not judged.
+    seed_rows: np.ndarray  # Rows of seed pairs that are not judged.
     judged: np.ndarray  # Rows.
     accepted: np.ndarray  # bool for each of `judged`.
 
 
-def label_candidates(candidates: Candidates, start: Start, verdicts: Verdicts) -> LabelledCandidates:
+def label_candidates(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) -> LabelledCandidates:
     mentions, pair = candidates.mentions, candidates.pairs.of_candidates
     usable = candidates.is_original & (mentions.assertion != Assertion.NEGATED)
     of_pattern = verdicts.pattern[mentions.pattern]
-    rival = np.isin(candidates.clauses.stem, start.rivals)
+    opposite = np.isin(candidates.clauses.stem, seeds.opposites)
     unjudged = usable & (verdicts.mention == 0) & (of_pattern == 0)
 
     seed = np.full(len(candidates), -1)
-    seed[start.pair_rows] = start.pair_numbers
+    seed[seeds.pair_rows] = seeds.pair_numbers
     # A pair that occurs a hundred times is not a hundred examples.
-    sampled = _shared(seed, (seed >= 0) & unjudged & ~rival, np.inf)
-    seeds = np.flatnonzero(sampled)
-    stated = start.stated(candidates) | np.isin(mentions.pattern_ids, start.paraphrases)[mentions.pattern]
+    sampled = _shared(seed, (seed >= 0) & unjudged & ~opposite, np.inf)
+    seed_rows = np.flatnonzero(sampled)
+    stated = seeds.stated(candidates) | np.isin(mentions.pattern_ids, seeds.paraphrases)[mentions.pattern]
     sampled += _at_most(_shared(mentions.pattern, stated & unjudged, np.inf), _VERB_WEIGHT)
 
     known = (sampled > 0) | (verdicts.mention > 0)
@@ -49,7 +49,7 @@ def label_candidates(candidates: Candidates, start: Start, verdicts: Verdicts) -
     backwards = np.isin(reverse, mentions.pair[sampled > 0]) & ~np.isin(pair, pair[known]) & unjudged
     negative = _at_most(_shared(pair, backwards, np.inf), sampled.sum() / 2)
     negative += _shared(
-        mentions.pattern, rival & unjudged & (verdicts.balance(mentions) <= 0)[mentions.pattern], 1
+        mentions.pattern, opposite & unjudged & (verdicts.balance(mentions) <= 0)[mentions.pattern], 1
     )
     by_pattern = _shared(
         mentions.pattern, (of_pattern != 0) & usable & (verdicts.mention == 0), _PATTERN_WEIGHT
@@ -59,12 +59,12 @@ def label_candidates(candidates: Candidates, start: Start, verdicts: Verdicts) -
 
     either_way = np.minimum(mentions.pair, reverse)
     fold = (mix(either_way) % np.uint64(FOLDS)).astype(int)
-    seeded, first = np.unique(either_way[start.pair_rows], return_index=True)
+    seeded, first = np.unique(either_way[seeds.pair_rows], return_index=True)
     among = np.isin(either_way, seeded)
-    fold[among] = start.pair_numbers[first][np.searchsorted(seeded, either_way[among])] % FOLDS
+    fold[among] = seeds.pair_numbers[first][np.searchsorted(seeded, either_way[among])] % FOLDS
     judged = np.flatnonzero(verdicts.mention)
     return LabelledCandidates(
-        Labels(sampled, positive, negative), fold, seeds, judged, verdicts.mention[judged] > 0
+        Labels(sampled, positive, negative), fold, seed_rows, judged, verdicts.mention[judged] > 0
     )
 
 

@@ -90,8 +90,8 @@ class TrainingSample:
         if size <= _SAMPLE_SIZE + len(labels.rows):
             return np.arange(size), np.full(size, 1 / size)
         typical = (labels.sampled + labels.positive)[labels.rows] @ features[labels.rows]
-        rarity = np.log(size / np.bincount(features.indices, minlength=len(typical)))
-        likeness = features @ (np.sqrt(typical) * rarity * self._prior_sd**2).astype(np.float32)
+        idf = np.log(size / np.bincount(features.indices, minlength=len(typical)))
+        likeness = features @ (np.sqrt(typical) * idf * self._prior_sd**2).astype(np.float32)
         certain = np.union1d(labels.rows, np.argpartition(-likeness, _SAMPLE_SIZE // 3)[: _SAMPLE_SIZE // 3])
         rest = np.delete(np.arange(size), certain)
         drawn = np.sort(

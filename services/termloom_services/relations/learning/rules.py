@@ -55,7 +55,7 @@ class Rules:
     cutoff: float  # Mentions at least this sure are the result.
     classifier: Classifier = field(default_factory=Classifier)
     ceiling: float = 1.0  # On the classifier's confidence.
-    rivals: KeyedValues = KeyedValues()  # Stems of verbs that say something else, such as the opposite.
+    opposites: KeyedValues = KeyedValues()  # Stems of verbs that say something else, such as the opposite.
     # The least confidence of these patterns (negative: rejected), verbs with their links, and literal verbs.
     patterns: KeyedValues = KeyedValues()
     clauses: KeyedValues = KeyedValues()
@@ -65,7 +65,7 @@ class Rules:
         mentions, clauses = candidates.mentions, candidates.clauses
         classified = self.classifier.confidence(candidates) if classified is None else classified
         confidence = np.minimum(
-            classified, np.where(self.rivals.of(clauses.stem), self.cutoff / 10, self.ceiling)
+            classified, np.where(self.opposites.of(clauses.stem), self.cutoff / 10, self.ceiling)
         )
         pattern = self.patterns.of(mentions.pattern_ids)[mentions.pattern]
         floors = (pattern, self.clauses.of(clauses.key), self.verbs.of(clauses.stem) * clauses.literal)

@@ -14,7 +14,7 @@ from termloom_services.relations.candidates.cues import CUE_WEIGHTS
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.learning.rules import KeyedValues
-from termloom_services.relations.verbs import paraphrases, rivals_of, verb_clauses
+from termloom_services.relations.verbs import opposite_stems, paraphrases, verb_clauses
 from termloom_services.results.mentions import Assertion, as_keys
 from termloom_shared.errors import InvalidInput
 
@@ -22,14 +22,16 @@ _OFFERED = 5
 
 
 @dataclass(frozen=True)
-class Start:
+class Seeds:
+    """A relation's seed pairs, verbs and patterns, as they were found among its candidates."""
+
     method: str
     pair_rows: np.ndarray  # The candidates that are seed pairs.
     pair_numbers: np.ndarray  # Which seed pair each of them is.
     clauses: np.ndarray  # uint64: the clause keys of the seed verbs.
     patterns: np.ndarray  # uint64: the ids of the seed patterns.
     paraphrases: np.ndarray  # uint64: the ids of patterns that say what the seed verbs and patterns say.
-    rivals: np.ndarray  # uint64: stems.
+    opposites: np.ndarray  # uint64: the stems of verbs that say the opposite or the converse.
     notes: list[str]  # On seeds that were not found.
     verbs: KeyedValues = field(default_factory=KeyedValues)  # What ICE's methods grew from the seed verbs.
 
@@ -45,7 +47,7 @@ class Start:
         return np.union1d(self.pair_rows, np.flatnonzero(self.stated(candidates)))
 
 
-def find_start(text: Text, words: Words, candidates: Candidates, definition: Definition) -> Start:
+def find_seeds(text: Text, words: Words, candidates: Candidates, definition: Definition) -> Seeds:
     mentions, clauses = candidates.mentions, candidates.clauses
     rows, numbers = _seed_rows(words, candidates, definition.seed_pairs)
     apart = [
@@ -73,9 +75,9 @@ def find_start(text: Text, words: Words, candidates: Candidates, definition: Def
     verbs = np.setdiff1d(
         np.union1d(clauses.stem[stated], _usual_verbs(clauses.stem[rows], numbers)), np.uint64(0)
     )
-    rivals = rivals_of(candidates, text.language, verbs)
-    similar = mentions.pattern_ids[paraphrases(candidates, stated, rivals)]
-    return Start(definition.method, rows, numbers, keys, patterns, similar, rivals, notes)
+    opposites = opposite_stems(candidates, text.language, verbs)
+    similar = mentions.pattern_ids[paraphrases(candidates, stated, opposites)]
+    return Seeds(definition.method, rows, numbers, keys, patterns, similar, opposites, notes)
 
 
 def _seed_rows(words: Words, candidates: Candidates, pairs: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
@@ -105,12 +107,12 @@ def _usual_verbs(stems: np.ndarray, seed: np.ndarray) -> np.ndarray:
     return verbs[counts >= max(counts.max(initial=0), 2)]
 
 
-def nothing_to_start_from(
-    words: Words, candidates: Candidates, definition: Definition, start: Start
+def seeds_not_found(
+    words: Words, candidates: Candidates, definition: Definition, seeds: Seeds
 ) -> InvalidInput:
     mentions = candidates.mentions
-    seeds = words.keys([term for pair in definition.seed_pairs for term in pair])
-    seeded = np.isin(words.keys(mentions.members.to_pylist()), seeds[seeds != 0])
+    terms = words.keys([term for pair in definition.seed_pairs for term in pair])
+    seeded = np.isin(words.keys(mentions.members.to_pylist()), terms[terms != 0])
     pair = candidates.pairs.of_candidates
     _, first = np.unique(pair, return_index=True)
     usable = mentions.assertion != Assertion.NEGATED
@@ -122,7 +124,7 @@ def nothing_to_start_from(
     lemmas = candidates.clauses.lemma.filter(candidates.clauses.literal).value_counts().to_pylist()
     verbs = [found["values"] for found in sorted(lemmas, key=lambda found: -found["counts"])[:_OFFERED]]
 
-    detail = list(start.notes)
+    detail = list(seeds.notes)
     if not pairs:
         detail.append("No sentence holds both a head and a tail: check the sets or types, or add members.")
     if pairs and (definition.seed_pairs or not verbs):

@@ -1,4 +1,4 @@
-"""Builds the thesis's vectors. Terms and words share one space, so that a word can be taken out of a term."""
+"""Builds ICE's vectors. Terms and words share one space, so that a word can be taken out of a term."""
 
 from typing import Any
 

@@ -15,8 +15,14 @@ from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.sets.profiles.embedding import reduced, themes, word_means
 from termloom_services.sets.profiles.features import Spans
-from termloom_services.sets.profiles.lists import list_mates, long_forms
-from termloom_services.sets.profiles.store import MOST_OCCURRENCES, Background, Profiles, Rows, WordVectors
+from termloom_services.sets.profiles.lists import find_conjuncts, long_forms
+from termloom_services.sets.profiles.store import (
+    MOST_OCCURRENCES,
+    BackgroundTerms,
+    ProfileRows,
+    Profiles,
+    WordVectors,
+)
 from termloom_services.sets.profiles.traits import TRAITS, containment, measure_traits
 from termloom_services.sets.profiles.views import (
     COARSE_VIEWS,
@@ -24,7 +30,7 @@ from termloom_services.sets.profiles.views import (
     WEIGHTS,
     View,
     count_features,
-    rarity,
+    inverse_frequency,
     weighted,
 )
 from termloom_services.vectors.sparse import count_pairs, heaviest
@@ -36,7 +42,7 @@ _SAMPLED_OCCURRENCES = 4_000_000
 _BACKGROUND_TERMS = 500
 _BACKGROUND_NOISE = 10.0
 _LONGEST_POSTINGS = 2000
-_MOST_MATES = 64
+_MOST_CONJUNCTS = 64
 _FEW_OCCURRENCES = 50
 _COARSE_DIMENSIONS = 10
 _SURROUNDINGS = ("neighbours", "governors", "topics")
@@ -55,25 +61,25 @@ def profile_terms(
 ) -> Profiles:
     """Without word vectors the profiles are quick ones, from fewer occurrences."""
     made = run_tasks(_measurements(text, words, terms, learned, seed), progress, _THREADS)
-    parts, mates, spelled_out, traits = made.pop("ties")
-    features, rarities = (np.concatenate([made[name][at] for name in SPARSE_VIEWS]) for at in (1, 2))
+    parts, conjuncts, spelled_out, traits = made.pop("ties")
+    features, idf = (np.concatenate([made[name][at] for name in SPARSE_VIEWS]) for at in (1, 2))
     sparse, dense = (
         {name: made.pop(name)[0] for name in SPARSE_VIEWS},
         made.pop("coarse") | made.pop("learned"),
     )
 
     itself = eye_array(len(terms), dtype=np.float32, format="csr")
-    sparse["mates"] = unit_rows(itself + mates)
+    sparse["conjuncts"] = unit_rows(itself + conjuncts)
     sparse["abbreviations"] = unit_rows(itself + (spelled_out + spelled_out.T).sign())
     for name in sparse:
         sparse[name].data *= WEIGHTS[name] ** 0.5
     dense["contexts"] = unit_rows(reduced([sparse[name] for name in _SURROUNDINGS], dimensions, seed))
     broad = dense["contexts"][:, : dimensions // 2]
-    dense["company"] = unit_rows(mates @ broad + 0.3 * broad)
+    dense["conjunct contexts"] = unit_rows(conjuncts @ broad + 0.3 * broad)
 
     views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
     del broad  # Each view is freed once it is joined.
-    rows = Rows(hstack([sparse.pop(name) for name in list(sparse)], "csr"), _joined(dense))
+    rows = ProfileRows(hstack([sparse.pop(name) for name in list(sparse)], "csr"), _joined(dense))
     return Profiles(
         sparse=rows.sparse,
         dense=rows.dense,
@@ -81,11 +87,11 @@ def profile_terms(
         dense_weight=dense_weight,
         postings=_postings(rows.sparse),
         features=features,
-        rarities=rarities,
+        idf=idf,
         traits=traits,
         prior=traits @ np.array(list(TRAITS.values()), np.float32),
         kinds=made["kinds"],
-        mates=mates,
+        conjuncts=conjuncts,
         sentences=made["sentences"],
         long_forms=spelled_out,
         parts=parts,
@@ -116,10 +122,10 @@ def _measurements(
 
 
 def _sparse_view(view: View, spans: Spans) -> tuple[csr_array, np.ndarray, np.ndarray]:
-    """Its rows, and each column's feature and rarity."""
+    """Its rows, and each column's feature and IDF."""
     hashes, counts = count_features(view, spans)
     holders = np.diff(counts.indptr)
-    rare, shared = rarity(holders, counts.shape[0]), holders > 1
+    rare, shared = inverse_frequency(holders, counts.shape[0]), holders > 1
     return weighted(counts, rare, shared, view.most), hashes[shared], rare[shared]
 
 
@@ -134,9 +140,14 @@ def _learned_views(spans: Spans, learned: WordVectors) -> dict[str, np.ndarray]:
 
 
 def _ties(text: Text, words: Words, terms: TermIndex) -> tuple[csr_array, csr_array, csr_array, np.ndarray]:
-    """Each term's parts, list mates, long forms and traits."""
-    parts, mates = containment(words, terms), heaviest(list_mates(text, terms), _MOST_MATES)
-    return parts, mates, long_forms(text, words, terms), measure_traits(text, words, terms, parts, mates)
+    """Each term's parts, conjuncts, long forms and traits."""
+    parts, conjuncts = containment(words, terms), heaviest(find_conjuncts(text, terms), _MOST_CONJUNCTS)
+    return (
+        parts,
+        conjuncts,
+        long_forms(text, words, terms),
+        measure_traits(text, words, terms, parts, conjuncts),
+    )
 
 
 def _sample(terms: TermIndex, budget: int) -> Matches:
@@ -183,11 +194,11 @@ def _postings(sparse: csr_array) -> csr_array:
     return postings
 
 
-def _background(rows: Rows, seed: int) -> Background:
+def _background(rows: ProfileRows, seed: int) -> BackgroundTerms:
     ids = np.random.default_rng(seed).permutation(len(rows.dense))[:_BACKGROUND_TERMS]
     sample = rows.take(ids)
     postings = sample.sparse.T.tocsr()
     products = (sample.sparse @ postings).toarray() + sample.dense @ sample.dense.T
     precision = inv(products + _BACKGROUND_NOISE * np.eye(len(products)))
     leverage = 1 / np.diag(precision) - _BACKGROUND_NOISE
-    return Background(ids, sample, postings, precision.astype(np.float32), leverage.astype(np.float32))
+    return BackgroundTerms(ids, sample, postings, precision.astype(np.float32), leverage.astype(np.float32))

@@ -12,20 +12,20 @@ from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 
 
-def list_mates(text: Text, terms: TermIndex) -> csr_array:
+def find_conjuncts(text: Text, terms: TermIndex) -> csr_array:
     """How strongly lists tie each term to each other. A short list ties more than a long one."""
     whole = np.flatnonzero(terms.whole)
     lists = Coordination(text).lists(
         Matches(terms.owner()[whole], terms.start[whole], terms.end[whole]).longest()
     )
     term, strength = lists.items.phrase, lists.size.astype(np.float32) ** -0.5
-    mates = csr_array((len(terms), len(terms)), dtype=np.float32)
+    conjuncts = csr_array((len(terms), len(terms)), dtype=np.float32)
     for first, second in lists.pairs():
         differ = term[first] != term[second]
-        mates += csr_array(
-            (strength[first[differ]], (term[first[differ]], term[second[differ]])), mates.shape
+        conjuncts += csr_array(
+            (strength[first[differ]], (term[first[differ]], term[second[differ]])), conjuncts.shape
         )
-    return (mates + mates.T).log1p()
+    return (conjuncts + conjuncts.T).log1p()
 
 
 def long_forms(text: Text, words: Words, terms: TermIndex) -> csr_array:

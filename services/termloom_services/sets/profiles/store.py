@@ -1,4 +1,4 @@
-"""What the default method knows about each term."""
+"""The profiles of terms: the sparse and dense features by which the default method compares them."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ from termloom_services.sets.profiles.views import (
     SPARSE_VIEWS,
     WEIGHTS,
     count_features,
-    rarity,
+    inverse_frequency,
     weighted,
 )
 from termloom_services.vectors.sparse import heaviest
@@ -34,58 +34,60 @@ _LOOKALIKES = 5
 
 @dataclass(frozen=True)
 class WordVectors:
+    """word2vec's vectors for the words of a corpus."""
+
     row: np.ndarray  # int32 a form: its word's row, or -1 if that is too rare.
     vectors: np.ndarray  # Of length 1.
 
 
 @dataclass(frozen=True)
-class Rows:
+class ProfileRows:
     """The profiles of some terms. Their inner product is the weighted sum of their views' cosines."""
 
     sparse: csr_array
     dense: np.ndarray
 
-    def take(self, ids: np.ndarray) -> "Rows":
-        return Rows(self.sparse[ids], self.dense[ids])
+    def take(self, ids: np.ndarray) -> "ProfileRows":
+        return ProfileRows(self.sparse[ids], self.dense[ids])
 
-    def __add__(self, other: "Rows") -> "Rows":
-        return Rows(vstack([self.sparse, other.sparse], "csr"), np.vstack([self.dense, other.dense]))
+    def __add__(self, other: "ProfileRows") -> "ProfileRows":
+        return ProfileRows(vstack([self.sparse, other.sparse], "csr"), np.vstack([self.dense, other.dense]))
 
 
 @dataclass(frozen=True)
-class Background:
+class BackgroundTerms:
     """Random terms, most of which are in no given set."""
 
     ids: np.ndarray
-    rows: Rows
+    rows: ProfileRows
     postings: csr_array  # Their sparse part, transposed.
     precision: np.ndarray  # The inverse of their inner products plus noise.
     leverage: np.ndarray  # How far each one's own label moves its score.
 
 
 @dataclass(frozen=True)
-class Profiles(Rows):
-    """A row for each term of the index."""
+class Profiles(ProfileRows):
+    """A profile for each term of the index, with what else a round of expansion looks up."""
 
     views: dict[str, list[int]]  # Each view's first column and end, in the sparse or the dense part.
     dense_weight: float  # Of the dense views together.
     postings: csr_array  # The sparse part transposed, less the rarer terms of the commonest features.
     features: np.ndarray  # uint64 a column of SPARSE_VIEWS, sorted within its view.
-    rarities: np.ndarray  # float32 a column of SPARSE_VIEWS.
+    idf: np.ndarray  # float32 a column of SPARSE_VIEWS.
     traits: np.ndarray  # float32: a column for each of traits.TRAITS.
     prior: np.ndarray  # float32: the traits' weighted sum.
     kinds: np.ndarray  # float32: its share of each kind of named entity.
-    mates: csr_array  # The terms that each term is listed with.
+    conjuncts: csr_array  # The terms that each term is listed with.
     sentences: csr_array  # Unit rows of the sentences that it stands in, unless it is common.
     long_forms: csr_array  # Those that it abbreviates, with shares that sum to 1.
     parts: csr_array  # The terms that it contains.
     wholes: csr_array  # The terms that contain it.
-    background: Background
+    background: BackgroundTerms
 
     def known(self, view: str) -> np.ndarray:
         return self.features[slice(*self.views[view])]
 
-    def rows_of(self, text: Text, vocabulary: Vocabulary, found: Matches, phrases: list[str]) -> Rows:
+    def rows_of(self, text: Text, vocabulary: Vocabulary, found: Matches, phrases: list[str]) -> ProfileRows:
         """Profiles for phrases that are not in the index. They borrow the dense part of the closest terms."""
         sample = found.take(thinned(np.bincount(found.phrase), MOST_OCCURRENCES))
         spans = Spans(text, vocabulary, sample, pa.array(phrases))
@@ -94,13 +96,13 @@ class Profiles(Rows):
             hashes, counts = count_features(view, spans)
             place = positions_in(self.known(name), hashes)
             columns = (place[place >= 0] + self.views[name][0]).astype(np.int32)
-            rarities = rarity(np.ones(len(place)), len(self.prior))
-            rarities[place >= 0] = self.rarities[columns]
-            part = weighted(counts, rarities, place >= 0, view.most)
+            idf = inverse_frequency(np.ones(len(place)), len(self.prior))
+            idf[place >= 0] = self.idf[columns]
+            part = weighted(counts, idf, place >= 0, view.most)
             part.data *= WEIGHTS[name] ** 0.5
             sparse += csr_array((part.data, columns[part.indices], part.indptr), sparse.shape)
         closest = heaviest(heaviest(sparse.copy(), 40) @ self.postings, _LOOKALIKES)
-        return Rows(sparse, unit_rows(closest) @ self.dense / np.float32(_LOOKALIKES**0.5))
+        return ProfileRows(sparse, unit_rows(closest) @ self.dense / np.float32(_LOOKALIKES**0.5))
 
 
 def profiles_part(settings: Json) -> Part[Profiles]:
@@ -112,4 +114,4 @@ def profiles_part(settings: Json) -> Part[Profiles]:
         "word vectors", WordVectors, f"{__package__}.embedding:train_word_vectors", (TEXT, WORDS), trained
     )
     needs = (TEXT, WORDS, TERMS) if given.get("quick") else (TEXT, WORDS, TERMS, vectors)
-    return Part("profiles", Profiles, f"{__package__}.building:profile_terms", needs, dense, version=4)
+    return Part("profiles", Profiles, f"{__package__}.building:profile_terms", needs, dense, version=5)

@@ -1,4 +1,4 @@
-"""Signs that a term is a good one to propose, whatever the set."""
+"""Termhood features (traits): signs that a term is a good one to propose, whatever the set."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -52,11 +52,11 @@ def containment(words: Words, terms: TermIndex) -> csr_array:
 
 
 def measure_traits(
-    text: Text, words: Words, terms: TermIndex, parts: csr_array, mates: csr_array
+    text: Text, words: Words, terms: TermIndex, parts: csr_array, conjuncts: csr_array
 ) -> np.ndarray:
     """A column for each of TRAITS."""
     traits = _of_form(text, words.vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
-    traits["listed"] = np.diff(mates.indptr) > 0
+    traits["listed"] = np.diff(conjuncts.indptr) > 0
     traits["everyday"] = _everyday(text.language, terms) * ~traits["is name"]
     return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
 

@@ -36,14 +36,14 @@ COARSE_VIEWS = {
     "sides": View(features.sides),
     "shapes": View(features.shapes),
 }
-# Each view's share in the likeness of two terms. Those not named above are made in `profiling`.
+# Each view's share in the likeness of two terms. Those not named above are made in `building`.
 WEIGHTS = {
     # The text puts the terms in the same place, or ties them together itself.
-    **dict.fromkeys(("neighbours", "mates", "abbreviations"), 1.0),
+    **dict.fromkeys(("neighbours", "conjuncts", "abbreviations"), 1.0),
     # Looser likeness, of context or of spelling.
     **dict.fromkeys(("governors", "topics", "letters", "contexts"), 0.5),
     # What very many terms share, and what repeats another view.
-    **dict.fromkeys((*COARSE_VIEWS, "words", "company", "word2vec", "themes"), 0.25),
+    **dict.fromkeys((*COARSE_VIEWS, "words", "conjunct contexts", "word2vec", "themes"), 0.25),
 }
 
 
@@ -52,13 +52,14 @@ def count_features(view: View, spans: Spans) -> tuple[np.ndarray, csc_array]:
     return count_contexts(view.extract(spans), len(spans.spellings))
 
 
-def rarity(terms_with_it: np.ndarray, terms: int) -> np.ndarray:
+def inverse_frequency(terms_with_it: np.ndarray, terms: int) -> np.ndarray:
+    """IDF, with terms in place of documents."""
     return np.log1p(terms / terms_with_it, dtype=np.float32)
 
 
-def weighted(counts: csc_array, rarities: np.ndarray, shared: np.ndarray, most: int) -> csr_array:
+def weighted(counts: csc_array, idf: np.ndarray, shared: np.ndarray, most: int) -> csr_array:
     """Unit rows of the heaviest `shared` features. Those that no other term has only add to the length."""
-    counts.data = np.log1p(counts.data) * np.repeat(rarities, np.diff(counts.indptr))
+    counts.data = np.log1p(counts.data) * np.repeat(idf, np.diff(counts.indptr))
     rows = counts[:, np.flatnonzero(shared)].tocsr()
     squares = np.ones(counts.shape[1], np.float32)
     counts.data **= 2

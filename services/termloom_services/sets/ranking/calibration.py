@@ -3,7 +3,7 @@
 import numpy as np
 
 from termloom_services.arrays.logistic import fit_logistic
-from termloom_services.sets.profiles.store import Profiles, Rows
+from termloom_services.sets.profiles.store import ProfileRows, Profiles
 from termloom_services.sets.profiles.traits import TRAITS
 from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet
 from termloom_services.vectors.sparse import used_columns
@@ -11,7 +11,7 @@ from termloom_services.vectors.sparse import used_columns
 # What each adds to a term's log-odds until judgements say otherwise.
 SIGNALS = {
     "regression": 8.0,
-    "list mates": 2.0,
+    "conjuncts": 2.0,
     "nearest member": 2.0,
     "nearest rejected": -2.0,
     # Sharing a member's sentences makes a term look like it, whatever its kind.
@@ -47,9 +47,11 @@ class Shortlist:
         self._judged, self._rough, self._correction = judged, rough, first.correction[ids]
         self._indexed = np.flatnonzero(judged.ids >= 0)
         everyone = np.concatenate([ids, judged.ids[self._indexed]])
-        self._mates = profiles.mates[everyone]
-        # Mates say little about a term that has many contexts of its own.
-        self._mates_share = _RARE / (_RARE + count[everyone]) / (self._mates.sum(axis=1) + _LIST_SMOOTHING)
+        self._conjuncts = profiles.conjuncts[everyone]
+        # Conjuncts say little about a term that has many contexts of its own.
+        self._conjuncts_share = (
+            _RARE / (_RARE + count[everyone]) / (self._conjuncts.sum(axis=1) + _LIST_SMOOTHING)
+        )
         members, rejected = (
             judged.ids[(judged.member == side) & (judged.ids >= 0)] for side in (True, False)
         )
@@ -79,24 +81,26 @@ class Shortlist:
         everywhere = self._rough.copy()
         everywhere[self.ids] = scores
         everywhere[self._judged.ids[self._indexed]] = (member + held_out) / 2
-        mates = self._mates @ (everywhere - everywhere.mean()) * self._mates_share
+        conjuncts = self._conjuncts @ (everywhere - everywhere.mean()) * self._conjuncts_share
         # Scores run lower with few seeds, or once the obvious members are found.
         scale = max(np.sort(scores)[-50:][0], 0.01) ** _RESCALING
-        signals = np.column_stack([np.concatenate([scores, held_out]) / scale, mates / scale, self._fixed])
+        signals = np.column_stack(
+            [np.concatenate([scores, held_out]) / scale, conjuncts / scale, self._fixed]
+        )
         weights = np.array([*SIGNALS.values(), *TRAITS.values()])
         if member.any() and not member.all():
             weights = _refitted(signals[len(scores) :], member, weights)
         return signals[: len(scores)] @ weights
 
 
-def one_sidedness(rows: Rows, members: Rows) -> np.ndarray:
+def one_sidedness(rows: ProfileRows, members: ProfileRows) -> np.ndarray:
     """The log-odds that a term loses for being like just one member, as "Osaka" is like "Tokyo"."""
     likeness = (rows.sparse @ members.sparse.T).toarray() + rows.dense @ members.dense.T
     standard = (likeness - likeness.mean(axis=0)) / likeness.std(axis=0).clip(1e-6)
     return _ONE_SIDED * (standard.max(axis=1) - standard.mean(axis=1))
 
 
-def _nearest(rows: Rows, judged: TrainingSet, indexed: np.ndarray) -> list[np.ndarray]:
+def _nearest(rows: ProfileRows, judged: TrainingSet, indexed: np.ndarray) -> list[np.ndarray]:
     """For the rows, then the indexed examples: the likeness to the nearest member and rejected term."""
     likeness = judged.rows.dense @ np.vstack([rows.dense, judged.rows.dense[indexed]]).T
     likeness[indexed, len(rows.dense) + np.arange(len(indexed))] = 0
@@ -135,7 +139,7 @@ def _beside(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndar
         .toarray()
         .max(axis=1, initial=0, where=ids[:, None] != members)
     )
-    return shared * ~np.isin(ids, profiles.mates[members].indices, kind="table")
+    return shared * ~np.isin(ids, profiles.conjuncts[members].indices, kind="table")
 
 
 def _refitted(signals: np.ndarray, member: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ class Explainer:
     def _ties(self, term: int) -> Iterator[Json]:
         for kind, ties, context in (
             ("abbreviation", self.profiles.long_forms, "{} (_)"),
-            ("list", self.profiles.mates, "{}, _"),
+            ("list", self.profiles.conjuncts, "{}, _"),
         ):
             tied = ties.indices[ties.indptr[term] : ties.indptr[term + 1]]
             if len(holders := np.flatnonzero((self.members.ids[:, None] == tied).any(axis=1))):
@@ -71,7 +71,7 @@ class Explainer:
         columns, holders = columns + self.profiles.views[view][0], rows.tocsc()
         place = columns_of(hashes, self.profiles.features[columns])
         clue = np.flatnonzero(place >= 0)
-        place, worth = place[clue], self.fitted.sparse[columns] * self.profiles.rarities[columns] ** 2
+        place, worth = place[clue], self.fitted.sparse[columns] * self.profiles.idf[columns] ** 2
         pairs = pair_keys(phrase[clue], place)
         _, sample, times = np.unique(pairs, return_index=True, return_counts=True)
         clue, place = clue[sample], place[sample]

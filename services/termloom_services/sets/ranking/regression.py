@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import inv
 
-from termloom_services.sets.profiles.store import Profiles, Rows
+from termloom_services.sets.profiles.store import ProfileRows, Profiles
 from termloom_services.vectors.sparse import used_columns
 from termloom_services.vectors.threads import run_steps
 from termloom_shared.plain import no_progress
@@ -18,7 +18,7 @@ _ROWS_A_STEP = 16_384
 class TrainingSet:
     """The examples that a round learns from: terms' profiles, each labelled as a member or not."""
 
-    rows: Rows
+    rows: ProfileRows
     ids: np.ndarray  # -1 for a phrase that is not in the index.
     member: np.ndarray  # bool
     noise: np.ndarray  # The variance of each label, which is its L2 penalty: the more, the less it counts.
@@ -43,7 +43,7 @@ class RidgeFit:
     held_out: np.ndarray  # Each example's leave-one-out score.
     correction: np.ndarray  # What each term's score lost by its being a background negative.
 
-    def scores(self, rows: Rows) -> np.ndarray:
+    def scores(self, rows: ProfileRows) -> np.ndarray:
         return rows.sparse @ self.sparse + rows.dense @ self.dense
 
     def rough_scores(self, profiles: Profiles) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from termloom_services.analysis.assembly import Shard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.plain import PlainAnalyzer
 from termloom_services.corpus.word_indexing import index_words
 from termloom_services.corpus.words import Words
@@ -25,7 +25,7 @@ def tag_texts(
     """
     blanks = pa.nulls(len(texts), pa.large_string())
     tokens = _analyzer(language).tokenize(list(map(blocks_in_place, texts)))
-    text = assemble(language, [Shard(pa.table({"id": blanks, "meta": blanks}), tokens, [])])
+    text = assemble(language, [AnnotatedShard(pa.table({"id": blanks, "meta": blanks}), tokens, [])])
     wanted = [phrase for members in sets.values() for phrase in phrases_of(members)]
     words = index_words(text, like=like, wanted=wanted)
     tagged: list[list[Json]] = [[] for _ in texts]

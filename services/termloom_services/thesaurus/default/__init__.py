@@ -1,1 +1,1 @@
-"""The default method and the method `encoder`: weighs many clues about each pair of words."""
+"""The default method and the method `encoder`: weighs many features of each pair of words."""

@@ -48,6 +48,8 @@ class Lexicon:
 
 @dataclass(frozen=True)
 class _Words:
+    """Some of the lexicon's words, with their occurrences."""
+
     term: pa.Array
     forms: pa.Array
     pos: np.ndarray

@@ -11,7 +11,7 @@ from termloom_services.annotation import Pos, has_pos
 from termloom_services.languages.language import Language
 from termloom_services.results.thesaurus import Link
 from termloom_services.thesaurus.default.candidates import WordPairs, row_dots, values_at, word_groups
-from termloom_services.thesaurus.default.clues import Clues
+from termloom_services.thesaurus.default.features import PairFeatures
 from termloom_services.thesaurus.default.patterns import Patterns
 from termloom_services.thesaurus.default.spelling import Shape
 
@@ -21,7 +21,7 @@ _SAME_TOPIC = 0.65
 
 def link_pairs(
     pairs: WordPairs,
-    clues: Clues,
+    features: PairFeatures,
     odds: np.ndarray,
     words: list[str],
     pos: np.ndarray,
@@ -31,17 +31,17 @@ def link_pairs(
     language: Language,
 ) -> np.ndarray:
     """A Link or NO_LINK for each pair. `heads` marks (term, the shorter term that it is a kind of)."""
-    row, target, shape, close = pairs.row, pairs.target, clues.shape, pairs.closeness
+    row, target, shape, close = pairs.row, pairs.target, features.shape, pairs.closeness
     name, quality = pos[row] == Pos.PROPN, has_pos(pos[row], Pos.ADJ, Pos.ADV)
     numbers = np.unique([" ".join(re.findall(r"\d+", word)) for word in words], return_inverse=True)[1]
     numbered = np.array([any(map(str.isdigit, word)) for word in words], bool)
     other_number = (numbers[row] != numbers[target]) & numbered[row] & numbered[target]
 
-    negated = (shape == Shape.OPPOSITE) & (close + 0.25 * quality + 0.3 * (clues.coordinated > 0) >= 0.85)
-    contrasted = (clues.contrast + quality * (clues.coordinated >= 5) >= 2) & (close >= 0.7)
+    negated = (shape == Shape.OPPOSITE) & (close + 0.25 * quality + 0.3 * (features.coordinated > 0) >= 0.85)
+    contrasted = (features.contrast + quality * (features.coordinated >= 5) >= 2) & (close >= 0.7)
     # Nouns are often set against a mere sibling, so the contrast must be their usual meeting.
-    contrasted &= (pos[row] != Pos.NOUN) | (clues.contrast >= np.maximum(3, 0.3 * clues.coordinated))
-    exclusive = (clues.partnership >= 0.08) & (4 * clues.listed <= clues.coordinated)
+    contrasted &= (pos[row] != Pos.NOUN) | (features.contrast >= np.maximum(3, 0.3 * features.coordinated))
+    exclusive = (features.partnership >= 0.08) & (4 * features.listed <= features.coordinated)
     opposite = ~name & (negated | (contrasted & exclusive))
 
     def directed(counts: csr_array, likely: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -52,21 +52,21 @@ def link_pairs(
     broader, narrower = directed(patterns.broader, (pairs.topical >= 0.5) & (odds < -2.5))
     whole, part = directed(patterns.whole, pairs.topical >= 0.55)
     # In a language that joins compounds, a word's last part often stands for all of it.
-    stands_for = language.joins_compounds & (close >= 1) & clues.one_word
+    stands_for = language.joins_compounds & (close >= 1) & features.one_word
     is_head, has_head = (
         values_at(heads, *ends).astype(bool) & ~stands_for for ends in ((row, target), (target, row))
     )
 
     kindred = np.isin(shape, (Shape.EXTENDED, Shape.REORDERED)) & ~name
-    equated = (clues.alias > clues.coordinated) & ((clues.alias >= 2) | (close >= 1))
-    in_lists = (clues.listed >= 2) & (clues.coordination >= 0.02)
-    of_a_class = ((clues.same_lists >= 0.35) | (clues.listing >= 0.35)) & (odds < -2) & ~quality
-    sibling = (name | in_lists | of_a_class | (clues.contrast >= 2)) & ~kindred & ~equated
+    equated = (features.alias > features.coordinated) & ((features.alias >= 2) | (close >= 1))
+    in_lists = (features.listed >= 2) & (features.coordination >= 0.02)
+    of_a_class = ((features.same_lists >= 0.35) | (features.listing >= 0.35)) & (odds < -2) & ~quality
+    sibling = (name | in_lists | of_a_class | (features.contrast >= 2)) & ~kindred & ~equated
 
     rules = [
         (shape == Shape.INFLECTED, NO_LINK),
         (other_number, Link.SIBLING),
-        ((shape == Shape.VARIANT) & (close >= np.where(clues.count < 20, 0.6, 0.8)), Link.VARIANT),
+        ((shape == Shape.VARIANT) & (close >= np.where(features.count < 20, 0.6, 0.8)), Link.VARIANT),
         (opposite, Link.ANTONYM),
         ((is_head | has_head) & (pairs.topical < 0.3), NO_LINK),
         (is_head, Link.BROADER),
@@ -88,7 +88,7 @@ def link_pairs(
         pairs,
         words,
         topics,
-        equated | ((close >= 1.25) & (clues.coordinated == 0) & (clues.count >= 20)),
+        equated | ((close >= 1.25) & (features.coordinated == 0) & (features.count >= 20)),
     )
     return link
 

@@ -5,7 +5,7 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.thesaurus.default.patterns import Patterns
-from termloom_services.thesaurus.default.profiles import Profiles
+from termloom_services.thesaurus.default.profiles import WordProfiles
 from termloom_services.vectors.store import Vectors
 
 _HERE = "termloom_services.thesaurus.default"
@@ -15,10 +15,10 @@ PATTERNS = Part("patterns", Patterns, f"{_HERE}.patterns:count_patterns", (TEXT,
 TOPICS = Part("topics", Vectors, f"{_HERE}.profiles:train_topics", (TEXT, LEXICON))
 
 
-def profiles_part(min_count: int) -> Part[Profiles]:
+def profiles_part(min_count: int) -> Part[WordProfiles]:
     return Part(
         "profiles",
-        Profiles,
+        WordProfiles,
         f"{_HERE}.profiles:build_profiles",
         (TEXT, LEXICON),
         {"min_count": min_count},

@@ -53,6 +53,8 @@ def _both_ways(counts: csr_array) -> csr_array:
 
 
 class _Scanner:
+    """Finds cues in a text, and the lexicon's words on either side of them."""
+
     def __init__(self, text: Text, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
         self.language, size = get_language(text.language), len(lexicon.lemma)

@@ -24,7 +24,7 @@ _TRAINED_TOKENS = 40_000_000
 
 
 @dataclass(frozen=True)
-class Profiles:
+class WordProfiles:
     """A unit row for each word that is common enough, in the lexicon's order."""
 
     contexts: csr_array
@@ -36,7 +36,7 @@ class Profiles:
 
 def build_profiles(
     text: Text, lexicon: Lexicon, *, min_count: int, progress: Progress = no_progress
-) -> Profiles:
+) -> WordProfiles:
     count = lexicon.words.count
     size = int(np.count_nonzero(count >= min_count))
     everywhere = lexicon.occurrences().take(lexicon.word < size)
@@ -55,7 +55,7 @@ def build_profiles(
 
     sentence = text.tokens.sentence_of(everywhere.start)
     passages = places(sentence // _PASSAGE_SENTENCES)
-    return Profiles(
+    return WordProfiles(
         contexts=unit_rows(hstack(views, format="csr")),
         grammar=unit_rows(_grammar(contexts, lexicon.content, size).sqrt()),
         sentences=places(sentence),

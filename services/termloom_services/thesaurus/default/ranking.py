@@ -14,11 +14,11 @@ from termloom_services.arrays.strings import regex_mask
 from termloom_services.languages.language import Language, get_language
 from termloom_services.results.thesaurus import Link, Suggestions
 from termloom_services.thesaurus.default.candidates import best_first, find_pairs, word_groups
-from termloom_services.thesaurus.default.clues import gather_clues, synonym_odds
+from termloom_services.thesaurus.default.features import pair_features, synonym_odds
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.thesaurus.default.links import NO_LINK, head_terms, link_pairs
 from termloom_services.thesaurus.default.patterns import Patterns
-from termloom_services.thesaurus.default.profiles import Profiles
+from termloom_services.thesaurus.default.profiles import WordProfiles
 from termloom_services.thesaurus.default.senses import number_senses
 from termloom_services.thesaurus.default.spelling import Shape, kindred_pairs
 from termloom_services.thesaurus.filters import far_enough
@@ -34,7 +34,7 @@ _MOST_SIBLINGS = 5
 def suggest(
     language_code: str,
     lexicon: Lexicon,
-    profiles: Profiles,
+    profiles: WordProfiles,
     patterns: Patterns,
     topics: np.ndarray,
     encoded: np.ndarray | None,
@@ -55,15 +55,20 @@ def suggest(
     pairs = find_pairs(
         profiles.contexts, topics[:size], encoded, group, listed[:size], shapes + stated + stated.T, progress
     )
-    clues = gather_clues(pairs, words, count, shapes, profiles, patterns, progress)
-    odds = synonym_odds(pairs, clues)
-    link = link_pairs(pairs, clues, odds, words, pos, topics, patterns, heads, language)
+    features = pair_features(pairs, words, count, shapes, profiles, patterns, progress)
+    odds = synonym_odds(pairs, features)
+    link = link_pairs(pairs, features, odds, words, pos, topics, patterns, heads, language)
 
-    plain = (link == Link.SYNONYM) & clues.one_word & (clues.count >= _SURE_COUNT) & (clues.contrast == 0)
+    plain = (
+        (link == Link.SYNONYM)
+        & features.one_word
+        & (features.count >= _SURE_COUNT)
+        & (features.contrast == 0)
+    )
     # Opposites are used as alike as synonyms, so contexts alone never make a pair sure. Nor does a noun's
     # ending, which may turn a person into an office.
-    kindred = np.isin(clues.shape, (Shape.ALIKE, Shape.EXTENDED))
-    plain &= (clues.alias > 0) | (kindred & has_pos(pos[pairs.row], Pos.ADJ, Pos.ADV, Pos.VERB))
+    kindred = np.isin(features.shape, (Shape.ALIKE, Shape.EXTENDED))
+    plain &= (features.alias > 0) | (kindred & has_pos(pos[pairs.row], Pos.ADJ, Pos.ADV, Pos.VERB))
     # A search engine gets from "bright color" to "bright colour" by the rule for the one word.
     spaces = np.array([word.count(" ") for word in words])
     by_its_words = (spaces[pairs.row] > 0) & (spaces[pairs.row] == spaces[pairs.target])
@@ -79,7 +84,7 @@ def suggest(
     )
     found = Suggestions(pairs.row, pairs.target, score, link, np.zeros_like(link), sure)
     alike = np.where(
-        clues.coordinated > 0, pairs.closeness >= 0.7, (pairs.closeness >= 0.9) & (pairs.topical >= 0.55)
+        features.coordinated > 0, pairs.closeness >= 0.7, (pairs.closeness >= 0.9) & (pairs.topical >= 0.55)
     )
     weak = ((link == Link.SYNONYM) & (odds < _HOPELESS)) | ((link >= Link.SIBLING) & ~alike)
     found = _joined(found.take((link != NO_LINK) & ~weak), _abbreviations(lexicon, listed, language))

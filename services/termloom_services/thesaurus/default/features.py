@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from termloom_services.thesaurus.default.candidates import WordPairs
 from termloom_services.thesaurus.default.patterns import Patterns
-from termloom_services.thesaurus.default.profiles import Profiles
+from termloom_services.thesaurus.default.profiles import WordProfiles
 from termloom_services.thesaurus.default.spelling import Shape
 from termloom_services.vectors.sparse_neighbours import pair_dots
 from termloom_services.vectors.store import unit_rows
@@ -25,8 +25,8 @@ _OF_SHAPE = {
 
 
 @dataclass(frozen=True)
-class Clues:
-    """A value for each pair."""
+class PairFeatures:
+    """What speaks for or against synonymy, with a value for each candidate pair."""
 
     one_word: np.ndarray  # Both are a plain run of letters.
     shape: np.ndarray
@@ -46,15 +46,15 @@ class Clues:
     same_lists: np.ndarray  # How alike the words are that they are coordinated with.
 
 
-def gather_clues(
+def pair_features(
     pairs: WordPairs,
     words: list[str],
     count: np.ndarray,
     shapes: csr_array,
-    profiles: Profiles,
+    profiles: WordProfiles,
     patterns: Patterns,
     progress: Progress,
-) -> Clues:
+) -> PairFeatures:
     row, target, size = pairs.row, pairs.target, len(words)
     spelled, together = (
         np.array(words, object),
@@ -71,7 +71,7 @@ def gather_clues(
     def cosine(matrix: csr_array) -> np.ndarray:
         return pair_dots(matrix, row, target, progress=progress)
 
-    return Clues(
+    return PairFeatures(
         one_word=alphabetic[row] & alphabetic[target],
         shape=pairs.at(shapes),
         letters=process.cpdist(spelled[row], spelled[target], scorer=LCSseq.normalized_similarity),
@@ -91,21 +91,25 @@ def gather_clues(
     )
 
 
-def synonym_odds(pairs: WordPairs, clues: Clues) -> np.ndarray:
-    """Log odds. Each clue adds to or takes from what the contexts say."""
-    odds = 4.5 * np.log(pairs.closeness) + 1.5 * pairs.topical - 0.3 * np.log(1.02 - clues.grammar) - 4.5
+def synonym_odds(pairs: WordPairs, features: PairFeatures) -> np.ndarray:
+    """Log odds. Each feature adds to or takes from what the contexts say."""
+    odds = 4.5 * np.log(pairs.closeness) + 1.5 * pairs.topical - 0.3 * np.log(1.02 - features.grammar) - 4.5
     # Rare words, and words that come in bursts, resemble others by chance.
-    odds += 0.5 * np.log(np.minimum(clues.count, 30) / 30) + np.log(clues.dispersion)
+    odds += 0.5 * np.log(np.minimum(features.count, 30) / 30) + np.log(features.dispersion)
     # Synonyms share passages, but seldom a sentence or a list. Siblings and opposites share both.
-    odds += 40 * np.minimum(clues.passages, 0.025) - 10 * np.minimum(clues.sentences, 0.1)
+    odds += 40 * np.minimum(features.passages, 0.025) - 10 * np.minimum(features.sentences, 0.1)
     odds -= (
-        0.7 * np.log1p(50 * clues.coordination)
-        + np.log1p(clues.contrast)
-        + 1.5 * np.minimum(clues.listing, 1)
+        0.7 * np.log1p(50 * features.coordination)
+        + np.log1p(features.contrast)
+        + 1.5 * np.minimum(features.listing, 1)
     )
-    odds += np.log1p(clues.alias)
-    odds += np.array([_OF_SHAPE.get(shape, 0) for shape in Shape], np.float32)[clues.shape]
-    odds += 3 * np.maximum(clues.letters - 0.35, 0) * (clues.one_word & (clues.shape != Shape.OTHER_ROLE))
+    odds += np.log1p(features.alias)
+    odds += np.array([_OF_SHAPE.get(shape, 0) for shape in Shape], np.float32)[features.shape]
+    odds += (
+        3
+        * np.maximum(features.letters - 0.35, 0)
+        * (features.one_word & (features.shape != Shape.OTHER_ROLE))
+    )
     if pairs.encoded is not None:
         odds = 0.6 * (odds + 4) + 8 * pairs.encoded - 3
     return odds
