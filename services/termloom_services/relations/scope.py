@@ -15,7 +15,7 @@ from termloom_services.parts import TEXT, Model, Part
 from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
 from termloom_services.relations.candidates.mention_ids import locate_judged
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.learning.seed_verbs import Seeds, find_seeds
+from termloom_services.relations.learning.seeds import Seeds, find_seeds
 from termloom_services.relations.sentence_search import SentenceSearch
 from termloom_services.relations.verbs import lemmas_of
 from termloom_shared.plain import Json

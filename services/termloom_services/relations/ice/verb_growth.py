@@ -10,7 +10,7 @@ from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition, Verdicts
 from termloom_services.relations.ice.bootstrapping import by_shared_pairs
 from termloom_services.relations.learning.rules import KeyedValues, MethodResult, Rules, judged_patterns
-from termloom_services.relations.learning.seed_stems import Seeds
+from termloom_services.relations.learning.seeds import Seeds
 from termloom_services.vectors.store import Vectors, unit_rows
 
 METHODS = ("exact", "pairs", "embedding", "arguments")

@@ -9,7 +9,7 @@ from termloom_services.arrays.keys import mix
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Verdicts
 from termloom_services.relations.learning.regression import Labels
-from termloom_services.relations.learning.seed_rows import Seeds
+from termloom_services.relations.learning.seeds import Seeds
 from termloom_services.results.mentions import Assertion
 
 FOLDS = 5
