@@ -12,7 +12,7 @@ from termloom_services.annotation import Entity
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.sets.expand import expand, rank
-from termloom_services.sets.profiles.lists import list_mates
+from termloom_services.sets.profiles.lists import find_conjuncts
 from termloom_services.sets.profiles.store import profiles_part
 from termloom_services.sets.query import Query
 from termloom_services.training import default_parts
@@ -53,7 +53,7 @@ def test_an_apposition_is_no_list(tmp_path):
         tmp_path, analysed(["The king of Spain, Philip, is old.", "We saw Italy and France."])
     )
     terms = small.get(TERMS)
-    listed = terms.term.filter(np.diff(list_mates(small.text, terms).indptr) > 0)
+    listed = terms.term.filter(np.diff(find_conjuncts(small.text, terms).indptr) > 0)
     assert sorted(listed.to_pylist()) == ["France", "Italy"]
 
 
