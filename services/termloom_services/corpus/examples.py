@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.groups import ranks
 from termloom_services.arrays.ranges import spread_evenly
 from termloom_services.corpus.matching import Occurrences
 from termloom_services.corpus.terms.index import TermIndex
@@ -57,7 +58,7 @@ def examples(text: Text, terms: TermIndex, ids: np.ndarray, limit: int = 3) -> l
     """For each term, sentences of a readable length in which it stands whole, from different documents."""
     tokens = text.tokens
     owner, occurrence = spread_evenly(terms.offsets[ids], terms.count[ids], _CONSIDERED)
-    step = np.arange(len(owner)) - np.searchsorted(owner, owner)
+    step = ranks(owner)
     sentence = tokens.sentence_of(terms.start[occurrence])
     length = tokens.sentence_starts[sentence + 1] - tokens.sentence_starts[sentence]
     cost = np.abs(np.log(length / _IDEAL_TOKENS)) - terms.whole[occurrence]

@@ -108,7 +108,7 @@ def _word_lines(text: Text, first: int, last: int) -> list[str]:
     in_group = shares_span | after(shares_span)
     last_of_document = np.zeros(len(number), bool)
     last_of_document[tokens.sentence_starts[tokens.document_starts] - 1] = True
-    glued = (np.roll(tokens.start, -1) == tokens.end) & ~last_of_document
+    glued = (after(tokens.start) == tokens.end) & ~last_of_document
     kind = text.entities.kind[span] * named
     head = text.parses.head[span].astype(np.int64)
 

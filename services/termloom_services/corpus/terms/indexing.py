@@ -13,7 +13,7 @@ from termloom_services.arrays.groups import commonest
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.arrays.strings import strings
+from termloom_services.arrays.strings import encode, strings
 from termloom_services.corpus.matching import Matches, count_matches, find_readings, in_tokens
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.names import capitalised, entities, numbered, slashed, titles
@@ -131,9 +131,9 @@ def _select(words: Words, proposals: list[Proposals], tokens: int) -> _Selection
     """Groups the proposals into terms, and keeps the best supported."""
     first_word = offsets_of(np.bincount(words.token, minlength=tokens)).astype(np.int32)
     keys = [sequence_keys(words.stream, first_word[some.start], first_word[some.end]) for some in proposals]
-    encoded = pa.array(np.concatenate(keys)).dictionary_encode()
-    numbers = np.split(encoded.indices.to_numpy(), np.cumsum([len(some) for some in keys])[:-1])
-    size = len(encoded.dictionary)
+    distinct, indices = encode(pa.array(np.concatenate(keys)))
+    numbers = np.split(indices, np.cumsum([len(some) for some in keys])[:-1])
+    size = len(distinct)
     del keys
     evidence, whole = np.zeros((size, len(Evidence)), np.float32), np.zeros(tokens, np.uint16)
     start, end = np.zeros((2, size), np.int32)

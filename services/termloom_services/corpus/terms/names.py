@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from termloom_services.annotation import Entity, Pos, Text, has_pos
+from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.masks import after, before, runs, trimmed
 from termloom_services.arrays.strings import regex_mask
 from termloom_services.corpus.terms.proposals import Evidence, Proposals, propose
@@ -88,9 +89,7 @@ def _joins(text: Text, roles: Roles, start: np.ndarray, end: np.ndarray) -> np.n
     # Particles such as "van" hardly stand anywhere else.
     particle = np.bincount(connector)[connector] / (roles.frequency[connector] + 1) * ~roles.stop[at]
     # Heads such as "University" and "Award" call for their connector.
-    _, pair, together = np.unique(
-        head.astype(np.int64) << 32 | connector, return_inverse=True, return_counts=True
-    )
+    _, pair, together = np.unique(pair_keys(head, connector), return_inverse=True, return_counts=True)
     coordinates = pos[at] == Pos.CCONJ
     calls = (together[pair] - 1) / (np.bincount(form[end - 1])[head] + 1) * ~coordinates
     genitive = connector == np.bincount(connector[~coordinates], minlength=1).argmax()

@@ -94,8 +94,8 @@ def _units(text: Text, roles: Roles) -> np.ndarray:
     """Short words that mostly follow a number, as in "5 mg/kg", where they do."""
     forms, form = text.tokens.forms, text.tokens.form
     measuring = before(roles.number) | (before(regex_mask(forms, "^/$")[form]) & before(roles.number, 3))
-    doubt = 2 * regex_mask(forms, r"^\pL{3}")
-    mostly = 2 * np.bincount(form[measuring], minlength=len(forms)) > roles.frequency + doubt
+    margin = 2 * regex_mask(forms, r"^\pL{3}")
+    mostly = 2 * np.bincount(form[measuring], minlength=len(forms)) > roles.frequency + margin
     return measuring & (mostly & regex_mask(forms, r"^\p{Ll}\pL{0,3}(/\pL+)*$"))[form]
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from termloom_services.annotation import Entity, Pos, Text, has_pos
 from termloom_services.arrays.masks import after, before
-from termloom_services.arrays.strings import among, regex_mask
+from termloom_services.arrays.strings import among, encode, regex_mask
 from termloom_services.corpus.words import FUNCTION_POS
 from termloom_services.languages.language import get_language
 
@@ -45,12 +45,11 @@ def assign_roles(text: Text) -> Roles:
     opens = opens[:-1]
     word, capital = regex_mask(forms, r"\pL"), regex_mask(forms, r"\p{Lu}")
     acronym = regex_mask(forms, r"^\p{Lu}\P{Ll}*\p{Lu}\P{Ll}*$")[form]
-    lowered = pc.utf8_lower(forms).dictionary_encode()
-    lower = lowered.indices.to_numpy()
+    lowered, lower = encode(pc.utf8_lower(forms))
     frequency = np.bincount(form, minlength=len(forms))
     inside = frequency - np.bincount(form[opens], minlength=len(forms))
     ordinary = np.bincount(lower, inside * ~capital) > np.bincount(lower, inside * capital)
-    stop = _stop_words(text.language, lowered.dictionary, np.bincount(lower, inside * word))[lower][form]
+    stop = _stop_words(text.language, lowered, np.bincount(lower, inside * word))[lower][form]
     stop &= ~acronym
     closed = has_pos(pos, *FUNCTION_POS) & ~acronym
     mistagged = closed & ~stop & ((inside < 20) & (pc.utf8_length(forms).to_numpy() > 6))[form]
@@ -92,7 +91,7 @@ def _verbal(text: Text, unknown: np.ndarray, frequency: np.ndarray) -> np.ndarra
         form[nominal], minlength=len(forms)
     )
     # A rare word is like the others with its ending.
-    ending = pc.utf8_slice_codeunits(forms, -3).dictionary_encode().indices.to_numpy()
+    _, ending = encode(pc.utf8_slice_codeunits(forms, -3))
     usual = np.bincount(ending, balance / frequency.clip(1)) / (np.bincount(ending) + 2)
     return unknown & ((balance + 3 * usual[ending]) / (frequency + 3) > _VERBAL_SHARE)[form]
 

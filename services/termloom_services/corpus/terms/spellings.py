@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Tokens
-from termloom_services.arrays.groups import numbered
+from termloom_services.arrays.groups import numbered, pair_keys
 from termloom_services.arrays.keys import mixed, sequence_keys
 from termloom_services.arrays.masks import after
 from termloom_services.arrays.ranges import offsets_of
@@ -33,7 +33,7 @@ def spellings(
     samples = Matches.joined([some for some, _ in parts])
     written, spelling = encode(_written(tokens, words, samples, marks[0]))
     # Other tokens may come to the same spelling, as "warfarin" with a footnote's number does.
-    pairs, pair = numbered(samples.phrase.astype(np.int64) << 32 | spelling)
+    pairs, pair = numbered(pair_keys(samples.phrase, spelling))
     votes = np.bincount(pair, np.concatenate([np.zeros(0), *(some for _, some in parts)]), len(pairs))
     term, written = pairs >> 32, written.take(pairs.astype(np.int32))
     # A heading's PAIN would be read as an acronym, so it cannot stand for "pain".

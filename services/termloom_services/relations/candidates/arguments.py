@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from termloom_services.annotation import Entity, Pos, Text, has_pos
-from termloom_services.arrays.groups import join, positions_in
+from termloom_services.arrays.groups import join, pair_keys, positions_in
 from termloom_services.arrays.masks import after, before, count_within, runs
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.matching import Matches, find
@@ -97,7 +97,7 @@ class Listed(Matches):
     def characters(self, excerpt: Excerpt, spans: Matches) -> tuple[np.ndarray, np.ndarray]:
         """Where the spans that `find_arguments` gave start and end. A member may be a part of a token."""
         start, end = excerpt.text.tokens.start[spans.start], excerpt.text.tokens.end[spans.end - 1]
-        span, own = join(*(some.start.astype(np.int64) << 32 | some.phrase + 1 for some in (spans, self)))
+        span, own = join(*(pair_keys(some.start, some.phrase + 1) for some in (spans, self)))
         start[span], end[span] = self.first_character[own], self.end_character[own]
         return start.astype(np.int32), end.astype(np.int32)
 
