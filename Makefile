@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 DEMO_CORPUS = $(wildcard .venv/lib/*/site-packages/gensim/test/test_data/enwiki-latest-pages-articles1*.bz2)
 
-.PHONY: install demo test test-rest lint docs
+.PHONY: install demo test test-rest lint docs fingerprints
 
 install: .venv/.installed
 
@@ -41,3 +41,7 @@ test-rest: .venv/.encoder
 # The reference of commands is their help; a test fails when it is out of date.
 docs: install
 	$(BIN)/python -m tests.client.reference
+
+# What each part gives on a small text; a test fails when that changes and the part's version does not.
+fingerprints: .venv/.encoder
+	$(BIN)/python -m tests.versions.record

@@ -1,0 +1,135 @@
+"""Every part and stored result of one small text, each with the recipe that it would be stored under."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from gensim.test.utils import datapath
+
+from bench.folder_model import FolderModel
+from termloom_services.parts import Part
+from termloom_services.relations import pipeline
+from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.relations.candidates.index import candidates_part
+from termloom_services.relations.definition import Definition
+from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
+from termloom_services.results.mentions import mention_id
+from termloom_services.sets.ice.spaces import SPACES, exported_part, space_part
+from termloom_services.sets.translation import MULTILINGUAL
+from termloom_services.thesaurus import building
+from termloom_services.thesaurus.options import Options
+from termloom_services.training import default_parts
+from termloom_shared.plain import digest
+from termloom_shared.schemas.relations import METHODS
+from termloom_worker import thesauri
+from tests import sample, thesaurus_sample
+from tests.services.analysed import analysed
+from tests.versions.fingerprints import fingerprint
+
+_NEWS = 40  # Documents of the Lee corpus, which ships with gensim.
+_THESAURI = {
+    "default": Options(),
+    "encoder": Options("encoder"),
+    # Few words, trained well: among nearly equal cosines, rounding would decide the order.
+    "alt": Options.of(
+        {"method": "alt", "min_count": 15, "rare_below": 20, "max_suggestions": 3}
+        | {"dimensions": 32, "epochs": 20, "sample": 0.01}
+    ),
+}
+_SELLING = Definition(
+    Argument({name: [] for name in sample.SELLERS}),
+    Argument({}, any_term=True),
+    seed_verbs=["sell"],
+    seed_pairs=[["dealer", "cocaine"], ["gang", "heroin"]],
+)
+_TYPED = candidates_part(Argument({}, ["person", "organization"]), Argument({}, any_term=True), [], None)
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    version: str  # What to raise when it changes.
+    recipe: Callable[[str], str]  # From the text's.
+    make: Callable[[FolderModel], object]
+    needs_encoder: bool
+
+
+class Sample:
+    def __init__(self, folder):
+        news = Path(datapath("lee_background.cor")).read_text("utf-8").splitlines()[:_NEWS]
+        reports = (report["text"] for report in sample.reports(60))
+        self._model = FolderModel(folder, analysed([*news, *reports, *thesaurus_sample.documents(60)]))
+        # A text that is analysed otherwise gives every output a new recipe, as it does on a server.
+        self._recipe = digest(fingerprint(self._model.text))
+
+    def take(self, output):
+        """As it is recorded."""
+        return {"recipe": output.recipe(self._recipe)[:12], "fields": fingerprint(output.make(self._model))}
+
+
+def _with_needs(*parts):
+    for part in parts:
+        if part.builder:
+            yield from _with_needs(*part.needs)
+            yield part
+
+
+def _pretrained():
+    """With trained vectors in place of uploaded ones."""
+    part = space_part("mine", {}, "uploaded")
+    return replace(part, needs=tuple(need if need.builder else LEMMA_VECTORS for need in part.needs))
+
+
+PARTS: list[Part] = list(
+    _with_needs(
+        *default_parts({}),
+        *default_parts({"quick": True}),
+        *(space_part(name, {"dimensions": 32}) for name in SPACES),
+        exported_part("units", {"dimensions": 32}),
+        _pretrained(),
+        MULTILINGUAL,
+        _TYPED,
+        *(part for options in _THESAURI.values() for part in building.parts_for(options)),
+    )
+)
+
+
+def _needs_encoder(part):
+    return part.name in (MULTILINGUAL.name, "encoded")
+
+
+def _result_recipe(inputs, parts, text):
+    """RESULTS_VERSION is in the parts' recipes."""
+    return digest(inputs, [part.recipe(text) for part in parts])
+
+
+def _learned(definition, model):
+    """After a few judgements."""
+    scope = pipeline.prepare(model, definition)
+    keys = sorted(scope.candidates.mentions.id.tolist())[:6]
+    return pipeline.learn(scope.candidates, scope.start, {mention_id(key): key % 2 == 0 for key in keys})
+
+
+def _outputs():
+    seen = Counter()
+    for part in {part.recipe(""): part for part in PARTS}.values():
+        seen[part.name] += 1
+        name, version = (
+            f"{part.name} {seen[part.name]}".removesuffix(" 1"),
+            f"the `version` of {part.builder}",
+        )
+        yield Output(name, version, part.recipe, partial(FolderModel.get, part=part), _needs_encoder(part))
+    for method, options in _THESAURI.items():
+        recipe = partial(_result_recipe, [thesauri._VERSION, asdict(options)], building.parts_for(options))
+        make = partial(building.build_thesaurus, options=options)
+        version = "_VERSION in termloom_worker.thesauri"
+        yield Output(f"thesaurus {method}", version, recipe, make, method == "encoder")
+    for method in METHODS:
+        definition = replace(_SELLING, method=method)
+        recipe = partial(_result_recipe, asdict(definition), [_TYPED, LEMMA_VECTORS])
+        yield Output(f"relation {method}", "RESULTS_VERSION", recipe, partial(_learned, definition), False)
+
+
+OUTPUTS = list(_outputs())
