@@ -80,7 +80,7 @@ class TermIndex:
 def terms_part(*, quantifiers: bool = False) -> Part[TermIndex]:
     """With `quantifiers`, "five kilograms of pure cocaine" is one term."""
     builder = "termloom_services.corpus.terms.indexing:index_terms"
-    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=4)
+    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=5)
 
 
 TERMS = terms_part()

@@ -79,7 +79,7 @@ def _grammar(text: Text, roles: Roles, excluded: np.ndarray) -> _Grammar:
     modifier = adjective | (content & ~roles.stop & np.isin(text.parses.dep, (Dep.AMOD, Dep.COMPOUND)))
     # Adjectives follow their noun if the language's file says so, or enough of the text does.
     balance = np.count_nonzero(adjective & before(noun)) - np.count_nonzero(adjective & after(noun))
-    follow = get_language(text.language).head_comes_first or balance > 5
+    follow = balance > 5 or (adjective.any() and get_language(text.language).head_comes_first)
 
     # "5-HT", "COVID-19" and "drug-induced" hold together, whatever their parts' tags.
     solid = roles.word | roles.number
