@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Two processes, since each starts a server that builds on all cores.
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Two processes, since each starts a server that builds on all cores. Beside them, BLAS's threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 DEMO_CORPUS = $(wildcard .venv/lib/*/site-packages/gensim/test/test_data/enwiki-latest-pages-articles1*.bz2)
 
 .PHONY: install demo test test-rest lint docs fingerprints
