@@ -29,7 +29,8 @@ def test_an_output_changes_only_with_its_version(sample, output):
     taken, recorded = sample.take(output), record.read()
     if objection := record.objection(output, taken, recorded):
         pytest.fail(objection)
-    assert taken["recipe"] in set(recorded), "Its version or its inputs are new. Run `make fingerprints`."
+    is_recorded = taken["recipe"] in recorded
+    assert is_recorded, "Its version or its inputs are new. Run `make fingerprints`."
 
 
 def test_every_part_in_the_source_is_among_the_outputs():
