@@ -16,7 +16,7 @@ from termloom_api.paging import page_by_offset
 from termloom_api.upgrades import upgraded
 from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
-from termloom_services.results.thesaurus import Thesaurus, word_key
+from termloom_services.results.thesaurus import Thesaurus
 from termloom_services.results.word_list import WordList
 from termloom_shared.errors import Conflict
 from termloom_shared.judgements.log import REJECT
@@ -41,6 +41,7 @@ from termloom_shared.schemas.thesauri import (
     ThesaurusExportQuery,
     ThesaurusSchema,
 )
+from termloom_shared.spelling import fold
 
 blueprint = Blueprint("thesaurus entries", __name__)
 
@@ -89,8 +90,8 @@ def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
     record = _find(corpus, name)
     words, judged = _open(record).thesaurus.words, _judgements(record.id)
     if "headword" in query:
-        wanted = set(map(word_key, [query["headword"], *words.base_forms([query["headword"]])]))
-        judged = [one for one in judged if wanted & {word_key(one["headword"]), word_key(one["term"])}]
+        wanted = set(map(fold, [query["headword"], *words.base_forms([query["headword"]])]))
+        judged = [one for one in judged if wanted & {fold(one["headword"]), fold(one["term"])}]
 
     def describe(one: Json) -> Json:
         return one | {"in_corpus": len(set(words.find([one["headword"], one["term"]])[0])) == 2}

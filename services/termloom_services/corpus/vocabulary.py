@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from termloom_services.annotation import Tokens
-from termloom_services.arrays.strings import regex_mask
+from termloom_services.annotation import Text, Tokens
+from termloom_services.arrays.groups import commonest, numbered
+from termloom_services.arrays.strings import encode, regex_mask, strings
+from termloom_shared.spelling import fold
 
 LETTERS = 2  # The bit in Vocabulary.shape.
 
@@ -19,11 +23,34 @@ class Vocabulary:
     word: np.ndarray  # int32: the commonest of the forms that are the same word.
     pooled: np.ndarray  # int32: `word`, but with all numbers as one.
     count: np.ndarray  # int32: the tokens that have it as their `pooled` word.
+    acronym: np.ndarray  # bool: with small letters it would be another word.
     topical: np.ndarray  # bool: it has letters and is not among the commonest words.
     shape: np.ndarray  # uint8: a bit for each kind of character.
 
 
-def group_forms(tokens: Tokens, keys: np.ndarray) -> Vocabulary:
+@dataclass(frozen=True)
+class Lemmas:
+    """Dictionary forms. One word may have several, by its part of speech: "building" and "build"."""
+
+    spellings: pa.Array  # In lower case, but for acronyms.
+    of_token: np.ndarray  # int32
+    of_form: np.ndarray  # int32: the one that is spelt like the form.
+
+
+def settle_lemmas(text: Text, vocabulary: Vocabulary) -> Lemmas:
+    """Lemmatizers waver, so a token gets the commonest lemma of its word and part of speech."""
+    forms, form, lemmas = text.tokens.forms, text.tokens.form, text.tags.lemmas
+    own = pc.if_else(vocabulary.acronym, pc.utf8_rtrim(forms, "s"), pc.utf8_lower(forms))
+    written = pa.concat_arrays([pc.utf8_lower(lemmas), own])
+    _, number = encode(strings(one if one.isupper() else fold(one) for one in written.to_pylist()))
+    of_lemma, of_form = np.split(number, [len(lemmas)])
+    groups, group = numbered(vocabulary.word[form].astype(np.int64) << 5 | text.tags.pos)
+    lemma = np.where(vocabulary.acronym[form], of_form[form], of_lemma[text.tags.lemma])
+    spellings = written.take(np.unique(number, return_index=True)[1])
+    return Lemmas(spellings, commonest(group, lemma, len(groups))[group], of_form)
+
+
+def group_forms(tokens: Tokens, keys: np.ndarray, acronym: np.ndarray) -> Vocabulary:
     """`keys` has a hash of each form's words."""
     forms = tokens.forms
     counts = np.bincount(tokens.form, minlength=len(forms))
@@ -40,4 +67,4 @@ def group_forms(tokens: Tokens, keys: np.ndarray) -> Vocabulary:
     letters = regex_mask(forms, r"\pL")
     topical = letters & ~np.isin(pooled, np.argsort(-totals, kind="stable")[:_COMMON_WORDS])
     shape = 1 + LETTERS * letters + 4 * regex_mask(forms, r"^\p{Lu}") + 8 * regex_mask(forms, r"\pN")
-    return Vocabulary(commonest_form(keys), pooled, totals, topical, shape.astype(np.uint8))
+    return Vocabulary(commonest_form(keys), pooled, totals, acronym, topical, shape.astype(np.uint8))

@@ -12,7 +12,7 @@ from termloom_services.analysis.lemmas import dictionary_lemmas
 from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import best_of, grouped, numbered, positions_in
 from termloom_services.arrays.keys import mix, sequence_keys, string_keys
-from termloom_services.arrays.masks import after, before
+from termloom_services.arrays.masks import after, before, count_within
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.strings import positions, regex_mask, strings, unify
 from termloom_services.corpus.acronyms import count_cases, in_headings, ordinary_words, read_headings
@@ -85,8 +85,10 @@ def index_words(
     stream[is_acronym] = acronym[own][spelling[is_acronym]]
     halves = np.full((len(base), 2), -1, np.int32)
     halves[base[own[of_compounds]]] = np.column_stack([stream[hyphenated - 1], stream[hyphenated]])
-    in_forms = np.where(capitals[moves[1]] & ordinary[of_forms], acronym[own[of_forms]], base[own[of_forms]])
-    form_keys = sequence_keys(in_forms[forms.spelling], forms.firsts[:-1], forms.firsts[1:])
+    twins = (capitals[moves[1]] & ordinary[of_forms])[forms.spelling]
+    in_forms = np.where(twins, *(ids[own[of_forms]][forms.spelling] for ids in (acronym, base)))
+    bounds = forms.firsts[:-1], forms.firsts[1:]
+    twin_forms = (count_within(twins, *bounds) == 1) & (np.diff(forms.firsts) == 1)
     return Words(
         language=language,
         spellings=spellings,
@@ -104,7 +106,7 @@ def index_words(
         continues=written.continues,
         places=grouped(stream),
         offsets=offsets_of(np.bincount(stream, minlength=len(base))),
-        vocabulary=group_forms(text.tokens, form_keys),
+        vocabulary=group_forms(text.tokens, sequence_keys(in_forms, *bounds), twin_forms),
     )
 
 
@@ -161,9 +163,9 @@ def _lemma_votes(
 
 
 def _bases(size: int, source: np.ndarray, target: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    """Each spelling's base form with the most votes."""
+    """Each spelling's base form with the most votes. On a tie it counts as inflected."""
     pairs, pair = numbered(source.astype(np.int64) << 32 | target)
-    winners = pairs[best_of(pairs >> 32, np.bincount(pair, votes, len(pairs)))]
+    winners = pairs[best_of(pairs >> 32, np.bincount(pair, votes * (1 + 1e-3 * (source != target))))]
     itself = np.arange(size, dtype=np.int32)
     base = itself.copy()
     base[winners >> 32] = winners.astype(np.int32)

@@ -167,7 +167,7 @@ class Words:
         return Readings(phrases[kept], offsets_of(sizes[kept]), words[items], hyphenated[items])
 
 
-WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=2)
+WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=3)
 
 
 def split_in(language: str, texts: Sequence[str]) -> SplitTexts:

@@ -14,11 +14,11 @@ import orjson
 from termloom_services.reading.decoding import decode
 from termloom_services.reading.tabular import delimited_rows
 from termloom_services.reading.wordlists import TERM_COLUMNS, read_word_list
-from termloom_services.results.thesaurus import word_key
 from termloom_services.thesaurus.wordlists import MAX_FILE_BYTES, read_whole
 from termloom_shared.errors import InvalidInput, LimitExceeded
+from termloom_shared.spelling import fold
 
-# Headword, then related word, then what that is to the headword. Words are `word_key`s.
+# Headword, then related word, then what that is to the headword. Words are folded.
 Reference = dict[str, dict[str, str]]
 Triples = Iterator[tuple[str, str, str]]
 
@@ -54,7 +54,7 @@ def read_reference(files: Iterable[tuple[Path, str]]) -> Reference:
 
     def add(triples: Triples) -> None:
         for headword, term, kind in triples:
-            headword, term = word_key(headword), word_key(term)
+            headword, term = fold(headword), fold(term)
             if headword and term and headword != term:
                 reference[headword][term] = min(
                     kind, reference[headword].get(term, kind), key=_RANK.__getitem__

@@ -11,9 +11,10 @@ import numpy as np
 
 from termloom_services.evaluation.plots import line_plot
 from termloom_services.evaluation.references import Reference
-from termloom_services.results.thesaurus import Link, Thesaurus, word_key
+from termloom_services.results.thesaurus import Link, Thesaurus
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
+from termloom_shared.spelling import fold
 
 _BANDS = (1, 10, 20, 50, 100, 200, 500, 1000, 5000, np.inf)
 _RELEVANCE = {"synonym": 3, "broader": 1.5, "narrower": 1, "whole": 0.5, "part": 0.5}
@@ -25,7 +26,7 @@ class _Comparison:
 
     def __init__(self, thesaurus: Thesaurus, reference: Reference) -> None:
         words, found = thesaurus.words, thesaurus.suggestions
-        keys = list(map(word_key, words.term.to_pylist()))
+        keys = list(map(fold, words.term.to_pylist()))
         self.reference, self.count = reference, Counter[str]()
         for row in np.flatnonzero(thesaurus.listed).tolist():
             self.count[keys[row]] += int(words.count[row])

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import orjson
 
 from termloom_services.export.delimited import text_chunks
-from termloom_services.results.thesaurus import word_key
 from termloom_shared.plain import Json, digest
+from termloom_shared.spelling import fold
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -33,7 +33,7 @@ def synonym_rules(
     one_way: dict[str, set[str]] = {}
     for entry in entries:
         for item in entry["related"]:
-            head, term = word_key(entry["headword"]), word_key(item["term"])
+            head, term = fold(entry["headword"]), fold(item["term"])
             if item["type"] != "synonym" or head == term:
                 continue
             suggested.add(pair := (min(head, term), max(head, term)))

@@ -9,6 +9,7 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.groups import join, pair_keys, ranks
 from termloom_services.arrays.keys import string_keys
 from termloom_services.corpus.matching import count_matches, find
+from termloom_services.corpus.vocabulary import settle_lemmas
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
@@ -29,10 +30,8 @@ class SentenceSearch:
     def __init__(self, text: Text, words: Words) -> None:
         self._text, self._words = text, words
         # By spelling as well: a word's lemma may change when its sentence is parsed.
-        layers = ((text.tags.lemmas, text.tags.lemma), (text.tokens.forms, text.tokens.form))
-        self._layers = [
-            (string_keys(stems(table.to_pylist(), text.language)), column) for table, column in layers
-        ]
+        self._lemmas = settle_lemmas(text, words.vocabulary)
+        self._stems = string_keys(stems(self._lemmas.spellings.to_pylist(), text.language))
 
     def verb_stems(self, verbs: list[str]) -> set[str]:
         """With those of verbs that take a separable particle, as "kaufen" does in "aufkaufen"."""
@@ -55,7 +54,11 @@ class SentenceSearch:
         return found
 
     def sentences(self, wanted: set[str]) -> np.ndarray:
-        by_lemma, by_form = (np.isin(keys, string_keys(wanted))[column] for keys, column in self._layers)
+        followed = np.isin(self._stems, string_keys(wanted))
+        by_lemma, by_form = (
+            followed[self._lemmas.of_token],
+            followed[self._lemmas.of_form][self._text.tokens.form],
+        )
         return np.unique(self._text.tokens.sentence_of(np.flatnonzero(by_lemma | by_form)))
 
     def together(self, pairs: list[list[str]], most: int) -> np.ndarray:

@@ -53,10 +53,6 @@ _FIELDS = [link.fields() for link in Link]
 _POS_NAMES = [pos.name if pos else None for pos in Pos]
 
 
-def word_key(word: str) -> str:
-    return " ".join(fold(word).split())
-
-
 def entry_id(headword: str, pos: str | None) -> str:
     """The same in every run, and a valid XML id."""
     return "e" + digest(headword, pos)[:16]
@@ -69,7 +65,8 @@ class Vocabulary:
     term: pa.Array
     forms: pa.Array  # A list of the other spellings and inflections.
     pos: np.ndarray  # uint8: Pos.
-    count: np.ndarray  # int64; 0 if unknown.
+    count: np.ndarray  # int64: for ranking; 0 if unknown.
+    matches: np.ndarray  # int64: the count that users see.
     keys: np.ndarray  # uint64, sorted: the hashes of all terms and forms.
     key_row: np.ndarray  # int32 a key.
     key_is_form: np.ndarray
@@ -78,11 +75,13 @@ class Vocabulary:
         return len(self.count)
 
     @staticmethod
-    def of(term: pa.Array, forms: pa.Array, pos: np.ndarray, count: np.ndarray) -> "Vocabulary":
+    def of(
+        term: pa.Array, forms: pa.Array, pos: np.ndarray, count: np.ndarray, matches: np.ndarray
+    ) -> "Vocabulary":
         keys = _hashes([*term.to_pylist(), *forms.flatten().to_pylist()])
         rows = np.concatenate([np.arange(len(term)), forms.value_parent_indices()]).astype(np.int32)
         order = np.argsort(keys, kind="stable")
-        return Vocabulary(term, forms, pos, count, keys[order], rows[order], order >= len(term))
+        return Vocabulary(term, forms, pos, count, matches, keys[order], rows[order], order >= len(term))
 
     def find(self, words: Sequence[str], *, all_forms: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """(position in `words`, row). Unless `all_forms`, a word counts as a form only if it is no term."""
@@ -117,9 +116,7 @@ class Vocabulary:
     def base_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
         """Two forms of one word stay as they are."""
         bases = zip(*(self.base_forms([pair[side] for pair in pairs]) for side in (0, 1)), strict=True)
-        return [
-            pair if word_key(a) == word_key(b) else (a, b) for pair, (a, b) in zip(pairs, bases, strict=True)
-        ]
+        return [pair if fold(a) == fold(b) else (a, b) for pair, (a, b) in zip(pairs, bases, strict=True)]
 
     def spelled_like(self, word: str) -> list[str]:
         """Among the commonest words, those that are the fewest typing errors away."""
@@ -190,7 +187,7 @@ class Thesaurus:
                 yield {
                     **blank_entry(term, _POS_NAMES[self.words.pos[row]]),
                     "forms": others,
-                    "count": int(self.words.count[row]),
+                    "count": int(self.words.matches[row]),
                     "related": [next(related) for _ in range(size)],
                 }
 
@@ -245,4 +242,4 @@ def _has_acronym(term: str) -> bool:
 
 
 def _hashes(words: Sequence[str]) -> np.ndarray:
-    return string_keys(map(word_key, words))
+    return string_keys(map(fold, words))

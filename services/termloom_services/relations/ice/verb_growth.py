@@ -74,7 +74,7 @@ def _similar_arguments(
 ) -> Resemblance:
     """Two arguments match if they are of one set or type, and otherwise if their vectors are close."""
     mentions = candidates.mentions
-    members = _vectors_of(vectors, [name.lower().split()[-1] for name in mentions.members.to_pylist()])
+    members = _vectors_of(vectors, [name.split()[-1] for name in mentions.members.to_pylist()])
     arguments = ((mentions.head, definition.head), (mentions.tail, definition.tail))
     sides = [side.member[rows] for side, argument in arguments if argument.any_term]
     matched, compared = np.zeros((2, len(rows)), bool)
@@ -96,4 +96,6 @@ def _similar_arguments(
 
 def _vectors_of(vectors: Vectors, words: list[str]) -> np.ndarray:
     """Of length 1, or zero for a word that has none."""
-    return unit_rows(np.vstack([vectors.matrix, np.zeros(vectors.matrix.shape[1])])[vectors.rows(words)])
+    acronym, lowered = vectors.rows(words), vectors.rows([word.lower() for word in words])
+    rows = np.where(acronym >= 0, acronym, lowered)
+    return unit_rows(np.vstack([vectors.matrix, np.zeros(vectors.matrix.shape[1])])[rows])

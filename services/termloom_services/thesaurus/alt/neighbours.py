@@ -69,7 +69,7 @@ def vocabulary_of(vectors: Vectors, lists: Sequence[WordList]) -> Vocabulary:
     """Parts of speech come from the word lists."""
     size = len(vectors.keys)
     no_forms = pa.LargeListArray.from_arrays(np.zeros(size + 1, np.int64), strings([]))
-    words = Vocabulary.of(vectors.keys, no_forms, np.zeros(size, np.uint8), vectors.counts)
+    words = Vocabulary.of(vectors.keys, no_forms, np.zeros(size, np.uint8), vectors.counts, vectors.counts)
     for one in reversed(lists):
         tagged = np.flatnonzero(one.pos)
         position, rows = words.find(one.words.take(tagged).to_pylist())

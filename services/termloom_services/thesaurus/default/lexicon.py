@@ -10,11 +10,12 @@ from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.groups import commonest, positions_in
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.arrays.strings import among, encode, positions, regex_mask, strings
+from termloom_services.arrays.strings import among, encode, regex_mask, strings
 from termloom_services.corpus.abbreviations import ambiguous_short_forms, find_abbreviations
-from termloom_services.corpus.matching import Matches, find
+from termloom_services.corpus.matching import Matches, count_matches, find
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.roles import Roles, assign_roles
+from termloom_services.corpus.vocabulary import Lemmas, settle_lemmas
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import Language, get_language
 from termloom_services.results.thesaurus import Vocabulary
@@ -35,8 +36,7 @@ class Lexicon:
     word: np.ndarray  # int32 an occurrence: its row in `words`.
     start: np.ndarray  # int32 an occurrence: its first token.
     end: np.ndarray
-    lemmas: pa.Array  # In lower case.
-    lemma: np.ndarray  # int32 a token: index into `lemmas`.
+    token_word: np.ndarray  # int32 a token: see `Vocabulary.word`.
     content: np.ndarray  # bool a token: it is a word, and no function word.
     # int32 rows: short form, long form, its occurrences in documents with that, whether it has another.
     abbreviations: np.ndarray
@@ -61,10 +61,8 @@ def build_lexicon(
 ) -> Lexicon:
     roles, language = assign_roles(text), get_language(text.language)
     progress(1, 4)
-    lemmas, lower = encode(pc.utf8_lower(text.tags.lemmas.cast(pa.large_string())))
-    lemma = lower[text.tags.lemma]
     content = roles.word & ~roles.function
-    single = _single_words(text, roles, language, lemmas, lemma)
+    single = _single_words(text, roles, language, settle_lemmas(text, corpus_words.vocabulary))
     progress(2, 4)
     defined = find_abbreviations(text)
     parts = [single, _phrases(text, corpus_words, terms, sorted({form for pair in defined for form in pair}))]
@@ -81,23 +79,23 @@ def build_lexicon(
     row = np.full(len(count) + 1, -1, np.int32)
     row[order] = np.arange(len(order))
     found = found.take(row[found.phrase] >= 0)
+    term = pa.concat_arrays([part.term for part in parts]).take(order)
     words = Vocabulary.of(
-        pa.concat_arrays([part.term for part in parts]).take(order),
+        term,
         pa.concat_arrays([part.forms for part in parts]).take(order),
         np.concatenate([part.pos for part in parts])[order].astype(np.uint8),
         count[order],
+        # The matcher cannot find a verb whose particle stands apart.
+        np.maximum(count_matches(corpus_words, term.to_pylist()), count[order]),
     )
     found = Matches(row[found.phrase], found.start, found.end)
     abbreviations = _abbreviation_rows(text, words, found, defined)
+    token_word = corpus_words.vocabulary.word[text.tokens.form]
     left_out = int(np.count_nonzero(count)) - len(order)
-    return Lexicon(
-        words, found.phrase, found.start, found.end, lemmas, lemma, content, abbreviations, left_out
-    )
+    return Lexicon(words, found.phrase, found.start, found.end, token_word, content, abbreviations, left_out)
 
 
-def _single_words(
-    text: Text, roles: Roles, language: Language, lemmas: pa.Array, lemma: np.ndarray
-) -> _Words:
+def _single_words(text: Text, roles: Roles, language: Language, lemmas: Lemmas) -> _Words:
     tokens, tags = text.tokens, text.tags
     open_class = has_pos(tags.pos, Pos.NOUN, Pos.PROPN, Pos.VERB, Pos.ADJ, Pos.ADV, Pos.UNKNOWN)
     spelled_out = regex_mask(tokens.forms, r"^[\pL\pN](?:[\pL\pM\pN'’.&+-]*[\pL\pM\pN+])?$")[tokens.form]
@@ -108,9 +106,8 @@ def _single_words(
     prefix |= before(prefix, 2) & roles.glued
     token = np.flatnonzero(open_class & spelled_out & roles.word & roles.counted & ~roles.function & ~prefix)
     form = tokens.form[token]
-    pos = _settled_pos(text, roles, language, token, lemma[token])
-    spelling = _base_forms(text, token, lemmas, lemma[token], pos)
-    bases, base, particle = _with_particles(text, language, token, lemmas, spelling, lemma)
+    pos = _settled_pos(text, roles, language, token, lemmas.of_token[token])
+    bases, base, particle = _with_particles(text, language, token, lemmas)
 
     keys, word, count = np.unique(base.astype(np.int64) << 5 | pos, return_inverse=True, return_counts=True)
     word_base, word_pos = keys >> 5, keys & 31
@@ -119,7 +116,7 @@ def _single_words(
 
     # The headword is spelled as in the middle of a sentence, if the base form ever stands there.
     term = bases.take(word_base)
-    is_base = positions(pc.utf8_lower(tokens.forms), bases)[form] == base
+    is_base = lemmas.of_form[form] == base
     inside = is_base & ~roles.opens[token]
     usual = commonest(word[inside], form[inside], len(keys), default=-1)
     cased = commonest(word[~particle], tags.lemma[token[~particle]], len(keys), default=-1)
@@ -138,8 +135,8 @@ def _single_words(
     inflected = ~is_base & ~particle & (form != usual[word])
     pairs, seen = np.unique(word[inflected] << 32 | form[inflected], return_counts=True)
     pairs = pairs[np.lexsort((-seen, pairs >> 32))]
-    lower = encode(pc.utf8_lower(forms))[1]
-    pairs = pairs[np.sort(np.unique(pairs >> 32 << 32 | lower[pairs.astype(np.int32)], return_index=True)[1])]
+    spelling = lemmas.of_form[pairs.astype(np.int32)]
+    pairs = pairs[np.sort(np.unique(pairs >> 32 << 32 | spelling, return_index=True)[1])]
     bounds = offsets_of(np.bincount(pairs >> 32, minlength=len(keys)))
     others = pa.LargeListArray.from_arrays(bounds, forms.take(pairs.astype(np.int32)))
     return _Words(term, others, word_pos, Matches(word, token, token + 1).take(kept[word]))
@@ -161,33 +158,21 @@ def _settled_pos(
     return pos
 
 
-def _base_forms(
-    text: Text, token: np.ndarray, lemmas: pa.Array, lemma: np.ndarray, pos: np.ndarray
-) -> np.ndarray:
-    """Where a lemmatizer mostly reduces a spelling, it is reduced everywhere."""
-    keys, key = np.unique(
-        positions(pc.utf8_lower(text.tokens.forms), lemmas)[text.tokens.form[token]] << 5 | pos,
-        return_inverse=True,
-    )
-    usual = commonest(key, lemma, len(keys))
-    found = positions_in(keys, lemma.astype(np.int64) << 5 | pos)
-    return np.where(found >= 0, usual[found], lemma)
-
-
 def _with_particles(
-    text: Text, language: Language, token: np.ndarray, lemmas: pa.Array, base: np.ndarray, lemma: np.ndarray
+    text: Text, language: Language, token: np.ndarray, lemmas: Lemmas
 ) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """Joins verbs and their particles: "give up", "herstellen". Also tells which tokens were joined."""
     particle = np.flatnonzero(text.parses.dep == Dep.PRT)
     verb = positions_in(token, particle + text.parses.head[particle])
     attached = (verb >= 0) & (text.tags.pos[particle + text.parses.head[particle]] == Pos.VERB)
-    verb, pieces = verb[attached], [lemmas.take(base[verb[attached]]), lemmas.take(lemma[particle[attached]])]
+    verb, base = verb[attached], lemmas.of_token[token]
+    pieces = [lemmas.spellings.take(some) for some in (base[verb], lemmas.of_token[particle[attached]])]
     if language.particle_comes_first:
         pieces.reverse()
     joined = pc.binary_join_element_wise(*pieces, strings(["" if language.particle_comes_first else " "])[0])
-    bases, number = encode(pa.concat_arrays([lemmas, joined]))
-    base, has_particle = base.copy(), np.zeros(len(base), bool)
-    base[verb], has_particle[verb] = number[len(lemmas) :], True
+    bases, number = encode(pa.concat_arrays([lemmas.spellings, joined]))
+    has_particle = np.zeros(len(base), bool)
+    base[verb], has_particle[verb] = number[len(lemmas.spellings) :], True
     return bases, base, has_particle
 
 

@@ -57,7 +57,7 @@ class _Scanner:
 
     def __init__(self, text: Text, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
-        self.language, size = get_language(text.language), len(lexicon.lemma)
+        self.language, size = get_language(text.language), len(lexicon.token_word)
         self.spellings, lower = encode(pc.utf8_lower(text.tokens.forms))
         self.spelling = self._padded(lower[text.tokens.form], -1)
         self.pos = self._padded(text.tags.pos, Pos.PUNCT)

@@ -44,7 +44,7 @@ def build_profiles(
     # The first part of a compound says little about the word on its own.
     modifies = np.isin(text.parses.dep[everywhere.end - 1], (Dep.COMPOUND, Dep.FLAT))
     sampled = chance * count[everywhere.phrase] < np.where(modifies, _MOST_AS_MODIFIER, _MOST_OCCURRENCES)
-    contexts = Contexts(text, lexicon.lemma.take, everywhere.take(sampled))
+    contexts = Contexts(text, lexicon.token_word.take, everywhere.take(sampled))
     views: list[csr_array] = []
     for share, blocks in _views(contexts, lexicon.content, size):
         progress(len(views), 6)
@@ -66,7 +66,7 @@ def build_profiles(
 
 def train_topics(text: Text, lexicon: Lexicon, *, progress: Progress = no_progress) -> Vectors:
     """Skip-gram vectors for all words, from the text read word by word and then term by term."""
-    found, size = lexicon.occurrences(), len(lexicon.lemma)
+    found, size = lexicon.occurrences(), len(lexicon.token_word)
     tokens = np.full(2 * size, -1, np.int32)
     single = found.take(found.end - found.start == 1)
     for first, units in ((0, single), (size, found.longest())):
