@@ -47,13 +47,13 @@ def with_real_lemmas(language: str, tokens: Tokens, tags: Tags) -> Tags:
     return replace(tags, lemmas=lemmas, lemma=lemma)
 
 
-def in_dictionary(language: str, words: list[str]) -> np.ndarray:
-    """Whether the dictionary has each word, in just that case."""
+def are_common_words(language: str, words: list[str]) -> np.ndarray:
+    """Whether the dictionary has each word with small letters, and not as a way to write an acronym."""
     from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
 
     name = _dictionary_name(language)
     entries = DEFAULT_DICTIONARY_FACTORY.get_dictionary(name) if name else {}
-    return np.array([word in entries for word in words], bool)
+    return np.array([word in entries and not entries[word].isupper() for word in words], bool)
 
 
 @cache

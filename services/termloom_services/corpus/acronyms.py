@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.analysis.lemmas import in_dictionary
-from termloom_services.annotation import Text, has_pos
+from termloom_services.analysis.lemmas import are_common_words
+from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import numbered
 from termloom_services.arrays.masks import count_within, runs
 from termloom_services.arrays.ranges import spread
@@ -30,7 +30,7 @@ class CaseCounts:
 
     upper: np.ndarray
     other: np.ndarray
-    is_name: np.ndarray  # In mid-sentence it mostly has a capital initial.
+    is_name: np.ndarray  # It mostly has a capital initial in mid-sentence, or is mostly tagged as a name.
     is_function_word: np.ndarray
 
 
@@ -65,16 +65,19 @@ def count_cases(
     inside = ~heading
     inside[written.sentence_starts[written.sentence_starts < len(inside)]] = False
     initial = np.where(regex_mask(written.spellings, r"^\p{Lu}"), 1, -1) * ~upper
-    function = total(uses(has_pos(text.tags.pos, *FUNCTION_POS)[written.token]) * ~upper)
-    other = total(running * ~upper)
-    return CaseCounts(total(running * upper), other, total(uses(inside) * initial) > 1, 2 * function > other)
+    other, pos = total(running * ~upper), text.tags.pos[written.token]
+    function, proper = (total(uses(has_pos(pos, *tags)) * ~upper) for tags in (FUNCTION_POS, [Pos.PROPN]))
+    is_name = (total(uses(inside) * initial) > 1) | (2 * proper > other + 2)
+    return CaseCounts(total(running * upper), other, is_name, 2 * function > other)
 
 
 def ordinary_words(language: str, folded: pa.Array, cases: CaseCounts) -> np.ndarray:
     """The spellings that are another word in capitals."""
     short = np.flatnonzero(regex_mask(folded, _SHORT_WORD) & ~cases.is_name)
     ordinary = np.zeros(len(folded), bool)
-    ordinary[short] = in_dictionary(language, folded.take(short).to_pylist()) | cases.is_function_word[short]
+    ordinary[short] = (
+        are_common_words(language, folded.take(short).to_pylist()) | cases.is_function_word[short]
+    )
     return ordinary
 
 
