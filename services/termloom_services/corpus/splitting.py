@@ -46,7 +46,7 @@ _CAPITAL, _SMALL, _CASELESS, _DIGIT, _RAISED, _SPACE, _HYPHEN, _EN_DASH = (1 << 
 _APOSTROPHE, _PLUS, _DOT, _COMMA, _JOINER, _SIGN, _ACCENT, _INVISIBLE = (1 << bit for bit in range(8, 16))
 _LETTER = _CAPITAL | _SMALL | _CASELESS
 _ALPHANUMERIC = _LETTER | _DIGIT | _RAISED
-_KIND_OF_SIGN = {"'": _APOSTROPHE, "-": _HYPHEN, ".": _DOT, ",": _COMMA}
+_KIND_OF_SIGN = {"'": _APOSTROPHE, "-": _HYPHEN, ".": _DOT, ",": _COMMA, ":": _COMMA}
 _KIND_OF_SIGN |= dict.fromkeys("+#", _PLUS) | dict.fromkeys("&_@", _JOINER)
 # The first that fits. Chinese title marks are as optional as spaces.
 _KIND_OF_OTHER = {
@@ -127,7 +127,7 @@ def _gaps(kind: np.ndarray, initial: np.ndarray, start: np.ndarray, end: np.ndar
 
     # A full stop with a small letter before it and a capital after it only lacks its space.
     inner = (first == _JOINER) | ((first == _DOT) & ~((previous == _SMALL) & (after(first) == _CAPITAL)))
-    inner |= (first == _COMMA) & between_digits
+    inner |= (first == _COMMA) & between_digits  # 1,000 and 15:38
     inner |= (first == _APOSTROPHE) & after((initial == ord("t")) & (end - start == 1))  # "Don't" is no Don.
     inner &= after_solid & before_solid
     leading = (first == _DOT) & ~glued & before_solid  # .NET
