@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.arrays.ranges import offsets_of
+from termloom_shared.spelling import fold
 
 
 def strings(values: Iterable[str]) -> pa.Array:
@@ -45,6 +46,13 @@ def positions(words: pa.Array | list[str], among: pa.Array) -> np.ndarray:
     """Where each word first stands in `among`, or -1."""
     found = pc.index_in(pa.array(words, among.type), value_set=among)
     return found.fill_null(-1).to_numpy().astype(np.int64)
+
+
+def fold_all(values: pa.Array, *, dotless_i: bool = False) -> pa.Array:
+    """`fold` of each string. Most are plain ASCII, which only needs its capitals lowered."""
+    others = regex_mask(values, "[^ -~]|`|  |^ | $" + "|I" * dotless_i)
+    folded = [fold(one, dotless_i=dotless_i) for one in values.filter(others).to_pylist()]
+    return pc.replace_with_mask(pc.ascii_lower(values), others, pa.array(folded, values.type))
 
 
 def substrings(text: str, start: np.ndarray, end: np.ndarray) -> pa.Array:

@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 
 from termloom_services.annotation import Text, Tokens
 from termloom_services.arrays.groups import commonest, numbered
-from termloom_services.arrays.strings import encode, regex_mask, strings
-from termloom_shared.spelling import fold
+from termloom_services.arrays.strings import encode, fold_all, regex_mask
 
 LETTERS = 2  # The bit in Vocabulary.shape.
 
@@ -42,7 +41,9 @@ def settle_lemmas(text: Text, vocabulary: Vocabulary) -> Lemmas:
     forms, form, lemmas = text.tokens.forms, text.tokens.form, text.tags.lemmas
     own = pc.if_else(vocabulary.acronym, pc.utf8_rtrim(forms, "s"), pc.utf8_lower(forms))
     written = pa.concat_arrays([pc.utf8_lower(lemmas), own])
-    _, number = encode(strings(one if one.isupper() else fold(one) for one in written.to_pylist()))
+    _, number = encode(
+        pc.if_else(np.r_[np.zeros(len(lemmas), bool), vocabulary.acronym], written, fold_all(written))
+    )
     of_lemma, of_form = np.split(number, [len(lemmas)])
     groups, group = numbered(vocabulary.word[form].astype(np.int64) << 5 | text.tags.pos)
     lemma = np.where(vocabulary.acronym[form], of_form[form], of_lemma[text.tags.lemma])

@@ -35,9 +35,9 @@ def index_words(
     forms, lemmas = (split_in(language, one.to_pylist()) for one in (text.tokens.forms, text.tags.lemmas))
     guessed = _guessed_bases(language, written.spellings, wanted)
     distinct, moves = unify([written.spellings, forms.spellings, lemmas.spellings])
-    names, capitals = fold_words(language, distinct.to_pylist())
-    hyphenated, compounds = _compounds(written, strings(names).take(moves[0]))
-    folded, (of_distinct, of_compounds, *of_guessed) = unify([strings(names), compounds, *guessed])
+    names, capitals = fold_words(language, distinct)
+    hyphenated, compounds = _compounds(written, names.take(moves[0]))
+    folded, (of_distinct, of_compounds, *of_guessed) = unify([names, compounds, *guessed])
     of_written, of_forms, of_lemmas = (of_distinct[move] for move in moves)
 
     heading = in_headings(written)
@@ -116,7 +116,7 @@ def _guessed_bases(language: str, spellings: pa.Array, wanted: Sequence[str]) ->
     asked = split_in(language, wanted).spellings.to_pylist()
     inflected = [*map(str.lower, plurals), *asked, ""]  # With the empty one, no table is ever empty.
     bases = [*plurals, *dictionary_lemmas(language, asked), ""]
-    return [strings(fold_words(language, words)[0]) for words in (inflected, bases)]
+    return [fold_words(language, strings(words))[0] for words in (inflected, bases)]
 
 
 def _compounds(written: WrittenWords, folded: pa.Array) -> tuple[np.ndarray, pa.Array]:

@@ -4,21 +4,24 @@ Case, inflection, hyphens and the analyzer's token boundaries leave no trace in 
 "5 - ht" and "5HT" are the same two words. But an acronym is another word than the one that it is spelt like.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from termloom_services.annotation import Pos
 from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.keys import sequence_keys, string_keys
 from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.strings import fold_all, regex_mask
 from termloom_services.corpus.splitting import Gap, SplitTexts, split_words
 from termloom_services.corpus.vocabulary import Vocabulary
 from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Part
-from termloom_shared.spelling import LONGEST_ACRONYM, fold, is_acronym
+from termloom_shared.spelling import LONGEST_ACRONYM, is_acronym
 
 FUNCTION_POS = (Pos.ADP, Pos.AUX, Pos.CCONJ, Pos.DET, Pos.PART, Pos.PRON, Pos.SCONJ)
 
@@ -81,7 +84,8 @@ class Words:
         """Unless `as_list`, no phrase says anything about the case of the others."""
         split = split_in(self.language, phrases)
         written = split.spellings.to_pylist()
-        folded, capitals = fold_words(self.language, written)
+        lowered, capitals = fold_words(self.language, split.spellings)
+        folded = lowered.to_pylist()
         spelling = self._spellings(folded, capitals)
         word, acronym = (np.where(spelling < 0, -1, ids[spelling]) for ids in (self.base, self.acronym))
         either = (acronym >= 0) & ~capitals & self.any_case[acronym]
@@ -174,13 +178,9 @@ def split_in(language: str, texts: Sequence[str]) -> SplitTexts:
     return split_words(texts, suffix_apostrophe=get_language(language).suffix_apostrophe)
 
 
-def fold_words(language: str, written: Iterable[str]) -> tuple[list[str], np.ndarray]:
+def fold_words(language: str, written: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """Each word folded, an acronym without its plural s; and whether it is spelt like an acronym."""
-    dotless_i = get_language(language).dotless_i
-    folded, capitals = list[str](), list[bool]()
-    for word in written:
-        capitals.append(acronym := is_acronym(word))
-        word = word.removesuffix("s") if acronym else word
-        is_plain = word.isascii() and word.isalpha() and not dotless_i
-        folded.append(word.lower() if is_plain else fold(word, dotless_i=dotless_i))
-    return folded, np.array(capitals, bool)
+    capitals = regex_mask(written, r"^\p{Lu}{2}")
+    capitals[capitals] = list(map(is_acronym, written.filter(capitals).to_pylist()))
+    singular = pc.if_else(capitals, pc.utf8_rtrim(written, "s"), written)
+    return fold_all(singular, dotless_i=get_language(language).dotless_i), capitals

@@ -13,7 +13,7 @@ from termloom_services.arrays.groups import commonest
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.arrays.strings import encode, strings
+from termloom_services.arrays.strings import encode, fold_all
 from termloom_services.corpus.matching import Matches, count_matches, find_readings, in_tokens
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.names import capitalised, entities, numbered, slashed, titles
@@ -23,7 +23,6 @@ from termloom_services.corpus.terms.roles import Roles, assign_roles
 from termloom_services.corpus.terms.spellings import spellings
 from termloom_services.corpus.words import Readings, Words
 from termloom_shared.plain import Progress, no_progress
-from termloom_shared.spelling import fold
 
 MOST_TERMS = 300_000
 
@@ -80,7 +79,7 @@ def index_terms(
     return TermIndex(
         term=term,
         forms=forms,
-        folded=strings(map(fold, term.to_pylist())),
+        folded=fold_all(term),
         count=count,
         matches=_with_other_readings(words, term, keys, matches),
         kind=commonest(recognised.phrase, text.entities.kind[recognised.end - 1], len(order)).astype(

@@ -6,6 +6,7 @@ import numpy as np
 
 from termloom_services.annotation import Entity, Text
 from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.strings import encode, fold_all
 from termloom_services.corpus.filters import matching_sentences
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.terms.index import TermIndex
@@ -13,7 +14,6 @@ from termloom_services.corpus.terms.listing import COMPLETE
 from termloom_services.corpus.words import FUNCTION_POS, Words
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
-from termloom_shared.spelling import fold
 
 _CANDIDATES = 30_000
 _UNSEEN = 0.5  # The count that a term is given in a background that lacks it.
@@ -104,16 +104,14 @@ def _against_language(
     tokens, first = text.tokens, terms.offsets[ids]
     owner, token = spread(terms.start[first], terms.end[first])
     content = ~np.isin(text.tags.pos[token], FUNCTION_POS)
-    spellings, spelling = np.unique(
-        np.array(list(map(fold, tokens.forms.to_pylist())), object), return_inverse=True
-    )
+    spellings, spelling = encode(fold_all(tokens.forms))
     here = np.bincount(spelling[tokens.form[tokens.per_token(chosen)]], minlength=len(spellings))
     used, word = np.unique(spelling[tokens.form[token[content]]], return_inverse=True)
-    general = wordfreq.get_frequency_dict(text.language)
+    written, general = spellings.take(used).to_pylist(), wordfreq.get_frequency_dict(text.language)
     # The lists write "U.S." as "u.s", and end at some least frequency.
     floor = max(_RAREST_WORD, min(general.values()))
-    elsewhere = np.array([max(general.get(one.strip("."), 0), floor) for one in spellings[used]])
-    lettered = np.array([any(map(str.isalpha, one)) for one in spellings[used]], bool)
+    elsewhere = np.array([max(general.get(one.strip("."), 0), floor) for one in written])
+    lettered = np.array([any(map(str.isalpha, one)) for one in written], bool)
     ratios = np.log(np.maximum(here[used], 1) / here.sum() / elsewhere) * lettered
     sizes = np.bincount(owner[content], lettered[word], len(ids))
     return "general", np.bincount(owner[content], ratios[word], len(ids)) / np.maximum(sizes, 1) ** _DAMPING
