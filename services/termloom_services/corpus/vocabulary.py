@@ -41,9 +41,8 @@ def settle_lemmas(text: Text, vocabulary: Vocabulary) -> Lemmas:
     forms, form, lemmas = text.tokens.forms, text.tokens.form, text.tags.lemmas
     own = pc.if_else(vocabulary.acronym, pc.utf8_rtrim(forms, "s"), pc.utf8_lower(forms))
     written = pa.concat_arrays([pc.utf8_lower(lemmas), own])
-    _, number = encode(
-        pc.if_else(np.r_[np.zeros(len(lemmas), bool), vocabulary.acronym], written, fold_all(written))
-    )
+    acronym = np.append(np.zeros(len(lemmas), bool), vocabulary.acronym)
+    _, number = encode(pc.if_else(acronym, written, fold_all(written)))
     of_lemma, of_form = np.split(number, [len(lemmas)])
     groups, group = numbered(vocabulary.word[form].astype(np.int64) << 5 | text.tags.pos)
     lemma = np.where(vocabulary.acronym[form], of_form[form], of_lemma[text.tags.lemma])

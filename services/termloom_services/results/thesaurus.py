@@ -59,7 +59,7 @@ def entry_id(headword: str, pos: str | None) -> str:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class Headwords:
     """Words, each with one part of speech, commonest first."""
 
     term: pa.Array
@@ -77,11 +77,11 @@ class Vocabulary:
     @staticmethod
     def of(
         term: pa.Array, forms: pa.Array, pos: np.ndarray, count: np.ndarray, matches: np.ndarray
-    ) -> "Vocabulary":
+    ) -> "Headwords":
         keys = _hashes([*term.to_pylist(), *forms.flatten().to_pylist()])
         rows = np.concatenate([np.arange(len(term)), forms.value_parent_indices()]).astype(np.int32)
         order = np.argsort(keys, kind="stable")
-        return Vocabulary(term, forms, pos, count, matches, keys[order], rows[order], order >= len(term))
+        return Headwords(term, forms, pos, count, matches, keys[order], rows[order], order >= len(term))
 
     def find(self, words: Sequence[str], *, all_forms: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """(position in `words`, row). Unless `all_forms`, a word counts as a form only if it is no term."""
@@ -146,7 +146,7 @@ class Thesaurus:
     language: str
     sources: list[str]  # The attribution of its word lists.
     stop_words: list[str]
-    words: Vocabulary
+    words: Headwords
     vectors: np.ndarray  # float32, a unit row a word: for the words and lists that `suggestions` lacks.
     listed: np.ndarray  # bool a word: it may be a headword or a suggestion.
     suggestions: Suggestions

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from termloom_services.arrays.strings import positions
 from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Model, Part
-from termloom_services.results.thesaurus import Suggestions, Thesaurus, Vocabulary
+from termloom_services.results.thesaurus import Headwords, Suggestions, Thesaurus
 from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.alt import neighbours as alt
 from termloom_services.thesaurus.default import ranking as default
@@ -68,7 +68,7 @@ def thesaurus_of_vectors(
             unlisted &= positions(pc.utf8_lower(vectors.keys), pc.utf8_lower(one.words)) < 0
         kept = np.sort(np.argsort(unlisted, kind="stable")[:MOST_WORDS])
         vectors, rare = vectors.take(kept), rare and rare.take(kept)
-    words, matrix = alt.vocabulary_of(vectors, lists), unit_rows(vectors.matrix)
+    words, matrix = alt.headwords_of(vectors, lists), unit_rows(vectors.matrix)
     everything = np.ones(len(words), bool)
     listed = _listed(words, everything, options, lists)
     found = alt.suggest(words, matrix, rare, listed, options, progress)
@@ -77,7 +77,7 @@ def thesaurus_of_vectors(
 
 
 def _listed(
-    words: Vocabulary, frequent: np.ndarray, options: Options, lists: Sequence[WordList]
+    words: Headwords, frequent: np.ndarray, options: Options, lists: Sequence[WordList]
 ) -> np.ndarray:
     if not frequent.any():
         raise InvalidInput(
@@ -96,14 +96,14 @@ def _listed(
     return listed
 
 
-def _notes(words: Vocabulary, frequent: np.ndarray, lists: Sequence[WordList], left_out: int) -> Json:
+def _notes(words: Headwords, frequent: np.ndarray, lists: Sequence[WordList], left_out: int) -> Json:
     covered = coverage(words, frequent, lists) if lists else None
     return {"coverage": covered, "words_past_limit": left_out, "warning": None}
 
 
 def _assembled(
     language: str,
-    words: Vocabulary,
+    words: Headwords,
     vectors: np.ndarray,
     listed: np.ndarray,
     found: Suggestions,

@@ -11,7 +11,7 @@ from termloom_services.arrays.strings import strings
 from termloom_services.reading.containers import uncompressed_name
 from termloom_services.reading.freedict import read_dictionary
 from termloom_services.reading.wordlists import read_word_list
-from termloom_services.results.thesaurus import Vocabulary
+from termloom_services.results.thesaurus import Headwords
 from termloom_services.results.word_list import WordList
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import Json
@@ -53,7 +53,7 @@ def read_whole(path: Path, filename: str) -> bytes:
     return data
 
 
-def coverage(words: Vocabulary, frequent: np.ndarray, lists: Sequence[WordList]) -> Json:
+def coverage(words: Headwords, frequent: np.ndarray, lists: Sequence[WordList]) -> Json:
     """How much of the corpus the merged lists cover, and how much of them the corpus has."""
     merged = list({word for one in lists for word in one.words.to_pylist()})
     position, rows = words.find(merged)

@@ -14,7 +14,7 @@ from termloom_services.arrays.strings import strings
 from termloom_services.corpus.cleaned import cleaned_tokens
 from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Part
-from termloom_services.results.thesaurus import Link, Suggestions, Vocabulary
+from termloom_services.results.thesaurus import Headwords, Link, Suggestions
 from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.filters import far_enough, first_of_each
 from termloom_services.thesaurus.options import Options
@@ -65,11 +65,11 @@ def train_on_cleaned(
     return Vectors(cleaned.words.take(order), matrix, counts[order])
 
 
-def vocabulary_of(vectors: Vectors, lists: Sequence[WordList]) -> Vocabulary:
+def headwords_of(vectors: Vectors, lists: Sequence[WordList]) -> Headwords:
     """Parts of speech come from the word lists."""
     size = len(vectors.keys)
     no_forms = pa.LargeListArray.from_arrays(np.zeros(size + 1, np.int64), strings([]))
-    words = Vocabulary.of(vectors.keys, no_forms, np.zeros(size, np.uint8), vectors.counts, vectors.counts)
+    words = Headwords.of(vectors.keys, no_forms, np.zeros(size, np.uint8), vectors.counts, vectors.counts)
     for one in reversed(lists):
         tagged = np.flatnonzero(one.pos)
         position, rows = words.find(one.words.take(tagged).to_pylist())
@@ -78,7 +78,7 @@ def vocabulary_of(vectors: Vectors, lists: Sequence[WordList]) -> Vocabulary:
 
 
 def suggest(
-    words: Vocabulary,
+    words: Headwords,
     matrix: np.ndarray,
     rare: Vectors | None,
     listed: np.ndarray,

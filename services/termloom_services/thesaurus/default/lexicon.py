@@ -18,7 +18,7 @@ from termloom_services.corpus.terms.roles import Roles, assign_roles
 from termloom_services.corpus.vocabulary import Lemmas, settle_lemmas
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import Language, get_language
-from termloom_services.results.thesaurus import Vocabulary
+from termloom_services.results.thesaurus import Headwords
 from termloom_services.vectors.sparse import count_pairs
 from termloom_shared.plain import Progress, no_progress
 
@@ -32,7 +32,7 @@ _LEAST_SHARE = 0.05  # A rarer part of speech or form of a word is likelier a ta
 class Lexicon:
     """Occurrences may nest. Those in repeated sentences are left out."""
 
-    words: Vocabulary
+    words: Headwords
     word: np.ndarray  # int32 an occurrence: its row in `words`.
     start: np.ndarray  # int32 an occurrence: its first token.
     end: np.ndarray
@@ -80,7 +80,7 @@ def build_lexicon(
     row[order] = np.arange(len(order))
     found = found.take(row[found.phrase] >= 0)
     term = pa.concat_arrays([part.term for part in parts]).take(order)
-    words = Vocabulary.of(
+    words = Headwords.of(
         term,
         pa.concat_arrays([part.forms for part in parts]).take(order),
         np.concatenate([part.pos for part in parts])[order].astype(np.uint8),
@@ -230,7 +230,7 @@ def _established(text: Text, terms: TermIndex) -> np.ndarray:
 
 
 def _abbreviation_rows(
-    text: Text, words: Vocabulary, found: Matches, defined: list[tuple[str, str]]
+    text: Text, words: Headwords, found: Matches, defined: list[tuple[str, str]]
 ) -> np.ndarray:
     """See `Lexicon.abbreviations`. A short form is the word with capitals: "AIDS", not "aid"."""
     rows = np.full((len(defined), 2), -1, np.int32)
