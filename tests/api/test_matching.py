@@ -44,7 +44,7 @@ def test_terms_proposals_key_phrases_and_entries_count_matches(corpus):
         *({"term": one.term, "count": one.count} for one in corpus.expand(["cocaine"], timeout=60)),
         *(
             {"term": one["headword"], "count": one["count"]}
-            for one in corpus.thesauri.create("all", timeout=120, min_count=1).lookup("heroin")
+            for one in corpus.thesauri.create("all", timeout=120, min_count=1).lookup("heroin")["entries"]
         ),
     ]
     assert [one["term"] for one in counted].count("heroin") == 5
@@ -68,7 +68,6 @@ def test_a_wrapped_line_of_inline_text_hides_no_argument(corpus):
     corpus.sets.create("drugs", ["heroin"]), corpus.sets.create("places", ["West Germany"])
     definition = {"head_set": "drugs", "tail_set": "places", "seed_pairs": [["heroin", "West Germany"]]}
     relation = corpus.relations.create("found", timeout=120, **definition)
-    [mention] = relation.extract(
-        "Police, we hear, found heroin in the old part of West\nGermany.", min_confidence=0
-    )
+    wrapped = "Police officers, so we hear, have found some heroin in a part of West\nGermany."
+    [mention] = relation.extract(wrapped, min_confidence=0)
     assert mention["tail"]["member"] == "West Germany"
