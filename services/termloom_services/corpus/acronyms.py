@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from termloom_services.analysis.lemmas import are_common_words
 from termloom_services.annotation import Pos, Text, has_pos
-from termloom_services.arrays.groups import numbered
+from termloom_services.arrays.groups import numbered, pair_keys
 from termloom_services.arrays.masks import count_within, runs
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import regex_mask
@@ -95,11 +95,11 @@ def read_headings(
         (2, lambda places: spelling.take(places - 1, mode="clip")),
         (2, lambda places: spelling.take(places + 1, mode="clip")),
         (1, lambda places: tokens.document_of(tokens.sentence_of(written.token[places]))),
-        (0.1, lambda places: 0),
+        (0.1, np.zeros_like),
     )
     balance = np.zeros(len(unclear))
     for weight, context in contexts:
-        asked, seen = (spelling[at].astype(np.int64) << 32 | context(at) for at in (unclear, clear))
+        asked, seen = (pair_keys(spelling[at], context(at)) for at in (unclear, clear))
         keys, key = numbered(asked)
         voter = pc.index_in(pa.array(seen), pa.array(keys)).fill_null(len(keys)).to_numpy()
         total, count = (np.bincount(voter, weights, len(keys) + 1) for weights in (votes, None))

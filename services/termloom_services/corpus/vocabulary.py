@@ -7,8 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Text, Tokens
-from termloom_services.arrays.groups import commonest, numbered
+from termloom_services.arrays.groups import commonest, first_equal, numbered
+from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.masks import count_within
 from termloom_services.arrays.strings import encode, fold_all, regex_mask
+from termloom_services.corpus.splitting import SplitTexts
 
 LETTERS = 2  # The bit in Vocabulary.shape.
 
@@ -50,17 +53,18 @@ def settle_lemmas(text: Text, vocabulary: Vocabulary) -> Lemmas:
     return Lemmas(spellings, commonest(group, lemma, len(groups))[group], of_form)
 
 
-def group_forms(tokens: Tokens, keys: np.ndarray, acronym: np.ndarray) -> Vocabulary:
-    """`keys` has a hash of each form's words."""
-    forms = tokens.forms
+def group_forms(tokens: Tokens, split: SplitTexts, word: np.ndarray, is_acronym: np.ndarray) -> Vocabulary:
+    """`split` has the forms cut into words, and the arrays a value for each of its spellings."""
+    forms, start, end = tokens.forms, split.firsts[:-1], split.firsts[1:]
+    keys = sequence_keys(word[split.spelling], start, end)
+    acronym = (count_within(is_acronym[split.spelling], start, end) == 1) & (end - start == 1)
     counts = np.bincount(tokens.form, minlength=len(forms))
     by_count = np.argsort(-counts, kind="stable")
 
     def commonest_form(keys: np.ndarray) -> np.ndarray:
-        _, first, group = np.unique(keys[by_count], return_index=True, return_inverse=True)
-        word = np.empty(len(forms), np.int32)
-        word[by_count] = by_count[first][group]
-        return word
+        found = np.empty(len(forms), np.int32)
+        found[by_count] = by_count[first_equal(keys[by_count])]
+        return found
 
     pooled = commonest_form(np.where(regex_mask(forms, r"^[\d.,]*\d$"), np.uint64(1), keys))
     totals = np.bincount(pooled, counts, len(forms)).astype(np.int32)

@@ -48,14 +48,19 @@ class Readings:
 
 @dataclass(frozen=True)
 class Words:
-    """A word's id is the position of its base form in `spellings`. A *place* is a position in `stream`."""
+    """A text's words, and where each stands. A *place* is a position in `stream`.
+
+    A word's id is the position of its base form in `spellings`. The ids of acronyms come after those.
+    """
 
     language: str
-    spellings: np.ndarray  # uint64, sorted: hashes of the folded spellings and of the acronyms.
+    spellings: np.ndarray  # uint64, sorted: hashes of the folded spellings.
     base: np.ndarray  # int32 a spelling: its word.
     acronym: np.ndarray  # int32 a spelling: the other word that it is in capitals, or -1.
     lowercase: np.ndarray  # bool a spelling: running text has it with small letters, for the most part.
-    any_case: np.ndarray  # bool an acronym: the text gives no reason to tell it from the ordinary word.
+    any_case: (
+        np.ndarray
+    )  # bool a spelling: running text has no small letters for it, so those find its acronym.
     halves: np.ndarray  # int32, two a word: what the text also writes it as, with a hyphen; or -1.
     endings: list[list[str]]  # The corpus's commonest [inflected, base] endings, for spellings that it lacks.
     stream: np.ndarray  # int32: the corpus's words in order.
@@ -88,7 +93,7 @@ class Words:
         folded = lowered.to_pylist()
         spelling = self._spellings(folded, capitals)
         word, acronym = (np.where(spelling < 0, -1, ids[spelling]) for ids in (self.base, self.acronym))
-        either = (acronym >= 0) & ~capitals & self.any_case[acronym]
+        either = (acronym >= 0) & ~capitals & self.any_case[spelling]
         if as_list and self._is_in_capitals(written, spelling):
             either |= (acronym >= 0) & (self.counts(word) > _FAR_COMMONER * self.counts(acronym))
         usual = np.where(capitals & (acronym >= 0), acronym, word)[split.spelling]
@@ -171,7 +176,7 @@ class Words:
         return Readings(phrases[kept], offsets_of(sizes[kept]), words[items], hyphenated[items])
 
 
-WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=3)
+WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=4)
 
 
 def split_in(language: str, texts: Sequence[str]) -> SplitTexts:

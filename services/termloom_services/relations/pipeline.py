@@ -91,7 +91,7 @@ def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
 def new_candidates(text: Text, words: Words, learned_from: Candidates) -> Candidates:
     """In a fully annotated text from outside the corpus. `words` is the corpus's."""
     head, tail = (Argument(**fields) for fields in learned_from.arguments)
-    words = index_words(text, like=words)
+    words = index_words(text, like=words, wanted=[*head.phrases, *tail.phrases])
     return index_candidates(text, words, np.arange(len(text.repeated)), head, tail, learned_from.verbs)
 
 

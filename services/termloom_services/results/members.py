@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.matching import Matches, Occurrences, find
@@ -49,8 +50,8 @@ def with_usage(text: Text, words: Words, members: Sequence[Json]) -> list[Json]:
     """The members with `count` and `forms`, their other spellings in the text, commonest first."""
     found = find_members(words, members)
     # "West Germany" is one mention of a member that also has the name "Germany".
-    apart = found.phrase << 32
-    _, places = np.unique(np.r_[apart | found.first_place, apart | found.end_place], return_inverse=True)
+    bounds = [pair_keys(found.phrase, bound) for bound in (found.first_place, found.end_place)]
+    _, places = np.unique(np.concatenate(bounds), return_inverse=True)
     found = found.take(Matches(np.arange(len(found)), *places.reshape(2, -1)).longest().phrase)
     counts = np.bincount(found.phrase, minlength=len(members)).tolist()
     start, end = found.characters(words)

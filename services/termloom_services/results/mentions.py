@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 import pyarrow as pa
 
+from termloom_services.arrays.groups import pair_keys
 from termloom_shared.plain import Json
 
 MAX_QUESTIONS = 100
@@ -52,7 +53,7 @@ class Mentions:
 
     @property
     def pair(self) -> np.ndarray:
-        return self.head.member.astype(np.int64) << 32 | self.tail.member
+        return pair_keys(self.head.member, self.tail.member)
 
     def names(self, rows: np.ndarray) -> list[list[str]]:
         """Each row's head and tail, as members."""

@@ -66,10 +66,13 @@ def test_offsets_count_characters_in_the_document(english):
     assert ENGLISH[1][one["sentence_start"] :] == one["sentence"]
 
 
-def test_new_text_borrows_inflections_from_a_corpus(english):
-    text = analysed(["One mouse escaped."])
-    assert found(text, index_words(text), "mice") == []
-    assert found(text, index_words(text, like=english[1]), "mice") == ["mouse"]
+def test_new_text_borrows_inflections_from_a_corpus():
+    corpus = analysed(["The zorbles were fed. One zorble slept. The mice slept."])
+    text = analysed(["One zorble escaped."], analyzer="plain")
+    assert found(text, index_words(text), "zorbles") == []
+    assert found(text, index_words(text, like=index_words(corpus), wanted=["zorbles"]), "zorbles") == [
+        "zorble"
+    ]
 
 
 def test_chinese_is_found_however_it_was_segmented():

@@ -84,14 +84,11 @@ class Listed(Matches):
         """Those in the corpus's `sentences`, which make up the excerpt, in terms of its tokens."""
         sentence = positions_in(sentences, self.sentence)
         some = replace(self, sentence=sentence).take(sentence >= 0)
-        tokens, origin, wanted = (
-            excerpt.text.tokens,
-            excerpt.sentence.astype(np.int64) << 32,
-            some.sentence << 32,
-        )
-        start = np.searchsorted(origin | tokens.end, wanted | some.first_character, side="right")
+        tokens = excerpt.text.tokens
+        starts, ends = (pair_keys(excerpt.sentence, bound) for bound in (tokens.start, tokens.end))
+        start = np.searchsorted(ends, pair_keys(some.sentence, some.first_character), side="right")
         return replace(
-            some, start=start, end=np.searchsorted(origin | tokens.start, wanted | some.end_character)
+            some, start=start, end=np.searchsorted(starts, pair_keys(some.sentence, some.end_character))
         )
 
     def characters(self, excerpt: Excerpt, spans: Matches) -> tuple[np.ndarray, np.ndarray]:
