@@ -18,7 +18,7 @@ from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import artifact_of
 
-_VERSION = 1  # Raise it whenever the same parts would give another thesaurus.
+_VERSION = 2  # Raise it whenever the same parts would give another thesaurus.
 
 
 def options_of(job: RunningJob, fields: Json) -> Options:
