@@ -11,13 +11,13 @@ from sqlalchemy import func, select
 
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
-from termloom_shared.errors import TermloomError
+from termloom_shared.errors import DomainError
 from termloom_shared.ledger.ledger import Order, find_job
 from termloom_shared.ledger.params import ProbeParams
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
-from termloom_shared.records.jobs import BATCH, INTERACTIVE, Job, JobState, Worker
+from termloom_shared.records.jobs import BATCH, INTERACTIVE, JobRecord, JobState, Worker
 from termloom_shared.records.webhooks import Delivery
 from termloom_shared.revisions import check_revision
 from termloom_shared.settings import GIB
@@ -47,7 +47,7 @@ def diagnose(backends: Backends) -> Iterator[Json]:
     for name, check in checks.items():
         try:
             status, detail = check(backends)
-        except (Outage, OSError, TermloomError) as error:
+        except (Outage, OSError, DomainError) as error:
             status, detail = FAILED, str(error)
         yield {"check": name, "status": status, "detail": detail}
 
@@ -118,7 +118,9 @@ def _languages(backends: Backends) -> Verdict:
     with backends.database.read() as session:
         alive = select(Worker.languages).where(Worker.queue == BATCH, Worker.alive_until > time.time())
         spoken = {code for languages in session.scalars(alive) for code in languages.split(",")}
-        wanted = set(session.scalars(select(Job.language).where(Job.state == JobState.QUEUED).distinct()))
+        wanted = set(
+            session.scalars(select(JobRecord.language).where(JobRecord.state == JobState.QUEUED).distinct())
+        )
     if "" in spoken:
         return OK, "A worker takes every language."
     if unserved := sorted(code for code in wanted if code and code not in spoken):
@@ -128,8 +130,8 @@ def _languages(backends: Backends) -> Verdict:
 
 def _cleanup(backends: Backends) -> Verdict:
     with backends.database.read() as session:
-        ended = select(Job).where(Job.lane == ":cleanup", Job.finished_at.is_not(None))
-        last = session.scalar(ended.order_by(Job.number.desc()).limit(1))
+        ended = select(JobRecord).where(JobRecord.lane == ":cleanup", JobRecord.finished_at.is_not(None))
+        last = session.scalar(ended.order_by(JobRecord.number.desc()).limit(1))
     if last and last.error:
         return FAILED, f"Deleted data is not being freed. {last.error['detail']}"
     return OK, "Its last run succeeded." if last else "It has not been due yet."

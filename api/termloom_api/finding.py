@@ -14,7 +14,7 @@ from termloom_services.parts import Part
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact
-from termloom_shared.records.corpora import Corpus, CorpusModel, current_model, model_label
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model, model_label
 from termloom_shared.schemas.common import name_field
 
 T = TypeVar("T")
@@ -28,11 +28,13 @@ def checked_name(name: str) -> str:
         raise InvalidInput("invalid_request", f"name: {error.messages[0]}") from error
 
 
-def corpus_named(session: Session, name: str) -> Corpus | None:
-    return session.scalar(select(Corpus).where(Corpus.workspace == g.workspace, Corpus.name == name))
+def corpus_named(session: Session, name: str) -> CorpusRecord | None:
+    return session.scalar(
+        select(CorpusRecord).where(CorpusRecord.workspace == g.workspace, CorpusRecord.name == name)
+    )
 
 
-def find_corpus(session: Session, name: str) -> Corpus:
+def find_corpus(session: Session, name: str) -> CorpusRecord:
     if corpus := corpus_named(session, name):
         return corpus
     raise NotFound(
@@ -40,7 +42,7 @@ def find_corpus(session: Session, name: str) -> Corpus:
     )
 
 
-def find_model(session: Session, corpus: Corpus, allow_preliminary: bool = False) -> CorpusModel:
+def find_model(session: Session, corpus: CorpusRecord, allow_preliminary: bool = False) -> CorpusModel:
     if model := current_model(session, corpus.id, allow_preliminary):
         return model
     raise Conflict(

@@ -11,25 +11,37 @@ from termloom_api.context import backends, context, reading
 from termloom_api.idempotency import once
 from termloom_shared.errors import NotFound, TooManyRequests
 from termloom_shared.ledger.ledger import Order, find_job
-from termloom_shared.records.corpora import Corpus
-from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, Job
+from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, JobRecord
 from termloom_shared.schemas.jobs import MAX_WAIT_SECONDS
 
 # A wake-up is lost when Redis is, so look now and then anyway.
 _RECHECK_SECONDS = 2
 _BACKLOG_SECONDS = {INTERACTIVE: 1, BATCH: 10}
 _BACKLOG = select(func.count()).where(
-    Job.state.in_(UNFINISHED), Job.queue == bindparam("queue"), Job.workspace == bindparam("workspace")
+    JobRecord.state.in_(UNFINISHED),
+    JobRecord.queue == bindparam("queue"),
+    JobRecord.workspace == bindparam("workspace"),
 )
 # Polls are most of all requests, and a plain row is much cheaper than a record.
 _STATUS = select(
-    *(Job.id, Job.kind, Job.workspace, Job.state, Job.result, Job.error, Job.stage, Job.done, Job.total),
-    *(Job.created_at, Job.started_at, Job.stage_started_at, Job.finished_at),
-    Job.finished_at.is_not(None).label("finished"),
-).where(Job.id == bindparam("id"))
+    *(
+        JobRecord.id,
+        JobRecord.kind,
+        JobRecord.workspace,
+        JobRecord.state,
+        JobRecord.result,
+        JobRecord.error,
+        JobRecord.stage,
+        JobRecord.done,
+        JobRecord.total,
+    ),
+    *(JobRecord.created_at, JobRecord.started_at, JobRecord.stage_started_at, JobRecord.finished_at),
+    JobRecord.finished_at.is_not(None).label("finished"),
+).where(JobRecord.id == bindparam("id"))
 
 
-def submit(session: Session, corpus: Corpus, order: Order) -> str:
+def submit(session: Session, corpus: CorpusRecord, order: Order) -> str:
     """The new job's id. Nothing is sent to a worker before the transaction commits."""
     refuse_if_backlogged(session, order.queue)
     return backends().ledger.submit(session, order, corpus.id, g.workspace, g.request_id).id
@@ -46,15 +58,15 @@ def refuse_if_backlogged(session: Session, queue: str) -> None:
         )
 
 
-def submit_once(session: Session, corpus: Corpus, order: Order) -> str:
+def submit_once(session: Session, corpus: CorpusRecord, order: Order) -> str:
     return once(session, lambda: submit(session, corpus, order))
 
 
-def own_job(session: Session, job_id: str) -> Job:
+def own_job(session: Session, job_id: str) -> JobRecord:
     return _if_own(find_job(session, job_id), job_id)
 
 
-def _if_own(job: Any, job_id: str) -> Job:
+def _if_own(job: Any, job_id: str) -> JobRecord:
     if job is None or job.workspace != g.workspace:
         raise NotFound(
             "job_not_found", f"There is no job {job_id}. Jobs go with their corpus, or once they are old."
@@ -62,7 +74,7 @@ def _if_own(job: Any, job_id: str) -> Job:
     return job
 
 
-def await_job(job_id: str, seconds: float) -> Job:
+def await_job(job_id: str, seconds: float) -> JobRecord:
     """The job, once it has ended or the time is up. No database connection is held meanwhile."""
     deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
     with context().wakeups.watching(job_id) as ended:

@@ -13,7 +13,7 @@ from flask_smorest import Api
 from sqlalchemy.exc import NoResultFound
 from werkzeug.exceptions import HTTPException
 
-from termloom_shared.errors import InvalidInput, TermloomError, Unavailable
+from termloom_shared.errors import DomainError, InvalidInput, Unavailable
 from termloom_shared.logs import log_context
 from termloom_shared.outages import is_outage
 from termloom_shared.plain import Json
@@ -61,7 +61,7 @@ def refuse_malformed(client: socket.socket, status: int, title: str, cause: str)
 
 
 def _describe(error: Exception) -> Json:
-    if isinstance(error, TermloomError):
+    if isinstance(error, DomainError):
         return error.as_problem()
     if isinstance(error, HTTPException):
         return _describe_http(error)
@@ -76,7 +76,7 @@ def _describe(error: Exception) -> Json:
             return Unavailable("changed_meanwhile", detail, retry_after=0).as_problem()
         log.error("A request failed", exc_info=error)
     detail = f"The server met an unexpected error. Its log has it under request {g.request_id}."
-    return TermloomError("internal_error", detail).as_problem()
+    return DomainError("internal_error", detail).as_problem()
 
 
 def _describe_http(error: HTTPException) -> Json:

@@ -16,7 +16,7 @@ from termloom_shared.errors import InvalidInput, LimitExceeded, Malformed
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import digest
 from termloom_shared.records.artifacts import Garbage
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import BATCH
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
 from termloom_shared.storage.publishing import UPLOAD_DATA, UPLOAD_INDEX, publish, reserve_prefix
@@ -40,7 +40,7 @@ FILE_BODY = {
 def submit_upload(
     corpus_name: str,
     filename: str | None,
-    order: Callable[[Session, Corpus, str], Order],
+    order: Callable[[Session, CorpusRecord, str], Order],
     content: bytes | None = None,
 ) -> str:
     """Stores the body, then submits `order(session, corpus, artifact id)`. The files go when the job ends."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 from termloom_api.context import reading
 from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.paging import decode_cursor, encode_cursor
-from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.filters import matching_rows, meta_test
 from termloom_shared.documents import live_rows
 from termloom_shared.errors import InvalidInput
@@ -39,5 +39,5 @@ def stored_documents(
         rows = thinned.get(shard.id, np.arange(shard.rows))
         if shard.position == start[0]:
             rows = rows[rows >= start[1]]
-        table = load_artifact(Documents, shard.documents_id).table
+        table = load_artifact(DocumentTable, shard.documents_id).table
         yield shard.position, matching_rows(table, rows, where), table

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from termloom_services.analysis.choice import candidates
-from termloom_shared.errors import TermloomError
+from termloom_shared.errors import DomainError
 from termloom_shared.settings import downloads_folder
 from termloom_worker.analyzer_models import is_at_hand, local_model
 
@@ -25,5 +25,5 @@ def install_model(
         if not is_at_hand(pin, downloads):
             note(f"Installing {pin.model} into {downloads}...")
         return f"{pin.language}: {pin.model} {pin.version} is in {local_model(pin, downloads)}"
-    except TermloomError as error:
+    except DomainError as error:
         raise InstallError(error.detail) from error

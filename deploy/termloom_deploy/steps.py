@@ -6,7 +6,7 @@ import sys
 from pydantic import ValidationError
 
 from termloom_deploy.supervisor import tell
-from termloom_shared.errors import TermloomError
+from termloom_shared.errors import DomainError
 from termloom_shared.settings import Settings
 
 
@@ -51,7 +51,7 @@ def main() -> None:
         fault = error.errors()[0]
         tell("failed", f"TERMLOOM_{str(fault['loc'][0]).upper()}: {fault['msg']}.")
         sys.exit(1)
-    except TermloomError as error:
+    except DomainError as error:
         tell("failed", error.detail)
         sys.exit(1)
 

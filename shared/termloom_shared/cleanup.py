@@ -17,14 +17,14 @@ from termloom_shared.records.access import IdempotencyKey
 from termloom_shared.records.artifacts import Artifact, Garbage, Hold
 from termloom_shared.records.base import Record
 from termloom_shared.records.corpora import (
-    Corpus,
     CorpusModel,
+    CorpusRecord,
     DocumentEntry,
     Shard,
     ShardState,
     current_model,
 )
-from termloom_shared.records.jobs import UNFINISHED, Job
+from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.records.webhooks import Delivery
 from termloom_shared.storage.publishing import corpus_prefix
 
@@ -33,13 +33,15 @@ _BATCH = 2000
 _STOPPING_SECONDS = 5
 
 
-def retire_corpus(session: Session, ledger: Ledger, corpus: Corpus) -> None:
+def retire_corpus(session: Session, ledger: Ledger, corpus: CorpusRecord) -> None:
     """It vanishes for users at once, and a cleanup job removes the rest."""
-    roots = select(Job).where(Job.corpus_id == corpus.id, Job.parent_id.is_(None), Job.state.in_(UNFINISHED))
+    roots = select(JobRecord).where(
+        JobRecord.corpus_id == corpus.id, JobRecord.parent_id.is_(None), JobRecord.state.in_(UNFINISHED)
+    )
     for job in session.scalars(roots).all():
         ledger.cancel(session, job)
     corpus.name = None
-    session.execute(update(Job).where(Job.corpus_id == corpus.id).values(workspace=None))
+    session.execute(update(JobRecord).where(JobRecord.corpus_id == corpus.id).values(workspace=None))
     ledger.request_cleanup(session, None)
 
 
@@ -48,7 +50,7 @@ def clean_corpus(backends: Backends, corpus_id: str) -> None:
         dropped_models = _drop_models(session, corpus_id)
     for model_id in dropped_models:
         backends.broker.forget_answers(model_id)
-    busy = exists().where(Job.lane == f"{corpus_id}:{DOCUMENTS_LANE}", Job.state.in_(UNFINISHED))
+    busy = exists().where(JobRecord.lane == f"{corpus_id}:{DOCUMENTS_LANE}", JobRecord.state.in_(UNFINISHED))
     abandoned = or_(Shard.state == ShardState.RETIRED, (Shard.state == ShardState.STAGED) & ~busy)
     drop_shards(backends.database.write, corpus_id, abandoned & _unreferenced(Shard))
     # Dropping an artifact frees those derived from it for the next pass.
@@ -60,7 +62,7 @@ def clean_corpus(backends: Backends, corpus_id: str) -> None:
 
 def clean_everything(backends: Backends) -> None:
     with backends.database.read() as session:
-        deleted = session.scalars(select(Corpus.id).where(Corpus.name.is_(None))).all()
+        deleted = session.scalars(select(CorpusRecord.id).where(CorpusRecord.name.is_(None))).all()
     for corpus_id in deleted:
         _drop_corpus(backends, corpus_id)
     _drop_old_records(backends)
@@ -102,7 +104,7 @@ def _drop_models(session: Session, corpus_id: str) -> list[str]:
 
 
 def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
-    in_use = exists().where(Job.id == Artifact.job_id, Job.state.in_(UNFINISHED))
+    in_use = exists().where(JobRecord.id == Artifact.job_id, JobRecord.state.in_(UNFINISHED))
     # No recipe leads to a part that an earlier release derived from a text.
     old_part = (Artifact.results_version != RESULTS_VERSION) & Artifact.kind.not_in(("text", "vector_export"))
     unneeded = select(Artifact.id, Artifact.prefix).where(
@@ -123,7 +125,7 @@ def _delete_garbage(backends: Backends) -> None:
     while True:
         with backends.database.write() as session:
             expired = Garbage.not_before <= now(session)
-            writing = exists().where(Job.id == Garbage.job_id, Job.state.in_(UNFINISHED))
+            writing = exists().where(JobRecord.id == Garbage.job_id, JobRecord.state.in_(UNFINISHED))
             held = exists().where(Hold.until > now(session), Garbage.prefix.contains(Hold.corpus_id))
             due = select(Garbage.prefix).where(~held, or_(expired, Garbage.job_id.is_not(None) & ~writing))
             prefixes = session.scalars(due.limit(_BATCH)).all()
@@ -148,7 +150,7 @@ def _drop_corpus(backends: Backends, corpus_id: str) -> None:
         # Dependants first, so that no foreign key is left dangling at any point.
         for table in reversed(OWNERS):
             session.execute(delete(table).where(owned_by(corpus_id, table)))
-        session.execute(delete(Corpus).where(Corpus.id == corpus_id))
+        session.execute(delete(CorpusRecord).where(CorpusRecord.id == corpus_id))
         session.merge(Garbage(prefix=corpus_prefix(corpus_id), not_before=0))
     for model_id in model_ids:
         backends.broker.forget_answers(model_id)
@@ -156,7 +158,7 @@ def _drop_corpus(backends: Backends, corpus_id: str) -> None:
 
 def _await_stopped_jobs(backends: Backends, corpus_id: str) -> None:
     """A worker finds the processes that it has to stop by their jobs' rows."""
-    stopping = exists().where(Job.corpus_id == corpus_id, Job.pid.is_not(None))
+    stopping = exists().where(JobRecord.corpus_id == corpus_id, JobRecord.pid.is_not(None))
     deadline = time.monotonic() + _STOPPING_SECONDS
     while time.monotonic() < deadline:
         with backends.database.read() as session:
@@ -170,10 +172,12 @@ def _drop_old_records(backends: Backends) -> None:
     while deleted == _BATCH:
         with backends.database.write() as session:
             cutoff = now(session) - backends.settings.job_retention_days * _DAY
-            unfinished_roots = select(Job.root_id).where(Job.state.in_(UNFINISHED))
-            old = select(Job.number).where(Job.finished_at < cutoff, Job.root_id.not_in(unfinished_roots))
+            unfinished_roots = select(JobRecord.root_id).where(JobRecord.state.in_(UNFINISHED))
+            old = select(JobRecord.number).where(
+                JobRecord.finished_at < cutoff, JobRecord.root_id.not_in(unfinished_roots)
+            )
             numbers = session.scalars(old.limit(_BATCH)).all()
-            session.execute(delete(Job).where(Job.number.in_(numbers)))
+            session.execute(delete(JobRecord).where(JobRecord.number.in_(numbers)))
         deleted = len(numbers)
     with backends.database.write() as session:
         session.execute(delete(Hold).where(Hold.until < now(session)))

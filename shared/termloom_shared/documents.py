@@ -6,7 +6,7 @@ from sqlalchemy import Row, Select, delete, select
 from sqlalchemy.orm import Session
 
 from termloom_shared.plain import PART_MARK
-from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState
+from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard, ShardState
 
 Entry = Row[str, int, str, int, str]
 
@@ -57,6 +57,6 @@ def remove_documents(session: Session, corpus_id: str, rows_by_shard: Mapping[st
         shard.live_rows -= len(rows)
         entries = delete(DocumentEntry).where(DocumentEntry.shard_id == shard_id)
         session.execute(entries.where(DocumentEntry.row.in_(rows)) if shard.live_rows else entries)
-    corpus = session.get_one(Corpus, corpus_id)
+    corpus = session.get_one(CorpusRecord, corpus_id)
     corpus.revision = corpus.purge_revision = corpus.revision + 1
     corpus.stamp = None

@@ -3,7 +3,7 @@
 from typing import Any
 
 
-class TermloomError(Exception):
+class DomainError(Exception):
     status = 500
 
     def __init__(self, code: str, detail: str, **extra: Any) -> None:
@@ -14,41 +14,41 @@ class TermloomError(Exception):
         return {"status": self.status, "code": self.code, "detail": self.detail, **self.extra}
 
 
-class Malformed(TermloomError):
+class Malformed(DomainError):
     status = 400
 
 
-class Unauthorized(TermloomError):
+class Unauthorized(DomainError):
     status = 401
 
 
-class Forbidden(TermloomError):
+class Forbidden(DomainError):
     status = 403
 
 
-class NotFound(TermloomError):
+class NotFound(DomainError):
     status = 404
 
 
-class Conflict(TermloomError):
+class Conflict(DomainError):
     """The request is well formed, but something else has to happen first."""
 
     status = 409
 
 
-class LimitExceeded(TermloomError):
+class LimitExceeded(DomainError):
     status = 413
 
 
-class InvalidInput(TermloomError):
+class InvalidInput(DomainError):
     status = 422
 
 
-class TooManyRequests(TermloomError):
+class TooManyRequests(DomainError):
     status = 429
 
 
-class Unavailable(TermloomError):
+class Unavailable(DomainError):
     """Something that Termloom needs, such as a model or an extra, cannot be had."""
 
     status = 503

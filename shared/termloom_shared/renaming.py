@@ -17,10 +17,10 @@ from termloom_shared.ledger.params import (
     ThesaurusParams,
 )
 from termloom_shared.plain import Json
-from termloom_shared.records.jobs import UNFINISHED, Job, JobState
+from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState
 from termloom_shared.records.judgements import LogOwner
-from termloom_shared.records.relations import Relation, relation_lane
-from termloom_shared.records.sets import EntitySet
+from termloom_shared.records.relations import RelationRecord, relation_lane
+from termloom_shared.records.sets import SetRecord
 from termloom_shared.records.thesauri import thesaurus_lane
 
 # The parameters that name a set, in jobs of any kind.
@@ -38,8 +38,10 @@ def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
     """A job that is running starts over, as it has read the old name."""
     if new == (old := owner.name):
         return
-    ours = Job.corpus_id == owner.corpus_id
-    unfinished = select(Job).where(Job.state.in_(UNFINISHED), ours | (Job.kind == SetTranslationParams.kind))
+    ours = JobRecord.corpus_id == owner.corpus_id
+    unfinished = select(JobRecord).where(
+        JobRecord.state.in_(UNFINISHED), ours | (JobRecord.kind == SetTranslationParams.kind)
+    )
     jobs = session.scalars(unfinished).all()
     code, advice = f"{owner.noun}_exists", "Choose another name."
     if owner.named(session, owner.corpus_id, new):
@@ -48,10 +50,10 @@ def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
         raise Conflict(code, f"The unfinished job {maker.id} works on a {owner.noun} named {new!r}. {advice}")
 
     followers, lanes = [], {}
-    if isinstance(owner, EntitySet):
+    if isinstance(owner, SetRecord):
         followers = _follow_set(session, owner, new)
     else:
-        lane = relation_lane if isinstance(owner, Relation) else thesaurus_lane
+        lane = relation_lane if isinstance(owner, RelationRecord) else thesaurus_lane
         lanes = {lane_of(owner.corpus_id, lane(old)): lane_of(owner.corpus_id, lane(new))}
     for job in jobs:
         params = _renamed_params(job, owner, old, new)
@@ -63,10 +65,10 @@ def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
     ledger.dispatch(session)
 
 
-def _follow_set(session: Session, renamed: EntitySet, new: str) -> list[str]:
+def _follow_set(session: Session, renamed: SetRecord, new: str) -> list[str]:
     """Gives the names of the relations that follow it."""
     names = []
-    for relation in session.scalars(select(Relation).filter_by(corpus_id=renamed.corpus_id)):
+    for relation in session.scalars(select(RelationRecord).filter_by(corpus_id=renamed.corpus_id)):
         if (
             definition := _replaced(relation.definition, _SET_FIELDS, renamed.name, new)
         ) != relation.definition:
@@ -75,8 +77,8 @@ def _follow_set(session: Session, renamed: EntitySet, new: str) -> list[str]:
     return names
 
 
-def _renamed_params(job: Job, owner: LogOwner, old: str, new: str) -> Json:
-    if not isinstance(owner, EntitySet):
+def _renamed_params(job: JobRecord, owner: LogOwner, old: str, new: str) -> Json:
+    if not isinstance(owner, SetRecord):
         return _replaced(job.params, ["name"] if job.kind in _KINDS[owner.noun] else [], old, new)
     params = _replaced(job.params, _SET_FIELDS if job.corpus_id == owner.corpus_id else [], old, new)
     if params.get("source_corpus") == owner.corpus_id:

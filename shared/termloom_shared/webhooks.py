@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 from termloom_shared.database import now
 from termloom_shared.errors import Forbidden, InvalidInput
 from termloom_shared.records.base import new_id
-from termloom_shared.records.corpora import Corpus
-from termloom_shared.records.jobs import Job
+from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.jobs import JobRecord
 from termloom_shared.records.webhooks import Delivery, Webhook
 
 _OF_WORKSPACE = select(Webhook).where(Webhook.workspace == bindparam("workspace"))
@@ -44,7 +44,7 @@ def _allows(entry: str, host: str, port: int) -> bool:
     return same_host and (str(port) in ports or "*" in ports)
 
 
-def announce(session: Session, job: Job) -> None:
+def announce(session: Session, job: JobRecord) -> None:
     """Queues the news that a job has ended. It holds none of the corpus's text."""
     for webhook in session.scalars(_OF_WORKSPACE, {"workspace": job.workspace}).all():
         if webhook.kinds is None or job.kind in webhook.kinds:
@@ -55,7 +55,9 @@ def announce(session: Session, job: Job) -> None:
                     "id": job.id,
                     "kind": job.kind,
                     "state": job.state,
-                    "corpus": session.scalar(select(Corpus.name).where(Corpus.id == job.corpus_id)),
+                    "corpus": session.scalar(
+                        select(CorpusRecord.name).where(CorpusRecord.id == job.corpus_id)
+                    ),
                     "error_code": job.error["code"] if job.error else None,
                 },
             }

@@ -7,8 +7,8 @@ from termloom_api.app import create_app
 from termloom_shared.errors import NotFound
 from termloom_shared.ledger.ledger import find_job
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import Corpus, CorpusModel
-from termloom_shared.records.thesauri import StoredThesaurus
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_shared.upgrades import start_upgrades
 from tests.shared.conftest import backends  # noqa: F401
 
@@ -20,7 +20,7 @@ LOOKUP = "/v1/corpora/c/thesauri/t/lookup?word=van"
 def api(backends):  # noqa: F811
     backends.settings.api_key, backends.settings.upgrade_wait_seconds = SecretStr(KEY), 0.05
     with backends.database.write() as session:
-        session.add(Corpus(id="c", workspace="default", name="c"))
+        session.add(CorpusRecord(id="c", workspace="default", name="c"))
         session.flush()
         session.add(Artifact(id="a", corpus_id="c", kind="thesaurus", recipe="a", prefix="a", files={}))
         session.flush()
@@ -30,7 +30,7 @@ def api(backends):  # noqa: F811
             )
         )
         session.add(
-            StoredThesaurus(corpus_id="c", name="t", options={}, artifact_id="a", summary={}, updated_at=0)
+            ThesaurusRecord(corpus_id="c", name="t", options={}, artifact_id="a", summary={}, updated_at=0)
         )
     client = create_app(backends).test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {KEY}"

@@ -13,7 +13,7 @@ import psutil
 from sqlalchemy import select
 
 from termloom_shared.outages import Outage
-from termloom_shared.records.jobs import Job, JobState
+from termloom_shared.records.jobs import JobRecord, JobState
 from tests.waiting import eventually
 
 WORKERS = ("batch-1", "batch-2", "interactive")
@@ -108,7 +108,7 @@ class Faults:
         """Of jobs that are waiting, running or over."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            for job in self._jobs(select(Job).order_by(Job.number.desc()).limit(8)):
+            for job in self._jobs(select(JobRecord).order_by(JobRecord.number.desc()).limit(8)):
                 self._backends.broker.send(job.id, job.queue)
             time.sleep(0.5)
 
@@ -194,7 +194,9 @@ class Faults:
         """A worker's name and the process in which it runs a job, if one does soon."""
         order, deadline = chance.sample(WORKERS, len(WORKERS)), time.monotonic() + _AIMING_SECONDS
         while time.monotonic() < deadline:
-            running = select(Job).where(Job.state == JobState.RUNNING, Job.kind != "cleanup")
+            running = select(JobRecord).where(
+                JobRecord.state == JobState.RUNNING, JobRecord.kind != "cleanup"
+            )
             pids = {job.pid for job in self._jobs(running)}
             for name in order:
                 for process in self._cluster[name].processes():

@@ -13,7 +13,7 @@ import pytest
 from sqlalchemy import select
 
 import termloom
-from termloom_shared.records.jobs import Job, JobState
+from termloom_shared.records.jobs import JobRecord, JobState
 from tests.cluster.loopback import Cluster
 from tests.needs import need
 from tests.sample import write_reports
@@ -47,13 +47,16 @@ def corpus(cluster, tmp_path_factory):
 
 def running(backends, *conditions):
     with backends.database.read() as session:
-        return session.scalar(select(Job).where(Job.state == JobState.RUNNING, *conditions))
+        return session.scalar(select(JobRecord).where(JobRecord.state == JobState.RUNNING, *conditions))
 
 
 def long_step(backends):
     """One that has been going for a while and still is."""
     return eventually(
-        lambda: running(backends, Job.kind == "part", Job.started_at < time.time() - 3, Job.done > 0), 120
+        lambda: running(
+            backends, JobRecord.kind == "part", JobRecord.started_at < time.time() - 3, JobRecord.done > 0
+        ),
+        120,
     )
 
 
@@ -112,7 +115,7 @@ def test_sigterm_hands_work_over_and_cancel_stops_it_within_five_seconds(cluster
         each for each in cluster.containers.values() if step.pid in [one.pid for one in each.processes()]
     ]
     assert worker.terminate(timeout=25) == 0
-    moved = eventually(lambda: running(backends, Job.id == step.id, Job.epoch > step.epoch), 60)
+    moved = eventually(lambda: running(backends, JobRecord.id == step.id, JobRecord.epoch > step.epoch), 60)
     assert moved.worker_id != step.worker_id and moved.crashes == 0
 
     eventually(lambda: busy_cores(cluster) > 0.1)
@@ -131,7 +134,7 @@ def test_a_shard_that_keeps_killing_its_process_fails_its_job_with_a_reason(clus
     job = client.corpora.create("fatal", [file], "en", "plain").build()
     pool = [cluster[name] for name in ("batch-1", "batch-2")]
     while not job.reload().finished:
-        if step := running(backends, Job.kind == "tokenization"):
+        if step := running(backends, JobRecord.kind == "tokenization"):
             for process in (
                 process for worker in pool for process in worker.processes() if process.pid == step.pid
             ):

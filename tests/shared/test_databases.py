@@ -18,7 +18,7 @@ from termloom_shared.migrations import migrate
 from termloom_shared.outages import Outage
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.base import Record
-from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard
+from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard
 from termloom_shared.revisions import check_revision
 from termloom_shared.schemas.documents import MAX_ID_LENGTH
 
@@ -31,7 +31,7 @@ def database(url):
 
 def add_corpus(database, name="a"):
     with database.write() as session:
-        session.add(corpus := Corpus(workspace="w", name=name))
+        session.add(corpus := CorpusRecord(workspace="w", name=name))
     return corpus.id
 
 
@@ -41,7 +41,7 @@ def test_migrations_give_exactly_the_records_and_may_be_repeated(database):
     check_revision(database)
     with database.read() as session:
         assert compare_metadata(MigrationContext.configure(session.connection()), Record.metadata) == []
-        assert session.scalar(select(Corpus.name)) == "a"
+        assert session.scalar(select(CorpusRecord.name)) == "a"
 
 
 def test_several_hosts_may_migrate_at_once(url):
@@ -90,19 +90,19 @@ def test_writers_take_turns(database, url):
     def count(own):
         for _ in range(20):
             with own.write() as session:
-                session.get_one(Corpus, corpus_id).revision += 1
+                session.get_one(CorpusRecord, corpus_id).revision += 1
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(count, [Database(url) for _ in range(4)]))
     with database.read() as session:
-        assert session.get_one(Corpus, corpus_id).revision == 80
+        assert session.get_one(CorpusRecord, corpus_id).revision == 80
 
 
 def test_a_snapshot_sees_one_moment_and_blocks_no_writer(database):
     with database.snapshot() as session:
-        assert session.scalar(select(func.count(Corpus.id))) == 0
+        assert session.scalar(select(func.count(CorpusRecord.id))) == 0
         add_corpus(database)
-        assert session.scalar(select(func.count(Corpus.id))) == 0
+        assert session.scalar(select(func.count(CorpusRecord.id))) == 0
 
 
 def test_a_mistaken_statement_is_no_outage(database):
@@ -127,10 +127,10 @@ def test_the_longest_document_id_can_be_indexed(database):
 @pytest.mark.parametrize("url", ["postgresql"], indirect=True)
 def test_a_writer_that_falls_silent_loses_its_turn_and_its_changes(database, url):
     with pytest.raises(Outage), database.write() as session:
-        session.add(Corpus(workspace="w", name="silent"))
+        session.add(CorpusRecord(workspace="w", name="silent"))
         session.flush()
         started = time.monotonic()
         add_corpus(Database(url), "next")
         assert time.monotonic() - started < 15
     with database.read() as session:
-        assert session.scalars(select(Corpus.name)).all() == ["next"]
+        assert session.scalars(select(CorpusRecord.name)).all() == ["next"]

@@ -7,8 +7,8 @@ from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.ledger import LeaseLost, Order, find_job
 from termloom_shared.ledger.params import ProbeParams
 from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
-from termloom_shared.records.corpora import Corpus
-from termloom_shared.records.jobs import Job, Worker
+from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.jobs import JobRecord, Worker
 
 
 class Desk:
@@ -17,7 +17,7 @@ class Desk:
     def __init__(self, backends):
         self.write, self.ledger = backends.database.write, backends.ledger
         with self.write() as session:
-            session.add_all(Corpus(id=name, workspace="w", name=name) for name in "abc")
+            session.add_all(CorpusRecord(id=name, workspace="w", name=name) for name in "abc")
 
     def hire(self, slots=1, spare=0, languages="", name="worker"):
         with self.write() as session:
@@ -52,12 +52,12 @@ class Desk:
 
     def sent(self):
         with self.write() as session:
-            waiting = select(Job.id).where(Job.state == "queued", Job.sent_to.is_not(None))
-            return session.scalars(waiting.order_by(Job.number)).all()
+            waiting = select(JobRecord.id).where(JobRecord.state == "queued", JobRecord.sent_to.is_not(None))
+            return session.scalars(waiting.order_by(JobRecord.number)).all()
 
     def lapse_leases(self):
         with self.write() as session:
-            session.execute(update(Job).values(lease_until=0))
+            session.execute(update(JobRecord).values(lease_until=0))
             reap_lapsed(session, self.ledger)
             self.ledger.dispatch(session)
 
@@ -132,7 +132,7 @@ def test_an_unclaimed_message_is_sent_again_for_any_worker(desk, mail):
     desk.hire(spare=1)
     job = desk.submit()
     with desk.write() as session:
-        session.execute(update(Job).values(sent_at=0))
+        session.execute(update(JobRecord).values(sent_at=0))
         resend_unclaimed(session)
         desk.ledger.dispatch(session)
     assert desk.job(job).sent_at > 0 and mail[job] == "batch"

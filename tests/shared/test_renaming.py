@@ -10,9 +10,9 @@ from termloom_shared.ledger.params import (
     SetTranslationParams,
     ThesaurusParams,
 )
-from termloom_shared.records.corpora import Corpus
-from termloom_shared.records.relations import Relation, relation_lane
-from termloom_shared.records.thesauri import StoredThesaurus, thesaurus_lane
+from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.relations import RelationRecord, relation_lane
+from termloom_shared.records.thesauri import ThesaurusRecord, thesaurus_lane
 from termloom_shared.renaming import rename
 
 DEFINITION = {"head_set": "old", "tail_set": None, "seed_verbs": ["old"]}
@@ -21,7 +21,7 @@ DEFINITION = {"head_set": "old", "tail_set": None, "seed_verbs": ["old"]}
 @pytest.fixture
 def session(backends):
     with backends.database.write() as session:
-        session.add_all(Corpus(id=name, workspace="w", name=name) for name in "ab")
+        session.add_all(CorpusRecord(id=name, workspace="w", name=name) for name in "ab")
         session.flush()
         yield session
 
@@ -34,7 +34,7 @@ def submit(backends, session):
 
 
 def test_a_set_is_renamed_wherever_it_is_named_and_nowhere_else(backends, session, submit):
-    session.add(relation := Relation(corpus_id="a", name="old", definition=DEFINITION))
+    session.add(relation := RelationRecord(corpus_id="a", name="old", definition=DEFINITION))
     jobs = [
         submit(SetTaggingParams(sets=["other", "old"])),
         submit(RelationParams(name="old", definition=DEFINITION)),
@@ -52,7 +52,7 @@ def test_a_set_is_renamed_wherever_it_is_named_and_nowhere_else(backends, sessio
 
 
 def test_a_job_that_has_read_the_old_name_starts_over(backends, session, submit):
-    session.add(Relation(corpus_id="a", name="sells", definition=DEFINITION))
+    session.add(RelationRecord(corpus_id="a", name="sells", definition=DEFINITION))
     importing, updating, unconcerned = jobs = [
         submit(SetImportParams(set="old", upload="u")),
         submit(RelationParams(name="sells")),
@@ -68,8 +68,8 @@ def test_a_job_that_has_read_the_old_name_starts_over(backends, session, submit)
 
 
 def test_jobs_move_to_the_lane_of_the_new_name(backends, session, submit):
-    relation = Relation(corpus_id="a", name="old", definition={})
-    thesaurus = StoredThesaurus(corpus_id="a", name="old", options={}, summary={}, updated_at=0)
+    relation = RelationRecord(corpus_id="a", name="old", definition={})
+    thesaurus = ThesaurusRecord(corpus_id="a", name="old", options={}, summary={}, updated_at=0)
     session.add_all([relation, thesaurus])
     jobs = [
         submit(RelationParams(name="old"), lane=relation_lane("old")),

@@ -13,7 +13,7 @@ from termloom_shared.judgements import sets
 from termloom_shared.judgements.log import VERDICTS
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import JudgedTerms
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 
 MERGED = {"merge": [{"label": "paracetamol", "terms": ["Tylenol"], "code": "N02"}]}
 GROUP = [("paracetamol", ["Tylenol"], "N02")]
@@ -70,7 +70,7 @@ class StoredSet:
 @pytest.fixture
 def new_set(backends):
     with backends.database.write() as session:
-        session.add(Corpus(id="c", workspace="w", name="c"))
+        session.add(CorpusRecord(id="c", workspace="w", name="c"))
     numbers = count()
     return lambda: StoredSet(backends.database, f"set-{next(numbers)}")
 

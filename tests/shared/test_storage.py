@@ -3,9 +3,9 @@ import os
 import pytest
 
 from termloom_shared.cleanup import clean_corpus
-from termloom_shared.errors import TermloomError
+from termloom_shared.errors import DomainError
 from termloom_shared.outages import Outage
-from termloom_shared.records.corpora import Corpus, CorpusModel
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord
 from termloom_shared.storage.cache import ArtifactCache
 from termloom_shared.storage.publishing import publish, reserve_prefix
 
@@ -13,7 +13,7 @@ from termloom_shared.storage.publishing import publish, reserve_prefix
 @pytest.fixture
 def put(backends):
     with backends.database.write() as session:
-        session.add(Corpus(id="c", workspace="w", name="c"))
+        session.add(CorpusRecord(id="c", workspace="w", name="c"))
 
     def stored(content, **options):
         with backends.database.write() as session:
@@ -38,7 +38,7 @@ def test_a_damaged_copy_is_fetched_again(backends, put):
 def test_damage_in_the_store_is_an_error(backends, put, tmp_path):
     artifact = put(b"right")
     (tmp_path / "store" / artifact.prefix / "inner/data").write_bytes(b"wrong")
-    with pytest.raises(TermloomError, match="damaged"):
+    with pytest.raises(DomainError, match="damaged"):
         backends.cache.fetch(artifact)
 
 

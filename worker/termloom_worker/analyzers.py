@@ -11,7 +11,7 @@ from termloom_services.analysis.detection import detect_language
 from termloom_shared.errors import Unavailable
 from termloom_shared.plain import digest
 from termloom_shared.records.artifacts import Artifact, find_artifact
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_worker.analyzer_models import NOT_OFFERED, is_at_hand, local_model
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard
@@ -27,13 +27,13 @@ def pin_analyzer(job: RunningJob, shards: list[StoredShard]) -> list[str]:
     language = job.corpus.language or detect_language(_sample(shards))
     pin, shortcoming, notes = _best_to_be_had(job, language)
     with job.write() as session:
-        job.corpus = session.get_one(Corpus, job.corpus_id)
+        job.corpus = session.get_one(CorpusRecord, job.corpus_id)
         job.corpus.language, job.corpus.analyzer = language, job.corpus.analyzer or pin.name
         job.corpus.analyzer_pin = {**asdict(pin), "note": shortcoming}
     return notes
 
 
-def corpus_pin(corpus: Corpus) -> AnalyzerPin:
+def corpus_pin(corpus: CorpusRecord) -> AnalyzerPin:
     return AnalyzerPin(
         **{name: value for name, value in (corpus.analyzer_pin or {}).items() if name != "note"}
     )

@@ -12,7 +12,7 @@ from sqlalchemy import exists, select, update
 
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
-from termloom_shared.errors import TermloomError
+from termloom_shared.errors import DomainError
 from termloom_shared.outages import Outage
 from termloom_shared.records.webhooks import Delivery, Webhook
 from termloom_shared.webhooks import check_address
@@ -82,7 +82,7 @@ class Courier:
                 trust_env=False,
             ) as answer:
                 return answer.is_success, f"HTTP {answer.status_code}"
-        except TermloomError as error:
+        except DomainError as error:
             return False, error.detail
         except (httpx.HTTPError, OSError, ValueError, OverflowError) as error:
             return False, type(error).__name__

@@ -5,7 +5,7 @@ from termloom_services.corpus.terms.index import TERMS
 from termloom_services.training import default_parts
 from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import Corpus, CorpusModel, ModelShard, current_model
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, ModelShard, current_model
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard, assembled_text, text_recipe
@@ -31,7 +31,7 @@ def complete_model(job: RunningJob) -> CorpusModel:
         record = session.get_one(CorpusModel, job.model_id)
         record.summary, record.results_version = {**record.summary, "terms": terms}, RESULTS_VERSION
         if record.number is None:
-            corpus = session.get_one(Corpus, job.corpus_id)
+            corpus = session.get_one(CorpusRecord, job.corpus_id)
             corpus.models_published += 1
             record.number = corpus.models_published
     return record
@@ -66,7 +66,7 @@ def _draft(
         job.pin(session, model.id)
 
 
-def _summarize(text: Text, corpus: Corpus) -> Json:
+def _summarize(text: Text, corpus: CorpusRecord) -> Json:
     return {
         "language": text.language,
         "analyzer": corpus.analyzer,

@@ -13,14 +13,14 @@ import xxhash
 from sqlalchemy import func, insert, select, update
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
-from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.documents import DocumentTable
 from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNING_CODES
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.documents import entries_named, entries_of, later_parts, remove_documents
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.ledger.params import FileParams, ReadingParams
 from termloom_shared.plain import PART_MARK, Document, Json, Skipped
-from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardState, live_shards
+from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard, ShardState, live_shards
 from termloom_worker.running import RunningJob
 
 # In characters. Shards grow with the upload: a small one still fills the cores, and a large one has few.
@@ -110,7 +110,7 @@ class Intake:
             rows=len(rows),
             live_rows=len(rows),
             characters=characters,
-            documents_id=self._job.store(Documents(table), "documents").id,
+            documents_id=self._job.store(DocumentTable(table), "documents").id,
         )
         with self._job.write() as session:
             session.add(shard)
@@ -177,7 +177,7 @@ class Intake:
         with self._job.write() as session:
             staged = (Shard.corpus_id == self._job.corpus_id, Shard.state == ShardState.STAGED)
             session.execute(update(Shard).where(*staged).values(state=ShardState.LIVE))
-            corpus = session.get_one(Corpus, self._job.corpus_id)
+            corpus = session.get_one(CorpusRecord, self._job.corpus_id)
             corpus.revision += bool(self._characters)
             if self._moved:
                 session.execute(update(DocumentEntry), self._moved)

@@ -14,7 +14,7 @@ from termloom_shared.database import now
 from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
 from termloom_shared.logs import log_context
 from termloom_shared.outages import Outage
-from termloom_shared.records.jobs import BATCH, Job, Worker
+from termloom_shared.records.jobs import BATCH, JobRecord, Worker
 
 _TICK_SECONDS = 1.0
 _STOP_GRACE_SECONDS = 1.5  # For a cancelled job to notice by itself, which saves starting a new process.
@@ -77,7 +77,7 @@ class Keeper(threading.Thread):
                 self._connected_since = moment
             self._ticked_at = moment
             self._announce(session)
-            for job in session.scalars(select(Job).where(Job.worker_id == self._worker.id)).all():
+            for job in session.scalars(select(JobRecord).where(JobRecord.worker_id == self._worker.id)).all():
                 with log_context(job_id=job.id, request_id=job.request_id):
                     self._watch(session, job)
             # After an outage every lease has lapsed. Give their holders time to renew them.
@@ -96,7 +96,7 @@ class Keeper(threading.Thread):
             self._worker.alive_until = now(session) + self._lease
             session.merge(self._worker)
 
-    def _watch(self, session: Session, job: Job) -> None:
+    def _watch(self, session: Session, job: JobRecord) -> None:
         """Renews the job's lease, or takes the job away and stops its process."""
         ledger, process = self._backends.ledger, _pool_process(job.pid)
         if job.finished:

@@ -13,8 +13,8 @@ from termloom_shared.ledger.params import (
     TrainingParams,
     UploadParams,
 )
-from termloom_shared.records.corpora import Corpus, CorpusModel
-from termloom_shared.records.jobs import UNFINISHED, Job, JobState
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord
+from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState
 from termloom_worker.running import RunningJob
 
 # Their results hold counts, never text.
@@ -26,22 +26,26 @@ _KEPT = (
 
 def purge_results(job: RunningJob, model: CorpusModel) -> None:
     with job.write() as session:
-        corpus = session.get_one(Corpus, job.corpus_id)
+        corpus = session.get_one(CorpusRecord, job.corpus_id)
         if corpus.purged_revision >= min(corpus.purge_revision, model.revision):
             return
-        under_way = select(Job.root_id).where(Job.state.in_(UNFINISHED))
+        under_way = select(JobRecord.root_id).where(JobRecord.state.in_(UNFINISHED))
         kinds = [params.kind for params in _KEPT]
-        concerned = Job.corpus_id == corpus.id, Job.kind.not_in(kinds), Job.root_id.not_in(under_way)
-        earlier = update(Job).where(*concerned)
-        session.execute(earlier.where(Job.state == JobState.SUCCEEDED).values(result={"purged": True}))
+        concerned = (
+            JobRecord.corpus_id == corpus.id,
+            JobRecord.kind.not_in(kinds),
+            JobRecord.root_id.not_in(under_way),
+        )
+        earlier = update(JobRecord).where(*concerned)
+        session.execute(earlier.where(JobRecord.state == JobState.SUCCEEDED).values(result={"purged": True}))
         session.execute(earlier.values(notes={}))
         # An error may offer the corpus's words, as in "Did you mean".
-        for failed in session.scalars(select(Job).where(*concerned, Job.error.is_not(None))):
+        for failed in session.scalars(select(JobRecord).where(*concerned, JobRecord.error.is_not(None))):
             kept = {name: value for name, value in (failed.error or {}).items() if name in ("status", "code")}
             failed.error = {**kept, "detail": "The details were purged along with deleted documents."}
         # A job that still reads an older model has yet to write its result, which the next build purges.
         older = (CorpusModel.corpus_id == corpus.id, CorpusModel.revision < corpus.purge_revision)
-        if not session.scalar(select(exists().where(Job.model_id == CorpusModel.id, *older))):
+        if not session.scalar(select(exists().where(JobRecord.model_id == CorpusModel.id, *older))):
             corpus.purged_revision = model.revision
     database = job.backends.database
     if database.is_sqlite:

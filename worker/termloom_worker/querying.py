@@ -16,7 +16,7 @@ from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.ledger.params import QueryParams
 from termloom_shared.records.judgements import ChangeKind
-from termloom_shared.records.sets import EntitySet, find_set
+from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.spelling import fold, term_key
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import uploaded_vectors
@@ -83,11 +83,11 @@ def _given_weights(params: QueryParams) -> dict[str, float]:
     return {term: weights[key] for term, key in judged.items() if key in weights}
 
 
-def _rivals(session: Session, record: EntitySet, judged: JudgedTerms, names: list[str] | None) -> list[str]:
+def _rivals(session: Session, record: SetRecord, judged: JudgedTerms, names: list[str] | None) -> list[str]:
     if names is None:
-        others = select(EntitySet).where(EntitySet.corpus_id == record.corpus_id, EntitySet.id != record.id)
+        others = select(SetRecord).where(SetRecord.corpus_id == record.corpus_id, SetRecord.id != record.id)
         records = session.scalars(
-            others.order_by(EntitySet.updated_at.desc()).limit(_MOST_RIVALS // 10)
+            others.order_by(SetRecord.updated_at.desc()).limit(_MOST_RIVALS // 10)
         ).all()
     else:
         records = [find_set(session, record.corpus_id, name) for name in names]

@@ -13,12 +13,12 @@ from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import (
-    Relation,
+    RelationRecord,
     describe_relation,
     find_relation,
     learned_artifacts,
 )
-from termloom_shared.records.sets import EntitySet, find_set
+from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.relations import RelationSchema
 from termloom_worker.running import RunningJob
 from termloom_worker.upgrades import await_upgrade
@@ -26,7 +26,7 @@ from termloom_worker.upgrades import await_upgrade
 _SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity")
 
 
-def load_relation(job: RunningJob, name: str) -> tuple[Relation, Candidates, Outcome]:
+def load_relation(job: RunningJob, name: str) -> tuple[RelationRecord, Candidates, Outcome]:
     with job.read() as session:
         relation = find_relation(session, job.corpus_id, name)
     if relation.is_outdated:
@@ -46,7 +46,7 @@ def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None 
     with job.read() as session:
         for place, side in enumerate(("head", "tail")):
             name, types = fields[f"{side}_set"], fields[f"{side}_types"]
-            if name and earlier and not EntitySet.named(session, job.corpus_id, name):
+            if name and earlier and not SetRecord.named(session, job.corpus_id, name):
                 arguments.append(earlier[place])
                 continue
             listed = judged_terms(session, find_set(session, job.corpus_id, name)).members() if name else []
@@ -58,7 +58,7 @@ def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None 
 def stored_judgements(job: RunningJob, name: str) -> list[Json]:
     """Each with its id, whether it was accepted, and what is known of its subject."""
     with job.read() as session:
-        relation = Relation.named(session, job.corpus_id, name)
+        relation = RelationRecord.named(session, job.corpus_id, name)
         states = RelationLog(session, relation).states() if relation else {}
     return [{**state, "id": one, "accepted": state["verdict"] == ACCEPT} for one, state in states.items()]
 
@@ -85,6 +85,6 @@ def summarize(candidates: Candidates, outcome: Outcome, judgements: list[Json]) 
     }
 
 
-def as_result(session: Session, relation: Relation) -> Json:
+def as_result(session: Session, relation: RelationRecord) -> Json:
     session.flush()
     return RelationSchema().dump(describe_relation(session, relation))

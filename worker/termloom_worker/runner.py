@@ -11,11 +11,11 @@ from typing import TypeVar, get_type_hints
 from sqlalchemy.orm import Session
 
 from termloom_shared.backends import Backends
-from termloom_shared.errors import TermloomError, Unavailable
+from termloom_shared.errors import DomainError, Unavailable
 from termloom_shared.ledger.ledger import LeaseLost
 from termloom_shared.logs import log_context
 from termloom_shared.outages import Outage, is_outage
-from termloom_shared.records.jobs import BATCH, Job
+from termloom_shared.records.jobs import BATCH, JobRecord
 from termloom_worker.memory import release_freed_memory
 from termloom_worker.running import RunningJob, Suspended
 
@@ -65,10 +65,10 @@ def run_job(job_id: str, worker_id: str) -> None:
         release_freed_memory()
 
 
-def _attempt(backends: Backends, claimed: Job) -> None:
+def _attempt(backends: Backends, claimed: JobRecord) -> None:
     job, ledger = RunningJob(backends, claimed), backends.ledger
 
-    def record(outcome: Callable[[Session, Job], None]) -> None:
+    def record(outcome: Callable[[Session, JobRecord], None]) -> None:
         if not job.finished:
             _persist(backends, lambda session: outcome(session, ledger.guard(session, job.id, claimed.epoch)))
 
@@ -85,8 +85,8 @@ def _attempt(backends: Backends, claimed: Job) -> None:
             record(lambda session, row: ledger.fail(session, row, failure))
 
 
-def _as_failure(error: Exception, job: Job) -> TermloomError:
-    if isinstance(error, TermloomError):
+def _as_failure(error: Exception, job: JobRecord) -> DomainError:
+    if isinstance(error, DomainError):
         return error
     log.error("The job failed", exc_info=error)
     if is_outage(error):
@@ -95,7 +95,7 @@ def _as_failure(error: Exception, job: Job) -> TermloomError:
         )
     if isinstance(error, MemoryError):
         return Unavailable("out_of_memory", f"The {job.kind} step ran out of memory. Give the worker more.")
-    return TermloomError(
+    return DomainError(
         "internal_error",
         f"The {job.kind} step met an unexpected {type(error).__name__}. "
         f"The worker's log has it under job {job.id}.",

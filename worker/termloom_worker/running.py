@@ -17,8 +17,8 @@ from termloom_shared.ledger.ledger import Order
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json, Progress
 from termloom_shared.records.artifacts import Artifact, find_artifact
-from termloom_shared.records.corpora import Corpus
-from termloom_shared.records.jobs import Job
+from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.jobs import JobRecord
 from termloom_shared.storage import publishing
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ class Suspended(BaseException):
 class RunningJob:
     """One attempt at a job. It may be run again from the top at any time, so each step must be repeatable."""
 
-    def __init__(self, backends: Backends, claimed: Job) -> None:
+    def __init__(self, backends: Backends, claimed: JobRecord) -> None:
         self.backends, self.settings = backends, backends.settings
         self.id, self.model_id = claimed.id, claimed.model_id
         self.corpus_id = claimed.corpus_id or ""
@@ -43,9 +43,9 @@ class RunningJob:
         self._reported_at = time.monotonic()
 
     @cached_property
-    def corpus(self) -> Corpus:
+    def corpus(self) -> CorpusRecord:
         with self.read() as session:
-            return session.get_one(Corpus, self.corpus_id)
+            return session.get_one(CorpusRecord, self.corpus_id)
 
     def read(self) -> AbstractContextManager[Session]:
         return self.backends.database.read()
@@ -103,7 +103,11 @@ class RunningJob:
         raise Suspended
 
     def _results_of(self, step: str) -> list[Json]:
-        children = select(Job.result).where(Job.parent_id == self.id, Job.step == step).order_by(Job.number)
+        children = (
+            select(JobRecord.result)
+            .where(JobRecord.parent_id == self.id, JobRecord.step == step)
+            .order_by(JobRecord.number)
+        )
         with self.read() as session:
             return [result or {} for result in session.scalars(children)]
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.annotation import Layers, Tokens
-from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.documents import DocumentTable
 from termloom_shared.plain import digest
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import Shard, ShardLayers
@@ -24,7 +24,7 @@ class StoredShard:
     layer_ids: list[str]
 
     def documents(self) -> pa.Table:
-        return self.job.load(Documents, self.record.documents_id).table
+        return self.job.load(DocumentTable, self.record.documents_id).table
 
     def tokens(self) -> Tokens:
         return self.job.load(Tokens, self.record.tokens_id or "")

@@ -13,7 +13,7 @@ from termloom_shared.plain import RESULTS_VERSION, Json, digest
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusModel
 from termloom_shared.records.resources import VECTORS, WORD_LIST
-from termloom_shared.records.thesauri import StoredThesaurus
+from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import artifact_of
@@ -46,7 +46,7 @@ def generate(job: RunningJob, fields: Json) -> Artifact:
 
 def adopt(
     session: Session,
-    record: StoredThesaurus,
+    record: ThesaurusRecord,
     artifact_id: str | None,
     summary: Json,
     model: CorpusModel | None,

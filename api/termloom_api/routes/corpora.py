@@ -12,7 +12,7 @@ from termloom_api.paging import page
 from termloom_shared.cleanup import retire_corpus
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus, Shard, ShardState, current_model
+from termloom_shared.records.corpora import CorpusRecord, Shard, ShardState, current_model
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.corpora import CorpusSchema, CorpusSettings, NewCorpus
 
@@ -49,8 +49,10 @@ def put_corpus(body: Json, corpus: str) -> Json:
 def list_corpora(query: Json) -> Json:
     """List corpora by name"""
     with reading() as session:
-        corpora = select(Corpus).where(Corpus.workspace == g.workspace, Corpus.name.is_not(None))
-        return page(session, corpora, Corpus.name, query, partial(_describe, session))
+        corpora = select(CorpusRecord).where(
+            CorpusRecord.workspace == g.workspace, CorpusRecord.name.is_not(None)
+        )
+        return page(session, corpora, CorpusRecord.name, query, partial(_describe, session))
 
 
 @blueprint.get("/corpora/<corpus>")
@@ -69,18 +71,18 @@ def delete_corpus(corpus: str) -> None:
         retire_corpus(session, backends().ledger, find_corpus(session, corpus))
 
 
-def _create(session: Session, body: Json) -> Corpus:
+def _create(session: Session, body: Json) -> CorpusRecord:
     if corpus_named(session, body["name"]):
         raise Conflict(
             "corpus_exists", f"A corpus named {body['name']!r} exists. Use it, or choose another name."
         )
-    corpus = Corpus(workspace=g.workspace, **body)
+    corpus = CorpusRecord(workspace=g.workspace, **body)
     session.add(corpus)
     session.flush()
     return corpus
 
 
-def _refuse_if_pinned(corpus: Corpus, setting: str) -> None:
+def _refuse_if_pinned(corpus: CorpusRecord, setting: str) -> None:
     if corpus.analyzer_pin and setting in ("language", "analyzer"):
         raise Conflict(
             "corpus_pinned",
@@ -89,11 +91,11 @@ def _refuse_if_pinned(corpus: Corpus, setting: str) -> None:
         )
 
 
-def _describe(session: Session, corpus: Corpus) -> Json:
+def _describe(session: Session, corpus: CorpusRecord) -> Json:
     live = (Shard.corpus_id == corpus.id, Shard.state == ShardState.LIVE)
     model = current_model(session, corpus.id, allow_preliminary=True)
     return {
-        **{column: getattr(corpus, column) for column in Corpus.__table__.columns.keys()},  # noqa: SIM118
+        **{column: getattr(corpus, column) for column in CorpusRecord.__table__.columns.keys()},  # noqa: SIM118
         "documents": session.scalar(select(func.sum(Shard.live_rows)).where(*live)) or 0,
         "model": model,
         "up_to_date": bool(model and not model.preliminary and model.revision == corpus.revision),

@@ -10,7 +10,7 @@ from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.jobs import submit_once
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_api.stored_documents import decode_place, encode_place, stored_documents
-from termloom_services.corpus.documents import Documents, document_rows
+from termloom_services.corpus.documents import DocumentTable, document_rows
 from termloom_services.corpus.filters import meta_test
 from termloom_shared.documents import entries_named
 from termloom_shared.errors import InvalidInput, NotFound
@@ -85,7 +85,7 @@ def list_documents(query: Json, corpus: str) -> Json:
 def read_document(corpus: str, document: str) -> Json:
     """Read a document's stored text, which offsets count in"""
     shard, row = _find(corpus, document)
-    return document_rows(load_artifact(Documents, shard.documents_id).table.slice(row, 1))[0]
+    return document_rows(load_artifact(DocumentTable, shard.documents_id).table.slice(row, 1))[0]
 
 
 @blueprint.put("/corpora/<corpus>/documents/<text:document>")

@@ -8,7 +8,7 @@ from termloom_api.jobs import own_job
 from termloom_api.paging import page
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
-from termloom_shared.records.jobs import UNFINISHED, Job
+from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.jobs import JobQuery, JobSchema
 
@@ -21,14 +21,14 @@ blueprint = Blueprint("jobs", __name__)
 def list_jobs(query: Json) -> Json:
     """List jobs, newest first"""
     with reading() as session:
-        jobs = select(Job).where(Job.workspace == g.workspace)
+        jobs = select(JobRecord).where(JobRecord.workspace == g.workspace)
         if "corpus" in query:
-            jobs = jobs.where(Job.corpus_id == find_corpus(session, query["corpus"]).id)
+            jobs = jobs.where(JobRecord.corpus_id == find_corpus(session, query["corpus"]).id)
         if "kind" in query:
-            jobs = jobs.where(Job.kind == query["kind"])
+            jobs = jobs.where(JobRecord.kind == query["kind"])
         if query["unfinished"]:
-            jobs = jobs.where(Job.state.in_(UNFINISHED))
-        return page(session, jobs, Job.number, query, descending=True)
+            jobs = jobs.where(JobRecord.state.in_(UNFINISHED))
+        return page(session, jobs, JobRecord.number, query, descending=True)
 
 
 @blueprint.get("/jobs/<job>")
@@ -40,7 +40,7 @@ def read_job(job: str) -> str:
 
 @blueprint.post("/jobs/<job>/cancel")
 @blueprint.response(200, JobSchema)
-def cancel_job(job: str) -> Job:
+def cancel_job(job: str) -> JobRecord:
     """Cancel a job; one that has ended stays as it is"""
     with writing() as session:
         record = own_job(session, job)
@@ -56,5 +56,5 @@ def delete_job(job: str) -> None:
         if not own_job(session, job).finished:
             raise Conflict("job_unfinished", "The job has not ended. Cancel it first.")
         # Rows that still name a process stay until their worker has stopped it.
-        session.execute(delete(Job).where(Job.root_id == job, Job.pid.is_(None)))
-        session.execute(update(Job).where(Job.root_id == job).values(workspace=None))
+        session.execute(delete(JobRecord).where(JobRecord.root_id == job, JobRecord.pid.is_(None)))
+        session.execute(update(JobRecord).where(JobRecord.root_id == job).values(workspace=None))

@@ -15,7 +15,7 @@ from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading
 from termloom_shared.counters import BUCKETS, by_name
 from termloom_shared.outages import Outage
-from termloom_shared.records.jobs import BATCH, INTERACTIVE, Job, JobState, Worker
+from termloom_shared.records.jobs import BATCH, INTERACTIVE, JobRecord, JobState, Worker
 from termloom_shared.records.webhooks import Delivery
 
 blueprint = Blueprint("metrics", __name__)
@@ -58,18 +58,18 @@ class _Cluster(Collector):
 
 def _queues(session: Session) -> Iterator[Metric]:
     moment = time.time()
-    queued, running = Job.state == JobState.QUEUED, Job.state == JobState.RUNNING
+    queued, running = JobRecord.state == JobState.QUEUED, JobRecord.state == JobState.RUNNING
     alive = Worker.alive_until > moment
     gauges = (
-        ("queue_depth", "Jobs that wait for a slot.", Job.queue, func.count(), queued),
+        ("queue_depth", "Jobs that wait for a slot.", JobRecord.queue, func.count(), queued),
         (
             "queue_age_seconds",
             "The longest wait among them.",
-            Job.queue,
-            moment - func.min(Job.queued_at),
+            JobRecord.queue,
+            moment - func.min(JobRecord.queued_at),
             queued,
         ),
-        ("jobs_running", "Jobs that a worker has.", Job.queue, func.count(), running),
+        ("jobs_running", "Jobs that a worker has.", JobRecord.queue, func.count(), running),
         ("workers", "Workers that send heartbeats.", Worker.queue, func.count(), alive),
         ("worker_slots", "Jobs that they can run at once.", Worker.queue, func.sum(Worker.slots), alive),
     )

@@ -19,9 +19,9 @@ from termloom_shared.ledger.params import (
     RelationSuggestionParams,
 )
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.relations import (
-    Relation,
+    RelationRecord,
     describe_relation,
     find_relation,
     learned_artifacts,
@@ -74,8 +74,8 @@ def put_relation(body: Json, corpus: str, name: str) -> str:
 def list_relations(query: Json, corpus: str) -> Json:
     """List relations by name"""
     with reading() as session:
-        relations = select(Relation).where(Relation.corpus_id == find_corpus(session, corpus).id)
-        return page(session, relations, Relation.name, query, partial(describe_relation, session))
+        relations = select(RelationRecord).where(RelationRecord.corpus_id == find_corpus(session, corpus).id)
+        return page(session, relations, RelationRecord.name, query, partial(describe_relation, session))
 
 
 @blueprint.get("/corpora/<corpus>/relations/<name>")
@@ -138,20 +138,20 @@ def evaluate_relation(query: Json, corpus: str, name: str) -> str:
     )
 
 
-def _learning(session: Session, corpus: Corpus, name: str, definition: Json, new: bool) -> Order:
+def _learning(session: Session, corpus: CorpusRecord, name: str, definition: Json, new: bool) -> Order:
     _check_sets(session, corpus, definition)
     params = RelationParams(name=name, definition=definition, new=new)
     return Order(params, lane=relation_lane(name), model_id=find_model(session, corpus).id)
 
 
 def _with_analyzer(
-    session: Session, corpus: Corpus, params: ExtractionParams | RelationEvaluationParams
+    session: Session, corpus: CorpusRecord, params: ExtractionParams | RelationEvaluationParams
 ) -> Order:
     relation = find_relation(session, corpus.id, params.name)
     learned_artifacts(relation)
     return Order(params, language=corpus.language, model_id=relation.model_id)
 
 
-def _check_sets(session: Session, corpus: Corpus, arguments: Json) -> None:
+def _check_sets(session: Session, corpus: CorpusRecord, arguments: Json) -> None:
     for name in filter(None, (arguments["head_set"], arguments["tail_set"])):
         find_set(session, corpus.id, name)

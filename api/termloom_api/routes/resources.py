@@ -17,7 +17,7 @@ from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import VectorExportParams, VectorsUploadParams, WordListUploadParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.resources import VECTORS, WORD_LIST, Resource, find_resource
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.resources import (
@@ -147,7 +147,7 @@ def _upload(kind: str, corpus: str, query: Json) -> str:
     if kind == VECTORS and query["name"] in RESERVED_NAMES:
         raise InvalidInput("invalid_request", f"name: {query['name']} names trained vectors. Choose another.")
 
-    def order(_session: Session, _corpus: Corpus, upload: str) -> Order:
+    def order(_session: Session, _corpus: CorpusRecord, upload: str) -> Order:
         params = VectorsUploadParams if kind == VECTORS else WordListUploadParams
         return Order(params(upload=upload, **query), lane=f"{kind}-{query['name']}")
 

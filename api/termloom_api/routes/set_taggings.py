@@ -9,7 +9,7 @@ from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetTaggingParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus, current_model
+from termloom_shared.records.corpora import CorpusRecord, current_model
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
 from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.sets import FileTaggingQuery, TaggingRequest
@@ -47,7 +47,7 @@ def tag_files(query: Json, corpus: str) -> str:
     )
 
 
-def _order(session: Session, corpus: Corpus, params: SetTaggingParams, queue: str) -> Order:
+def _order(session: Session, corpus: CorpusRecord, params: SetTaggingParams, queue: str) -> Order:
     for name in params.sets:
         find_set(session, corpus.id, name)
     model = current_model(session, corpus.id, allow_preliminary=True)

@@ -8,7 +8,7 @@ from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.sets import DictionaryTranslationQuery, TranslationRequest
 
@@ -38,7 +38,9 @@ def translate_by_dictionary(query: Json, corpus: str, name: str) -> str:
     )
 
 
-def _order(session: Session, corpus: Corpus, name: str, request: Json, upload: str | None = None) -> Order:
+def _order(
+    session: Session, corpus: CorpusRecord, name: str, request: Json, upload: str | None = None
+) -> Order:
     source = find_set(
         session, find_corpus(session, request["source_corpus"]).id, request.get("source_set", name)
     )

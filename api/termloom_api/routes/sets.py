@@ -23,7 +23,7 @@ from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model, model_label
 from termloom_shared.records.judgements import count_conflicts
-from termloom_shared.records.sets import EntitySet, find_set
+from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.sets import (
     MOST_LISTED,
@@ -56,7 +56,7 @@ def create_set(body: Json, corpus: str) -> Json:
         corpus_id, name = find_corpus(session, corpus).id, body["name"]
 
         def create() -> str:
-            if EntitySet.named(session, corpus_id, name):
+            if SetRecord.named(session, corpus_id, name):
                 raise Conflict("set_exists", f"A set named {name!r} exists. Use PUT, or choose another name.")
             SetLog.ensure(session, corpus_id, name).replace_list(body)
             return name
@@ -81,8 +81,8 @@ def put_set(body: Json, corpus: str, name: str) -> Json:
 def list_sets(query: Json, corpus: str) -> Json:
     """List sets by name"""
     with reading() as session:
-        records = select(EntitySet).where(EntitySet.corpus_id == find_corpus(session, corpus).id)
-        return page(session, records, EntitySet.name, query)
+        records = select(SetRecord).where(SetRecord.corpus_id == find_corpus(session, corpus).id)
+        return page(session, records, SetRecord.name, query)
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>")

@@ -15,10 +15,10 @@ from termloom_shared.errors import Conflict, InvalidInput
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import ThesaurusEvaluationParams, ThesaurusParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.resources import VECTORS, WORD_LIST, find_resource
 from termloom_shared.records.thesauri import (
-    StoredThesaurus,
+    ThesaurusRecord,
     describe_thesaurus,
     find_thesaurus,
     thesaurus_lane,
@@ -56,9 +56,9 @@ def put_thesaurus(body: Json, corpus: str, name: str) -> str:
 def list_thesauri(query: Json, corpus: str) -> Json:
     """List thesauri by name"""
     with reading() as session:
-        records = select(StoredThesaurus).filter_by(corpus_id=find_corpus(session, corpus).id)
+        records = select(ThesaurusRecord).filter_by(corpus_id=find_corpus(session, corpus).id)
         return page(
-            session, records, StoredThesaurus.name, query, lambda one: describe_thesaurus(session, one)
+            session, records, ThesaurusRecord.name, query, lambda one: describe_thesaurus(session, one)
         )
 
 
@@ -87,7 +87,7 @@ def delete_thesaurus(corpus: str, name: str) -> None:
 def evaluate_thesaurus(query: Json, corpus: str, name: str) -> str:
     """Score a thesaurus against the reference in the body, which is not kept"""
 
-    def order(session: Session, record: Corpus, upload: str) -> Order:
+    def order(session: Session, record: CorpusRecord, upload: str) -> Order:
         stored = find_thesaurus(session, record.id, name).options
         runs = [
             (option, _varied(stored, option, value)) for option, values in sweep.items() for value in values
@@ -105,7 +105,7 @@ def _generate(corpus: str, name: str, options: Json, replace: bool) -> str:
         record = find_corpus(session, corpus)
 
         def create() -> str:
-            existing = StoredThesaurus.named(session, record.id, name)
+            existing = ThesaurusRecord.named(session, record.id, name)
             if existing and not replace:
                 raise Conflict(
                     "thesaurus_exists", f"A thesaurus named {name!r} exists. Use PUT, or choose another name."
@@ -117,7 +117,7 @@ def _generate(corpus: str, name: str, options: Json, replace: bool) -> str:
         return once(session, create)
 
 
-def _model_for(session: Session, corpus: Corpus, options: Json) -> str | None:
+def _model_for(session: Session, corpus: CorpusRecord, options: Json) -> str | None:
     """Also checks that what the options name exists. Uploaded vectors need no model."""
     for name in options.get("word_lists", ()):
         find_resource(session, corpus.id, WORD_LIST, name)

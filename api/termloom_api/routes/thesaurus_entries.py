@@ -16,7 +16,7 @@ from termloom_api.paging import page_by_offset
 from termloom_api.upgrades import upgraded
 from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
-from termloom_services.results.thesaurus import Thesaurus
+from termloom_services.results.thesaurus import ThesaurusTables
 from termloom_services.results.word_list import WordList
 from termloom_shared.errors import Conflict
 from termloom_shared.judgements.log import REJECT
@@ -24,7 +24,7 @@ from termloom_shared.judgements.thesauri import ADD, ThesaurusLog, named_pairs
 from termloom_shared.plain import Json
 from termloom_shared.records.resources import WORD_LIST, find_resource
 from termloom_shared.records.thesauri import (
-    StoredThesaurus,
+    ThesaurusRecord,
     describe_thesaurus,
     find_thesaurus,
 )
@@ -118,11 +118,11 @@ def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
     return response
 
 
-def _find(corpus: str, name: str) -> StoredThesaurus:
+def _find(corpus: str, name: str) -> ThesaurusRecord:
     return upgraded(lambda session: find_thesaurus(session, find_corpus(session, corpus).id, name))
 
 
-def _open(record: StoredThesaurus) -> EditedThesaurus:
+def _open(record: ThesaurusRecord) -> EditedThesaurus:
     if record.artifact_id is None:
         cause = (record.error or {}).get("detail")
         raise Conflict(
@@ -139,18 +139,18 @@ def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaur
         Edit(one["headword"], one["term"], one["verdict"] != REJECT, one["type"], one["verdict"] == ADD)
         for one in judged
     ]
-    return EditedThesaurus(load_artifact(Thesaurus, artifact_id), edits)
+    return EditedThesaurus(load_artifact(ThesaurusTables, artifact_id), edits)
 
 
 @lru_cache(32)
 def _listed_rows(thesaurus_artifact: str, list_artifact: str) -> np.ndarray:
     words = load_artifact(WordList, list_artifact).words.to_pylist()
-    return load_artifact(Thesaurus, thesaurus_artifact).words.holds(words)
+    return load_artifact(ThesaurusTables, thesaurus_artifact).words.holds(words)
 
 
 def _judgements(thesaurus_id: str) -> list[Json]:
     with reading() as session:
-        record = session.get(StoredThesaurus, thesaurus_id)
+        record = session.get(ThesaurusRecord, thesaurus_id)
         return list(ThesaurusLog(session, record).states().values()) if record else []
 
 

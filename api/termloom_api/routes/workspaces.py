@@ -9,7 +9,7 @@ from termloom_shared.cleanup import retire_corpus
 from termloom_shared.errors import NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.access import ApiKey, IdempotencyKey
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.webhooks import Webhook
 from termloom_shared.schemas.access import WorkspaceSchema
 from termloom_shared.schemas.common import PageQuery, page_of
@@ -19,7 +19,7 @@ blueprint = Blueprint("workspaces", __name__)
 _NAMES = union(
     select(ApiKey.workspace),
     select(Webhook.workspace),
-    select(Corpus.workspace).where(Corpus.name.is_not(None)),
+    select(CorpusRecord.workspace).where(CorpusRecord.name.is_not(None)),
 ).subquery()
 
 
@@ -54,7 +54,7 @@ def delete_workspace(workspace: str) -> None:
         _existing(session, workspace)
         for record in (ApiKey, Webhook, IdempotencyKey):
             session.execute(delete(record).where(record.workspace == workspace))
-        for corpus in session.scalars(select(Corpus).where(Corpus.workspace == workspace)).all():
+        for corpus in session.scalars(select(CorpusRecord).where(CorpusRecord.workspace == workspace)).all():
             retire_corpus(session, backends().ledger, corpus)
 
 
@@ -70,5 +70,7 @@ def _describe(session: Session, name: str) -> Json:
     return {
         "name": name,
         "keys": session.scalar(select(func.count(ApiKey.id)).where(ApiKey.workspace == name)),
-        "corpora": session.scalar(select(func.count(Corpus.name)).where(Corpus.workspace == name)),
+        "corpora": session.scalar(
+            select(func.count(CorpusRecord.name)).where(CorpusRecord.workspace == name)
+        ),
     }

@@ -9,7 +9,7 @@ from termloom_shared.plain import Json
 
 
 @dataclass(frozen=True)
-class Documents:
+class DocumentTable:
     """A shard's documents, in the columns of `DOCUMENT_COLUMNS`."""
 
     table: pa.Table

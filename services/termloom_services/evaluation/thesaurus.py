@@ -11,7 +11,7 @@ import numpy as np
 
 from termloom_services.evaluation.plots import line_plot
 from termloom_services.evaluation.references import Reference
-from termloom_services.results.thesaurus import Link, Thesaurus
+from termloom_services.results.thesaurus import Link, ThesaurusTables
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 from termloom_shared.spelling import fold
@@ -24,7 +24,7 @@ _MEASURES = ("precision", "recall", "f1", "p1")
 class _Comparison:
     """A thesaurus and a reference, with their words keyed alike."""
 
-    def __init__(self, thesaurus: Thesaurus, reference: Reference) -> None:
+    def __init__(self, thesaurus: ThesaurusTables, reference: Reference) -> None:
         words, found = thesaurus.words, thesaurus.suggestions
         keys = list(map(fold, words.term.to_pylist()))
         self.reference, self.count = reference, Counter[str]()
@@ -89,7 +89,7 @@ class _Comparison:
         }
 
 
-def evaluate(thesaurus: Thesaurus, reference: Reference) -> Json:
+def evaluate(thesaurus: ThesaurusTables, reference: Reference) -> Json:
     """As generated, without people's edits. Common words are those that both sides know."""
     compared = _Comparison(thesaurus, reference)
     if not compared.common:
@@ -123,7 +123,7 @@ def evaluate(thesaurus: Thesaurus, reference: Reference) -> Json:
     }
 
 
-def sweep_row(option: str, value: Any, thesaurus: Thesaurus, reference: Reference) -> Json:
+def sweep_row(option: str, value: Any, thesaurus: ThesaurusTables, reference: Reference) -> Json:
     compared = _Comparison(thesaurus, reference)
     return {"option": option, "value": value, **compared.measures(compared.common)}
 

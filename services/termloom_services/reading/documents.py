@@ -16,7 +16,7 @@ from termloom_services.reading.masking import Mask
 from termloom_services.reading.meter import Meter
 from termloom_services.reading.options import ReadLimits, ReadOptions
 from termloom_services.reading.source import Items, Source
-from termloom_shared.errors import InvalidInput, LimitExceeded, TermloomError
+from termloom_shared.errors import DomainError, InvalidInput, LimitExceeded
 from termloom_shared.plain import Progress, Skipped, no_progress
 
 __all__ = [
@@ -114,7 +114,7 @@ class _Reading:
             yield self._report(name, error)
 
     def _report(self, name: str, error: Exception) -> Skipped:
-        if isinstance(error, TermloomError):
+        if isinstance(error, DomainError):
             code, detail = error.code, error.detail
         else:
             cause = str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__

@@ -8,7 +8,7 @@ from heapq import merge
 import numpy as np
 
 from termloom_services.annotation import Pos
-from termloom_services.results.thesaurus import Link, Thesaurus, blank_entry, suggestion
+from termloom_services.results.thesaurus import Link, ThesaurusTables, blank_entry, suggestion
 from termloom_shared.plain import Json
 from termloom_shared.spelling import fold, term_key
 
@@ -27,7 +27,7 @@ class Edit:
 class EditedThesaurus:
     """A generated thesaurus, read with people's judgements applied."""
 
-    def __init__(self, thesaurus: Thesaurus, edits: Sequence[Edit] = ()) -> None:
+    def __init__(self, thesaurus: ThesaurusTables, edits: Sequence[Edit] = ()) -> None:
         """Of two edits of one pair, the later holds."""
         self.thesaurus = thesaurus
         self._edits: dict[str, dict[str, Edit]] = defaultdict(dict)

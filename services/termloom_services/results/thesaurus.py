@@ -140,7 +140,7 @@ class Suggestions:
 
 
 @dataclass(frozen=True)
-class Thesaurus:
+class ThesaurusTables:
     """A generated thesaurus, as it is stored: its words, and the suggestions for each."""
 
     language: str

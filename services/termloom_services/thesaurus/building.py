@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from termloom_services.arrays.strings import positions
 from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Model, Part
-from termloom_services.results.thesaurus import Headwords, Suggestions, Thesaurus
+from termloom_services.results.thesaurus import Headwords, Suggestions, ThesaurusTables
 from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.alt import neighbours as alt
 from termloom_services.thesaurus.default import ranking as default
@@ -31,7 +31,7 @@ def parts_for(options: Options) -> list[Part[Any]]:
 
 def build_thesaurus(
     model: Model, options: Options, lists: Sequence[WordList] = (), *, progress: Progress = no_progress
-) -> Thesaurus:
+) -> ThesaurusTables:
     model.require(*parts_for(options))
     language = model.get(TEXT).language
     if options.method == "alt":
@@ -59,7 +59,7 @@ def thesaurus_of_vectors(
     rare: Vectors | None = None,
     *,
     progress: Progress = no_progress,
-) -> Thesaurus:
+) -> ThesaurusTables:
     """The method alt. Of more than MOST_WORDS vectors, the listed and then the first ones are used."""
     left_out = max(0, len(vectors.keys) - MOST_WORDS)
     if left_out:
@@ -109,7 +109,7 @@ def _assembled(
     found: Suggestions,
     lists: Sequence[WordList],
     notes: Json,
-) -> Thesaurus:
+) -> ThesaurusTables:
     sources = list(dict.fromkeys(source for one in lists for source in one.sources))
     stop_words = sorted(get_language(language).stop_words)
-    return Thesaurus(language, sources, stop_words, words, vectors, listed, found, notes)
+    return ThesaurusTables(language, sources, stop_words, words, vectors, listed, found, notes)

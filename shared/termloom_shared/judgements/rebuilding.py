@@ -9,11 +9,11 @@ from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.thesauri import ThesaurusLog
 from termloom_shared.records.judgements import JudgementLog
-from termloom_shared.records.relations import Relation
-from termloom_shared.records.sets import EntitySet
-from termloom_shared.records.thesauri import StoredThesaurus
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.sets import SetRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
 
-_LOGS: dict[Any, Any] = {EntitySet: SetLog, Relation: RelationLog, StoredThesaurus: ThesaurusLog}
+_LOGS: dict[Any, Any] = {SetRecord: SetLog, RelationRecord: RelationLog, ThesaurusRecord: ThesaurusLog}
 
 
 def rebuild_logs(session: Session) -> None:

@@ -9,10 +9,10 @@ from termloom_shared.errors import InvalidInput
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED, Edits, Log
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import Change, VerdictConflict
-from termloom_shared.records.relations import Relation, find_relation
+from termloom_shared.records.relations import RelationRecord, find_relation
 
 
-class RelationLog(Log[Relation]):
+class RelationLog(Log[RelationRecord]):
     _find = staticmethod(find_relation)
     # Kept to report a judgement by, once it no longer matches.
     shown = ("document", "head", "tail", "phrase")

@@ -13,13 +13,13 @@ from termloom_shared.judgements.subjects import gc_paused
 from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import Change, ChangeKind
-from termloom_shared.records.sets import EntitySet, find_set
+from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.spelling import term_key
 
 MAX_JUDGED_TERMS = 250_000
 
 
-class SetLog(Log[EntitySet]):
+class SetLog(Log[SetRecord]):
     _find = staticmethod(find_set)
     shown = ("term", "label")
     _listed_by = 0
@@ -28,8 +28,8 @@ class SetLog(Log[EntitySet]):
     @classmethod
     def ensure(cls, session: Session, corpus_id: str, name: str) -> "SetLog":
         """The log of a set, which is created if need be."""
-        if not (record := EntitySet.named(session, corpus_id, name)):
-            record = EntitySet(
+        if not (record := SetRecord.named(session, corpus_id, name)):
+            record = SetRecord(
                 corpus_id=corpus_id, name=name, created_at=now(session), updated_at=now(session)
             )
             session.add(record)
@@ -105,6 +105,6 @@ class SetLog(Log[EntitySet]):
         self.owner.size = self.counts["members"]
 
 
-def judged_terms(session: Session, record: EntitySet) -> JudgedTerms:
+def judged_terms(session: Session, record: SetRecord) -> JudgedTerms:
     """All of a set's terms, oldest first."""
     return JudgedTerms(SetLog(session, record).states())

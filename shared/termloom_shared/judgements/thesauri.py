@@ -4,7 +4,7 @@ from termloom_shared.errors import InvalidInput
 from termloom_shared.judgements.log import ACCEPT, REJECT, Edits, Log
 from termloom_shared.judgements.subjects import fold_subject
 from termloom_shared.plain import Json
-from termloom_shared.records.thesauri import StoredThesaurus, find_thesaurus
+from termloom_shared.records.thesauri import ThesaurusRecord, find_thesaurus
 from termloom_shared.spelling import fold, term_key
 
 Pair = tuple[str, str]
@@ -21,7 +21,7 @@ def named_pairs(request: Json) -> list[Pair]:
     return [(one["headword"], one["term"]) for name in (ACCEPT, REJECT, ADD, FORGET) for one in request[name]]
 
 
-class ThesaurusLog(Log[StoredThesaurus]):
+class ThesaurusLog(Log[ThesaurusRecord]):
     _find = staticmethod(find_thesaurus)
     shown = ("headword", "term", "type")
 

@@ -8,32 +8,34 @@ from sqlalchemy import bindparam, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from termloom_shared.database import now
-from termloom_shared.records.jobs import UNFINISHED, Job, JobState, Worker
+from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState, Worker
 
-_Earlier = aliased(Job)
+_Earlier = aliased(JobRecord)
 _WORKERS = select(Worker).where(Worker.queue == bindparam("queue"), Worker.alive_until > bindparam("now"))
-_HOLDING_SLOTS = select(Job.sent_to, Job.corpus_id).where(
-    Job.state.in_((JobState.QUEUED, JobState.RUNNING)),
-    Job.queue == bindparam("queue"),
-    Job.sent_to.is_not(None),
+_HOLDING_SLOTS = select(JobRecord.sent_to, JobRecord.corpus_id).where(
+    JobRecord.state.in_((JobState.QUEUED, JobState.RUNNING)),
+    JobRecord.queue == bindparam("queue"),
+    JobRecord.sent_to.is_not(None),
 )
 # The oldest job that may start, for each corpus and language.
-_NEXT_IN_LINE = select(Job).where(
-    Job.number.in_(
-        select(func.min(Job.number))
+_NEXT_IN_LINE = select(JobRecord).where(
+    JobRecord.number.in_(
+        select(func.min(JobRecord.number))
         .where(
-            Job.state == JobState.QUEUED,
-            Job.queue == bindparam("queue"),
-            Job.sent_to.is_(None),
-            Job.not_before <= bindparam("now"),
+            JobRecord.state == JobState.QUEUED,
+            JobRecord.queue == bindparam("queue"),
+            JobRecord.sent_to.is_(None),
+            JobRecord.not_before <= bindparam("now"),
             or_(
-                Job.lane.is_(None),
+                JobRecord.lane.is_(None),
                 ~exists().where(
-                    _Earlier.lane == Job.lane, _Earlier.state.in_(UNFINISHED), _Earlier.number < Job.number
+                    _Earlier.lane == JobRecord.lane,
+                    _Earlier.state.in_(UNFINISHED),
+                    _Earlier.number < JobRecord.number,
                 ),
             ),
         )
-        .group_by(Job.corpus_id, Job.language)
+        .group_by(JobRecord.corpus_id, JobRecord.language)
         .correlate(None)
     )
 )
@@ -49,7 +51,7 @@ class _Pool:
     free: int = 0
     spare: int = 0
 
-    def takes(self, job: Job, corpus_is_idle: bool) -> bool:
+    def takes(self, job: JobRecord, corpus_is_idle: bool) -> bool:
         speaks_it = not self.languages or not job.language or job.language in self.languages
         return speaks_it and self.free + (self.spare if corpus_is_idle else 0) > 0
 

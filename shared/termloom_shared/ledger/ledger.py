@@ -10,20 +10,20 @@ from sqlalchemy.orm import Session, aliased
 from termloom_shared import webhooks
 from termloom_shared.broker import Broker
 from termloom_shared.database import after_commit, now
-from termloom_shared.errors import TermloomError
+from termloom_shared.errors import DomainError
 from termloom_shared.ledger.dispatch import assign_slots
 from termloom_shared.ledger.params import CleanupParams, JobParams
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.corpora import CorpusModel
-from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, Job, JobState
+from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, JobRecord, JobState
 from termloom_shared.settings import Settings
 
 # Lanes. A build passes through the first as well, which puts it after the uploads before it.
 DOCUMENTS_LANE, BUILD_LANE = "documents", "build"
 
 _LONGEST_PAUSE_SECONDS = 10
-_BY_ID = select(Job).where(Job.id == bindparam("id"))
+_BY_ID = select(JobRecord).where(JobRecord.id == bindparam("id"))
 _Later = aliased(CorpusModel)
 _IS_SUPERSEDED = select(
     exists().where(
@@ -50,7 +50,7 @@ class Order:
     weight: int = 1
 
 
-def find_job(session: Session, job_id: str) -> Job | None:
+def find_job(session: Session, job_id: str) -> JobRecord | None:
     return session.scalar(_BY_ID, {"id": job_id})
 
 
@@ -65,7 +65,7 @@ class Ledger:
         corpus_id: str | None,
         workspace: str | None = None,
         request_id: str | None = None,
-    ) -> Job:
+    ) -> JobRecord:
         job = _new_job(session, order, corpus_id)
         job.workspace, job.request_id = workspace, request_id
         self.dispatch(session, [job.queue])
@@ -74,7 +74,9 @@ class Ledger:
     def request_cleanup(self, session: Session, corpus_id: str | None) -> None:
         """Frees what a corpus no longer needs or, given none, what no corpus needs."""
         lane = lane_of(corpus_id, "cleanup")
-        if not session.scalar(select(exists().where(Job.lane == lane, Job.state == JobState.QUEUED))):
+        if not session.scalar(
+            select(exists().where(JobRecord.lane == lane, JobRecord.state == JobState.QUEUED))
+        ):
             self.submit(session, Order(CleanupParams(), lane="cleanup"), corpus_id)
 
     def dispatch(self, session: Session, queues: Iterable[str] = (INTERACTIVE, BATCH)) -> None:
@@ -82,7 +84,7 @@ class Ledger:
             for job_id, address in assign_slots(session, queue):
                 after_commit(session, partial(self._broker.send, job_id, address))
 
-    def claim(self, session: Session, job_id: str, worker_id: str, pid: int) -> Job | None:
+    def claim(self, session: Session, job_id: str, worker_id: str, pid: int) -> JobRecord | None:
         """None if the message is stale or a duplicate."""
         job = find_job(session, job_id)
         if job is None:
@@ -100,20 +102,20 @@ class Ledger:
             self._time(session, "job_wait_seconds", job.started_at - job.created_at, queue=job.queue)
         return job
 
-    def guard(self, session: Session, job_id: str, epoch: int) -> Job:
+    def guard(self, session: Session, job_id: str, epoch: int) -> JobRecord:
         job = find_job(session, job_id)
         if job is None or job.epoch != epoch or job.state != JobState.RUNNING:
             raise LeaseLost
         return job
 
-    def report(self, session: Session, job: Job, stage: str, done: int, total: int) -> None:
+    def report(self, session: Session, job: JobRecord, stage: str, done: int, total: int) -> None:
         if stage != job.stage:
             job.stage, job.stage_started_at = stage, now(session)
         job.done, job.total = done, total
         if job.parent_id:
             _add_up_progress(session, job)
 
-    def suspend(self, session: Session, job: Job, step: str, stage: str, orders: list[Order]) -> None:
+    def suspend(self, session: Session, job: JobRecord, step: str, stage: str, orders: list[Order]) -> None:
         """Frees the job's slot until the children made from `orders` have succeeded."""
         for order in orders:
             child = _new_job(session, order, job.corpus_id)
@@ -128,20 +130,20 @@ class Ledger:
         _vacate(job)
         self.dispatch(session)
 
-    def succeed(self, session: Session, job: Job, result: Json) -> None:
+    def succeed(self, session: Session, job: JobRecord, result: Json) -> None:
         job.result, job.stage, job.total = result, "done", job.total or 1
         job.done = job.total
         _vacate(job)
         self._end(session, job, JobState.SUCCEEDED)
         if job.parent_id:
             _add_up_progress(session, job)
-            siblings = exists().where(Job.parent_id == job.parent_id, Job.state.in_(UNFINISHED))
+            siblings = exists().where(JobRecord.parent_id == job.parent_id, JobRecord.state.in_(UNFINISHED))
             parent = find_job(session, job.parent_id)
             if parent and parent.state == JobState.WAITING and not session.scalar(select(siblings)):
                 parent.state, parent.queued_at = JobState.QUEUED, now(session)
         self._dispatch_after(session, job)
 
-    def fail(self, session: Session, job: Job, error: TermloomError) -> None:
+    def fail(self, session: Session, job: JobRecord, error: DomainError) -> None:
         """Fails the job that the user sees, too, and stops its other children."""
         _vacate(job)
         for member in self._unfinished_family(session, job):
@@ -150,17 +152,17 @@ class Ledger:
             self._end(session, member, JobState.FAILED if failed else JobState.CANCELLED)
         self._dispatch_after(session, job)
 
-    def cancel(self, session: Session, job: Job) -> None:
+    def cancel(self, session: Session, job: JobRecord) -> None:
         for member in self._unfinished_family(session, job):
             self._end(session, member, JobState.CANCELLED)
         self.dispatch(session)
 
-    def put_back(self, session: Session, job: Job) -> None:
+    def put_back(self, session: Session, job: JobRecord) -> None:
         """Requeues a job without counting an attempt."""
         job.state, job.queued_at = JobState.QUEUED, now(session)
         _vacate(job)
 
-    def postpone(self, session: Session, job: Job, cause: str = "outage") -> None:
+    def postpone(self, session: Session, job: JobRecord, cause: str = "outage") -> None:
         """Requeues a job that cannot go on for now, a little later each time."""
         job.outages += 1
         after_commit(session, partial(self._counters.count, "job_retries", cause=cause))
@@ -173,7 +175,7 @@ class Ledger:
         if job and job.finished and (job.worker_id, job.pid) == (worker_id, pid):
             _vacate(job)
 
-    def count_crash(self, session: Session, job: Job) -> None:
+    def count_crash(self, session: Session, job: JobRecord) -> None:
         job.crashes += 1
         after_commit(session, partial(self._counters.count, "job_retries", cause="crash"))
         if job.crashes < self._settings.max_attempts:
@@ -184,12 +186,16 @@ class Ledger:
             f"The {job.kind} step{subject} lost its worker {job.crashes} times. The usual cause is too "
             "little memory: see the worker's log, give it more memory or fewer slots, and submit again."
         )
-        self.fail(session, job, TermloomError("worker_lost", detail))
+        self.fail(session, job, DomainError("worker_lost", detail))
 
-    def _unfinished_family(self, session: Session, job: Job) -> list[Job]:
-        return list(session.scalars(select(Job).where(Job.root_id == job.root_id, Job.state.in_(UNFINISHED))))
+    def _unfinished_family(self, session: Session, job: JobRecord) -> list[JobRecord]:
+        return list(
+            session.scalars(
+                select(JobRecord).where(JobRecord.root_id == job.root_id, JobRecord.state.in_(UNFINISHED))
+            )
+        )
 
-    def _end(self, session: Session, job: Job, state: JobState) -> None:
+    def _end(self, session: Session, job: JobRecord, state: JobState) -> None:
         # A job ended from outside keeps its pid, so that its worker can stop that process.
         pinned = job.model_id
         job.state, job.finished_at, job.model_id = state, now(session), None
@@ -207,7 +213,7 @@ class Ledger:
     def _time(self, session: Session, name: str, seconds: float, **labels: str) -> None:
         after_commit(session, partial(self._counters.time, name, seconds, **labels))
 
-    def _dispatch_after(self, session: Session, job: Job) -> None:
+    def _dispatch_after(self, session: Session, job: JobRecord) -> None:
         alone = job.parent_id is None and job.lane is None
         self.dispatch(session, [job.queue] if alone else [INTERACTIVE, BATCH])
 
@@ -216,9 +222,9 @@ def lane_of(corpus_id: str | None, name: str | None) -> str | None:
     return f"{corpus_id or ''}:{name}" if name else None
 
 
-def _new_job(session: Session, order: Order, corpus_id: str | None) -> Job:
+def _new_job(session: Session, order: Order, corpus_id: str | None) -> JobRecord:
     job_id = new_id()
-    job = Job(
+    job = JobRecord(
         **{**vars(order), "params": order.params.as_json(), "lane": lane_of(corpus_id, order.lane)},
         kind=order.params.kind,
         id=job_id,
@@ -233,14 +239,16 @@ def _new_job(session: Session, order: Order, corpus_id: str | None) -> Job:
     return job
 
 
-def _vacate(job: Job) -> None:
+def _vacate(job: JobRecord) -> None:
     job.sent_to = job.sent_at = job.worker_id = job.pid = job.lease_until = None
 
 
-def _add_up_progress(session: Session, child: Job) -> None:
+def _add_up_progress(session: Session, child: JobRecord) -> None:
     parent = find_job(session, child.parent_id or "")
     if parent and parent.state == JobState.WAITING:
-        share = func.sum(Job.weight * 1.0 * Job.done / Job.total)
-        siblings = select(share).where(Job.parent_id == parent.id, Job.step == child.step, Job.total > 0)
+        share = func.sum(JobRecord.weight * 1.0 * JobRecord.done / JobRecord.total)
+        siblings = select(share).where(
+            JobRecord.parent_id == parent.id, JobRecord.step == child.step, JobRecord.total > 0
+        )
         # A child with several stages starts each from nothing; its parent should not go backwards.
         parent.done = max(parent.done, min(parent.total, round(session.scalar(siblings) or 0)))

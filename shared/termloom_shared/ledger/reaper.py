@@ -5,20 +5,24 @@ from sqlalchemy.orm import Session
 
 from termloom_shared.database import now
 from termloom_shared.ledger.ledger import Ledger
-from termloom_shared.records.jobs import Job, JobState, Worker
+from termloom_shared.records.jobs import JobRecord, JobState, Worker
 
 _RESEND_SECONDS = 8
 
 
 def resend_unclaimed(session: Session) -> None:
-    sent = (Job.state == JobState.QUEUED, Job.sent_to.is_not(None))
+    sent = (JobRecord.state == JobState.QUEUED, JobRecord.sent_to.is_not(None))
     session.execute(
-        update(Job).where(*sent, Job.sent_at < now(session) - _RESEND_SECONDS).values(sent_to=None)
+        update(JobRecord)
+        .where(*sent, JobRecord.sent_at < now(session) - _RESEND_SECONDS)
+        .values(sent_to=None)
     )
 
 
 def reap_lapsed(session: Session, ledger: Ledger) -> None:
-    lapsed = select(Job).where(Job.state == JobState.RUNNING, Job.lease_until < now(session))
+    lapsed = select(JobRecord).where(
+        JobRecord.state == JobState.RUNNING, JobRecord.lease_until < now(session)
+    )
     for job in session.scalars(lapsed).all():
         if job.state == JobState.RUNNING:  # One that fails takes its siblings with it.
             ledger.count_crash(session, job)
@@ -28,5 +32,7 @@ def reap_lapsed(session: Session, ledger: Ledger) -> None:
 def recover_after_restart(session: Session, ledger: Ledger) -> None:
     """For a caller who knows that no worker is running, so that nothing need wait for a lease."""
     session.execute(delete(Worker))
-    for job in session.scalars(select(Job).where(Job.state.in_((JobState.QUEUED, JobState.RUNNING)))):
+    for job in session.scalars(
+        select(JobRecord).where(JobRecord.state.in_((JobState.QUEUED, JobState.RUNNING)))
+    ):
         ledger.put_back(session, job)

@@ -9,7 +9,7 @@ from termloom_shared.plain import Json
 from termloom_shared.records.base import Derived, Identified, Record, reference
 
 
-class Corpus(Identified, Record):
+class CorpusRecord(Identified, Record):
     __tablename__ = "corpora"
     __table_args__ = (UniqueConstraint("workspace", "name"),)
 

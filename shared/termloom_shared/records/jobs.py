@@ -21,7 +21,7 @@ class JobState(StrEnum):
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING)
 
 
-class Job(Record):
+class JobRecord(Record):
     __tablename__ = "jobs"
     __table_args__ = (
         Index(None, "state", "queue", "workspace"),

@@ -8,7 +8,7 @@ from termloom_shared.records.corpora import CorpusModel, model_label
 from termloom_shared.records.judgements import LogOwner, count_conflicts
 
 
-class Relation(LogOwner, Derived, Record):
+class RelationRecord(LogOwner, Derived, Record):
     """Its definition and judgements are the truth. Every build works out the rest again."""
 
     __tablename__ = "relations"
@@ -31,8 +31,8 @@ def relation_lane(name: str) -> str:
     return f"relation-{name}"
 
 
-def find_relation(session: Session, corpus_id: str, name: str) -> Relation:
-    if relation := Relation.named(session, corpus_id, name):
+def find_relation(session: Session, corpus_id: str, name: str) -> RelationRecord:
+    if relation := RelationRecord.named(session, corpus_id, name):
         return relation
     raise NotFound(
         "relation_not_found", f"There is no relation named {name!r}. Check the name, or create it first."
@@ -40,12 +40,12 @@ def find_relation(session: Session, corpus_id: str, name: str) -> Relation:
 
 
 def refuse_existing_relation(session: Session, corpus_id: str, name: str) -> None:
-    if Relation.named(session, corpus_id, name):
+    if RelationRecord.named(session, corpus_id, name):
         detail = f"A relation named {name!r} exists. Choose another name, or regenerate it with PUT."
         raise Conflict("relation_exists", detail)
 
 
-def learned_artifacts(relation: Relation) -> tuple[str, str]:
+def learned_artifacts(relation: RelationRecord) -> tuple[str, str]:
     """The ids of its candidates and of its outcome."""
     if relation.candidates_id and relation.outcome_id:
         return relation.candidates_id, relation.outcome_id
@@ -54,7 +54,7 @@ def learned_artifacts(relation: Relation) -> tuple[str, str]:
     raise Conflict("relation_not_learned", detail)
 
 
-def describe_relation(session: Session, relation: Relation) -> Json:
+def describe_relation(session: Session, relation: RelationRecord) -> Json:
     model = session.get(CorpusModel, relation.model_id) if relation.model_id else None
     return {
         **relation.definition,

@@ -6,7 +6,7 @@ from termloom_shared.records.base import Record
 from termloom_shared.records.judgements import LogOwner
 
 
-class EntitySet(LogOwner, Record):
+class SetRecord(LogOwner, Record):
     """What it holds is in its judgement log."""
 
     __tablename__ = "entity_sets"
@@ -18,8 +18,8 @@ class EntitySet(LogOwner, Record):
     updated_at: Mapped[float]
 
 
-def find_set(session: Session, corpus_id: str, name: str) -> EntitySet:
-    if record := EntitySet.named(session, corpus_id, name):
+def find_set(session: Session, corpus_id: str, name: str) -> SetRecord:
+    if record := SetRecord.named(session, corpus_id, name):
         return record
     raise NotFound(
         "set_not_found", f"The corpus has no set named {name!r}. Check the name, or create it first."

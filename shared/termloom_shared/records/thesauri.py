@@ -8,7 +8,7 @@ from termloom_shared.records.corpora import current_model
 from termloom_shared.records.judgements import LogOwner, count_conflicts
 
 
-class StoredThesaurus(LogOwner, Derived, Record):
+class ThesaurusRecord(LogOwner, Derived, Record):
     """It holds all that it needs, so it keeps no model alive. Regenerating it raises its version, too."""
 
     __tablename__ = "thesauri"
@@ -29,15 +29,15 @@ class StoredThesaurus(LogOwner, Derived, Record):
         return self.artifact_id is not None and super().is_outdated
 
 
-def find_thesaurus(session: Session, corpus_id: str, name: str) -> StoredThesaurus:
-    if record := StoredThesaurus.named(session, corpus_id, name):
+def find_thesaurus(session: Session, corpus_id: str, name: str) -> ThesaurusRecord:
+    if record := ThesaurusRecord.named(session, corpus_id, name):
         return record
     raise NotFound(
         "thesaurus_not_found", f"There is no thesaurus named {name!r}. Create it, and wait for its job."
     )
 
 
-def describe_thesaurus(session: Session, record: StoredThesaurus) -> Json:
+def describe_thesaurus(session: Session, record: ThesaurusRecord) -> Json:
     model, newest = None, current_model(session, record.corpus_id)
     if record.model_number is not None:
         newer = newest.number if newest and newest.number != record.model_number else None

@@ -2,7 +2,7 @@ import time
 
 from marshmallow import Schema, fields, validate
 
-from termloom_shared.records.jobs import Job, JobState
+from termloom_shared.records.jobs import JobRecord, JobState
 from termloom_shared.schemas.common import Moment, PageQuery, Problem
 
 PUBLIC_STATES = [state.value for state in JobState if state != JobState.WAITING]
@@ -10,12 +10,12 @@ MAX_WAIT_SECONDS = 60
 _ESTIMATE_AFTER_SECONDS = 3
 
 
-def public_state(job: Job) -> str:
+def public_state(job: JobRecord) -> str:
     """A job that has started stays `running`, whether or not a worker has it at this moment."""
     return JobState.RUNNING if not job.finished and job.started_at else job.state
 
 
-def _seconds_left(job: Job) -> int | None:
+def _seconds_left(job: JobRecord) -> int | None:
     elapsed = time.time() - (job.stage_started_at or time.time())
     if job.finished or not job.done or elapsed < _ESTIMATE_AFTER_SECONDS:
         return None
@@ -42,7 +42,7 @@ class JobSchema(Schema):
     started_at = Moment(allow_none=True)
     finished_at = Moment(allow_none=True)
 
-    def get_attribute(self, obj: Job, attr: str, default: object) -> object:
+    def get_attribute(self, obj: JobRecord, attr: str, default: object) -> object:
         return obj if attr == "itself" else getattr(obj, attr)
 
 

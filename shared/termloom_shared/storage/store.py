@@ -13,7 +13,7 @@ import obstore
 import xxhash
 from obstore.store import LocalStore, from_url
 
-from termloom_shared.errors import TermloomError
+from termloom_shared.errors import DomainError
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 
@@ -76,7 +76,7 @@ class Store:
         with suppress(FileNotFoundError):
             yield from checksum.passing(map(bytes, self._pieces(key, expected[0])))
         if checksum.entry != expected:
-            raise TermloomError(
+            raise DomainError(
                 "damaged_artifact",
                 f"{key} is missing or damaged in the object store. Restore it from a backup.",
             )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import orjson
 
-from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.documents import DocumentTable
 from termloom_shared.ledger.params import CopyParams, ReadingParams
 from termloom_shared.plain import Document, Json
 from termloom_worker.intake import Intake
@@ -18,5 +18,5 @@ def run(job: RunningJob, params: CopyParams) -> Json:
 def _documents(job: RunningJob, shares: Sequence[str]) -> Iterator[Document]:
     for done, artifact_id in enumerate(shares):
         job.progress("copying")(done, len(shares))
-        for row in job.load(Documents, artifact_id).table.to_pylist():
+        for row in job.load(DocumentTable, artifact_id).table.to_pylist():
             yield Document(**{**row, "meta": orjson.loads(row["meta"])})

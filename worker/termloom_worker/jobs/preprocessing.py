@@ -16,7 +16,7 @@ from termloom_shared.ledger.params import (
 )
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model
-from termloom_shared.records.jobs import Job, JobState
+from termloom_shared.records.jobs import JobRecord, JobState
 from termloom_worker.analyzers import corpus_pin, pin_analyzer
 from termloom_worker.annotating import annotated_sentences, annotation_orders
 from termloom_worker.running import RunningJob
@@ -60,13 +60,19 @@ def _preprocess(job: RunningJob, params: PreprocessingParams) -> Json:
 
 def _failed_uploads(job: RunningJob) -> list[str]:
     """A script that waits only for its build would not learn of them otherwise."""
-    earlier = Job.corpus_id == job.corpus_id, Job.number < job.record.number, Job.parent_id.is_(None)
-    last_build = select(func.coalesce(func.max(Job.number), 0)).where(*earlier, Job.kind == job.record.kind)
-    since = select(Job).where(*earlier, Job.number > last_build.correlate(None).scalar_subquery())
+    earlier = (
+        JobRecord.corpus_id == job.corpus_id,
+        JobRecord.number < job.record.number,
+        JobRecord.parent_id.is_(None),
+    )
+    last_build = select(func.coalesce(func.max(JobRecord.number), 0)).where(
+        *earlier, JobRecord.kind == job.record.kind
+    )
+    since = select(JobRecord).where(*earlier, JobRecord.number > last_build.correlate(None).scalar_subquery())
     with job.read() as session:
         failed = session.scalars(
             since.where(
-                Job.kind.in_((UploadParams.kind, FetchParams.kind)), Job.state == JobState.FAILED
+                JobRecord.kind.in_((UploadParams.kind, FetchParams.kind)), JobRecord.state == JobState.FAILED
             ).limit(10)
         )
         return [

@@ -8,9 +8,9 @@ from termloom_shared.errors import InvalidInput, LimitExceeded, NotFound
 from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.ledger.params import RelationParams
 from termloom_shared.plain import RESULTS_VERSION, Json
-from termloom_shared.records.corpora import Corpus, CorpusModel, current_model
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model
 from termloom_shared.records.relations import (
-    Relation,
+    RelationRecord,
     refuse_existing_relation,
 )
 from termloom_worker.models import StoredModel
@@ -31,7 +31,7 @@ def run(job: RunningJob, params: RelationParams) -> Json:
     if params.definition:
         return _learn(job, params, params.definition, None)
     with job.read() as session:
-        relation = Relation.named(session, job.corpus_id, params.name)
+        relation = RelationRecord.named(session, job.corpus_id, params.name)
     if relation is None:
         return {}
     try:
@@ -40,7 +40,7 @@ def run(job: RunningJob, params: RelationParams) -> Json:
     except (InvalidInput, LimitExceeded, NotFound) as error:
         # The seeds may have gone with their documents, which is no reason for a build to fail.
         with job.write() as session:
-            if relation := Relation.named(session, job.corpus_id, params.name):
+            if relation := RelationRecord.named(session, job.corpus_id, params.name):
                 relation.error = {"code": error.code, "detail": error.detail}
                 if _shows_deleted_text(session, relation):
                     RelationLog(session, relation).forget_text(())
@@ -49,7 +49,7 @@ def run(job: RunningJob, params: RelationParams) -> Json:
             return job.finish(session, {})
 
 
-def _last_arguments(job: RunningJob, relation: Relation) -> list[Json] | None:
+def _last_arguments(job: RunningJob, relation: RelationRecord) -> list[Json] | None:
     """From the manifest alone, as the rest of an earlier release's candidates cannot be read."""
     if relation.candidates_id is None:
         return None
@@ -78,11 +78,13 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
     with job.write() as session:
         if params.new:
             refuse_existing_relation(session, job.corpus_id, params.name)
-        relation = Relation.named(session, job.corpus_id, params.name)
+        relation = RelationRecord.named(session, job.corpus_id, params.name)
         if relation is None and params.definition is None:
             return job.finish(session, {})
         if relation is None:
-            session.add(relation := Relation(corpus_id=job.corpus_id, name=params.name, definition=fields))
+            session.add(
+                relation := RelationRecord(corpus_id=job.corpus_id, name=params.name, definition=fields)
+            )
         elif _shows_deleted_text(session, relation):
             RelationLog(session, relation).forget_text(matched)
         relation.definition, relation.summary, relation.error = fields, summary, None
@@ -98,6 +100,9 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
         return job.finish(session, as_result(session, relation))
 
 
-def _shows_deleted_text(session: Session, relation: Relation) -> bool:
+def _shows_deleted_text(session: Session, relation: RelationRecord) -> bool:
     model = session.get(CorpusModel, relation.model_id) if relation.model_id else None
-    return model is not None and model.revision < session.get_one(Corpus, relation.corpus_id).purge_revision
+    return (
+        model is not None
+        and model.revision < session.get_one(CorpusRecord, relation.corpus_id).purge_revision
+    )

@@ -6,7 +6,7 @@ from termloom_services.relations.sentence_search import is_followed
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import RelationParams, RelearningParams
 from termloom_shared.plain import Json
-from termloom_shared.records.relations import Relation, find_relation
+from termloom_shared.records.relations import RelationRecord, find_relation
 from termloom_worker.relations import as_result, load_relation, stored_judgements, summarize, verdicts_of
 from termloom_worker.running import RunningJob
 
@@ -33,7 +33,7 @@ def run(job: RunningJob, params: RelearningParams) -> Json:
 
 
 def _needs_wider_search(
-    job: RunningJob, relation: Relation, candidates: Candidates, accepted: list[Json]
+    job: RunningJob, relation: RelationRecord, candidates: Candidates, accepted: list[Json]
 ) -> bool:
     """Where the search followed words, the other sentences of a new pattern have yet to be looked at."""
     followed = relation.summary["followed"]

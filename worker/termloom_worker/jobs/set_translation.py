@@ -7,7 +7,7 @@ from termloom_shared.errors import InvalidInput
 from termloom_shared.judgements.sets import SetLog, judged_terms
 from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.judgements import ChangeKind
 from termloom_shared.records.sets import find_set
 from termloom_worker.models import StoredModel
@@ -21,7 +21,7 @@ def run(job: RunningJob, params: SetTranslationParams) -> Json:
         record = find_set(session, params.source_corpus, params.source_set)
         members, language = (
             judged_terms(session, record).members(),
-            session.get_one(Corpus, record.corpus_id).language,
+            session.get_one(CorpusRecord, record.corpus_id).language,
         )
     found = translate(model, members, _offers(job, model, members, language, params.upload))
     if not found:

@@ -14,14 +14,14 @@ from termloom_services.analysis.detection import (
     likeliest_of,
 )
 from termloom_services.arrays import tables
-from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.documents import DocumentTable
 from termloom_shared.documents import live_rows
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import CopyParams, SplitParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import Corpus, Shard, live_shards
+from termloom_shared.records.corpora import CorpusRecord, Shard, live_shards
 from termloom_worker.running import RunningJob
 
 _INHERITED = ("workspace", "mask", "mask_patterns", "mask_key")
@@ -41,7 +41,7 @@ def run(job: RunningJob, params: SplitParams) -> Json:
         job.progress("copying")(done, len(shards))
         for code in np.unique(codes).tolist():
             with job.backends.cache.scratch() as folder:
-                tables.save(Documents(_live_documents(job, shard).filter(codes == code)), folder)
+                tables.save(DocumentTable(_live_documents(job, shard).filter(codes == code)), folder)
                 shares[code].append(job.store_folder(folder, "upload", targets[code].id).id)
     with job.write() as session:
         corpora = []
@@ -57,7 +57,7 @@ def run(job: RunningJob, params: SplitParams) -> Json:
 def _live_documents(job: RunningJob, shard: Shard) -> pa.Table:
     with job.read() as session:
         rows = live_rows(session, shard)
-    return job.load(Documents, shard.documents_id).table.take(rows)
+    return job.load(DocumentTable, shard.documents_id).table.take(rows)
 
 
 def _languages(job: RunningJob, shards: list[Shard], least: float) -> tuple[list[np.ndarray], Counter[str]]:
@@ -86,11 +86,13 @@ def _languages(job: RunningJob, shards: list[Shard], least: float) -> tuple[list
     return [np.array(codes) for codes in found], documents
 
 
-def _target(session: Session, source: Corpus, language: str) -> Corpus:
+def _target(session: Session, source: CorpusRecord, language: str) -> CorpusRecord:
     name = f"{(source.name or '')[:96]}-{language}"
-    target = session.scalar(select(Corpus).where(Corpus.workspace == source.workspace, Corpus.name == name))
+    target = session.scalar(
+        select(CorpusRecord).where(CorpusRecord.workspace == source.workspace, CorpusRecord.name == name)
+    )
     if target is None:
-        target = Corpus(
+        target = CorpusRecord(
             name=name, language=language, **{field: getattr(source, field) for field in _INHERITED}
         )
         target.analyzer = (

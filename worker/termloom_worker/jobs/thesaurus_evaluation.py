@@ -2,7 +2,7 @@
 
 from termloom_services.evaluation.references import read_reference
 from termloom_services.evaluation.thesaurus import evaluate, plots_of, sweep_row
-from termloom_services.results.thesaurus import Thesaurus
+from termloom_services.results.thesaurus import ThesaurusTables
 from termloom_services.thesaurus.building import parts_for
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import ThesaurusEvaluationParams
@@ -25,12 +25,12 @@ def run(job: RunningJob, params: ThesaurusEvaluationParams) -> Json:
         await_upgrade(job, record)
     files = UploadedFiles(job, params.upload).each("reading the reference")
     reference = read_reference((path, name) for name, path, _ in files)
-    runs, report = params.runs, evaluate(job.load(Thesaurus, record.artifact_id), reference)
+    runs, report = params.runs, evaluate(job.load(ThesaurusTables, record.artifact_id), reference)
     if job.model_id:
         trained = (options_of(job, fields) for _, fields in runs if "vectors" not in fields)
         StoredModel(job).require(*(part for options in trained for part in parts_for(options)))
     report["sweep"] = [
-        sweep_row(option, fields[option], job.load(Thesaurus, generate(job, fields)), reference)
+        sweep_row(option, fields[option], job.load(ThesaurusTables, generate(job, fields)), reference)
         for option, fields in runs
     ]
     wanted = params.plots

@@ -12,11 +12,18 @@ from sqlalchemy import delete, insert, select
 
 from termloom_services.analysis.assembly import assemble
 from termloom_services.annotation import Layers
-from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.documents import DocumentTable
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import TidyingParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus, DocumentEntry, Shard, ShardLayers, ShardState, live_shards
+from termloom_shared.records.corpora import (
+    CorpusRecord,
+    DocumentEntry,
+    Shard,
+    ShardLayers,
+    ShardState,
+    live_shards,
+)
 from termloom_worker.analyzers import corpus_pin
 from termloom_worker.intake import SMALLEST_SHARD
 from termloom_worker.running import RunningJob
@@ -31,7 +38,7 @@ def run(job: RunningJob, params: TidyingParams) -> Json:
         job.progress("tidying")(done, len(untidy))
         _rewrite(job, group)
     with job.read() as session:
-        shards, corpus = live_shards(session, job.corpus_id), session.get_one(Corpus, job.corpus_id)
+        shards, corpus = live_shards(session, job.corpus_id), session.get_one(CorpusRecord, job.corpus_id)
     if not shards:
         raise Conflict(
             "no_documents", f"Corpus {corpus.name} has no documents. Upload some first, or delete the corpus."
@@ -98,7 +105,7 @@ def _store_kept(
         rows=len(table),
         live_rows=len(table),
         characters=pc.sum(pc.utf8_length(table["text"])).as_py(),
-        documents_id=job.store(Documents(table), "documents").id,
+        documents_id=job.store(DocumentTable(table), "documents").id,
     )
     if not first.record.tokens_id:
         return shard, None

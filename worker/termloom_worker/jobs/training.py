@@ -4,7 +4,7 @@ from termloom_shared.cleanup import clean_corpus
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import TrainingParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Corpus
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.upgrades import start_upgrades
 from termloom_worker.drafting import build_model
 from termloom_worker.jobs.preprocessing import snapshot
@@ -26,7 +26,7 @@ def run(job: RunningJob, params: TrainingParams) -> Json:
     job.fan_out_over_records(
         "refresh",
         "updating results",
-        lambda session: refresh_orders(session, session.get_one(Corpus, job.corpus_id), model),
+        lambda session: refresh_orders(session, session.get_one(CorpusRecord, job.corpus_id), model),
     )
     with job.write() as session:
         start_upgrades(session, job.backends.ledger, job.corpus_id)

@@ -15,7 +15,7 @@ from termloom_shared.ledger.params import UnpackingParams
 from termloom_shared.ownership import target_of
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import Corpus, Shard, ShardState
+from termloom_shared.records.corpora import CorpusRecord, Shard, ShardState
 from termloom_shared.schemas.builds import TrainingSettings
 from termloom_worker.restoring import invalid
 from termloom_worker.restoring.extraction import extract
@@ -76,7 +76,7 @@ def _restore(job: RunningJob, folder: Path, header: Json, keep_model: bool) -> J
         restore_subjects(session, job.corpus_id)
         if keep_model:
             _link_artifacts(session, rows.artifacts, new_ids)
-        session.execute(update(Corpus).filter_by(id=job.corpus_id).values(corpus))
+        session.execute(update(CorpusRecord).filter_by(id=job.corpus_id).values(corpus))
         sizes = {table.name: len(table_rows) for table, table_rows in rows.contents.items()}
         counts = {"documents": documents, **{name: sizes[table] for name, table in _COUNTED.items()}}
         return job.finish(session, {"counts": counts, "training": header["training"]})
@@ -92,7 +92,7 @@ def _refuse_unless_empty(session: Session, job: RunningJob) -> None:
             )
 
 
-def _refuse_if_unmasked(target: Corpus, archived: Json) -> None:
+def _refuse_if_unmasked(target: CorpusRecord, archived: Json) -> None:
     for setting in ("mask", "mask_patterns"):
         if lacking := sorted(set(getattr(target, setting)) - set(archived.get(setting, ()))):
             raise Conflict(

@@ -1,13 +1,13 @@
 """Makes again what an earlier release made: a model's parts, a relation or a thesaurus."""
 
-from termloom_services.results.thesaurus import Thesaurus
-from termloom_shared.errors import Conflict, TermloomError
+from termloom_services.results.thesaurus import ThesaurusTables
+from termloom_shared.errors import Conflict, DomainError
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import RelationParams, UpgradeParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model
-from termloom_shared.records.relations import Relation
-from termloom_shared.records.thesauri import StoredThesaurus
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_worker.drafting import complete_model
 from termloom_worker.running import RunningJob
 from termloom_worker.thesauri import adopt, generate
@@ -23,7 +23,7 @@ def run(job: RunningJob, params: UpgradeParams) -> Json:
 
 def _upgrade_relation(job: RunningJob, relation_id: str) -> Json:
     with job.read() as session:
-        relation = session.get(Relation, relation_id)
+        relation = session.get(RelationRecord, relation_id)
     if relation is None:
         return {}
     update = [Order(RelationParams(name=relation.name))] if relation.is_outdated else []
@@ -34,7 +34,7 @@ def _upgrade_relation(job: RunningJob, relation_id: str) -> Json:
 
 def _upgrade_thesaurus(job: RunningJob, thesaurus_id: str) -> Json:
     with job.write() as session:
-        record = session.get(StoredThesaurus, thesaurus_id)
+        record = session.get(ThesaurusRecord, thesaurus_id)
         if record is None or not record.is_outdated:
             return {"thesaurus": record.name} if record else {}
         model = None if "vectors" in record.options else current_model(session, job.corpus_id)
@@ -44,12 +44,12 @@ def _upgrade_thesaurus(job: RunningJob, thesaurus_id: str) -> Json:
         if not (model or "vectors" in record.options):
             raise Conflict("no_model", "The corpus has no model. Add documents, and run a build.")
         artifact = generate(job, record.options)
-    except TermloomError as error:  # Such as a word list that is gone.
+    except DomainError as error:  # Such as a word list that is gone.
         with job.write() as session:
-            session.get_one(StoredThesaurus, record.id).error = error.as_problem()
+            session.get_one(ThesaurusRecord, record.id).error = error.as_problem()
         raise Conflict(error.code, f"Thesaurus {record.name}: {error.detail}") from error
-    summary = job.load(Thesaurus, artifact).summary()
+    summary = job.load(ThesaurusTables, artifact).summary()
     with job.write() as session:
-        if current := session.get(StoredThesaurus, record.id):
+        if current := session.get(ThesaurusRecord, record.id):
             adopt(session, current, artifact.id, summary, model)
     return {"thesaurus": record.name}

@@ -5,13 +5,13 @@ from sqlalchemy.orm import Session
 
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import RelationParams
-from termloom_shared.records.corpora import Corpus, CorpusModel
-from termloom_shared.records.relations import Relation, relation_lane
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord
+from termloom_shared.records.relations import RelationRecord, relation_lane
 
 
-def orders(session: Session, corpus: Corpus, model: CorpusModel) -> list[Order]:
-    outdated = select(Relation.name).where(
-        Relation.corpus_id == corpus.id, Relation.model_id.is_distinct_from(model.id)
+def orders(session: Session, corpus: CorpusRecord, model: CorpusModel) -> list[Order]:
+    outdated = select(RelationRecord.name).where(
+        RelationRecord.corpus_id == corpus.id, RelationRecord.model_id.is_distinct_from(model.id)
     )
     return [update_order(name, model) for name in session.scalars(outdated)]
 

@@ -5,14 +5,14 @@ from sqlalchemy.orm import Session
 
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import ThesaurusPurgeParams
-from termloom_shared.records.corpora import Corpus, CorpusModel
-from termloom_shared.records.thesauri import StoredThesaurus, thesaurus_lane
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord
+from termloom_shared.records.thesauri import ThesaurusRecord, thesaurus_lane
 
 
-def orders(session: Session, corpus: Corpus, model: CorpusModel) -> list[Order]:
+def orders(session: Session, corpus: CorpusRecord, model: CorpusModel) -> list[Order]:
     """Only deletions make a thesaurus change unasked."""
-    outdated = select(StoredThesaurus).where(
-        StoredThesaurus.corpus_id == corpus.id, StoredThesaurus.model_revision < corpus.purge_revision
+    outdated = select(ThesaurusRecord).where(
+        ThesaurusRecord.corpus_id == corpus.id, ThesaurusRecord.model_revision < corpus.purge_revision
     )
     return [
         Order(ThesaurusPurgeParams(id=record.id), lane=thesaurus_lane(record.name), model_id=model.id)

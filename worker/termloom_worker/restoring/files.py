@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
 from termloom_services.arrays import tables
-from termloom_services.corpus.documents import Documents
+from termloom_services.corpus.documents import DocumentTable
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import Json
 from termloom_shared.settings import MIB, Settings
@@ -35,7 +35,7 @@ def check_folder(folder: Path) -> None:
 
 def check_documents(folder: Path, shard: Json, settings: Settings) -> None:
     try:
-        table = tables.load(Documents, folder).table
+        table = tables.load(DocumentTable, folder).table
         lengths = pc.utf8_length(table["text"])
         whole = table.schema == DOCUMENT_COLUMNS and not any(
             table[name].null_count for name in ("id", "text", "meta")
