@@ -104,6 +104,33 @@ def test_relations_and_jobs_follow_a_renamed_set(reports, name):
         resource.delete()
 
 
+def test_a_verdict_in_another_casing_finds_its_term_or_says_that_it_did_not(cli, reports, name):
+    places = reports.sets.create(name, ["Miami", "van"])
+    fields = places.judge(reject=["MIAMI", "VAN"]).fields
+    assert (fields["members"], fields["rejected"], fields["other_casings"]) == (
+        ["van"],
+        ["Miami", "VAN"],
+        ["van"],
+    )
+    done = cli("sets", "judge", reports.name, places.undo().name, "--reject", "VAN")
+    assert "Left as they were, being other terms in this casing: van." in done.stderr
+    places.delete()
+
+
+@pytest.mark.parametrize("judged", ["thesauri"], indirect=True)
+def test_pairs_that_are_typed_in_capitals_edit_the_corpus_s_words(judged):
+    def related(word):
+        return {item["term"] for entry in thesaurus.lookup(word)["entries"] for item in entry["related"]}
+
+    thesaurus = judged[0]
+    assert "truck" in related("van")
+    thesaurus.judge(reject=[("VAN", "TRUCK")], add=[("CAR", "AUTO")], accept=[("CAR", "antigen receptor")])
+    assert "truck" not in related("van") and thesaurus.lookup("VAN")["rejected"] == ["truck"]
+    assert related("car") & {"AUTO", "antigen receptor"} == {"AUTO"}
+    thesaurus.judge(forget=[("VAN", "TRUCK")])
+    assert "truck" in related("van")
+
+
 def test_the_answer_on_a_large_set_has_its_lists_only_on_request(client, http, name):
     terms = [f"term {number}" for number in range(MOST_LISTED)]
     large = client.corpora.create(name).sets.create("large", terms)
@@ -129,7 +156,8 @@ def test_the_commands(cli, reports, judged, name):
     assert run("conflicts").stdout.splitlines()[1] == "1\tsmack ~ heroin\tadd as narrower by one\treject"
     run("settle", "--proposed", 1, "--by", "two")
     assert verdict() == "reject"
-    run("undo", "--by", "two")
+    assert "Undid change 4." in run("undo", "--by", "two").stderr
+    assert "Nothing changed." in run("judge", "heroin", "--forget", "zebra").stderr
     assert [one["undone"] for one in json.loads(run("history", "--json").stdout)] == [True, False, False]
     run("rename", f"{name}-new")
     reports.thesauri.get(f"{name}-new").rename(name)

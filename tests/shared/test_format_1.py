@@ -129,6 +129,7 @@ def test_relations_and_thesauri_keep_every_judgement(session):
 
     columns = ("headword", "term", "verdict", "type")
     assert [tuple(map(one.get, columns)) for one in thesaurus.states().values()] == [one[:4] for one in PAIRS]
+    assert ["any_case" in one for one in thesaurus.states().values()] == [False, True, False, True]
     assert (thesaurus.owner.version, [one["number"] for one in history(thesaurus)]) == (6, [2, 4, 5])
     thesaurus.undo(4)
     assert [one["headword"] for one in thesaurus.states().values()] == ["truck", "x-ray"]

@@ -121,6 +121,8 @@ def test_the_stored_state_is_what_the_changes_add_up_to(new_set, steps):
     before = drugs.do(stored)
     drugs.do(SetLog.rebuild)
     assert drugs.do(stored) == before and len(drugs.members()) == before[2]
+    names = [name for label, aliases, _ in drugs.members() for name in (label, *aliases)]
+    assert sorted(names) == sorted(drugs.terms().terms("accept"))
 
 
 def test_a_judgement_and_its_undoing_write_little_of_a_large_set(drugs):
@@ -215,6 +217,23 @@ def test_aliases_are_rejected_with_their_member_and_come_back_with_it(drugs):
     drugs.judge(reject=["d"])
     drugs.judge(accept=["a"])
     assert drugs.members() == [("a", ["b"], None)]
+
+
+def test_aliases_go_with_a_rejected_member_that_is_merged_into_another(drugs):
+    drugs.judge(merge=[{"label": "b", "terms": ["c"]}])
+    drugs.judge(reject=["b"])
+    drugs.judge(merge=[{"label": "a", "terms": ["b"]}])
+    assert drugs.members() == [("a", ["b", "c"], None)]
+    drugs.judge(reject=["a"])
+    assert drugs.verdicts() == dict.fromkeys("abc", "reject")
+    drugs.judge(accept=["a"])
+    assert drugs.members() == [("a", ["b", "c"], None)]
+
+
+def test_an_import_makes_no_member_of_a_rejected_member_s_alias(drugs):
+    drugs.judge(reject=["paracetamol"])
+    result = drugs.add("import", accept=["paracetamol"], **MERGED)
+    assert (result["overruled"], drugs.members()) == (["paracetamol", "Tylenol"], [])
 
 
 def test_a_term_has_one_label(drugs):

@@ -1,8 +1,8 @@
 from collections.abc import Callable
-from typing import Any
 
 from flask import request
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint, View
 from termloom_api.context import backends, reading, writing
@@ -21,7 +21,7 @@ from termloom_shared.judgements.terms import JudgedTerms, named_counts
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import current_model, model_label
+from termloom_shared.records.corpora import CorpusModel, current_model, model_label
 from termloom_shared.records.judgements import count_conflicts
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.common import PageQuery, page_of
@@ -104,9 +104,21 @@ def delete_set(corpus: str, name: str) -> None:
 @blueprint.post("/corpora/<corpus>/sets/<name>/judgements")
 @blueprint.arguments(SetJudgements)
 @_answering_change
-def judge_terms(body: Json, **request: Any) -> Json:
+def judge_terms(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
     """Accept, reject, weight or merge terms"""
-    return _change(lambda log: log.judge(body), **request)
+    with reading() as session:
+        log = find_log(session, SetLog, corpus, name)
+        casings = log.other_casings(body)
+        model = _model(session, log) if casings else None
+    same = {}
+    if model:  # The corpus knows that "lsd" is LSD, and that "aids" is not AIDS.
+        words = load_part(model, WORDS)
+        keys = (words.keys(list(terms)) for terms in (casings, casings.values()))
+        same = dict(
+            pair for pair, one, other in zip(casings.items(), *keys, strict=True) if one == other != 0
+        )
+    answer = _change(lambda log: log.judge(body, same), corpus, name, lists)
+    return answer | {"other_casings": [other for term, other in casings.items() if term not in same]}
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/imports")
@@ -127,15 +139,17 @@ def _change(change: Callable[[SetLog], int | None], corpus: str, name: str, list
     return change_once(SetLog, corpus, name, change) | _describe(corpus, name, lists)
 
 
+def _model(session: Session, log: SetLog) -> CorpusModel | None:
+    """A change neither waits for the model's upgrade nor fails with it."""
+    model = current_model(session, log.owner.corpus_id, allow_preliminary=True)
+    return None if model and model.is_outdated and request.method != "GET" else model
+
+
 def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     """The lists take time in proportion to the set, so a large one has them only on request."""
     with backends().database.snapshot() as session:
         log = find_log(session, SetLog, corpus, name)
-        model = current_model(session, log.owner.corpus_id, allow_preliminary=True)
-        if model and model.is_outdated and request.method != "GET":
-            model = (
-                None  # The change is stored, so its answer neither waits for the upgrade nor fails with it.
-            )
+        model = _model(session, log)
         summary = {
             **{field: getattr(log.owner, field) for field in _SUMMARY_FIELDS},
             "counts": named_counts(log.counts),

@@ -77,8 +77,9 @@ def list_entries(query: Json, corpus: str, name: str) -> Json:
 @blueprint.response(200, ChangedThesaurusSchema)
 def judge_pairs(body: Json, corpus: str, name: str) -> Json:
     """Accept, reject or add pairs, or forget what was said of them"""
-    pairs = named_pairs(body)
-    bases = dict(zip(pairs, _open(_find(corpus, name)).thesaurus.words.base_pairs(pairs), strict=True))
+    pairs, words = named_pairs(body), _open(_find(corpus, name)).thesaurus.words
+    # Two of the corpus's words may be a suggestion, however they were typed.
+    bases = dict(zip(pairs, words.base_pairs(pairs, any_case=words.known_pairs(pairs)), strict=True))
     return _change(lambda log: log.judge(body, bases), corpus, name)
 
 
@@ -94,7 +95,7 @@ def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
         judged = [one for one in judged if wanted & {fold(one["headword"]), fold(one["term"])}]
 
     def describe(one: Json) -> Json:
-        return one | {"in_corpus": len(set(words.find([one["headword"], one["term"]])[0])) == 2}
+        return one | {"in_corpus": bool(words.known_pairs([(one["headword"], one["term"])]))}
 
     return page_by_offset(len(judged), query, lambda some: map(describe, judged[some]))
 
@@ -134,10 +135,16 @@ def _open(record: ThesaurusRecord) -> EditedThesaurus:
 
 @lru_cache(8)
 def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaurus:
-    judged = _judgements(thesaurus_id)
     edits = [
-        Edit(one["headword"], one["term"], one["verdict"] != REJECT, one["type"], one["verdict"] == ADD)
-        for one in judged
+        Edit(
+            one["headword"],
+            one["term"],
+            one["verdict"] != REJECT,
+            one["type"],
+            one["verdict"] == ADD,
+            "any_case" in one,
+        )
+        for one in _judgements(thesaurus_id)
     ]
     return EditedThesaurus(load_artifact(ThesaurusTables, artifact_id), edits)
 

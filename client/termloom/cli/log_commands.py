@@ -28,6 +28,8 @@ def print_history(found: JudgedResource, as_json: bool) -> None:
 def note_change(found: JudgedResource) -> None:
     if found.fields.get("change"):
         note(f"{found.name} is at version {found.version}.")
+    elif "change" in found.fields:
+        note("Nothing changed.")
     if count := found.fields["conflicts"]:
         note(f"Conflicts between judges: {count}. The commands `conflicts` and `settle` deal with them.")
 
@@ -55,14 +57,18 @@ def add_log_commands(
     @judge_option
     def undo(corpus: str, name: str, change: int | None, by: str | None) -> None:
         """Take back the latest change, or the one numbered CHANGE."""
-        report(find(corpus, name).undo(change, by))
+        found = find(corpus, name).undo(change, by)
+        note(f"Undid change {found.fields['change']}.")
+        report(found)
 
     @command
     @change_argument
     @judge_option
     def redo(corpus: str, name: str, change: int | None, by: str | None) -> None:
         """Restore a change that was undone."""
-        report(find(corpus, name).redo(change, by))
+        found = find(corpus, name).redo(change, by)
+        note(f"Restored change {found.fields['change']}.")
+        report(found)
 
     @command
     @json_option

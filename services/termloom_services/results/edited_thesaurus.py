@@ -22,6 +22,7 @@ class Edit:
     accepted: bool
     type: str | None = None
     as_typed: bool = False  # An added "arms" is not taken for "arm".
+    any_case: bool = False  # "VAN" is the corpus's van, unless it has that acronym.
 
 
 class EditedThesaurus:
@@ -31,7 +32,8 @@ class EditedThesaurus:
         """Of two edits of one pair, the later holds."""
         self.thesaurus = thesaurus
         self._edits: dict[str, dict[str, Edit]] = defaultdict(dict)
-        pairs = thesaurus.words.base_pairs([(edit.headword, edit.term) for edit in edits])
+        any_case = {number for number, edit in enumerate(edits) if edit.any_case}
+        pairs = thesaurus.words.base_pairs([(edit.headword, edit.term) for edit in edits], any_case)
         for edit, bases in zip(edits, pairs, strict=True):
             headword, term = (edit.headword, edit.term) if edit.as_typed else bases
             inverse = edit.type and Link[edit.type.upper()].inverse.type
@@ -98,7 +100,7 @@ class EditedThesaurus:
     def _key_of(self, word: str) -> str:
         """That of its base form. A word that only the edits know is found in any casing."""
         words = self.thesaurus.words
-        key = term_key(words.base_forms([word])[0])
+        key = term_key(words.base_forms([word], any_case=[] if term_key(word) in self._edits else [0])[0])
         return key if key in self._edits or len(words.find([word])[0]) else self._casings.get(fold(key), key)
 
     def _entries_of(self, key: str) -> list[Json]:

@@ -1,7 +1,7 @@
 """A stored thesaurus, and looking words up in it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
@@ -97,25 +97,31 @@ class Headwords:
         held[self.find(words)[1]] = True
         return held
 
-    def base_forms(self, words: Sequence[str]) -> list[str]:
+    def known_pairs(self, pairs: Sequence[tuple[str, str]]) -> set[int]:
+        """The positions of those whose words are both here, in any form and casing."""
+        first, second = (set(self.find([pair[side] for pair in pairs])[0].tolist()) for side in (0, 1))
+        return first & second
+
+    def base_forms(self, words: Sequence[str], any_case: Container[int] = ()) -> list[str]:
         """The headword of each word, or else the word itself.
 
-        An acronym is no form of an ordinary word, and "aids" is one of AIDS only if it is of no other.
+        "aids" is a form of AIDS only if it is of no other word. The reverse holds only at the positions
+        `any_case`; elsewhere an acronym is no form of an ordinary word.
         """
         position, rows = self.find(words, all_forms=True)
         headwords: list[list[str]] = [[] for _ in words]
         for number, term in zip(position.tolist(), self.term.take(rows).to_pylist(), strict=True):
-            headwords[number].append(term)
+            if number in any_case or _has_acronym(term) or not _has_acronym(words[number]):
+                headwords[number].append(term)
         return [
-            next((term for term in terms if _has_acronym(term)), word)
-            if _has_acronym(word)
-            else min(terms, key=_has_acronym, default=word)
+            min(terms, key=lambda term: _has_acronym(term) != _has_acronym(word), default=word)
             for word, terms in zip(words, headwords, strict=True)
         ]
 
-    def base_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    def base_pairs(self, pairs: Sequence[tuple[str, str]], any_case: Container[int]) -> list[tuple[str, str]]:
         """Two forms of one word stay as they are."""
-        bases = zip(*(self.base_forms([pair[side] for pair in pairs]) for side in (0, 1)), strict=True)
+        sides = (self.base_forms([pair[side] for pair in pairs], any_case) for side in (0, 1))
+        bases = zip(*sides, strict=True)
         return [pair if fold(a) == fold(b) else (a, b) for pair, (a, b) in zip(pairs, bases, strict=True)]
 
     def spelled_like(self, word: str) -> list[str]:

@@ -10,7 +10,7 @@ from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.subjects import Judgement
 from termloom_shared.judgements.terms import term_state
-from termloom_shared.judgements.thesauri import ThesaurusLog, pair_subject
+from termloom_shared.judgements.thesauri import ADD, ThesaurusLog, pair_subject
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.judgements import ChangeKind
@@ -67,7 +67,9 @@ def _thesaurus_changes(owner: Json, rows: list[Json]) -> Iterable[Json]:
     taken: set[str] = set()
     for row in sorted(rows, key=lambda row: (row["version"], row["pair"])):
         subject = _unique(pair_subject((row["headword"], row["term"])), taken)
-        by_version[row["version"]][subject] = {name: row[name] for name in ("verdict", *ThesaurusLog.shown)}
+        edit = {name: row[name] for name in ("verdict", *ThesaurusLog.shown)}
+        # They were stored as typed, and held in any casing.
+        by_version[row["version"]][subject] = edit | ({"any_case": True} if row["verdict"] == ADD else {})
     for version, edits in by_version.items():
         yield _change(ThesaurusLog, version, ChangeKind.JUDGEMENT, owner["updated_at"], edits)
 

@@ -40,10 +40,21 @@ class SetLog(Log[SetRecord]):
     def term_count(self) -> int:
         return sum(self.counts[verdict] for verdict in VERDICTS)
 
-    def judge(self, request: Json) -> int | None:
-        """Takes a loaded `SetJudgements`."""
-        self.loaded.load(set(map(term_key, term_edits.named_terms(request))))
-        edits, round = term_edits.judging(JudgedTerms(self.loaded.states), request), request.get("round")
+    def other_casings(self, request: Json) -> dict[str, str]:
+        """For the terms that a request would add, the casing that the set has and the request leaves out."""
+        terms = list(term_edits.named_terms(request))
+        self.loaded.load(set(map(term_key, terms)))
+        current = JudgedTerms(self.loaded.states)
+        named = set(map(current.subject_of, terms))
+        keys = {term: current.referred_to(term) for term in terms}
+        return {term: current.entries[key]["term"] for term, key in keys.items() if key not in named}
+
+    def judge(self, request: Json, same_as: dict[str, str] | None = None) -> int | None:
+        """Takes a loaded `SetJudgements`, and those of its `other_casings` that are no other term."""
+        terms = term_edits.named_terms(request, (*VERDICTS, "forget", "split", "weights"))
+        self.loaded.load(set(map(term_key, terms)))
+        edits = term_edits.judging(JudgedTerms(self.loaded.states, same_as), request)
+        round = request.get("round")
         if not round and any(map(is_answer, edits.values())):
             latest = select(func.max(Change.round)).where(
                 Change.log_id == self.id, Change.undone_in.is_(None)

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from termloom_shared.errors import InvalidInput
-from termloom_shared.judgements.log import ACCEPT, REJECT, VERDICTS, Edits
+from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED, VERDICTS, Edits
 from termloom_shared.judgements.subjects import fold_subject
 from termloom_shared.judgements.terms import JudgedTerms, by_folded, tidy_term
 from termloom_shared.plain import Json
@@ -15,8 +14,9 @@ from termloom_shared.records.judgements import ChangeKind
 _FLEETING = (ChangeKind.LIST, ChangeKind.GROWTH)
 
 
-def named_terms(request: Json) -> Iterator[str]:
-    for field in (*VERDICTS, "forget", "split", "weights"):
+def named_terms(request: Json, fields: Sequence[str] = VERDICTS) -> Iterator[str]:
+    """Those in the fields, and those that are merged."""
+    for field in fields:
         yield from request.get(field, ())
     for merge in request.get("merge", ()):
         yield from (merge["label"], *merge.get("terms", ()))
@@ -25,27 +25,25 @@ def named_terms(request: Json) -> Iterator[str]:
 def judging(current: JudgedTerms, request: Json) -> Edits:
     """A verdict is kept even if it changes nothing: it must hold when someone else undoes theirs."""
     edits: dict[str, Json] = {}
-    casings = cache(lambda: by_folded(edits))
 
-    def amend(term: str, **fields: object) -> None:
+    def edit_of(term: str, casings: dict[str, list[str]]) -> Json:
         key = current.referred_to(term, edits)
-        if key not in edits and key not in current.entries:
-            if fold_subject(key) not in casings():
-                raise InvalidInput(
-                    "unknown_member", f"{term!r} is not in the set. Accept or reject it first."
-                )
-            key = casings()[fold_subject(key)][0]
-        edits.setdefault(key, {}).update(fields)
+        if key in edits or key in current.entries:
+            return edits.setdefault(key, {})
+        if others := casings.get(fold_subject(key)):
+            return edits[others[0]]
+        raise InvalidInput("unknown_member", f"{term!r} is not in the set. Accept or reject it first.")
 
     for verdict in VERDICTS:
         for term in request.get(verdict, ()):
             _decide(edits, current, term, verdict)
     for term in request.get("split", ()):
-        amend(term, label=None, parent=None)
+        edit_of(term, {}).update(label=None, parent=None)
     _merge(edits, current, request.get("merge", ()))
-    casings.cache_clear()
-    for term, weight in request.get("weights", {}).items():
-        amend(term, weight=weight)
+    if weights := request.get("weights"):
+        casings = by_folded(edits)
+        for term, weight in weights.items():
+            edit_of(term, casings)["weight"] = weight
     forgotten = dict.fromkeys(current.referred_to(term, edits) for term in request.get("forget", ()))
     if both := next((key for key in forgotten if key in edits), None):
         raise _contradiction(both)
@@ -78,7 +76,7 @@ def following(current: JudgedTerms, edits: Edits, held: Edits) -> Edits:
         ):
             kept = {name: entry[name] for name in ("term", "label", "parent")}
             implied[key] = own | kept | {"verdict": of_member["verdict"], "follows": True}
-    return implied
+    return implied and implied | following(current, edits | implied, held)  # An alias may have aliases.
 
 
 def listing(before: Edits, request: Json) -> Edits:
@@ -91,20 +89,24 @@ def listing(before: Edits, request: Json) -> Edits:
 def adding(current: JudgedTerms, wanted: Edits, kind: ChangeKind) -> tuple[Edits, list[str]]:
     """Of a list that nobody has looked through, the edits that overturn nobody's yes or no.
 
-    Also gives the terms on which the set disagrees with the list.
+    Also gives the terms on which the set disagrees with the list. A rejected member's aliases are among them.
     """
+    decided = {
+        key: entry["verdict"]
+        for key, entry in current.entries.items()
+        if entry["verdict"] != UNDECIDED and entry["source"] != ChangeKind.GROWTH
+    }
     edits: Edits = {}
     overruled = []
     for key, edit in wanted.items():
-        entry = current.entries.get(key)
-        if entry is None or edit is None:
-            edits[key] = edit
-        elif (
-            entry["verdict"] in {ACCEPT, REJECT} - {edit["verdict"]} and entry["source"] != ChangeKind.GROWTH
-        ):
+        assert edit, "A list forgets nothing."
+        entry, standing = current.entries.get(key), decided.get(key) or decided.get(edit.get("parent", key))
+        if standing not in (None, edit["verdict"]):
             overruled.append(edit["term"])
-        elif (kind == ChangeKind.IMPORT and entry["source"] in _FLEETING) or any(
-            entry.get(name) != value for name, value in edit.items() if name != "term"
+        elif (
+            entry is None
+            or (kind == ChangeKind.IMPORT and entry["source"] in _FLEETING)
+            or any(entry.get(name) != value for name, value in edit.items() if name != "term")
         ):
             edits[key] = edit
     return edits, overruled

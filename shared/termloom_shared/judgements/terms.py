@@ -68,16 +68,16 @@ class JudgedTerms:
 
     A term's fields are `term`, `verdict` and `source`, and perhaps `weight` and `code`. One that was merged
     has the `label` of its member, and the label's subject as `parent`. It `follows` if it got its verdict
-    through that member.
+    through that member. `same_as` maps terms to the casing of them that is here.
     """
 
-    def __init__(self, states: dict[str, Json]) -> None:
-        self._states = states
+    def __init__(self, states: dict[str, Json], same_as: dict[str, str] | None = None) -> None:
+        self._states, self._same_as = states, same_as or {}
         self.entries = {subject: state for subject, state in states.items() if "verdict" in state}
 
     def subject_of(self, term: str) -> str:
         """The subject that a verdict on the term is about."""
-        subject = term_key(term)
+        subject = term_key(term := self._same_as.get(term, term))
         # The conversion from format 1 keeps terms apart that have one key today, so the spelling comes first.
         for key in self._casings.get(fold_subject(subject), ()) if self.entries else ():
             if tidy_term(term) in (self.entries[key]["term"], self._label(key)):
@@ -122,9 +122,16 @@ class JudgedTerms:
         return list(members.values())
 
     def group_of(self, key: str) -> str:
-        """The subject of a term's preferred label. An alias whose label is not accepted stands alone."""
-        parent = self.entries[key].get("parent")
-        return parent if parent and self.verdict(parent) == ACCEPT else key
+        """The subject of a term's preferred label. An alias whose label is not accepted stands alone.
+
+        A label may have become an alias itself, while this term was rejected or by a change that was redone.
+        """
+        chain = [key]
+        while (parent := self.entries[chain[-1]].get("parent")) and self.verdict(parent) == ACCEPT:
+            if parent in chain:
+                return min(chain[chain.index(parent) :])
+            chain.append(parent)
+        return chain[-1]
 
     def rounds(self) -> list[Json]:
         answers: dict[int, Counter[str]] = defaultdict(Counter)

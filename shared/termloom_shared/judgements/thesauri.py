@@ -28,7 +28,8 @@ class ThesaurusLog(Log[ThesaurusRecord]):
     def judge(self, request: Json, bases: dict[Pair, Pair]) -> int | None:
         """Takes a loaded `PairJudgements`, and the base forms of its pairs.
 
-        An added pair is stored as typed, and any other in its base forms.
+        An added pair is stored as typed, and any other in its base forms. Where both words of an added pair
+        are in capitals, those mark no acronym, and it has `any_case`.
         """
         self.loaded.load(set(map(pair_subject, [*bases, *bases.values()])))
         stored = {subject for subject, state in self.loaded.states.items() if state}
@@ -45,8 +46,10 @@ class ThesaurusLog(Log[ThesaurusRecord]):
                 if (earlier := edits.get(subjects[0])) and earlier["verdict"] != verdict:
                     raise InvalidInput("invalid_request", f"{named} have two verdicts. Give one.")
                 if verdict != FORGET:
-                    fields = {"headword": headword, "term": term, "type": pair.get("type")}
-                    edits[subjects[0]] = fields | {"verdict": verdict}
+                    edit = {"headword": headword, "term": term, "type": pair.get("type"), "verdict": verdict}
+                    edits[subjects[0]] = edit
+                    if verdict == ADD and (headword + term).isupper():
+                        edit["any_case"] = True
                 elif stored.isdisjoint(subjects):
                     subjects = [casings.get(fold_subject(subject), subject) for subject in subjects]
                 dropped += subjects

@@ -122,6 +122,7 @@ class SetSchema(SetSummarySchema, LogOwnerSchema):
 
 class ChangedSetSchema(SetSchema):
     change = change_field()
+    other_casings = _strings(description="Terms left as they were, though another casing of them was judged.")
 
 
 class MemberSchema(Schema):

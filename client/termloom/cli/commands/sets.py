@@ -225,6 +225,7 @@ def _report(found: EntitySet) -> None:
     size, counts = found.fields["size"], found.fields["counts"]
     note(f"{found.name}: {size} members, {counts['rejected']} rejected, {counts['undecided']} undecided.")
     _note_terms("Kept, but not in the corpus", found.fields.get("unmatched", []))
+    _note_terms("Left as they were, being other terms in this casing", found.fields.get("other_casings", []))
     note_change(found)
 
 
