@@ -1,6 +1,7 @@
 """Sends sources to a corpus, and says what became of them."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -27,6 +28,11 @@ _OPTIONS: dict[str, Json] = {
     "--mask-pattern": {"multiple": True, "help": "Mask what this regular expression matches. Repeat it."},
 }
 _API_NAMES = {"input_format": "format", "mask_pattern": "mask_patterns"}
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several of click's decorators as one."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
 def reading_options(command: Command, masks: bool = True) -> Command:

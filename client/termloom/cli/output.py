@@ -65,7 +65,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         console.print(Text(line, "" if number else "bold"), no_wrap=True, overflow="ellipsis")
 
 
-def print_records(records: Iterable[dict[str, Any]], columns: Sequence[str], as_json: bool) -> None:
+def print_records(records: Iterable[dict[str, Any]], columns: Sequence[str], as_json: bool = False) -> None:
     if as_json:
         print_json(list(records))
     else:

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from termloom.cli.output import note, print_table, printable
-from termloom.cli.preparing import Command
+from termloom.cli.adding import Command, together
+from termloom.cli.output import note, print_records, print_table, printable
 from termloom.expansions import Candidate, Expansion
 from termloom.transport import Json
 
@@ -35,15 +35,11 @@ weight_option = pairs_option(
 )
 
 
-def method_options(command: Command) -> Command:
-    options = (
-        click.option("--method", help="default, or SCORER.VECTORS such as cosine.sparse or knn.word2vecf."),
-        pairs_option("--option", "options", metavar="NAME=VALUE", help="A scorer's setting, such as k=5."),
-        click.option("--min-count", type=int, help="Leave out terms that occur less often."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+method_options = together(
+    click.option("--method", help="default, or SCORER.VECTORS such as cosine.sparse or knn.word2vecf."),
+    pairs_option("--option", "options", metavar="NAME=VALUE", help="A scorer's setting, such as k=5."),
+    click.option("--min-count", type=int, help="Leave out terms that occur less often."),
+)
 
 
 def in_context(example: Json, mark: Callable[[str], str] = "[{}]".format, around: int = _AROUND) -> str:
@@ -78,8 +74,7 @@ def print_candidates(expansion: Expansion, reasons: bool) -> None:
 
 
 def print_growth(growth: Json) -> None:
-    columns = ("term", "count", "round")
-    print_table(columns, ([found[column] for column in columns] for found in growth["added"]))
+    print_records(growth["added"], ("term", "count", "round"))
     causes = {
         "size": "at the size asked for",
         "drift": "before the set drifted",

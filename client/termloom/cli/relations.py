@@ -1,13 +1,21 @@
 """Options and output that the commands on relations share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from termloom.cli.output import json_option, note, output_option, print_json, print_table, write_download
-from termloom.cli.preparing import Command
+from termloom.cli.adding import together
+from termloom.cli.output import (
+    json_option,
+    note,
+    output_option,
+    print_json,
+    print_records,
+    print_table,
+    write_download,
+)
 from termloom.relations import Relation
 from termloom.transport import Json
 
@@ -18,16 +26,7 @@ _TYPES = click.Choice(
 _FORMATS = ("jsonl", "csv", "parquet", "ttl")
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-argument_options = _together(
+argument_options = together(
     click.option("--head-set", help="The set that heads come from. Default: any term."),
     click.option("--tail-set", help="The set that tails come from. Default: any term."),
     click.option(
@@ -37,7 +36,7 @@ argument_options = _together(
         "--tail-type", "tail_types", type=_TYPES, multiple=True, help="Tails are names of this type."
     ),
 )
-result_options = _together(
+result_options = together(
     click.option(
         "--pairs", "rows", flag_value="pairs", help="One row for each distinct pair, not for each mention."
     ),
@@ -67,7 +66,7 @@ def write_result(
         print_json({**relation.fields, "items": list(relation.mentions(rows=rows, **filters))})
     elif rows:
         columns = ("head", "tail", "documents", "confidence", "assertion", "confirmed", "sentence")
-        print_table(columns, ([pair[column] for column in columns] for pair in relation.pairs(**filters)))
+        print_records(relation.pairs(**filters), columns)
     else:
         print_mentions(relation.mentions(**filters))
 

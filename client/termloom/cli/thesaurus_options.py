@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from termloom.cli.adding import Command
+from termloom.cli.adding import together
 from termloom.cli.output import note, print_table, write_download
 from termloom.cli.progress import follow
 from termloom.corpora import Corpus
@@ -22,7 +22,7 @@ _BY_SUFFIX = {".txt": "solr", ".zip": "mythes", ".ttl": "skos", ".xml": "tei", "
 
 name_option = click.option("--name", help="The stored thesaurus. Default: named after its method.")
 
-_GENERATION = [
+generation_options = together(
     name_option,
     click.option("--method", type=click.Choice(["default", "encoder", "alt"])),
     click.option(
@@ -50,26 +50,14 @@ _GENERATION = [
     click.option("--min-share-of-best", type=float, help="alt. Default: 0.8."),
     click.option("--min-cosine", type=float, help="alt. Default: 0.46."),
     click.option("--pos-vote", is_flag=True, default=None, help="alt: tag words by their neighbours."),
-]
-_EXPORT = [
+)
+export_options = together(
     click.option("--format", type=click.Choice(_FORMATS), help="Default: by the file's suffix, or jsonl."),
     click.option("--min-score", type=float, help="Add one-way rules (solr, elasticsearch), or thin out."),
     click.option("--title", help="For the file's header."),
     click.option("--licence", help="For the file's header."),
     click.option("--base", help="The IRI that SKOS ids are appended to."),
-]
-
-
-def generation_options(command: Command) -> Command:
-    for option in reversed(_GENERATION):
-        command = option(command)
-    return command
-
-
-def export_options(command: Command) -> Command:
-    for option in reversed(_EXPORT):
-        command = option(command)
-    return command
+)
 
 
 def generated(corpus: Corpus, name: str | None, word_lists: Sequence[str], **given: Any) -> Thesaurus:

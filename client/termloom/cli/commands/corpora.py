@@ -5,7 +5,7 @@ import click
 from termloom.cli.adding import add_sources, chosen_reading, reading_options
 from termloom.cli.connection import connect
 from termloom.cli.filters import where_option
-from termloom.cli.output import json_option, note, output_option, print_json, print_table, write_download
+from termloom.cli.output import json_option, note, output_option, print_json, print_records, write_download
 from termloom.cli.preparing import corpus_options, current_corpus, editable_corpus, named_corpus, rebuild
 from termloom.cli.progress import follow
 from termloom.public_corpora import public_language
@@ -74,8 +74,7 @@ def split(corpus: str, min_share: float | None, as_json: bool) -> None:
     if as_json:
         print_json(result)
     else:
-        columns = ("name", "language", "documents")
-        print_table(columns, ([made[column] for column in columns] for made in result["corpora"]))
+        print_records(result["corpora"], ("name", "language", "documents"))
 
 
 @command.command()
@@ -104,11 +103,7 @@ def export(
 def list_corpora(as_json: bool) -> None:
     """List corpora."""
     corpora = [corpus.fields for corpus in connect().corpora.list()]
-    if as_json:
-        print_json(corpora)
-    else:
-        columns = ("name", "language", "analyzer", "documents", "up_to_date")
-        print_table(columns, ([corpus[column] for column in columns] for corpus in corpora))
+    print_records(corpora, ("name", "language", "analyzer", "documents", "up_to_date"), as_json)
 
 
 @command.command()

@@ -3,7 +3,7 @@ from itertools import islice
 import click
 
 from termloom.cli.filters import where_option
-from termloom.cli.output import json_option, note, print_json, print_table, printable
+from termloom.cli.output import json_option, note, print_json, print_records, printable
 from termloom.cli.preparing import editable_corpus, named_corpus
 from termloom.cli.progress import follow
 from termloom.errors import TermloomError
@@ -23,11 +23,7 @@ def command() -> None:
 def list_documents(corpus: str, limit: int | None, where: Json | None, as_json: bool) -> None:
     """List documents."""
     documents = islice(named_corpus(corpus).documents.list(where), limit)
-    if as_json:
-        print_json(list(documents))
-    else:
-        columns = ("id", "characters", "beginning")
-        print_table(columns, ([document[column] for column in columns] for document in documents))
+    print_records(documents, ("id", "characters", "beginning"), as_json)
 
 
 @command.command()

@@ -7,7 +7,7 @@ import click
 from termloom.cli.finding import find
 from termloom.cli.groups import DefaultingGroup
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, seen_option
-from termloom.cli.output import json_option, note, print_json, print_table, printable
+from termloom.cli.output import json_option, note, print_json, print_records, print_table, printable
 from termloom.cli.preparing import built_corpus, named_corpus
 from termloom.cli.progress import follow
 from termloom.cli.relations import (
@@ -158,12 +158,8 @@ def _ask(question: Json) -> str:
 @json_option
 def judgements(corpus: str, name: str, as_json: bool) -> None:
     """List the judgements, with those that no longer match."""
-    found = list(_relation(corpus, name).judgements())
     columns = ("id", "judgement", "matched", "document", "head", "tail", "phrase")
-    if as_json:
-        print_json(found)
-    else:
-        print_table(columns, ([one[column] for column in columns] for one in found))
+    print_records(_relation(corpus, name).judgements(), columns, as_json)
 
 
 @command.command()

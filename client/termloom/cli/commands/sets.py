@@ -7,15 +7,7 @@ import click
 from termloom.cli.adding import chosen_reading, reading_options
 from termloom.cli.filters import where_option
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, print_history, seen_option
-from termloom.cli.output import (
-    json_option,
-    note,
-    output_option,
-    print_json,
-    print_records,
-    print_table,
-    write_download,
-)
+from termloom.cli.output import json_option, note, output_option, print_json, print_records, write_download
 from termloom.cli.preparing import built_corpus, named_corpus
 from termloom.cli.progress import follow
 from termloom.cli.proposals import print_suggestions, weight_option
@@ -75,10 +67,7 @@ def show(corpus: str, name: str, as_json: bool) -> None:
     if as_json:
         print_json(found.fields)
     else:
-        rows = (
-            (one["term"], one["count"], one["code"], ", ".join(one["aliases"])) for one in found.details()
-        )
-        print_table(("term", "count", "code", "aliases"), rows)
+        print_records(found.details(), ("term", "count", "code", "aliases"))
         _report(found)
 
 
@@ -203,7 +192,7 @@ def translate(
     result = follow(
         named_corpus(corpus).sets.translate(name, named_corpus(source).name, from_set, dictionary)
     )
-    print_json(result) if as_json else print_records(result["translations"], ("source", "term", "via"), False)
+    print_json(result) if as_json else print_records(result["translations"], ("source", "term", "via"))
     _note_terms("No translation in the corpus", result["untranslated"])
     _report_additions(result)
 

@@ -4,17 +4,18 @@ from typing import Any
 
 import click
 
+from termloom.cli.adding import together
 from termloom.cli.filters import where_option
-from termloom.cli.output import json_option, output_option, print_json, print_table, write_download
-from termloom.cli.preparing import Command, built_corpus
+from termloom.cli.output import json_option, output_option, print_json, print_records, write_download
+from termloom.cli.preparing import built_corpus
 from termloom.cli.progress import follow
 from termloom.transport import Json
 
-
-def _filters(command: Command) -> Command:
-    command = click.option("--fragments", is_flag=True, help="Include likely fragments of terms.")(command)
-    command = click.option("--contains", metavar="TEXT")(command)
-    return click.option("--min-count", type=int)(command)
+_filters = together(
+    click.option("--min-count", type=int),
+    click.option("--contains", metavar="TEXT"),
+    click.option("--fragments", is_flag=True, help="Include likely fragments of terms."),
+)
 
 
 @click.group("terms")
@@ -29,14 +30,8 @@ def command() -> None:
 @json_option
 def list_terms(source: str, limit: int, as_json: bool, **filters: Any) -> None:
     """List the commonest terms."""
-    terms = list(islice(built_corpus(source).terms.list(**filters), limit))
-    if as_json:
-        print_json(terms)
-    else:
-        print_table(
-            ("term", "count", "forms"),
-            ((one["term"], one["count"], ", ".join(one["forms"])) for one in terms),
-        )
+    terms = islice(built_corpus(source).terms.list(**filters), limit)
+    print_records(terms, ("term", "count", "forms"), as_json)
 
 
 @command.command()
@@ -62,7 +57,4 @@ def key_phrases(source: str, background: str | None, limit: int, where: Json | N
     if as_json:
         print_json(result)
     else:
-        print_table(
-            ("term", "score", "count"),
-            ((one["term"], one["score"], one["count"]) for one in result["phrases"]),
-        )
+        print_records(result["phrases"], ("term", "score", "count"))

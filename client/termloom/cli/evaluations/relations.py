@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from termloom.cli.output import json_option, note, plot_option, print_json, print_table, write_download
+from termloom.cli.output import json_option, note, plot_option, print_json, print_records, write_download
 from termloom.cli.preparing import named_corpus
 from termloom.cli.progress import follow
 
@@ -37,8 +37,7 @@ def command(
     if as_json:
         print_json(result)
         return
-    columns = ("cutoff", "precision", "recall", "f1", "found")
-    print_table(columns, ([row[column] for column in columns] for row in result["sweep"]))
+    print_records(result["sweep"], ("cutoff", "precision", "recall", "f1", "found"))
     if result["missing_documents"]:
         note(f"Left out {result['missing_documents']} documents: not in the corpus, and without text.")
     note(

@@ -83,5 +83,5 @@ def command(
     ]
     for rows, columns in tables:
         if rows:
-            print_records(rows, columns, as_json=False)
+            print_records(rows, columns)
             click.echo()
