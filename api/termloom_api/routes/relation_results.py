@@ -17,12 +17,13 @@ from termloom_services.results.relations import (
     selected_rows,
 )
 from termloom_shared.plain import Json
+from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.relations import (
     RelationExportQuery,
-    RelationMentionPage,
-    RelationPairPage,
-    RelationPatternPage,
+    RelationMentionSchema,
+    RelationPairSchema,
     RelationPatternQuery,
+    RelationPatternSchema,
     RelationRowsQuery,
 )
 
@@ -31,7 +32,7 @@ blueprint = Blueprint("relation results", __name__)
 
 @blueprint.get("/corpora/<corpus>/relations/<name>/mentions")
 @blueprint.arguments(RelationRowsQuery, location="query")
-@blueprint.response(200, RelationMentionPage)
+@blueprint.response(200, page_of(RelationMentionSchema, counted=True))
 def list_relation_mentions(query: Json, corpus: str, name: str) -> Json:
     """List a relation's mentions, the surest first"""
     mentions, scores = open_relation(corpus, name)
@@ -41,7 +42,7 @@ def list_relation_mentions(query: Json, corpus: str, name: str) -> Json:
 
 @blueprint.get("/corpora/<corpus>/relations/<name>/pairs")
 @blueprint.arguments(RelationRowsQuery, location="query")
-@blueprint.response(200, RelationPairPage)
+@blueprint.response(200, page_of(RelationPairSchema, counted=True))
 def list_relation_pairs(query: Json, corpus: str, name: str) -> Json:
     """List a relation's distinct pairs, the best attested first"""
     mentions, scores = open_relation(corpus, name)
@@ -51,7 +52,7 @@ def list_relation_pairs(query: Json, corpus: str, name: str) -> Json:
 
 @blueprint.get("/corpora/<corpus>/relations/<name>/patterns")
 @blueprint.arguments(RelationPatternQuery, location="query")
-@blueprint.response(200, RelationPatternPage)
+@blueprint.response(200, page_of(RelationPatternSchema, counted=True))
 def list_relation_patterns(query: Json, corpus: str, name: str) -> Json:
     """List the patterns most worth judging, those behind the result, or those judged"""
     mentions, scores = open_relation(corpus, name)

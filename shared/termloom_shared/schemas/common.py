@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -28,6 +29,20 @@ def terms_field(at_least: int = 0, **options: Any) -> fields.List:
 
 def count_field(low: int, high: int, **options: Any) -> fields.Integer:
     return fields.Integer(validate=validate.Range(low, high), **options)
+
+
+def share_field(description: str | None = None, **options: Any) -> fields.Float:
+    metadata = {"description": description} if description else {}
+    return fields.Float(validate=validate.Range(0, 1), metadata=metadata, **options)
+
+
+def choice_field(values: Sequence[str], **options: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(values), **options)
+
+
+def format_field(*formats: str) -> fields.String:
+    """The first is the default."""
+    return choice_field(formats, load_default=formats[0])
 
 
 def _one_line(value: str) -> None:
@@ -71,11 +86,13 @@ class PageQuery(Schema):
 
 
 @cache
-def page_of(item: type[Schema], from_model: bool = False) -> type[Schema]:
+def page_of(item: type[Schema], from_model: bool = False, counted: bool = False) -> type[Schema]:
     members = {
         "items": fields.List(fields.Nested(item), required=True),
         "next": fields.String(allow_none=True),
     }
     if from_model:
         members["model"] = fields.Nested(ModelLabel, allow_none=True)
+    if counted:
+        members["total"] = fields.Integer()
     return type(f"{item.__name__.removesuffix('Schema')}Page", (Schema,), members)

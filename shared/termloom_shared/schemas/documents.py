@@ -2,7 +2,14 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
-from termloom_shared.schemas.common import MAX_TERMS, ModelLabel, PageQuery, term_field
+from termloom_shared.schemas.common import (
+    MAX_TERMS,
+    ModelLabel,
+    PageQuery,
+    format_field,
+    share_field,
+    term_field,
+)
 from termloom_shared.schemas.meta import MetaFilter, MetaFilterText
 
 MAX_ID_LENGTH = 1000
@@ -41,12 +48,8 @@ class Deletion(Schema):
 
 
 class Split(Schema):
-    min_share = fields.Float(
-        load_default=0.01,
-        validate=validate.Range(0, 1),
-        metadata={
-            "description": "A language with less of the documents and of the text joins the commonest."
-        },
+    min_share = share_field(
+        "A language with less of the documents and of the text joins the commonest.", load_default=0.01
     )
 
 
@@ -75,5 +78,5 @@ class Concordance(Schema):
 
 
 class CorpusExportQuery(Schema):
-    format = fields.String(load_default="jsonl", validate=validate.OneOf(("jsonl", "text", "conllu")))
+    format = format_field("jsonl", "text", "conllu")
     where = MetaFilterText()

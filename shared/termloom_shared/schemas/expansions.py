@@ -1,22 +1,18 @@
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
 from termloom_shared.plain import Json
-from termloom_shared.schemas.common import count_field, name_field, terms_field
+from termloom_shared.schemas.common import count_field, name_field, share_field, terms_field
 from termloom_shared.schemas.sets import weights_field
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
-
-
-def _factor(description: str) -> fields.Float:
-    return fields.Float(validate=validate.Range(0, 1), metadata={"description": description})
 
 
 class ScorerOptions(Schema):
     """For the methods other than the default."""
 
     k = count_field(1, 100, metadata={"description": "Neighbours that vote in kNN."})
-    delta = _factor("The share of a seed's word that is taken out of a term.")
-    gamma = _factor("The factor on the score of a term of several words.")
-    negative_weight = _factor("How much the centroid of the rejected terms counts.")
+    delta = share_field("The share of a seed's word that is taken out of a term.")
+    gamma = share_field("The factor on the score of a term of several words.")
+    negative_weight = share_field("How much the centroid of the rejected terms counts.")
     balance = fields.Boolean(metadata={"description": "Add low-ranked negatives up to the number of seeds."})
 
 

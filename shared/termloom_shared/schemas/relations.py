@@ -10,8 +10,9 @@ from termloom_shared.schemas.common import (
     Moment,
     PageQuery,
     count_field,
+    format_field,
     name_field,
-    page_of,
+    share_field,
     term_field,
 )
 from termloom_shared.schemas.judgements import Judging, LogOwnerSchema
@@ -41,10 +42,6 @@ def _list(item: fields.Field, most: int) -> fields.List:
     return fields.List(item, validate=validate.Length(max=most), load_default=list)
 
 
-def _share(**options: Any) -> fields.Float:
-    return fields.Float(validate=validate.Range(0, 1), **options)
-
-
 class RelationArguments(Schema):
     """A side with neither a set nor types takes any term."""
 
@@ -59,9 +56,7 @@ class RelationDefinition(RelationArguments):
     seed_verbs = _list(term_field(), MAX_SEED_WORDINGS)
     seed_patterns = _list(_pattern_id(), MAX_SEED_WORDINGS)
     method = fields.String(validate=validate.OneOf(METHODS), load_default="default")
-    similarity = _share(
-        load_default=0.7, metadata={"description": "The cut-off k of `embedding` and `arguments`."}
-    )
+    similarity = share_field("The cut-off k of `embedding` and `arguments`.", load_default=0.7)
 
     @validates_schema
     def _has_seeds(self, data: Json, **_: Any) -> None:
@@ -173,18 +168,6 @@ class RelationPatternSchema(Schema):
     examples = fields.List(fields.Nested(RelationMentionSchema))
 
 
-class RelationMentionPage(page_of(RelationMentionSchema)):  # type: ignore[misc]
-    total = fields.Integer()
-
-
-class RelationPairPage(page_of(RelationPairSchema)):  # type: ignore[misc]
-    total = fields.Integer()
-
-
-class RelationPatternPage(page_of(RelationPatternSchema)):  # type: ignore[misc]
-    total = fields.Integer()
-
-
 class RelationQuestions(Schema):
     items = fields.List(fields.Nested(RelationMentionSchema), required=True)
 
@@ -194,7 +177,7 @@ class QuestionQuery(Schema):
 
 
 class MentionFilter(Schema):
-    min_confidence = _share(metadata={"description": "Default: the relation's cut-off."})
+    min_confidence = share_field("Default: the relation's cut-off.")
     negated = fields.Boolean(metadata={"description": "Include negated mentions."})
     pattern = _pattern_id()
     head = term_field()
@@ -211,7 +194,7 @@ class RelationPatternQuery(PageQuery):
 
 
 class RelationExportQuery(MentionFilter):
-    format = fields.String(validate=validate.OneOf(("jsonl", "csv", "parquet", "ttl")), load_default="jsonl")
+    format = format_field("jsonl", "csv", "parquet", "ttl")
     rows = fields.String(validate=validate.OneOf(("mentions", "pairs")), load_default="mentions")
 
 
@@ -223,7 +206,7 @@ class ExtractionDocument(Schema):
 class ExtractionRequest(Schema):
     text = fields.String()
     documents = _list(fields.Nested(ExtractionDocument), MAX_TERMS)
-    min_confidence = _share(load_default=None)
+    min_confidence = share_field(load_default=None)
     negated = fields.Boolean(load_default=False)
 
     @validates_schema

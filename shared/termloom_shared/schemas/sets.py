@@ -8,6 +8,7 @@ from termloom_shared.schemas.common import (
     Moment,
     PageQuery,
     count_field,
+    format_field,
     name_field,
     term_field,
     terms_field,
@@ -28,10 +29,6 @@ def weights_field() -> fields.Dict:
         validate=validate.Length(max=MAX_TERMS),
         metadata={"description": "How much a judged term counts; 1 by default."},
     )
-
-
-def format_field(*formats: str) -> fields.String:
-    return fields.String(load_default=formats[0], validate=validate.OneOf(formats))
 
 
 def _strings(**options: Any) -> fields.Raw:

@@ -1,8 +1,8 @@
 from marshmallow import Schema, fields, validate
 
-from termloom_shared.schemas.common import MAX_TERM_LENGTH, PageQuery, count_field, name_field
+from termloom_shared.schemas.common import MAX_TERM_LENGTH, PageQuery, count_field, format_field, name_field
 from termloom_shared.schemas.meta import MetaFilter
-from termloom_shared.schemas.sets import TABLE_FORMATS, format_field
+from termloom_shared.schemas.sets import TABLE_FORMATS
 
 
 class CompletionSchema(Schema):

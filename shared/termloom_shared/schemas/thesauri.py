@@ -9,8 +9,10 @@ from termloom_shared.schemas.common import (
     ModelLabel,
     Moment,
     PageQuery,
+    choice_field,
     count_field,
     name_field,
+    share_field,
     term_field,
     terms_field,
 )
@@ -23,14 +25,6 @@ VERDICTS = ("accept", "reject", "add")
 MAX_SWEEP_RUNS = 50
 
 
-def _choice(values: tuple[str, ...], **options: Any) -> fields.String:
-    return fields.String(validate=validate.OneOf(values), **options)
-
-
-def _share(description: str) -> fields.Float:
-    return fields.Float(validate=validate.Range(0, 1), metadata={"description": description})
-
-
 def _count(low: int, high: int, description: str) -> fields.Integer:
     return count_field(low, high, metadata={"description": description})
 
@@ -41,12 +35,12 @@ class Imprint(Schema):
 
 
 class AltTraining(Schema):
-    architecture = _choice(("cbow", "skipgram"))
+    architecture = choice_field(("cbow", "skipgram"))
     dimensions = count_field(2, 1024)
     window = count_field(1, 100)
     negatives = count_field(1, 100)
     hierarchical = fields.Boolean(metadata={"description": "Hierarchical softmax in place of negatives."})
-    sample = _share("Words with a larger share of the text are thinned out; 0 keeps all.")
+    sample = share_field("Words with a larger share of the text are thinned out; 0 keeps all.")
     epochs = count_field(1, 200)
     learning_rate = fields.Float(validate=validate.Range(0.0001, 1))
     seed = count_field(0, 2**31 - 1)
@@ -57,15 +51,15 @@ class AltTraining(Schema):
 
 class AltOptions(AltTraining):
     vectors = name_field(metadata={"description": "Uploaded vectors to use instead of training."})
-    min_share_of_best = _share("Of the best neighbour's cosine; 0.8 by default.")
-    min_cosine = _share("0.46 by default.")
+    min_share_of_best = share_field("Of the best neighbour's cosine; 0.8 by default.")
+    min_cosine = share_field("0.46 by default.")
     pos_vote = fields.Boolean(
         metadata={"description": "Untagged words take their neighbours' part of speech."}
     )
 
 
 class ThesaurusOptions(Imprint, AltOptions):
-    method = _choice(("default", "encoder", "alt"), load_default="default")
+    method = choice_field(("default", "encoder", "alt"), load_default="default")
     word_lists = fields.List(
         name_field(),
         validate=validate.Length(max=1000),
@@ -78,7 +72,7 @@ class ThesaurusOptions(Imprint, AltOptions):
     max_suggestions = _count(1, 100, "Synonyms an entry, and as many other suggestions; 10 by default.")
     min_length = _count(1, 100, "Shorter words are left out.")
     min_edit_distance = _count(0, 20, "From the headword; 2 by default for alt, otherwise 1.")
-    sound_alike = _choice(
+    sound_alike = choice_field(
         ("soundex", "cologne"), metadata={"description": "Drops what sounds like the headword."}
     )
 
@@ -114,7 +108,7 @@ class ChangedThesaurusSchema(ThesaurusSchema):
 class Suggestion(Schema):
     term = fields.String(required=True)
     score = fields.Float(required=True)
-    type = _choice(TYPES, required=True)
+    type = choice_field(TYPES, required=True)
     kind = fields.String(
         allow_none=True, metadata={"description": "variant, abbreviation, long_form or sibling."}
     )
@@ -152,7 +146,7 @@ class LookupSchema(Schema):
 class WordPair(Schema):
     headword = term_field(required=True)
     term = term_field(required=True)
-    type = _choice(TYPES, allow_none=True, metadata={"description": "What the term is to the headword."})
+    type = choice_field(TYPES, allow_none=True, metadata={"description": "What the term is to the headword."})
 
 
 class PairJudgements(Judging):
@@ -163,7 +157,7 @@ class PairJudgements(Judging):
 
 
 class PairJudgementSchema(WordPair):
-    verdict = _choice(VERDICTS, required=True)
+    verdict = choice_field(VERDICTS, required=True)
     in_corpus = fields.Boolean(metadata={"description": "The thesaurus still knows both words."})
 
 
@@ -172,8 +166,8 @@ class PairQuery(PageQuery):
 
 
 class ThesaurusExportQuery(Imprint):
-    format = _choice(FORMATS, load_default="jsonl")
-    min_score = _share("Adds one-way rules for a search engine; thins out the other formats.")
+    format = choice_field(FORMATS, load_default="jsonl")
+    min_score = share_field("Adds one-way rules for a search engine; thins out the other formats.")
     base = fields.String(
         validate=validate.Regexp(r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]{0,1000}\Z'),
         metadata={"description": "The IRI that SKOS ids are appended to."},
@@ -197,4 +191,6 @@ class ThesaurusEvaluationQuery(FileQuery):
     sweep = _Sweep(
         metadata={"description": 'Options to vary one at a time, as JSON: {"window": [5, 8, 12]}.'}
     )
-    plots = _choice(("svg", "png", "none"), load_default="svg", metadata={"description": "PNG is in Base64."})
+    plots = choice_field(
+        ("svg", "png", "none"), load_default="svg", metadata={"description": "PNG is in Base64."}
+    )
