@@ -1,6 +1,7 @@
 """Uploaded vectors and word lists, and downloads of vectors."""
 
 from flask import Response
+from marshmallow import Schema
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -34,84 +35,73 @@ from termloom_shared.schemas.resources import (
 blueprint = Blueprint("resources", __name__)
 
 
-@blueprint.post("/corpora/<corpus>/word-lists")
-@blueprint.arguments(NewWordList, location="query")
-@blueprint.doc(**FILE_BODY)
-@blueprint.job
-def upload_word_list(query: Json, corpus: str) -> str:
-    """Create or replace a word list from plain lists, tables and FreeDict dictionaries"""
-    return _upload(WORD_LIST, corpus, query)
+def _add_routes(
+    path: str, kind: str, post_query: type[Schema], put_query: type[Schema], **summaries: str
+) -> None:
+    """The five routes of one kind of resource, with a summary for each."""
+
+    @blueprint.post(path)
+    @blueprint.arguments(post_query, location="query")
+    @blueprint.doc(**FILE_BODY, summary=summaries["post"])
+    @blueprint.job
+    def upload_resource(query: Json, corpus: str) -> str:
+        return _upload(kind, corpus, query)
+
+    @blueprint.put(f"{path}/<name>")
+    @blueprint.arguments(put_query, location="query")
+    @blueprint.doc(**FILE_BODY, summary=summaries["put"])
+    @blueprint.job
+    def put_resource(query: Json, corpus: str, name: str) -> str:
+        return _upload(kind, corpus, {**query, "name": checked_name(name)})
+
+    @blueprint.get(path)
+    @blueprint.arguments(PageQuery, location="query")
+    @blueprint.doc(summary=summaries["list"])
+    @blueprint.response(200, page_of(ResourceSchema))
+    def list_resources(query: Json, corpus: str) -> Json:
+        with reading() as session:
+            records = select(Resource).filter_by(corpus_id=find_corpus(session, corpus).id, kind=kind)
+            return page(session, records, Resource.name, query)
+
+    @blueprint.get(f"{path}/<name>")
+    @blueprint.doc(summary=summaries["read"])
+    @blueprint.response(200, ResourceSchema)
+    def read_resource(corpus: str, name: str) -> Resource:
+        with reading() as session:
+            return find_resource(session, find_corpus(session, corpus).id, kind, name)
+
+    @blueprint.delete(f"{path}/<name>")
+    @blueprint.doc(summary=summaries["delete"])
+    @blueprint.response(204)
+    def delete_resource(corpus: str, name: str) -> None:
+        with writing() as session:
+            record = find_resource(session, find_corpus(session, corpus).id, kind, name)
+            session.delete(record)
+            backends().ledger.request_cleanup(session, record.corpus_id)
 
 
-@blueprint.put("/corpora/<corpus>/word-lists/<name>")
-@blueprint.arguments(WordListQuery, location="query")
-@blueprint.doc(**FILE_BODY)
-@blueprint.job
-def put_word_list(query: Json, corpus: str, name: str) -> str:
-    """Create or replace a word list"""
-    return _upload(WORD_LIST, corpus, {**query, "name": checked_name(name)})
-
-
-@blueprint.get("/corpora/<corpus>/word-lists")
-@blueprint.arguments(PageQuery, location="query")
-@blueprint.response(200, page_of(ResourceSchema))
-def list_word_lists(query: Json, corpus: str) -> Json:
-    """List word lists by name"""
-    return _list(WORD_LIST, corpus, query)
-
-
-@blueprint.get("/corpora/<corpus>/word-lists/<name>")
-@blueprint.response(200, ResourceSchema)
-def read_word_list(corpus: str, name: str) -> Resource:
-    """Describe a word list"""
-    return _read(WORD_LIST, corpus, name)
-
-
-@blueprint.delete("/corpora/<corpus>/word-lists/<name>")
-@blueprint.response(204)
-def delete_word_list(corpus: str, name: str) -> None:
-    """Delete a word list; thesauri made with it stay"""
-    _delete(WORD_LIST, corpus, name)
-
-
-@blueprint.post("/corpora/<corpus>/vectors")
-@blueprint.arguments(NewVectors, location="query")
-@blueprint.doc(**FILE_BODY)
-@blueprint.job
-def upload_vectors(query: Json, corpus: str) -> str:
-    """Create or replace vectors from a word2vec, GloVe or .vec file"""
-    return _upload(VECTORS, corpus, query)
-
-
-@blueprint.put("/corpora/<corpus>/vectors/<name>")
-@blueprint.arguments(FileQuery, location="query")
-@blueprint.doc(**FILE_BODY)
-@blueprint.job
-def put_vectors(query: Json, corpus: str, name: str) -> str:
-    """Create or replace vectors"""
-    return _upload(VECTORS, corpus, {**query, "name": checked_name(name)})
-
-
-@blueprint.get("/corpora/<corpus>/vectors")
-@blueprint.arguments(PageQuery, location="query")
-@blueprint.response(200, page_of(ResourceSchema))
-def list_vectors(query: Json, corpus: str) -> Json:
-    """List uploaded vectors by name"""
-    return _list(VECTORS, corpus, query)
-
-
-@blueprint.get("/corpora/<corpus>/vectors/<name>")
-@blueprint.response(200, ResourceSchema)
-def read_vectors(corpus: str, name: str) -> Resource:
-    """Describe uploaded vectors"""
-    return _read(VECTORS, corpus, name)
-
-
-@blueprint.delete("/corpora/<corpus>/vectors/<name>")
-@blueprint.response(204)
-def delete_vectors(corpus: str, name: str) -> None:
-    """Delete uploaded vectors; thesauri made with them stay"""
-    _delete(VECTORS, corpus, name)
+_add_routes(
+    "/corpora/<corpus>/word-lists",
+    WORD_LIST,
+    NewWordList,
+    WordListQuery,
+    post="Create or replace a word list from plain lists, tables and FreeDict dictionaries",
+    put="Create or replace a word list",
+    list="List word lists by name",
+    read="Describe a word list",
+    delete="Delete a word list; thesauri made with it stay",
+)
+_add_routes(
+    "/corpora/<corpus>/vectors",
+    VECTORS,
+    NewVectors,
+    FileQuery,
+    post="Create or replace vectors from a word2vec, GloVe or .vec file",
+    put="Create or replace vectors",
+    list="List uploaded vectors by name",
+    read="Describe uploaded vectors",
+    delete="Delete uploaded vectors; thesauri made with them stay",
+)
 
 
 @blueprint.post("/corpora/<corpus>/vector-exports")
@@ -152,21 +142,3 @@ def _upload(kind: str, corpus: str, query: Json) -> str:
         return Order(params(upload=upload, **query), lane=f"{kind}-{query['name']}")
 
     return submit_upload(corpus, query.pop("filename", query["name"]), order)
-
-
-def _list(kind: str, corpus: str, query: Json) -> Json:
-    with reading() as session:
-        records = select(Resource).filter_by(corpus_id=find_corpus(session, corpus).id, kind=kind)
-        return page(session, records, Resource.name, query)
-
-
-def _read(kind: str, corpus: str, name: str) -> Resource:
-    with reading() as session:
-        return find_resource(session, find_corpus(session, corpus).id, kind, name)
-
-
-def _delete(kind: str, corpus: str, name: str) -> None:
-    with writing() as session:
-        record = find_resource(session, find_corpus(session, corpus).id, kind, name)
-        session.delete(record)
-        backends().ledger.request_cleanup(session, record.corpus_id)
