@@ -9,12 +9,9 @@ from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.ledger.params import RelationParams
 from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model
-from termloom_shared.records.relations import (
-    RelationRecord,
-    refuse_existing_relation,
-)
+from termloom_shared.records.relations import RelationRecord, refuse_existing_relation
 from termloom_worker.models import StoredModel
-from termloom_worker.refresh.relations import update_order
+from termloom_worker.refresh import update_order
 from termloom_worker.relations import (
     as_result,
     current_arguments,
