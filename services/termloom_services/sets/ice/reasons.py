@@ -3,12 +3,12 @@
 import numpy as np
 
 from termloom_services.annotation import Pos
-from termloom_services.corpus.matching import Matches
+from termloom_services.corpus.contexts import Contexts
 from termloom_services.corpus.words import FUNCTION_POS
 from termloom_services.sets.query import Round
 from termloom_shared.plain import Json
 
-_WINDOWS = ((1, 0), (0, 1), (2, 0), (0, 2))  # Tokens before and after.
+_WINDOWS = ((-1,), (1,), (-1, -2), (1, 2))  # Steps from a term, outwards.
 _OCCURRENCES, _MEMBERS = 30, 100
 _MOST_REASONS = _NAMED_MEMBERS = 3
 
@@ -37,24 +37,12 @@ def shared_contexts(asked: Round, ids: np.ndarray) -> list[list[Json]]:
 
 def _contexts(asked: Round, ids: np.ndarray) -> list[set[Context]]:
     """For each term, the shortest windows beside it that reach a word with content."""
-    tokens, result = asked.text.tokens, [set[Context]() for _ in ids]
-    found = asked.terms.occurrences(ids, most=_OCCURRENCES)
-    for before, after in _WINDOWS:
-        kept = _reaching_content(asked, found, before, after)
-        left = tokens.form[kept.start[:, None] + np.arange(-before, 0)].tolist()
-        right = tokens.form[kept.end[:, None] + np.arange(after)].tolist()
-        for term, one, other in zip(kept.phrase.tolist(), left, right, strict=True):
-            result[term].add((tuple(one), tuple(other)))
+    text, result = asked.text, [set[Context]() for _ in ids]
+    spans = Contexts(text, text.tokens.form.take, asked.terms.occurrences(ids, most=_OCCURRENCES))
+    for window in _WINDOWS:
+        token, inside = np.stack([spans.beside(step) for step in window], axis=2)
+        empty = np.isin(text.tags.pos[token], (*FUNCTION_POS, Pos.PUNCT, Pos.NUM))
+        kept = inside.all(axis=1) & ~empty[:, -1] & empty[:, :-1].all(axis=1)
+        for term, forms in zip(spans.phrase[kept].tolist(), spans.word(token[kept]).tolist(), strict=True):
+            result[term].add((tuple(forms[::-1]), ()) if window[0] < 0 else ((), tuple(forms)))
     return result
-
-
-def _reaching_content(asked: Round, found: Matches, before: int, after: int) -> Matches:
-    starts, sentence = asked.text.tokens.sentence_starts, asked.text.tokens.sentence_of(found.start)
-    found = found.take(
-        (found.start - before >= starts[sentence]) & (found.end + after <= starts[sentence + 1])
-    )
-    outward = (
-        found.start[:, None] - 1 - np.arange(before) if before else found.end[:, None] + np.arange(after)
-    )
-    empty = np.isin(asked.text.tags.pos[outward], (*FUNCTION_POS, Pos.PUNCT, Pos.NUM))
-    return found.take(~empty[:, -1] & empty[:, :-1].all(axis=1))
