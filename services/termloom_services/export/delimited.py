@@ -25,10 +25,10 @@ def jsonl_chunks(rows: Rows) -> Iterator[bytes]:
     return _gathered(_one_line(orjson.dumps(row, option=options)) for row in rows)
 
 
-def csv_chunks(rows: Rows, columns: Sequence[str], delimiter: str = ",") -> Iterator[bytes]:
+def csv_chunks(rows: Rows, columns: Sequence[str]) -> Iterator[bytes]:
     """A text that a spreadsheet would run as a formula gets an apostrophe in front."""
     line = io.StringIO()
-    writer = csv.writer(line, delimiter=delimiter)
+    writer = csv.writer(line)
 
     def written(cells: Iterable[Any]) -> str:
         line.seek(0)

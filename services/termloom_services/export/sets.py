@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from termloom_services.export.delimited import jsonl_chunks, text_chunks
 from termloom_services.export.files import Export, table_export
+from termloom_services.results.members import phrases_of
 from termloom_shared.plain import Json
 
 _STRINGS = pa.list_(pa.string())
@@ -43,7 +44,7 @@ def export_members(name: str, members: Sequence[Json], format: str) -> Export:
     if format == "spacy":
         return Export(jsonl_chunks(_ruler_patterns(name, members)), "application/x-ndjson", "patterns.jsonl")
     if format == "text":
-        lines = (f"{phrase}\n" for member in members for phrase in (member["term"], *member["aliases"]))
+        lines = (f"{phrase}\n" for phrase in phrases_of(members))
         return Export(text_chunks(lines), "text/plain", "txt")
     return table_export(members, _MEMBER_COLUMNS, format)
 

@@ -15,6 +15,7 @@ from termloom_services.corpus.terms.listing import select_terms
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Model, Part
 from termloom_services.reading.freedict import Dictionary
+from termloom_services.results.members import phrases_of
 from termloom_services.sets.profiles.store import profiles_part
 from termloom_services.vectors.encoder import Encoder
 from termloom_services.vectors.store import Vectors, unit_rows
@@ -124,12 +125,8 @@ def translate(model: Model, members: Sequence[Json], offers: Sequence[Offer]) ->
 
 
 def _phrases(members: Sequence[Json]) -> tuple[list[int], list[str]]:
-    pairs = [
-        (number, phrase)
-        for number, member in enumerate(members)
-        for phrase in (member["term"], *member["aliases"])
-    ]
-    return [number for number, _ in pairs], [phrase for _, phrase in pairs]
+    """Each name's member, and the names."""
+    return [number for number, one in enumerate(members) for _ in phrases_of([one])], phrases_of(members)
 
 
 def _offers(model: Model, owners: list[int], phrases: list[str], via: str) -> list[Offer]:

@@ -1,4 +1,4 @@
-"""What every method does to its suggestions by spelling and sound, and to their number."""
+"""What every method does to its suggestions by spelling and sound."""
 
 import cologne_phonetics
 import jellyfish
@@ -8,8 +8,6 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from termloom_services.arrays.groups import ranks
-from termloom_services.results.thesaurus import Suggestions
 from termloom_services.thesaurus.options import Options
 
 
@@ -27,10 +25,6 @@ def far_enough(terms: pa.Array, rows: np.ndarray, targets: np.ndarray, options: 
         codes = np.array([_sound(term, options.sound_alike) for term in lower], object)
         kept &= (codes[rows] != codes[targets]) | (codes[rows] == "")
     return kept
-
-
-def first_of_each(suggestions: Suggestions, limit: int) -> Suggestions:
-    return suggestions.take(ranks(suggestions.row) < limit)
 
 
 def _sound(term: str, code: str) -> str:

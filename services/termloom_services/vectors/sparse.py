@@ -30,8 +30,8 @@ def heaviest(rows: csr_array, most: int) -> csr_array:
     return rows
 
 
-def ppmi(counts: csr_array, *, smoothing: float = 0.75, shift: float = 0.0) -> csr_array:
-    """Positive pointwise mutual information, less `shift`.
+def ppmi(counts: csr_array, *, smoothing: float = 0.75) -> csr_array:
+    """Positive pointwise mutual information.
 
     Context counts are raised to the power `smoothing`, which keeps rare contexts from dominating.
     """
@@ -39,7 +39,7 @@ def ppmi(counts: csr_array, *, smoothing: float = 0.75, shift: float = 0.0) -> c
     contexts = weights.sum(axis=0, dtype=np.float64) ** smoothing
     shares = (contexts / (contexts.sum() or 1)).astype(np.float32)
     expected = np.repeat(weights.sum(axis=1), np.diff(weights.indptr)) * shares[weights.indices]
-    weights.data = np.maximum(np.log(weights.data / expected) - np.float32(shift), 0)
+    weights.data = np.maximum(np.log(weights.data / expected), 0)
     weights.eliminate_zeros()
     return weights
 

@@ -52,10 +52,8 @@ def key_phrases(
     uses *= (terms.completeness >= COMPLETE) & ~np.isin(terms.kind, (Entity.DATE, Entity.QUANTITY))
     ids = np.argsort(-uses, kind="stable")[: min(_CANDIDATES, np.count_nonzero(uses))]
     if background:
-        against, log_ratio = (
-            "corpus",
-            np.log(counts[ids] / size / _rates(terms, ids, text.language, background)),
-        )
+        rates = _rates(terms, ids, text.language, background)
+        against, log_ratio = "corpus", np.log(counts[ids] / size / rates)
     else:
         against, log_ratio = _against_language(text, terms, ids, chosen)
     scores = log_ratio * np.sqrt(uses[ids])

@@ -45,11 +45,8 @@ class Excerpt:
         return self.regex_mask(f".(?:{'|'.join(endings)})$") if endings else np.zeros(len(self), bool)
 
     def is_inflected(self, tokens: np.ndarray) -> np.ndarray:
-        forms, lemmas = (
-            pc.utf8_lower(self.forms.take(self.form[tokens])),
-            self.lemmas.take(self.lemma[tokens]),
-        )
-        return pc.not_equal(forms, lemmas).to_numpy(zero_copy_only=False)
+        forms = pc.utf8_lower(self.forms.take(self.form[tokens]))
+        return pc.not_equal(forms, self.lemmas.take(self.lemma[tokens])).to_numpy(zero_copy_only=False)
 
     def has_dep(self, *deps: Dep) -> np.ndarray:
         return np.isin(self.dep, deps)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.annotation import Pos, Text
-from termloom_services.arrays.groups import commonest
+from termloom_services.arrays.groups import commonest, ranks
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import strings
 from termloom_services.corpus.cleaned import cleaned_tokens
@@ -16,7 +16,7 @@ from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Part
 from termloom_services.results.thesaurus import Headwords, Link, Suggestions
 from termloom_services.results.word_list import WordList
-from termloom_services.thesaurus.filters import far_enough, first_of_each
+from termloom_services.thesaurus.filters import far_enough
 from termloom_services.thesaurus.options import Options
 from termloom_services.vectors.neighbours import nearest
 from termloom_services.vectors.settings import Word2Vec
@@ -103,7 +103,8 @@ def suggest(
         words.pos[words.pos == Pos.UNKNOWN] = voted[words.pos == Pos.UNKNOWN]
     link, sense = np.full(len(row), Link.SYNONYM, np.uint8), np.ones(len(row), np.uint8)
     found_pairs = Suggestions(row, target, np.minimum(cosine, 1), link, sense, np.zeros(len(row), bool))
-    return first_of_each(found_pairs.take(kept), options.max_suggestions)
+    kept[kept] = ranks(row[kept]) < options.max_suggestions
+    return found_pairs.take(kept)
 
 
 def warning_on(matrix: np.ndarray) -> str | None:

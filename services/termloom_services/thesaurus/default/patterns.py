@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Dep, Pos, Text, has_pos
-from termloom_services.arrays.strings import encode, positions
+from termloom_services.arrays.strings import among, encode, positions
 from termloom_services.corpus.coordination import REACH, Coordination
 from termloom_services.languages.language import get_language
 from termloom_services.thesaurus.default.lexicon import Lexicon
@@ -171,10 +171,7 @@ class _Scanner:
         return count_pairs(np.where(rows == columns, -1, rows), columns, (len(self.lexicon.words),) * 2)
 
     def _is(self, spellings: Collection[str]) -> np.ndarray:
-        wanted = np.zeros(len(self.spellings) + 1, bool)
-        wanted[positions(list(spellings), self.spellings)] = True
-        wanted[-1] = False
-        return wanted[self.spelling]
+        return np.append(among(self.spellings, spellings), False)[self.spelling]
 
     @staticmethod
     def _past(tokens: np.ndarray, skipped: np.ndarray) -> np.ndarray:
