@@ -42,10 +42,8 @@ def share_among_copies(layers: Layers, sentence_starts: np.ndarray, original: np
         donor = np.full(len(original), -1)
         donor[original[layer.covered]] = np.flatnonzero(layer.covered)
         takers = np.flatnonzero(~layer.covered & (donor[original] >= 0))
-        read, written = (
-            row_items(sentence_starts, donor[original[takers]]),
-            row_items(sentence_starts, takers),
-        )
+        read = row_items(sentence_starts, donor[original[takers]])
+        written = row_items(sentence_starts, takers)
         layer.covered[takers] = True
         for column in columns:
             getattr(layer, column)[written] = getattr(layer, column)[read]

@@ -53,10 +53,8 @@ def evaluate_relation(
     """Gold documents that the corpus lacks are analysed. Seed pairs and judged mentions are not scored."""
     definition, candidates, outcome = learned.definition, learned.candidates, learned.outcome
     vectors = model.get(LEMMA_VECTORS) if definition.method in verb_growth.WITH_VECTORS else None
-    kind, documents = (
-        _chosen_type(gold, kind),
-        _by_corpus_id(gold, model.get(TEXT).documents["id"].to_pylist()),
-    )
+    kind = _chosen_type(gold, kind)
+    documents = _by_corpus_id(gold, model.get(TEXT).documents["id"].to_pylist())
     known = {name for name, (in_corpus, _) in documents.items() if in_corpus}
     texts = {
         name: one.text

@@ -57,11 +57,9 @@ class _Comparison:
             if common_only:
                 terms, synonyms = [term for term in terms if term in self.shared], synonyms & self.shared
             size, first = size + 1, first + bool(terms and terms[0] in synonyms)
-            hits, proposed, expected = (
-                hits + len(synonyms.intersection(terms)),
-                proposed + len(terms),
-                expected + len(synonyms),
-            )
+            hits += len(synonyms.intersection(terms))
+            proposed += len(terms)
+            expected += len(synonyms)
         shares = (hits, proposed), (hits, expected), (2 * hits, proposed + expected), (first, size)
         return {
             "headwords": size,

@@ -55,10 +55,8 @@ class SentenceSearch:
 
     def sentences(self, wanted: set[str]) -> np.ndarray:
         followed = np.isin(self._stems, string_keys(wanted))
-        by_lemma, by_form = (
-            followed[self._lemmas.of_token],
-            followed[self._lemmas.of_form][self._text.tokens.form],
-        )
+        by_lemma = followed[self._lemmas.of_token]
+        by_form = followed[self._lemmas.of_form][self._text.tokens.form]
         return np.unique(self._text.tokens.sentence_of(np.flatnonzero(by_lemma | by_form)))
 
     def together(self, pairs: list[list[str]], most: int) -> np.ndarray:

@@ -119,12 +119,10 @@ class Ledger:
         """Frees the job's slot until the children made from `orders` have succeeded."""
         for order in orders:
             child = _new_job(session, order, job.corpus_id)
-            child.root_id, child.parent_id, child.step, child.request_id = (
-                job.root_id,
-                job.id,
-                step,
-                job.request_id,
-            )
+            child.root_id = job.root_id
+            child.parent_id = job.id
+            child.step = step
+            child.request_id = job.request_id
         self.report(session, job, stage, 0, sum(order.weight for order in orders))
         job.state, job.crashes, job.outages = JobState.WAITING, 0, 0  # It has got further.
         _vacate(job)

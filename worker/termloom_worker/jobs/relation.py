@@ -85,11 +85,9 @@ def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[
         elif _shows_deleted_text(session, relation):
             RelationLog(session, relation).forget_text(matched)
         relation.definition, relation.summary, relation.error = fields, summary, None
-        relation.model_id, relation.candidates_id, relation.outcome_id = (
-            job.model_id,
-            candidates_id,
-            outcome_id,
-        )
+        relation.model_id = job.model_id
+        relation.candidates_id = candidates_id
+        relation.outcome_id = outcome_id
         relation.results_version = RESULTS_VERSION
         newest = current_model(session, job.corpus_id)
         if newest and newest.id != job.model_id:  # Its build did not know of this relation yet.

@@ -19,10 +19,8 @@ def run(job: RunningJob, params: SetTranslationParams) -> Json:
     model = StoredModel(job)
     with job.read() as session:
         record = find_set(session, params.source_corpus, params.source_set)
-        members, language = (
-            judged_terms(session, record).members(),
-            session.get_one(CorpusRecord, record.corpus_id).language,
-        )
+        members = judged_terms(session, record).members()
+        language = session.get_one(CorpusRecord, record.corpus_id).language
     found = translate(model, members, _offers(job, model, members, language, params.upload))
     if not found:
         raise InvalidInput(

@@ -80,10 +80,8 @@ def _check_arrow(path: Path) -> None:
 
 @contextmanager
 def _little_memory() -> Iterator[None]:
-    limits, used = (
-        resource.getrlimit(resource.RLIMIT_DATA),
-        getattr(psutil.Process().memory_info(), "data", 0),
-    )
+    limits = resource.getrlimit(resource.RLIMIT_DATA)
+    used = getattr(psutil.Process().memory_info(), "data", 0)
     if used and limits[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (used + _MAPPING_BYTES, limits[1]))
     try:

@@ -120,10 +120,8 @@ def _features(
         )
 
     sentence = words.sentence[pairs.heads.start]
-    first, last = (
-        np.minimum(pairs.heads.start, pairs.tails.start),
-        np.maximum(pairs.heads.end, pairs.tails.end),
-    )
+    first = np.minimum(pairs.heads.start, pairs.tails.start)
+    last = np.maximum(pairs.heads.end, pairs.tails.end)
     for low, high in ((first - _NEAR, first), (last, last + _NEAR)):
         row, token = spread(
             np.maximum(low, words.bounds[sentence]), np.minimum(high, words.bounds[sentence + 1])

@@ -16,11 +16,9 @@ from termloom_services.results.mentions import Assertion
 
 # Of what the candidates could hold, the share that a relation usually does. Sets are made for their
 # relations; names of a type, let alone any two terms, meet for all sorts of reasons.
-_BETWEEN_SETS, _BETWEEN_TYPES, _BETWEEN_TERMS = (
-    RelationPrior(0.25, 0.05),
-    RelationPrior(0.05, 0.4),
-    RelationPrior(0.02, 0.4),
-)
+_BETWEEN_SETS = RelationPrior(0.25, 0.05)
+_BETWEEN_TYPES = RelationPrior(0.05, 0.4)
+_BETWEEN_TERMS = RelationPrior(0.02, 0.4)
 # How sure a mention is for its verb or pattern alone, and how many judgements that is worth.
 _SEEDED, _PARAPHRASED, _PRIOR_JUDGEMENTS = 0.9, 0.7, 4
 _ENOUGH_JUDGEMENTS = 10

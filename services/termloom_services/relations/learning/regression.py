@@ -148,11 +148,9 @@ def _fit(
 ) -> tuple[np.ndarray, float]:
     """Weights, with a standard normal prior, and the intercept."""
     rows = labels.rows
-    sampled, positive, negative = (
-        labels.sampled.sum(),
-        (labels.sampled + labels.positive)[rows],
-        labels.negative[rows],
-    )
+    sampled = labels.sampled.sum()
+    positive = (labels.sampled + labels.positive)[rows]
+    negative = labels.negative[rows]
     transposed = matrix.T
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:

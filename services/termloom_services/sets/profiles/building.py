@@ -63,10 +63,8 @@ def profile_terms(
     made = run_tasks(_measurements(text, words, terms, learned, seed), progress, _THREADS)
     parts, conjuncts, spelled_out, traits = made.pop("ties")
     features, idf = (np.concatenate([made[name][at] for name in SPARSE_VIEWS]) for at in (1, 2))
-    sparse, dense = (
-        {name: made.pop(name)[0] for name in SPARSE_VIEWS},
-        made.pop("coarse") | made.pop("learned"),
-    )
+    sparse = {name: made.pop(name)[0] for name in SPARSE_VIEWS}
+    dense = made.pop("coarse") | made.pop("learned")
 
     itself = eye_array(len(terms), dtype=np.float32, format="csr")
     sparse["conjuncts"] = unit_rows(itself + conjuncts)

@@ -56,10 +56,8 @@ def pair_features(
     progress: Progress,
 ) -> PairFeatures:
     row, target, size = pairs.row, pairs.target, len(words)
-    spelled, together = (
-        np.array(words, object),
-        (patterns.joined + patterns.listed)[:size, :size],
-    )
+    spelled = np.array(words, object)
+    together = (patterns.joined + patterns.listed)[:size, :size]
     coordinated, with_any = pairs.at(together), together.sum(axis=1)
 
     alphabetic = np.array([word.isalpha() for word in words], bool)

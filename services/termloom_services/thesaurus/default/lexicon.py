@@ -191,10 +191,8 @@ def _phrases(text: Text, words: Words, terms: TermIndex, wanted: list[str]) -> _
     more = find(words, added).whole_tokens(words)
     more = more.take((more.end - more.start > 1) & ~text.repeated[text.tokens.sentence_of(more.start)])
     found = Matches.joined([terms.occurrences(ids), Matches(more.phrase + len(ids), more.start, more.end)])
-    written, others = (
-        terms.term.take(ids).to_pylist() + added,
-        terms.forms.take(ids).to_pylist() + [[]] * len(added),
-    )
+    written = terms.term.take(ids).to_pylist() + added
+    others = terms.forms.take(ids).to_pylist() + [[]] * len(added)
     term = strings(written)
     last = commonest(found.phrase, text.tags.pos[found.end - 1], len(term))
     named = (last == Pos.PROPN) & regex_mask(term, r"\p{Lu}")

@@ -64,10 +64,8 @@ class _Scanner:
         self.sentence = self._padded(text.tokens.per_token(np.arange(len(text.repeated), dtype=np.int32)), -1)
         # By token: the word that it is, and the longest ones that start and end with it.
         self.single, self.starting, self.ending = np.full((3, size + _MARGIN), -1, np.int32)
-        self.end, self.start = (
-            np.arange(1, size + _MARGIN + 1, dtype=np.int32),
-            np.arange(size + _MARGIN, dtype=np.int32),
-        )
+        self.end = np.arange(1, size + _MARGIN + 1, dtype=np.int32)
+        self.start = np.arange(size + _MARGIN, dtype=np.int32)
         lengths = lexicon.end - lexicon.start
         for length in np.flatnonzero(np.bincount(lengths)):
             some = lexicon.occurrences().take(lengths == length)

@@ -43,11 +43,9 @@ def suggest(
     progress: Progress,
 ) -> Suggestions:
     language, size = get_language(language_code), len(profiles.dispersion)
-    words, pos, count = (
-        pc.utf8_lower(lexicon.words.term[:size]).to_pylist(),
-        lexicon.words.pos[:size],
-        lexicon.words.count[:size],
-    )
+    words = pc.utf8_lower(lexicon.words.term[:size]).to_pylist()
+    pos = lexicon.words.pos[:size]
+    count = lexicon.words.count[:size]
     group = word_groups(pos)
     shapes = _symmetric(kindred_pairs(words, group, pos == 0, language), size)
     heads = head_terms(words, lexicon.words.forms[:size], pos, language)
