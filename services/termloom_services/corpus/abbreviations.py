@@ -13,6 +13,9 @@ from rapidfuzz.fuzz import partial_ratio
 from termloom_services.annotation import Text
 from termloom_services.languages.language import get_language
 
+# A term that can be a short form: "ALL", not "all".
+HAS_CAPITALS = r"^.+\p{Lu}|^\p{Lu}-?\pN"
+
 # An opening bracket with a capital letter in the word before or after it.
 _MAY_DEFINE = r"\p{Lu}[^\s(]* \(|\( ?[^\s()]*\p{Lu}[^\s()]* ?[),;]"
 _BRACKET = re.compile(r"\( ?((?:\d,)*[^(),;:]{2,80}?) ?[),;]")

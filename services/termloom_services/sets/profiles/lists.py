@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.strings import regex_mask
-from termloom_services.corpus.abbreviations import find_abbreviations
+from termloom_services.corpus.abbreviations import HAS_CAPITALS, find_abbreviations
 from termloom_services.corpus.coordination import Coordination
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
@@ -32,6 +32,6 @@ def long_forms(text: Text, words: Words, terms: TermIndex) -> csr_array:
     """For each abbreviation that the text defines, a share for each term that it stands for."""
     pairs = terms.ids(words, [form for pair in find_abbreviations(text) for form in pair]).reshape(-1, 2)
     pairs = np.unique(pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])], axis=0)
-    pairs = pairs[regex_mask(terms.term.take(pairs[:, 0]), r"^.+\p{Lu}|^\p{Lu}-?\pN")]  # "ALL", not "all".
+    pairs = pairs[regex_mask(terms.term.take(pairs[:, 0]), HAS_CAPITALS)]
     shares = 1 / np.bincount(pairs[:, 0])[pairs[:, 0]]
     return csr_array((shares.astype(np.float32), pairs.T.astype(np.int32)), (len(terms), len(terms)))

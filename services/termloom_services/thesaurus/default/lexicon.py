@@ -11,9 +11,10 @@ from termloom_services.arrays.groups import commonest, positions_in
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import among, encode, regex_mask, strings
-from termloom_services.corpus.abbreviations import ambiguous_short_forms, find_abbreviations
+from termloom_services.corpus.abbreviations import HAS_CAPITALS, ambiguous_short_forms, find_abbreviations
 from termloom_services.corpus.matching import Matches, count_matches, find
 from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.terms.listing import COMPLETE
 from termloom_services.corpus.terms.roles import Roles, assign_roles
 from termloom_services.corpus.vocabulary import Lemmas, settle_lemmas
 from termloom_services.corpus.words import Words
@@ -220,7 +221,7 @@ def _established(text: Text, terms: TermIndex) -> np.ndarray:
         return np.zeros(0, bool)
     first = terms.offsets[:-1]
     whole = np.add.reduceat(terms.whole, first, dtype=np.int64)
-    complete = (terms.completeness >= 0.5) | ((whole >= 3) & (10 * whole >= terms.count))
+    complete = (terms.completeness >= COMPLETE) | ((whole >= 3) & (10 * whole >= terms.count))
     start, end = terms.start[first], terms.end[first]
     counts = np.bincount(text.tags.lemma)[text.tags.lemma[spread(start, end)[1]]]
     rarest = np.minimum.reduceat(counts, offsets_of(end - start)[:-1])
@@ -233,7 +234,7 @@ def _abbreviation_rows(
     """See `Lexicon.abbreviations`. A short form is the word with capitals: "AIDS", not "aid"."""
     rows = np.full((len(defined), 2), -1, np.int32)
     position, row = words.find([short for short, _ in defined], all_forms=True)
-    capital = regex_mask(words.term.take(row), r"^.+\p{Lu}|^\p{Lu}-?\pN")
+    capital = regex_mask(words.term.take(row), HAS_CAPITALS)
     rows[position[capital][::-1], 0] = row[capital][::-1]
     position, row = words.find([long for _, long in defined])
     rows[position[::-1], 1] = row[::-1]
