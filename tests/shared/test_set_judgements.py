@@ -317,6 +317,15 @@ def test_a_conflict_is_settled_by_a_change_that_can_be_undone(drugs):
     assert drugs.conflicts() == []
 
 
+def test_the_history_counts_each_conflict_that_a_change_settled(drugs):
+    drugs.judge(accept=["a"], by="first")
+    for judge in ("second", "third"):
+        drugs.judge(reject=["a"], by=judge, seen=0)
+    number = drugs.settle(proposed=[1])
+    summary = drugs.do(lambda log: log.session.scalar(log.changes().filter_by(number=number)).summary)
+    assert (summary["settled"], summary["terms"], drugs.conflicts()) == (2, ["a"], [])
+
+
 def test_a_version_that_the_set_has_not_reached_is_refused(drugs):
     with pytest.raises(InvalidInput, match="only reached version 0"):
         drugs.judge(accept=["a"], seen=1)

@@ -100,7 +100,7 @@ class Log(Generic[Owner]):
         if kind == ChangeKind.JUDGEMENT:
             edits = self._uncontested(edits, judge, seen, held)
             edits |= self._uncontested(self._implied(edits, held), judge, seen, held)
-            settles = list({*settles, *self._conceded(edits)})
+            settles = list(dict.fromkeys([*settles, *self._conceded(edits)]))
         change = Change(
             log_id=self.id,
             number=self.owner.version + 1,
@@ -108,7 +108,7 @@ class Log(Generic[Owner]):
             judge=judge,
             round=round,
             created_at=now(self.session),
-            summary=self.summarize(edits, held, {one.subject: one.edit for one in settles}),
+            summary=self.summarize(edits, held, settles),
             edits=edits,
         )
         self.session.add(self._record)
@@ -181,11 +181,14 @@ class Log(Generic[Owner]):
         self._store(judgements)
 
     @classmethod
-    def summarize(cls, edits: Edits, held: Edits | None = None, settled: Edits | None = None) -> Json:
+    def summarize(
+        cls, edits: Edits, held: Edits | None = None, settled: Sequence[VerdictConflict] = ()
+    ) -> Json:
         """A change's line in the history."""
-        held, settled = held or {}, settled or {}
+        held = held or {}
         verdicts = Counter(edit and edit.get("verdict") for edit in edits.values())
-        named = dict(islice(edits.items(), _SHOWN_SUBJECTS)) | held | settled
+        named = dict(islice(edits.items(), _SHOWN_SUBJECTS)) | held
+        named |= {one.subject: one.edit for one in settled}
         return {
             "accepted": verdicts.total() - verdicts[REJECT] - verdicts[UNDECIDED] - verdicts[None],
             "rejected": verdicts[REJECT],
