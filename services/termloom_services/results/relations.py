@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.arrays.ranges import offsets_of
+from termloom_services.arrays.strings import among, fold_all
 from termloom_services.corpus.filters import matching_documents
 from termloom_services.results.mentions import (
     JUDGEMENTS,
@@ -21,6 +22,7 @@ from termloom_services.results.mentions import (
     pattern_id,
 )
 from termloom_shared.plain import Json
+from termloom_shared.spelling import fold
 
 _EXAMPLES = 3
 _BATCH = 5_000
@@ -48,8 +50,7 @@ def selected_rows(mentions: Mentions, scores: Scores, selection: Selection) -> n
         chosen &= (mentions.pattern_ids == as_keys([selection.pattern]))[mentions.pattern]
     for side, name in ((mentions.head, selection.head), (mentions.tail, selection.tail)):
         if name:
-            named = pc.equal(pc.utf8_lower(mentions.members), pc.utf8_lower(name))
-            chosen &= named.to_numpy(zero_copy_only=False)[side.member]
+            chosen &= among(fold_all(mentions.members), [fold(name)])[side.member]
     if selection.where:
         chosen &= matching_documents(mentions.sentences, selection.where)[mentions.sentence]
     rows = np.flatnonzero(chosen)

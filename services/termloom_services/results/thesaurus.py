@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Pos
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.strings import fold_all
 from termloom_services.corpus.terms.typos import nearest_spellings
 from termloom_shared.plain import Json, digest
 from termloom_shared.spelling import fold, term_key
@@ -126,7 +127,7 @@ class Headwords:
 
     def spelled_like(self, word: str) -> list[str]:
         """Among the commonest words, those that are the fewest typing errors away."""
-        rows = nearest_spellings(pc.utf8_lower(self.term[:_MOST_SPELLINGS]), word, 10)
+        rows = nearest_spellings(fold_all(self.term[:_MOST_SPELLINGS]), word, 10)
         return list(dict.fromkeys(self.term.take(pa.array(rows, pa.int64())).to_pylist()))[:5]
 
 

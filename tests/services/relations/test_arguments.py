@@ -28,7 +28,9 @@ def test_any_term(sentence, analyzer, expected):
     text = analysed([sentence, sentence], analyzer=analyzer)
     copied, _ = split_compounds(text, np.array([1]))
     nothing = Listed(*np.zeros((6, 0), np.int64))
-    found = find_arguments(Excerpt(copied, ["caus"]), nothing, Argument(any_term=True))
+    found = find_arguments(
+        Excerpt(copied, ["caus"], np.zeros(len(copied.tokens.form), bool)), nothing, Argument(any_term=True)
+    )
     bounds = zip(copied.tokens.start[found.start], copied.tokens.end[found.end - 1], strict=True)
     assert [sentence[start:end] for start, end in bounds] == expected
 

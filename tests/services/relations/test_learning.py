@@ -6,9 +6,11 @@ import pytest
 from bench.folder_model import FolderModel
 from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.shards import annotate, tokenize
+from termloom_services.corpus.word_indexing import index_words
 from termloom_services.corpus.words import WORDS
 from termloom_services.relations import scope
 from termloom_services.relations.candidates import index
+from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.learning import regression
 from termloom_services.relations.pipeline import apply, new_candidates, prepare
 from termloom_services.results.relations import describe_patterns, selected_patterns
@@ -251,3 +253,12 @@ def test_how_members_are_capitalised_changes_nothing(learned, parsed):
     assert confidences([drug.title() for drug in DRUGS[:5]] + DRUGS[5:]) == pytest.approx(
         confidences(DRUGS), abs=0.02
     )
+
+
+def test_an_open_side_tells_an_acronym_from_its_twin_but_not_two_apostrophes():
+    things = ["AIDS", "aids", "O’Brien", "O'Brien"]
+    text = analysed([f"Doctors study {thing}." for thing in things])
+    sides = Argument({"doctor": []}), Argument(any_term=True)
+    mentions = index.index_candidates(text, index_words(text), np.arange(len(things)), *sides, []).mentions
+    aids_capital, aids, curly, straight = mentions.tail.member
+    assert aids_capital != aids and curly == straight

@@ -86,7 +86,7 @@ def _members(excerpt: Excerpt, spans: Matches, argument: Argument) -> tuple[Any,
         members[phrase] if phrase >= 0 else text
         for phrase, text in zip(spans.phrase.tolist(), spelled, strict=True)
     ]
-    unlisted = sequence_keys(excerpt.lemma_key, spans.start, spans.end)
+    unlisted = sequence_keys(excerpt.name_key, spans.start, spans.end)
     keys = np.where(spans.phrase >= 0, np.append(string_keys(members), np.uint64(0))[spans.phrase], unlisted)
     return keys, strings(names), _respelled(excerpt, spans, listed)
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.ranges import spread
-from termloom_services.corpus.matching import Matches
-from termloom_services.relations.candidates.excerpt import Excerpt
+from termloom_services.corpus.contexts import Contexts
 from termloom_services.relations.candidates.pairs import SHORT_GAP, ArgumentPairs
 
 _KIND_BITS = np.uint64(0x1F)
@@ -112,7 +111,7 @@ def _features(
         yield FeatureKind.ARGUMENT_CLASS, every, mix(side, words.text.entities.kind[last])
         yield FeatureKind.NEIGHBOUR, every, mix(side, order, before[spans.start], 0)
         yield FeatureKind.NEIGHBOUR, every, mix(side, order, after[last], 1)
-        root = _root(words, spans)
+        root = Contexts(words.text, words.lemma.take, spans).heads()
         yield single(
             FeatureKind.GOVERNOR,
             mix(side, words.dep[root], words.stem[words.parent[root]]),
@@ -140,12 +139,3 @@ def _outside(pairs: ArgumentPairs, row: np.ndarray, token: np.ndarray) -> np.nda
     heads, tails = pairs.heads, pairs.tails
     in_head = (heads.start[row] <= token) & (token < heads.end[row])
     return ~in_head & ((token < tails.start[row]) | (token >= tails.end[row]))
-
-
-def _root(words: Excerpt, spans: Matches) -> np.ndarray:
-    """The token by which each span hangs in its tree."""
-    root = spans.end - 1
-    for _ in range(4):
-        parent = words.parent[root]
-        root = np.where((spans.start <= parent) & (parent < spans.end), parent, root)
-    return root

@@ -77,7 +77,7 @@ def candidates_part(
         "sentences": None if sentences is None else sentences.tolist(),
         "judged": sorted(judged),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=4)
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=5)
 
 
 def build_candidates(
@@ -121,7 +121,7 @@ def index_candidates(
     for batch in np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE)):
         progress(done, len(sentences))
         copied, source = split_compounds(text, batch)
-        excerpt = Excerpt(copied, verbs)
+        excerpt = Excerpt(copied, verbs, words.vocabulary.acronym[text.tokens.form[source]])
         parts.append(
             describe_batch(excerpt, [one.within(excerpt, batch) for one in listed], source, head, tail)
         )
