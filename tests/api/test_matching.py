@@ -59,6 +59,14 @@ def test_an_acronym_is_accepted_while_its_twin_is_rejected(corpus):
     assert (stored.members, [one["text"] for one in stored.mentions()]) == (["AIDS"], ["AIDS"] * 2)
 
 
+def test_no_spelling_of_a_judged_term_is_proposed(corpus):
+    def proposed(**judged):
+        return {one.term for one in corpus.expand(["C#", "CD4+"], limit=100, timeout=60, **judged)}
+
+    assert {"email", "e-mail"} <= proposed()
+    assert not {"email", "e-mail"} & proposed(rejected=["email"])
+
+
 def test_a_merged_member_counts_each_mention_once(corpus):
     stored = corpus.sets.create("lands", ["Germany"]).merge("Germany", ["West Germany"])
     assert [one["count"] for one in stored.details()] == [len(list(stored.mentions()))] == [13]

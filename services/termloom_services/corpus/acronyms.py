@@ -34,16 +34,23 @@ class CaseCounts:
     is_function_word: np.ndarray
 
 
-def in_headings(written: WrittenWords) -> np.ndarray:
-    """The places in sentences that are all in capitals, and in longer runs of such words."""
+def in_headings(language: str, written: WrittenWords, folded: pa.Array, number: np.ndarray) -> np.ndarray:
+    """The places in sentences that are all in capitals, and in runs of ordinary words in capitals.
+
+    `number` is each written spelling's position in `folded`.
+    """
     spellings, spelling, firsts = written.spellings, written.spelling, written.sentence_starts
     small = regex_mask(spellings, r"[\p{Ll}\p{Lo}]")
     heading = np.repeat(count_within(small[spelling], firsts[:-1], firsts[1:]) == 0, np.diff(firsts))
     upper = regex_mask(spellings, r"^\p{Lu}") & ~small
     start, end = runs(upper[spelling], written.gap != Gap.OPEN)
     run, place = spread(start, end)
-    has_long_word = np.bincount(run, written.length[place] > LONGEST_ACRONYM, len(start)) > 0
-    heading[place[(has_long_word | (end - start > 2))[run]]] = True
+    # SEVERE PAIN and DO NOT EAT are such runs, but RGB LED TV and SAMSUNG LED are none.
+    seen, word = np.unique(number[spelling[place]], return_inverse=True)
+    ordinary = are_common_words(language, folded.take(seen).to_pylist())
+    ordinary |= np.isin(seen, number[regex_mask(spellings, r"^\p{Ll}")])
+    weight = ordinary[word] * np.where(written.length[place] > LONGEST_ACRONYM, 3, 1)
+    heading[place[(np.bincount(run, weight, len(start)) >= 3)[run]]] = True
     return heading
 
 
@@ -68,7 +75,11 @@ def count_cases(
     other, pos = total(running * ~upper), text.tags.pos[written.token]
     function, proper = (total(uses(has_pos(pos, *tags)) * ~upper) for tags in (FUNCTION_POS, [Pos.PROPN]))
     is_name = (total(uses(inside) * initial) > 1) | (2 * proper > other + 2)
-    return CaseCounts(total(running * upper), other, is_name, 2 * function > other)
+    # Beside "ms" and many an "MS", no "Ms" makes the three one name.
+    capitals, has_small = total(running * upper), total(running * (initial < 0)) > 0
+    is_name &= ~(has_small & (capitals > np.maximum(1, other / 4)))
+    is_name[folded[pc.utf8_length(written.spellings).to_numpy() <= 2]] = False
+    return CaseCounts(capitals, other, is_name, 2 * function > other)
 
 
 def ordinary_words(language: str, folded: pa.Array, cases: CaseCounts) -> np.ndarray:

@@ -135,6 +135,8 @@ def _verified(words: Words, readings: Readings, trials: Matches) -> Matches:
         if step:
             gap = words.gap[place]
             same &= np.where(readings.hyphenated[item], gap == Gap.HYPHEN, gap != Gap.BREAK)
+            if step == 1:  # No match opens with the stop of another sentence, as ".NET" would.
+                same &= (gap != Gap.DOUBTFUL_BREAK) | (words.length[place - 1] > 1)
         fits[active] = same
         active = active[same & (place + 1 < trials.end[active])]
         step += 1

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.annotation import Text
+from termloom_services.annotation import Text, Tokens
 from termloom_services.arrays.masks import before
 from termloom_services.arrays.ranges import cuts, offsets_of
 from termloom_services.arrays.strings import regex_mask, unify
@@ -21,7 +21,7 @@ _TOKENS_AT_ONCE = 100_000  # So that the work stays in the processor's cache.
 class WrittenWords:
     """A text's words before they are folded. See `Words` for the columns that it has too."""
 
-    spellings: pa.Array  # Distinct.
+    spellings: pa.Array
     spelling: np.ndarray  # int32 a place.
     gap: np.ndarray
     start: np.ndarray
@@ -44,14 +44,26 @@ def written_words(text: Text, progress: Progress) -> WrittenWords:
     names = ("gap", "start", "length", "token", "continues", "last_place")
     columns = {name: np.concatenate([getattr(batch, name) for batch in batches]) for name in names}
     firsts = offsets_of(np.concatenate([np.diff(batch.sentence_starts) for batch in batches]))
+    written = WrittenWords(spellings, spelling, **columns, sentence_starts=firsts)
+    written.gap[_doubtful_breaks(tokens, written)] = Gap.DOUBTFUL_BREAK
+    return written
 
-    # A phrase that has the mark at which a sentence seemed to end, as "Yahoo! Japan" has, may go on.
-    opens_block = tokens.opens_block.copy()
-    opens_block[tokens.document_starts[tokens.document_starts < len(opens_block)]] = True
-    sure = np.append(firsts[:-1][opens_block], 0)
-    doubtful = np.setdiff1d(firsts[firsts < places], sure)
-    columns["gap"][doubtful[regex_mask(spellings, "^[.!?]$")[spelling[doubtful - 1]]]] = Gap.OPEN
-    return WrittenWords(spellings, spelling, **columns, sentence_starts=firsts)
+
+def _doubtful_breaks(tokens: Tokens, written: WrittenWords) -> np.ndarray:
+    """The places where a sentence seems to start, though a name may go on."""
+    firsts = written.sentence_starts
+    sentence = np.flatnonzero((np.diff(firsts) > 0) & before(np.diff(firsts) > 0))
+    sentence = sentence[~np.isin(sentence, tokens.document_starts)]
+    place, new_line = firsts[sentence], tokens.opens_block[sentence]
+
+    def fits(pattern: str, *places: np.ndarray) -> np.ndarray:
+        return regex_mask(written.spellings, pattern)[written.spelling[np.stack(places)]].all(axis=0)
+
+    # No layout shows that "He moved to New" and "York last year" were one line.
+    wrapped = (place - firsts[sentence - 1] > 2) & fits(r"^\p{Lu}\p{Ll}", place - 1, place)
+    wrapped &= fits(r"^\p{Ll}", place - 2) | fits(r"^\p{Ll}", (place - 3).clip(0))
+    wrapped &= written.start[place] == written.start[place - 1] + written.length[place - 1] + 1
+    return place[np.where(new_line, wrapped, fits("^[.!?]$", place - 1))]
 
 
 def _batch(text: Text, first: int, end: int, first_place: int) -> WrittenWords:

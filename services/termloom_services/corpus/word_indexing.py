@@ -14,7 +14,7 @@ from termloom_services.arrays.groups import best_of, first_equal, grouped, numbe
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import offsets_of
-from termloom_services.arrays.strings import positions, regex_mask, strings, unify
+from termloom_services.arrays.strings import encode, positions, regex_mask, strings, unify
 from termloom_services.corpus.acronyms import (
     CaseCounts,
     count_cases,
@@ -27,10 +27,12 @@ from termloom_services.corpus.stream import WrittenWords, written_words
 from termloom_services.corpus.vocabulary import group_forms
 from termloom_services.corpus.words import FUNCTION_POS, SHORTEST_COMPOUND, Words, fold_words, split_in
 from termloom_shared.plain import Progress, no_progress
+from termloom_shared.spelling import LONGEST_ACRONYM
 
 _NOUN_VOTES = 5  # "Building" stays apart from "build" even where it is mostly a verb.
 _GUESS_VOTES = 0.5
 _ENDINGS = 8
+_SHOUTED = rf"^\p{{Lu}}{{{LONGEST_ACRONYM + 1},}}$"
 
 
 class _Spellings:
@@ -56,14 +58,14 @@ def index_words(
     """For a short text, the `wanted` phrases can be found in any form that a dictionary or `like` knows."""
     language, written = text.language, written_words(text, progress)
     forms, lemmas = (split_in(language, one.to_pylist()) for one in (text.tokens.forms, text.tags.lemmas))
-    hyphenated, compounds = _compounds(written)
+    hyphenated, compounds = _compounds(language, written)
     sources = (written.spellings, forms.spellings, lemmas.spellings, compounds)
     spellings = _Spellings(language, *sources, *_guessed_bases(language, written.spellings, wanted))
     of_written, of_forms, of_lemmas, of_compounds, guessed, guessed_base = spellings.numbers
     spelling, in_capitals = of_written[written.spelling], spellings.capitals[0][written.spelling]
     lent = positions_in(like.spellings, spellings.hashes) if like else np.full(len(spellings), -1)
 
-    heading = in_headings(written)
+    heading = in_headings(language, written, spellings.folded, of_written)
     cases = count_cases(text, written, heading, of_written, len(spellings))
     ordinary, any_case, lowercase = _case_rules(language, spellings.folded, cases, like, lent)
     acronym = np.where(ordinary, len(spellings) + np.cumsum(ordinary) - 1, -1).astype(np.int32)
@@ -71,7 +73,7 @@ def index_words(
     read_headings(text, written, heading, spelling, is_acronym)
 
     # An acronym's lemma may be its twin's, and a heading's is seldom right.
-    silent = is_acronym | (in_capitals & heading)
+    silent = is_acronym | (in_capitals & heading) | regex_mask(written.spellings, _SHOUTED)[written.spelling]
     votes = _lemma_votes(text, written, spelling, in_capitals, silent, forms, lemmas, of_lemmas)
     guesses = (guessed, guessed_base, np.full(len(guessed), _GUESS_VOTES))
     base = _bases(len(spellings), *map(np.concatenate, zip(votes, guesses, strict=True)))
@@ -125,24 +127,33 @@ def _case_rules(
 
 
 def _guessed_bases(language: str, spellings: pa.Array, wanted: Sequence[str]) -> tuple[pa.Array, pa.Array]:
-    """Spellings that the text may lack, and their base forms: nsaids for NSAIDs, and the wanted words."""
+    """Spellings that the text may lack, and their base forms: nsaids, SEIZURES and the wanted words."""
     plurals = spellings.filter(regex_mask(spellings, r"^\p{Lu}{2,}s$")).to_pylist()
-    asked = split_in(language, wanted).spellings.to_pylist()
+    asked = pa.concat_arrays(
+        [split_in(language, wanted).spellings, spellings.filter(regex_mask(spellings, _SHOUTED))]
+    )
+    asked = pc.unique(
+        pc.if_else(regex_mask(asked, _SHOUTED), fold_words(language, asked)[0], asked)
+    ).to_pylist()
     # With the empty spelling, no table is ever empty.
     bases = [*plurals, *dictionary_lemmas(language, asked), ""]
     return strings([*map(str.lower, plurals), *asked, ""]), strings(bases)
 
 
-def _compounds(written: WrittenWords) -> tuple[np.ndarray, pa.Array]:
+def _compounds(language: str, written: WrittenWords) -> tuple[np.ndarray, pa.Array]:
     """A place after the hyphen for each pair of words that one joins, commonest last, and the pair as one."""
     places = np.flatnonzero(written.gap == Gap.HYPHEN)
     pairs = pair_keys(written.spelling[places - 1], written.spelling[places])
     _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
     places = places[first[np.argsort(counts, kind="stable")]]
     left, right = (written.spellings.take(written.spelling[at]) for at in (places - 1, places))
-    solid = pc.binary_join_element_wise(left, right, pa.scalar("", left.type))
+    # "email" finds "e-mails", though no lemma says what "emails" is a form of.
+    distinct, number = encode(right)
+    bases = strings(dictionary_lemmas(language, distinct.to_pylist())).take(number)
+    joined = (pc.binary_join_element_wise(left, one, pa.scalar("", left.type)) for one in (bases, right))
+    solid = pa.concat_arrays(list(joined))
     kept = pc.utf8_length(solid).to_numpy() >= SHORTEST_COMPOUND
-    return places[kept], solid.filter(kept)
+    return np.tile(places, 2)[kept], solid.filter(kept)
 
 
 def _lemma_votes(

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Pos
 from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.keys import sequence_keys, string_keys
+from termloom_services.arrays.masks import after
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import fold_all, regex_mask
 from termloom_services.corpus.splitting import Gap, SplitTexts, split_words
@@ -58,9 +59,7 @@ class Words:
     base: np.ndarray  # int32 a spelling: its word.
     acronym: np.ndarray  # int32 a spelling: the other word that it is in capitals, or -1.
     lowercase: np.ndarray  # bool a spelling: running text has it with small letters, for the most part.
-    any_case: (
-        np.ndarray
-    )  # bool a spelling: running text has no small letters for it, so those find its acronym.
+    any_case: np.ndarray  # bool a spelling: running text never has it in small letters.
     halves: np.ndarray  # int32, two a word: what the text also writes it as, with a hyphen; or -1.
     endings: list[list[str]]  # The corpus's commonest [inflected, base] endings, for spellings that it lacks.
     stream: np.ndarray  # int32: the corpus's words in order.
@@ -104,13 +103,16 @@ class Words:
             phrase, np.fromiter(map(str.isalpha, written), bool)[split.spelling], len(sizes)
         )
         shouted = np.fromiter(map(str.isupper, phrases), bool, len(phrases)) & (letters > 1)
-        either = either[split.spelling] | (shouted[phrase] & (acronym >= 0)[split.spelling])
+        # So they do in "ace inhibitor" and "l-dopa".
+        in_context = shouted[phrase] | ((sizes > 1)[phrase] & ~capitals[split.spelling])
+        either = either[split.spelling] | (in_context & (acronym >= 0)[split.spelling])
         other = np.where(either, (word + acronym)[split.spelling] - usual, -1)
-        solid = self._solid_words(split, folded)
+        solid, stroke = self._solid_words(split, folded), self._strokes(split, usual)
 
-        ambiguous = np.unique(phrase[either | (solid >= 0) | ((usual >= 0) & (self.halves[usual, 0] >= 0))])
+        has_halves = (usual >= 0) & (self.halves[usual, 0] >= 0)
+        ambiguous = np.unique(phrase[either | has_halves | (solid >= 0) | (stroke >= 0)])
         plain = Readings(np.arange(len(phrases)), split.firsts, usual, np.zeros(len(usual), bool))
-        return self._with_alternatives(plain, ambiguous, other, solid) if len(ambiguous) else plain
+        return self._with_alternatives(plain, ambiguous, other, solid, stroke) if len(ambiguous) else plain
 
     def _spellings(self, folded: list[str], capitals: np.ndarray) -> np.ndarray:
         """One that the corpus lacks is tried with other regular endings, unless it is an acronym."""
@@ -125,9 +127,25 @@ class Words:
 
     def _is_in_capitals(self, written: list[str], spelling: np.ndarray) -> bool:
         """A list with NAUSEA and VOMITING in it means no acronym by PAIN."""
-        ordinary = np.flatnonzero((spelling >= 0) & self.lowercase[spelling]).tolist()
-        upper = [written[number].isupper() for number in ordinary if len(written[number]) > LONGEST_ACRONYM]
+        length = np.fromiter(map(len, written), int, len(written))
+        absent = (spelling < 0) | (self.counts(self.base[spelling]) == 0)
+        ordinary = (spelling >= 0) & self.lowercase[spelling] & (length > LONGEST_ACRONYM)
+        ordinary |= absent & (length > LONGEST_ACRONYM + 1)  # UNESCO is about as long as acronyms get.
+        upper = [written[number].isupper() for number in np.flatnonzero(ordinary).tolist()]
         return sum(upper) > max(1, len(upper) / 2)
+
+    def _strokes(self, split: SplitTexts, usual: np.ndarray) -> np.ndarray:
+        """The word "-" where the text may have it for the hyphen after a word, or -1.
+
+        A line that was wrapped in "TNF-alpha" leaves "TNF- alpha", which reads like "CD4- cells".
+        """
+        [spelling] = positions_in(self.spellings, string_keys(["-"]))
+        if spelling < 0 or not split.before_hyphen.any():
+            return np.full(len(usual), -1)
+        stroke = self.base[spelling]
+        signed = self.stream[self.places[self.offsets[stroke] : self.offsets[stroke + 1]] - 1]
+        within = after(split.gap != Gap.BREAK) & (after(split.start) > split.end)
+        return np.where(split.before_hyphen & within & np.isin(usual, signed), stroke, -1)
 
     def _solid_words(self, split: SplitTexts, folded: list[str]) -> np.ndarray:
         """For each word before a hyphen, the word that it makes with the next one, or -1."""
@@ -140,16 +158,19 @@ class Words:
         return np.where(self.counts(solid) > 0, solid, -1)
 
     def _with_alternatives(
-        self, plain: Readings, ambiguous: np.ndarray, other: np.ndarray, solid: np.ndarray
+        self, plain: Readings, ambiguous: np.ndarray, other: np.ndarray, solid: np.ndarray, stroke: np.ndarray
     ) -> Readings:
         # Each way to read on from a word: the words, with ~ for a hyphen before one, and how many it covers.
         ways: dict[int, list[tuple[tuple[int, ...], int]]] = {}
         at = spread(plain.offsets[ambiguous], plain.offsets[ambiguous + 1])[1]
         both = np.column_stack([plain.words[at], other[at]])
         halves = np.where(both[:, :1] < 0, -1, self.halves[both[:, 0]])
-        columns = (at, np.where(self.counts(both) > 0, both, -1), halves, solid[at])
-        for place, singles, (left, right), whole in zip(*(one.tolist() for one in columns), strict=True):
+        columns = (at, np.where(self.counts(both) > 0, both, -1), halves, solid[at], stroke[at])
+        for place, singles, (left, right), whole, sign in zip(
+            *(one.tolist() for one in columns), strict=True
+        ):
             ways[place] = [((one,), 1) for one in singles if one >= 0]
+            ways[place] += [((one, sign), 1) for one in singles if min(one, sign) >= 0]
             ways[place] += [((left, ~right), 1)] * (left >= 0) + [((whole,), 2)] * (whole >= 0)
 
         owners, found = list[int](), list[tuple[int, ...]]()
@@ -176,7 +197,7 @@ class Words:
         return Readings(phrases[kept], offsets_of(sizes[kept]), words[items], hyphenated[items])
 
 
-WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=4)
+WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=5)
 
 
 def split_in(language: str, texts: Sequence[str]) -> SplitTexts:
@@ -184,8 +205,9 @@ def split_in(language: str, texts: Sequence[str]) -> SplitTexts:
 
 
 def fold_words(language: str, written: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """Each word folded, an acronym without its plural s; and whether it is spelt like an acronym."""
-    capitals = regex_mask(written, r"^\p{Lu}{2}")
+    """Each word folded, an acronym without its ending (LEDs, СПИДа); and whether it is spelt like one."""
+    written = pc.replace_substring_regex(written, r"^([А-Я]{3,})[а-я]{1,3}$", r"\1")
+    capitals = regex_mask(written, r"^\p{Lu}{2}") & ~regex_mask(written, "İ")  # KİTAP is a word, like IŞIK.
     capitals[capitals] = list(map(is_acronym, written.filter(capitals).to_pylist()))
     singular = pc.if_else(capitals, pc.utf8_rtrim(written, "s"), written)
     return fold_all(singular, dotless_i=get_language(language).dotless_i), capitals

@@ -86,7 +86,9 @@ def _wraps(lines: list[str]) -> list[bool]:
         if _LIST_ITEM.match(following) and (finished[number] or not _is_ordinal(following, number in full)):
             continue
         goes_on = following[0].islower() or lines[number].endswith((",", "，", "、", "،"))
-        in_sentence = leads_to_end[number + 1] or len(lines[number]) >= _LONG_LINE
+        goes_on |= following[0].isalnum() and lines[number][-1] == "-" and lines[number][-2:-1].isalnum()
+        is_excerpt = len(lines) == 2 and lines[number].count(" ") > 1
+        in_sentence = leads_to_end[number + 1] or len(lines[number]) >= _LONG_LINE or is_excerpt
         if number in full or (
             goes_on and in_sentence and not (finished[number] or _HEADING.match(lines[number]))
         ):

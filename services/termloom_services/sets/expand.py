@@ -51,7 +51,8 @@ def look_up(model: Model, query: Query) -> Round:
         for phrases in (query.seeds, query.rejected, query.rivals)
     )
     eligible = terms.matches >= query.min_count
-    judged = np.concatenate([accepted.ids, rejected.ids, terms.ids(words, query.undecided)])
+    covered = (terms.covered(words, some) for some in (query.seeds, query.rejected, query.undecided))
+    judged = np.concatenate([accepted.ids, rejected.ids, *covered])
     eligible[judged[judged >= 0]] = False
     return Round(query, text, words, terms, accepted, rejected, rivals, eligible, unknown)
 

@@ -62,6 +62,35 @@ CASES = [
     ("en", "inpatient", "The [in-patient] ward is for pain in patients."),
     ("en", "café", "The [cafe\u0301] is no cafe."),
     ("en", ".*", "A [.*] and a (b)."),
+    ("en", "LED", "An RGB [LED] TV and a SAMSUNG [LED] screen led the market."),
+    ("en", "pain", "He has SEVERE [PAIN] today and no [pain] now."),
+    ("en", "seizure", "[SEIZURES] IN PORT\nPolice made a [seizure]."),
+    ("en", "SEIZURES", "The patients had a [seizure]."),
+    ("en", "MS", "Ms Smith has [MS]. It took 5 ms. Ms Jones came too."),
+    ("en", "RAM", "Ask Ram, or Ram, or Ram, or Ram if a ram has [RAM] or no [RAM]."),
+    ("en", "ace inhibitor", "An ace takes no [ACE inhibitor]."),
+    ("en", ".NET", "We use [.NET] to the end. NET gains came."),
+    ("en", "HIV", "He has [HIV].The man has [HIV].¹² We left."),
+    ("en", "ADR", "The [ADR]+LOS group."),
+    ("en", "CD4", "The [CD4] gene and CD4⁻ cells."),
+    ("en", "CD4 cells", "The CD4- cells and the [CD4 cells]."),
+    ("en", "warfarin", "He took [warfarin].¹² She took [warfarin].12 We did not."),
+    ("en", "warfarin therapy", "He had [warfarin¹,² therapy] and [warfarin¹⁻³ therapy]."),
+    ("en", "MS", "He has [MS]¹² now."),
+    ("en", "CO2", "The [CO²] level rose."),
+    ("en", "Crohn's disease", "Is [Crohn‛s disease] or [Crohnʻs disease] rare?"),
+    ("en", "paracetamol", "Take [para\u2063cetamol] now."),
+    ("en", "paracetamol", "He took [para-\r\n  cetamol] and [para\xad\ncetamol] today."),
+    ("en", "TNF-alpha", "Levels of [TNF-\nalpha] rose."),
+    ("en", "COVID-19", "He had [COVID-\n19] then."),
+    ("en", "liver failure", "He had [liver\nfailure]"),
+    ("en", "liver failure", "Diseases of the liver\nFailure is rare."),
+    ("en", "New York", "He moved to [New\nYork] last year."),
+    ("en", "New York", "What is New\n\nYork has a minster."),
+    ("en", "email", "Send two [e-mails] now."),
+    ("ko", "Boston", "나는 [Boston]에서 일한다."),
+    ("ru", "СПИД", "Это [СПИД], а не вирус [СПИДа]."),
+    ("tr", "kitap", "Bir [KİTAP] aldım ve [kitap] iyi."),
     ("de", "CSU", "Der CDU-[CSU]-Streit."),
     ("de", "Stadt", "Der Streit in den [Städten]."),
     ("tr", "Ankara", "[Ankara]'da yaşıyor ve [ANKARA]’YA gidiyor."),
@@ -99,7 +128,7 @@ def test_every_way_of_looking_finds_the_same(language, phrase, marked, analyzer)
         assert [(one["start"], one["end"]) for one in tagged] == expected
     terms = index_terms(text, words)
     for term in map(terms.entry, range(len(terms))):
-        assert term["count"] == len(find(words, [term["term"]])), term
+        assert term["count"] == len(find(words, [term["term"]])) > 0, term
 
 
 @pytest.mark.parametrize(("language", "phrase", "marked"), [case for case in CASES if "\n" not in case[2]])
@@ -109,6 +138,18 @@ def test_a_relation_takes_the_mentions_for_its_arguments(language, phrase, marke
     words, sides = index_words(text), (Argument({"zebra": []}), Argument({phrase: []}))
     tails = index_candidates(text, words, sentences_with(text, words, *sides), *sides, []).mentions.tail
     assert list(zip(tails.start, tails.end, strict=True)) == expected
+
+
+def test_a_term_is_shown_in_a_spelling_that_finds_it():
+    text = analysed(["SEVERE PAIN clinics open. They pain us."], analyzer="plain")
+    words = index_words(text)
+    terms = index_terms(text, words)
+    assert terms.ids(words, terms.term.to_pylist()).tolist() == list(range(len(terms)))
+
+
+def test_a_list_in_capitals_is_known_by_words_that_the_text_lacks():
+    members = [member("PAIN"), member("HEADACHE"), member("VOMITING")]
+    assert [one["text"] for one in tag_texts(["He has pain."], {"a": members}, "en")[0]] == ["pain"]
 
 
 def test_a_member_counts_nested_aliases_once():

@@ -49,6 +49,11 @@ class TermIndex:
         ids[readings.phrase[found >= 0][::-1]] = found[found >= 0][::-1]
         return ids
 
+    def covered(self, words: Words, phrases: Sequence[str]) -> np.ndarray:
+        """Every term that a search for the phrases finds: "email" is the term "e-mail" too."""
+        ids = self.ids_of_keys(words.read(phrases).keys())
+        return ids[ids >= 0]
+
     def ids_of_keys(self, keys: np.ndarray) -> np.ndarray:
         ids = positions_in(self.keys, keys)
         ids[ids >= 0] = self.by_key[ids[ids >= 0]]
@@ -80,7 +85,7 @@ class TermIndex:
 def terms_part(*, quantifiers: bool = False) -> Part[TermIndex]:
     """With `quantifiers`, "five kilograms of pure cocaine" is one term."""
     builder = "termloom_services.corpus.terms.indexing:index_terms"
-    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=5)
+    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=6)
 
 
 TERMS = terms_part()

@@ -12,10 +12,11 @@ from termloom_services.arrays.groups import numbered, pair_keys
 from termloom_services.arrays.keys import mixed, sequence_keys
 from termloom_services.arrays.masks import after
 from termloom_services.arrays.ranges import offsets_of
-from termloom_services.arrays.strings import encode, regex_mask, strings
+from termloom_services.arrays.strings import encode, fold_all, regex_mask, strings
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.roles import Roles
 from termloom_services.corpus.words import Words
+from termloom_services.languages.language import get_language
 
 _MOST_FORMS = 20
 _OCCURRENCES_AT_ONCE, _SPELLINGS_AT_ONCE = 500_000, 50_000
@@ -37,7 +38,7 @@ def spellings(
     votes = np.bincount(pair, np.concatenate([np.zeros(0), *(some for _, some in parts)]), len(pairs))
     term, written = pairs >> 32, written.take(pairs.astype(np.int32))
     # A heading's PAIN would be read as an acronym, so it cannot stand for "pain".
-    upper = np.flatnonzero(regex_mask(written, r"\p{Lu}{2}") & (np.bincount(term)[term] > 1))
+    upper = np.flatnonzero(regex_mask(written, r"\p{Lu}{2}"))
     readings = words.read(written.take(upper).to_pylist(), as_list=False)
     votes[np.delete(upper, readings.phrase[readings.keys() == keys[term[upper[readings.phrase]]]])] = 0
     order = np.lexsort((-votes, term))
@@ -45,7 +46,11 @@ def spellings(
     rank = np.arange(len(term)) - offsets_of(np.bincount(term, minlength=len(keys)))[term]
     listed = (rank > 0) & (rank <= _MOST_FORMS)
     others = offsets_of(np.bincount(term[listed], minlength=len(keys)))
-    return written.filter(rank == 0), pa.LargeListArray.from_arrays(others, written.filter(listed))
+    best, misread = written.filter(rank == 0), votes[order][rank == 0] == 0
+    lowered = fold_all(best.filter(misread), dotless_i=get_language(words.language).dotless_i)
+    return pc.replace_with_mask(best, misread, lowered), pa.LargeListArray.from_arrays(
+        others, written.filter(listed)
+    )
 
 
 def _with_marks(tokens: Tokens, opening: np.ndarray, closing: np.ndarray, found: Matches) -> Matches:
