@@ -6,17 +6,16 @@ Case, inflection, hyphens and the analyzer's token boundaries leave no trace in 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Pos
-from termloom_services.arrays.groups import positions_in
-from termloom_services.arrays.keys import sequence_keys, string_keys
-from termloom_services.arrays.masks import after
-from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.groups import best_of, first_equal, positions_in
+from termloom_services.arrays.keys import mixed, sequence_keys, string_keys
+from termloom_services.arrays.masks import after, before
+from termloom_services.arrays.ranges import offsets_of, row_items, spread
 from termloom_services.arrays.strings import fold_all, regex_mask
 from termloom_services.corpus.splitting import Gap, SplitTexts, split_words
 from termloom_services.corpus.vocabulary import Vocabulary
@@ -29,6 +28,8 @@ FUNCTION_POS = (Pos.ADP, Pos.AUX, Pos.CCONJ, Pos.DET, Pos.PART, Pos.PRON, Pos.SC
 SHORTEST_COMPOUND = 4  # Letters: "U-S" is no spelling of "us".
 _MOST_READINGS = 16
 _FAR_COMMONER = 10
+_NOTHING = -2
+_HALVES, _SOLID, _ABSENT = 4, 5, 6  # Among the ways to read a word.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,17 @@ class Readings:
         keys = sequence_keys(self.words, self.offsets[:-1], self.offsets[1:])
         keys[np.searchsorted(self.offsets, np.flatnonzero(self.words < 0), side="right") - 1] = 0
         return keys
+
+    def likeliest(self, values: np.ndarray) -> np.ndarray:
+        """For each phrase, the first of its readings' values that is not -1, if there is one."""
+        return values[best_of(self.phrase, (values != -1).astype(np.int8))]
+
+    def take(self, which: np.ndarray) -> "Readings":
+        items, sizes = row_items(self.offsets, which), np.diff(self.offsets)[which]
+        return Readings(self.phrase[which], offsets_of(sizes), self.words[items], self.hyphenated[items])
+
+
+_NO_READINGS = Readings(np.zeros(0, int), np.zeros(1, int), np.zeros(0, int), np.zeros(0, bool))
 
 
 @dataclass(frozen=True)
@@ -82,10 +94,12 @@ class Words:
     def keys(self, phrases: Sequence[str]) -> np.ndarray:
         """A number that a phrase shares with its variants; 0 if the corpus lacks one of its words."""
         readings = self.read(phrases)
-        return readings.keys()[np.searchsorted(readings.phrase, np.arange(len(phrases)))]
+        return readings.likeliest(readings.keys())
 
     def read(self, phrases: Sequence[str], *, as_list: bool = True) -> Readings:
         """Unless `as_list`, no phrase says anything about the case of the others."""
+        if not phrases:
+            return _NO_READINGS
         split = split_in(self.language, phrases)
         written = split.spellings.to_pylist()
         lowered, capitals = fold_words(self.language, split.spellings)
@@ -108,11 +122,13 @@ class Words:
         either = either[split.spelling] | (in_context & (acronym >= 0)[split.spelling])
         other = np.where(either, (word + acronym)[split.spelling] - usual, -1)
         solid, stroke = self._solid_words(split, folded), self._strokes(split, usual)
+        halves = np.where(usual[:, None] < 0, -1, self.halves[usual])
+        return _combinations(
+            split.firsts, usual, self._present(usual), self._present(other), stroke, halves, solid
+        )
 
-        has_halves = (usual >= 0) & (self.halves[usual, 0] >= 0)
-        ambiguous = np.unique(phrase[either | has_halves | (solid >= 0) | (stroke >= 0)])
-        plain = Readings(np.arange(len(phrases)), split.firsts, usual, np.zeros(len(usual), bool))
-        return self._with_alternatives(plain, ambiguous, other, solid, stroke) if len(ambiguous) else plain
+    def _present(self, words: np.ndarray) -> np.ndarray:
+        return np.where(self.counts(words) > 0, words, -1)
 
     def _spellings(self, folded: list[str], capitals: np.ndarray) -> np.ndarray:
         """One that the corpus lacks is tried with other regular endings, unless it is an acronym."""
@@ -155,49 +171,54 @@ class Words:
         spelling = self._spellings(joined, np.zeros(len(joined), bool))
         known = (spelling >= 0) & (np.fromiter(map(len, joined), int) >= SHORTEST_COMPOUND)
         solid[left[known]] = self.base[spelling[known]]
-        return np.where(self.counts(solid) > 0, solid, -1)
-
-    def _with_alternatives(
-        self, plain: Readings, ambiguous: np.ndarray, other: np.ndarray, solid: np.ndarray, stroke: np.ndarray
-    ) -> Readings:
-        # Each way to read on from a word: the words, with ~ for a hyphen before one, and how many it covers.
-        ways: dict[int, list[tuple[tuple[int, ...], int]]] = {}
-        at = spread(plain.offsets[ambiguous], plain.offsets[ambiguous + 1])[1]
-        both = np.column_stack([plain.words[at], other[at]])
-        halves = np.where(both[:, :1] < 0, -1, self.halves[both[:, 0]])
-        columns = (at, np.where(self.counts(both) > 0, both, -1), halves, solid[at], stroke[at])
-        for place, singles, (left, right), whole, sign in zip(
-            *(one.tolist() for one in columns), strict=True
-        ):
-            ways[place] = [((one,), 1) for one in singles if one >= 0]
-            ways[place] += [((one, sign), 1) for one in singles if min(one, sign) >= 0]
-            ways[place] += [((left, ~right), 1)] * (left >= 0) + [((whole,), 2)] * (whole >= 0)
-
-        owners, found = list[int](), list[tuple[int, ...]]()
-        bounds = (ambiguous, plain.offsets[ambiguous], plain.offsets[ambiguous + 1])
-        for phrase, first, end in zip(*(column.tolist() for column in bounds), strict=True):
-            rest: dict[int, list[tuple[int, ...]]] = {end: [()]}
-            for place in reversed(range(first, end)):
-                options = [head + tail for head, covered in ways[place] for tail in rest[place + covered]]
-                rest[place] = list(dict.fromkeys(options))[:_MOST_READINGS]
-                rest.pop(place + 2, None)
-            owners += [phrase] * len(rest[first])
-            found += rest[first]
-
-        added = np.fromiter(chain.from_iterable(found), np.int64)
-        words = np.concatenate([plain.words, np.where(added < 0, ~added, added)])
-        hyphenated = np.concatenate([plain.hyphenated, added < 0])
-        sizes = np.concatenate([np.diff(plain.offsets), np.fromiter(map(len, found), np.int64)])
-        phrases, offsets = np.concatenate([plain.phrase, np.array(owners, np.int64)]), offsets_of(sizes)
-        kept = np.concatenate(
-            [np.setdiff1d(plain.phrase, owners), np.arange(len(plain.phrase), len(phrases))]
-        )
-        kept = kept[np.argsort(phrases[kept], kind="stable")]
-        items = spread(offsets[kept], offsets[kept + 1])[1]
-        return Readings(phrases[kept], offsets_of(sizes[kept]), words[items], hyphenated[items])
+        return self._present(solid)
 
 
-WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=5)
+def _combinations(
+    firsts: np.ndarray,
+    usual: np.ndarray,
+    one: np.ndarray,
+    other: np.ndarray,
+    stroke: np.ndarray,
+    halves: np.ndarray,
+    solid: np.ndarray,
+) -> Readings:
+    """The ways to read each phrase, given those to read each of its words; -1 stands for no such way."""
+    # A word becomes one or two. If the text has it in no way, it stays as it is.
+    none = np.full(len(usual), _NOTHING)
+    left = np.column_stack([one, other, one, other, halves[:, 0], solid, usual])
+    right = np.column_stack([none, none, stroke, stroke, halves[:, 1], none, none])
+    possible = (left >= 0) & (right != -1)
+    possible[:, _ABSENT] = ~possible[:, :_ABSENT].any(axis=1)
+    word_of_way, way = np.nonzero(possible)
+    ways = np.bincount(word_of_way, minlength=len(usual))
+
+    # A reading's number has a digit for each word, which chooses one of its ways.
+    logs = np.append(0, np.cumsum(np.log(ways)))
+
+    def product(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        return np.exp(np.minimum(logs[end] - logs[start], np.log(_MOST_READINGS))).round().astype(int)
+
+    sizes = product(firsts[:-1], firsts[1:])
+    phrase, number = spread(np.zeros_like(sizes), sizes)
+    reading, word = spread(firsts[phrase], firsts[phrase + 1])
+    way = way[offsets_of(ways)[word] + number[reading] // product(firsts[phrase][reading], word) % ways[word]]
+    swallowed = before(way == _SOLID)
+    unsound = np.where(swallowed, way == _SOLID, way == _ABSENT)
+    both = np.column_stack([left[word, way], right[word, way]])
+    kept = (both != _NOTHING) & ~swallowed[:, None]
+    offsets = offsets_of(np.bincount(reading, kept.sum(axis=1), len(phrase)).astype(int))
+    hyphenated = np.column_stack([np.zeros(len(way), bool), way == _HALVES])
+    readings = Readings(phrase, offsets, both[kept], hyphenated[kept])
+    if len(phrase) == len(sizes):
+        return readings
+
+    keys, sound = mixed(readings.keys(), phrase), np.bincount(reading, unsound, len(phrase)) == 0
+    chosen = np.flatnonzero(sound | ((number == 0) & (np.bincount(phrase, sound) == 0)[phrase]))
+    return readings.take(chosen[first_equal(keys[chosen]) == np.arange(len(chosen))])
+
+
+WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=6)
 
 
 def split_in(language: str, texts: Sequence[str]) -> SplitTexts:

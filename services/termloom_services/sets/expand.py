@@ -46,13 +46,13 @@ def look_up(model: Model, query: Query) -> Round:
     part = method_named(query.method).terms(query)
     text, words, terms = model.get(TEXT), model.get(WORDS), model.get(part)
     taken: set[int] = set()
-    (accepted, unknown), (rejected, _), (rivals, _) = (
+    (accepted, unknown, found), (rejected, _, refused), (rivals, _, _) = (
         _judged(text, words, terms, phrases, query.weights, taken)
         for phrases in (query.seeds, query.rejected, query.rivals)
     )
     eligible = terms.matches >= query.min_count
-    covered = (terms.covered(words, some) for some in (query.seeds, query.rejected, query.undecided))
-    judged = np.concatenate([accepted.ids, rejected.ids, *covered])
+    undecided = terms.ids_of_keys(words.read(query.undecided).keys())
+    judged = np.concatenate([accepted.ids, rejected.ids, found, refused, undecided])
     eligible[judged[judged >= 0]] = False
     return Round(query, text, words, terms, accepted, rejected, rivals, eligible, unknown)
 
@@ -76,16 +76,21 @@ def _judged(
     phrases: Sequence[str],
     weights: Mapping[str, float],
     taken: set[int],
-) -> tuple[Judged, list[str]]:
-    """The phrases that the text holds and whose keys are not yet `taken`, and those that it lacks."""
-    keys = words.keys(phrases)
+) -> tuple[Judged, list[str], np.ndarray]:
+    """The phrases that the text holds and whose keys are not yet `taken`, and those that it lacks.
+
+    Last, every term that a search for the phrases finds: "email" is the term "e-mail" too.
+    """
+    readings = words.read(phrases)
+    every_key = readings.keys()
+    keys, covered = readings.likeliest(every_key), terms.ids_of_keys(every_key)
     new = []
     for number, key in enumerate(keys.tolist()):
         if not key or key not in taken:
             taken.add(key)
             new.append(number)
     phrases = [phrases[number] for number in new]
-    ids = terms.ids(words, phrases)
+    ids = readings.likeliest(covered)[new]
     missing = np.flatnonzero((ids < 0) & (keys[new] != 0))
     found = find(words, [phrases[number] for number in missing])
     found = found.take(~text.repeated[text.tokens.sentence_of(found.start)])
@@ -98,7 +103,8 @@ def _judged(
     kept = [phrase for phrase, present in zip(phrases, known, strict=True) if present]
     outside = Matches((np.cumsum(known) - 1)[missing[found.phrase]], found.start, found.end)
     judged = Judged(kept, ids[known], np.array([weights.get(phrase, 1.0) for phrase in kept]), outside)
-    return judged, list(dict.fromkeys(p for p, present in zip(phrases, known, strict=True) if not present))
+    absent = dict.fromkeys(phrase for phrase, present in zip(phrases, known, strict=True) if not present)
+    return judged, list(absent), covered
 
 
 def _corrections(asked: Round) -> list[Json]:

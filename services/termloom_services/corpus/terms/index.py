@@ -44,15 +44,8 @@ class TermIndex:
 
     def ids(self, words: Words, phrases: Sequence[str]) -> np.ndarray:
         """The terms that the phrases are variants of; -1 for none."""
-        readings, ids = words.read(phrases), np.full(len(phrases), -1)
-        found = self.ids_of_keys(readings.keys())
-        ids[readings.phrase[found >= 0][::-1]] = found[found >= 0][::-1]
-        return ids
-
-    def covered(self, words: Words, phrases: Sequence[str]) -> np.ndarray:
-        """Every term that a search for the phrases finds: "email" is the term "e-mail" too."""
-        ids = self.ids_of_keys(words.read(phrases).keys())
-        return ids[ids >= 0]
+        readings = words.read(phrases)
+        return readings.likeliest(self.ids_of_keys(readings.keys()))
 
     def ids_of_keys(self, keys: np.ndarray) -> np.ndarray:
         ids = positions_in(self.keys, keys)
