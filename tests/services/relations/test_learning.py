@@ -12,6 +12,7 @@ from termloom_services.relations import scope
 from termloom_services.relations.candidates import index
 from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.learning import regression
+from termloom_services.relations.learning.calibration import RelationPrior, calibrate
 from termloom_services.relations.pipeline import apply, new_candidates, prepare
 from termloom_services.results.relations import describe_patterns, selected_patterns
 from termloom_shared.errors import InvalidInput, LimitExceeded
@@ -262,3 +263,13 @@ def test_an_open_side_tells_an_acronym_from_its_twin_but_not_two_apostrophes():
     mentions = index.index_candidates(text, index_words(text), np.arange(len(things)), *sides, []).mentions
     aids_capital, aids, curly, straight = mentions.tail.member
     assert aids_capital != aids and curly == straight
+
+
+def test_one_badly_ranked_seed_mention_does_not_make_a_relation_common():
+    def prevalence(ranks):
+        nothing = np.zeros(0)
+        seen = (np.array(ranks), np.ones(len(ranks)), nothing, nothing.astype(bool))
+        return calibrate(RelationPrior(0.05, 0.05), *seen).prevalence
+
+    assert prevalence([0.01] * 9 + [0.9]) == pytest.approx(prevalence([0.01] * 10))
+    assert prevalence([0.01] * 5 + [0.9] * 5) > 2 * prevalence([0.01] * 10)

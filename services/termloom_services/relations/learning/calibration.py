@@ -73,7 +73,9 @@ def calibrate(
         ] + expected.seed_noise * _MASS
         mean = density @ RANKS
         shape = min(seed_weights.sum(), _MOST_SEEDS) * mean**2 / (density @ RANKS**2 - mean**2)
-        seen = np.average(seed_ranks, weights=seed_weights)
+        # Winsorized, so that one mention with a broken parse does not set the level.
+        worst = np.sort(seed_ranks)[-2] if len(seed_ranks) > 2 else 1
+        seen = np.average(np.minimum(seed_ranks, worst), weights=seed_weights)
         posterior += np.log(shape) / 2 + shape * (np.log(seen / mean) - seen / mean + 1)
     places = np.minimum(np.searchsorted(RANKS, judged_ranks), len(RANKS) - 1)
     yes, no = (np.bincount(places[which], minlength=len(RANKS)) for which in (accepted, ~accepted))
