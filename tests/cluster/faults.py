@@ -1,6 +1,7 @@
 """The faults. Each touches only the processes and the small file systems that its cluster has made."""
 
 import errno
+import re
 import shutil
 import signal
 import subprocess
@@ -18,6 +19,8 @@ from tests.waiting import eventually
 
 WORKERS = ("batch-1", "batch-2", "interactive")
 DISKS = (*WORKERS, "api", "postgres", "s3")
+# Once a write to its LevelDB has failed, SeaweedFS repeats that error until it is restarted.
+_WEDGED = re.compile(rb"filerldb2\S*: no space left")
 _DISK_SIZE = "4g"  # A ceiling: tmpfs takes only what it holds.
 _AIMING_SECONDS = 4
 _ORPHAN_SECONDS = 10  # A process that is still starting finds its parent gone only afterwards.
@@ -167,6 +170,9 @@ class Faults:
             filler.unlink()
             _mount("-o", f"remount,size={_DISK_SIZE}", container.volume)
             if not container.is_running and name == "postgres":  # It gives up when its log cannot grow.
+                self._restart(container, 0)
+            if name == "s3" and _WEDGED.search(container.log.read_bytes()):
+                container.kill()
                 self._restart(container, 0)
             self._await_store(container)
 
