@@ -83,9 +83,14 @@ def find(words: Words, phrases: Sequence[str]) -> Occurrences:
 
 def count_matches(words: Words, phrases: Sequence[str]) -> np.ndarray:
     """How often each phrase occurs, as a search for it alone would say."""
-    counts = np.zeros(len(phrases), np.int64)
-    for found in find_readings(words, words.read(phrases, as_list=False)):
-        counts += np.bincount(found.phrase, minlength=len(phrases))
+    return count_readings(words, words.read(phrases, as_list=False), len(phrases))
+
+
+def count_readings(words: Words, readings: Readings, phrases: int) -> np.ndarray:
+    """For each of so many phrases, the matches of all its readings."""
+    counts = np.zeros(phrases, np.int64)
+    for found in find_readings(words, readings):
+        counts += np.bincount(found.phrase, minlength=phrases)
     return counts
 
 

@@ -14,7 +14,7 @@ from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import encode, fold_all
-from termloom_services.corpus.matching import Matches, find_readings, in_tokens
+from termloom_services.corpus.matching import Matches, count_readings, find_readings, in_tokens
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.names import capitalised, entities, numbered, slashed, titles
 from termloom_services.corpus.terms.phrases import noun_phrases
@@ -177,7 +177,5 @@ def _with_other_readings(words: Words, term: pa.Array, keys: np.ndarray, matches
     """A search for "email" also finds the term "e-mail"."""
     readings = words.read(term.to_pylist(), as_list=False)
     own = readings.keys() == keys[readings.phrase]
-    matches = matches * np.bincount(readings.phrase[own], minlength=len(keys)).astype(np.int32)
-    for found in find_readings(words, readings.take(np.flatnonzero(~own))):
-        matches += np.bincount(found.phrase, minlength=len(keys)).astype(np.int32)
-    return matches
+    matches = matches * np.bincount(readings.phrase[own], minlength=len(keys))
+    return (matches + count_readings(words, readings.take(np.flatnonzero(~own)), len(keys))).astype(np.int32)

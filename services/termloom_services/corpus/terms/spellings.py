@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Tokens
-from termloom_services.arrays.groups import numbered, pair_keys
+from termloom_services.arrays.groups import numbered, pair_keys, ranks
 from termloom_services.arrays.keys import mixed, sequence_keys
 from termloom_services.arrays.masks import after
 from termloom_services.arrays.ranges import offsets_of
@@ -43,7 +43,7 @@ def spellings(
     votes[np.delete(upper, readings.phrase[readings.keys() == keys[term[upper[readings.phrase]]]])] = 0
     order = np.lexsort((-votes, term))
     term, written = term[order], written.take(order)
-    rank = np.arange(len(term)) - offsets_of(np.bincount(term, minlength=len(keys)))[term]
+    rank = ranks(term)
     listed = (rank > 0) & (rank <= _MOST_FORMS)
     others = offsets_of(np.bincount(term[listed], minlength=len(keys)))
     best, misread = written.filter(rank == 0), votes[order][rank == 0] == 0
