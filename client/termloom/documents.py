@@ -19,10 +19,10 @@ class Documents:
     def __init__(self, transport: Transport, corpus_path: str) -> None:
         self._transport, self._corpus = transport, corpus_path
 
-    def list(self, where: Where = None) -> Iterator[Json]:
-        """{id, meta, characters, beginning} for each."""
+    def list(self, where: Where = None, file: str | None = None) -> Iterator[Json]:
+        """{id, file, meta, characters, beginning} for each."""
         return self._transport.items(
-            f"{self._corpus}/documents", {"where": where_param(where), "limit": 1000}
+            f"{self._corpus}/documents", {"where": where_param(where), "file": file, "limit": 1000}
         )
 
     def get(self, id: str) -> Json:
@@ -33,6 +33,11 @@ class Documents:
         path = f"{self._corpus}/documents/{segment(id)}"
         return submit(self._transport, path, {"text": text, "meta": meta}, "PUT")
 
-    def delete(self, ids: Sequence[str] | None = None, where: Where = None) -> Job:
-        named = [ids] if isinstance(ids, str) else ids
-        return submit(self._transport, f"{self._corpus}/deletions", {"ids": named, "where": where})
+    def delete(
+        self, ids: Sequence[str] | None = None, where: Where = None, files: Sequence[str] | None = None
+    ) -> Job:
+        """`files` are files, archives or folders, by the names that they were sent under."""
+        ids, files = ([names] if isinstance(names, str) else names for names in (ids, files))
+        return submit(
+            self._transport, f"{self._corpus}/deletions", {"ids": ids, "files": files, "where": where}
+        )

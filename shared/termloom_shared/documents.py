@@ -1,44 +1,56 @@
 """Finds and removes the entries of a corpus's documents."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import Any
 
-from sqlalchemy import Row, Select, delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Row, Select, delete, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from termloom_shared.plain import PART_MARK
 from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard, ShardState
 
-Entry = Row[str, int, str, int, str]
+Entry = Row[*tuple[Any, ...]]  # With the columns of `DocumentEntry`.
 
-_IDS_A_QUERY = 5000
-_ENTRIES = select(
-    DocumentEntry.id, DocumentEntry.digest, DocumentEntry.shard_id, DocumentEntry.row, DocumentEntry.file
-)
+_VALUES_A_QUERY = 5000
+ENTRIES = select(DocumentEntry.__table__)
 
 
-def _live_entries(corpus_id: str) -> Select[str, int, str, int, str]:
-    # The concatenation keeps the planner off the corpus's index, and so on the index of ids.
-    return _ENTRIES.join(Shard).where(Shard.corpus_id.concat("") == corpus_id, Shard.state == ShardState.LIVE)
+def in_corpus(query: Select, corpus_id: str, state: ShardState = ShardState.LIVE) -> Select:
+    """Narrows a query that finds entries by one of their own indexes."""
+    # The concatenation keeps the planner off the corpus's index.
+    return query.join(Shard).where(Shard.corpus_id.concat("") == corpus_id, Shard.state == state)
+
+
+def among(column: InstrumentedAttribute[Any], values: Sequence[Any]) -> Iterator[ColumnElement[bool]]:
+    """One condition for each query that so many values take."""
+    for start in range(0, len(values), _VALUES_A_QUERY):
+        yield column.in_(values[start : start + _VALUES_A_QUERY])
 
 
 def entries_named(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
-    for start in range(0, len(ids), _IDS_A_QUERY):
-        named = DocumentEntry.id.in_(ids[start : start + _IDS_A_QUERY])
-        yield from session.execute(_live_entries(corpus_id).where(named))
+    for named in among(DocumentEntry.id, ids):
+        yield from session.execute(in_corpus(ENTRIES, corpus_id).where(named))
 
 
 def entries_of(session: Session, shard: Shard) -> Iterator[Entry]:
-    yield from session.execute(_ENTRIES.where(DocumentEntry.shard_id == shard.id))
+    yield from session.execute(ENTRIES.where(DocumentEntry.shard_id == shard.id))
 
 
-def later_parts(session: Session, corpus_id: str, last_parts: Mapping[str, int]) -> Iterator[Entry]:
-    """The stored parts of long files that come after each file's given part."""
-    files, step = list(last_parts), 1
-    while files:
-        following = [f"{file}{PART_MARK}{last_parts[file] + step}" for file in files]
-        found = list(entries_named(session, corpus_id, following))
-        yield from found
-        files, step = [entry.id.rpartition(PART_MARK)[0] for entry in found], step + 1
+def later_parts(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
+    """The parts after the first, of those of the documents that are long files."""
+    for wholes in among(DocumentEntry.part_of, ids):
+        yield from session.execute(in_corpus(ENTRIES, corpus_id).where(wholes))
+
+
+def names_of(file: str) -> set[str]:
+    """The names that cover a file: its own, and those of the archives and folders around it."""
+    starred = file.rpartition("#")[0] if "*" in file else ""  # Reports give a masked name without its hash.
+    return {*accumulate(file.split("/"), "{}/{}".format), starred} - {""}
+
+
+def covering(names: Collection[str], file: str, sent_as: str) -> set[str]:
+    """Those of the names that stand for a document's file."""
+    return {name for name in (*names_of(file), sent_as) if name and name in names}
 
 
 def live_rows(session: Session, shard: Shard) -> list[int]:

@@ -43,6 +43,10 @@ class Document:
     meta: Json = field(default_factory=dict)
     conllu: str | None = None  # Annotation that came with the text; it replaces the analyzer's.
     file: str = ""  # Where it was read, by the name that a `Skipped` would give.
+    sent_as: str = ""  # The uploaded file: `file`, or the archive around it.
+    batch: int = field(default=0, compare=False)  # Tells files of one name apart. A later one has a higher.
+    part_of: str | None = None  # The id of a long file, on its parts after the first.
+    number: int | None = None  # The id that its row gave, if that is a whole number.
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 from itertools import accumulate, chain
 
 import numpy as np
@@ -14,13 +14,31 @@ from sqlalchemy import func, insert, select, update
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
 from termloom_services.corpus.documents import DocumentTable
+from termloom_services.reading.containers import uncompressed_name
 from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNING_CODES
+from termloom_services.reading.identity import set_apart
 from termloom_shared.cleanup import drop_shards
-from termloom_shared.documents import entries_named, entries_of, later_parts, remove_documents
+from termloom_shared.documents import (
+    Entry,
+    entries_named,
+    entries_of,
+    in_corpus,
+    later_parts,
+    names_of,
+    remove_documents,
+)
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.ledger.params import FileParams, ReadingParams
-from termloom_shared.plain import PART_MARK, Document, Json, Skipped
-from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard, ShardState, live_shards
+from termloom_shared.plain import Document, Json, Skipped
+from termloom_shared.records.corpora import (
+    CorpusRecord,
+    DocumentEntry,
+    Shard,
+    ShardState,
+    live_shards,
+    serial_of,
+)
+from termloom_worker.resending import Resending
 from termloom_worker.running import RunningJob
 
 # In characters. Shards grow with the upload: a small one still fills the cores, and a large one has few.
@@ -52,7 +70,9 @@ class Intake:
         self._counts = Counter(added=0, replaced=0, unchanged=0, deleted=0)
         self._skipped, self._warnings = _Report(), _Report()
         self._superseded: dict[str, set[int]] = defaultdict(set)
-        self._last_parts: dict[str, int] = {}  # Of the files that may have had more parts before.
+        self._on_conflict = "replace" if params.mirror else params.on_conflict
+        self._resending = Resending(job, self._on_conflict)
+        self._resent_wholes: set[str] = set()  # Long files that may have had more parts before.
         self._moved: list[Json] = []  # Unchanged documents that another file holds now.
         self._unread: set[str] = set()  # Files and archives that could not be read whole.
         self._characters = 0
@@ -61,6 +81,8 @@ class Intake:
             last = select(func.max(Shard.position)).where(Shard.corpus_id == job.corpus_id)
             self._position = session.scalar(last) or 0
             self._shards = live_shards(session, job.corpus_id)
+            wholes = select(DocumentEntry.part_of).where(DocumentEntry.part_of.is_not(None)).distinct()
+            self._stored_wholes = set(session.scalars(in_corpus(wholes, job.corpus_id)))
         self._sent_again = {shard.id: np.zeros(shard.rows, bool) for shard in self._shards}
 
     def take(self, items: Iterable[Document | Skipped]) -> Json:
@@ -71,14 +93,12 @@ class Intake:
             if isinstance(item, Skipped):
                 self._report(item)
                 continue
+            if len(item.file) > _LONGEST_FILE_NAME or "\0" in item.file:
+                item = replace(item, file=_file_name(item.file), sent_as=_file_name(item.sent_as))
             batch.append(item)
             size += len(item.text)
             if item.meta:
                 size += len(repr(item.meta)) // 16  # Meta needs memory, but no analysis.
-            if PART_MARK in item.id:
-                file, _, number = item.id.rpartition(PART_MARK)
-                if number.isdecimal() and len(number) < 10:
-                    self._last_parts[file] = int(number)
             if size >= wanted or len(batch) >= _SHARD_ROWS:
                 self._stage(batch)
                 batch, size, wanted = [], 0, min(max(self._characters // 8, SMALLEST_SHARD), LARGEST_SHARD)
@@ -89,18 +109,33 @@ class Intake:
         if entry.code in FATAL_CODES:
             raise LimitExceeded(entry.code, f"{entry.source}: {entry.detail} Nothing was added.")
         (self._warnings if entry.code in WARNING_CODES else self._skipped).add(entry)
-        if entry.code not in (*WARNING_CODES, *HOLLOW_CODES):
-            self._unread.add(_file_name(_PLACE_IN_FILE.sub("", entry.source)))
+        if entry.code in WARNING_CODES:
+            return
+        if (file := _PLACE_IN_FILE.sub("", entry.source)) != entry.source:
+            self._resending.unnumbered[file] += 1
+        if entry.code not in HOLLOW_CODES:  # What follows a comma may be a place, such as an article's title.
+            names = accumulate(file.split(", "), "{}, {}".format)
+            self._unread.update(_file_name(uncompressed_name(name)) for name in names)
 
     def _stage(self, batch: list[Document]) -> None:
-        rows = {document.id: _as_row(document) for document in batch}
-        digests = {document_id: _digest(row) for document_id, row in rows.items()}
-        files = {document.id: _file_name(document.file) for document in batch}
-        self._leave_out_unchanged(rows, digests, files)
+        rows: list[tuple] = []
+        entries = []
+        for document, row, digest in self._changed(batch):
+            entries.append(
+                {
+                    "row": len(rows),
+                    "serial": serial_of(self._position + 1, len(rows)),
+                    "id": document.id,
+                    "digest": digest,
+                    "part_of": document.part_of,
+                    **_origin(document),
+                }
+            )
+            rows.append(row)
         if not rows:
             return
-        table = pa.table(list(zip(*rows.values(), strict=True)), schema=DOCUMENT_COLUMNS)
-        characters = sum(len(row[1]) for row in rows.values())
+        table = pa.table(list(zip(*rows, strict=True)), schema=DOCUMENT_COLUMNS)
+        characters = sum(len(row[1]) for row in rows)
         self._characters += characters
         self._position += 1
         shard = Shard(
@@ -115,51 +150,92 @@ class Intake:
         with self._job.write() as session:
             session.add(shard)
             session.flush()
-            shard_id = shard.id
-            entries = [
-                {"shard_id": shard_id, "row": row, "id": one, "digest": digests[one], "file": files[one]}
-                for row, one in enumerate(rows)
-            ]
-            session.connection().execute(insert(DocumentEntry), entries)
+            session.connection().execute(insert(DocumentEntry).values(shard_id=shard.id), entries)
 
-    def _leave_out_unchanged(
-        self, rows: dict[str, tuple], digests: dict[str, int], files: dict[str, str]
-    ) -> None:
-        """Counts each row as added, replaced or unchanged, and notes the stored rows that give way."""
+    def _stored(self, documents: Iterable[Document]) -> dict[str, Entry]:
+        if not self._shards:
+            return {}
         with self._job.read() as session:
-            stored = list(entries_named(session, self._job.corpus_id, list(rows))) if self._shards else []
-        self._counts["added"] += len(rows) - len(stored)
-        for document_id, digest, shard_id, row, file in stored:
-            self._sent_again[shard_id][row] = True
-            if digest == digests[document_id]:
-                self._counts["unchanged"] += 1
-                del rows[document_id]
-                if files[document_id] not in ("", file):
-                    self._moved.append({"shard_id": shard_id, "row": row, "file": files[document_id]})
-            else:
-                self._counts["replaced"] += 1
-                self._superseded[shard_id].add(row)
-                self._last_parts.setdefault(document_id, 1)
+            entries = entries_named(session, self._job.corpus_id, [one.id for one in documents])
+            return {entry.id: entry for entry in entries}
+
+    def _changed(self, batch: list[Document]) -> Iterator[tuple[Document, tuple, int]]:
+        """Counts each as added, replaced or unchanged, and notes the stored rows that give way."""
+        rows = list(map(_as_row, batch))
+        digests, stored = list(map(_digest, rows)), self._stored(batch)
+        rivals = (
+            one
+            for one, digest in zip(batch, digests, strict=True)
+            if one.id in stored and stored[one.id].digest != digest
+        )
+        apart = self._set_apart(rivals, stored)
+        for given, row, digest in zip(batch, rows, digests, strict=True):
+            document = apart.get(given.id, given)
+            entry = stored.get(document.id)
+            is_same = entry is not None and entry.digest == digest
+            self._resending.see(document, entry, is_same, document is not given)
+            self._counts["unchanged" if is_same else "replaced" if entry else "added"] += 1
+            if (whole := document.part_of or (not is_same and document.id)) in self._stored_wholes:
+                self._resent_wholes.add(str(whole))
+            if entry:
+                self._sent_again[entry.shard_id][entry.row] = True
+                if not is_same:
+                    self._superseded[entry.shard_id].add(entry.row)
+                    if not document.file:  # A part stays one when it is corrected by itself.
+                        document = replace(document, part_of=document.part_of or entry.part_of)
+                elif document.file not in ("", entry.file):
+                    self._moved.append({"shard_id": entry.shard_id, "row": entry.row, **_origin(document)})
+            if not is_same:
+                yield document, row if document.id == given.id else (document.id, *row[1:]), digest
+
+    def _set_apart(self, rivals: Iterable[Document], stored: dict[str, Entry]) -> dict[str, Document]:
+        """Of documents whose ids others hold, those that are kept beside them. Adds to `stored`."""
+        if self._on_conflict not in (None, "keep"):
+            return {}
+        apart = {one.id: set_apart(one) for one in rivals if self._on_conflict or one.number is not None}
+        stored |= self._stored(apart.values())
+
+        def was_apart(holder: Entry, document: Document) -> bool:
+            others = self._resending.kept_apart_from
+            return document.id in stored or (
+                holder.file != document.file and holder.file in others(document.sent_as)
+            )
+
+        return {id: one for id, one in apart.items() if self._on_conflict or was_apart(stored[id], one)}
 
     def _drop_leftovers(self) -> None:
-        """The tail of a long file that has become shorter and, in a mirror, all that was not sent."""
+        """What the files that were sent again no longer hold and, in a mirror, all that was not sent."""
+        faulty = set(chain.from_iterable(map(names_of, self._unread)))
+        read_whole = {
+            name for name in self._resending.names() if name not in faulty and not self._is_unread(name)
+        }
+        self._resending.refuse_row_numbers(read_whole)
+        for warning in self._resending.compare_files(read_whole):
+            self._warnings.add(warning)
         kept: Counter[str] = Counter()
         with self._job.read() as session:
             if self._params.mirror:
                 lacking = (shard for shard in self._shards if not self._sent_again[shard.id].all())
                 stored = chain.from_iterable(entries_of(session, shard) for shard in lacking)
             else:
-                stored = chain(later_parts(session, self._job.corpus_id, self._last_parts))
+                wholes = [] if self._on_conflict == "keep" else sorted(self._resent_wholes)
+                stored = chain(
+                    self._resending.replaced_entries(session),
+                    later_parts(session, self._job.corpus_id, wholes),
+                )
             for entry in (entry for entry in stored if not self._sent_again[entry.shard_id][entry.row]):
-                # An archive's members are named after it.
-                if self._unread.isdisjoint(accumulate(entry.file.split("/"), "{}/{}".format)):
+                self._sent_again[entry.shard_id][entry.row] = True  # A part may come up twice.
+                if self._is_unread(entry.file):
+                    kept[entry.file] += 1
+                else:
                     self._superseded[entry.shard_id].add(entry.row)
                     self._counts["deleted"] += 1
-                else:
-                    kept[entry.file] += 1
         for file, count in kept.items():
             detail = f"Not all of it could be read, so {count:,} documents that it seems to lack stay."
             self._warnings.add(Skipped(file, "kept_documents", detail))
+
+    def _is_unread(self, file: str) -> bool:
+        return bool(self._unread) and not self._unread.isdisjoint(names_of(file))
 
     def _publish(self) -> Json:
         if self._counts.total():
@@ -181,6 +257,7 @@ class Intake:
             corpus.revision += bool(self._characters)
             if self._moved:
                 session.execute(update(DocumentEntry), self._moved)
+            self._resending.join_batches(session)
             if self._params.mirror:
                 corpus.reading = self._params.as_json(FileParams)
             remove_documents(session, corpus.id, self._superseded)
@@ -191,6 +268,10 @@ class Intake:
 
 def _file_name(name: str) -> str:
     return name[:_LONGEST_FILE_NAME].replace("\0", "")
+
+
+def _origin(document: Document) -> Json:
+    return {"file": document.file, "sent_as": document.sent_as, "batch": document.batch}
 
 
 def _as_row(document: Document) -> tuple:

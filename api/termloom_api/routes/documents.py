@@ -9,15 +9,15 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.jobs import submit_once
 from termloom_api.receiving import FILE_BODY, submit_upload
-from termloom_api.stored_documents import decode_place, encode_place, stored_documents
+from termloom_api.stored_documents import decode_place, documents_from, encode_place
 from termloom_services.corpus.documents import DocumentTable, document_rows
 from termloom_services.corpus.filters import meta_test
-from termloom_shared.documents import entries_named
+from termloom_shared.documents import Entry, entries_named, later_parts
 from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import DeletionParams, FetchParams, JobParams, SplitParams, UploadParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Shard
+from termloom_shared.records.corpora import Shard, serial_of
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.documents import (
     MAX_ID_LENGTH,
@@ -70,13 +70,13 @@ def fetch_documents(body: Json, corpus: str) -> str:
 @blueprint.response(200, page_of(DocumentSummary))
 def list_documents(query: Json, corpus: str) -> Json:
     """List documents in the order in which they came"""
-    start = decode_place(query["cursor"]) if query["cursor"] else (0, 0)
+    start = serial_of(*decode_place(query["cursor"])) if query["cursor"] else 0
     items: list[Json] = []
-    for position, rows, table in stored_documents(corpus, query["where"], start):
+    for entries, table in documents_from(corpus, query["where"], query["file"], start):
         room = query["limit"] - len(items)
-        items += _summaries(table.take(rows[:room]))
-        if len(rows) > room:
-            return {"items": items, "next": encode_place(position, rows[room])}
+        items += _summaries(entries[:room], table)
+        if len(entries) > room:
+            return {"items": items, "next": encode_place(*divmod(entries[room].serial, 2**32))}
     return {"items": items, "next": None}
 
 
@@ -99,7 +99,13 @@ def put_document(body: Json, corpus: str, document: str) -> str:
         line = orjson.dumps({"id": document, **body})
     except orjson.JSONEncodeError as error:
         raise InvalidInput("json_too_deep", "The meta is nested too deep. Flatten it.") from error
-    options = {"text_field": "text", "id_field": "id", "encoding": "utf-8"}
+    options = {
+        "text_field": "text",
+        "id_field": "id",
+        "encoding": "utf-8",
+        "on_conflict": "merge",
+        "is_put": True,
+    }
     return _upload(corpus, "document.jsonl", options, line)
 
 
@@ -107,7 +113,10 @@ def put_document(body: Json, corpus: str, document: str) -> str:
 @blueprint.job
 def delete_document(corpus: str, document: str) -> str:
     """Delete a document; the next build purges it from models and results"""
-    _find(corpus, document)
+    with reading() as session:
+        has_parts = any(later_parts(session, find_corpus(session, corpus).id, [document]))
+    if not has_parts:
+        _find(corpus, document)
     return _submit(DeletionParams(ids=[document], where={}), corpus)
 
 
@@ -115,7 +124,7 @@ def delete_document(corpus: str, document: str) -> str:
 @blueprint.arguments(Deletion)
 @blueprint.job
 def delete_documents(body: Json, corpus: str) -> str:
-    """Delete documents by id or by a filter on their meta"""
+    """Delete documents by id, by their file or by a filter on their meta"""
     meta_test(body["where"])
     return _submit(DeletionParams(**body), corpus)
 
@@ -128,12 +137,13 @@ def split_languages(body: Json, corpus: str) -> str:
     return _submit(SplitParams(**body), corpus)
 
 
-def _summaries(table: pa.Table) -> list[Json]:
+def _summaries(entries: list[Entry], table: pa.Table) -> list[Json]:
+    table = table.take(pa.array([entry.row for entry in entries], pa.int64()))
     lengths = pc.utf8_length(table["text"]).to_pylist()
     shortened = table.set_column(1, "text", pc.utf8_slice_codeunits(table["text"], 0, _BEGINNING))
     return [
-        {**row, "beginning": row["text"], "characters": length}
-        for row, length in zip(document_rows(shortened), lengths, strict=True)
+        {**row, "beginning": row["text"], "characters": length, "file": entry.file or None}
+        for row, length, entry in zip(document_rows(shortened), lengths, entries, strict=True)
     ]
 
 

@@ -59,5 +59,5 @@ def export_corpus(query: Json, corpus: str) -> Response:
 
 
 def _rows(corpus: str, where: Json) -> Iterator[Json]:
-    for _, rows, table in stored_documents(corpus, where):
+    for rows, table in stored_documents(corpus, where):
         yield from document_rows(table.take(rows))

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import time
 import unicodedata
 import zipfile
 from collections.abc import Iterable
@@ -77,7 +78,7 @@ def _check(options: ReadOptions) -> None:
         ) from error
 
 
-def _clean_name(name: str) -> str:
+def clean_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name.encode(errors="replace").decode()).replace("\\", "/")
     return "/".join(part for part in name.split("/") if part not in ("", ".")) or "upload"
 
@@ -90,22 +91,28 @@ class _Reading:
         masks = options.mask, options.mask_patterns
         self.mask = Mask(*masks, options.mask_key) if any(masks) else None
         self.ended = False
+        self.sent = ("", 0)
 
     def items(self, files: Iterable[tuple[Path, str]]) -> Items:
         for path, filename in files:
             end = self.meter.done + path.stat().st_size
+            name = containers.uncompressed_name(clean_name(filename))
+            self.sent = name, max(time.time_ns(), self.sent[1] + 1)
             yield from self._guarded((filename, partial(io.FileIO, path)), 0, path)
             self.meter.done = end
             if self.ended:
                 return
 
     def _guarded(self, member: Member, depth: int, path: Path | None = None) -> Items:
-        name = _clean_name(member[0])
+        name = clean_name(member[0])
         try:
             if any(part in _SYSTEM_FILES or part.startswith(("._", "~$")) for part in name.split("/")):
                 raise InvalidInput("system_file", "It is a program's own file, not a document.")
             with member[1]() as stream:
-                yield from self._read(Source(name, stream, self.options, self.mask, self.meter, path), depth)
+                if path and self.mask:
+                    self.sent = self.mask.id(self.sent[0]), self.sent[1]
+                source = Source(name, stream, self.options, self.mask, self.meter, path, self.sent)
+                yield from self._read(source, depth)
         except Exception as error:  # Each library has its own ways of failing on a damaged file.
             if self.meter.interruption:
                 raise self.meter.interruption from None

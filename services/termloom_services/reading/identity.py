@@ -51,9 +51,14 @@ def distinct_ids(items: Items) -> Items:
             elif is_copy:
                 yield Skipped(item.id, "duplicate", "The upload holds this document already.")
             else:
-                yield (renamed := replace(item, id=f"{item.id}#{fingerprint(item.text, item.meta)}"))
+                yield (renamed := set_apart(item))
                 detail = f"Another document of the upload has this id, so this one is {renamed.id}."
                 yield Skipped(item.id, "duplicate_id", detail)
+
+
+def set_apart(document: Document) -> Document:
+    """With an id of its own, since another document has the one that it came with."""
+    return replace(document, id=f"{document.id}#{fingerprint(document.text, document.meta)}", part_of=None)
 
 
 def _batches(items: Items) -> Iterator[list[Document | Skipped]]:

@@ -23,8 +23,13 @@ def in_parts(
         if number == 1 and is_last:
             yield source.document(source.name, text, meta)
         elif text:
-            id = source.name if number == 1 else f"{source.name}{PART_MARK}{number}"
-            yield source.document(id, text, {**meta, "file": source.name, "part": number})
+            id, whole = part_id(source.name, number)
+            yield source.document(id, text, {**meta, "file": source.name, "part": number}, part_of=whole)
+
+
+def part_id(file: str, number: int) -> tuple[str, str | None]:
+    """A part's id and `part_of`."""
+    return (file, None) if number == 1 else (f"{file}{PART_MARK}{number}", file)
 
 
 def _parts(chunks: Iterable[str], size: int) -> Iterator[tuple[str, bool]]:

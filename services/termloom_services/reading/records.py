@@ -8,7 +8,7 @@ from typing import Any
 
 from termloom_services.reading.source import Items, Source
 from termloom_shared.errors import InvalidInput
-from termloom_shared.plain import Json, Skipped
+from termloom_shared.plain import PART_MARK, Json, Skipped
 
 # A row with its number in the file, or why there is none.
 Row = tuple[int, Any] | Skipped
@@ -56,7 +56,9 @@ def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], st
             continue
         if type(fields.get("meta")) is dict:
             fields = {**fields.pop("meta"), **fields}
-        item = source.document(id, text, fields)
+        # An export has the parts of a long file as rows, which say so in their meta.
+        is_part = "part" in fields and id == f"{fields.get('file')}{PART_MARK}{fields['part']}"
+        item = source.document(id, text, fields, part_of=id.rpartition(PART_MARK)[0] if is_part else None)
         yield source.skip(item.code, item.detail, f"{unit} {number}") if type(item) is Skipped else item
 
 

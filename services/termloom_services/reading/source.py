@@ -33,9 +33,17 @@ class Source:
     """An open file with its upload's options, as each format's reader gets it."""
 
     def __init__(
-        self, name: str, stream: Any, options: ReadOptions, mask: Mask | None, meter: Meter, path: Path | None
+        self,
+        name: str,
+        stream: Any,
+        options: ReadOptions,
+        mask: Mask | None,
+        meter: Meter,
+        path: Path | None,
+        sent: tuple[str, int],
     ) -> None:
-        """`path` is the file on disk, unless the bytes come out of a container."""
+        """`path` is on disk, unless the bytes come out of a container. `sent` is `sent_as` and `batch`."""
+        self._sent = sent
         self.name, self.options, self.mask, self.meter, self.path = name, options, mask, meter, path
         self.longest = options.limits.document_characters
         count = meter.read if path else meter.unpack
@@ -86,7 +94,13 @@ class Source:
             yield self.path
 
     def document(
-        self, id: str | None, text: str, meta: Json, conllu: str | None = None, where: str = ""
+        self,
+        id: str | None,
+        text: str,
+        meta: Json,
+        conllu: str | None = None,
+        where: str = "",
+        part_of: str | None = None,
     ) -> Document | Skipped:
         """Without an id, a document is named by its file and content, so that its place may change."""
         if len(text) > self.longest:
@@ -95,11 +109,16 @@ class Source:
             return self.skip("no_text", "It holds no text.", where)
         if id and (len(id) > _LONGEST_ID or "\0" in id or (len(id) > 500 and len(id.encode()) > 2000)):
             return self.skip("invalid_id", f"Its id is over {_LONGEST_ID} characters or holds a NUL.", where)
+        number = int(id) if id and id.isdecimal() and len(id) < 10 else None
         if self.mask:
+            part_of = part_of and self.mask.id(part_of)
             id, text, meta = id and self.mask.id(id), self.mask.text(text), self.mask.value(meta)
-        name = self.mask.id(self.name) if self.mask else self.name
-        file = self.mask.text(self.name) if self.mask else self.name
-        return Document(id or f"{name}#{fingerprint(text, meta)}", text, meta, conllu, file)
+        id = id or f"{self._file}#{fingerprint(text, meta)}"
+        return Document(id, text, meta, conllu, self._file, *self._sent, part_of, number)
+
+    @cached_property
+    def _file(self) -> str:
+        return self.mask.id(self.name) if self.mask else self.name
 
     def skip(self, code: str, detail: str, where: str = "") -> Skipped:
         place = f"{self.name}, {where}" if where else self.name

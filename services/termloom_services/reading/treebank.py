@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 import orjson
 
 from termloom_services.reading.masking import Mask
+from termloom_services.reading.plaintext import part_id
 from termloom_services.reading.source import Items, Source
-from termloom_shared.plain import PART_MARK, Document, Json, Skipped
+from termloom_shared.plain import Document, Json, Skipped
 
 _SENTENCES_A_PART = 500  # For files that mark no documents.
 _NOT_A_WORD = re.compile(r"([0-9]+)([-.])([0-9]+)")  # A multi-word token, or an empty node.
@@ -22,6 +23,7 @@ class _Draft:
 
     id: str
     marked: bool
+    part_of: str | None = None
     has_paragraphs: bool = False
     pieces: list[str] = field(default_factory=list)
     sentences: list[str] = field(default_factory=list)
@@ -42,11 +44,9 @@ def read_conllu(source: Source) -> Items:
             if draft.sentences:
                 yield _document(source, draft)
                 count += 1
-            draft = _Draft(
-                comments.get("newdoc id")
-                or (f"{source.name}{PART_MARK}{count}" if count > 1 else source.name),
-                marked=opens,
-            )
+            named = comments.get("newdoc id")
+            id, whole = (named, None) if named else part_id(source.name, count)
+            draft = _Draft(id, marked=opens, part_of=whole)
             draft.meta = _meta(comments.get("meta") or "")
         paragraph = "newpar" in comments or "newpar id" in comments
         draft.has_paragraphs |= paragraph
@@ -61,7 +61,9 @@ def _document(source: Source, draft: _Draft) -> Document | Skipped:
     if draft.size > source.longest:
         return source.skip_too_long(draft.id)
     annotation = "".join(f"{sentence}\n\n" for sentence in draft.sentences)
-    return source.document(draft.id, "".join(draft.pieces[1:]), draft.meta, annotation, where=draft.id)
+    return source.document(
+        draft.id, "".join(draft.pieces[1:]), draft.meta, annotation, draft.id, draft.part_of
+    )
 
 
 def _meta(comment: str) -> Json:

@@ -41,12 +41,14 @@ class ReadingParams(FileParams):
     mask: Sequence[str] = ()
     mask_patterns: Sequence[str] = ()
     mirror: bool = False
+    on_conflict: str | None = None
 
 
 class UploadParams(ReadingParams):
     kind = "upload"
     upload: str
     stamp: str | None = None
+    is_put: bool = False  # One document, which comes from no file.
 
 
 class FetchParams(ReadingParams):
@@ -57,6 +59,7 @@ class FetchParams(ReadingParams):
 class DeletionParams(JobParams):
     kind = "deletion"
     ids: Sequence[str] = ()
+    files: Sequence[str] = ()
     where: Json
 
 

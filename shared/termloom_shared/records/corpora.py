@@ -2,11 +2,13 @@ from enum import StrEnum
 from secrets import token_hex
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, select
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, select, text
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.plain import Json
 from termloom_shared.records.base import Derived, Identified, Record, reference
+
+_IS_PART = text("part_of IS NOT NULL")
 
 
 class CorpusRecord(Identified, Record):
@@ -65,14 +67,29 @@ class DocumentEntry(Record):
     """Where a document is stored. Deleting or replacing the document removes its entry."""
 
     __tablename__ = "documents"
-    # A hash, as the longest ids do not fit into a B-tree of PostgreSQL.
-    __table_args__ = (Index(None, "id", postgresql_using="hash"), {"sqlite_with_rowid": False})
+    __table_args__ = (
+        Index(None, "id", postgresql_using="hash"),  # The longest ids do not fit into a B-tree of PostgreSQL.
+        Index(None, "sent_as", "batch"),
+        Index(None, "part_of", sqlite_where=_IS_PART, postgresql_where=_IS_PART),
+        {"sqlite_with_rowid": False},
+    )
 
     shard_id: Mapped[str] = mapped_column(ForeignKey("shards.id", ondelete="CASCADE"), primary_key=True)
     row: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str]
     digest: Mapped[int] = mapped_column(BigInteger)
-    file: Mapped[str]  # A mirror keeps the documents of a file that it cannot read.
+    # Its place in the corpus's order, which outlasts the rewriting of its shard; see `serial_of`.
+    serial: Mapped[int] = mapped_column(BigInteger, default=0)
+    # As in `Document`. One that was put by itself has no file.
+    file: Mapped[str]
+    sent_as: Mapped[str] = mapped_column(default="")
+    batch: Mapped[int] = mapped_column(BigInteger, default=0)
+    part_of: Mapped[str | None]
+
+
+def serial_of(position: int, row: int) -> int:
+    """By where a document is first stored. Joined shards take the last one's position, to keep that order."""
+    return position << 32 | row
 
 
 class CorpusModel(Identified, Derived, Record):

@@ -16,11 +16,15 @@ MAX_ID_LENGTH = 1000
 
 
 class DocumentQuery(PageQuery):
+    file = fields.String(
+        load_default=None, metadata={"description": "Only from this file, archive or folder."}
+    )
     where = MetaFilterText()
 
 
 class DocumentSummary(Schema):
     id = fields.String(required=True)
+    file = fields.String(allow_none=True, metadata={"description": "The file that it came from, if any."})
     meta = fields.Dict(required=True)
     characters = fields.Integer(required=True)
     beginning = fields.String(required=True)
@@ -36,15 +40,20 @@ class DocumentSchema(DocumentContent):
 
 
 class Deletion(Schema):
-    """Given both, only the named documents that match the filter are deleted."""
+    """With a filter, only those of the named documents and files that match it are deleted."""
 
     ids = fields.List(fields.String(), validate=validate.Length(1, MAX_TERMS))
+    files = fields.List(
+        fields.String(validate=validate.Length(min=1)),
+        validate=validate.Length(1, MAX_TERMS),
+        metadata={"description": "Files, archives or folders, by the names that they were sent under."},
+    )
     where = MetaFilter()
 
     @validates_schema
     def _names_something(self, data: dict[str, Any], **kwargs: Any) -> None:
-        if not (data.get("ids") or data.get("where")):
-            raise ValidationError("Give `ids` or a filter `where`.")
+        if not (data.get("ids") or data.get("files") or data.get("where")):
+            raise ValidationError("Give `ids`, `files` or a filter `where`.")
 
 
 class Split(Schema):

@@ -1,4 +1,6 @@
-from marshmallow import Schema, fields, validate
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
 MAX_FILENAME_LENGTH = 1000
 
@@ -31,6 +33,19 @@ class FileOptions(Schema):
 
 class ReadingOptions(FileOptions, Masks):
     mirror = fields.Boolean(metadata={"description": "Delete the documents that this upload does not hold."})
+    on_conflict = fields.String(
+        validate=validate.OneOf(("replace", "keep", "merge")),
+        metadata={
+            "description": "replace: an id replaces its document, and a file all that came under its name. "
+            "keep: both stay, and the new document gets another id. merge: an id replaces its document, and "
+            "nothing else goes. By default the files' content decides, and an unclear case is refused."
+        },
+    )
+
+    @validates_schema
+    def _agree(self, data: dict[str, Any], **kwargs: Any) -> None:
+        if data.get("mirror") and data.get("on_conflict", "replace") != "replace":
+            raise ValidationError("A mirror always replaces. Leave out `mirror` or `on_conflict`.")
 
 
 class UploadQuery(ReadingOptions):

@@ -12,7 +12,7 @@ from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob, params: CopyParams) -> Json:
-    return Intake(job, ReadingParams()).take(_documents(job, params.shares))
+    return Intake(job, ReadingParams(on_conflict="merge")).take(_documents(job, params.shares))
 
 
 def _documents(job: RunningJob, shares: Sequence[str]) -> Iterator[Document]:

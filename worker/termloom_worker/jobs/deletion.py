@@ -1,17 +1,30 @@
-"""Deletes documents by id, by a filter on their meta, or by both."""
+"""Deletes documents by id, by their file, by a filter on their meta, or by several of these."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 from sqlalchemy import update
+from sqlalchemy.orm import Session
 
 from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.filters import matching_rows
+from termloom_services.reading.containers import uncompressed_name
+from termloom_services.reading.documents import clean_name
 from termloom_services.reading.masking import Mask
-from termloom_shared.documents import entries_named, later_parts, live_rows, remove_documents
+from termloom_shared.documents import (
+    Entry,
+    covering,
+    entries_named,
+    entries_of,
+    later_parts,
+    live_rows,
+    remove_documents,
+)
 from termloom_shared.ledger.params import DeletionParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import live_shards
+from termloom_shared.records.corpora import Shard, live_shards
 from termloom_shared.records.jobs import JobRecord
 from termloom_worker.running import RunningJob
 
@@ -19,24 +32,41 @@ from termloom_worker.running import RunningJob
 def run(job: RunningJob, params: DeletionParams) -> Json:
     mask = Mask(job.corpus.mask, job.corpus.mask_patterns, job.corpus.mask_key)
     masked = {one: mask.id(one) for one in params.ids}
+    files = {name: mask.id(name) for name in (uncompressed_name(clean_name(one)) for one in params.files)}
     ids, where = list({*masked, *masked.values()}), params.where
     rows: dict[str, set[int]] = defaultdict(set)
+    known: set[str | None] = set()
+    known_files: set[str] = set()
     with job.read() as session:
         shards = live_shards(session, job.corpus_id)
-        named = list(entries_named(session, job.corpus_id, ids))
-        for entry in [*named, *later_parts(session, job.corpus_id, {entry.id: 1 for entry in named})]:
+        for entry, names in _from_files(session, shards, {*files, *files.values()}):
             rows[entry.shard_id].add(entry.row)
+            known_files |= names
+            if entry.id == entry.file:  # It may have parts that were corrected by themselves.
+                ids.append(entry.id)
+        for entry in [*entries_named(session, job.corpus_id, ids), *later_parts(session, job.corpus_id, ids)]:
+            rows[entry.shard_id].add(entry.row)
+            known |= {entry.id, entry.part_of}
     for done, shard in enumerate(shards if where else ()):
         job.progress("filtering")(done, len(shards))
         with job.read() as session:
-            candidates = rows[shard.id] if ids else set(live_rows(session, shard))
+            candidates = rows[shard.id] if masked or files else set(live_rows(session, shard))
         if candidates:
             table = job.load(DocumentTable, shard.documents_id).table
             rows[shard.id] = set(matching_rows(table, np.array(sorted(candidates)), where).tolist())
-    known = {entry.id for entry in named}
-    unknown = sorted(stored for one, stored in masked.items() if known.isdisjoint((one, stored)))
+    unknown = [stored for one, stored in masked.items() if known.isdisjoint((one, stored))]
+    unknown += [stored for one, stored in files.items() if known_files.isdisjoint((one, stored))]
     with job.write() as session:
         remove_documents(session, job.corpus_id, {shard: found for shard, found in rows.items() if found})
         # The ids and the filter may name the very person who is being erased.
         session.execute(update(JobRecord).filter_by(id=job.record.id).values(params={}))
-        return job.finish(session, {"deleted": sum(map(len, rows.values())), "unknown": unknown})
+        return job.finish(session, {"deleted": sum(map(len, rows.values())), "unknown": sorted(unknown)})
+
+
+def _from_files(session: Session, shards: list[Shard], names: set[str]) -> Iterator[tuple[Entry, set[str]]]:
+    """Each entry with the names that cover it."""
+    covered_by = lru_cache(1)(partial(covering, names))
+    for shard in shards if names else ():
+        for entry in entries_of(session, shard):
+            if found := covered_by(entry.file, entry.sent_as):
+                yield entry, found

@@ -15,7 +15,7 @@ from termloom_services.analysis.detection import (
 )
 from termloom_services.arrays import tables
 from termloom_services.corpus.documents import DocumentTable
-from termloom_shared.documents import live_rows
+from termloom_shared.documents import entries_of
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import CopyParams, SplitParams
@@ -25,6 +25,9 @@ from termloom_shared.records.corpora import CorpusRecord, Shard, live_shards
 from termloom_worker.running import RunningJob
 
 _INHERITED = ("workspace", "mask", "mask_patterns", "mask_key")
+_ORIGIN = pa.schema(
+    {"file": pa.string(), "sent_as": pa.string(), "batch": pa.int64(), "part_of": pa.string()}
+)
 
 
 def run(job: RunningJob, params: SplitParams) -> Json:
@@ -56,8 +59,13 @@ def run(job: RunningJob, params: SplitParams) -> Json:
 
 def _live_documents(job: RunningJob, shard: Shard) -> pa.Table:
     with job.read() as session:
-        rows = live_rows(session, shard)
-    return job.load(DocumentTable, shard.documents_id).table.take(rows)
+        entries = sorted(entries_of(session, shard), key=lambda entry: entry.row)
+    table = job.load(DocumentTable, shard.documents_id).table.take([entry.row for entry in entries])
+    for column in _ORIGIN:
+        table = table.append_column(
+            column, pa.array([getattr(one, column.name) for one in entries], column.type)
+        )
+    return table
 
 
 def _languages(job: RunningJob, shards: list[Shard], least: float) -> tuple[list[np.ndarray], Counter[str]]:

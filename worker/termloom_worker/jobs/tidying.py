@@ -68,7 +68,7 @@ def _rewrite(job: RunningJob, group: list[StoredShard]) -> None:
     with job.read() as session:
         kept = [
             session.execute(
-                select(DocumentEntry.row, DocumentEntry.id, DocumentEntry.digest, DocumentEntry.file)
+                select(DocumentEntry.__table__)
                 .where(DocumentEntry.shard_id == shard_id)
                 .order_by(DocumentEntry.row)
             ).all()
@@ -100,7 +100,7 @@ def _store_kept(
     first = group[0]
     shard = Shard(
         corpus_id=job.corpus_id,
-        position=first.record.position,
+        position=group[-1].record.position,
         state=ShardState.LIVE,
         rows=len(table),
         live_rows=len(table),

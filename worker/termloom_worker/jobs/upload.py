@@ -1,8 +1,10 @@
 """Reads uploaded files into a corpus's documents."""
 
+from dataclasses import replace
+
 from termloom_services.reading.documents import ReadLimits, ReadOptions, read_files
 from termloom_shared.ledger.params import FileParams, ReadingParams, UploadParams
-from termloom_shared.plain import Json
+from termloom_shared.plain import Document, Json
 from termloom_worker.intake import Intake
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
@@ -12,9 +14,10 @@ def run(job: RunningJob, params: UploadParams) -> Json:
     uploaded = UploadedFiles(job, params.upload)
     files = ((path, name) for name, path, _ in uploaded.each("reading"))
     size = sum(size for _, size in uploaded.index)
-    return Intake(job, params, params.stamp).take(
-        read_files(files, size, read_options(job, params), job.progress("reading"))
-    )
+    items = read_files(files, size, read_options(job, params), job.progress("reading"))
+    if params.is_put:
+        items = (replace(one, file="", sent_as="") if isinstance(one, Document) else one for one in items)
+    return Intake(job, params, params.stamp).take(items)
 
 
 def read_options(job: RunningJob, params: FileParams) -> ReadOptions:

@@ -22,10 +22,11 @@ from termloom_shared.archives.layout import (
 )
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.judgements.format_1 import OLD_TABLES
+from termloom_shared.origins import inferred_origin
 from termloom_shared.ownership import target_of
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
-from termloom_shared.records.corpora import ShardState
+from termloom_shared.records.corpora import ShardState, serial_of
 from termloom_shared.schemas.common import name_field
 from termloom_shared.schemas.corpora import CorpusSettings
 from termloom_shared.schemas.relations import RelationDefinition
@@ -71,9 +72,15 @@ class ArchivedRows:
             for table in CONTENTS
             if table is not DOCUMENTS and (keep_model or table not in _DERIVED_TABLES)
         }
+        self._positions = {shard["id"]: shard["position"] for shard in self.contents[SHARDS]}
 
     def documents(self) -> Iterator[Json]:
-        return self._adopted(DOCUMENTS, _LONGEST_ENTRY)
+        for row in self._adopted(DOCUMENTS, _LONGEST_ENTRY):
+            position = self._positions[row["shard_id"]]
+            if "serial" not in row:  # From 0.1.0.
+                row |= inferred_origin(row["id"], row["file"])
+                row |= {"serial": serial_of(position, row["row"]), "batch": position}
+            yield row
 
     def corpus(self, archived: Json) -> Json:
         """The columns that move with a corpus."""

@@ -11,6 +11,13 @@ from termloom.cli.progress import follow
 from termloom.public_corpora import public_language
 from termloom.transport import Json
 
+_on_conflict_option = click.option(
+    "--on-conflict",
+    type=click.Choice(["replace", "keep", "merge"]),
+    help="Where a file's name or ids are stored already: replace those documents, keep both, or merge by id "
+    "and delete nothing. Default: told from the content.",
+)
+
 
 @click.group("corpora")
 def command() -> None:
@@ -36,12 +43,15 @@ def create(name: str, sources: tuple[str, ...], language: str | None, analyzer: 
 @click.argument("corpus")
 @click.argument("sources", nargs=-1, required=True)
 @click.option("--mirror", is_flag=True, help="Delete the documents that SOURCES do not hold.")
+@_on_conflict_option
 @reading_options
 @json_option
-def add(corpus: str, sources: tuple[str, ...], mirror: bool, as_json: bool) -> None:
+def add(corpus: str, sources: tuple[str, ...], mirror: bool, on_conflict: str | None, as_json: bool) -> None:
     """Add or replace documents. They count from the next build on."""
     reading, masks = chosen_reading()
-    for result in add_sources(editable_corpus(corpus), sources, mirror=mirror, **reading, **masks):
+    for result in add_sources(
+        editable_corpus(corpus), sources, mirror=mirror, on_conflict=on_conflict, **reading, **masks
+    ):
         if as_json:
             print_json(result)
 
@@ -50,14 +60,15 @@ def add(corpus: str, sources: tuple[str, ...], mirror: bool, as_json: bool) -> N
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--build/--no-build", "building", default=True, show_default=True)
 @click.option("--mirror", is_flag=True, help="Delete the documents that the sources do not hold.")
-def apply(file: Path, building: bool, mirror: bool) -> None:
+@_on_conflict_option
+def apply(file: Path, building: bool, mirror: bool, on_conflict: str | None) -> None:
     """Create or update the corpora that a YAML FILE describes."""
     from termloom.corpus_file import read_corpus_file
 
     for plan in read_corpus_file(file):
         note(f"Corpus {plan.name}")
         corpus = connect().corpora.put(plan.name, **plan.settings)
-        add_sources(corpus, plan.sources, reuse=True, mirror=mirror, **plan.reading)
+        add_sources(corpus, plan.sources, reuse=True, mirror=mirror, on_conflict=on_conflict, **plan.reading)
         if building and not corpus.reload().fields["up_to_date"]:
             rebuild(corpus)
 

@@ -18,11 +18,14 @@ def command() -> None:
 @command.command("list")
 @click.argument("corpus")
 @click.option("-n", "--limit", type=click.IntRange(1), help="Default: all.")
+@click.option("--file", help="Only documents from this file, archive or folder.")
 @where_option
 @json_option
-def list_documents(corpus: str, limit: int | None, where: Json | None, as_json: bool) -> None:
+def list_documents(
+    corpus: str, limit: int | None, file: str | None, where: Json | None, as_json: bool
+) -> None:
     """List documents."""
-    documents = islice(named_corpus(corpus).documents.list(where), limit)
+    documents = islice(named_corpus(corpus).documents.list(where, file), limit)
     print_records(documents, ("id", "characters", "beginning"), as_json)
 
 
@@ -42,13 +45,20 @@ def show(corpus: str, id: str, as_json: bool) -> None:
 @command.command()
 @click.argument("corpus")
 @click.argument("ids", nargs=-1)
+@click.option(
+    "--file", "files", multiple=True, help="All that came from this file, archive or folder. Repeat it."
+)
 @where_option
 @click.confirmation_option(prompt="Delete these documents?")
-def delete(corpus: str, ids: tuple[str, ...], where: Json | None) -> None:
-    """Delete documents by id or by their meta. The next build purges them from models and results."""
-    if not (ids or where):
-        raise click.UsageError("Give ids or --where.")
-    result = follow(editable_corpus(corpus).documents.delete(ids or None, where))
+def delete(corpus: str, ids: tuple[str, ...], files: tuple[str, ...], where: Json | None) -> None:
+    """Delete documents by id, file or meta. The next build purges them from models and results."""
+    if not (ids or files or where):
+        raise click.UsageError("Give ids, --file or --where.")
+    result = follow(editable_corpus(corpus).documents.delete(ids or None, where, files or None))
     note(f"Documents: {result['deleted']} deleted.")
     if result["unknown"]:
-        raise TermloomError("document_not_found", f"There is no document {', '.join(result['unknown'])}.")
+        unknown = ", ".join(result["unknown"])
+        hint = " `documents list --json` shows the names of the files." if files else ""
+        raise TermloomError(
+            "document_not_found", f"There is no document {'from ' * (not ids)}{unknown}.{hint}"
+        )
