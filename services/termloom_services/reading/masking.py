@@ -2,50 +2,21 @@
 
 import hmac
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import regex
 
-from termloom_services.languages.scripts import UNSPACED
+from termloom_services.reading.contacts import Spans, emails, phones
+from termloom_services.reading.escapes import plain_text
 from termloom_shared.errors import InvalidInput, LimitExceeded
-from termloom_shared.plain import PART_MARK
+from termloom_shared.plain import PART_MARK, Json
 
-Spans = Iterator[tuple[int, int]]
-
-_NAME, _HOST = (rf"[[\w{signs}]--[{UNSPACED}ー]]" for signs in (r".%+'\-", r"\-"))
-_EMAIL = regex.compile(rf"(?<!{_NAME}){_NAME}++[@＠]{_HOST}++(?:\.{_HOST}++)++", regex.V1)
-_DASHES = str.maketrans("‐‑‒–−\xa0\u202f", "-----  ")
-_UUID = r"[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}"
-_ISO_MOMENT = r"[12]\d{3}-[01]\d-[0-3]\d(?!-?\d)(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[+-]\d\d:?\d\d)?)?"
-_PHONE = regex.compile(
-    r"(?<![0-9A-Za-z]|(?<!\d{6})\d[.,])(?:"
-    rf"(?:{_UUID}|{_ISO_MOMENT})(*SKIP)(*FAIL)"
-    r"|(?:\(?\+|00)\d{1,3}\)?(?:(?! / 0)[ .\-/]{0,3}\(?\d{1,4}\)?){2,8}"  # +49 (0)30 123456
-    r"|\(?0\d{1,4}\)?(?:(?! / 0)[ .\-/]{0,3}\d{2,8}){1,5}"  # 030/123456, 01 23 45 67 89
-    r"|(?:1[ .-]?)?(?:\(\d{2,3}\) ?|\d{3}[ .-])(?:\d{3,5}[ .-]\d{4}|\d{7})"  # (415) 555-2671, 138 1234 5678
-    r"|\d{3}(?: \d\d){3}|[6-9]\d\d[ -]?\d{3}[ -]?\d{3}(?<!000)(?!\d)|[89]\d \d{3} \d\d \d\d"  # Spain.
-    r"|[6-9]\d{4}[ -]\d{5}(?<!000)|8 ?\(?\d{3}\)?[ -]?\d{3}[ -]\d\d[ -]\d\d"  # India, Russia.
-    r"|\d{10,11}|[2-9]\d\d-\d{4}(?<!00)"  # Unlike the range 500-1000.
-    r")(?!\d)"
-)
-_DATE = regex.compile(r"\d\d?[./-]\d\d?[./-](?:\d\d){1,2}\b(?![./-]\d)|0\.\d+$")
+_BUILT_IN = {"email": emails, "phone": phones}
 _COUNT = regex.compile(r"\{([\d\s]*\d)")
 _MOST_REPEATS = 1_000_000
-
-
-def _emails(text: str) -> Spans:
-    if "@" in text or "＠" in text:
-        yield from (found.span() for found in _EMAIL.finditer(text))
-
-
-def _phones(text: str) -> Spans:
-    for found in _PHONE.finditer(text if text.isascii() else text.translate(_DASHES)):
-        if sum(map(str.isdigit, found[0])) >= 7 and not _DATE.match(found[0]):
-            yield found.span()
-
-
-_BUILT_IN = {"email": _emails, "phone": _phones}
+_MASKED_ID = regex.compile(r"(?s)(?=.*\*)(.*?)((?:#[0-9a-f]{16}){1,2})")
 
 
 def _user_pattern(pattern: str) -> Callable[[str], Spans]:
@@ -86,10 +57,18 @@ class Mask:
         self._finders = [*(_BUILT_IN[kind] for kind in kinds), *map(_user_pattern, patterns)]
 
     def text(self, text: str) -> str:
+        """Line breaks stay, since they part the text's blocks."""
+        spans = [span for find in self._finders for span in find(text)]
+        if self._finders and (plain := plain_text(text)):
+            found = (span for find in self._finders for span in find(plain.text))
+            spans += (plain.written_span(start, end) for start, end in found if end > start)
+        if not spans:
+            return text
         pieces, done = [], 0
-        for start, end in sorted(span for find in self._finders for span in find(text)):
+        for start, end in sorted(spans):
             if end > done:
-                pieces += [text[done:start], "*" * (end - max(start, done))]
+                lines = text[max(start, done) : end].split("\n")
+                pieces += [text[done:start], "\n".join("*" * len(line) for line in lines)]
                 done = end
         return "".join([*pieces, text[done:]])
 
@@ -98,6 +77,8 @@ class Mask:
         whole, mark, part = id.rpartition(PART_MARK)
         if mark and part.isdecimal() and len(part) < 7:
             return self.id(whole) + mark + part
+        if "*" in id and (earlier := _MASKED_ID.fullmatch(id)):  # Its hash is that of the id as it was sent.
+            return self.text(earlier[1]) + earlier[2]
         if (masked := self.text(id)) == id:
             return id
         return f"{masked}#{hmac.digest(self._key, id.encode(errors='replace'), 'sha256').hex()[:16]}"
@@ -105,10 +86,21 @@ class Mask:
     def value(self, value: Any) -> Any:
         """Masks every string and number of a JSON value."""
         if isinstance(value, dict):
-            return {self.text(key): self.value(inner) for key, inner in value.items()}
+            return self._fields(value)
         if isinstance(value, list):
             return [self.value(inner) for inner in value]
         if value is None or isinstance(value, bool):
             return value
         masked = self.text(str(value))
         return value if masked == str(value) else masked
+
+    def _fields(self, fields: Json) -> Json:
+        """Keys that are masked alike are numbered, so that no value is lost."""
+        names = {key: masked for key in fields if (masked := self.text(key)) != key}
+        taken, last = fields.keys() - names.keys() if names else set(), Counter[str]()
+        for key, masked in sorted(names.items()):
+            while names[key] in taken:
+                last[masked] += 1
+                names[key] = f"{masked}#{last[masked] + 1}"
+            taken.add(names[key])
+        return {names.get(key, key): self.value(inner) for key, inner in fields.items()}

@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from termloom_services.reading.masking import Mask
 from termloom_shared.errors import InvalidInput
+from termloom_shared.spelling import INVISIBLE
 
 MASK = Mask(["email", "phone"], [])
 
@@ -33,6 +36,40 @@ MASK = Mask(["email", "phone"], [])
         "98765-43210",
         "8 (495) 123-45-67",
         "13812345678",
+        "张三@example.com",
+        "zhang@例子.中国",
+        "用户@例子.广告",
+        "li.小明@mail.例子.com",
+        "やまだ@例え.テスト",
+        "สมชาย@ตัวอย่าง.ไทย",
+        "иван@пример.рф",
+        "डाटा@डाटामेल.भारत",
+        "zhang@example。com",
+        "xi%40example.com",
+        "xi%2540example%2Ecom",
+        "%E5%BC%A0%E4%B8%89%40example.com",
+        "xi&#64;example&period;com",
+        "xi&amp;#x40;example.com",
+        "xi\\u0040example.com",
+        "ann\xadika@exam\u200bple.com",
+        "ａｎｎ＠ｅｘａｍｐｌｅ．ｃｏｍ",
+        "o’neil@example.com",
+        '"ann lee"@example.com',
+        "ann@[192.0.2.1]",
+        "ann[at]example[dot]com",
+        "ann (dot) lee (at) example (dot) de",
+        "ann at example dot com",
+        "ann @ example . com",
+        "ann@ example.com",
+        "ann@example. com",
+        "555\u200b867\xad5309",
+        "（４１５）５５５－０１３４",
+        "٠٣٠ ١٢٣٤٥٦٧",
+        "%2B1%20415%20555%200134",
+        "415&#8209;555&nbsp;0134",
+        "415\u2009555\u20090134",
+        "415_555_0134",
+        "415 - 555 - 0134",
     ],
 )
 def test_addresses_and_numbers_are_masked_in_place(private):
@@ -55,6 +92,14 @@ def test_addresses_and_numbers_are_masked_in_place(private):
         "@home",
         "from 500-1000 mg",
         "pages 123-145",
+        "ENSG00000139618, NCT01234567, rs1234567890 and ISBN0306406152",
+        "commit fa5558675309bc and k9z5558675309",
+        "meet @ 5.30, or 3 @ 4.50 each. We are @ home.Then",
+        "follow @termloom.example",
+        "谢谢@张三。他说５０％的人（约１２３人）",
+        "100%40 of R&amp;D\xa0costs, %ff &#0; &#9999999; \\ud800",
+        "100\n200\n3000\n012\n3456",
+        "recall@10 is high",
     ],
 )
 def test_dates_and_quantities_stay(text):
@@ -67,11 +112,70 @@ def test_dates_and_quantities_stay(text):
         ("请联系", "zhang@example.com", "或者拨打", "13812345678"),
         ("Tél. ", "06 12 34 56 78", " / ", "01 23 45 67 89"),
         ("", "4155550134", ",", "4155550135"),
+        ("tel", "5558675309", " or Anna", "555-867-5309"),
+        ("FAX", "030 123456", ", Büro A1 at", "+49 30 1234567"),
+        ("邮箱：", "zhang@例子.中国", "或者拨打", "１３８１２３４５６７８"),
+        ("?to=mailto%3A", "xi%40example.com", "%3Fcall%3D", "5558675309"),
+        ("", "4155550134", "\n", "4155550135"),
+        ("", "ann@", "\n", "example.com"),
+        ("", "ann@exam", "\n", "ple.com"),
+        ("", "ann.l=", "\n", "ee@example.com"),
+        ("Call ", "(415) 555-", "\n", "0134"),
+        ("Call ", "+49 30", "\n", "1234567"),
     ],
 )
 def test_a_mask_covers_each_match_and_no_more(parts):
     before, first, between, second = parts
     assert MASK.text("".join(parts)) == before + "*" * len(first) + between + "*" * len(second)
+
+
+DISGUISES = (
+    str,
+    lambda one: "".join(f"%{byte:02X}" for byte in one.encode()),
+    lambda one: f"&#{ord(one)};",
+    lambda one: f"&#x{ord(one):x};",
+    lambda one: f"\\u{ord(one):04x}",
+    lambda one: chr(ord(one) + 0xFEE0) if "!" <= one <= "~" else one,
+)
+CONTACTS = st.from_regex(
+    r"([a-z][a-z0-9._]{0,8}|[张王李]{2,3}|иван)@([a-z]{2,8}|例子)\.(com|co\.uk|中国)"
+    r"|\+[1-9][0-9] [0-9]{3} [0-9]{6}|\([2-9][0-9]{2}\) [0-9]{3}-[0-9]{4}|[2-9][0-9]{9}",
+    fullmatch=True,
+)
+SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=200)
+
+
+@SEEDED
+@given(
+    CONTACTS, st.randoms(use_true_random=True), st.sampled_from(["Ask: ", "50%25 off\xa0&lt;", "联系：", ""])
+)
+def test_no_mix_of_disguises_hides_a_contact(contact, random, before):
+    written = random.choice(DISGUISES)(contact[0])
+    for character in contact[1:]:
+        written += random.choice(["", "", random.choice(INVISIBLE)]) + random.choice(DISGUISES)(character)
+    assert MASK.text(f"{before}{written}, thanks") == f"{before}{'*' * len(written)}, thanks"
+
+
+@SEEDED
+@given(st.lists(st.sampled_from([*"a张@.5 0-\n\xad％（", "%40", "&amp;", "com", "8675309"])).map("".join))
+def test_masking_only_turns_characters_into_asterisks(text):
+    masked = MASK.text(text)
+    assert all(new in (old, "*") for old, new in zip(text, masked, strict=True))
+    assert masked.count("\n") == text.count("\n")
+
+
+def test_own_patterns_see_through_disguises_too():
+    assert Mask([], [r"CUST-\d+"]).text("See CU\u200bST%2D１2.") == "See **********."
+
+
+def test_masks_that_come_one_after_another_give_what_both_give():
+    id, first, second = "4155550134@example.org/4155550135", Mask(["phone"], []), Mask(["email"], [])
+    assert MASK.id(first.id(id)) == MASK.id(second.id(id)) == MASK.id(MASK.id(id)) == MASK.id(id) != id
+
+
+def test_meta_keys_that_are_masked_alike_keep_their_values():
+    meta = {"bob@a.org": 2, "ann@a.org": 1, "cat@a.org": 3, "*********#2": 0}
+    assert MASK.value(meta) == {"*********": 1, "*********#2": 0, "*********#3": 2, "*********#4": 3}
 
 
 def test_ids_meta_and_own_patterns_are_masked_and_documents_stay_apart(read):
@@ -112,7 +216,9 @@ def test_an_unusable_pattern_is_refused(pattern):
 
 
 @pytest.mark.timeout(30)
-@pytest.mark.parametrize("piece", ["a", "1", "0 ", "+1 ", "a@", "a."])
+@pytest.mark.parametrize(
+    "piece", ["a", "1", "0 ", "+1 ", "a@", "a.", "%40", "张@", "*", "a\u200b", "1\n", "a dot ", "a1", '"@a.b']
+)
 def test_built_in_masks_take_linear_time(piece):
-    text = "@ " + piece * 100_000
+    text = "@ a@" + piece * 50_000 + "5558675309@a.b"
     assert len(MASK.text(text)) == len(text)
