@@ -1,6 +1,8 @@
 """Streams a request's files into the object store, whatever their number and size."""
 
+import socket
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -15,13 +17,14 @@ from termloom_api.jobs import refuse_if_backlogged, submit
 from termloom_shared.errors import InvalidInput, LimitExceeded, Malformed
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.plain import digest
-from termloom_shared.records.artifacts import Garbage
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import BATCH
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
-from termloom_shared.storage.publishing import UPLOAD_DATA, UPLOAD_INDEX, publish, reserve_prefix
 from termloom_shared.storage.store import CHUNK_BYTES
+from termloom_shared.storage.uploads import UPLOAD_DATA, UPLOAD_INDEX
 
+# Seconds of silence, seconds between probes, and probes.
+_KEEPALIVE = {"TCP_KEEPIDLE": 20, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 5}
 _BINARY = {"type": "string", "format": "binary"}
 # For `blueprint.doc(**FILE_BODY)`.
 FILE_BODY = {
@@ -44,7 +47,7 @@ def submit_upload(
     content: bytes | None = None,
 ) -> str:
     """Stores the body, then submits `order(session, corpus, artifact id)`. The files go when the job ends."""
-    store = backends().store
+    store, uploads = backends().store, backends().uploads
     request.max_content_length = backends().settings.max_upload_bytes
     index: list[list[Any]] = []
     chunks = _multipart(index) if request.mimetype == "multipart/form-data" else _whole_body(index, filename)
@@ -54,31 +57,32 @@ def submit_upload(
         corpus_id = find_corpus(session, corpus_name).id
         if not is_repetition(session):
             refuse_if_backlogged(session, BATCH)  # Before the body has been sent for nothing.
-        prefix = reserve_prefix(session, corpus_id)
-    try:
+        prefix = uploads.reserve(session, corpus_id)
+    with uploads.receiving(prefix):
         files = {UPLOAD_DATA: store.put(f"{prefix}/{UPLOAD_DATA}", chunks)}
         files[UPLOAD_INDEX] = store.put(f"{prefix}/{UPLOAD_INDEX}", [orjson.dumps(index)])
         with writing() as session:
             corpus = find_corpus(session, corpus_name)
 
             def create() -> str:
-                artifact = publish(session, corpus.id, "upload", prefix, files)
+                artifact = uploads.publish(session, corpus.id, prefix, files)
                 artifact.job_id = submit(session, corpus, order(session, corpus, artifact.id))
                 return artifact.job_id
 
             return once(session, create, digest(files))
-    finally:
-        _discard_unless_published(prefix)
 
 
-def _discard_unless_published(prefix: str) -> None:
-    with writing() as session:
-        unpublished = session.get(Garbage, prefix)
-    if unpublished:
-        backends().store.delete(prefix)
+def _notice_a_vanished_client() -> None:
+    """One that loses its power or network closes nothing, and its request would wait for ever."""
+    if connection := request.environ.get("gunicorn.socket"):
+        with suppress(OSError, AttributeError):  # Not every socket and system has these.
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            for option, value in _KEEPALIVE.items():
+                connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
 
 
 def _body() -> Iterator[bytes]:
+    _notice_a_vanished_client()
     received = 0
     try:
         while chunk := request.stream.read(CHUNK_BYTES):

@@ -13,6 +13,7 @@ from termloom_shared.records.artifacts import Artifact
 from termloom_shared.settings import Settings
 from termloom_shared.storage.cache import ArtifactCache
 from termloom_shared.storage.store import Store
+from termloom_shared.storage.uploads import CHORE_SECONDS, RawUploads
 
 _SWEEP_SECONDS, _COUNTER_SECONDS = 30, 2
 
@@ -29,6 +30,8 @@ class Backends:
         """For the API's processes and each worker's main one."""
         every(_SWEEP_SECONDS, self.sweep_cache)
         every(_COUNTER_SECONDS, self.broker.send_counters)
+        every(CHORE_SECONDS, self.uploads.renew)
+        every(CHORE_SECONDS, self.uploads.sweep)
 
     @cached_property
     def store(self) -> Store:
@@ -37,6 +40,10 @@ class Backends:
     @cached_property
     def cache(self) -> ArtifactCache:
         return ArtifactCache(self.store, self.settings.cache_dir, self.settings.cache_bytes, self.counters)
+
+    @cached_property
+    def uploads(self) -> RawUploads:
+        return RawUploads(self.database, self.store)
 
     def artifact(self, artifact_id: str) -> Artifact:
         with self.database.read() as session:

@@ -27,6 +27,7 @@ from termloom_shared.records.corpora import (
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.records.webhooks import Delivery
 from termloom_shared.storage.publishing import corpus_prefix
+from termloom_shared.storage.uploads import UPLOADS_FOLDER
 
 _DAY = 24 * 3600
 _BATCH = 2000
@@ -127,6 +128,7 @@ def _delete_garbage(backends: Backends) -> None:
             expired = Garbage.not_before <= now(session)
             writing = exists().where(JobRecord.id == Garbage.job_id, JobRecord.state.in_(UNFINISHED))
             held = exists().where(Hold.until > now(session), Garbage.prefix.contains(Hold.corpus_id))
+            held = held.where(~Garbage.prefix.contains(UPLOADS_FOLDER))  # No archive has those.
             due = select(Garbage.prefix).where(~held, or_(expired, Garbage.job_id.is_not(None) & ~writing))
             prefixes = session.scalars(due.limit(_BATCH)).all()
         if not prefixes:

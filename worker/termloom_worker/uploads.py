@@ -6,7 +6,7 @@ from pathlib import Path
 import orjson
 
 from termloom_shared.plain import Progress
-from termloom_shared.storage.publishing import UPLOAD_DATA, UPLOAD_INDEX
+from termloom_shared.storage.uploads import UPLOAD_DATA, UPLOAD_INDEX
 from termloom_worker.running import RunningJob
 
 

@@ -9,9 +9,6 @@ from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.artifacts import Artifact, Garbage, find_artifact
 from termloom_shared.records.base import new_id
 
-# An upload is two files: its files one after another, and a JSON list of their [name, size].
-UPLOAD_DATA, UPLOAD_INDEX = "data", "files.json"
-
 _LONGEST_WRITE_SECONDS = 24 * 3600
 
 

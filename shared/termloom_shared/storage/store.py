@@ -1,9 +1,14 @@
-"""The object store: a local folder or S3, through obstore."""
+"""The object store: a local folder or S3, through obstore.
+
+On S3 a large file is a run of objects. A multipart upload would do, but its parts are hidden from listings
+and stay for good if the writer is killed.
+"""
 
 import os
 import shutil
+from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
@@ -21,7 +26,7 @@ CHUNK_BYTES = 2**20
 
 # Each request moves one piece, so that none outlasts its timeout however large the file or slow its reader.
 _PIECE_BYTES = 8 * CHUNK_BYTES
-_PARALLEL_FILES = 4
+_PARALLEL_FILES, _PARALLEL_PIECES = 4, 2
 # An outage should surface soon: the job is then put back, and the slot is free meanwhile.
 _RETRIES: Any = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
 
@@ -111,13 +116,32 @@ class Store:
 
     def _write(self, key: str, chunks: Iterable[bytes]) -> list[Any]:
         checksum = Checksum()
+        (self._write_whole if self.folder else self._write_pieces)(key, checksum.passing(chunks))
+        return checksum.entry
+
+    def _write_whole(self, key: str, chunks: Iterable[bytes]) -> None:
         writer = obstore.open_writer(self._store, key, buffer_size=_PIECE_BYTES, max_concurrency=2)
-        for chunk in checksum.passing(chunks):
+        for chunk in chunks:
             with _reaching_store():
                 writer.write(chunk)
         with _reaching_store():
             writer.close()
-        return checksum.entry
+
+    def _write_pieces(self, key: str, chunks: Iterable[bytes]) -> None:
+        """No request is under way once it has returned or raised, so deleting the prefix leaves nothing."""
+
+        def put(number: int, piece: bytes) -> None:
+            with _reaching_store():
+                obstore.put(self._store, _piece_key(key, number), piece, use_multipart=False)
+
+        under_way: deque[Future[None]] = deque()
+        with ThreadPoolExecutor(_PARALLEL_PIECES) as pool:
+            for number, piece in enumerate(_in_pieces(chunks)):
+                if len(under_way) == _PARALLEL_PIECES:
+                    under_way.popleft().result()
+                under_way.append(pool.submit(put, number, piece))
+            for request in under_way:
+                request.result()
 
     def _pieces(self, key: str, size: int) -> Iterator[Any]:
         with _reaching_store(may_be_missing=True):
@@ -128,6 +152,9 @@ class Store:
                     yield obstore.get_range(
                         self._store, key, start=start, end=min(start + _PIECE_BYTES, size)
                     )
+            else:
+                for number in range(-(-size // _PIECE_BYTES)):
+                    yield obstore.get(self._store, _piece_key(key, number)).bytes()
 
     def _sync(self, keys: Iterable[str]) -> None:
         """obstore renames but does not fsync, and the database is about to promise that the files exist."""
@@ -138,6 +165,21 @@ class Store:
                     os.fsync(descriptor)
                 finally:
                     os.close(descriptor)
+
+
+def _piece_key(key: str, number: int) -> str:
+    return f"{key}={number}" if number else key
+
+
+def _in_pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """At least one, and all but the last of the same size."""
+    held = bytearray()
+    for chunk in chunks:
+        held += chunk
+        while len(held) > _PIECE_BYTES:
+            yield bytes(memoryview(held)[:_PIECE_BYTES])
+            del held[:_PIECE_BYTES]
+    yield bytes(held)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from termloom_shared.ledger.params import CopyParams, SplitParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusRecord, Shard, live_shards
+from termloom_shared.storage.uploads import UPLOAD
 from termloom_worker.running import RunningJob
 
 _INHERITED = ("workspace", "mask", "mask_patterns", "mask_key")
@@ -45,7 +46,7 @@ def run(job: RunningJob, params: SplitParams) -> Json:
         for code in np.unique(codes).tolist():
             with job.backends.cache.scratch() as folder:
                 tables.save(DocumentTable(_live_documents(job, shard).filter(codes == code)), folder)
-                shares[code].append(job.store_folder(folder, "upload", targets[code].id).id)
+                shares[code].append(job.store_folder(folder, UPLOAD, targets[code].id).id)
     with job.write() as session:
         corpora = []
         for code, target in targets.items():
