@@ -14,6 +14,7 @@ from termloom_api import routes, workbench
 from termloom_api.access import authenticate
 from termloom_api.blueprint import refuse_nul_in_url, refuse_unknown_parameters
 from termloom_api.context import Context
+from termloom_api.full_disk import guard_full_disk
 from termloom_api.monitoring import identify_request, record_request
 from termloom_api.problems import ProblemApi
 from termloom_shared.backends import Backends
@@ -53,7 +54,13 @@ def create_app(backends: Backends | None = None) -> Flask:
     app.json = _Orjson(app)
     app.config.update(_SPECIFICATION, MAX_CONTENT_LENGTH=backends.settings.max_json_bytes)
     app.extensions["termloom"] = Context(backends)
-    for step in (identify_request, authenticate, refuse_nul_in_url, refuse_unknown_parameters):
+    for step in (
+        identify_request,
+        authenticate,
+        refuse_nul_in_url,
+        refuse_unknown_parameters,
+        guard_full_disk,
+    ):
         app.before_request(step)
     app.after_request(_add_headers)
     app.after_request(record_request)

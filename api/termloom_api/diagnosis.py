@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
+from termloom_api.full_disk import describe_full_disk
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.errors import DomainError
@@ -21,13 +22,13 @@ from termloom_shared.records.jobs import BATCH, INTERACTIVE, JobRecord, JobState
 from termloom_shared.records.webhooks import Delivery
 from termloom_shared.revisions import check_revision
 from termloom_shared.settings import GIB
+from termloom_shared.storage.reserve import LOW_DISK_BYTES
 
 OK, WARNING, FAILED = STATUSES = ("ok", "warning", "failed")
 Verdict = tuple[str, str]
 
 _PROBE_SECONDS = 15
 _CLOCK_TOLERANCE_SECONDS = 2
-_LOW_DISK_BYTES = 2 * GIB
 _SHORTEST_KEY = 20
 
 
@@ -44,6 +45,8 @@ def diagnose(backends: Backends) -> Iterator[Json]:
         "webhooks": _webhooks,
         "server key": _key,
     }
+    if backends.is_disk_full():  # The others write, and would fail for this one reason.
+        checks = {name: checks[name] for name in ("redis", "disk", "cleanup", "webhooks", "server key")}
     for name, check in checks.items():
         try:
             status, detail = check(backends)
@@ -62,9 +65,11 @@ def _database(backends: Backends) -> Verdict:
 
 
 def _redis(backends: Backends) -> Verdict:
-    if backends.broker.is_up():
-        return OK, "It answers."
-    return FAILED, "It does not answer, so jobs wait. Check that it runs, and TERMLOOM_REDIS_URL."
+    if not backends.broker.is_up():
+        return FAILED, "It does not answer, so jobs wait. Check that it runs, and TERMLOOM_REDIS_URL."
+    if backends.broker.is_persistent():
+        return WARNING, 'It saves cached answers, which outlast deletions. Set `save ""` and `appendonly no`.'
+    return OK, "It answers."
 
 
 def _store(backends: Backends) -> Verdict:
@@ -76,9 +81,11 @@ def _store(backends: Backends) -> Verdict:
 
 
 def _disk(backends: Backends) -> Verdict:
+    if full := describe_full_disk(backends, with_path=True):
+        return FAILED, full
     folders: list[Path] = [backends.cache.folder, *filter(None, [backends.store.folder])]
     free, folder = min((shutil.disk_usage(folder).free, folder) for folder in folders)
-    if free < _LOW_DISK_BYTES:
+    if free < LOW_DISK_BYTES:
         return WARNING, f"Only {free / GIB:.1f} GiB are free at {folder}. Jobs wait while a disk is full."
     return OK, f"{free / GIB:.0f} GiB are free."
 
@@ -109,7 +116,7 @@ def _probe(queue: str, backends: Backends) -> Verdict:
             WARNING,
             f"A worker runs {job.result['version']} and the API {version('termloom')}. Upgrade both.",
         )
-    if job.result["free_bytes"] < _LOW_DISK_BYTES:
+    if job.result["free_bytes"] < LOW_DISK_BYTES:
         return WARNING, f"The cache of the worker on {job.result['host']} has little room left on its disk."
     return OK, f"A job ran in {time.monotonic() - started:.1f} s. Workers: {count}."
 

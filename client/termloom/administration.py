@@ -25,6 +25,10 @@ class Workspaces(_Collection):
     def __init__(self, transport: Transport) -> None:
         super().__init__(transport, "/workspaces")
 
+    def delete(self, key: str, confirm: str | None = None) -> None:
+        """A workspace that holds any corpus needs its name again as `confirm`."""
+        self._transport.call("DELETE", f"{self._path}/{segment(key)}", params={"confirm": confirm})
+
 
 class Keys(_Collection):
     def __init__(self, transport: Transport) -> None:

@@ -32,6 +32,10 @@ class DataFolder:
         return self.path / "server.log"
 
     @property
+    def database_file(self) -> Path:
+        return self.path / "records.db"
+
+    @property
     def url_file(self) -> Path:
         """Present while the server is ready."""
         return self.path / "url"
@@ -83,7 +87,7 @@ class DataFolder:
     def environment(self, redis_socket: Path) -> dict[str, str]:
         """For the API and the workers. Settings that the user has given win."""
         defaults = {
-            "TERMLOOM_DATABASE_URL": f"sqlite:///{quote(str(self.path / 'records.db'))}",
+            "TERMLOOM_DATABASE_URL": f"sqlite:///{quote(str(self.database_file))}",
             "TERMLOOM_STORE_URL": (self.path / "store").as_uri(),
             "TERMLOOM_CACHE_DIR": str(self.path / "cache"),
             "TERMLOOM_REDIS_URL": f"unix://{redis_socket}",

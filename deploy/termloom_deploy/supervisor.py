@@ -7,6 +7,7 @@ import select
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -19,9 +20,12 @@ from filelock import Timeout
 
 from termloom_deploy.data_folder import DataFolder
 from termloom_deploy.launcher import LaunchError
+from termloom_shared.storage.reserve import Reserve
 
 _START_SECONDS = 300
 _DRAIN_SECONDS = 12
+# A command waits so long for its deletions to leave the disk, and its server then goes on alone.
+_CLEANUP_SECONDS, _LONE_CLEANUP_SECONDS = 10, 600
 _EARLY_DEATH_SECONDS, _EARLY_DEATHS = 10, 5
 _PYTHON = (sys.executable, "-P", "-m")
 
@@ -69,6 +73,7 @@ def supervise(folder: DataFolder, host: str, port: int, on_demand: bool) -> None
         tempfile.TemporaryDirectory(prefix="termloom-") as private,
     ):
         folder.url_file.unlink(missing_ok=True)
+        Reserve(folder.path).draw()  # A full disk is freed through a server that runs.
         redis_socket = Path(private) / "queue.sock"
         environment = folder.environment(redis_socket)
         children: list[Child] = []
@@ -141,11 +146,25 @@ def _watch(folder: DataFolder, children: list[Child], listener: socket.socket) -
 
 
 def _linger(folder: DataFolder, children: list[Child]) -> None:
-    while not folder.shut_out_users():
-        tell("lingering", "")
-        time.sleep(0.2)
+    started = time.monotonic()
+    while True:
+        waited = time.monotonic() - started
+        is_cleaning = waited < _LONE_CLEANUP_SECONDS and _is_cleaning(folder)
+        if not is_cleaning and folder.shut_out_users():
+            return
+        if not is_cleaning or waited > _CLEANUP_SECONDS:
+            tell("lingering", "")
+        time.sleep(0.1)
         for child in children:
             child.revive()
+
+
+def _is_cleaning(folder: DataFolder) -> bool:
+    address = f"{folder.database_file.as_uri()}?mode=ro"
+    unfinished = "SELECT 1 FROM jobs WHERE finished_at IS NULL AND kind IN ('deletion', 'refresh', 'cleanup')"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
+        return connection.execute(unfinished).fetchone() is not None
+    return False
 
 
 def _is_healthy(host: str, port: int) -> bool:
@@ -154,7 +173,8 @@ def _is_healthy(host: str, port: int) -> bool:
         closing(http.client.HTTPConnection(host, port, 1)) as connection,
     ):
         connection.request("GET", "/v1/health")
-        return connection.getresponse().status == 200
+        response = connection.getresponse()
+        return response.status == 200 or b'"disk_full"' in response.read()
     return False
 
 

@@ -10,8 +10,10 @@ from termloom_shared.database import Database
 from termloom_shared.ledger.ledger import Ledger
 from termloom_shared.periodic import every
 from termloom_shared.records.artifacts import Artifact
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.settings import Settings
 from termloom_shared.storage.cache import ArtifactCache
+from termloom_shared.storage.reserve import Reserve
 from termloom_shared.storage.store import Store
 from termloom_shared.storage.uploads import CHORE_SECONDS, RawUploads
 
@@ -22,6 +24,7 @@ class Backends:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()  # type: ignore[call-arg]
         self.database = Database(self.settings.database_url)
+        self.reserve = Reserve(self.database.file.parent) if self.database.file else None
         self.broker = Broker(self.settings.redis_url)
         self.counters = self.broker.counters
         self.ledger = Ledger(self.broker, self.settings)
@@ -49,11 +52,22 @@ class Backends:
         with self.database.read() as session:
             return session.get_one(Artifact, artifact_id)
 
+    def is_disk_full(self) -> bool:
+        """Only work that frees room may write meanwhile."""
+        return bool(self.reserve and self.reserve.lacking_bytes())
+
+    def erase_leftovers(self) -> None:
+        """Ends a cleanup. Chores do the same on other hosts, and whatever a reader holds up here."""
+        self.sweep_cache()
+        self.database.truncate_log()
+
     def sweep_cache(self) -> None:
         """Deleted text must leave every host's cache too."""
         held = self.cache.held()
         gone, names = set(held), iter(held)
+        deleted = select(CorpusRecord.id).where(CorpusRecord.name.is_(None))
+        live = select(Artifact.id).where(Artifact.corpus_id.is_(None) | Artifact.corpus_id.not_in(deleted))
         with self.database.read() as session:
             while batch := list(islice(names, 1000)):
-                gone.difference_update(session.scalars(select(Artifact.id).where(Artifact.id.in_(batch))))
+                gone.difference_update(session.scalars(live.where(Artifact.id.in_(batch))))
         self.cache.sweep(gone)

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -59,6 +60,13 @@ class Broker:
 
     def is_up(self) -> bool:
         return bool(self._try(self.redis.ping))
+
+    def is_persistent(self) -> bool:
+        """Whether it writes to its disk, as far as it says."""
+        with suppress(redis.RedisError):  # Hosted servers refuse the command.
+            settings: Any = self.redis.config_get("save", "appendonly")
+            return bool(settings.get("save")) or settings.get("appendonly") == "yes"
+        return False
 
     def cached_answer(self, model_id: str, question: str) -> Json | None:
         answer = self._try(self.redis.get, f"termloom:answer:{model_id}:{question}")

@@ -58,7 +58,7 @@ def clean_corpus(backends: Backends, corpus_id: str) -> None:
     while _mark_artifacts(backends, corpus_id):
         pass
     _delete_garbage(backends)
-    backends.sweep_cache()
+    backends.erase_leftovers()
 
 
 def clean_everything(backends: Backends) -> None:
@@ -68,7 +68,7 @@ def clean_everything(backends: Backends) -> None:
         _drop_corpus(backends, corpus_id)
     _drop_old_records(backends)
     _delete_garbage(backends)
-    backends.sweep_cache()
+    backends.erase_leftovers()
 
 
 def drop_shards(
@@ -144,6 +144,10 @@ def _drop_corpus(backends: Backends, corpus_id: str) -> None:
     _await_stopped_jobs(backends, corpus_id)
     with backends.database.read() as session:
         shard_ids = session.scalars(select(Shard.id).where(Shard.corpus_id == corpus_id)).all()
+        is_held = session.scalar(select(exists().where(Hold.corpus_id == corpus_id)))
+    if backends.is_disk_full() and not is_held:  # Deleting the rows takes room, which the files give.
+        backends.store.delete(corpus_prefix(corpus_id))
+        backends.sweep_cache()
     for shard_id in shard_ids:  # The bulk of its rows, in short transactions.
         with backends.database.write() as session:
             session.execute(delete(DocumentEntry).where(DocumentEntry.shard_id == shard_id))

@@ -4,21 +4,26 @@ Write transactions take turns on both, so one that reads before it writes needs 
 Keep them short.
 """
 
+import shutil
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, create_engine, event, exc, make_url, text
+from sqlalchemy import URL, Connection, create_engine, event, exc, make_url, text
 from sqlalchemy.orm import Session
 
-import termloom_shared.records  # noqa: F401
 from termloom_shared.outages import Outage
+from termloom_shared.records.base import Record
 
 _TURN_SECONDS = 30
+_UPKEEP_PATIENCE_MS = 50  # Writers queue behind upkeep that waits for a lock.
+# What takes about a second to write anew, and a fifth of one.
+_REWRITTEN_FILE_BYTES, _REWRITTEN_TABLE_BYTES = 2**27, 2**24
 _POSTGRES_OPTIONS = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
 _TAKE_TURN = text("""
     WITH patience AS MATERIALIZED (SELECT set_config('lock_timeout', '5s', true)),
@@ -48,6 +53,7 @@ class Database:
     def __init__(self, url: str) -> None:
         address = _with_driver(make_url(url))
         self.is_sqlite = address.get_backend_name() == "sqlite"
+        self.file = Path(address.database) if self.is_sqlite and address.database else None
         self.engine = create_engine(
             address,
             connect_args={"timeout": _TURN_SECONDS} if self.is_sqlite else _POSTGRES_OPTIONS,
@@ -66,15 +72,8 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """Records stay readable after the block."""
-        try:
-            with Session(self.engine, expire_on_commit=False) as session:
-                yield session
-        except exc.TimeoutError as error:
-            raise Outage("Every database connection is busy") from error
-        except exc.DBAPIError as error:
-            if _is_outage(error):
-                raise Outage(f"The database failed: {' '.join(str(error.orig).split())}") from error
-            raise
+        with _reaching_database(), Session(self.engine, expire_on_commit=False) as session:
+            yield session
 
     @contextmanager
     def snapshot(self) -> Iterator[Session]:
@@ -98,6 +97,48 @@ class Database:
         for action in session.info.get("after_commit", ()):
             action()
 
+    def truncate_log(self) -> None:
+        """Empties SQLite's write-ahead log, which has the earlier versions of pages, unless it is in use."""
+        if self.is_sqlite:
+            with self._upkeep() as connection:
+                # The first does the copying, and locks nobody out.
+                _, written, copied = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
+                if written == copied:
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def rewrite(self) -> bool:
+        """Writes the live rows into new pages, where that is quick. False if something was in the way.
+
+        Even with secure_delete, SQLite leaves copies of rows in the pages that they have moved out of.
+        PostgreSQL's plain vacuum only frees their room.
+        """
+        with self._upkeep() as connection:
+            if self.file:
+                size = self.file.stat().st_size
+                has_room = shutil.disk_usage(self.file.parent).free > 3 * size
+                return size > _REWRITTEN_FILE_BYTES or (has_room and _try(connection, "VACUUM"))
+            done = []
+            for name in Record.metadata.tables:
+                size = connection.scalar(text("SELECT pg_total_relation_size(:name)"), {"name": name})
+                options = "FULL" if size <= _REWRITTEN_TABLE_BYTES else "TRUNCATE false"
+                done.append(_try(connection, f'VACUUM ({options}) "{name}"'))
+            return all(done)
+
+    @contextmanager
+    def _upkeep(self) -> Iterator[Connection]:
+        """A connection outside any transaction, which soon gives up on a lock."""
+        setting = "PRAGMA busy_timeout" if self.is_sqlite else "SET lock_timeout"
+        with _reaching_database(), self.engine.connect() as connection:
+            if not self.is_sqlite:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+            connection.exec_driver_sql(f"{setting} = {_UPKEEP_PATIENCE_MS}")
+            try:
+                yield connection
+            finally:
+                if not connection.invalidated:
+                    usual = 1000 * _TURN_SECONDS if self.is_sqlite else "DEFAULT"
+                    connection.exec_driver_sql(f"{setting} = {usual}")
+
     def _take_turn(self, session: Session) -> float:
         if self.is_sqlite:
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
@@ -120,6 +161,29 @@ def now(session: Session) -> float:
 
 def after_commit(session: Session, action: Callable[[], object]) -> None:
     session.info.setdefault("after_commit", []).append(action)
+
+
+@contextmanager
+def _reaching_database() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError as error:
+        raise Outage("Every database connection is busy") from error
+    except exc.DBAPIError as error:
+        if _is_outage(error):
+            raise Outage(f"The database failed: {' '.join(str(error.orig).split())}") from error
+        raise
+
+
+def _try(connection: Connection, statement: str) -> bool:
+    """False if it met a lock or a full disk."""
+    try:
+        connection.exec_driver_sql(statement)
+    except exc.DBAPIError as error:
+        if error.connection_invalidated or not _is_outage(error):
+            raise
+        return False
+    return True
 
 
 def _with_driver(url: URL) -> URL:

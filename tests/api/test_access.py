@@ -180,11 +180,17 @@ def test_an_admin_stays_within_the_workspace(client):
     assert admin.http.get("/keys?workspace=default").status_code == 403
 
 
-def test_a_deleted_workspace_leaves_nothing_to_its_successor(client):
+def test_a_deleted_workspace_leaves_nothing_to_its_successor(client, cli):
     tenant = new_tenant(client)
     tenant.client.corpora.create("mine").build()
     assert {"name": tenant.workspace, "keys": 1, "corpora": 1} in client.workspaces.list()
-    client.workspaces.delete(tenant.workspace)
+    for confirm in (None, "default"):
+        with pytest.raises(termloom.ApiError, match="holds 1 corpus") as refusal:
+            client.workspaces.delete(tenant.workspace, confirm)
+        assert refusal.value.code == "confirmation_needed"
+    assert "--confirm" in cli("workspaces", "delete", tenant.workspace, "--yes").stderr
+    assert tenant.client.corpora.get("mine")
+    assert cli("workspaces", "delete", tenant.workspace, typed=f"{tenant.workspace}\n").returncode == 0
     assert tenant.http.get("/identity").status_code == 401
     successor = new_tenant(client, workspace=tenant.workspace).client
     assert not list(successor.corpora.list()) and not list(successor.jobs.list())

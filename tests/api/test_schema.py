@@ -33,7 +33,7 @@ def tenant(client, reports_file, tmp_path_factory):
     few = write_reports(tmp_path_factory.mktemp("bulk") / "few.jsonl", 5)
     tenant.client.corpora.create("bulk", [few], language="en", analyzer="plain")
     yield tenant
-    client.workspaces.delete(tenant.workspace)
+    client.workspaces.delete(tenant.workspace, confirm=tenant.workspace)
 
 
 @pytest.mark.slow

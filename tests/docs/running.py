@@ -31,7 +31,7 @@ def desk(server, client, tmp_path, monkeypatch):
         errors += [job.error for job in client.jobs.list(name) if job.state == "failed"]
         client.corpora.get(name).delete()
     for name in {workspace["name"] for workspace in client.workspaces.list()} - workspaces - {"default"}:
-        client.workspaces.delete(name)
+        client.workspaces.delete(name, confirm=name)
     assert not errors
 
 

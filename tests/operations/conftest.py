@@ -74,4 +74,4 @@ def tenant(operator):
     tenant = new_tenant(operator)
     tenant.client.corpora.create("c", language="de", analyzer="plain")
     yield tenant
-    operator.workspaces.delete(tenant.workspace)
+    operator.workspaces.delete(tenant.workspace, confirm=tenant.workspace)

@@ -85,7 +85,7 @@ def test_the_empty_page_offers_the_demo_whose_build_can_be_cancelled(stranger, c
     expect(building.get_by_role("progressbar")).to_be_visible()
     building.get_by_role("button", name="Cancel").click()
     expect(stranger.get_by_text("The build was cancelled")).to_be_visible()
-    client.workspaces.delete(name)
+    client.workspaces.delete(name, confirm=name)
 
 
 def test_markup_stays_text_and_offsets_count_code_points(page, corpus):

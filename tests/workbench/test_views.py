@@ -120,7 +120,7 @@ def test_the_code_for_corpora_runs(stranger, client, http, run_both, name, monke
     check_looks(stranger)
     run_both(*listings(stranger), between=lambda: None)
     assert "dealer" in (tmp_path / "documents.jsonl").read_text()
-    client.workspaces.delete(name)
+    client.workspaces.delete(name, confirm=name)
 
 
 def test_dark_follows_the_system_until_the_user_chooses(page):

@@ -9,6 +9,7 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 
 from termloom_shared.backends import Backends
+from termloom_shared.erasing import Eraser
 from termloom_shared.logs import configure_logging
 from termloom_shared.periodic import every
 from termloom_shared.records.base import new_id
@@ -20,7 +21,7 @@ from termloom_worker.keeper import Keeper
 from termloom_worker.memory import reuse_freed_memory
 
 _BATCH_NICENESS = 5
-_WEBHOOK_SECONDS = 0.5
+_WEBHOOK_SECONDS, _ERASING_SECONDS = 0.5, 2
 
 
 def main() -> None:
@@ -51,6 +52,10 @@ def main() -> None:
     backends.start_chores()
     if queue == BATCH:
         every(_WEBHOOK_SECONDS, Courier(backends).send_due)
+        eraser = Eraser(backends.database, worker.id)
+        every(_ERASING_SECONDS, eraser.erase)
+        if backends.database.is_sqlite:  # No other worker is left to do it.
+            signals.worker_shutdown.connect(lambda **_: eraser.erase(at_once=True), weak=False)
     keeper = Keeper(backends, worker)
     signals.worker_ready.connect(lambda **_: keeper.start(), weak=False)
     signals.worker_shutting_down.connect(lambda **_: keeper.drain(), weak=False)

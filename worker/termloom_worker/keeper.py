@@ -15,6 +15,7 @@ from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
 from termloom_shared.logs import log_context
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import BATCH, JobRecord, Worker
+from termloom_worker.full_disk import tend_reserve
 
 _TICK_SECONDS = 1.0
 _STOP_GRACE_SECONDS = 1.5  # For a cancelled job to notice by itself, which saves starting a new process.
@@ -52,6 +53,8 @@ class Keeper(threading.Thread):
                 if path := self._backends.settings.liveness_file:
                     with suppress(OSError):
                         path.touch()
+                if self._worker.queue == BATCH:
+                    tend_reserve(self._backends)
                 self._tick()
             except Exception as error:
                 log.warning("The heartbeat failed: %s", error, exc_info=not isinstance(error, Outage))

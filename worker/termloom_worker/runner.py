@@ -2,8 +2,10 @@
 
 import logging
 import os
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from typing import TypeVar, get_type_hints
@@ -16,6 +18,7 @@ from termloom_shared.ledger.ledger import LeaseLost
 from termloom_shared.logs import log_context
 from termloom_shared.outages import Outage, is_outage
 from termloom_shared.records.jobs import BATCH, JobRecord
+from termloom_worker.full_disk import admit
 from termloom_worker.memory import release_freed_memory
 from termloom_worker.running import RunningJob, Suspended
 
@@ -73,8 +76,10 @@ def _attempt(backends: Backends, claimed: JobRecord) -> None:
             _persist(backends, lambda session: outcome(session, ledger.guard(session, job.id, claimed.epoch)))
 
     try:
+        admit(backends, claimed)
         run = import_module(f"termloom_worker.jobs.{claimed.kind}").run
-        result = run(job, get_type_hints(run)["params"](**claimed.params))
+        with _temporary_files_in_scratch(backends, claimed):
+            result = run(job, get_type_hints(run)["params"](**claimed.params))
         record(lambda session, row: ledger.succeed(session, row, result))
     except Exception as error:
         if is_outage(error) and claimed.outages < _MAX_OUTAGES:
@@ -83,6 +88,20 @@ def _attempt(backends: Backends, claimed: JobRecord) -> None:
         else:
             failure = _as_failure(error, claimed)
             record(lambda session, row: ledger.fail(session, row, failure))
+
+
+@contextmanager
+def _temporary_files_in_scratch(backends: Backends, claimed: JobRecord) -> Iterator[None]:
+    """Readers of files make copies, which a killed process would leave in the system's folder for good."""
+    if not claimed.params.keys() & {"upload", "url"}:
+        yield
+        return
+    with backends.cache.scratch() as folder:
+        usual, tempfile.tempdir = tempfile.tempdir, str(folder)
+        try:
+            yield
+        finally:
+            tempfile.tempdir = usual
 
 
 def _as_failure(error: Exception, job: JobRecord) -> DomainError:

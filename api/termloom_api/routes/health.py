@@ -7,6 +7,7 @@ from sqlalchemy import select
 from termloom_api.access import needs
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading
+from termloom_api.full_disk import describe_full_disk
 from termloom_shared.errors import Unavailable
 from termloom_shared.plain import Json
 from termloom_shared.records.jobs import BATCH, INTERACTIVE, Worker
@@ -18,7 +19,7 @@ _STORE_CHECK_SECONDS = 5
 
 
 class Health(Schema):
-    status = fields.String()
+    status = fields.String(metadata={"description": "live, ready or disk_full."})
 
 
 @blueprint.get("/health/live")
@@ -38,7 +39,8 @@ def ready() -> Json:
     """200 while requests can be served, even if jobs have to wait; for a load balancer"""
     with reading() as session:
         session.execute(select(Worker.id).limit(1))
-    return {"status": "ready"}
+    # Still 200: the requests that would free the disk have to get through.
+    return {"status": "disk_full" if describe_full_disk(backends()) else "ready"}
 
 
 @blueprint.get("/health")
@@ -47,6 +49,8 @@ def ready() -> Json:
 @needs(None)
 def health() -> Json:
     """200 once jobs can run"""
+    if full := describe_full_disk(backends()):  # First, since it stops the workers' heartbeats too.
+        raise Unavailable("disk_full", full)
     with reading() as session:
         queues = set(session.scalars(select(Worker.queue).where(Worker.alive_until > time.time())))
     absent = [f"no {queue} worker" for queue in (INTERACTIVE, BATCH) if queue not in queues]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 from flask import Response
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import reading
+from termloom_api.context import backends, reading
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.judging import add_log_routes, change_once
@@ -130,11 +131,12 @@ def _open(record: ThesaurusRecord) -> EditedThesaurus:
             "thesaurus_withdrawn",
             f"Documents were deleted, and the thesaurus could not be made again: {cause} Then regenerate it.",
         )
-    return _edited(record.id, record.artifact_id, record.version)
+    return backends().cache.open(
+        backends().artifact(record.artifact_id), _edited, (record.id, record.version)
+    )
 
 
-@lru_cache(8)
-def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaurus:
+def _edited(version: tuple[str, int], folder: Path) -> EditedThesaurus:
     edits = [
         Edit(
             one["headword"],
@@ -144,9 +146,9 @@ def _edited(thesaurus_id: str, artifact_id: str, _version: int) -> EditedThesaur
             one["verdict"] == ADD,
             "any_case" in one,
         )
-        for one in _judgements(thesaurus_id)
+        for one in _judgements(version[0])
     ]
-    return EditedThesaurus(load_artifact(ThesaurusTables, artifact_id), edits)
+    return EditedThesaurus(load_artifact(ThesaurusTables, folder.name), edits)
 
 
 @lru_cache(32)

@@ -6,12 +6,12 @@ from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading, writing
 from termloom_api.paging import decode_cursor, encode_cursor
 from termloom_shared.cleanup import retire_corpus
-from termloom_shared.errors import NotFound
+from termloom_shared.errors import Conflict, NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.access import ApiKey, IdempotencyKey
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.webhooks import Webhook
-from termloom_shared.schemas.access import WorkspaceSchema
+from termloom_shared.schemas.access import WorkspaceDeletion, WorkspaceSchema
 from termloom_shared.schemas.common import PageQuery, page_of
 
 blueprint = Blueprint("workspaces", __name__)
@@ -46,12 +46,19 @@ def read_workspace(workspace: str) -> Json:
 
 
 @blueprint.delete("/workspaces/<workspace>")
+@blueprint.arguments(WorkspaceDeletion, location="query")
 @blueprint.response(204)
 @needs(OPERATOR)
-def delete_workspace(workspace: str) -> None:
-    """Delete a workspace with its keys, webhooks and corpora"""
+def delete_workspace(query: Json, workspace: str) -> None:
+    """Delete a workspace with its keys, webhooks and corpora; one with corpora needs its name confirmed"""
     with writing() as session:
-        _existing(session, workspace)
+        corpora = _describe(session, _existing(session, workspace))["corpora"]
+        if (corpora or "confirm" in query) and query.get("confirm") != workspace:
+            raise Conflict(
+                "confirmation_needed",
+                f"The workspace {workspace} holds {corpora} {'corpus' if corpora == 1 else 'corpora'}. "
+                f"To delete it with all that it holds, confirm its name: confirm={workspace}.",
+            )
         for record in (ApiKey, Webhook, IdempotencyKey):
             session.execute(delete(record).where(record.workspace == workspace))
         for corpus in session.scalars(select(CorpusRecord).where(CorpusRecord.workspace == workspace)).all():

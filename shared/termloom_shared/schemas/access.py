@@ -36,6 +36,10 @@ class IdentitySchema(Schema):
     role = fields.String(required=True, metadata={"description": "read, write, admin or operator."})
 
 
+class WorkspaceDeletion(Schema):
+    confirm = fields.String(metadata={"description": "The workspace's name again, if it holds any corpus."})
+
+
 class WorkspaceSchema(Schema):
     name = fields.String(required=True)
     keys = fields.Integer()

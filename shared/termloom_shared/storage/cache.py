@@ -8,7 +8,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -18,6 +17,7 @@ from filelock import FileLock
 from termloom_shared.counters import Counters
 from termloom_shared.outages import Outage
 from termloom_shared.records.artifacts import Artifact
+from termloom_shared.storage.opened import OpenArtifacts
 from termloom_shared.storage.store import Checksum, Store, chunks_of, remove_folder
 
 T = TypeVar("T")
@@ -42,16 +42,17 @@ class ArtifactCache:
         for path in (folder, self._entries, self._scratch, self._locks):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._checked: dict[str, Stamp] = {}
+        self._opened = OpenArtifacts()
 
     def fetch(self, artifact: Artifact) -> Path:
         return self._fetch(artifact)[0]
 
     def open(self, artifact: Artifact, load: Callable[[K, Path], T], kind: K) -> T:
         """`load(kind, folder)`, remembered while the files stay the same."""
-        return _load_once(load, kind, *self._fetch(artifact))
+        return self._opened.get(load, kind, *self._fetch(artifact))
 
     def close_all(self) -> None:
-        _load_once.cache_clear()
+        self._opened.close_all()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -75,7 +76,7 @@ class ArtifactCache:
     def held(self) -> list[str]:
         return [path.name for path in self._entries.iterdir()]
 
-    def sweep(self, gone: Collection[str]) -> None:
+    def sweep(self, gone: Collection[str], capacity: int | None = None) -> None:
         """Drops the named artifacts, the scratch folders of dead processes, and what exceeds the capacity."""
         for name in gone:
             self._drop(name)
@@ -85,7 +86,7 @@ class ArtifactCache:
                     with _holding(path):
                         remove_folder(path)
         entries = sorted(filter(None, map(self._measure, self.held())))
-        excess = sum(size for _, size, _ in entries) - self._capacity
+        excess = sum(size for _, size, _ in entries) - (self._capacity if capacity is None else capacity)
         for used_at, size, name in entries:
             if excess <= 0 or used_at > time.time() - _IN_USE_SECONDS:
                 break
@@ -163,8 +164,3 @@ def _measure_file(path: Path) -> list[Any]:
     checksum = Checksum()
     deque(checksum.passing(chunks_of(path)), maxlen=0)
     return checksum.entry
-
-
-@lru_cache(maxsize=24)
-def _load_once(load: Callable[[Any, Path], Any], kind: Any, folder: Path, stamp: Stamp) -> Any:
-    return load(kind, folder)
