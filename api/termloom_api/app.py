@@ -17,6 +17,7 @@ from termloom_api.context import Context
 from termloom_api.full_disk import guard_full_disk
 from termloom_api.monitoring import identify_request, record_request
 from termloom_api.problems import ProblemApi
+from termloom_shared import exact_json
 from termloom_shared.backends import Backends
 
 _SPECIFICATION = {
@@ -36,12 +37,12 @@ _SPECIFICATION = {
 
 class _Orjson(JSONProvider):
     def dumps(self, obj: Any, **kwargs: Any) -> str:
-        return orjson.dumps(
+        return exact_json.dumps(
             obj, default=str, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
         ).decode()
 
     def loads(self, s: str | bytes, **kwargs: Any) -> Any:
-        return orjson.loads(s)
+        return exact_json.loads(s)
 
 
 def route_modules() -> list[ModuleType]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from termloom_shared import exact_json
 from termloom_shared.errors import InvalidInput, LimitExceeded, Malformed
 from termloom_shared.settings import Settings
 
@@ -19,7 +20,7 @@ def parse_body(body: bytes, settings: Settings) -> Any:
     if _has_more_values(body, _FULL_LISTS * settings.max_list_items):
         raise _too_long(settings)
     try:
-        value = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+        value = exact_json.loads(body.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError as error:
         raise Malformed("malformed_json", f"The body is not valid JSON in UTF-8: {error}.") from error
     _check_shape(value, settings)

@@ -13,6 +13,7 @@ from kombu.exceptions import KombuError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from termloom_shared import exact_json
 from termloom_shared.counters import Counters
 from termloom_shared.plain import Json
 
@@ -71,10 +72,10 @@ class Broker:
     def cached_answer(self, model_id: str, question: str) -> Json | None:
         answer = self._try(self.redis.get, f"termloom:answer:{model_id}:{question}")
         self.counters.count("cache_lookups", cache="answers", result="hit" if answer else "miss")
-        return orjson.loads(answer) if answer else None
+        return exact_json.loads(answer) if answer else None
 
     def cache_answer(self, model_id: str, question: str, answer: Json) -> None:
-        encoded = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+        encoded = exact_json.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
         self._try(self.redis.set, f"termloom:answer:{model_id}:{question}", encoded, ex=_ANSWER_SECONDS)
 
     def forget_answers(self, model_id: str) -> None:

@@ -17,6 +17,7 @@ import orjson
 from sqlalchemy import URL, Connection, create_engine, event, exc, make_url, text
 from sqlalchemy.orm import Session
 
+from termloom_shared import exact_json
 from termloom_shared.outages import Outage
 from termloom_shared.records.base import Record
 
@@ -62,7 +63,7 @@ class Database:
             max_overflow=12,
             hide_parameters=True,
             json_serializer=_dump_json,
-            json_deserializer=orjson.loads,
+            json_deserializer=exact_json.loads,
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
@@ -203,7 +204,7 @@ def _sqlstate(error: exc.DBAPIError) -> str:
 
 
 def _dump_json(value: Any) -> str:
-    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS).decode()
+    return exact_json.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS).decode()
 
 
 def _prepare_sqlite(connection: Any, _: Any) -> None:

@@ -16,6 +16,8 @@ Json = dict[str, Any]
 
 # A long file becomes several documents: FILE, FILE#part-2 and so on.
 PART_MARK = "#part-"
+# How an export spells a line feed. Any JSON reader takes it for one; ours also sees that it is no wrap.
+BLOCK_BREAK = r"\u000a"
 
 # Called with (done, total) every second or so. It raises when the work should stop.
 Progress = Callable[[int, int], None]

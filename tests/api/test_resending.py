@@ -185,3 +185,23 @@ def test_commands_offer_both_ways_on_and_delete_a_file(cli, corpus, tmp_path):
     )
     assert "3 deleted" in cli("documents", "delete", corpus.name, "--file", "jan.csv", "--yes").stderr
     assert texts(corpus) == sorted(FEB)
+
+
+def test_long_integers_and_lines_outlast_every_way_out_and_in(send, corpus, client, tmp_path):
+    long = 12345678901234567890123
+    send("a.md", "The dealer sold cocaine,\n\nand heroin in Boston.")
+    for step in (0, 1):
+        corpus.documents.put(f"put-{step}", "The gang sold heroin.", {"n": long + step}).wait()
+    corpus.build().wait(300)
+    where = {"n": {"gt": long}}
+    answers = corpus.documents.list(where), corpus.concordance("gang", where), [corpus.documents.get("put-1")]
+    assert [[one["meta"] for one in answer] for answer in answers] == [[{"n": long + 1}]] * 3
+    exported = b"".join(corpus.export())
+    assert "\n" in json.loads(exported.splitlines()[0])["text"]
+    assert send("export.jsonl", exported) == [0, 0, 3, 0]
+
+    assert corpus.documents.delete(where={"n": long}).wait()["deleted"] == 1
+    (tmp_path / "archive").write_bytes(b"".join(corpus.archive()))
+    copy = client.corpora.create(f"{corpus.name}-copy")
+    copy.restore(tmp_path / "archive").wait(300)
+    assert list(copy.documents.list()) == list(corpus.documents.list())

@@ -7,9 +7,9 @@ import ssl
 import threading
 import time
 
-import orjson
 from sqlalchemy import exists, select, update
 
+from termloom_shared import exact_json
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.errors import DomainError
@@ -60,7 +60,11 @@ class Courier:
     def _send(self, webhook: Webhook, delivery: Delivery) -> tuple[bool, str]:
         import httpx  # Most workers never send one.
 
-        settings, body, moment = self._backends.settings, orjson.dumps(delivery.event), str(int(time.time()))
+        settings, body, moment = (
+            self._backends.settings,
+            exact_json.dumps(delivery.event),
+            str(int(time.time())),
+        )
         headers = {
             "Content-Type": "application/json",
             "User-Agent": "Termloom",

@@ -17,6 +17,7 @@ from termloom_services.corpus.documents import DocumentTable
 from termloom_services.reading.containers import uncompressed_name
 from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNING_CODES
 from termloom_services.reading.identity import set_apart
+from termloom_shared import exact_json
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.documents import (
     Entry,
@@ -275,7 +276,7 @@ def _origin(document: Document) -> Json:
 
 
 def _as_row(document: Document) -> tuple:
-    meta = orjson.dumps(document.meta, option=orjson.OPT_SORT_KEYS).decode() if document.meta else "{}"
+    meta = exact_json.dumps(document.meta, option=orjson.OPT_SORT_KEYS).decode() if document.meta else "{}"
     return document.id, document.text, meta, document.conllu
 
 

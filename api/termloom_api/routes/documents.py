@@ -12,6 +12,7 @@ from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_api.stored_documents import decode_place, documents_from, encode_place
 from termloom_services.corpus.documents import DocumentTable, document_rows
 from termloom_services.corpus.filters import meta_test
+from termloom_shared import exact_json
 from termloom_shared.documents import Entry, entries_named, later_parts
 from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
@@ -96,7 +97,7 @@ def put_document(body: Json, corpus: str, document: str) -> str:
     if len(document) > MAX_ID_LENGTH:
         raise InvalidInput("invalid_request", f"An id has up to {MAX_ID_LENGTH} characters.")
     try:
-        line = orjson.dumps({"id": document, **body})
+        line = exact_json.dumps({"id": document, **body})
     except orjson.JSONEncodeError as error:
         raise InvalidInput("json_too_deep", "The meta is nested too deep. Flatten it.") from error
     options = {

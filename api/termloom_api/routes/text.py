@@ -10,8 +10,7 @@ from termloom_api.stored_documents import decode_place, encode_place, stored_doc
 from termloom_services.corpus.documents import document_rows
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import WORDS
-from termloom_services.export.corpus import cleaned_text, conllu_text
-from termloom_services.export.delimited import jsonl_chunks
+from termloom_services.export.corpus import cleaned_text, conllu_text, documents_jsonl
 from termloom_services.parts import TEXT
 from termloom_services.results.concordance import in_documents, lines
 from termloom_shared.errors import Conflict
@@ -48,7 +47,7 @@ def export_corpus(query: Json, corpus: str) -> Response:
     """Download the documents as JSON Lines, or the built corpus as cleaned text or CoNLL-U"""
     if query["format"] == "jsonl":
         rows = _rows(corpus, query["where"])
-        return download(jsonl_chunks(rows), f"{corpus}.jsonl", "application/x-ndjson")
+        return download(documents_jsonl(rows), f"{corpus}.jsonl", "application/x-ndjson")
     with reading() as session:
         record = find_corpus(session, corpus)
         model = find_model(session, record)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import orjson
 import pyarrow as pa
 
+from termloom_shared import exact_json
 from termloom_shared.plain import Json
 
 
@@ -17,4 +17,4 @@ class DocumentTable:
 
 def document_rows(table: pa.Table) -> list[Json]:
     rows = table.select(["id", "text", "meta"]).to_pylist()
-    return [{**row, "meta": orjson.loads(row["meta"])} for row in rows]
+    return [{**row, "meta": exact_json.loads(row["meta"])} for row in rows]

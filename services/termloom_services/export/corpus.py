@@ -1,4 +1,4 @@
-"""A corpus as CRAFT's cleaned text and as CoNLL-U, a run of sentences at a time."""
+"""A corpus as JSON Lines and, a run of sentences at a time, as CRAFT's cleaned text and as CoNLL-U."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,8 @@ from termloom_services.arrays.masks import after
 from termloom_services.arrays.strings import strings
 from termloom_services.corpus.cleaned import cleaned_tokens
 from termloom_services.corpus.filters import matching_sentences
-from termloom_services.export.delimited import text_chunks
-from termloom_shared.plain import Json
+from termloom_services.export.delimited import Rows, jsonl_chunks, text_chunks
+from termloom_shared.plain import BLOCK_BREAK, Json
 
 _CLEANED_RUN, _CONLLU_RUN = 3_000_000, 200_000  # Tokens.
 _POS = [pos.name if pos else "_" for pos in Pos]
@@ -28,6 +28,12 @@ _MISC = [
     for mark in "IB"
     for kind in Entity
 ]
+
+
+def documents_jsonl(documents: Rows) -> Iterator[bytes]:
+    backslash = rb"\\"  # An n after it is a letter.
+    for chunk in jsonl_chunks(documents):
+        yield backslash.join(piece.replace(rb"\n", BLOCK_BREAK.encode()) for piece in chunk.split(backslash))
 
 
 def cleaned_text(text: Text, stop_words: Sequence[str], where: Json) -> Iterator[bytes]:

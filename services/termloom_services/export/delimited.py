@@ -9,6 +9,8 @@ from typing import Any
 import orjson
 import pyarrow as pa
 
+from termloom_shared import exact_json
+
 Rows = Iterable[Mapping[str, Any]]
 
 _CHUNK_BYTES = 2**16
@@ -22,7 +24,7 @@ def text_chunks(strings: Iterable[str]) -> Iterator[bytes]:
 
 def jsonl_chunks(rows: Rows) -> Iterator[bytes]:
     options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    return _gathered(_one_line(orjson.dumps(row, option=options)) for row in rows)
+    return _gathered(_one_line(exact_json.dumps(row, option=options)) for row in rows)
 
 
 def csv_chunks(rows: Rows, columns: Sequence[str]) -> Iterator[bytes]:
@@ -61,7 +63,7 @@ def _one_line(encoded: bytes) -> bytes:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, list | tuple | dict):
-        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        return exact_json.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     if isinstance(value, str) and (
         value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
     ):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-import orjson
 import pyarrow as pa
 
 from termloom_services.export.delimited import text_chunks
 from termloom_services.export.files import Export, table_export
+from termloom_shared import exact_json
 from termloom_shared.plain import Json
 
 _TEXT, _COUNT = pa.string(), pa.int64()
@@ -103,4 +103,4 @@ def _turtle(rows: Iterable[Json], corpus: str, relation: str) -> Iterator[str]:
 
 
 def _literal(value: object) -> str:
-    return orjson.dumps(value).decode()  # JSON's strings, numbers and booleans are Turtle's too.
+    return exact_json.dumps(value).decode()  # JSON's strings, numbers and booleans are Turtle's too.

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import orjson
 import pyarrow as pa
 
 from termloom_services.export.delimited import jsonl_chunks, text_chunks
 from termloom_services.export.files import Export, table_export
 from termloom_services.results.members import phrases_of
+from termloom_shared import exact_json
 from termloom_shared.plain import Json
 
 _STRINGS = pa.list_(pa.string())
@@ -51,7 +51,7 @@ def export_members(name: str, members: Sequence[Json], format: str) -> Export:
 
 def export_mentions(mentions: Iterable[Json], format: str) -> Export:
     if format == "parquet":  # Documents' fields have no common schema.
-        mentions = (mention | {"meta": orjson.dumps(mention["meta"]).decode()} for mention in mentions)
+        mentions = (mention | {"meta": exact_json.dumps(mention["meta"]).decode()} for mention in mentions)
     return table_export(mentions, _MENTION_COLUMNS, format)
 
 

@@ -10,11 +10,13 @@ from typing import Any
 import ijson
 import orjson
 
-from termloom_services.reading.blocks import blocks_in_place
+from termloom_services.reading.blocks import blank_controls, blocks_in_place
 from termloom_services.reading.jsonlayouts import Keys, Layout, find_layout
 from termloom_services.reading.records import Row, read_records, running_text
 from termloom_services.reading.source import CHUNK, Items, Source
+from termloom_shared import exact_json
 from termloom_shared.errors import LimitExceeded
+from termloom_shared.plain import BLOCK_BREAK
 
 Event = tuple[str, Any]
 
@@ -26,7 +28,15 @@ _OPENS, _CLOSES = ("start_map", "start_array"), ("end_map", "end_array")
 
 def read_json_lines(source: Source) -> Items:
     rows = _values(source) if _SPREAD_OUT.match(source.opening) else _lines(source)
-    return read_records(source, rows, blocks_in_place, "line")
+    return read_records(source, rows, _blocks, "line")
+
+
+class _StoredText(str):
+    """From Termloom's own export, so each of its lines is a block already."""
+
+
+def _blocks(text: str) -> str:
+    return blank_controls(text) if type(text) is _StoredText else blocks_in_place(text)
 
 
 def read_json(source: Source) -> Items:
@@ -48,7 +58,7 @@ def _lines(source: Source) -> Iterator[Row]:
             continue
         try:
             try:
-                value = orjson.loads(line)
+                value = exact_json.loads(line)
             except orjson.JSONDecodeError:
                 if _DECORATION.match(line):
                     continue
@@ -63,13 +73,15 @@ def _lines(source: Source) -> Iterator[Row]:
             detail = f"It is not valid JSON: {str(error).replace('line 1 ', '')}. Each line needs one object."
             yield source.skip("malformed_json", detail, f"line {number}")
         else:
+            if BLOCK_BREAK in line and line.startswith('{"id":"') and type(value.get("text")) is str:
+                value["text"] = _StoredText(value["text"])
             yield number, value
 
 
 def _lenient(line: str) -> Any:
     """What Python and JavaScript programs write: NaN, half an emoji, a raw tab, a comma at the end."""
     value = json.loads(line.rstrip().removesuffix(","), strict=False, parse_constant=lambda name: None)
-    return orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return exact_json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def _depth(value: Any) -> int:
@@ -174,6 +186,6 @@ def _value(event: Event, events: Iterator[Event]) -> Any:
         return {key: _value(next(events), events) for _, key in iter(events.__next__, ("end_map", None))}
     if kind == "start_array":
         return [_value(item, events) for item in iter(events.__next__, ("end_array", None))]
-    if kind == "number" and not (isinstance(value, int) and abs(value) < 2**63):
-        return str(value) if isinstance(value, int) else float(value)
+    if kind == "number" and not isinstance(value, int):
+        return float(value)
     return value

@@ -16,6 +16,7 @@ from termloom_services.reading.decoding import Decoder, decode, split_lines
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.meter import Meter, Metered
 from termloom_services.reading.options import ReadOptions
+from termloom_shared import exact_json
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import Document, Json, Skipped
 
@@ -26,7 +27,7 @@ _LONGEST_ID = 1000
 
 
 def fingerprint(text: str, meta: Json) -> str:
-    return xxhash.xxh3_64_hexdigest(text.encode() + orjson.dumps(meta, option=orjson.OPT_SORT_KEYS))
+    return xxhash.xxh3_64_hexdigest(text.encode() + exact_json.dumps(meta, option=orjson.OPT_SORT_KEYS))
 
 
 class Source:

@@ -10,6 +10,7 @@ import orjson
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.plaintext import part_id
 from termloom_services.reading.source import Items, Source
+from termloom_shared import exact_json
 from termloom_shared.plain import Document, Json, Skipped
 
 _SENTENCES_A_PART = 500  # For files that mark no documents.
@@ -69,7 +70,7 @@ def _document(source: Source, draft: _Draft) -> Document | Skipped:
 def _meta(comment: str) -> Json:
     """As Termloom's own export writes it."""
     with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
-        if isinstance(meta := orjson.loads(comment), dict) and orjson.dumps(meta):
+        if isinstance(meta := exact_json.loads(comment), dict) and exact_json.dumps(meta):
             return meta
     return {}
 

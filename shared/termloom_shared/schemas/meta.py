@@ -3,6 +3,7 @@ from typing import Any
 import orjson
 from marshmallow import ValidationError, fields
 
+from termloom_shared import exact_json
 from termloom_shared.plain import Json
 
 
@@ -22,6 +23,6 @@ class MetaFilterText(fields.Field[Json]):
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Json:
         try:
-            return orjson.loads(value)
+            return exact_json.loads(value)
         except orjson.JSONDecodeError as error:
             raise ValidationError(f"Not valid JSON: {error}.") from error

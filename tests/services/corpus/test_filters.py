@@ -50,3 +50,62 @@ def test_a_date_in_another_notation_is_not_compared(day):
 def test_a_malformed_filter_is_refused(where):
     with pytest.raises(InvalidInput):
         matching_documents(DOCUMENTS, where)
+
+
+def matches(values, condition, name="x"):
+    documents = pa.table({"meta": [json.dumps({name: value}) for value in values]})
+    return [
+        one
+        for one, kept in zip(values, matching_documents(documents, {name: condition}), strict=True)
+        if kept
+    ]
+
+
+@pytest.mark.parametrize(
+    ("condition", "inside", "outside"),
+    [
+        (
+            {"gt": 10},
+            ["1,200.75", "12,5", "1.200,75", "1 200", "1'200", "$11", "12,5 €"],
+            ["9,5", "n/a", "", True],
+        ),
+        ({"gt": 10}, ["12,000", "1,200,000", "1,20,000", "1e3", " 11 "], ["3.125", "(12.50)", "−11", "-$11"]),
+        ({"gt": 10**22}, [10**22 + 1, str(10**22 + 1)], [10**22]),
+        (10**22 + 1, [10**22 + 1], [10**22]),
+        ("1200.75", ["1,200.75", "1.200,75", 1200.75], ["1,200.76"]),
+        ([7, "1.1"], ["7"], ["007", "1.10"]),
+        ({"gte": "2022-01-01"}, [44562, "44867", "44562,5", "20220101", 2022, "2022-01"], [44561.9, 2021]),
+        ({"lt": "2022-01-01T13:00"}, [44562.5, "2022-01-01"], [44562.75]),
+        ({"gte": 20220101}, ["2022-01-01", 20220102], ["2021-12-31"]),
+        ({"lt": "2022-01-01T00:00Z"}, ["2022-01-01T00:30+01:00"], ["2021-12-31T23:30-05:00"]),
+        ("2022-01-01", [44562, "2022-01-01"], [44563]),
+    ],
+)
+def test_numbers_and_dates_are_read_as_people_write_them(condition, inside, outside):
+    assert matches([*inside, *outside], condition) == inside
+
+
+def test_a_year_bounds_the_serial_numbers_of_a_date():
+    assert matches([44561, 44562], {"gte": 2022}, "closeDate") == [44562]
+    assert matches([44561, 44562], {"gte": 2022}, "amount") == [44561, 44562]
+
+
+@pytest.mark.parametrize(
+    ("values", "condition", "code"),
+    [
+        (["1,200"], {"gt": 10}, "ambiguous_number"),
+        (["1,200"], 1200, "ambiguous_number"),
+        (["1.200", "12,5"], {"gt": 10}, "ambiguous_number"),
+        (["12 kg"], {"gt": 10}, "ambiguous_number"),
+        (["15%"], {"gt": 10}, "ambiguous_number"),
+        ([1650000000], {"gte": "2022-01-01"}, "ambiguous_date"),
+        (["March 2022"], {"gte": "2022-01-01"}, "ambiguous_date"),
+        ([2022], {"gte": "2022-06"}, "ambiguous_date"),
+        (["2022-01-01"], {"gt": 10}, "invalid_filter"),
+        ([{"value": 12}], {"gt": 10}, "not_comparable"),
+    ],
+)
+def test_a_value_that_cannot_be_compared_is_named(values, condition, code):
+    with pytest.raises(InvalidInput, match="'x'") as raised:
+        matches(values, condition)
+    assert raised.value.code == code

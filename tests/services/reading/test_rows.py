@@ -326,3 +326,18 @@ def test_an_unusable_word_list_says_why(content, code):
     with pytest.raises(InvalidInput) as raised:
         read_word_list(content, "a.csv")
     assert raised.value.code == code
+
+
+def test_long_integers_stay_exact(read):
+    long = 12345678901234567890123
+    rows = [{"id": long + step, "text": "A text.", "n": [-(2**63) - 1, 2**64 + 1]} for step in (0, 1)]
+    files = {
+        "a.json": json.dumps(rows),
+        "a.jsonl": "\n".join(map(json.dumps, rows)),
+        "commas.jsonl": ",\n".join(map(json.dumps, rows)),
+    }
+    for name, content in files.items():
+        found = [(one.id, one.meta) for one in read(name, content).documents]
+        assert found == [(str(row["id"]), {"n": row["n"]}) for row in rows]
+    treebank = f'# newdoc id = a\n# meta = {{"n": {long}}}\n1\tHello' + "\t_" * 8
+    assert read("a.conllu", treebank).documents[0].meta == {"n": long}

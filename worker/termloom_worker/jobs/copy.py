@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-import orjson
-
 from termloom_services.corpus.documents import DocumentTable
+from termloom_shared import exact_json
 from termloom_shared.ledger.params import CopyParams, ReadingParams
 from termloom_shared.plain import Document, Json
 from termloom_worker.intake import Intake
@@ -19,4 +18,4 @@ def _documents(job: RunningJob, shares: Sequence[str]) -> Iterator[Document]:
     for done, artifact_id in enumerate(shares):
         job.progress("copying")(done, len(shares))
         for row in job.load(DocumentTable, artifact_id).table.to_pylist():
-            yield Document(**{**row, "meta": orjson.loads(row["meta"])})
+            yield Document(**{**row, "meta": exact_json.loads(row["meta"])})

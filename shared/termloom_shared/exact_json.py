@@ -1,0 +1,35 @@
+"""orjson, for values that may hold users' integers. By itself it rounds or refuses those beyond 64 bits."""
+
+import json
+import re
+from typing import Any
+
+import orjson
+
+_DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_LONG_RUN = b"0" * 19
+_LONG_INTEGER = re.compile(rb"(?:^|[:,\[])\s*-?0{19,}\s*(?:$|[,\]}])")
+
+
+def loads(encoded: str | bytes) -> Any:
+    value = orjson.loads(encoded)
+    # Looking for a fixed string is many times faster than the pattern.
+    zeroed = (encoded.encode() if isinstance(encoded, str) else encoded).translate(_DIGITS_TO_ZEROS)
+    return json.loads(encoded) if _LONG_RUN in zeroed and _LONG_INTEGER.search(zeroed) else value
+
+
+def dumps(value: Any, option: int = 0, **options: Any) -> bytes:
+    try:
+        return orjson.dumps(value, option=option, **options)
+    except orjson.JSONEncodeError as error:
+        if "64-bit" not in str(error):
+            raise
+        return orjson.dumps(_spelt_out(value), option=option, **options)
+
+
+def _spelt_out(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _spelt_out(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_spelt_out, value))
+    return orjson.Fragment(str(value)) if type(value) is int else value
