@@ -8,14 +8,21 @@ import orjson
 
 _DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LONG_RUN = b"0" * 19
-_LONG_INTEGER = re.compile(rb"(?:^|[:,\[])\s*-?0{19,}\s*(?:$|[,\]}])")
+_LONG_INTEGER = re.compile(rb"(?:^|[:,\[])\s*-?0{19,}(?:\.0+)?\s*(?:$|[,\]}])")
 
 
 def loads(encoded: str | bytes) -> Any:
     value = orjson.loads(encoded)
     # Looking for a fixed string is many times faster than the pattern.
     zeroed = (encoded.encode() if isinstance(encoded, str) else encoded).translate(_DIGITS_TO_ZEROS)
-    return json.loads(encoded) if _LONG_RUN in zeroed and _LONG_INTEGER.search(zeroed) else value
+    is_rounded = _LONG_RUN in zeroed and _LONG_INTEGER.search(zeroed)
+    return json.loads(encoded, parse_float=decimal_number) if is_rounded else value
+
+
+def decimal_number(text: str) -> int | float:
+    """Some programs write every integer with ".0"."""
+    whole = re.fullmatch(r"(-?[0-9]{19,})\.0+", text)
+    return int(whole[1]) if whole else float(text)
 
 
 def dumps(value: Any, option: int = 0, **options: Any) -> bytes:

@@ -52,6 +52,23 @@ def test_adding_files_keeps_the_settings_of_the_last_build(page, client, name):
     assert corpus.reload().fields["model"]["settings"] == {"seed": 7}
 
 
+def test_a_file_whose_ids_count_rows_can_be_kept_beside_the_other(page, client, name, tmp_path):
+    long = 12345678901234567890123
+    (tmp_path / "jan.jsonl").write_text(f'{{"id": 1, "text": "The dealer sold cocaine.", "n": {long}}}')
+    corpus = client.corpora.create(name, [tmp_path / "jan.jsonl"], language="en", analyzer="plain")
+    page.goto(corpus.path)
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    page.evaluate(_DROP, ["feb.csv", "id,text\n1,The gang sold heroin."])
+    page.get_by_role("button", name="Add and build").click()
+    report = page.get_by_role("region", name="Latest upload")
+    expect(report).to_contain_text("The ids of feb.csv only count its rows")
+    report.get_by_role("button", name="Keep both").click()
+    expect(report).to_contain_text("1 added")
+    assert [one["file"] for one in corpus.documents.list()] == ["jan.jsonl", "feb.csv"]
+    page.goto(f"{corpus.path}/documents?id=1")
+    expect(page.get_by_text(str(long))).to_be_visible()
+
+
 def test_a_dropped_file_that_cannot_be_read_says_why(page, name):
     page.evaluate(_DROP, [f"{name}.txt", ""])
     page.get_by_role("button", name="Create and build").click()

@@ -253,4 +253,5 @@ def _conflict(code: str, cause: str, more: str = "") -> Conflict:
         code,
         f"{cause} Nothing was changed. Send it again with on_conflict=replace to replace them, or with "
         f"on_conflict=keep to keep both (--on-conflict on the command line).{more}",
+        cause=cause,
     )

@@ -70,6 +70,8 @@ def _values(meta: Any, path: str) -> list[Any]:
     outer, dot, inner = path.partition(".")
     if dot and path not in meta:
         return [value for item in _values(meta, outer) for value in _values(item, inner)]
+    if path not in meta:  # Tables of one corpus may spell a header differently.
+        path = next((name for name in meta if name.casefold() == path.casefold()), path)
     value = meta.get(path)
     return (value or [None]) if isinstance(value, list) else [value]
 

@@ -80,7 +80,10 @@ def _lines(source: Source) -> Iterator[Row]:
 
 def _lenient(line: str) -> Any:
     """What Python and JavaScript programs write: NaN, half an emoji, a raw tab, a comma at the end."""
-    value = json.loads(line.rstrip().removesuffix(","), strict=False, parse_constant=lambda name: None)
+    line = line.rstrip().removesuffix(",")
+    value = json.loads(
+        line, strict=False, parse_float=exact_json.decimal_number, parse_constant=lambda name: None
+    )
     return exact_json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
@@ -187,5 +190,5 @@ def _value(event: Event, events: Iterator[Event]) -> Any:
     if kind == "start_array":
         return [_value(item, events) for item in iter(events.__next__, ("end_array", None))]
     if kind == "number" and not isinstance(value, int):
-        return float(value)
+        return exact_json.decimal_number(str(value))
     return value

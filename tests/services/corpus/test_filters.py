@@ -23,6 +23,7 @@ DOCUMENTS = pa.table({"meta": pa.array(map(json.dumps, METAS), pa.large_string()
         ({"year": ["2020", 2021]}, [0, 1]),
         ({"year": {"gte": "1000", "lt": 2021}}, [0]),
         ({"tags": "b", "year": 2021.0}, [1]),
+        ({"Year": {"gt": 2020}}, [1]),
         ({"tags": None}, [2, 3]),
         ({"by.name": "Ann", "open": "true"}, [0]),
         ({"day": {"lte": "2020-12"}}, [0]),

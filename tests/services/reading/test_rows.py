@@ -336,6 +336,7 @@ def test_long_integers_stay_exact(read):
         "a.jsonl": "\n".join(map(json.dumps, rows)),
         "commas.jsonl": ",\n".join(map(json.dumps, rows)),
     }
+    files |= {f"point-{name}": text.replace(', "text"', '.0, "text"') for name, text in files.items()}
     for name, content in files.items():
         found = [(one.id, one.meta) for one in read(name, content).documents]
         assert found == [(str(row["id"]), {"n": row["n"]}) for row in rows]

@@ -50,10 +50,17 @@ export async function call(method, address, { query, body, signal, headers, key,
     });
     if (response.status === 401 && !key) apiEvents.dispatchEvent(new Event("unauthorized"));
     if (!response.ok) throw problemFrom(response.status, await response.text());
-    return response.status === 204 ? null : await (read ? read(response) : response.json());
+    return response.status === 204 ? null : await (read ? read(response) : response.text().then(parseExactly));
   } catch (error) {
     throw error instanceof Problem || error.name === "AbortError" ? error : unreachable();
   }
+}
+
+/** An integer that a double would round, as in a document's meta, comes as its digits. */
+function parseExactly(text) {
+  const exact = (_, value, { source = "" } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
+  return JSON.parse(text, /[:,[]-?\d{16}/.test(text) ? exact : undefined);
 }
 
 export function problemFrom(status, text) {

@@ -2,8 +2,19 @@
 
 import { authorization, problemFrom, unreachable, withQuery } from "./api.js";
 
+let latest = null;
+
 /** Gives the job that reads the files. */
-export function upload(path, files, query, { signal, onProgress }) {
+export async function upload(path, files, query, following) {
+  const job = await send(path, files, query, following);
+  latest = { id: job.id, again: (changes, anew) => upload(path, files, { ...query, ...changes }, anew) };
+  return job;
+}
+
+/** A function that sends a job's files again with other options, if this page still has them. */
+export const resender = (job) => (latest?.id === job.id ? latest.again : null);
+
+function send(path, files, query, { signal, onProgress }) {
   const body = new FormData();
   for (const { name, file } of files.toSorted((a, b) => (a.name < b.name ? -1 : 1))) body.append("files", file, name);
   const request = new XMLHttpRequest();

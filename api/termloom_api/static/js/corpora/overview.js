@@ -62,7 +62,7 @@ export async function overviewView(view) {
     ],
     corpus.model && !corpus.model.preliminary && phraseCloud(view),
     (jobs.build?.result?.notes ?? []).map((note) => notice("info", note)),
-    jobs.upload?.finished_at && uploadReport(jobs.upload),
+    jobs.upload?.finished_at && uploadReport(view, jobs.upload),
     dropzone({ title: "Drop files or a folder to add them", onFiles: (found) => askToAdd(found, { corpus }) }),
     corpus.name === DEMO_NAME && demoCredit(),
   );
