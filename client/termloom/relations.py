@@ -59,6 +59,10 @@ class Relation(JudgedResource):
         body = {"text" if isinstance(text, str) else "documents": text, **options}
         return _result(self._transport, f"{self.path}/extractions", body, timeout)["mentions"]
 
+    def extract_files(self, files: Iterable[Source], **options: Any) -> Job:
+        """Its result has the `mentions` in files or folders of any format, and what was `skipped`."""
+        return upload(self._transport, f"{self.path}/file-extractions", files, options)
+
     def evaluate(self, gold: Iterable[Source], type: str | None = None, match: str | None = None) -> Job:
         """`gold` lists JSON Lines files, or brat files and folders."""
         return upload(self._transport, f"{self.path}/evaluations", gold, {"type": type, "match": match})

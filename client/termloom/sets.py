@@ -125,6 +125,7 @@ class EntitySets:
 
     def tag(self, names: Sequence[str], documents: Iterable[str | Mapping[str, Any]], **options: Any) -> Job:
         """Finds the sets' members in new texts, each a string or {id, text}. Nothing is stored or built."""
+        documents = [documents] if isinstance(documents, str) else documents  # Not a text for each letter.
         listed = [{"text": one} if isinstance(one, str) else one for one in documents]
         body = {"sets": names, "documents": listed, **options}
         return submit(self._transport, f"{self._corpus_path}/taggings", body, wait=1)

@@ -14,12 +14,14 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from termloom_shared import exact_json
+from termloom_shared.choices import installed_analyzers
 from termloom_shared.counters import Counters
 from termloom_shared.plain import Json
 
 TASK = "termloom.run"
 ENDED_CHANNEL = "termloom:ended"
 _COUNTERS = "termloom:counters"
+_ANALYZERS = "termloom:analyzers"
 _ANSWER_SECONDS = 3600
 _TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
 _SLOW_FAILURE_SECONDS, _REST_SECONDS = 1, 4
@@ -68,6 +70,13 @@ class Broker:
             settings: Any = self.redis.config_get("save", "appendonly")
             return bool(settings.get("save")) or settings.get("appendonly") == "yes"
         return False
+
+    def announce_analyzers(self) -> None:
+        """For batch workers, whose plug-ins the API may lack."""
+        self._try(self.redis.sadd, _ANALYZERS, *installed_analyzers())
+
+    def announced_analyzers(self) -> set[str]:
+        return {name.decode() for name in self._try(self.redis.smembers, _ANALYZERS) or ()}
 
     def cached_answer(self, model_id: str, question: str) -> Json | None:
         answer = self._try(self.redis.get, f"termloom:answer:{model_id}:{question}")

@@ -160,6 +160,19 @@ def test_new_text(trade, name):
     assert relation.extract("") == []
 
 
+def test_new_files_are_read_and_never_taken_for_text(trade, cli, name, tmp_path):
+    relation = selling(trade, name)
+    sentence = next(relation.mentions())["sentence"]
+    (tmp_path / "day2.jsonl").write_text(f'{json.dumps({"id": "new", "text": sentence})}\n{{"text": " "}}\n')
+    done = cli("relations", "apply", trade.name, name, tmp_path / "day2.jsonl", sentence, "--json")
+    assert {one["document"] for one in json.loads(done.stdout)} == {"new", "0"}
+    assert "Skipped" in done.stderr
+    mistyped = cli("relations", "apply", trade.name, name, "day3.jsonl")
+    assert (mistyped.returncode, "day3.jsonl" in mistyped.stderr) == (1, True)
+    listed = cli("sets", "create", trade.name, name, tmp_path / "day2.jsonl")
+    assert (listed.returncode, "sets import" in listed.stderr) == (2, True)
+
+
 def test_a_suggestion_starts_a_relation(trade, name):
     [best] = trade.relations.suggest(head_set="firms", tail_set="goods", limit=1).wait(120)["suggestions"]
     assert best["phrase"] in ("X sells Y", "X sell Y")

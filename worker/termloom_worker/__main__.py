@@ -21,7 +21,7 @@ from termloom_worker.keeper import Keeper
 from termloom_worker.memory import reuse_freed_memory
 
 _BATCH_NICENESS = 5
-_WEBHOOK_SECONDS, _ERASING_SECONDS = 0.5, 2
+_WEBHOOK_SECONDS, _ERASING_SECONDS, _ANALYZER_SECONDS = 0.5, 2, 10
 
 
 def main() -> None:
@@ -52,6 +52,8 @@ def main() -> None:
     backends.start_chores()
     if queue == BATCH:
         every(_WEBHOOK_SECONDS, Courier(backends).send_due)
+        backends.broker.announce_analyzers()
+        every(_ANALYZER_SECONDS, backends.broker.announce_analyzers)
         eraser = Eraser(backends.database, worker.id)
         every(_ERASING_SECONDS, eraser.erase)
         if backends.database.is_sqlite:  # No other worker is left to do it.

@@ -9,6 +9,7 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.finding import checked_name, corpus_named, find_corpus
 from termloom_api.idempotency import once
 from termloom_api.paging import page
+from termloom_shared.choices import check_analyzer, check_language
 from termloom_shared.cleanup import retire_corpus
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
@@ -24,6 +25,7 @@ blueprint = Blueprint("corpora", __name__)
 @blueprint.response(201, CorpusSchema)
 def create_corpus(body: Json) -> Json:
     """Create a corpus"""
+    _check_choices(body)
     with writing() as session:
         once(session, lambda: _create(session, body).id)
         return _describe(session, find_corpus(session, body["name"]))
@@ -34,6 +36,7 @@ def create_corpus(body: Json) -> Json:
 @blueprint.response(200, CorpusSchema)
 def put_corpus(body: Json, corpus: str) -> Json:
     """Create a corpus unless it exists; its documents and judgements stay"""
+    _check_choices(body)
     with writing() as session:
         record = corpus_named(session, corpus) or _create(session, {"name": checked_name(corpus)})
         for setting, value in body.items():
@@ -69,6 +72,13 @@ def delete_corpus(corpus: str) -> None:
     """Delete a corpus with its documents, models, jobs and judgements"""
     with writing() as session:
         retire_corpus(session, backends().ledger, find_corpus(session, corpus))
+
+
+def _check_choices(settings: Json) -> None:
+    if language := settings.get("language"):
+        check_language(language)
+    if analyzer := settings.get("analyzer"):
+        check_analyzer(analyzer, backends().broker.announced_analyzers())
 
 
 def _create(session: Session, body: Json) -> CorpusRecord:

@@ -32,6 +32,7 @@ from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.relations import (
     ExtractionRequest,
+    FileExtractionQuery,
     NewRelation,
     RelationDefinition,
     RelationEvaluationQuery,
@@ -121,6 +122,21 @@ def extract_mentions(body: Json, corpus: str, name: str) -> str:
         return submit_once(
             session, record, _with_analyzer(session, record, ExtractionParams(name=name, **body))
         )
+
+
+@blueprint.post("/corpora/<corpus>/relations/<name>/file-extractions")
+@blueprint.arguments(FileExtractionQuery, location="query")
+@blueprint.doc(**FILE_BODY)
+@blueprint.job
+def extract_from_files(query: Json, corpus: str, name: str) -> str:
+    """Apply a relation to new files of any format, which do not join the corpus"""
+    return submit_upload(
+        corpus,
+        query.pop("filename", None),
+        lambda session, record, upload: _with_analyzer(
+            session, record, ExtractionParams(name=name, upload=upload, **query)
+        ),
+    )
 
 
 @blueprint.post("/corpora/<corpus>/relations/<name>/evaluations")

@@ -11,6 +11,7 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import checked_name, find_corpus, find_model
 from termloom_api.jobs import submit_once
+from termloom_api.overtaking import cancel_writers, unless_deleted
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.errors import InvalidInput, NotFound
@@ -19,7 +20,7 @@ from termloom_shared.ledger.params import VectorExportParams, VectorsUploadParam
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusRecord
-from termloom_shared.records.resources import VECTORS, WORD_LIST, Resource, find_resource
+from termloom_shared.records.resources import VECTORS, WORD_LIST, Resource, find_resource, resource_named
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.resources import (
     RESERVED_NAMES,
@@ -33,6 +34,11 @@ from termloom_shared.schemas.resources import (
 )
 
 blueprint = Blueprint("resources", __name__)
+
+_UPLOADS: dict[str, type[VectorsUploadParams | WordListUploadParams]] = {
+    VECTORS: VectorsUploadParams,
+    WORD_LIST: WordListUploadParams,
+}
 
 
 def _add_routes(
@@ -75,9 +81,11 @@ def _add_routes(
     @blueprint.response(204)
     def delete_resource(corpus: str, name: str) -> None:
         with writing() as session:
-            record = find_resource(session, find_corpus(session, corpus).id, kind, name)
-            session.delete(record)
-            backends().ledger.request_cleanup(session, record.corpus_id)
+            corpus_id = find_corpus(session, corpus).id
+            was_coming = cancel_writers(session, corpus_id, [_UPLOADS[kind].kind], name=name)
+            if not was_coming or resource_named(session, corpus_id, kind, name):
+                session.delete(find_resource(session, corpus_id, kind, name))
+            backends().ledger.request_cleanup(session, corpus_id)
 
 
 _add_routes(
@@ -138,7 +146,10 @@ def _upload(kind: str, corpus: str, query: Json) -> str:
         raise InvalidInput("invalid_request", f"name: {query['name']} names trained vectors. Choose another.")
 
     def order(_session: Session, _corpus: CorpusRecord, upload: str) -> Order:
-        params = VectorsUploadParams if kind == VECTORS else WordListUploadParams
-        return Order(params(upload=upload, **query), lane=f"{kind}-{query['name']}")
+        return Order(_UPLOADS[kind](upload=upload, **query), lane=f"{kind}-{query['name']}")
 
-    return submit_upload(corpus, query.pop("filename", query["name"]), order)
+    def find(session: Session, corpus_id: str, name: str) -> Resource | None:
+        return resource_named(session, corpus_id, kind, name)
+
+    filename = query.pop("filename", query["name"])
+    return submit_upload(corpus, filename, unless_deleted(corpus, query["name"], find, order))

@@ -4,12 +4,13 @@ from termloom_api.blueprint import Blueprint
 from termloom_api.context import writing
 from termloom_api.finding import checked_name, find_corpus, find_model
 from termloom_api.jobs import submit_once
+from termloom_api.overtaking import unless_deleted
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusRecord
-from termloom_shared.records.sets import find_set
+from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.sets import DictionaryTranslationQuery, TranslationRequest
 
 blueprint = Blueprint("translations", __name__)
@@ -31,11 +32,11 @@ def translate_by_encoder(body: Json, corpus: str, name: str) -> str:
 @blueprint.job
 def translate_by_dictionary(query: Json, corpus: str, name: str) -> str:
     """Seed a set from one in another language, through the FreeDict dictionary in the body"""
-    return submit_upload(
-        corpus,
-        query.get("filename"),
-        lambda session, record, upload: _order(session, record, name, query, upload=upload),
-    )
+
+    def order(session: Session, record: CorpusRecord, upload: str) -> Order:
+        return _order(session, record, name, query, upload=upload)
+
+    return submit_upload(corpus, query.get("filename"), unless_deleted(corpus, name, SetRecord.named, order))
 
 
 def _order(

@@ -82,6 +82,12 @@ def add_sources(corpus: Corpus, sources: Sequence[str], reuse: bool = False, **o
     return [*results, _report(job)]
 
 
+def note_unread(result: Json) -> None:
+    """For a job that has read new files without adding them."""
+    for lead, kind in (("Skipped", "skipped"), ("Note on", "warnings")):
+        _list(lead, result[kind], len(result[kind]), ": see the job's result")
+
+
 def _report(job: Job) -> Json:
     result = follow(job)
     counts = [f"{result[what]} {what}" for what in ("added", "replaced", "unchanged", "deleted")]

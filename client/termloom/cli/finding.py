@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from termloom.cli.file_names import TERM
 from termloom.cli.preparing import built_corpus, corpus_options
 from termloom.cli.progress import follow
 from termloom.cli.relations import argument_options, report, result_options, write_result
@@ -26,7 +27,7 @@ _DEFINITION = (
 
 @click.command()
 @click.argument("source")
-@click.option("--verb", "seed_verbs", multiple=True, help='Such as sell or "work for". Repeat it.')
+@click.option("--verb", "seed_verbs", multiple=True, type=TERM, help='Such as sell or "work for". Repeat it.')
 @click.option(
     "--pair", "seed_pairs", nargs=2, multiple=True, metavar="HEAD TAIL", help="A true pair. Repeat it."
 )

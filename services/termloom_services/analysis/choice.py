@@ -1,6 +1,5 @@
 """Which analyzer serves a corpus, and loading it."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import metadata
@@ -10,13 +9,12 @@ from pathlib import Path
 from termloom_services.analysis.analyzer import Analyzer
 from termloom_services.analysis.detection import UNDETERMINED, language_code
 from termloom_services.languages.language import get_language
+from termloom_shared.choices import PLUGIN_GROUP, SPACY_MODEL_NAME, installed_analyzers, unknown_analyzer
 from termloom_shared.errors import InvalidInput, Unavailable
 
-PLUGIN_GROUP = "termloom.analyzers"
 _SPACY_PACKAGE_PREFIX = "spacy-model-"
 
 _SPACY_MODEL_VERSION = "3.8.0"
-_SPACY_MODEL_NAME = re.compile(r"[a-z]{2}_(core|dep)_(news|web)_(sm|md|lg|trf)")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ def _requested(language: str, name: str) -> AnalyzerPin:
         return AnalyzerPin(name, language, "1")
     if name == "stanza":
         return AnalyzerPin(name, language, _stanza_version(), f"stanza-{language}")
-    if name == "spacy" or _SPACY_MODEL_NAME.fullmatch(name):
+    if name == "spacy" or SPACY_MODEL_NAME.fullmatch(name):
         model = get_language(language).spacy_model if name == "spacy" else name
         if not model.startswith(f"{language}_"):
             raise InvalidInput(
@@ -61,11 +59,7 @@ def _requested(language: str, name: str) -> AnalyzerPin:
     plugins = {plugin.name.lower(): plugin for plugin in metadata.entry_points(group=PLUGIN_GROUP)}
     if name in plugins:
         return AnalyzerPin(plugins[name].name, language, _version_of(plugins[name]))
-    known = ", ".join(["spacy", "stanza", "plain", *sorted(plugins)])
-    raise InvalidInput(
-        "unknown_analyzer",
-        f'There is no analyzer "{name}". Choose {known}, or a spaCy model such as en_core_web_md.',
-    )
+    raise unknown_analyzer(name, installed_analyzers())
 
 
 def _stanza_version() -> str:

@@ -268,11 +268,12 @@ class RelationSuggestionParams(JobParams):
     limit: int
 
 
-class ExtractionParams(JobParams):
+class ExtractionParams(FileParams):
     kind = "extraction"
     name: str
     text: str | None = None
-    documents: Sequence[Json]
+    documents: Sequence[Json] = ()
+    upload: str | None = None  # In place of `text` or `documents`.
     min_confidence: float | None
     negated: bool
 

@@ -1,13 +1,24 @@
 import time
 
-from marshmallow import Schema, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate
 
+from termloom_shared.choices import did_you_mean
+from termloom_shared.ledger.kinds import VISIBLE_KINDS
 from termloom_shared.records.jobs import JobRecord, JobState
 from termloom_shared.schemas.common import Moment, PageQuery, Problem
 
 PUBLIC_STATES = [state.value for state in JobState if state != JobState.WAITING]
 MAX_WAIT_SECONDS = 60
 _ESTIMATE_AFTER_SECONDS = 3
+
+
+def job_kind_field() -> fields.String:
+    def check(kind: str) -> None:
+        if kind not in VISIBLE_KINDS:
+            advice = f"{did_you_mean(kind, VISIBLE_KINDS)}The kinds are: {', '.join(VISIBLE_KINDS)}."
+            raise ValidationError(f"There is no kind of job {kind[:100]!r}. {advice}")
+
+    return fields.String(validate=check, metadata={"description": f"One of {', '.join(VISIBLE_KINDS)}."})
 
 
 def public_state(job: JobRecord) -> str:
@@ -56,5 +67,5 @@ class WaitQuery(Schema):
 
 class JobQuery(PageQuery):
     corpus = fields.String()
-    kind = fields.String()
+    kind = job_kind_field()
     unfinished = fields.Boolean(load_default=False)

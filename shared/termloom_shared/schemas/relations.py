@@ -17,7 +17,7 @@ from termloom_shared.schemas.common import (
 )
 from termloom_shared.schemas.judgements import Judging, LogOwnerSchema
 from termloom_shared.schemas.meta import MetaFilterText
-from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
+from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH, FileOptions
 
 METHODS = ("default", "ice", "exact", "pairs", "embedding", "arguments")
 ENTITY_TYPES = ("person", "organization", "location", "group", "product", "event", "date", "quantity", "misc")
@@ -203,11 +203,18 @@ class ExtractionDocument(Schema):
     text = fields.String(required=True)
 
 
-class ExtractionRequest(Schema):
-    text = fields.String()
-    documents = _list(fields.Nested(ExtractionDocument), MAX_TERMS)
+class _ExtractionChoice(Schema):
     min_confidence = share_field(load_default=None)
     negated = fields.Boolean(load_default=False)
+
+
+class FileExtractionQuery(_ExtractionChoice, FileOptions):
+    filename = fields.String(validate=validate.Length(1, MAX_FILENAME_LENGTH))
+
+
+class ExtractionRequest(_ExtractionChoice):
+    text = fields.String()
+    documents = _list(fields.Nested(ExtractionDocument), MAX_TERMS)
 
     @validates_schema
     def _one_source(self, data: Json, **_: Any) -> None:

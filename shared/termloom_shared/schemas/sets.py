@@ -2,6 +2,7 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
+from termloom_shared.choices import check_language
 from termloom_shared.schemas.common import (
     MAX_TERMS,
     ModelLabel,
@@ -164,7 +165,8 @@ class SetMentionExportQuery(Schema):
 class _TaggingChoice(Schema):
     sets = fields.List(name_field(), required=True, validate=validate.Length(1, 100))
     language = fields.String(
-        validate=validate.Length(1, 35), metadata={"description": "By default the corpus's."}
+        validate=[validate.Length(1, 35), check_language],
+        metadata={"description": "By default the corpus's."},
     )
 
 

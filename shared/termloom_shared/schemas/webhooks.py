@@ -1,12 +1,13 @@
 from marshmallow import Schema, fields, validate
 
-from termloom_shared.schemas.common import Moment, name_field
+from termloom_shared.schemas.common import Moment
+from termloom_shared.schemas.jobs import job_kind_field
 
 
 class NewWebhook(Schema):
     url = fields.String(required=True, validate=validate.Length(1, 2000))
     kinds = fields.List(
-        name_field(),
+        job_kind_field(),
         validate=validate.Length(1, 100),
         allow_none=True,
         metadata={"description": "The kinds of job to report, such as build. By default all."},

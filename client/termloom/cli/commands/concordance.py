@@ -2,6 +2,7 @@ from itertools import islice
 
 import click
 
+from termloom.cli.file_names import TERM
 from termloom.cli.filters import where_option
 from termloom.cli.output import json_option, note, print_json, print_table
 from termloom.cli.preparing import built_corpus, corpus_options
@@ -10,7 +11,7 @@ from termloom.transport import Json
 
 @click.command("concordance")
 @click.argument("source")
-@click.argument("term")
+@click.argument("term", type=TERM)
 @click.option("-n", "--limit", type=click.IntRange(1), default=50, show_default=True)
 @click.option("--width", type=click.IntRange(1), default=40, show_default=True, help="Characters each side.")
 @where_option

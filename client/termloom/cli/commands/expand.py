@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from termloom.cli.file_names import TERM
 from termloom.cli.judging import judge_in_rounds
 from termloom.cli.output import json_option, note, print_json, printable
 from termloom.cli.preparing import built_corpus, corpus_options
@@ -25,8 +26,10 @@ from termloom.transport import Json
 
 @click.command("expand")
 @click.argument("source")
-@click.option("-s", "--seed", "seeds", multiple=True, help="A member of the set. Repeat it.")
-@click.option("--reject", "rejected", multiple=True, help="A term that does not belong. Repeat it.")
+@click.option("-s", "--seed", "seeds", multiple=True, type=TERM, help="A member of the set. Repeat it.")
+@click.option(
+    "--reject", "rejected", multiple=True, type=TERM, help="A term that does not belong. Repeat it."
+)
 @weight_option
 @click.option("--set", "name", help="Go on from this stored set, and keep the seeds in it.")
 @click.option("-i", "--interactive", is_flag=True, help="Answer yes, no or undecided, round after round.")

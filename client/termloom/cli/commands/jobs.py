@@ -14,12 +14,13 @@ def command() -> None:
 
 @command.command("list")
 @click.option("--corpus")
+@click.option("--kind", help="Such as build.")
 @click.option("--unfinished", is_flag=True, help="Only those that are queued or running.")
 @click.option("-n", "--limit", type=click.IntRange(1), default=20, show_default=True)
 @json_option
-def list_jobs(corpus: str | None, unfinished: bool, limit: int, as_json: bool) -> None:
+def list_jobs(corpus: str | None, kind: str | None, unfinished: bool, limit: int, as_json: bool) -> None:
     """List jobs, newest first."""
-    jobs = list(islice(connect().jobs.list(corpus, unfinished=unfinished), limit))
+    jobs = list(islice(connect().jobs.list(corpus, kind, unfinished), limit))
     if as_json:
         print_json([job.fields for job in jobs])
     else:

@@ -1,9 +1,12 @@
 import sys
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import click
 
+from termloom.cli.adding import chosen_reading, note_unread, reading_options
+from termloom.cli.file_names import names_a_file
 from termloom.cli.finding import find
 from termloom.cli.groups import DefaultingGroup
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, seen_option
@@ -174,13 +177,31 @@ def export(corpus: str, name: str, **options: Any) -> None:
 @command.command("apply")
 @click.argument("corpus")
 @click.argument("name")
-@click.argument("texts", nargs=-1, required=True)
+@click.argument("inputs", nargs=-1)
+@click.option(
+    "--text", "texts", multiple=True, help="A text, even if it looks like a file's name. Repeat it."
+)
+@partial(reading_options, masks=False)
 @click.option("--negated", is_flag=True, help="Include negated mentions.")
 @json_option
-def apply_relation(corpus: str, name: str, texts: tuple[str, ...], negated: bool, as_json: bool) -> None:
-    """Find a relation in TEXTS that are not in the corpus. A hyphen stands for standard input."""
-    documents = [{"text": sys.stdin.read() if text == "-" else text} for text in texts]
-    found = _relation(corpus, name).extract(documents, negated=negated)
+def apply_relation(
+    corpus: str, name: str, inputs: tuple[str, ...], texts: tuple[str, ...], negated: bool, as_json: bool
+) -> None:
+    """Find a relation in text that is not in the corpus.
+
+    Each of the INPUTS is a file, a folder, a URL or a text. A hyphen stands for a text on standard input.
+    """
+    if not (inputs or texts):
+        raise click.UsageError("Give files or texts.")
+    files = [one for one in inputs if names_a_file(one)]
+    typed = [sys.stdin.read() if one == "-" else one for one in inputs if one not in files]
+    relation, found = _relation(corpus, name), []
+    if files:
+        result = follow(relation.extract_files(files, negated=negated, **chosen_reading()[0]))
+        note_unread(result)
+        found += result["mentions"]
+    if typed or texts:
+        found += relation.extract([{"text": text} for text in (*typed, *texts)], negated=negated)
     if as_json:
         print_json(found)
     else:

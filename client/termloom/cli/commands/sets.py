@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from termloom.cli.adding import chosen_reading, reading_options
+from termloom.cli.adding import chosen_reading, note_unread, reading_options
+from termloom.cli.file_names import TERM
 from termloom.cli.filters import where_option
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, print_history, seen_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_records, write_download
@@ -27,7 +28,7 @@ def command() -> None:
 @command.command()
 @click.argument("corpus")
 @click.argument("name")
-@click.argument("members", nargs=-1)
+@click.argument("members", nargs=-1, type=TERM)
 @click.option("--description")
 @click.option("--replace", is_flag=True, help="If the set exists, replace its list and keep its judgements.")
 def create(corpus: str, name: str, members: tuple[str, ...], description: str | None, replace: bool) -> None:
@@ -74,13 +75,17 @@ def show(corpus: str, name: str, as_json: bool) -> None:
 @command.command()
 @click.argument("corpus")
 @click.argument("name")
-@click.option("--accept", multiple=True, metavar="TERM")
-@click.option("--reject", multiple=True, metavar="TERM")
-@click.option("--undecided", multiple=True, metavar="TERM")
+@click.option("--accept", multiple=True, metavar="TERM", type=TERM)
+@click.option("--reject", multiple=True, metavar="TERM", type=TERM)
+@click.option("--undecided", multiple=True, metavar="TERM", type=TERM)
 @click.option(
-    "--forget", multiple=True, metavar="TERM", help="Drop its judgement, so that it may be proposed again."
+    "--forget",
+    multiple=True,
+    metavar="TERM",
+    type=TERM,
+    help="Drop its judgement, so that it may be proposed again.",
 )
-@click.option("--split", multiple=True, metavar="TERM", help="Make an alias a member of its own.")
+@click.option("--split", multiple=True, metavar="TERM", type=TERM, help="Make an alias a member of its own.")
 @weight_option
 @by_option
 @seen_option
@@ -93,7 +98,7 @@ def judge(corpus: str, name: str, **judgements: Any) -> None:
 @click.argument("corpus")
 @click.argument("name")
 @click.argument("label")
-@click.argument("terms", nargs=-1)
+@click.argument("terms", nargs=-1, type=TERM)
 @click.option("--code", help="The member's id in another system.")
 def merge(corpus: str, name: str, label: str, terms: tuple[str, ...], code: str | None) -> None:
     """Make TERMS aliases of the member LABEL."""
@@ -147,9 +152,7 @@ def mentions(corpus: str, name: str, format: str, where: Json | None, output: Pa
 def tag(corpus: str, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
     """Find members in new FILES, without a build. Prints a JSON line for each document."""
     result = follow(named_corpus(corpus).sets.tag_files(names, files, **chosen_reading()[0]))
-    for lead, kind in (("Skipped", "skipped"), ("Note on", "warnings")):
-        for report in result[kind]:
-            note(f"{lead} {report['source']}: {report['detail']}")
+    note_unread(result)
     for document in result["documents"]:
         print_json(document)
 

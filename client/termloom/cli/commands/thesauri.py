@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from termloom.cli.file_names import TERM
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, seen_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_records
 from termloom.cli.preparing import named_corpus
@@ -23,7 +24,7 @@ def command() -> None:
 @command.command()
 @_corpus
 @_name
-@click.argument("word")
+@click.argument("word", type=TERM)
 @click.option("--word-list", help="Answer only with the words of this stored list.")
 @click.option("-n", "--limit", type=int, help="Default: 20.")
 @json_option
@@ -42,10 +43,10 @@ def lookup(
 @_corpus
 @_name
 @click.argument("headword")
-@click.option("--accept", multiple=True, metavar="TERM")
-@click.option("--reject", multiple=True, metavar="TERM")
-@click.option("--add", multiple=True, metavar="TERM", help="One that was not suggested.")
-@click.option("--forget", multiple=True, metavar="TERM", help="Take a judgement back.")
+@click.option("--accept", multiple=True, metavar="TERM", type=TERM)
+@click.option("--reject", multiple=True, metavar="TERM", type=TERM)
+@click.option("--add", multiple=True, metavar="TERM", type=TERM, help="One that was not suggested.")
+@click.option("--forget", multiple=True, metavar="TERM", type=TERM, help="Take a judgement back.")
 @click.option("--type", "kind", type=_TYPES, help="What the terms are to the headword.")
 @by_option
 @seen_option

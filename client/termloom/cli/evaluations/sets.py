@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from termloom.cli.file_names import TERM
 from termloom.cli.output import json_option, note, plot_option, print_json, print_table, write_download
 from termloom.cli.preparing import built_corpus, corpus_options
 from termloom.cli.progress import follow
@@ -14,7 +15,12 @@ _MEASURES = ("precision", "recall", "f1")
 @click.argument("source")
 @click.argument("gold", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
-    "-s", "--seed", "seeds", multiple=True, help="Repeat it. Default: the two commonest gold terms."
+    "-s",
+    "--seed",
+    "seeds",
+    multiple=True,
+    type=TERM,
+    help="Repeat it. Default: the two commonest gold terms.",
 )
 @click.option("-m", "--method", "methods", multiple=True, help="Repeat it to compare, as in cosine.sparse.")
 @click.option("--rounds", type=int, default=10, show_default=True)
