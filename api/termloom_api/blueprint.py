@@ -12,6 +12,7 @@ from webargs.flaskparser import FlaskParser
 
 from termloom_api.bodies import nul_error, parse_body
 from termloom_api.context import backends
+from termloom_api.job_answers import shown_job
 from termloom_api.jobs import await_job
 from termloom_shared.errors import InvalidInput
 from termloom_shared.schemas.jobs import JobSchema, WaitQuery
@@ -61,7 +62,7 @@ class Blueprint(flask_smorest.Blueprint):
 
         @wraps(view)
         def answer(*args: Any, wait: float, **kwargs: Any) -> Any:
-            job = await_job(view(*args, **kwargs), wait)
+            job = shown_job(await_job(view(*args, **kwargs), wait))
             status = 200 if job.finished or request.method == "GET" else 202
             return job, status, {"Location": f"/v1/jobs/{job.id}"}
 

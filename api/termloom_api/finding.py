@@ -8,13 +8,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, reading
-from termloom_api.upgrades import await_upgrade
 from termloom_services.arrays import tables
 from termloom_services.parts import Part
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
-from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact
-from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model, model_label
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord
 from termloom_shared.schemas.common import name_field
 
 T = TypeVar("T")
@@ -42,42 +40,19 @@ def find_corpus(session: Session, name: str) -> CorpusRecord:
     )
 
 
-def find_model(session: Session, corpus: CorpusRecord, allow_preliminary: bool = False) -> CorpusModel:
-    if model := current_model(session, corpus.id, allow_preliminary):
-        return model
-    raise Conflict(
-        "no_model", f"Corpus {corpus.name} has no model yet. Run a build, and wait for it to finish."
-    )
-
-
-def built_model(corpus: str, allow_preliminary: bool = False) -> CorpusModel:
-    with reading() as session:
-        return find_model(session, find_corpus(session, corpus), allow_preliminary)
-
-
-def labelled(page: Json, model: CorpusModel | None) -> Json:
-    with reading() as session:
-        return page | {"model": model and model_label(session, model)}
-
-
-def load_artifact(kind: type[T], artifact_id: str) -> T:
+def load_artifact(kind: type[T], artifact: Artifact | str) -> T:
     """Memory-mapped from this host's cache. Call it outside transactions: it may download."""
-    return backends().cache.open(backends().artifact(artifact_id), tables.load, kind)
+    found = backends().artifact(artifact) if isinstance(artifact, str) else artifact
+    return backends().cache.open(found, tables.load, kind)
 
 
 def load_part(model: CorpusModel, part: Part[T]) -> T:
     """A part that every build makes."""
-
-    def find() -> Artifact | None:
-        with reading() as session:
-            recipe = part.recipe(session.get_one(Artifact, model.text_id).recipe)
-            return find_artifact(session, model.corpus_id, recipe)
-
-    if (artifact := find()) is None:
-        await_upgrade(model)
-        artifact = find()
+    with reading() as session:
+        recipe = part.recipe(session.get_one(Artifact, model.text_id).recipe)
+        artifact = find_artifact(session, model.corpus_id, recipe)
     if artifact is None:
         raise Conflict(
             "model_outdated", f"The model lacks the {part.name} that this release needs. Run a build."
         )
-    return backends().cache.open(artifact, tables.load, part.kind)
+    return load_artifact(part.kind, artifact)

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from flask import g
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Row, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, context, reading
@@ -24,21 +24,29 @@ _BACKLOG = select(func.count()).where(
     JobRecord.workspace == bindparam("workspace"),
 )
 # Polls are most of all requests, and a plain row is much cheaper than a record.
-_STATUS = select(
-    *(
-        JobRecord.id,
-        JobRecord.kind,
-        JobRecord.workspace,
-        JobRecord.state,
-        JobRecord.result,
-        JobRecord.error,
-        JobRecord.stage,
-        JobRecord.done,
-        JobRecord.total,
-    ),
-    *(JobRecord.created_at, JobRecord.started_at, JobRecord.stage_started_at, JobRecord.finished_at),
-    JobRecord.finished_at.is_not(None).label("finished"),
-).where(JobRecord.id == bindparam("id"))
+JOB_STATUS = (
+    select(
+        *(
+            JobRecord.id,
+            JobRecord.kind,
+            JobRecord.workspace,
+            JobRecord.state,
+            JobRecord.result,
+            JobRecord.error,
+        ),
+        *(
+            JobRecord.stage,
+            JobRecord.done,
+            JobRecord.total,
+            JobRecord.finished_at.is_not(None).label("finished"),
+        ),
+        *(JobRecord.created_at, JobRecord.started_at, JobRecord.stage_started_at, JobRecord.finished_at),
+        *(JobRecord.corpus_id, JobRecord.revision, JobRecord.purged_revision),
+        *(CorpusRecord.revision.label("corpus_revision"), CorpusRecord.purge_revision),
+    )
+    .outerjoin(CorpusRecord)
+    .where(JobRecord.id == bindparam("id"))
+)
 
 
 def submit(session: Session, corpus: CorpusRecord, order: Order) -> str:
@@ -66,7 +74,7 @@ def own_job(session: Session, job_id: str) -> JobRecord:
     return _if_own(find_job(session, job_id), job_id)
 
 
-def _if_own(job: Any, job_id: str) -> JobRecord:
+def _if_own(job: Any, job_id: str) -> Any:
     if job is None or job.workspace != g.workspace:
         raise NotFound(
             "job_not_found", f"There is no job {job_id}. Jobs go with their corpus, or once they are old."
@@ -74,15 +82,23 @@ def _if_own(job: Any, job_id: str) -> JobRecord:
     return job
 
 
-def await_job(job_id: str, seconds: float) -> JobRecord:
-    """The job, once it has ended or the time is up. No database connection is held meanwhile."""
+def await_job(job_id: str, seconds: float) -> Row:
+    """Its `JOB_STATUS`, once it has ended or the time is up. No database connection is held meanwhile."""
     deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
     with context().wakeups.watching(job_id) as ended:
         while True:
             with reading() as session:
-                job = _if_own(session.connection().execute(_STATUS, {"id": job_id}).first(), job_id)
+                job = _if_own(session.connection().execute(JOB_STATUS, {"id": job_id}).first(), job_id)
             left = deadline - time.monotonic()
             if job.finished or left <= 0 or ended is None:
                 return job
             ended.wait(min(left, _RECHECK_SECONDS))
             ended.clear()
+
+
+def await_end(job_id: str, seconds: float) -> bool:
+    """Until it hears of the job's end, or the time is up. False if too many requests are waiting."""
+    with context().wakeups.watching(job_id) as ended:
+        if ended:
+            ended.wait(seconds)
+        return ended is not None

@@ -7,11 +7,13 @@ from marshmallow import Schema
 from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint, View
-from termloom_api.context import backends, reading, writing
+from termloom_api.context import backends, writing
 from termloom_api.finding import find_corpus
+from termloom_api.freshness import Deletions
 from termloom_api.idempotency import once
 from termloom_api.paging import page
 from termloom_shared.judgements.log import Log, describe_change
+from termloom_shared.judgements.sets import UNATTENDED
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import Change, VerdictConflict
 from termloom_shared.renaming import rename
@@ -66,18 +68,29 @@ def add_log_routes(
     @blueprint.response(200, page_of(ChangeSchema))
     def list_changes(query: Json, corpus: str, name: str) -> Json:
         """List the changes, newest first"""
-        with reading() as session:
+        with backends().database.snapshot() as session:
             changes = find_log(session, kind, corpus, name).changes()
-            return page(session, changes, Change.number, query, describe_change, descending=True)
+            found = page(session, changes, Change.number, query, describe_change, descending=True)
+            deletions = Deletions.still_stored(session, find_corpus(session, corpus))
+        for change in (one for one in found["items"] if one["kind"] in UNATTENDED):
+            change |= deletions.left_out_of({"terms": change["terms"]})
+        return found
 
     @blueprint.get(f"{path}/conflicts")
     @blueprint.arguments(PageQuery, location="query")
     @blueprint.response(200, page_of(ConflictSchema))
     def list_conflicts(query: Json, corpus: str, name: str) -> Json:
         """List the conflicts between judges that nobody has settled, oldest first"""
-        with reading() as session:
+        with backends().database.snapshot() as session:
             log = find_log(session, kind, corpus, name)
-            return page(session, log.conflicts(), VerdictConflict.id, query, log.describe_conflict)
+            found = page(session, log.conflicts(), VerdictConflict.id, query, log.describe_conflict)
+            deletions = Deletions.still_stored(session, find_corpus(session, corpus))
+        sides = [one[side] for one in found["items"] for side in ("standing", "proposed") if one[side]]
+        for side, details in zip(
+            sides, deletions.left_out_of_judgements([one["details"] for one in sides]), strict=True
+        ):
+            side["details"] = details
+        return found
 
     @blueprint.post(f"{path}/settlements")
     @blueprint.arguments(Settlement)

@@ -1,6 +1,7 @@
 """Lists as `{items, next}`, with opaque cursors."""
 
 import base64
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -8,8 +9,8 @@ import orjson
 from sqlalchemy import Select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from termloom_shared.errors import InvalidInput
-from termloom_shared.plain import Json
+from termloom_shared.errors import Conflict, InvalidInput
+from termloom_shared.plain import Json, digest
 
 T = TypeVar("T")
 
@@ -25,9 +26,7 @@ def decode_cursor(cursor: str, kind: type[T]) -> T:
         position = None
     storable = 0 <= position < 2**31 if type(position) is int else "\0" not in str(position)
     if type(position) is not kind or not storable:
-        raise InvalidInput(
-            "invalid_cursor", "The cursor is not one that this list gave. Start again without it."
-        )
+        raise invalid_cursor()
     return position
 
 
@@ -59,8 +58,25 @@ def page_by_key(keys: Iterable[str], query: Json) -> Json:
     return {"items": shown, "next": encode_cursor(shown[-1]) if len(later) > len(shown) else None}
 
 
-def page_by_offset(total: int, query: Json, describe: Callable[[slice], Iterable[Any]]) -> Json:
-    """One page of a list of `total` items that is not in the database."""
-    start = decode_cursor(query["cursor"], int) if query["cursor"] else 0
+def page_by_offset(total: int, query: Json, describe: Callable[[slice], Iterable[Any]], version: Any) -> Json:
+    """One page of a list of `total` items that is not in the database.
+
+    `version` is any JSON value that changes when the list does. A cursor holds for one version.
+    """
+    start, stamp = 0, digest(version)[:16]
+    if query["cursor"]:
+        if not (parts := re.fullmatch(r"([0-9a-f]{16}):([0-9]{1,10})", decode_cursor(query["cursor"], str))):
+            raise invalid_cursor()
+        if parts[1] != stamp:
+            detail = "The list has changed since the last page. Start again without a cursor, or export it."
+            raise Conflict("list_changed", detail)
+        start = int(parts[2])
     end = start + query["limit"]
-    return {"items": list(describe(slice(start, end))), "next": encode_cursor(end) if end < total else None}
+    following = encode_cursor(f"{stamp}:{end}") if end < total else None
+    return {"items": list(describe(slice(start, end))), "next": following}
+
+
+def invalid_cursor() -> InvalidInput:
+    return InvalidInput(
+        "invalid_cursor", "The cursor is not one that this list gave. Start again without it."
+    )

@@ -1,26 +1,35 @@
 """Opens what has been learned about a relation."""
 
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from termloom_api.context import backends, reading
-from termloom_api.finding import find_corpus
+from termloom_api.freshness import Source, described_result, served_result
 from termloom_api.judging import find_log
-from termloom_api.upgrades import upgraded
 from termloom_services.arrays import tables
-from termloom_services.results.mentions import Mentions, Scores
+from termloom_services.results.mentions import Mentions, Scores, without_documents
 from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.plain import Json
-from termloom_shared.records.relations import find_relation, learned_artifacts
+from termloom_shared.records.relations import RelationRecord, find_relation, learned_artifacts
 
 T = TypeVar("T")
 
 
-def open_relation(corpus: str, name: str) -> tuple[Mentions, Scores]:
-    record = upgraded(lambda session: find_relation(session, find_corpus(session, corpus).id, name))
-    candidates, outcome = map(backends().artifact, learned_artifacts(record))
+def served_relation(corpus: str, name: str, fresh: bool = False) -> Source[RelationRecord]:
+    return served_result(corpus, partial(find_relation, name=name), fresh)
+
+
+def described_relation(corpus: str, name: str) -> Json:
+    return described_result(corpus, partial(find_relation, name=name))
+
+
+def open_relation(source: Source[RelationRecord]) -> tuple[Mentions, Scores]:
+    """Without the mentions in deleted documents."""
+    candidates, outcome = map(backends().artifact, learned_artifacts(source.record))
     cache = backends().cache
-    return cache.open(candidates, _load_field, Mentions), cache.open(outcome, _load_field, Scores)
+    mentions, scores = cache.open(candidates, _load_field, Mentions), cache.open(outcome, _load_field, Scores)
+    return without_documents(mentions, scores, source.deletions.documents)
 
 
 def judgements_by_id(corpus: str, name: str) -> dict[str, Json]:

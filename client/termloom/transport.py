@@ -123,7 +123,7 @@ class Transport:
                     return response
                 response.read()
                 problem = _problem(response)
-                if self.retries and problem["code"] == "upgrading":
+                if self.retries and problem["code"] == "refreshing":
                     attempt -= 1  # It is waited for as a job is, however long that takes.
                 elif last or response.status_code not in _RETRIED_STATUSES:
                     raise ApiError(response.status_code, problem)

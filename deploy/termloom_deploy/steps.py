@@ -22,12 +22,12 @@ def valkey() -> None:
 def migrate() -> None:
     from termloom_shared import migrations
     from termloom_shared.backends import Backends
-    from termloom_shared.upgrades import start_upgrades
+    from termloom_shared.refreshing import start_all_refreshes
 
     backends = Backends()
     migrations.migrate(backends.database)
     with backends.database.write() as session:
-        start_upgrades(session, backends.ledger)
+        start_all_refreshes(session, backends.ledger)
 
 
 def prepare() -> None:

@@ -4,6 +4,7 @@ from functools import cached_property
 from itertools import islice
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from termloom_shared.broker import Broker
 from termloom_shared.database import Database
@@ -11,6 +12,7 @@ from termloom_shared.ledger.ledger import Ledger
 from termloom_shared.periodic import every
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.refreshing import start_refreshes
 from termloom_shared.settings import Settings
 from termloom_shared.storage.cache import ArtifactCache
 from termloom_shared.storage.reserve import Reserve
@@ -28,6 +30,11 @@ class Backends:
         self.broker = Broker(self.settings.redis_url)
         self.counters = self.broker.counters
         self.ledger = Ledger(self.broker, self.settings)
+        self.database.before_commit = self._start_refreshes
+
+    def _start_refreshes(self, session: Session) -> None:
+        for corpus_id, retry in session.info.pop("moved", {}).items():
+            start_refreshes(session, self.ledger, corpus_id, retry)
 
     def start_chores(self) -> None:
         """For the API's processes and each worker's main one."""

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select, true, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, delete, exists, func, or_, select, true, update
+from sqlalchemy.orm import Session, aliased
 
 from termloom_shared.backends import Backends
 from termloom_shared.database import now
@@ -22,10 +22,13 @@ from termloom_shared.records.corpora import (
     DocumentEntry,
     Shard,
     ShardState,
+    Tombstone,
     current_model,
 )
-from termloom_shared.records.jobs import UNFINISHED, JobRecord
+from termloom_shared.records.jobs import BATCH, UNFINISHED, JobRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_shared.records.webhooks import Delivery
+from termloom_shared.refreshing import start_all_refreshes
 from termloom_shared.storage.publishing import corpus_prefix
 from termloom_shared.storage.uploads import UPLOADS_FOLDER
 
@@ -49,6 +52,16 @@ def retire_corpus(session: Session, ledger: Ledger, corpus: CorpusRecord) -> Non
 def clean_corpus(backends: Backends, corpus_id: str) -> None:
     with backends.database.write() as session:
         dropped_models = _drop_models(session, corpus_id)
+        # Only their parents read the results of children, which may quote the text.
+        under_way = select(JobRecord.id).where(
+            JobRecord.corpus_id == corpus_id, JobRecord.state.in_(UNFINISHED)
+        )
+        children = (JobRecord.corpus_id == corpus_id, JobRecord.parent_id.is_not(None))
+        session.execute(
+            update(JobRecord)
+            .where(*children, JobRecord.result.is_not(None), JobRecord.root_id.not_in(under_way))
+            .values(result=None)
+        )
     for model_id in dropped_models:
         backends.broker.forget_answers(model_id)
     busy = exists().where(JobRecord.lane == f"{corpus_id}:{DOCUMENTS_LANE}", JobRecord.state.in_(UNFINISHED))
@@ -67,6 +80,10 @@ def clean_everything(backends: Backends) -> None:
     for corpus_id in deleted:
         _drop_corpus(backends, corpus_id)
     _drop_old_records(backends)
+    with backends.database.write() as session:  # What failed is tried again.
+        start_all_refreshes(session, backends.ledger)
+        for corpus_id in session.scalars(select(Tombstone.corpus_id).distinct()).all():
+            backends.ledger.request_cleanup(session, corpus_id)
     _delete_garbage(backends)
     backends.erase_leftovers()
 
@@ -93,14 +110,34 @@ def _unreferenced(record: Any) -> ColumnElement[bool]:
 
 
 def _drop_models(session: Session, corpus_id: str) -> list[str]:
+    """The old ones tell which text was deleted, so they stay until nothing else holds it."""
+    corpus = session.get(CorpusRecord, corpus_id)
+    if corpus is None:
+        return []
     current = current_model(session, corpus_id, allow_preliminary=True)
     superseded = select(CorpusModel.id).where(
         CorpusModel.corpus_id == corpus_id,
         CorpusModel.id != (current.id if current else ""),
         _unreferenced(CorpusModel),
+        ~exists().where(
+            ThesaurusRecord.corpus_id == corpus_id, ThesaurusRecord.model_number == CorpusModel.number
+        ),
     )
-    model_ids = list(session.scalars(superseded))
+    unpurged = session.scalar(
+        select(func.min(JobRecord.purged_revision)).where(JobRecord.corpus_id == corpus_id)
+    )
+    purged = min(corpus.purged_revision, corpus.purged_revision if unpurged is None else unpurged)
+    tombstones = Tombstone.corpus_id == corpus_id
+    needed = exists().where(
+        tombstones,
+        Tombstone.revision > purged,
+        Tombstone.revision > CorpusModel.revision,
+        Tombstone.revision <= (current.revision if current else corpus.revision),
+    )
+    model_ids = list(session.scalars(superseded.where(~needed | CorpusModel.number.is_(None))))
     session.execute(delete(CorpusModel).where(CorpusModel.id.in_(model_ids)))
+    older = exists().where(CorpusModel.corpus_id == corpus_id, CorpusModel.revision < Tombstone.revision)
+    session.execute(delete(Tombstone).where(tombstones, Tombstone.revision <= purged, ~older))
     return model_ids
 
 
@@ -108,9 +145,16 @@ def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
     in_use = exists().where(JobRecord.id == Artifact.job_id, JobRecord.state.in_(UNFINISHED))
     # No recipe leads to a part that an earlier release derived from a text.
     old_part = (Artifact.results_version != RESULTS_VERSION) & Artifact.kind.not_in(("text", "vector_export"))
+    # Each edit of a relation's sets leaves candidates behind, and perhaps a text with more sentences parsed.
+    derived = aliased(Artifact)
+    has_candidates = exists().where(derived.source_id == Artifact.id, derived.kind == "candidates")
+    for_relation = (Artifact.kind == "candidates") | ((Artifact.kind == "text") & ~has_candidates)
+    reading = exists().where(
+        JobRecord.corpus_id == corpus_id, JobRecord.model_id.is_not(None), JobRecord.queue == BATCH
+    )
     unneeded = select(Artifact.id, Artifact.prefix).where(
         Artifact.corpus_id == corpus_id,
-        Artifact.source_id.is_(None) | old_part,
+        Artifact.source_id.is_(None) | old_part | (for_relation & ~reading),
         ~in_use,
         _unreferenced(Artifact),
     )

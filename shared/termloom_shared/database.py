@@ -67,6 +67,7 @@ class Database:
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
+        self.before_commit: Callable[[Session], None] = lambda _: None
         # Threads queue here rather than on connections, which readers need.
         self._writer = threading.Lock()
 
@@ -92,6 +93,7 @@ class Database:
             with self.read() as session:
                 session.info["now"] = self._take_turn(session)
                 yield session
+                self.before_commit(session)
                 session.commit()
         finally:
             self._writer.release()

@@ -7,7 +7,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, Select, delete, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard, ShardState
+from termloom_shared.records.corpora import (
+    CorpusRecord,
+    DocumentEntry,
+    Shard,
+    ShardState,
+    Tombstone,
+    inputs_moved,
+)
 
 Entry = Row[*tuple[Any, ...]]  # With the columns of `DocumentEntry`.
 
@@ -61,14 +68,17 @@ def live_rows(session: Session, shard: Shard) -> list[int]:
 
 
 def remove_documents(session: Session, corpus_id: str, rows_by_shard: Mapping[str, set[int]]) -> None:
-    """They vanish from listings at once, and from everything stored with the next build."""
+    """They vanish from every answer at once, and a refresh then purges them."""
     if not any(rows_by_shard.values()):
         return
+    ids: list[str] = []
     for shard_id, rows in rows_by_shard.items():
         shard = session.get_one(Shard, shard_id)
         shard.live_rows -= len(rows)
-        entries = delete(DocumentEntry).where(DocumentEntry.shard_id == shard_id)
-        session.execute(entries.where(DocumentEntry.row.in_(rows)) if shard.live_rows else entries)
+        entries = delete(DocumentEntry).where(DocumentEntry.shard_id == shard_id).returning(DocumentEntry.id)
+        ids += session.scalars(entries.where(DocumentEntry.row.in_(rows)) if shard.live_rows else entries)
     corpus = session.get_one(CorpusRecord, corpus_id)
     corpus.revision = corpus.purge_revision = corpus.revision + 1
     corpus.stamp = None
+    session.add(Tombstone(corpus_id=corpus_id, revision=corpus.revision, documents=ids))
+    inputs_moved(session, corpus_id)

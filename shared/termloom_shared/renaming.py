@@ -19,9 +19,9 @@ from termloom_shared.ledger.params import (
 from termloom_shared.plain import Json
 from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState
 from termloom_shared.records.judgements import LogOwner
-from termloom_shared.records.relations import RelationRecord, relation_lane
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.results import RefreshedResult
 from termloom_shared.records.sets import SetRecord
-from termloom_shared.records.thesauri import thesaurus_lane
 
 # The parameters that name a set, in jobs of any kind.
 _SET_FIELDS = ("set", "sets", "rival_sets", "head_set", "tail_set")
@@ -49,32 +49,19 @@ def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
     if maker := next((job for job in jobs if _renamed_params(job, owner, new, old) != job.params), None):
         raise Conflict(code, f"The unfinished job {maker.id} works on a {owner.noun} named {new!r}. {advice}")
 
-    followers, lanes = [], {}
-    if isinstance(owner, SetRecord):
-        followers = _follow_set(session, owner, new)
+    lanes = {}
+    if isinstance(owner, RefreshedResult):
+        lanes = {lane_of(owner.corpus_id, owner.lane): lane_of(owner.corpus_id, owner.lane_for(new))}
     else:
-        lane = relation_lane if isinstance(owner, RelationRecord) else thesaurus_lane
-        lanes = {lane_of(owner.corpus_id, lane(old)): lane_of(owner.corpus_id, lane(new))}
+        for relation in session.scalars(select(RelationRecord).filter_by(corpus_id=owner.corpus_id)):
+            relation.definition = _replaced(relation.definition, _SET_FIELDS, old, new)
     for job in jobs:
         params = _renamed_params(job, owner, old, new)
-        updates_follower = job.kind == RelationParams.kind and params["name"] in followers
-        if job.state == JobState.RUNNING and (params != job.params or job.lane in lanes or updates_follower):
+        if job.state == JobState.RUNNING and (params != job.params or job.lane in lanes):
             ledger.put_back(session, job)
         job.params, job.lane = params, lanes.get(job.lane, job.lane)
     owner.name = new
     ledger.dispatch(session)
-
-
-def _follow_set(session: Session, renamed: SetRecord, new: str) -> list[str]:
-    """Gives the names of the relations that follow it."""
-    names = []
-    for relation in session.scalars(select(RelationRecord).filter_by(corpus_id=renamed.corpus_id)):
-        if (
-            definition := _replaced(relation.definition, _SET_FIELDS, renamed.name, new)
-        ) != relation.definition:
-            relation.definition = definition
-            names.append(relation.name)
-    return names
 
 
 def _renamed_params(job: JobRecord, owner: LogOwner, old: str, new: str) -> Json:

@@ -45,7 +45,7 @@ class Settings(RequestLimits):
     lease_seconds: float = 15
     max_attempts: int = 5
     job_retention_days: float = 7
-    upgrade_wait_seconds: float = 20  # How long a request is held for a result that is being made again.
+    refresh_wait_seconds: float = 20  # How long a request is held for a result that is being made again.
 
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
     # A worker touches it every second, for a liveness probe.

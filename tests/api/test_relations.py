@@ -190,7 +190,7 @@ def test_builds_bring_in_added_documents_and_drop_replaced_ones(client, name, tm
     assert {one["sentence"] for one in relation.mentions()} >= {"Initech sold springs."}
     assert not any("gears" in one["sentence"] for one in relation.mentions(min_confidence=0, negated=True))
     judgements = {one["id"]: (one["matched"], one["document"], one["tail"]) for one in relation.judgements()}
-    assert judgements == {kept["id"]: (True, "a", "widgets"), lost["id"]: (False, "b", None)}
+    assert judgements == {kept["id"]: (True, "a", "widgets"), lost["id"]: (False, None, None)}
     assert relation.reload().fields["judgements"]["unmatched"] == 1
 
     corpus.upload([write_documents(tmp_path / "last.jsonl", dict.fromkeys("acd", "All gone."))]).wait(60)

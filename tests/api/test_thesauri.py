@@ -118,4 +118,5 @@ def test_a_deleted_document_leaves_every_thesaurus(corpus, thesaurus, name, tmp_
     corpus.transport.call("DELETE", f"{corpus.path}/documents/secret")
     corpus.build().wait(300)
     assert not thesaurus.lookup("zyzzyva")["entries"] and terms(thesaurus, "car")
-    assert code_of(lambda: corpus.thesauri.get("orphan").lookup("zyzzyva")) == "thesaurus_withdrawn"
+    orphan = corpus.thesauri.get("orphan")
+    assert not orphan.lookup("zyzzyva")["entries"] and orphan.lookup("doctor")["entries"]

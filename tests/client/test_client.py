@@ -46,7 +46,7 @@ def test_an_upgrade_is_waited_for_beyond_the_retries(monkeypatch):
         return answers.pop(0)
 
     headers = {"Content-Type": "application/problem+json", "Retry-After": "0"}
-    problem = {"status": 503, "code": "upgrading", "detail": "Try again soon."}
+    problem = {"status": 503, "code": "refreshing", "detail": "Try again soon."}
     answers = [
         *[httpx.Response(503, json=problem, headers=headers)] * 5,
         httpx.Response(200, json={"name": "c"}),

@@ -58,7 +58,7 @@ def upgrade(request, tmp_path_factory):
             if database == "postgresql":
                 cluster = running.enter_context(Cluster(only=["postgres"]))
                 patch.setenv("TERMLOOM_DATABASE_URL", cluster.database_url)
-                patch.setenv("TERMLOOM_UPGRADE_WAIT_SECONDS", "0")  # Here the client does the waiting.
+                patch.setenv("TERMLOOM_REFRESH_WAIT_SECONDS", "0")  # Here the client does the waiting.
             command = [sys.executable, "-P", "-m", "tests.release.filling", released, folder]
             environment = {**os.environ, "PYTHONPATH": python_path(released, ROOT, plugins)}
             subprocess.run(command, env=environment, check=True)
@@ -108,7 +108,7 @@ def assert_whole(corpus, stored, lost_sets=False):
 
 
 def test_the_upgrade_starts_by_itself(upgraded):
-    jobs = list(upgraded.client.jobs.list("reports", "upgrade"))
+    jobs = list(upgraded.client.jobs.list("reports", "refresh"))
     corpus = upgraded.stored["corpus"]
     assert len(jobs) == len(["model", ORPHAN, *corpus["relations"], *corpus["thesauri"]])
 
@@ -156,7 +156,7 @@ def test_a_rebuild_that_fails_says_so_and_loses_nothing(upgraded):
     corpus = upgraded.client.corpora.get("reports")
     with pytest.raises(termloom.ApiError, match="no word list named 'gone'") as refusal:
         corpus.thesauri.get(ORPHAN).lookup("van")
-    assert refusal.value.code == "upgrade_failed"
+    assert refusal.value.code == "thesaurus_withdrawn"
     assert corpus.thesauri.get(ORPHAN).fields["error"]["code"] == "word_list_not_found"
     assert list(corpus.thesauri.get(ORPHAN).history())
     corpus.thesauri.get(ORPHAN).regenerate(word_lists=["vehicles"]).wait(120)

@@ -18,7 +18,7 @@ def test_deleted_words_leave_the_state_the_history_and_the_conflicts(backends):
         for request in ({"reject": ["gone"]}, {"accept": ["gone", "kept"]}, {"reject": ["gone"], "seen": 1}):
             log.judge({"accept": [], "reject": [], "undecided": [], **request}, DESCRIBED)
         log.undo(1)
-        log.forget_text(["kept"])
+        log.forget_text(["gone"])
         assert {one: state.get("head") for one, state in log.states().items()} == {
             "gone": None,
             "kept": "Acme",
@@ -26,4 +26,4 @@ def test_deleted_words_leave_the_state_the_history_and_the_conflicts(backends):
         stored = str([session.execute(select(table)).all() for table in Record.metadata.sorted_tables])
         assert "Acme" in stored and "zyzzyva" not in stored
         log.settle([], [1], None)
-        assert log.states()["gone"] == {"verdict": "reject", "document": "d"}
+        assert log.states()["gone"] == {"verdict": "reject"}

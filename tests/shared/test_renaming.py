@@ -11,8 +11,8 @@ from termloom_shared.ledger.params import (
     ThesaurusParams,
 )
 from termloom_shared.records.corpora import CorpusRecord
-from termloom_shared.records.relations import RelationRecord, relation_lane
-from termloom_shared.records.thesauri import ThesaurusRecord, thesaurus_lane
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_shared.renaming import rename
 
 DEFINITION = {"head_set": "old", "tail_set": None, "seed_verbs": ["old"]}
@@ -52,10 +52,9 @@ def test_a_set_is_renamed_wherever_it_is_named_and_nowhere_else(backends, sessio
 
 
 def test_a_job_that_has_read_the_old_name_starts_over(backends, session, submit):
-    session.add(RelationRecord(corpus_id="a", name="sells", definition=DEFINITION))
     importing, updating, unconcerned = jobs = [
         submit(SetImportParams(set="old", upload="u")),
-        submit(RelationParams(name="sells")),
+        submit(RelationParams(name="sells", definition=DEFINITION)),
         submit(SetImportParams(set="other", upload="u")),
     ]
     for job in jobs:
@@ -72,14 +71,14 @@ def test_jobs_move_to_the_lane_of_the_new_name(backends, session, submit):
     thesaurus = ThesaurusRecord(corpus_id="a", name="old", options={}, summary={}, updated_at=0)
     session.add_all([relation, thesaurus])
     jobs = [
-        submit(RelationParams(name="old"), lane=relation_lane("old")),
-        submit(ThesaurusParams(name="old", options={}, replaces="id"), lane=thesaurus_lane("old")),
+        submit(RelationParams(name="old"), lane=RelationRecord.lane_for("old")),
+        submit(ThesaurusParams(name="old", options={}), lane=ThesaurusRecord.lane_for("old")),
     ]
     rename(session, backends.ledger, relation, "one")
     rename(session, backends.ledger, thesaurus, "two")
     assert [(job.params["name"], job.lane) for job in jobs] == [
-        ("one", f"a:{relation_lane('one')}"),
-        ("two", f"a:{thesaurus_lane('two')}"),
+        ("one", f"a:{RelationRecord.lane_for('one')}"),
+        ("two", f"a:{ThesaurusRecord.lane_for('two')}"),
     ]
 
 

@@ -1,11 +1,15 @@
 """A model starts as a draft that only its job can see, and gets its number when all its parts are there."""
 
+from sqlalchemy import update
+
 from termloom_services.annotation import Text
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.training import default_parts
 from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import CorpusModel, CorpusRecord, ModelShard, current_model
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, ModelShard, current_model, inputs_moved
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard, assembled_text, text_recipe
@@ -34,6 +38,7 @@ def complete_model(job: RunningJob) -> CorpusModel:
             corpus = session.get_one(CorpusRecord, job.corpus_id)
             corpus.models_published += 1
             record.number = corpus.models_published
+        inputs_moved(session, job.corpus_id)
     return record
 
 
@@ -45,6 +50,9 @@ def _draft(
         current = current_model(session, job.corpus_id)
         same_text = current and session.get_one(Artifact, current.text_id).recipe == text_recipe(shards)
         if current and same_text and current.settings == settings:
+            for kind in (RelationRecord, ThesaurusRecord):
+                same = update(kind).filter_by(corpus_id=job.corpus_id, model_revision=current.revision)
+                session.execute(same.values(model_revision=revision))
             current.revision = revision
             job.pin(session, current.id)
             return

@@ -11,7 +11,7 @@ from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import AssemblyParams, PartParams
 from termloom_shared.plain import RESULTS_VERSION, Json, digest
 from termloom_shared.records.artifacts import Artifact, find_artifact
-from termloom_shared.records.corpora import CorpusModel, ModelShard, model_label
+from termloom_shared.records.corpora import CorpusModel, ModelShard, model_label, no_model
 from termloom_worker.running import RunningJob
 
 T = TypeVar("T")
@@ -22,6 +22,8 @@ class StoredModel:
 
     def __init__(self, job: RunningJob, text_id: str | None = None) -> None:
         self._job = job
+        if job.model_id is None:
+            raise no_model(job.corpus)
         with job.read() as session:
             self.record = session.get_one(CorpusModel, job.model_id)
             self.text = session.get_one(Artifact, text_id or self.record.text_id)

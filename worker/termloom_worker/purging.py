@@ -1,53 +1,108 @@
-"""Removes deleted documents' sentences from the results and errors of earlier jobs."""
+"""Takes deleted documents' text out of the records for good: out of judgements, and earlier jobs' results."""
 
-from sqlalchemy import exists, select, update
+from collections.abc import Sequence
+from itertools import chain
 
-from termloom_shared.ledger.params import (
-    BuildParams,
-    CopyParams,
-    DeletionParams,
-    FetchParams,
-    PreprocessingParams,
-    RestorationParams,
-    SplitParams,
-    TrainingParams,
-    UploadParams,
-)
-from termloom_shared.records.corpora import CorpusModel, CorpusRecord
-from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState
+from sqlalchemy import select, update
+
+from termloom_services.annotation import Text
+from termloom_services.corpus.words import WORDS
+from termloom_services.relations.candidates.mention_ids import locate_judged
+from termloom_services.results.redaction import Redaction
+from termloom_shared.cleanup import clean_corpus
+from termloom_shared.documents import entries_named
+from termloom_shared.judgements.relations import RelationLog, quoted_by
+from termloom_shared.judgements.sets import SetLog
+from termloom_shared.ledger.params import QUOTES, Quotes
+from termloom_shared.records.corpora import CorpusRecord, current_model, inputs_moved
+from termloom_shared.records.jobs import JobRecord
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.sets import SetRecord
+from termloom_shared.tombstones import unpurged
 from termloom_worker.running import RunningJob
 
-# Their results hold counts, never text.
-_KEPT = (
-    *(UploadParams, FetchParams, CopyParams, SplitParams, DeletionParams, RestorationParams),
-    *(PreprocessingParams, TrainingParams, BuildParams),
-)
+_JOBS_AT_ONCE = 100
 
 
-def purge_results(job: RunningJob, model: CorpusModel) -> None:
-    with job.write() as session:
+def purge_judgements(job: RunningJob, revision: int) -> None:
+    """For a job that has just rid the shards and the model of what was deleted up to `revision`."""
+    with job.read() as session:
         corpus = session.get_one(CorpusRecord, job.corpus_id)
-        if corpus.purged_revision >= min(corpus.purge_revision, model.revision):
-            return
-        under_way = select(JobRecord.root_id).where(JobRecord.state.in_(UNFINISHED))
-        kinds = [params.kind for params in _KEPT]
-        concerned = (
-            JobRecord.corpus_id == corpus.id,
-            JobRecord.kind.not_in(kinds),
-            JobRecord.root_id.not_in(under_way),
+    if corpus.purged_revision < (revision := min(revision, corpus.purge_revision)):
+        _purge_logs(job, _redaction(job, revision))
+        with job.write() as session:
+            session.get_one(CorpusRecord, job.corpus_id).purged_revision = revision
+            inputs_moved(session, job.corpus_id)
+
+
+def purge_and_clean(job: RunningJob) -> None:
+    """Purges the results of the jobs that have ended, which frees the old models, and frees their files."""
+    with job.read() as session:
+        revision = session.scalar(select(CorpusRecord.purged_revision).filter_by(id=job.corpus_id)) or 0
+        concerned = (JobRecord.corpus_id == job.corpus_id) & (JobRecord.purged_revision < revision)
+        numbers = session.scalars(select(JobRecord.number).where(concerned)).all()
+    if numbers:
+        redaction = _redaction(job, revision)
+        _purge_logs(job, redaction)  # Growth on an old model may have ended since.
+        for first in range(0, len(numbers), _JOBS_AT_ONCE):
+            _purge_jobs(job, numbers[first : first + _JOBS_AT_ONCE], redaction, revision)
+    clean_corpus(job.backends, job.corpus_id)
+
+
+def _redaction(job: RunningJob, revision: int) -> Redaction:
+    """Later deletions wait: until a model has a replaced document's new text, that would seem lost too."""
+    with job.backends.database.snapshot() as session:
+        stored = unpurged(session, job.corpus_id, revision, WORDS.recipe)
+    return Redaction(*stored, job.load)
+
+
+def _purge_logs(job: RunningJob, redaction: Redaction) -> None:
+    with job.read() as session:
+        sets = session.scalars(select(SetRecord).filter_by(corpus_id=job.corpus_id)).all()
+        grown = {one.id: SetLog(session, one).grown_terms().values() for one in sets}
+        relation_ids = session.scalars(select(RelationRecord.id).filter_by(corpus_id=job.corpus_id)).all()
+    for set_id, terms in grown.items():
+        if lost := redaction.lost(terms):
+            with job.write() as session:
+                if record := session.get(SetRecord, set_id):
+                    SetLog(session, record).forget_grown(lost)
+    for relation_id in relation_ids:
+        purge_relation_log(job, relation_id, redaction)
+
+
+def purge_relation_log(job: RunningJob, relation_id: str, redaction: Redaction | None = None) -> None:
+    with job.read() as session:
+        relation = session.get(RelationRecord, relation_id)
+        edits = RelationLog(session, relation).quotations() if relation else []
+        named = list({one["document"] for one in edits if one.get("document")})
+        live = {None, *(entry.id for entry in entries_named(session, job.corpus_id, named))}
+        model = current_model(session, job.corpus_id)
+    gone = {one["id"] for one in edits if one.get("document") not in live}
+    if redaction:
+        lost, removed = redaction.lost(chain.from_iterable(map(quoted_by, edits))), redaction.documents(0)
+        gone |= {one["id"] for one in edits if lost.intersection(quoted_by(one))}
+        # A document that was replaced may still have the sentence.
+        for one in (one for one in edits if one.get("document") in removed and one["id"] not in gone):
+            if model is None or not len(locate_judged(job.load(Text, model.text_id), [one])):
+                gone.add(one["id"])
+    if gone:
+        with job.write() as session:
+            if relation := session.get(RelationRecord, relation_id):
+                RelationLog(session, relation).forget_text(gone)
+
+
+def _purge_jobs(job: RunningJob, numbers: Sequence[int], redaction: Redaction, revision: int) -> None:
+    with job.read() as session:
+        ended = session.scalars(select(JobRecord).where(JobRecord.number.in_(numbers))).all()
+    outcomes = {}
+    for one in ended:
+        sent = QUOTES.get(one.kind) == Quotes.REQUEST
+        outcome = redaction.apply_to_job(one.result, one.error, one.purged_revision or 0, sent)
+        if outcome != {"result": one.result, "error": one.error}:
+            outcomes[one.number] = outcome
+    with job.write() as session:
+        for number, outcome in outcomes.items():
+            session.execute(update(JobRecord).filter_by(number=number).values(outcome))
+        session.execute(
+            update(JobRecord).where(JobRecord.number.in_(numbers)).values(purged_revision=revision)
         )
-        earlier = update(JobRecord).where(*concerned)
-        session.execute(earlier.where(JobRecord.state == JobState.SUCCEEDED).values(result={"purged": True}))
-        session.execute(earlier.values(notes={}))
-        # An error may offer the corpus's words, as in "Did you mean".
-        for failed in session.scalars(select(JobRecord).where(*concerned, JobRecord.error.is_not(None))):
-            kept = {name: value for name, value in (failed.error or {}).items() if name in ("status", "code")}
-            failed.error = {**kept, "detail": "The details were purged along with deleted documents."}
-        # A job that still reads an older model has yet to write its result, which the next build purges.
-        older = (CorpusModel.corpus_id == corpus.id, CorpusModel.revision < corpus.purge_revision)
-        if not session.scalar(select(exists().where(JobRecord.model_id == CorpusModel.id, *older))):
-            corpus.purged_revision = model.revision
-    database = job.backends.database
-    if database.is_sqlite:
-        with database.engine.connect() as connection:  # The log still has the old pages.
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -14,23 +14,31 @@ from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import (
     RelationRecord,
-    describe_relation,
     find_relation,
     learned_artifacts,
 )
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.relations import RelationSchema
+from termloom_shared.staleness import describe_result
+from termloom_worker.freshness import fresh_result
 from termloom_worker.running import RunningJob
-from termloom_worker.upgrades import await_upgrade
 
 _SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity")
 
 
 def load_relation(job: RunningJob, name: str) -> tuple[RelationRecord, Candidates, Outcome]:
-    with job.read() as session:
+    """Waits until it is fresh, and moves the job to its model."""
+
+    def find(session: Session) -> RelationRecord:
         relation = find_relation(session, job.corpus_id, name)
-    if relation.is_outdated:
-        await_upgrade(job, relation)
+        if relation.is_readable:
+            job.pin(session, relation.model_id)
+        return relation
+
+    return with_artifacts(job, fresh_result(job, find))
+
+
+def with_artifacts(job: RunningJob, relation: RelationRecord) -> tuple[RelationRecord, Candidates, Outcome]:
     candidates_id, outcome_id = learned_artifacts(relation)
     return relation, job.load(Candidates, candidates_id), job.load(Outcome, outcome_id)
 
@@ -40,18 +48,19 @@ def definition_of(fields: Json, arguments: list[Json]) -> Definition:
     return Definition(head, tail, **{name: fields[name] for name in _SEEDS_AND_METHOD if name in fields})
 
 
-def current_arguments(job: RunningJob, fields: Json, earlier: list[Json] | None = None) -> list[Json]:
-    """With the members that the sets have now. One that has been deleted keeps its `earlier` members."""
+def current_arguments(
+    session: Session, corpus_id: str, fields: Json, earlier: list[Json] | None = None
+) -> list[Json]:
+    """With the members that the sets have now. One that format 1 let go keeps its `earlier` ones."""
     arguments = []
-    with job.read() as session:
-        for place, side in enumerate(("head", "tail")):
-            name, types = fields[f"{side}_set"], fields[f"{side}_types"]
-            if name and earlier and not SetRecord.named(session, job.corpus_id, name):
-                arguments.append(earlier[place])
-                continue
-            listed = judged_terms(session, find_set(session, job.corpus_id, name)).members() if name else []
-            members = {member["term"]: member["aliases"] for member in listed}
-            arguments.append(Argument(members, types, any_term=not name and not types).as_json())
+    for place, side in enumerate(("head", "tail")):
+        name, types = fields[f"{side}_set"], fields[f"{side}_types"]
+        if name and earlier and not SetRecord.named(session, corpus_id, name):
+            arguments.append(earlier[place])
+            continue
+        listed = judged_terms(session, find_set(session, corpus_id, name)).members() if name else []
+        members = {member["term"]: member["aliases"] for member in listed}
+        arguments.append(Argument(members, types, any_term=not name and not types).as_json())
     return arguments
 
 
@@ -87,4 +96,4 @@ def summarize(candidates: Candidates, outcome: Outcome, judgements: list[Json]) 
 
 def as_result(session: Session, relation: RelationRecord) -> Json:
     session.flush()
-    return RelationSchema().dump(describe_relation(session, relation))
+    return RelationSchema().dump(describe_result(session, relation))

@@ -15,9 +15,11 @@ from sqlalchemy.orm import Session
 from termloom_shared.backends import Backends
 from termloom_shared.errors import DomainError, Unavailable
 from termloom_shared.ledger.ledger import LeaseLost
+from termloom_shared.ledger.params import Quotes
 from termloom_shared.logs import log_context
 from termloom_shared.outages import Outage, is_outage
 from termloom_shared.records.jobs import BATCH, JobRecord
+from termloom_worker.freshness import leave_deleted_text
 from termloom_worker.full_disk import admit
 from termloom_worker.memory import release_freed_memory
 from termloom_worker.running import RunningJob, Suspended
@@ -78,8 +80,12 @@ def _attempt(backends: Backends, claimed: JobRecord) -> None:
     try:
         admit(backends, claimed)
         run = import_module(f"termloom_worker.jobs.{claimed.kind}").run
+        params = get_type_hints(run)["params"](**claimed.params)
+        # A round cannot wait for a build, so its answer is redacted instead.
+        if claimed.model_id and claimed.queue == BATCH and params.quotes == Quotes.CORPUS:
+            leave_deleted_text(job)
         with _temporary_files_in_scratch(backends, claimed):
-            result = run(job, get_type_hints(run)["params"](**claimed.params))
+            result = run(job, params)
         record(lambda session, row: ledger.succeed(session, row, result))
     except Exception as error:
         if is_outage(error) and claimed.outages < _MAX_OUTAGES:

@@ -81,24 +81,14 @@ class RunningJob:
             self._notes = notes
         return self._notes[name]
 
-    def pin(self, session: Session, model_id: str) -> None:
+    def pin(self, session: Session, model_id: str | None) -> None:
         self.record.model_id = self.model_id = model_id
 
     def fan_out(self, step: str, stage: str, orders: Callable[[], Sequence[Order]]) -> list[Json]:
         """The results of child jobs, in order. A step's first call starts them and suspends this job."""
         if (results := self._results_of(step)) or not (wanted := list(orders())):
             return results
-        return self.fan_out_over_records(step, stage, lambda _: wanted)
-
-    def fan_out_over_records(
-        self, step: str, stage: str, orders: Callable[[Session], Sequence[Order]]
-    ) -> list[Json]:
-        """Reads the orders in the transaction that places them, so that no renaming comes between."""
-        if results := self._results_of(step):
-            return results
         with self.write() as session:
-            if not (wanted := list(orders(session))):
-                return []
             self.backends.ledger.suspend(session, self.record, step, stage, wanted)
         raise Suspended
 

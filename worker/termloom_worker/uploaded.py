@@ -27,5 +27,4 @@ def publish_resource(job: RunningJob, kind: str, name: str, content: Any, summar
         record = record or Resource(corpus_id=job.corpus_id, kind=kind, name=name)
         record.artifact_id, record.summary, record.created_at = artifact.id, summary, now(session)
         session.add(record)
-        job.backends.ledger.request_cleanup(session, job.corpus_id)
         return job.finish(session, {"name": name, "summary": summary})

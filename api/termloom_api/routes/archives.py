@@ -1,16 +1,18 @@
 from flask import Response
 from marshmallow import Schema, fields
+from sqlalchemy.orm import Session
 
 from termloom_api.access import OPERATOR, require
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, reading
+from termloom_api.context import backends
 from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.finding import find_corpus
+from termloom_api.freshness import awaited
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.archives.writing import write_archive
 from termloom_shared.ledger.ledger import BUILD_LANE, Order
 from termloom_shared.ledger.params import RestorationParams
 from termloom_shared.plain import Json
+from termloom_shared.staleness import Inputs, StoredResult
 
 blueprint = Blueprint("archives", __name__)
 
@@ -29,8 +31,7 @@ class ImportQuery(Schema):
 @blueprint.doc(**DOWNLOAD)
 def export_archive(corpus: str) -> Response:
     """Download a corpus with its model, sets, relations, thesauri and judgements"""
-    with reading() as session:
-        corpus_id = find_corpus(session, corpus).id
+    corpus_id = awaited(corpus, _holding_deleted_text, True, lambda _, inputs, __: inputs.corpus.id)
     return download(write_archive(backends(), corpus_id), f"{corpus}.tar.zst", "application/zstd")
 
 
@@ -47,3 +48,12 @@ def import_archive(query: Json, corpus: str) -> str:
         "archive",
         lambda _session, _corpus, upload: Order(RestorationParams(upload=upload, **query), lane=BUILD_LANE),
     )
+
+
+def _holding_deleted_text(_: Session, inputs: Inputs) -> list[StoredResult | None]:
+    """A backup waits for nothing else: what is stale in it is made again after its import."""
+    corpus = inputs.corpus
+    results: list[StoredResult | None] = [
+        one for one in inputs.results if one.predates(corpus.purge_revision)
+    ]
+    return [None, *results] if corpus.purged_revision < corpus.purge_revision else results

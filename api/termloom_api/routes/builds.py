@@ -8,7 +8,7 @@ from termloom_api.paging import page
 from termloom_shared.ledger.ledger import BUILD_LANE, Order
 from termloom_shared.ledger.params import BuildParams, JobParams, PreprocessingParams, TrainingParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusModel
+from termloom_shared.records.corpora import IS_SERVED, CorpusModel
 from termloom_shared.schemas.builds import BuildSettings, PreprocessingSettings, TrainingSettings
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.corpora import ModelSchema
@@ -47,9 +47,7 @@ def list_models(query: Json, corpus: str) -> Json:
     """List the models that are kept: the current one, and older ones that results still use"""
     with reading() as session:
         corpus_id = find_corpus(session, corpus).id
-        models = select(CorpusModel).where(
-            CorpusModel.corpus_id == corpus_id, CorpusModel.number.is_not(None)
-        )
+        models = select(CorpusModel).where(CorpusModel.corpus_id == corpus_id, IS_SERVED)
         return page(session, models, CorpusModel.number, query, descending=True)
 
 

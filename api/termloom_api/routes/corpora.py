@@ -13,9 +13,10 @@ from termloom_shared.choices import check_analyzer, check_language
 from termloom_shared.cleanup import retire_corpus
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusRecord, Shard, ShardState, current_model
+from termloom_shared.records.corpora import CorpusRecord, Shard, ShardState, inputs_moved
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.corpora import CorpusSchema, CorpusSettings, NewCorpus
+from termloom_shared.staleness import Inputs
 
 blueprint = Blueprint("corpora", __name__)
 
@@ -43,6 +44,7 @@ def put_corpus(body: Json, corpus: str) -> Json:
             if value is not None and value != getattr(record, setting):
                 _refuse_if_pinned(record, setting)
                 setattr(record, setting, value)
+                inputs_moved(session, record.id)
         return _describe(session, record)
 
 
@@ -103,10 +105,11 @@ def _refuse_if_pinned(corpus: CorpusRecord, setting: str) -> None:
 
 def _describe(session: Session, corpus: CorpusRecord) -> Json:
     live = (Shard.corpus_id == corpus.id, Shard.state == ShardState.LIVE)
-    model = current_model(session, corpus.id, allow_preliminary=True)
+    inputs = Inputs(session, corpus.id)
     return {
         **{column: getattr(corpus, column) for column in CorpusRecord.__table__.columns.keys()},  # noqa: SIM118
         "documents": session.scalar(select(func.sum(Shard.live_rows)).where(*live)) or 0,
-        "model": model,
-        "up_to_date": bool(model and not model.preliminary and model.revision == corpus.revision),
+        "model": inputs.model,
+        "up_to_date": inputs.is_up_to_date,
+        "stale": inputs.model_causes,
     }

@@ -1,7 +1,7 @@
 from termloom_api.access import needs
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import writing
-from termloom_api.finding import find_corpus, find_model
+from termloom_api.finding import find_corpus
 from termloom_api.jobs import submit_once
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import (
@@ -12,6 +12,7 @@ from termloom_shared.ledger.params import (
     SetMapParams,
 )
 from termloom_shared.plain import Json
+from termloom_shared.records.corpora import require_model
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
 from termloom_shared.records.sets import find_set
 from termloom_shared.schemas.expansions import (
@@ -84,5 +85,5 @@ def _submit(kind: type[JobParams], queue: str, body: Json, corpus: str, name: st
         record = find_corpus(session, corpus)
         if name:
             body["set"] = find_set(session, record.id, name).name
-        model = find_model(session, record, body.pop("preliminary", False))
+        model = require_model(session, record, body.pop("preliminary", False))
         return submit_once(session, record, Order(kind(**body), queue, model_id=model.id))

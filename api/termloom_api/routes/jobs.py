@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 from flask import g
 from sqlalchemy import delete, select, update
+from sqlalchemy.orm import load_only
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading, writing
 from termloom_api.finding import find_corpus
-from termloom_api.jobs import own_job
+from termloom_api.job_answers import shown_job
+from termloom_api.jobs import JOB_STATUS, await_job, own_job
 from termloom_api.paging import page
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
@@ -28,7 +32,9 @@ def list_jobs(query: Json) -> Json:
             jobs = jobs.where(JobRecord.kind == query["kind"])
         if query["unfinished"]:
             jobs = jobs.where(JobRecord.state.in_(UNFINISHED))
-        return page(session, jobs, JobRecord.number, query, descending=True)
+        found = page(session, jobs.options(load_only(JobRecord.id)), JobRecord.number, query, descending=True)
+        rows = [session.connection().execute(JOB_STATUS, {"id": job.id}).first() for job in found["items"]]
+    return found | {"items": list(map(shown_job, filter(None, rows)))}
 
 
 @blueprint.get("/jobs/<job>")
@@ -40,12 +46,11 @@ def read_job(job: str) -> str:
 
 @blueprint.post("/jobs/<job>/cancel")
 @blueprint.response(200, JobSchema)
-def cancel_job(job: str) -> JobRecord:
+def cancel_job(job: str) -> SimpleNamespace:
     """Cancel a job; one that has ended stays as it is"""
     with writing() as session:
-        record = own_job(session, job)
-        backends().ledger.cancel(session, record)
-    return record
+        backends().ledger.cancel(session, own_job(session, job))
+    return shown_job(await_job(job, 0))
 
 
 @blueprint.delete("/jobs/<job>")

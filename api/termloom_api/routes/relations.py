@@ -1,16 +1,16 @@
-from functools import partial
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_api.access import needs
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, reading, writing
-from termloom_api.finding import checked_name, find_corpus, find_model
+from termloom_api.context import backends, writing
+from termloom_api.finding import checked_name, find_corpus
+from termloom_api.freshness import described_results
 from termloom_api.idempotency import once
 from termloom_api.jobs import submit, submit_once
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_api.relations import described_relation
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import (
     ExtractionParams,
@@ -19,16 +19,15 @@ from termloom_shared.ledger.params import (
     RelationSuggestionParams,
 )
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.corpora import CorpusRecord, require_model
 from termloom_shared.records.relations import (
     RelationRecord,
-    describe_relation,
     find_relation,
     learned_artifacts,
     refuse_existing_relation,
-    relation_lane,
 )
 from termloom_shared.records.sets import find_set
+from termloom_shared.refreshing import discard
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.relations import (
     ExtractionRequest,
@@ -39,6 +38,7 @@ from termloom_shared.schemas.relations import (
     RelationSchema,
     RelationSuggestionRequest,
 )
+from termloom_shared.staleness import Inputs
 
 blueprint = Blueprint("relations", __name__)
 
@@ -74,17 +74,19 @@ def put_relation(body: Json, corpus: str, name: str) -> str:
 @blueprint.response(200, page_of(RelationSchema))
 def list_relations(query: Json, corpus: str) -> Json:
     """List relations by name"""
-    with reading() as session:
-        relations = select(RelationRecord).where(RelationRecord.corpus_id == find_corpus(session, corpus).id)
-        return page(session, relations, RelationRecord.name, query, partial(describe_relation, session))
+    return described_results(
+        corpus,
+        lambda session, corpus_id: page(
+            session, select(RelationRecord).filter_by(corpus_id=corpus_id), RelationRecord.name, query
+        ),
+    )
 
 
 @blueprint.get("/corpora/<corpus>/relations/<name>")
 @blueprint.response(200, RelationSchema)
 def read_relation(corpus: str, name: str) -> Json:
     """Read a relation"""
-    with reading() as session:
-        return describe_relation(session, find_relation(session, find_corpus(session, corpus).id, name))
+    return described_relation(corpus, name)
 
 
 @blueprint.delete("/corpora/<corpus>/relations/<name>")
@@ -92,9 +94,7 @@ def read_relation(corpus: str, name: str) -> Json:
 def delete_relation(corpus: str, name: str) -> None:
     """Delete a relation with its judgements"""
     with writing() as session:
-        corpus_id = find_corpus(session, corpus).id
-        session.delete(find_relation(session, corpus_id, name))
-        backends().ledger.request_cleanup(session, corpus_id)
+        discard(session, backends().ledger, find_relation(session, find_corpus(session, corpus).id, name))
 
 
 @blueprint.post("/corpora/<corpus>/relation-suggestions")
@@ -107,7 +107,9 @@ def suggest_relations(body: Json, corpus: str) -> str:
         record = find_corpus(session, corpus)
         _check_sets(session, record, body)
         return submit_once(
-            session, record, Order(RelationSuggestionParams(**body), model_id=find_model(session, record).id)
+            session,
+            record,
+            Order(RelationSuggestionParams(**body), model_id=require_model(session, record).id),
         )
 
 
@@ -157,15 +159,16 @@ def evaluate_relation(query: Json, corpus: str, name: str) -> str:
 def _learning(session: Session, corpus: CorpusRecord, name: str, definition: Json, new: bool) -> Order:
     _check_sets(session, corpus, definition)
     params = RelationParams(name=name, definition=definition, new=new)
-    return Order(params, lane=relation_lane(name), model_id=find_model(session, corpus).id)
+    return Order(params, lane=RelationRecord.lane_for(name), model_id=require_model(session, corpus).id)
 
 
 def _with_analyzer(
     session: Session, corpus: CorpusRecord, params: ExtractionParams | RelationEvaluationParams
 ) -> Order:
     relation = find_relation(session, corpus.id, params.name)
-    learned_artifacts(relation)
-    return Order(params, language=corpus.language, model_id=relation.model_id)
+    if not Inputs(session, corpus.id).moved(relation):
+        learned_artifacts(relation)
+    return Order(params, language=corpus.language)
 
 
 def _check_sets(session: Session, corpus: CorpusRecord, arguments: Json) -> None:

@@ -2,14 +2,14 @@
 
 from flask import Response
 from marshmallow import Schema
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from termloom_api.access import needs
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading, writing
 from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.finding import checked_name, find_corpus, find_model
+from termloom_api.finding import checked_name, find_corpus
 from termloom_api.jobs import submit_once
 from termloom_api.overtaking import cancel_writers, unless_deleted
 from termloom_api.paging import page
@@ -19,7 +19,7 @@ from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import VectorExportParams, VectorsUploadParams, WordListUploadParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, require_model
 from termloom_shared.records.resources import VECTORS, WORD_LIST, Resource, find_resource, resource_named
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.resources import (
@@ -97,7 +97,7 @@ _add_routes(
     put="Create or replace a word list",
     list="List word lists by name",
     read="Describe a word list",
-    delete="Delete a word list; thesauri made with it stay",
+    delete="Delete a word list; thesauri made with it go on using it",
 )
 _add_routes(
     "/corpora/<corpus>/vectors",
@@ -108,7 +108,7 @@ _add_routes(
     put="Create or replace vectors",
     list="List uploaded vectors by name",
     read="Describe uploaded vectors",
-    delete="Delete uploaded vectors; thesauri made with them stay",
+    delete="Delete uploaded vectors; thesauri made with them go on using them",
 )
 
 
@@ -121,7 +121,7 @@ def export_vectors(body: Json, corpus: str) -> str:
     with writing() as session:
         record, model_id = find_corpus(session, corpus), None
         if body["vectors"] in TRAINED_VECTORS:
-            model_id = find_model(session, record).id
+            model_id = require_model(session, record).id
         else:
             find_resource(session, record.id, VECTORS, body["vectors"])
         return submit_once(session, record, Order(VectorExportParams(**body), model_id=model_id))
@@ -132,13 +132,27 @@ def export_vectors(body: Json, corpus: str) -> str:
 def download_vectors(corpus: str, export: str) -> Response:
     """Download exported vectors"""
     with reading() as session:
-        own = select(Artifact).filter_by(corpus_id=find_corpus(session, corpus).id, kind="vector_export")
-        artifact = session.scalar(own.filter_by(id=export))
-    if artifact is None:
-        raise NotFound("export_not_found", "There is no such export, or its vectors are gone. Export again.")
+        record = find_corpus(session, corpus)
+        artifact = session.scalar(
+            select(Artifact).filter_by(corpus_id=record.id, kind="vector_export", id=export)
+        )
+        if artifact is None or not _is_of_live_text(session, record, artifact):
+            raise NotFound(
+                "export_not_found", "There is no such export, or its vectors are gone. Export again."
+            )
     [(filename, measures)] = artifact.files.items()
     chunks = backends().store.stream(f"{artifact.prefix}/{filename}", measures)
     return download(chunks, filename, "application/octet-stream")
+
+
+def _is_of_live_text(session: Session, corpus: CorpusRecord, artifact: Artifact) -> bool:
+    """Whether it derives from uploaded vectors, or from a model that holds no deleted document."""
+    while artifact.source_id:
+        artifact = session.get_one(Artifact, artifact.source_id)
+    trained = exists().where(
+        CorpusModel.text_id == artifact.id, CorpusModel.revision >= corpus.purge_revision
+    )
+    return bool(session.scalar(select(trained | exists().where(Resource.artifact_id == artifact.id))))
 
 
 def _upload(kind: str, corpus: str, query: Json) -> str:

@@ -2,14 +2,14 @@ from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import writing
-from termloom_api.finding import checked_name, find_corpus, find_model
+from termloom_api.finding import checked_name, find_corpus
 from termloom_api.jobs import submit_once
 from termloom_api.overtaking import unless_deleted
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetTranslationParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.corpora import CorpusRecord, require_model
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.sets import DictionaryTranslationQuery, TranslationRequest
 
@@ -48,4 +48,4 @@ def _order(
     params = SetTranslationParams(
         set=checked_name(name), source_corpus=source.corpus_id, source_set=source.name, upload=upload
     )
-    return Order(params, model_id=find_model(session, corpus).id)
+    return Order(params, model_id=require_model(session, corpus).id)

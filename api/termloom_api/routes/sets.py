@@ -1,28 +1,27 @@
 from collections.abc import Callable
 
-from flask import request
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint, View
-from termloom_api.context import backends, reading, writing
+from termloom_api.context import reading, writing
 from termloom_api.finding import checked_name, find_corpus, load_part
 from termloom_api.idempotency import once
 from termloom_api.judging import add_log_routes, change_once, find_log
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
+from termloom_api.sets import served_set
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.results.members import unmatched
 from termloom_shared.errors import Conflict
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
 from termloom_shared.judgements.sets import SetLog
-from termloom_shared.judgements.terms import JudgedTerms, named_counts
+from termloom_shared.judgements.terms import named_counts
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetImportParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusModel, current_model, model_label
-from termloom_shared.records.judgements import count_conflicts
+from termloom_shared.records.corpora import current_model
+from termloom_shared.records.relations import SET_SIDES, RelationRecord
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.sets import (
@@ -96,9 +95,17 @@ def read_set(corpus: str, name: str, lists: bool | None) -> Json:
 @blueprint.delete("/corpora/<corpus>/sets/<name>")
 @blueprint.response(204)
 def delete_set(corpus: str, name: str) -> None:
-    """Delete a set with its judgements and history"""
+    """Delete a set with its judgements and history, unless a relation uses it"""
     with writing() as session:
-        session.delete(find_set(session, find_corpus(session, corpus).id, name))
+        record = find_set(session, find_corpus(session, corpus).id, name)
+        relations = session.scalars(select(RelationRecord).filter_by(corpus_id=record.corpus_id))
+        if users := sorted(one.name for one in relations if name in map(one.definition.get, SET_SIDES)):
+            raise Conflict(
+                "set_in_use",
+                f"Set {name} is a side of the relation {', '.join(users)}. Delete or redefine that first.",
+                relations=users,
+            )
+        session.delete(record)
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/judgements")
@@ -109,9 +116,9 @@ def judge_terms(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
     with reading() as session:
         log = find_log(session, SetLog, corpus, name)
         casings = log.other_casings(body)
-        model = _model(session, log) if casings else None
+        model = current_model(session, log.owner.corpus_id, allow_preliminary=True) if casings else None
     same = {}
-    if model:  # The corpus knows that "lsd" is LSD, and that "aids" is not AIDS.
+    if model and not model.is_outdated:  # The corpus knows that "lsd" is LSD, and that "aids" is not AIDS.
         words = load_part(model, WORDS)
         keys = (words.keys(list(terms)) for terms in (casings, casings.values()))
         same = dict(
@@ -139,26 +146,20 @@ def _change(change: Callable[[SetLog], int | None], corpus: str, name: str, list
     return change_once(SetLog, corpus, name, change) | _describe(corpus, name, lists)
 
 
-def _model(session: Session, log: SetLog) -> CorpusModel | None:
-    """A change neither waits for the model's upgrade nor fails with it."""
-    model = current_model(session, log.owner.corpus_id, allow_preliminary=True)
-    return None if model and model.is_outdated and request.method != "GET" else model
-
-
 def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     """The lists take time in proportion to the set, so a large one has them only on request."""
-    with backends().database.snapshot() as session:
-        log = find_log(session, SetLog, corpus, name)
-        model = _model(session, log)
-        summary = {
-            **{field: getattr(log.owner, field) for field in _SUMMARY_FIELDS},
-            "counts": named_counts(log.counts),
-            "conflicts": count_conflicts(session, log.owner),
-            "model": model and model_label(session, model),
-        }
-        if not (log.term_count <= MOST_LISTED if lists is None else lists):
-            return summary
-        judged = JudgedTerms(log.states())
+    found = served_set(
+        corpus, name, True, with_terms=lambda log: log.term_count <= MOST_LISTED if lists is None else lists
+    )
+    model, judged = found.model.record, found.terms
+    summary = {
+        **{field: getattr(found.log.owner, field) for field in _SUMMARY_FIELDS},
+        "counts": named_counts(found.log.counts),
+        "conflicts": found.conflicts,
+        **found.model.labels,
+    }
+    if judged is None:
+        return summary
     missing = []
     if model:
         phrases = [entry["term"] for entry in judged.entries.values()]

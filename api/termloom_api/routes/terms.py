@@ -4,7 +4,8 @@ from termloom_api.access import needs
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import writing
 from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.finding import built_model, find_corpus, find_model, labelled, load_part
+from termloom_api.finding import find_corpus, load_part
+from termloom_api.freshness import served_model
 from termloom_api.jobs import submit_once
 from termloom_api.paging import page_by_offset
 from termloom_services.corpus.filters import meta_test
@@ -15,6 +16,7 @@ from termloom_services.export.sets import export_terms
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import KeyPhrasesParams, SetSuggestionsParams
 from termloom_shared.plain import Json
+from termloom_shared.records.corpora import require_model
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.terms import (
     CompletionQuery,
@@ -31,11 +33,11 @@ blueprint = Blueprint("terms", __name__)
 
 @blueprint.get("/corpora/<corpus>/completions")
 @blueprint.arguments(CompletionQuery, location="query")
-@blueprint.response(200, page_of(CompletionSchema))
+@blueprint.response(200, page_of(CompletionSchema, from_model=True))
 def complete_term(query: Json, corpus: str) -> Json:
     """Complete what a user has typed to the commonest terms"""
-    terms = load_part(built_model(corpus, allow_preliminary=True), TERMS)
-    return {"items": complete(terms, **query), "next": None}
+    source = served_model(corpus, allow_preliminary=True)
+    return source.answer({"items": complete(load_part(source.record, TERMS), **query), "next": None})
 
 
 @blueprint.get("/corpora/<corpus>/terms")
@@ -43,10 +45,12 @@ def complete_term(query: Json, corpus: str) -> Json:
 @blueprint.response(200, page_of(TermSchema, from_model=True))
 def list_terms(query: Json, corpus: str) -> Json:
     """List terms, commonest first"""
-    model, paging = built_model(corpus), {name: query.pop(name) for name in ("limit", "cursor")}
-    terms = load_part(model, TERMS)
+    source, paging = served_model(corpus), {name: query.pop(name) for name in ("limit", "cursor")}
+    terms = load_part(source.record, TERMS)
     ids = select_terms(terms, **query)
-    return labelled(page_by_offset(len(ids), paging, lambda part: describe_terms(terms, ids[part])), model)
+    return source.answer(
+        page_by_offset(len(ids), paging, lambda part: describe_terms(terms, ids[part]), source.record.text_id)
+    )
 
 
 @blueprint.get("/corpora/<corpus>/terms/export")
@@ -54,7 +58,7 @@ def list_terms(query: Json, corpus: str) -> Json:
 @blueprint.doc(**DOWNLOAD)
 def download_terms(query: Json, corpus: str) -> Response:
     """Export terms, commonest first"""
-    terms, format = load_part(built_model(corpus), TERMS), query.pop("format")
+    terms, format = load_part(served_model(corpus, fresh=True).record, TERMS), query.pop("format")
     export = export_terms(describe_terms(terms, select_terms(terms, **query)), format)
     return download(export.chunks, f"{corpus}-terms.{export.suffix}", export.media_type)
 
@@ -70,10 +74,10 @@ def rank_key_phrases(body: Json, corpus: str) -> str:
         record = find_corpus(session, corpus)
         if "background" in body:
             background = find_corpus(session, body["background"])
-            find_model(session, background)
+            require_model(session, background)
             body["background"] = background.id
         return submit_once(
-            session, record, Order(KeyPhrasesParams(**body), model_id=find_model(session, record).id)
+            session, record, Order(KeyPhrasesParams(**body), model_id=require_model(session, record).id)
         )
 
 
@@ -87,5 +91,5 @@ def suggest_sets(body: Json, corpus: str) -> str:
     with writing() as session:
         record = find_corpus(session, corpus)
         return submit_once(
-            session, record, Order(SetSuggestionsParams(**body), model_id=find_model(session, record).id)
+            session, record, Order(SetSuggestionsParams(**body), model_id=require_model(session, record).id)
         )

@@ -1,12 +1,15 @@
 """Creating, listing, deleting and evaluating thesauri."""
 
+from functools import partial
+
 from marshmallow import ValidationError
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, reading, writing
-from termloom_api.finding import checked_name, find_corpus, find_model
+from termloom_api.context import backends, writing
+from termloom_api.finding import checked_name, find_corpus
+from termloom_api.freshness import described_result, described_results
 from termloom_api.idempotency import once
 from termloom_api.jobs import submit
 from termloom_api.paging import page
@@ -15,14 +18,13 @@ from termloom_shared.errors import Conflict, InvalidInput
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import ThesaurusEvaluationParams, ThesaurusParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusRecord
-from termloom_shared.records.resources import VECTORS, WORD_LIST, find_resource
+from termloom_shared.records.corpora import CorpusRecord, require_model
+from termloom_shared.records.resources import find_resource
 from termloom_shared.records.thesauri import (
     ThesaurusRecord,
-    describe_thesaurus,
     find_thesaurus,
-    thesaurus_lane,
 )
+from termloom_shared.refreshing import discard
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.thesauri import (
     NewThesaurus,
@@ -55,19 +57,19 @@ def put_thesaurus(body: Json, corpus: str, name: str) -> str:
 @blueprint.response(200, page_of(ThesaurusSchema))
 def list_thesauri(query: Json, corpus: str) -> Json:
     """List thesauri by name"""
-    with reading() as session:
-        records = select(ThesaurusRecord).filter_by(corpus_id=find_corpus(session, corpus).id)
-        return page(
-            session, records, ThesaurusRecord.name, query, lambda one: describe_thesaurus(session, one)
-        )
+    return described_results(
+        corpus,
+        lambda session, corpus_id: page(
+            session, select(ThesaurusRecord).filter_by(corpus_id=corpus_id), ThesaurusRecord.name, query
+        ),
+    )
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>")
 @blueprint.response(200, ThesaurusSchema)
 def read_thesaurus(corpus: str, name: str) -> Json:
     """Describe a thesaurus"""
-    with reading() as session:
-        return describe_thesaurus(session, find_thesaurus(session, find_corpus(session, corpus).id, name))
+    return described_result(corpus, partial(find_thesaurus, name=name))
 
 
 @blueprint.delete("/corpora/<corpus>/thesauri/<name>")
@@ -75,9 +77,7 @@ def read_thesaurus(corpus: str, name: str) -> Json:
 def delete_thesaurus(corpus: str, name: str) -> None:
     """Delete a thesaurus with its judgements"""
     with writing() as session:
-        record = find_thesaurus(session, find_corpus(session, corpus).id, name)
-        session.delete(record)
-        backends().ledger.request_cleanup(session, record.corpus_id)
+        discard(session, backends().ledger, find_thesaurus(session, find_corpus(session, corpus).id, name))
 
 
 @blueprint.post("/corpora/<corpus>/thesauri/<name>/evaluations")
@@ -105,26 +105,24 @@ def _generate(corpus: str, name: str, options: Json, replace: bool) -> str:
         record = find_corpus(session, corpus)
 
         def create() -> str:
-            existing = ThesaurusRecord.named(session, record.id, name)
-            if existing and not replace:
+            if not replace and ThesaurusRecord.named(session, record.id, name):
                 raise Conflict(
                     "thesaurus_exists", f"A thesaurus named {name!r} exists. Use PUT, or choose another name."
                 )
-            params = ThesaurusParams(name=name, options=options, replaces=existing.id if existing else None)
+            params = ThesaurusParams(name=name, options=options)
             model_id = _model_for(session, record, options)
-            return submit(session, record, Order(params, lane=thesaurus_lane(name), model_id=model_id))
+            return submit(
+                session, record, Order(params, lane=ThesaurusRecord.lane_for(name), model_id=model_id)
+            )
 
         return once(session, create)
 
 
 def _model_for(session: Session, corpus: CorpusRecord, options: Json) -> str | None:
     """Also checks that what the options name exists. Uploaded vectors need no model."""
-    for name in options.get("word_lists", ()):
-        find_resource(session, corpus.id, WORD_LIST, name)
-    if "vectors" in options:
-        find_resource(session, corpus.id, VECTORS, options["vectors"])
-        return None
-    return find_model(session, corpus).id
+    for kind, name in ThesaurusRecord.resources(options):
+        find_resource(session, corpus.id, kind, name)
+    return None if "vectors" in options else require_model(session, corpus).id
 
 
 def _varied(options: Json, option: str, value: object) -> Json:

@@ -1,7 +1,7 @@
 """Looking words up in a thesaurus, judging its pairs and exporting it."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,23 +11,22 @@ from flask import Response
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading
 from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.finding import find_corpus, load_artifact
+from termloom_api.finding import load_artifact
+from termloom_api.freshness import Source, described_result, served_result
 from termloom_api.judging import add_log_routes, change_once
 from termloom_api.paging import page_by_offset
-from termloom_api.upgrades import upgraded
 from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
 from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
 from termloom_services.results.thesaurus import ThesaurusTables
 from termloom_services.results.word_list import WordList
-from termloom_shared.errors import Conflict
 from termloom_shared.judgements.log import REJECT
 from termloom_shared.judgements.thesauri import ADD, ThesaurusLog, named_pairs
 from termloom_shared.plain import Json
 from termloom_shared.records.resources import WORD_LIST, find_resource
 from termloom_shared.records.thesauri import (
     ThesaurusRecord,
-    describe_thesaurus,
     find_thesaurus,
+    generated_artifact,
 )
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.thesauri import (
@@ -52,25 +51,34 @@ blueprint = Blueprint("thesaurus entries", __name__)
 @blueprint.response(200, LookupSchema)
 def look_up_word(query: Json, corpus: str, name: str) -> Json:
     """Look up any word of the corpus, in any of its forms"""
-    record, word, within = _find(corpus, name), query["word"], None
-    edited = _open(record)
+    source, word, within = _find(corpus, name), query["word"], None
+    record, edited = source.record, _open(source.record)
     if "word_list" in query:
         with reading() as session:
             word_list = find_resource(session, record.corpus_id, WORD_LIST, query["word_list"])
         within = _listed_rows(record.artifact_id, word_list.artifact_id)
     entries = edited.lookup(word, query["limit"], within)
     nearest = [] if entries else edited.thesaurus.words.spelled_like(word)
-    return {"word": word, "entries": entries, "rejected": edited.rejected(word), "nearest": nearest}
+    return {
+        "word": word,
+        "rejected": edited.rejected(word),
+        **source.answer({"entries": entries, "nearest": nearest}),
+    }
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>/entries")
 @blueprint.arguments(EntryQuery, location="query")
-@blueprint.response(200, page_of(ThesaurusEntry))
+@blueprint.response(200, page_of(ThesaurusEntry, computed=True))
 def list_entries(query: Json, corpus: str, name: str) -> Json:
     """List the generated entries, commonest first, with their edits"""
-    edited = _open(_find(corpus, name))
+    source = _find(corpus, name)
+    edited = _open(source.record)
     rows = edited.thesaurus.headwords(query["prefix"])
-    return page_by_offset(len(rows), query, lambda some: edited.entries_at(rows[some]))
+    return source.answer(
+        page_by_offset(
+            len(rows), query, lambda some: edited.entries_at(rows[some]), source.record.artifact_id
+        )
+    )
 
 
 @blueprint.post("/corpora/<corpus>/thesauri/<name>/judgements")
@@ -78,7 +86,7 @@ def list_entries(query: Json, corpus: str, name: str) -> Json:
 @blueprint.response(200, ChangedThesaurusSchema)
 def judge_pairs(body: Json, corpus: str, name: str) -> Json:
     """Accept, reject or add pairs, or forget what was said of them"""
-    pairs, words = named_pairs(body), _open(_find(corpus, name)).thesaurus.words
+    pairs, words = named_pairs(body), _open(_find(corpus, name).record).thesaurus.words
     # Two of the corpus's words may be a suggestion, however they were typed.
     bases = dict(zip(pairs, words.base_pairs(pairs, any_case=words.known_pairs(pairs)), strict=True))
     return _change(lambda log: log.judge(body, bases), corpus, name)
@@ -89,7 +97,7 @@ def judge_pairs(body: Json, corpus: str, name: str) -> Json:
 @blueprint.response(200, page_of(PairJudgementSchema))
 def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
     """List judgements, oldest first"""
-    record = _find(corpus, name)
+    record = _find(corpus, name).record
     words, judged = _open(record).thesaurus.words, _judgements(record.id)
     if "headword" in query:
         wanted = set(map(fold, [query["headword"], *words.base_forms([query["headword"]])]))
@@ -98,7 +106,7 @@ def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
     def describe(one: Json) -> Json:
         return one | {"in_corpus": bool(words.known_pairs([(one["headword"], one["term"])]))}
 
-    return page_by_offset(len(judged), query, lambda some: map(describe, judged[some]))
+    return page_by_offset(len(judged), query, lambda some: map(describe, judged[some]), judged)
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>/export")
@@ -106,7 +114,7 @@ def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
 @blueprint.doc(**DOWNLOAD)
 def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
     """Export a thesaurus; the header X-Left-Out counts the pairs that the file does not hold"""
-    record = _find(corpus, name)
+    record = _find(corpus, name, fresh=True).record
     given = {**record.options, **query}
     metadata = ThesaurusMetadata(
         title=given.get("title", f"Thesaurus {name} of {corpus}"),
@@ -120,19 +128,13 @@ def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
     return response
 
 
-def _find(corpus: str, name: str) -> ThesaurusRecord:
-    return upgraded(lambda session: find_thesaurus(session, find_corpus(session, corpus).id, name))
+def _find(corpus: str, name: str, fresh: bool = False) -> Source[ThesaurusRecord]:
+    return served_result(corpus, partial(find_thesaurus, name=name), fresh)
 
 
 def _open(record: ThesaurusRecord) -> EditedThesaurus:
-    if record.artifact_id is None:
-        cause = (record.error or {}).get("detail")
-        raise Conflict(
-            "thesaurus_withdrawn",
-            f"Documents were deleted, and the thesaurus could not be made again: {cause} Then regenerate it.",
-        )
     return backends().cache.open(
-        backends().artifact(record.artifact_id), _edited, (record.id, record.version)
+        backends().artifact(generated_artifact(record)), _edited, (record.id, record.version)
     )
 
 
@@ -168,8 +170,7 @@ def _change(change: Callable[[ThesaurusLog], int | None], corpus: str, name: str
 
 
 def _describe(corpus: str, name: str) -> Json:
-    with reading() as session:
-        return describe_thesaurus(session, find_thesaurus(session, find_corpus(session, corpus).id, name))
+    return described_result(corpus, partial(find_thesaurus, name=name))
 
 
 add_log_routes(

@@ -1,8 +1,11 @@
 """Every occurrence of a term or phrase, in its context."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.strings import among
 from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.filters import matching_documents
 from termloom_services.corpus.matching import Occurrences
@@ -10,13 +13,14 @@ from termloom_services.corpus.words import Words
 from termloom_shared.plain import Json
 
 
-def in_documents(text: Text, found: Occurrences, where: Json) -> Occurrences:
-    """Those in the documents that the filter lets through."""
-    if not where:
+def in_documents(text: Text, found: Occurrences, where: Json, deleted: Collection[str] = ()) -> Occurrences:
+    """Those in the documents that the filter lets through, and that are not among the `deleted`."""
+    if not where and not deleted:
         return found
     owners = text.tokens.document_of(text.tokens.sentence_of(found.start))
-    documents, owner = np.unique(owners, return_inverse=True)
-    return found.take(matching_documents(text.documents.take(documents), where)[owner])
+    rows, owner = np.unique(owners, return_inverse=True)
+    documents = text.documents.take(rows)
+    return found.take((matching_documents(documents, where) & ~among(documents["id"], deleted))[owner])
 
 
 def lines(text: Text, words: Words, found: Occurrences) -> list[Json]:

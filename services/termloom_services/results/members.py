@@ -1,6 +1,6 @@
 """Finds a set's members in a text. A member is {term, aliases, code, ...}."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.matching import Matches, Occurrences, find
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
+from termloom_services.results.concordance import in_documents
 from termloom_shared.plain import Json
 
 _BATCH = 5_000
@@ -46,9 +47,11 @@ def describe_mentions(
             yield {"member": members[number]["term"], "code": members[number]["code"], **place}
 
 
-def with_usage(text: Text, words: Words, members: Sequence[Json]) -> list[Json]:
+def with_usage(
+    text: Text, words: Words, members: Sequence[Json], deleted: Collection[str] = ()
+) -> list[Json]:
     """The members with `count` and `forms`, their other spellings in the text, commonest first."""
-    found = find_members(words, members)
+    found = in_documents(text, find_members(words, members), {}, deleted)
     # "West Germany" is one mention of a member that also has the name "Germany".
     bounds = [pair_keys(found.phrase, bound) for bound in (found.first_place, found.end_place)]
     _, places = np.unique(np.concatenate(bounds), return_inverse=True)

@@ -1,14 +1,15 @@
 """A relation's candidate mentions and what was learned about them, as the API reads them."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
 
 from termloom_services.arrays.groups import pair_keys
+from termloom_services.arrays.strings import among
 from termloom_shared.plain import Json
 
 MAX_QUESTIONS = 100
@@ -71,6 +72,27 @@ class Scores:
     pattern_verdict: np.ndarray  # int8 a pattern.
     questions: np.ndarray  # Candidates, the most worth judging first.
     pattern_worth: np.ndarray  # float32 a pattern: how much judging it would teach.
+
+
+def without_documents(
+    mentions: Mentions, scores: Scores, documents: Collection[str]
+) -> tuple[Mentions, Scores]:
+    """A pattern that is left without mentions loses its id, as if it were none."""
+    if not documents:
+        return mentions, scores
+    kept = ~among(mentions.sentences["document"], documents)[mentions.sentence]
+    head, tail = (
+        Side(*(column[kept] for column in vars(side).values())) for side in (mentions.head, mentions.tail)
+    )
+    columns = {name: getattr(mentions, name)[kept] for name in ("id", "sentence", "assertion", "pattern")}
+    used = np.bincount(columns["pattern"], minlength=len(mentions.pattern_ids)) > 0
+    questions = (np.cumsum(kept) - 1)[scores.questions[kept[scores.questions]]]
+    return (
+        replace(mentions, **columns, head=head, tail=tail, pattern_ids=mentions.pattern_ids * used),
+        replace(
+            scores, confidence=scores.confidence[kept], verdict=scores.verdict[kept], questions=questions
+        ),
+    )
 
 
 def mention_id(key: int) -> str:

@@ -28,14 +28,14 @@ from termloom_shared.outages import Outage
 from termloom_shared.ownership import owned_by, target_of
 from termloom_shared.plain import FORMAT_VERSION, Json
 from termloom_shared.records.artifacts import Hold
-from termloom_shared.records.corpora import ShardState, current_model
+from termloom_shared.records.corpora import ModelShard, ShardState, current_model
+from termloom_shared.records.relations import RelationRecord
 from termloom_shared.revisions import REVISIONS
 from termloom_shared.storage.store import chunks_of
 
 Member = tuple[str, int, Iterable[bytes]]  # Name, size, content.
 
 _HOLD_SECONDS = 600
-_PUBLISHED = {MODELS: MODELS.c.number.is_not(None), SHARDS: SHARDS.c.state != ShardState.STAGED}
 
 
 def write_archive(backends: Backends, corpus_id: str) -> Iterator[bytes]:
@@ -71,10 +71,11 @@ def _members(backends: Backends, corpus_id: str, folder: Path) -> Iterator[Membe
     with backends.database.snapshot() as session:
         header = orjson.dumps(_header(session, corpus_id), option=orjson.OPT_INDENT_2)
         referenced: set[str] = set()
+        in_use = _in_use(session, corpus_id)
         for table in CONTENTS:
             references = [column.name for column in table.c if target_of(column) is ARTIFACTS]
             with (folder / table.name).open("wb") as file:
-                for row in _rows(session, table, owned_by(corpus_id, table, _PUBLISHED)):
+                for row in _rows(session, table, owned_by(corpus_id, table, in_use)):
                     referenced.update(row[name] for name in references)
                     file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
         artifacts = _with_derived(
@@ -89,6 +90,18 @@ def _members(backends: Backends, corpus_id: str, folder: Path) -> Iterator[Membe
         for name, entry in artifact["files"].items():
             content = backends.store.stream(f"{artifact['prefix']}/{name}", entry)
             yield f"{artifact_folder(artifact['id'])}/{name}", entry[0], content
+
+
+def _in_use(session: Session, corpus_id: str) -> dict[Table, ColumnElement[bool]]:
+    """Other models and shards only wait for cleanup, and may hold deleted documents."""
+    current = current_model(session, corpus_id, allow_preliminary=True)
+    of_relations = session.scalars(select(RelationRecord.model_id).filter_by(corpus_id=corpus_id))
+    models = list(filter(None, [current and current.id, *of_relations]))
+    shards = select(ModelShard.shard_id).where(ModelShard.model_id.in_(models))
+    return {
+        MODELS: MODELS.c.id.in_(models),
+        SHARDS: (SHARDS.c.state == ShardState.LIVE) | SHARDS.c.id.in_(shards),
+    }
 
 
 def _header(session: Session, corpus_id: str) -> Json:

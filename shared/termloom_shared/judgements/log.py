@@ -18,6 +18,7 @@ from termloom_shared.errors import Conflict, InvalidInput
 from termloom_shared.judgements.subjects import Judgement, LoadedSubjects, gc_paused, read_states
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
+from termloom_shared.records.corpora import inputs_moved
 from termloom_shared.records.judgements import (
     IS_OPEN,
     Change,
@@ -180,6 +181,20 @@ class Log(Generic[Owner]):
                 judgements[subject].append(judgement)
         self._store(judgements)
 
+    def rewrite(self, edited: Callable[[Change | None, Edits], Edits]) -> None:
+        """Alters the history, which only a purge may. `edited` gets None for a conflict's edit."""
+        altered = False
+        for change in self.session.scalars(self.changes().options(undefer(Change.edits))).all():
+            if (edits := edited(change, change.edits)) != change.edits:
+                if edits.keys() != change.edits.keys():
+                    change.summary = self.summarize(edits)
+                change.edits, altered = edits, True
+        for conflict in self.session.scalars(select(VerdictConflict).filter_by(log_id=self.id)).all():
+            conflict.edit = edited(None, {conflict.subject: conflict.edit})[conflict.subject]
+        if altered:
+            self.rebuild()
+            self._raise_version()
+
     @classmethod
     def summarize(
         cls, edits: Edits, held: Edits | None = None, settled: Sequence[VerdictConflict] = ()
@@ -234,13 +249,17 @@ class Log(Generic[Owner]):
                 own.insert(sum(one[0] < number for one in own) if own else 0, judgement)
             judgements[subject] = own
         self._store(judgements)
-        self.owner.version += 1
-        if hasattr(self.owner, "updated_at"):
-            self.owner.updated_at = now(self.session)
+        self._raise_version()
         # Lets go of what may be a whole set, before the garbage collector searches it.
         self.session.flush()
         self.loaded = LoadedSubjects(self.session, self.id)
         return number
+
+    def _raise_version(self) -> None:
+        self.owner.version += 1
+        if hasattr(self.owner, "updated_at"):
+            self.owner.updated_at = now(self.session)
+        inputs_moved(self.session, self.owner.corpus_id)
 
     def _store(self, judgements: dict[str, list[Judgement]]) -> None:
         def position(own: list[Judgement]) -> int:

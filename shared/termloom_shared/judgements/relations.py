@@ -3,7 +3,6 @@
 from collections.abc import Container
 
 from sqlalchemy import select
-from sqlalchemy.orm import undefer
 
 from termloom_shared.errors import InvalidInput
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED, Edits, Log
@@ -30,16 +29,26 @@ class RelationLog(Log[RelationRecord]):
         edits |= {one: None for one in request[UNDECIDED] if one in stored}
         return self.record(edits, judge=request.get("by"), seen=request.get("seen"))
 
-    def forget_text(self, surviving: Container[str]) -> None:
-        """A judgement outlives its sentence, but the sentence's words do not, even in the history."""
+    def quotations(self) -> list[Json]:
+        """Every edit with its subject as `id`, undone and held back ones too."""
+        changes = self.session.scalars(select(Change.edits).filter_by(log_id=self.id))
+        held = select(VerdictConflict.subject, VerdictConflict.edit).filter_by(log_id=self.id)
+        edits = [*(pair for edits in changes for pair in edits.items()), *self.session.execute(held)]
+        return [edit | {"id": subject} for subject, edit in edits if edit]
 
-        def purged(subject: str, edit: Json | None) -> Json | None:
-            if edit is None or subject in surviving:
-                return edit
-            return {name: edit.get(name) for name in ("verdict", "document")}
+    def forget_text(self, subjects: Container[str]) -> None:
+        """A verdict outlives its sentence, but its words and its document's id do not."""
+        self.rewrite(
+            lambda _, edits: {
+                subject: without_text(edit) if edit and subject in subjects else edit
+                for subject, edit in edits.items()
+            }
+        )
 
-        for change in self.session.scalars(self.changes().options(undefer(Change.edits))):
-            change.edits = {subject: purged(subject, edit) for subject, edit in change.edits.items()}
-        for conflict in self.session.scalars(select(VerdictConflict).filter_by(log_id=self.id)):
-            conflict.edit = purged(conflict.subject, conflict.edit)
-        self.rebuild()
+
+def quoted_by(edit: Json) -> list[str]:
+    return [edit[name] for name in ("head", "tail", "phrase") if edit.get(name)]
+
+
+def without_text(edit: Json) -> Json:
+    return {name: value for name, value in edit.items() if name not in RelationLog.shown}

@@ -1,6 +1,7 @@
 """The log of an entity set, whose subjects are terms."""
 
 from collections import Counter
+from collections.abc import Container
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -17,6 +18,7 @@ from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.spelling import term_key
 
 MAX_JUDGED_TERMS = 250_000
+UNATTENDED = (ChangeKind.GROWTH, ChangeKind.TRANSLATION)
 
 
 class SetLog(Log[SetRecord]):
@@ -90,6 +92,33 @@ class SetLog(Log[SetRecord]):
             "overruled": overruled,
             "change": change,
         }
+
+    def grown_terms(self) -> dict[str, str]:
+        """By subject, the terms that a job took from the text and that no person has said anything of."""
+        growths = select(Change.edits).where(Change.log_id == self.id, Change.kind.in_(UNATTENDED))
+        grown = {
+            subject: self._name(subject, edit)
+            for edits in self.session.scalars(growths)
+            for subject, edit in edits.items()
+        }
+        self.loaded.load(grown)
+        known = self.loaded.judgements
+        return {
+            subject: term
+            for subject, term in grown.items()
+            if all(kind in UNATTENDED for _, _, kind, _, _ in known.get(subject, ()))
+        }
+
+    def forget_grown(self, terms: Container[str]) -> None:
+        """Takes those of its `grown_terms` out of the set and out of its history."""
+        if gone := {subject for subject, term in self.grown_terms().items() if term in terms}:
+            self.rewrite(
+                lambda change, edits: (
+                    {subject: edit for subject, edit in edits.items() if subject not in gone}
+                    if change and change.kind in UNATTENDED
+                    else edits
+                )
+            )
 
     @staticmethod
     def _name(subject: str, edit: Json | None) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, aliased
 from termloom_shared.database import now
 from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState, Worker
 
-_Earlier = aliased(JobRecord)
+_Other = aliased(JobRecord)
 _WORKERS = select(Worker).where(Worker.queue == bindparam("queue"), Worker.alive_until > bindparam("now"))
 _HOLDING_SLOTS = select(JobRecord.sent_to, JobRecord.corpus_id).where(
     JobRecord.state.in_((JobState.QUEUED, JobState.RUNNING)),
@@ -28,10 +28,15 @@ _NEXT_IN_LINE = select(JobRecord).where(
             JobRecord.not_before <= bindparam("now"),
             or_(
                 JobRecord.lane.is_(None),
+                JobRecord.started_at.is_not(None),
                 ~exists().where(
-                    _Earlier.lane == JobRecord.lane,
-                    _Earlier.state.in_(UNFINISHED),
-                    _Earlier.number < JobRecord.number,
+                    _Other.lane == JobRecord.lane,
+                    _Other.state.in_(UNFINISHED),
+                    or_(
+                        _Other.started_at.is_not(None),
+                        _Other.sent_to.is_not(None),
+                        (_Other.number < JobRecord.number) & (_Other.not_before <= bindparam("now")),
+                    ),
                 ),
             ),
         )

@@ -12,24 +12,25 @@ from termloom_shared.broker import Broker
 from termloom_shared.database import after_commit, now
 from termloom_shared.errors import DomainError
 from termloom_shared.ledger.dispatch import assign_slots
-from termloom_shared.ledger.params import CleanupParams, JobParams
+from termloom_shared.ledger.params import QUOTES, CleanupParams, JobParams, Quotes, RefreshParams
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
-from termloom_shared.records.corpora import CorpusModel
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, inputs_moved
 from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, JobRecord, JobState
 from termloom_shared.settings import Settings
 
 # Lanes. A build passes through the first as well, which puts it after the uploads before it.
 DOCUMENTS_LANE, BUILD_LANE = "documents", "build"
+AWAITING_REFRESH = "updating results"  # A stage.
 
-_LONGEST_PAUSE_SECONDS = 10
+_LONGEST_PAUSE_SECONDS, _DEFERRED_SECONDS = 10, 3
 _BY_ID = select(JobRecord).where(JobRecord.id == bindparam("id"))
 _Later = aliased(CorpusModel)
 _IS_SUPERSEDED = select(
     exists().where(
         CorpusModel.id == bindparam("id"),
         _Later.corpus_id == CorpusModel.corpus_id,
-        _Later.number > CorpusModel.number,
+        (_Later.number > CorpusModel.number) | CorpusModel.withdrawn,
     )
 )
 
@@ -65,10 +66,17 @@ class Ledger:
         corpus_id: str | None,
         workspace: str | None = None,
         request_id: str | None = None,
+        delay: float = 0,
     ) -> JobRecord:
+        """For `delay` seconds the job lets the later ones of its lane pass."""
+        revision = None
+        if corpus_id and workspace and order.params.quotes != Quotes.NOTHING:
+            revision = session.get_one(CorpusRecord, corpus_id).revision
         job = _new_job(session, order, corpus_id)
-        job.workspace, job.request_id = workspace, request_id
-        self.dispatch(session, [job.queue])
+        job.workspace, job.request_id, job.revision = workspace, request_id, revision
+        job.not_before += delay
+        if not delay:
+            self.dispatch(session, [job.queue])
         return job
 
     def request_cleanup(self, session: Session, corpus_id: str | None) -> None:
@@ -146,7 +154,7 @@ class Ledger:
         _vacate(job)
         for member in self._unfinished_family(session, job):
             failed = member.id in (job.id, job.root_id)
-            member.error = error.as_problem() if failed else None
+            member.error = error.as_problem() if member.id == job.root_id else None
             self._end(session, member, JobState.FAILED if failed else JobState.CANCELLED)
         self._dispatch_after(session, job)
 
@@ -166,6 +174,13 @@ class Ledger:
         after_commit(session, partial(self._counters.count, "job_retries", cause=cause))
         job.not_before = now(session) + min(job.outages, _LONGEST_PAUSE_SECONDS)
         self.put_back(session, job)
+
+    def defer(self, session: Session, job: JobRecord) -> None:
+        """Requeues a job that waits for a refresh. A change in its corpus wakes it early."""
+        self.report(session, job, AWAITING_REFRESH, 0, 0)
+        job.not_before = now(session) + _DEFERRED_SECONDS
+        self.put_back(session, job)
+        self.dispatch(session)
 
     def let_go(self, session: Session, job_id: str, worker_id: str, pid: int) -> None:
         """Says that a process has left a job that was ended from outside, and need not be stopped."""
@@ -199,6 +214,9 @@ class Ledger:
         job.state, job.finished_at, job.model_id = state, now(session), None
         if job.started_at:
             self._time(session, "job_seconds", now(session) - job.started_at, kind=job.kind, state=state)
+        job.params, job.notes = {}, {}  # They may quote documents, or name a person who is being erased.
+        if job.id == job.root_id and job.corpus_id:
+            self._leave_corpus(session, job, job.corpus_id, pinned)
         if job.workspace:
             after_commit(session, partial(self._broker.announce_end, job.id))
             webhooks.announce(session, job)
@@ -207,6 +225,14 @@ class Ledger:
                 did_bulk_work or (pinned and session.scalar(_IS_SUPERSEDED, {"id": pinned}))
             ):
                 self.request_cleanup(session, job.corpus_id)
+
+    def _leave_corpus(self, session: Session, job: JobRecord, corpus_id: str, pinned: str | None) -> None:
+        if pinned and job.revision is not None and QUOTES[job.kind] == Quotes.CORPUS:
+            job.revision = session.get_one(CorpusModel, pinned).revision
+        job.purged_revision = job.revision
+        if (job.lane or job.queue == BATCH) and job.kind != CleanupParams.kind:
+            # Two refreshes that always fail must not go on starting each other.
+            inputs_moved(session, corpus_id, retry=job.kind != RefreshParams.kind)
 
     def _time(self, session: Session, name: str, seconds: float, **labels: str) -> None:
         after_commit(session, partial(self._counters.time, name, seconds, **labels))

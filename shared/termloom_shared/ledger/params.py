@@ -5,9 +5,21 @@ They wait in the database as JSON, also over an upgrade, so a new field needs a 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from enum import Enum, auto
 from typing import ClassVar, Literal, dataclass_transform
 
 from termloom_shared.plain import Json
+
+
+class Quotes(Enum):
+    """Whose text a job's result may hold, which settles what a deletion takes out of it."""
+
+    NOTHING = auto()
+    CORPUS = auto()
+    REQUEST = auto()
+
+
+QUOTES: dict[str, Quotes] = {}  # By kind of job.
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -20,6 +32,12 @@ class JobParams(_FrozenDataclass):
     """Each subclass is a frozen dataclass. An `upload` is the id of the artifact with a request's files."""
 
     kind: ClassVar[str]  # Users see it, and filter jobs and webhooks by it.
+    quotes: ClassVar[Quotes] = Quotes.CORPUS
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "kind" in vars(cls):
+            QUOTES[cls.kind] = cls.quotes
 
     def as_json(self, part: type["JobParams"] | None = None) -> Json:
         """The fields that differ from their defaults: all, or only those of one base class."""
@@ -46,6 +64,7 @@ class ReadingParams(FileParams):
 
 class UploadParams(ReadingParams):
     kind = "upload"
+    quotes = Quotes.NOTHING
     upload: str
     stamp: str | None = None
     is_put: bool = False  # One document, which comes from no file.
@@ -53,11 +72,13 @@ class UploadParams(ReadingParams):
 
 class FetchParams(ReadingParams):
     kind = "fetch"
+    quotes = Quotes.NOTHING
     url: str
 
 
 class DeletionParams(JobParams):
     kind = "deletion"
+    quotes = Quotes.NOTHING
     ids: Sequence[str] = ()
     files: Sequence[str] = ()
     where: Json
@@ -65,16 +86,19 @@ class DeletionParams(JobParams):
 
 class SplitParams(JobParams):
     kind = "split"
+    quotes = Quotes.NOTHING
     min_share: float
 
 
 class CopyParams(JobParams):
     kind = "copy"
+    quotes = Quotes.NOTHING
     shares: Sequence[str]  # Artifacts of documents.
 
 
 class RestorationParams(JobParams):
     kind = "restoration"
+    quotes = Quotes.NOTHING
     upload: str
     keep_model: bool
 
@@ -88,12 +112,14 @@ class UnpackingParams(RestorationParams):
 
 class PreprocessingParams(JobParams):
     kind = "preprocessing"
+    quotes = Quotes.NOTHING
     parse_budget: int | None = None
     preliminary: bool = False
 
 
 class TrainingParams(JobParams):
     kind = "training"
+    quotes = Quotes.NOTHING
     dimensions: int | None = None
     epochs: int | None = None
     window: int | None = None
@@ -143,12 +169,14 @@ class PartParams(JobParams):
 
 class VectorsUploadParams(JobParams):
     kind = "vectors_upload"
+    quotes = Quotes.NOTHING
     name: str
     upload: str
 
 
 class WordListUploadParams(JobParams):
     kind = "word_list_upload"
+    quotes = Quotes.NOTHING
     name: str
     upload: str
     side: str | None = None
@@ -223,12 +251,14 @@ class SetEvaluationParams(JobParams):
 
 class SetImportParams(JobParams):
     kind = "set_import"
+    quotes = Quotes.NOTHING
     set: str
     upload: str
 
 
 class SetTaggingParams(FileParams):
     kind = "set_tagging"
+    quotes = Quotes.REQUEST
     sets: Sequence[str]
     language: str | None = None
     documents: Sequence[Json] = ()
@@ -270,6 +300,7 @@ class RelationSuggestionParams(JobParams):
 
 class ExtractionParams(FileParams):
     kind = "extraction"
+    quotes = Quotes.REQUEST
     name: str
     text: str | None = None
     documents: Sequence[Json] = ()
@@ -293,7 +324,6 @@ class ThesaurusParams(JobParams):
     kind = "thesaurus"
     name: str
     options: Json
-    replaces: str | None  # The id of the thesaurus that had the name when the job was submitted.
 
 
 class ThesaurusEvaluationParams(JobParams):
@@ -304,18 +334,14 @@ class ThesaurusEvaluationParams(JobParams):
     plots: Literal["svg", "png", "none"]
 
 
-class ThesaurusPurgeParams(JobParams):
-    kind = "thesaurus_purge"
-    id: str
-
-
 # Housekeeping
 
 
-class UpgradeParams(JobParams):
-    """The id of a relation or of a thesaurus. Without either, it is for the job's model."""
+class RefreshParams(JobParams):
+    """The id of a relation or of a thesaurus. Without either, it is for the corpus's model."""
 
-    kind = "upgrade"
+    kind = "refresh"
+    quotes = Quotes.NOTHING
     relation: str | None = None
     thesaurus: str | None = None
 

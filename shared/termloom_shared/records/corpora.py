@@ -2,9 +2,10 @@ from enum import StrEnum
 from secrets import token_hex
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, select, text
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, bindparam, select, text
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
+from termloom_shared.errors import Conflict
 from termloom_shared.plain import Json
 from termloom_shared.records.base import Derived, Identified, Record, reference
 
@@ -28,10 +29,22 @@ class CorpusRecord(Identified, Record):
     stamp: Mapped[str | None]  # The last upload's mark of its files, until the documents change again.
     # Counts changes to the documents. A model built from an earlier revision is out of date.
     revision: Mapped[int] = mapped_column(default=0)
-    # The last revision that deleted or replaced a document. Nothing built before it may outlive a build.
+    # The last revision that deleted or replaced a document.
     purge_revision: Mapped[int] = mapped_column(default=0)
+    # The shards, the current model and the judgements hold nothing that was deleted up to this revision.
     purged_revision: Mapped[int] = mapped_column(default=0)
     models_published: Mapped[int] = mapped_column(default=0)
+    parse_budget: Mapped[int | None] = mapped_column(BigInteger)  # The last build's, for a refresh.
+
+
+class Tombstone(Record):
+    """The documents that one revision deleted or replaced, for as long as anything older is stored."""
+
+    __tablename__ = "tombstones"
+
+    corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id", ondelete="CASCADE"), primary_key=True)
+    revision: Mapped[int] = mapped_column(primary_key=True)
+    documents: Mapped[list[Any]]
 
 
 class ShardState(StrEnum):
@@ -98,6 +111,7 @@ class CorpusModel(Identified, Derived, Record):
     corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
     number: Mapped[int | None]  # None until published.
     preliminary: Mapped[bool]
+    withdrawn: Mapped[bool] = mapped_column(default=False)  # It holds deleted text, and nothing replaces it.
     revision: Mapped[int]
     settings: Mapped[Json]
     summary: Mapped[Json]
@@ -111,11 +125,38 @@ class ModelShard(Record):
     shard_id: Mapped[str] = reference("shards.id", primary_key=True)
 
 
+IS_SERVED = CorpusModel.number.is_not(None) & ~CorpusModel.withdrawn
+_CURRENT_MODEL = (
+    select(CorpusModel)
+    .where(CorpusModel.corpus_id == bindparam("corpus"), IS_SERVED)
+    .order_by(CorpusModel.preliminary, CorpusModel.number.desc())
+    .limit(1)
+)
+
+
+def inputs_moved(session: Session, corpus_id: str, retry: bool = True) -> None:
+    """Has this transaction start the refreshes that the corpus now needs; with `retry`, failed ones too."""
+    moved = session.info.setdefault("moved", {})
+    moved[corpus_id] = retry or moved.get(corpus_id, False)
+
+
 def current_model(session: Session, corpus_id: str, allow_preliminary: bool = False) -> CorpusModel | None:
     """The newest full model. A preliminary one serves only while there is none."""
-    published = select(CorpusModel).where(CorpusModel.corpus_id == corpus_id, CorpusModel.number.is_not(None))
-    model = session.scalar(published.order_by(CorpusModel.preliminary, CorpusModel.number.desc()).limit(1))
+    model = session.scalar(_CURRENT_MODEL, {"corpus": corpus_id})
     return model if model and (allow_preliminary or not model.preliminary) else None
+
+
+def require_model(session: Session, corpus: CorpusRecord, allow_preliminary: bool = False) -> CorpusModel:
+    if model := current_model(session, corpus.id, allow_preliminary):
+        return model
+    raise no_model(corpus)
+
+
+def no_model(corpus: CorpusRecord) -> Conflict:
+    return Conflict(
+        "no_model",
+        f"Corpus {corpus.name} has no model. Add documents, run a build, and wait for it.",
+    )
 
 
 def model_label(session: Session, model: CorpusModel) -> Json:

@@ -27,17 +27,22 @@ class JobRecord(Record):
         Index(None, "state", "queue", "workspace"),
         Index(None, "lane", "state"),
         Index(None, "workspace", "number"),
+        Index(None, "corpus_id", "purged_revision"),
         {"sqlite_autoincrement": True},
     )
 
     number: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(unique=True)
     kind: Mapped[str]  # The module of termloom_worker.jobs that runs it.
-    params: Mapped[Json]  # Of its class in ledger/params.py.
+    params: Mapped[Json]  # Of its class in ledger/params.py. They go when it ends.
     workspace: Mapped[str | None]  # None for the jobs that users do not see: children and housekeeping.
     corpus_id: Mapped[str | None] = reference("corpora.id", "CASCADE")
     model_id: Mapped[str | None] = reference("models.id")  # Pinned until the job ends.
     request_id: Mapped[str | None]
+    # The corpus's revision when it was submitted and, once it has ended, that of the model which it read.
+    # None if its result holds no text.
+    revision: Mapped[int | None]
+    purged_revision: Mapped[int | None]  # Its result holds nothing that was deleted up to this revision.
 
     root_id: Mapped[str] = mapped_column(index=True)
     parent_id: Mapped[str | None] = mapped_column(index=True)

@@ -1,34 +1,30 @@
 from sqlalchemy import UniqueConstraint
-from sqlalchemy.orm import Mapped, Session, mapped_column
+from sqlalchemy.orm import Mapped, Session
 
 from termloom_shared.errors import Conflict, NotFound
 from termloom_shared.plain import Json
-from termloom_shared.records.base import Derived, Record, reference
+from termloom_shared.records.base import Record, reference
 from termloom_shared.records.corpora import CorpusModel, model_label
-from termloom_shared.records.judgements import LogOwner, count_conflicts
+from termloom_shared.records.judgements import count_conflicts
+from termloom_shared.records.results import RefreshedResult
+
+SET_SIDES = ("head_set", "tail_set")  # In a definition.
 
 
-class RelationRecord(LogOwner, Derived, Record):
-    """Its definition and judgements are the truth. Every build works out the rest again."""
-
+class RelationRecord(RefreshedResult, Record):
     __tablename__ = "relations"
     __table_args__ = (UniqueConstraint("corpus_id", "name"),)
     noun = "relation"
+    _artifacts = ("candidates_id", "outcome_id")
 
     definition: Mapped[Json]
     model_id: Mapped[str | None] = reference("models.id")
     candidates_id: Mapped[str | None] = reference("artifacts.id")
     outcome_id: Mapped[str | None] = reference("artifacts.id")
-    summary: Mapped[Json] = mapped_column(default=dict)
-    error: Mapped[Json | None]  # Why the last build could not update it.
 
-    @property
-    def is_outdated(self) -> bool:
-        return self.outcome_id is not None and super().is_outdated
-
-
-def relation_lane(name: str) -> str:
-    return f"relation-{name}"
+    def made(self, versions: Json | None, model: CorpusModel | None, problem: Json | None = None) -> None:
+        super().made(versions, model, problem)
+        self.model_id = model.id if model else None
 
 
 def find_relation(session: Session, corpus_id: str, name: str) -> RelationRecord:
@@ -49,8 +45,9 @@ def learned_artifacts(relation: RelationRecord) -> tuple[str, str]:
     """The ids of its candidates and of its outcome."""
     if relation.candidates_id and relation.outcome_id:
         return relation.candidates_id, relation.outcome_id
-    cause = relation.error["detail"] if relation.error else "It has not been learned on this corpus yet."
-    detail = f"Relation {relation.name} has no results. {cause} Regenerate it with PUT, or run a build."
+    # Its `error` may quote the corpus, and only there is deleted text left out.
+    cause = (relation.error or {}).get("code")
+    detail = f"Relation {relation.name} has no results: {cause}. Read it for its error, and mend that."
     raise Conflict("relation_not_learned", detail)
 
 

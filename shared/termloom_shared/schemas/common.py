@@ -80,19 +80,35 @@ class ModelLabel(Schema):
     )
 
 
+class StaleCause(Schema):
+    cause = fields.String(required=True, metadata={"description": "Stable; meant for programs."})
+    detail = fields.String(required=True)
+
+
+def stale_field() -> fields.List:
+    return fields.List(
+        fields.Nested(StaleCause),
+        metadata={"description": "Why it lags behind its inputs; empty if it does not."},
+    )
+
+
 class PageQuery(Schema):
     limit = count_field(1, 1000, load_default=100)
     cursor = fields.String(load_default=None, metadata={"description": "The `next` of the page before."})
 
 
 @cache
-def page_of(item: type[Schema], from_model: bool = False, counted: bool = False) -> type[Schema]:
+def page_of(
+    item: type[Schema], from_model: bool = False, counted: bool = False, computed: bool = False
+) -> type[Schema]:
     members = {
         "items": fields.List(fields.Nested(item), required=True),
         "next": fields.String(allow_none=True),
     }
     if from_model:
         members["model"] = fields.Nested(ModelLabel, allow_none=True)
+    if from_model or computed:
+        members["stale"] = stale_field()
     if counted:
         members["total"] = fields.Integer()
     return type(f"{item.__name__.removesuffix('Schema')}Page", (Schema,), members)

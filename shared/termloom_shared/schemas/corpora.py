@@ -1,6 +1,6 @@
 from marshmallow import Schema, fields, validate
 
-from termloom_shared.schemas.common import Moment, name_field, terms_field
+from termloom_shared.schemas.common import Moment, name_field, stale_field, terms_field
 from termloom_shared.schemas.uploads import Masks
 
 
@@ -40,5 +40,10 @@ class CorpusSchema(Schema):
     stamp = fields.String(allow_none=True)
     documents = fields.Integer()
     model = fields.Nested(ModelSchema, allow_none=True)
-    up_to_date = fields.Boolean(metadata={"description": "A full model holds the documents as they are now."})
+    up_to_date = fields.Boolean(
+        metadata={
+            "description": "A full model holds the documents as they are now, and results have followed it."
+        }
+    )
+    stale = stale_field()
     created_at = Moment()

@@ -8,6 +8,7 @@ from termloom_shared.schemas.common import (
     PageQuery,
     format_field,
     share_field,
+    stale_field,
     term_field,
 )
 from termloom_shared.schemas.meta import MetaFilter, MetaFilterText
@@ -84,6 +85,7 @@ class Concordance(Schema):
     next = fields.String(allow_none=True)
     total = fields.Integer()
     model = fields.Nested(ModelLabel)
+    stale = stale_field()
 
 
 class CorpusExportQuery(Schema):

@@ -13,6 +13,7 @@ from termloom_shared.schemas.common import (
     format_field,
     name_field,
     share_field,
+    stale_field,
     term_field,
 )
 from termloom_shared.schemas.judgements import Judging, LogOwnerSchema
@@ -92,7 +93,8 @@ class RelationSchema(NewRelation, LogOwnerSchema):
             "description": "In a large corpus, the stems whose sentences were searched. Null: all were."
         },
     )
-    error = fields.Dict(allow_none=True, metadata={"description": "Why the last build could not update it."})
+    error = fields.Dict(allow_none=True, metadata={"description": "Why its inputs give no result."})
+    stale = stale_field()
     model = fields.Nested(ModelLabel, allow_none=True)
     created_at = Moment()
 
@@ -170,6 +172,7 @@ class RelationPatternSchema(Schema):
 
 class RelationQuestions(Schema):
     items = fields.List(fields.Nested(RelationMentionSchema), required=True)
+    stale = stale_field()
 
 
 class QuestionQuery(Schema):

@@ -11,6 +11,7 @@ from termloom_shared.schemas.common import (
     count_field,
     format_field,
     name_field,
+    stale_field,
     term_field,
     terms_field,
 )
@@ -116,6 +117,7 @@ class SetSchema(SetSummarySchema, LogOwnerSchema):
     rounds = fields.List(fields.Nested(RoundSchema))
     unmatched = _strings(description="Judged terms that the model's text lacks. They are kept.")
     model = fields.Nested(ModelLabel, allow_none=True)
+    stale = stale_field()
 
 
 class ChangedSetSchema(SetSchema):

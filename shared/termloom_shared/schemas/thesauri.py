@@ -13,6 +13,7 @@ from termloom_shared.schemas.common import (
     count_field,
     name_field,
     share_field,
+    stale_field,
     term_field,
     terms_field,
 )
@@ -96,7 +97,8 @@ class ThesaurusSchema(LogOwnerSchema):
     options = fields.Dict(required=True)
     model = fields.Nested(ModelLabel, allow_none=True)
     summary = fields.Dict(required=True)
-    error = fields.Dict(allow_none=True)
+    error = fields.Dict(allow_none=True, metadata={"description": "Why its inputs give no result."})
+    stale = stale_field()
     created_at = Moment()
     updated_at = Moment()
 
@@ -141,6 +143,7 @@ class LookupSchema(Schema):
     entries = fields.List(fields.Nested(ThesaurusEntry), required=True)
     rejected = fields.List(fields.String(), required=True)
     nearest = fields.List(fields.String(), metadata={"description": "Close spellings of an unknown word."})
+    stale = stale_field()
 
 
 class WordPair(Schema):

@@ -7,4 +7,5 @@ from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob, params: BuildParams) -> Json:
-    return {**preprocessing.run(job, params), **training.run(job, params)}
+    preprocessed, trained = preprocessing.run(job, params), training.run(job, params)
+    return {**preprocessed, **trained, "notes": preprocessed["notes"] + trained["notes"]}

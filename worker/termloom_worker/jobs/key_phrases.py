@@ -13,9 +13,10 @@ from termloom_shared.ledger.params import KeyPhrasesParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import current_model
+from termloom_shared.refreshing import Freshness
+from termloom_worker.freshness import await_fresh
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
-from termloom_worker.upgrades import await_upgrade
 
 
 def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
@@ -35,13 +36,12 @@ def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
 
 def _background(job: RunningJob, corpus_id: str) -> Background:
     parts = (TEXT, WORDS, TERMS)
+    await_fresh(job, corpus_id, lambda _: [None], Freshness(job.record.created_at))
     with job.read() as session:
         model = current_model(session, corpus_id)
         recipe = session.get_one(Artifact, model.text_id).recipe if model else ""
         found = list(filter(None, (find_artifact(session, corpus_id, part.recipe(recipe)) for part in parts)))
     if len(found) < len(parts):
-        if model:
-            await_upgrade(job, model)
         raise Conflict(
             "model_outdated", "The background corpus has no usable model. Build it, and try again."
         )

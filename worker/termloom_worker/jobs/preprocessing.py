@@ -5,6 +5,7 @@ from collections import Counter
 from sqlalchemy import func, select
 
 from termloom_services.analysis.budget import choose_sentences, default_budget
+from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import (
     FetchParams,
@@ -15,7 +16,7 @@ from termloom_shared.ledger.params import (
     UploadParams,
 )
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import current_model
+from termloom_shared.records.corpora import CorpusRecord, current_model
 from termloom_shared.records.jobs import JobRecord, JobState
 from termloom_worker.analyzers import corpus_pin, pin_analyzer
 from termloom_worker.annotating import annotated_sentences, annotation_orders
@@ -37,9 +38,16 @@ def snapshot(job: RunningJob) -> Json:
     ]
 
 
+def snapshot_shards(job: RunningJob) -> list[StoredShard]:
+    if shard_ids := snapshot(job)["shards"]:
+        return stored_shards(job, shard_ids)
+    raise Conflict("no_documents", f"Corpus {job.corpus.name} has no documents. Upload some first.")
+
+
 def _preprocess(job: RunningJob, params: PreprocessingParams) -> Json:
-    shard_ids = snapshot(job)["shards"]
-    shards = stored_shards(job, shard_ids)
+    shards = snapshot_shards(job)
+    with job.write() as session:
+        session.get_one(CorpusRecord, job.corpus_id).parse_budget = params.parse_budget
     notes = job.remember("pinned", lambda: pin_analyzer(job, shards))
     tokenized = job.fan_out("tokenize", "tokenizing", lambda: _tokenization_orders(job, shards))
     annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, params, shards))

@@ -1,17 +1,23 @@
-"""Indexes a relation's candidates on a model and learns it: when it is defined, and after each build."""
+"""Indexes a relation's candidates on a model and learns it: when it is defined, and when its inputs move."""
 
 from sqlalchemy.orm import Session
 
 from termloom_services.arrays import tables
-from termloom_services.relations.pipeline import judgements_of, learn, prepare
-from termloom_shared.errors import InvalidInput, LimitExceeded, NotFound
-from termloom_shared.judgements.relations import RelationLog
+from termloom_services.relations.pipeline import learn, prepare
+from termloom_shared.errors import DomainError
 from termloom_shared.ledger.params import RelationParams
-from termloom_shared.plain import RESULTS_VERSION, Json
-from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model
-from termloom_shared.records.relations import RelationRecord, refuse_existing_relation
+from termloom_shared.plain import Json, digest
+from termloom_shared.records.relations import (
+    SET_SIDES,
+    RelationRecord,
+    find_relation,
+    refuse_existing_relation,
+)
+from termloom_shared.records.sets import find_set
+from termloom_shared.staleness import Inputs
+from termloom_worker.freshness import pinned_model, take_versions, withdraw
 from termloom_worker.models import StoredModel
-from termloom_worker.refresh import update_order
+from termloom_worker.purging import purge_relation_log
 from termloom_worker.relations import (
     as_result,
     current_arguments,
@@ -24,26 +30,98 @@ from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob, params: RelationParams) -> Json:
-    _pin_current_model(job)
-    if params.definition:
-        return _learn(job, params, params.definition, None)
-    with job.read() as session:
+    if params.definition is None:
+        return update(job, params.name)
+    versions = _versions(job, params)
+    learned = _learn(job, params.definition, _contents(job, params))
+    with job.write() as session:
+        if params.new:
+            refuse_existing_relation(session, job.corpus_id, params.name)
+        for name in filter(None, map(params.definition.get, SET_SIDES)):
+            find_set(session, job.corpus_id, name)  # It may have been deleted meanwhile.
         relation = RelationRecord.named(session, job.corpus_id, params.name)
-    if relation is None:
-        return {}
+        relation = relation or RelationRecord(corpus_id=job.corpus_id, name=params.name)
+        relation.definition = params.definition
+        _adopt(job, session, relation, learned, versions)
+        session.add(relation)
+        return job.finish(session, as_result(session, relation))
+
+
+def update(job: RunningJob, name: str) -> Json:
+    """Learns a stored relation again if it is stale. It is withdrawn if its inputs give no result."""
+    with job.read() as session:
+        relation = RelationRecord.named(session, job.corpus_id, name)
+        moved = Inputs(session, job.corpus_id).moved(relation) if relation else []
+    if relation is None or not moved:
+        return {"relation": name}
+    if relation.is_outdated:
+        purge_relation_log(job, relation.id)  # Format 1 kept the ids of deleted documents.
+    params = RelationParams(name=name)
+    versions = _versions(job, params)
     try:
-        earlier = _last_arguments(job, relation)
-        return _learn(job, params, relation.definition, earlier)
-    except (InvalidInput, LimitExceeded, NotFound) as error:
-        # The seeds may have gone with their documents, which is no reason for a build to fail.
-        with job.write() as session:
-            if relation := RelationRecord.named(session, job.corpus_id, params.name):
-                relation.error = {"code": error.code, "detail": error.detail}
-                if _shows_deleted_text(session, relation):
-                    RelationLog(session, relation).forget_text(())
-                    relation.model_id = relation.candidates_id = relation.outcome_id = None
-                    relation.summary = {}
-            return job.finish(session, {})
+        contents = _contents(job, params, _last_arguments(job, relation))
+        learned = (
+            {} if _has_learned(relation, versions, contents) else _learn(job, relation.definition, contents)
+        )
+    except DomainError as error:
+        return {"relation": name, "error": withdraw(job, relation, versions, error)}
+    with job.write() as session:
+        if record := session.get(RelationRecord, relation.id):
+            _adopt(job, session, record, learned, versions)
+    return {"relation": name}
+
+
+def _versions(job: RunningJob, params: RelationParams) -> Json:
+    def current(inputs: Inputs, session: Session) -> Json:
+        relation = RelationRecord.named(session, job.corpus_id, params.name)
+        return inputs.of_relation(_definition(job, session, params), relation.version if relation else 0)
+
+    return take_versions(job, current)
+
+
+def _contents(job: RunningJob, params: RelationParams, earlier: list[Json] | None = None) -> Json:
+    """Read after their versions, so that a change in between leads to another refresh."""
+
+    def current() -> Json:
+        with job.backends.database.snapshot() as session:
+            arguments = current_arguments(session, job.corpus_id, _definition(job, session, params), earlier)
+        return {"arguments": arguments, "judgements": stored_judgements(job, params.name)}
+
+    return job.remember("contents", current)
+
+
+def _has_learned(relation: RelationRecord, versions: Json, contents: Json) -> bool:
+    """Most judgements on a set reject a proposal, which changes its version but no member."""
+    same = all((relation.made_from or {}).get(name) == versions[name] for name in ("model", "judgements"))
+    return (
+        same and not relation.is_outdated and relation.summary.get("members") == digest(contents["arguments"])
+    )
+
+
+def _definition(job: RunningJob, session: Session, params: RelationParams) -> Json:
+    return params.definition or find_relation(session, job.corpus_id, params.name).definition
+
+
+def _learn(job: RunningJob, fields: Json, contents: Json) -> Json:
+    """Gives the columns to store."""
+    arguments, judgements = contents["arguments"], contents["judgements"]
+    scope = prepare(StoredModel(job), definition_of(fields, arguments), judgements)
+    assert isinstance(scope.model, StoredModel)
+    outcome = learn(scope.candidates, scope.seeds, verdicts_of(judgements))
+    summary = summarize(scope.candidates, outcome, judgements)
+    return {
+        "candidates_id": scope.model.artifact(scope.part).id,
+        "outcome_id": job.store(outcome, "relation").id,
+        "summary": summary | {"followed": scope.followed, "members": digest(arguments)},
+    }
+
+
+def _adopt(
+    job: RunningJob, session: Session, relation: RelationRecord, learned: Json, versions: Json
+) -> None:
+    for column, value in learned.items():
+        setattr(relation, column, value)
+    relation.made(versions, pinned_model(job, session))
 
 
 def _last_arguments(job: RunningJob, relation: RelationRecord) -> list[Json] | None:
@@ -52,52 +130,4 @@ def _last_arguments(job: RunningJob, relation: RelationRecord) -> list[Json] | N
         return None
     return job.backends.cache.open(
         job.backends.artifact(relation.candidates_id), tables.load_value, "arguments"
-    )
-
-
-def _pin_current_model(job: RunningJob) -> None:
-    """A build may have ended while this job waited for its turn or for its children."""
-    with job.write() as session:
-        if model := current_model(session, job.corpus_id):
-            job.pin(session, model.id)
-
-
-def _learn(job: RunningJob, params: RelationParams, fields: Json, earlier: list[Json] | None) -> Json:
-    definition = definition_of(fields, current_arguments(job, fields, earlier))
-    judgements = stored_judgements(job, params.name)
-    scope = prepare(StoredModel(job), definition, judgements)
-    assert isinstance(scope.model, StoredModel)
-    candidates, candidates_id = scope.candidates, scope.model.artifact(scope.part).id
-    outcome = learn(candidates, scope.seeds, verdicts_of(judgements))
-    outcome_id, matched = job.store(outcome, "relation").id, judgements_of(candidates, outcome.scores)
-    summary = {**summarize(candidates, outcome, judgements), "followed": scope.followed}
-
-    with job.write() as session:
-        if params.new:
-            refuse_existing_relation(session, job.corpus_id, params.name)
-        relation = RelationRecord.named(session, job.corpus_id, params.name)
-        if relation is None and params.definition is None:
-            return job.finish(session, {})
-        if relation is None:
-            session.add(
-                relation := RelationRecord(corpus_id=job.corpus_id, name=params.name, definition=fields)
-            )
-        elif _shows_deleted_text(session, relation):
-            RelationLog(session, relation).forget_text(matched)
-        relation.definition, relation.summary, relation.error = fields, summary, None
-        relation.model_id = job.model_id
-        relation.candidates_id = candidates_id
-        relation.outcome_id = outcome_id
-        relation.results_version = RESULTS_VERSION
-        newest = current_model(session, job.corpus_id)
-        if newest and newest.id != job.model_id:  # Its build did not know of this relation yet.
-            job.backends.ledger.submit(session, update_order(relation.name, newest), job.corpus_id)
-        return job.finish(session, as_result(session, relation))
-
-
-def _shows_deleted_text(session: Session, relation: RelationRecord) -> bool:
-    model = session.get(CorpusModel, relation.model_id) if relation.model_id else None
-    return (
-        model is not None
-        and model.revision < session.get_one(CorpusRecord, relation.corpus_id).purge_revision
     )

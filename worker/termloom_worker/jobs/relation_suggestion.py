@@ -10,5 +10,6 @@ from termloom_worker.running import RunningJob
 
 def run(job: RunningJob, params: RelationSuggestionParams) -> Json:
     model, fields = StoredModel(job), params.as_json()
-    definition = definition_of(fields, current_arguments(job, fields))
+    with job.read() as session:
+        definition = definition_of(fields, current_arguments(session, job.corpus_id, fields))
     return {**suggest_relations(model, definition, params.limit), "model": model.label()}

@@ -6,30 +6,40 @@ from termloom_services.relations.sentence_search import is_followed
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import RelationParams, RelearningParams
 from termloom_shared.plain import Json
-from termloom_shared.records.relations import RelationRecord, find_relation
-from termloom_worker.relations import as_result, load_relation, stored_judgements, summarize, verdicts_of
+from termloom_shared.records.relations import RelationRecord, find_relation, learned_artifacts
+from termloom_worker.relations import as_result, stored_judgements, summarize, verdicts_of, with_artifacts
 from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob, params: RelearningParams) -> Json:
-    relation, candidates, outcome = load_relation(job, params.name)
-    judgements = stored_judgements(job, params.name)
+    with job.read() as session:
+        relation = find_relation(session, job.corpus_id, params.name)
+    learned = _relearn(job, relation) if relation.is_readable else None
+    if learned is None:
+        job.fan_out("update", "searching", lambda: [Order(RelationParams(name=relation.name))])
+    with job.write() as session:
+        record = find_relation(session, job.corpus_id, relation.name)
+        if learned:
+            record.outcome_id, record.summary = learned[0], {**record.summary, **learned[1]}
+            record.made_from = (record.made_from or {}) | {"judgements": relation.version}
+        learned_artifacts(record)
+        return job.finish(session, as_result(session, record) | {"change": params.change})
+
+
+def _relearn(job: RunningJob, relation: RelationRecord) -> tuple[str | None, Json] | None:
+    """The outcome's id and its summary, or None if the stored candidates will not do."""
+    _, candidates, outcome = with_artifacts(job, relation)
+    judgements = stored_judgements(job, relation.name)
     verdicts, outcome_id = verdicts_of(judgements), relation.outcome_id
     learned_from = judgements_of(candidates, outcome.scores)
     newly_accepted = [one for one in judgements if one["accepted"] and not learned_from.get(one["id"])]
     if _needs_wider_search(job, relation, candidates, newly_accepted):
-        wider = Order(RelationParams(name=relation.name), model_id=relation.model_id)
-        job.fan_out("widen", "searching", lambda: [wider])
+        return None
     # Of several jobs queued in quick succession, the first has seen every judgement.
     if verdicts != learned_from:
         outcome = learn(candidates, outcome.seeds, verdicts)
         outcome_id = job.store(outcome, "relation").id
-    summary = summarize(candidates, outcome, judgements)
-    with job.write() as session:
-        record = find_relation(session, job.corpus_id, relation.name)
-        if record.candidates_id == relation.candidates_id:
-            record.outcome_id, record.summary = outcome_id, {**record.summary, **summary}
-        return job.finish(session, as_result(session, record) | {"change": params.change})
+    return outcome_id, summarize(candidates, outcome, judgements)
 
 
 def _needs_wider_search(

@@ -3,7 +3,6 @@
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import BuildParams, RestorationParams, UnpackingParams
 from termloom_shared.plain import Json
-from termloom_shared.upgrades import start_upgrades
 from termloom_worker.running import RunningJob
 
 
@@ -13,12 +12,8 @@ def run(job: RunningJob, params: RestorationParams) -> Json:
     training = unpacked["training"] if unpacked["counts"]["documents"] else None
     builds = [] if training is None or params.keep_model else [Order(BuildParams(**training))]
     built = job.fan_out("build", "building", lambda: builds)
-    result = {
+    return {
         **unpacked["counts"],
         "rebuilt": bool(built),
         "notes": built[0].get("notes", []) if built else [],
     }
-    with job.write() as session:
-        job.finish(session, result)
-        start_upgrades(session, job.backends.ledger, job.corpus_id)
-    return result

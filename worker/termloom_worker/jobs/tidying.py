@@ -13,7 +13,6 @@ from sqlalchemy import delete, insert, select
 from termloom_services.analysis.assembly import assemble
 from termloom_services.annotation import Layers
 from termloom_services.corpus.documents import DocumentTable
-from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import TidyingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import (
@@ -39,10 +38,6 @@ def run(job: RunningJob, params: TidyingParams) -> Json:
         _rewrite(job, group)
     with job.read() as session:
         shards, corpus = live_shards(session, job.corpus_id), session.get_one(CorpusRecord, job.corpus_id)
-    if not shards:
-        raise Conflict(
-            "no_documents", f"Corpus {corpus.name} has no documents. Upload some first, or delete the corpus."
-        )
     return {"shards": [shard.id for shard in shards], "revision": corpus.revision}
 
 

@@ -46,7 +46,12 @@ export function termInput(corpus, { label, onPick, symbol, keep = false, route, 
     const page = await get(route ?? `${corpus.path}/completions`, { prefix, limit: 8 }, asking.signal).catch(
       () => null,
     );
-    if (page) show(distinctTerms(page.items), -1);
+    if (!page) return;
+    // An answer may come between the arrow key and Enter, and must not take the choice away.
+    const [items, chosen] = [distinctTerms(page.items), options[active]];
+    const index = chosen ? items.findIndex((item) => item.term === chosen.term) : -1;
+    if (chosen && index < 0) show([chosen, ...items], 0);
+    else show(items, index);
   }
 
   function show(items, index) {

@@ -1,0 +1,179 @@
+"""What an answer is read from: how stale that is, and what deleted text has to be left out of it.
+
+Exports wait until their source is fresh. Other reads wait only if it cannot be read at all.
+"""
+
+import math
+import time
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar, cast
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from termloom_api.context import backends, writing
+from termloom_api.finding import find_corpus, load_artifact
+from termloom_api.jobs import await_end
+from termloom_services.corpus.words import WORDS
+from termloom_services.results.redaction import Redaction
+from termloom_shared.database import now
+from termloom_shared.errors import Unavailable
+from termloom_shared.judgements.relations import quoted_by, without_text
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, model_label, no_model
+from termloom_shared.refreshing import Freshness, awaited_job, is_fresh
+from termloom_shared.staleness import Inputs, StoredResult, describe_result
+from termloom_shared.tombstones import Unpurged, unpurged
+
+T = TypeVar("T")
+R = TypeVar("R", bound=StoredResult)
+
+_RECHECK_SECONDS, _RETRY_SECONDS = 0.5, 2
+
+
+@dataclass(frozen=True)
+class Deletions:
+    """The documents that were deleted after a revision."""
+
+    since: int = 0
+    stored: Unpurged | None = None  # None if there are none, as nearly always.
+
+    @staticmethod
+    def after(session: Session, corpus: CorpusRecord, revision: int | None) -> "Deletions":
+        """`session` is the snapshot in which the source was found."""
+        if revision is None or revision >= corpus.purge_revision:
+            return Deletions()
+        return Deletions(revision, unpurged(session, corpus.id, corpus.purge_revision, WORDS.recipe))
+
+    @staticmethod
+    def still_stored(session: Session, corpus: CorpusRecord) -> "Deletions":
+        """Those that any of the corpus's models holds."""
+        oldest = select(func.min(CorpusModel.revision)).filter_by(corpus_id=corpus.id)
+        return Deletions.after(session, corpus, session.scalar(oldest) if corpus.purge_revision else None)
+
+    @cached_property
+    def redaction(self) -> Redaction | None:
+        return self.stored and Redaction(*self.stored, load_artifact)
+
+    @cached_property
+    def documents(self) -> set[str]:
+        return self.redaction.documents(self.since) if self.redaction else set()
+
+    def lost(self, phrases: Iterable[str]) -> set[str]:
+        return self.redaction.lost(phrases) if self.redaction else set()
+
+    def left_out_of(self, answer: Json) -> Json:
+        return self.redaction.apply(answer, self.since) if self.redaction else answer
+
+    def left_out_of_judgements(self, edits: Collection[Json]) -> list[Json]:
+        """Those of a relation, which quote what they are about."""
+        lost = self.lost(phrase for edit in edits for phrase in quoted_by(edit))
+        return [
+            without_text(edit)
+            if edit.get("document") in self.documents or lost.intersection(quoted_by(edit))
+            else edit
+            for edit in edits
+        ]
+
+
+@dataclass(frozen=True)
+class Source(Generic[T]):
+    """A model, a relation or a thesaurus."""
+
+    record: T
+    corpus: CorpusRecord
+    labels: Json  # The fields by which an answer names it, and says why it is stale.
+    deletions: Deletions
+
+    def answer(self, fields: Json) -> Json:
+        return self.deletions.left_out_of(fields) | self.labels
+
+
+def model_source(
+    session: Session, inputs: Inputs, allow_preliminary: bool = False
+) -> Source[CorpusModel | None]:
+    corpus, model = inputs.corpus, inputs.model
+    if model is None or model.is_outdated or (model.preliminary and not allow_preliminary):
+        return Source(None, corpus, {"model": None, "stale": []}, Deletions())
+    labels = {
+        "model": model_label(session, model),
+        "stale": inputs.model_causes,
+    }
+    return Source(model, corpus, labels, Deletions.after(session, corpus, model.revision))
+
+
+def served_model(corpus: str, allow_preliminary: bool = False, fresh: bool = False) -> Source[CorpusModel]:
+    source = awaited(
+        corpus,
+        lambda *_: [None],
+        fresh,
+        lambda session, inputs, _: model_source(session, inputs, allow_preliminary),
+    )
+    if source.record is None:
+        raise no_model(source.corpus)
+    return cast(Source[CorpusModel], source)
+
+
+def served_result(corpus: str, find: Callable[[Session, str], R], fresh: bool = False) -> Source[R]:
+    """`find` gets the corpus's id."""
+
+    def read(session: Session, inputs: Inputs, found: list[R]) -> Source[R]:
+        [result] = found
+        deletions = Deletions.after(session, inputs.corpus, result.model_revision)
+        return Source(result, inputs.corpus, {"stale": inputs.causes(result)}, deletions)
+
+    return awaited(corpus, lambda session, inputs: [find(session, inputs.corpus.id)], fresh, read)
+
+
+def described_results(corpus: str, find: Callable[[Session, str], Json]) -> Json:
+    """A page of relations or of thesauri, which `find` gives for the corpus's id."""
+    with backends().database.snapshot() as session:
+        inputs = Inputs(session, find_corpus(session, corpus).id)
+        found = find(session, inputs.corpus.id)
+        items = [describe_result(session, result, inputs) for result in found["items"]]
+        quoting = [item for item in items if item["error"]]
+        deletions = Deletions.still_stored(session, inputs.corpus) if quoting else Deletions()
+    if redaction := deletions.redaction:
+        for item in quoting:
+            item["error"] = redaction.apply_to_problem(item["error"], deletions.since)
+    return found | {"items": items}
+
+
+def described_result(corpus: str, find: Callable[[Session, str], StoredResult]) -> Json:
+    return described_results(corpus, lambda session, corpus_id: {"items": [find(session, corpus_id)]})[
+        "items"
+    ][0]
+
+
+def awaited(
+    corpus: str,
+    find: Callable[[Session, Inputs], list],
+    fresh: bool,
+    read: Callable[[Session, Inputs, list], T],
+) -> T:
+    """Holds the request until the results that `find` gives will do; None among them is the model."""
+    deadline, wanted = time.monotonic() + backends().settings.refresh_wait_seconds, None
+    while True:
+        with backends().database.snapshot() as session:
+            inputs = Inputs(session, find_corpus(session, corpus).id)
+            found = find(session, inputs)
+            if all(is_fresh(inputs, one, wanted or _wanted(inputs, fresh, math.inf)) for one in found):
+                return read(session, inputs, found)
+        with writing() as session:
+            inputs = Inputs(session, find_corpus(session, corpus).id)
+            wanted = wanted or _wanted(inputs, fresh, now(session))
+            jobs = [
+                awaited_job(session, backends().ledger, inputs.corpus.id, one, wanted)
+                for one in find(session, inputs)
+            ]
+        if job_id := next(filter(None, jobs), None):
+            left = deadline - time.monotonic()
+            if left <= 0 or not await_end(job_id, min(left, _RECHECK_SECONDS)):
+                detail = "What this call reads is being brought up to date. Try again soon."
+                raise Unavailable("refreshing", detail, job=job_id, retry_after=_RETRY_SECONDS)
+
+
+def _wanted(inputs: Inputs, fresh: bool, asked_at: float) -> Freshness:
+    return Freshness(asked_at, inputs.corpus.revision if fresh else 0, inputs=fresh)

@@ -1,0 +1,154 @@
+"""Starts the jobs that bring stale results up to date, and says which job a reader has to wait for.
+
+The model, each relation and each thesaurus have a lane, and get a job of their own, so that one which fails
+holds up no other. No refresh is queued while its lane is busy: the end of that work looks again.
+"""
+
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
+
+from termloom_shared.database import now
+from termloom_shared.errors import Conflict
+from termloom_shared.ledger.ledger import AWAITING_REFRESH, BUILD_LANE, Ledger, Order, lane_of
+from termloom_shared.ledger.params import RefreshParams
+from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.staleness import Inputs, StoredResult
+
+# A refresh starts once the corpus has been quiet for a moment, or when somebody waits for it.
+_QUIET_SECONDS, _LONGEST_DELAY_SECONDS = 2, 30
+# A reader who comes so soon after a failure is told of it, and a later one has it tried again.
+_RETRY_SECONDS = 30
+_OF_CORPUS = JobRecord.corpus_id.concat("") == bindparam("corpus")  # The index of states is the better one.
+_BUSY_LANES = select(JobRecord.lane).where(
+    JobRecord.state.in_(UNFINISHED), _OF_CORPUS, JobRecord.lane.is_not(None)
+)
+_DELAYED = select(JobRecord).where(
+    JobRecord.state == JobState.QUEUED, _OF_CORPUS, JobRecord.not_before > bindparam("now")
+)
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """What a reader asks for. It waits for no change after its own start, so no stream of them starves it."""
+
+    asked_at: float
+    revision: int = 0  # The deletions up to this one have been purged.
+    inputs: bool = False  # The result has caught up with what its inputs were at `asked_at`.
+
+
+def start_refreshes(session: Session, ledger: Ledger, corpus_id: str, retry: bool = True) -> None:
+    """For whatever is stale in a corpus. Unless `retry`, what failed last time is left."""
+    corpus = session.get(CorpusRecord, corpus_id)
+    if corpus is None or corpus.name is None:
+        return
+    inputs, busy = Inputs(session, corpus_id), set(session.scalars(_BUSY_LANES, {"corpus": corpus_id}))
+    _reschedule(session, ledger, corpus_id)
+    model_is_coming = inputs.model is None and lane_of(corpus_id, BUILD_LANE) in busy
+    for result in (None, *inputs.results):
+        order = _order(result)
+        if lane_of(corpus_id, order.lane) in busy or (result and result.needs_model and model_is_coming):
+            continue
+        if inputs.moved(result) if result else not is_fresh(inputs, None, Freshness(0, corpus.revision)):
+            failed = _failed_refresh(session, corpus_id, order)
+            if failed and result and result.predates(corpus.purged_revision):
+                problem = {name: (failed.error or {})[name] for name in ("status", "code", "detail")}
+                result.withdraw(None, None, problem)  # Or it would keep deleted text on the disk.
+                ledger.request_cleanup(session, corpus_id)
+            if retry or not failed:
+                ledger.submit(session, order, corpus_id, corpus.workspace, delay=_QUIET_SECONDS)
+
+
+def start_all_refreshes(session: Session, ledger: Ledger) -> None:
+    for corpus_id in session.scalars(select(CorpusRecord.id).where(CorpusRecord.name.is_not(None))).all():
+        start_refreshes(session, ledger, corpus_id)
+
+
+def is_fresh(inputs: Inputs, result: StoredResult | None, wanted: Freshness) -> bool:
+    """Without a `result`, it is about the corpus's model."""
+    deleted_at = min(inputs.corpus.purge_revision, wanted.revision)
+    if inputs.corpus.purged_revision < deleted_at:
+        return False
+    if result is None:
+        return not (inputs.model and inputs.model.is_outdated)
+    if not inputs.moved(result):
+        return True
+    if not result.is_readable or result.predates(deleted_at):
+        return False
+    return not wanted.inputs or (result.made_from or {}).get("at", 0) >= wanted.asked_at
+
+
+def awaited_job(
+    session: Session, ledger: Ledger, corpus_id: str, result: StoredResult | None, wanted: Freshness
+) -> str | None:
+    """The id of a job to wait for before asking again, or None if there is no need. It is started at once."""
+    inputs = Inputs(session, corpus_id)
+    if is_fresh(inputs, result, wanted):
+        return None
+    model_is_coming = inputs.model is None and _first_in_lane(session, corpus_id, BUILD_LANE)
+    unpurged = inputs.corpus.purged_revision < min(inputs.corpus.purge_revision, wanted.revision)
+    order = _order(None if unpurged or (result and result.needs_model and model_is_coming) else result)
+    if job := _first_in_lane(session, corpus_id, order.lane):
+        if job.kind == RefreshParams.kind and job.started_at is None and job.not_before > now(session):
+            job.not_before = now(session)
+            ledger.dispatch(session)
+        return job.root_id
+    failed = _failed_refresh(session, corpus_id, order)
+    if failed and (failed.finished_at or 0) > wanted.asked_at - _RETRY_SECONDS:
+        raise Conflict(
+            "refresh_failed",
+            f"It is stale, and making it again failed: {(failed.error or {})['detail']} "
+            "What people put there is kept. Mend the cause, then run a build or regenerate it.",
+            job=failed.id,
+        )
+    return ledger.submit(session, order, corpus_id, inputs.corpus.workspace).id
+
+
+def discard(session: Session, ledger: Ledger, result: StoredResult) -> None:
+    """Deletes a relation or a thesaurus, and stops the jobs that would bring it back."""
+    detail = f"The {result.noun} {result.name!r} was deleted meanwhile. Create it anew."
+    lane = (JobRecord.lane == lane_of(result.corpus_id, result.lane), JobRecord.parent_id.is_(None))
+    for job in session.scalars(select(JobRecord).where(*lane, JobRecord.state.in_(UNFINISHED))).all():
+        if job.kind == RefreshParams.kind:
+            ledger.cancel(session, job)
+        else:
+            ledger.fail(session, job, Conflict(f"{result.noun}_deleted", detail))
+    session.delete(result)
+    ledger.request_cleanup(session, result.corpus_id)
+
+
+def _order(result: StoredResult | None) -> Order:
+    if result is None:
+        return Order(RefreshParams(), lane=BUILD_LANE)
+    if isinstance(result, RelationRecord):
+        return Order(RefreshParams(relation=result.id), lane=result.lane)
+    return Order(RefreshParams(thesaurus=result.id), lane=result.lane)
+
+
+def _reschedule(session: Session, ledger: Ledger, corpus_id: str) -> None:
+    """Puts off the refreshes that nobody waits for, and lets the jobs that wait look again."""
+    delayed = session.scalars(_DELAYED, {"corpus": corpus_id, "now": now(session)}).all()
+    for job in delayed:
+        if job.kind == RefreshParams.kind and job.started_at is None:
+            job.not_before = min(now(session) + _QUIET_SECONDS, job.created_at + _LONGEST_DELAY_SECONDS)
+        elif job.stage == AWAITING_REFRESH:
+            job.not_before = now(session)
+    if any(job.stage == AWAITING_REFRESH for job in delayed):
+        ledger.dispatch(session)
+
+
+def _first_in_lane(session: Session, corpus_id: str, lane: str | None) -> JobRecord | None:
+    jobs = select(JobRecord).where(
+        JobRecord.lane == lane_of(corpus_id, lane), JobRecord.state.in_(UNFINISHED)
+    )
+    return session.scalar(jobs.order_by(JobRecord.number).limit(1))
+
+
+def _failed_refresh(session: Session, corpus_id: str, order: Order) -> JobRecord | None:
+    """The lane's last job, if that is a refresh which failed."""
+    jobs = select(JobRecord).where(JobRecord.lane == lane_of(corpus_id, order.lane))
+    last = session.scalar(jobs.order_by(JobRecord.finished_at.desc()).limit(1))
+    return last if last and (last.kind, last.state) == (RefreshParams.kind, JobState.FAILED) else None

@@ -1,0 +1,26 @@
+"""Finds the deleted text that is still stored, so that answers can leave it out."""
+
+from collections.abc import Callable
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from termloom_shared.records.artifacts import Artifact, find_artifact
+from termloom_shared.records.corpora import CorpusModel, Tombstone
+
+# The ids of the documents that each revision removed; and each stored model's revision, text and words. An
+# earlier release's model has no words that can be read.
+Unpurged = tuple[dict[int, list[str]], list[tuple[int, Artifact, Artifact | None]]]
+
+
+def unpurged(session: Session, corpus_id: str, revision: int, words_recipe: Callable[[str], str]) -> Unpurged:
+    """For the deletions up to `revision`. Read it in one snapshot with what is to be redacted."""
+    tombstones = session.scalars(
+        select(Tombstone).where(Tombstone.corpus_id == corpus_id, Tombstone.revision <= revision)
+    )
+    models = select(CorpusModel.revision, Artifact).join(Artifact, Artifact.id == CorpusModel.text_id)
+    published = models.where(CorpusModel.corpus_id == corpus_id, CorpusModel.number.is_not(None))
+    return {revision: [], **{one.revision: one.documents for one in tombstones}}, [
+        (made_at, text, find_artifact(session, corpus_id, words_recipe(text.recipe)))
+        for made_at, text in session.execute(published).all()
+    ]

@@ -1,0 +1,57 @@
+import random
+
+import pytest
+
+from termloom_services.corpus.word_indexing import index_words
+from termloom_services.results.redaction import Redaction
+from tests.services.analysed import analysed
+
+
+def redaction_of(texts, deleted, language="en"):
+    text = analysed(texts, language, "plain")
+    return Redaction({2: deleted}, [(1, text, index_words(text))], lambda _, part: part)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_phrase_is_lost_if_only_deleted_documents_have_it(seed):
+    chance, words = random.Random(seed), [first + second for first in "bdfg" for second in ("ak", "ol", "um")]
+    texts = [" ".join(chance.choices(words, k=chance.randint(1, 6))) for _ in range(8)]
+    deleted = set(chance.sample(range(8), 3))
+    phrases = {" ".join(chance.choices(words, k=chance.randint(1, 2))) for _ in range(300)}
+
+    def is_lost(phrase):
+        holders = {number for number, text in enumerate(texts) if f" {phrase} " in f" {text} "}
+        return bool(holders) and holders <= deleted
+
+    expected = {one for one in phrases if any(map(is_lost, [one, *one.split()]))}
+    assert expected
+    assert redaction_of(texts, list(map(str, deleted))).lost(phrases) == expected
+
+
+def test_chinese_names_and_patterns_are_found_without_spaces():
+    redaction = redaction_of(["张伟住在北京。", "李娜住在上海，她喜欢北京。"], ["0"], "zh")
+    assert redaction.lost(["张伟", "北京", "X住在Y", "_住在北京"]) == {"张伟", "_住在北京"}
+
+
+def test_an_answer_loses_only_the_items_that_quote_deleted_text():
+    redaction = redaction_of(["Jane Roe has a list.", "Jane Doe met Tom Roe."], ["0"])
+    kept = {
+        "term": "Tom Roe",
+        "kind": "list",
+        "examples": [{"document": "1", "sentence": "Jane Doe met Tom Roe."}],
+    }
+    old = {"document": "0", "sentence": "Jane Roe has a list."}
+    answer = {
+        "items": [{"term": "Jane Roe"}, {**kept, "examples": [old, *kept["examples"]]}],
+        "pairs": [["a", "Doe"]],
+    }
+    assert redaction.apply(answer, since=1) == {"items": [kept], "pairs": []}
+    # The document came back, and a later result quotes the new one.
+    assert redaction.apply({"items": [old]}, since=2) == {"items": [old]}
+
+
+def test_without_the_words_of_the_old_model_only_what_the_new_one_has_is_kept():
+    text = analysed(["Tom met Jane."], "en", "plain")
+    redaction = Redaction({2: []}, [(1, None, None), (2, text, index_words(text))], lambda _, part: part)
+    answer = {"items": ["Tom", "Roe", {"document": "0", "sentence": "Jane met Tom."}]}
+    assert redaction.apply(answer, since=1) == {"items": ["Tom"]}

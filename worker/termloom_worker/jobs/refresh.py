@@ -1,0 +1,56 @@
+"""Brings one stale result up to date: a corpus's model, a relation or a thesaurus."""
+
+from sqlalchemy import update
+
+from termloom_shared.ledger.params import BuildParams, RefreshParams
+from termloom_shared.plain import Json
+from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model, inputs_moved
+from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
+from termloom_worker.drafting import complete_model
+from termloom_worker.jobs import preprocessing, relation, thesaurus, training
+from termloom_worker.purging import purge_and_clean, purge_judgements
+from termloom_worker.running import RunningJob
+
+
+def run(job: RunningJob, params: RefreshParams) -> Json:
+    with job.read() as session:
+        stored_relation = session.get(RelationRecord, params.relation or "")
+        stored_thesaurus = session.get(ThesaurusRecord, params.thesaurus or "")
+    if stored_relation:
+        return relation.update(job, stored_relation.name)
+    if stored_thesaurus:
+        return thesaurus.update(job, stored_thesaurus)
+    return {} if params.relation or params.thesaurus else _refresh_model(job)
+
+
+def _refresh_model(job: RunningJob) -> Json:
+    """Deletions need a build with the last one's settings. A new release needs only the parts made again."""
+    if job.corpus.purged_revision < job.corpus.purge_revision:
+        taken = preprocessing.snapshot(job)
+        if (settings := job.remember("settings", lambda: _settings_of_rebuild(job, taken))) is not None:
+            params = BuildParams(**settings, parse_budget=job.corpus.parse_budget)
+            preprocessing.run(job, params)
+            job.remember("model", lambda: training.train(job, params).number)
+        purge_judgements(job, taken["revision"])
+    with job.write() as session:
+        model = current_model(session, job.corpus_id, allow_preliminary=True)
+        job.pin(session, model.id if model else None)
+    if model and model.is_outdated:
+        complete_model(job)
+    purge_and_clean(job)
+    return {"model": model and model.number}
+
+
+def _settings_of_rebuild(job: RunningJob, taken: Json) -> Json | None:
+    """None if no model holds deleted text, or if it is withdrawn as no full one can take its place."""
+    with job.write() as session:
+        model = current_model(session, job.corpus_id, allow_preliminary=True)
+        deleted_at = min(session.get_one(CorpusRecord, job.corpus_id).purge_revision, taken["revision"])
+        if model is None or model.revision >= deleted_at:
+            return None
+        if taken["shards"] and not model.preliminary:
+            return model.settings
+        session.execute(update(CorpusModel).filter_by(corpus_id=job.corpus_id).values(withdrawn=True))
+        inputs_moved(session, job.corpus_id)
+        return None
