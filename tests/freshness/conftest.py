@@ -30,7 +30,7 @@ class Stepped:
     def call(self, method, path, body=None, **options):
         """A path that does not start with a slash is within the corpus."""
         path = path if path.startswith("/") else f"{CORPUS}/{path}".rstrip("/")
-        return self._client.open(f"/v1{path}", method=method, json=body, **options)
+        return self._client.open(f"/v1{path}", method=method, json=body, buffered=True, **options)
 
     def get(self, path):
         answer = self.call("GET", path)
