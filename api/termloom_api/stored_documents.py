@@ -12,12 +12,14 @@ from termloom_api.finding import find_corpus, load_artifact
 from termloom_api.paging import decode_cursor, encode_cursor
 from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.filters import matching_rows, meta_test
-from termloom_shared.documents import ENTRIES, Entry, covering, live_rows
+from termloom_shared.documents import covering, live_rows
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import DocumentEntry, Shard, ShardState, live_shards, serial_of
 
-_PAGE = 1001  # The longest page, and the document after it.
+_PLACES = select(DocumentEntry.row, DocumentEntry.serial, DocumentEntry.file, DocumentEntry.sent_as).order_by(
+    DocumentEntry.row
+)
 
 
 def encode_place(outer: int, inner: int) -> str:
@@ -42,28 +44,28 @@ def stored_documents(corpus: str, where: Json) -> Iterator[tuple[np.ndarray, pa.
 
 
 def documents_from(
-    corpus: str, where: Json, file: str | None, start: int
-) -> Iterator[tuple[list[Entry], pa.Table]]:
-    """Shard by shard, the matching entries from the serial `start` on, however the shards change."""
+    corpus: str, where: Json, file: str | None, start: int, count: int
+) -> Iterator[tuple[list[tuple[int, str]], pa.Table]]:
+    """Up to `count` matches from the serial `start` on: by shard, their serials and files, and a table."""
     meta_test(where)
-    while True:
+    while count:
         with backends().database.snapshot() as session:
-            later = select(Shard).filter_by(corpus_id=find_corpus(session, corpus).id, state=ShardState.LIVE)
+            live = select(Shard).filter_by(corpus_id=find_corpus(session, corpus).id, state=ShardState.LIVE)
             shard = session.scalar(
-                later.where(Shard.position >= start >> 32).order_by(Shard.position).limit(1)
+                live.where(Shard.position >= start >> 32).order_by(Shard.position).limit(1)
             )
             if shard is None:
                 return
-            own = ENTRIES.where(DocumentEntry.shard_id == shard.id, DocumentEntry.serial >= start)
-            entries = list(
-                session.execute(own.order_by(DocumentEntry.row).limit(None if where or file else _PAGE))
-            )
-        is_cut = len(entries) == _PAGE
-        start = entries[-1].serial + 1 if is_cut else serial_of(shard.position + 1, 0)
-        by_row = {one.row: one for one in entries if not file or covering([file], one.file, one.sent_as)}
-        if by_row:
-            table = _table(shard)
-            yield [by_row[row] for row in matching_rows(table, np.array(list(by_row)), where).tolist()], table
+            own = _PLACES.where(DocumentEntry.shard_id == shard.id, DocumentEntry.serial >= start)
+            entries = session.connection().execute(own if where or file else own.limit(count)).all()
+        start = serial_of(shard.position + 1, 0)
+        if file:
+            entries = [entry for entry in entries if covering([file], *entry[2:])]
+        if entries:
+            table, rows = _table(shard), np.array([entry[0] for entry in entries])
+            chosen = matching_rows(table, rows, where)[:count]
+            count -= len(chosen)
+            yield [entries[at][1:3] for at in rows.searchsorted(chosen).tolist()], table.take(chosen)
 
 
 def _table(shard: Shard) -> pa.Table:

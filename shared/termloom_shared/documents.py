@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, Select, delete, select
+from sqlalchemy import ColumnElement, Select, delete, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from termloom_shared.records.corpora import (
@@ -16,10 +16,29 @@ from termloom_shared.records.corpora import (
     inputs_moved,
 )
 
-Entry = Row[*tuple[Any, ...]]  # With the columns of `DocumentEntry`.
-
 _VALUES_A_QUERY = 5000
-ENTRIES = select(DocumentEntry.__table__)
+
+
+class StoredEntry(NamedTuple):
+    """A `DocumentEntry`, far quicker to read than a record or SQLAlchemy's row."""
+
+    shard_id: str
+    row: int
+    id: str
+    digest: int
+    serial: int
+    file: str
+    sent_as: str
+    batch: int
+    part_of: str | None
+
+
+Entry = StoredEntry
+ENTRIES = select(*(getattr(DocumentEntry, name) for name in StoredEntry._fields))
+
+
+def _read(session: Session, query: Select) -> Iterator[Entry]:
+    return map(StoredEntry._make, session.connection().execute(query))
 
 
 def in_corpus(query: Select, corpus_id: str, state: ShardState = ShardState.LIVE) -> Select:
@@ -36,17 +55,17 @@ def among(column: InstrumentedAttribute[Any], values: Sequence[Any]) -> Iterator
 
 def entries_named(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
     for named in among(DocumentEntry.id, ids):
-        yield from session.execute(in_corpus(ENTRIES, corpus_id).where(named))
+        yield from _read(session, in_corpus(ENTRIES, corpus_id).where(named))
 
 
 def entries_of(session: Session, shard: Shard) -> Iterator[Entry]:
-    yield from session.execute(ENTRIES.where(DocumentEntry.shard_id == shard.id))
+    yield from _read(session, ENTRIES.where(DocumentEntry.shard_id == shard.id))
 
 
 def later_parts(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
     """The parts after the first, of those of the documents that are long files."""
     for wholes in among(DocumentEntry.part_of, ids):
-        yield from session.execute(in_corpus(ENTRIES, corpus_id).where(wholes))
+        yield from _read(session, in_corpus(ENTRIES, corpus_id).where(wholes))
 
 
 def names_of(file: str) -> set[str]:

@@ -13,7 +13,7 @@ from termloom_api.stored_documents import decode_place, documents_from, encode_p
 from termloom_services.corpus.documents import DocumentTable, document_rows
 from termloom_services.corpus.filters import meta_test
 from termloom_shared import exact_json
-from termloom_shared.documents import Entry, entries_named, later_parts
+from termloom_shared.documents import entries_named, later_parts
 from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import DeletionParams, FetchParams, JobParams, SplitParams, UploadParams
@@ -73,12 +73,10 @@ def list_documents(query: Json, corpus: str) -> Json:
     """List documents in the order in which they came"""
     start = serial_of(*decode_place(query["cursor"])) if query["cursor"] else 0
     items: list[Json] = []
-    for entries, table in documents_from(corpus, query["where"], query["file"], start):
-        room = query["limit"] - len(items)
-        items += _summaries(entries[:room], table)
-        if len(entries) > room:
-            return {"items": items, "next": encode_place(*divmod(entries[room].serial, 2**32))}
-    return {"items": items, "next": None}
+    for places, table in documents_from(corpus, query["where"], query["file"], start, query["limit"] + 1):
+        items += _summaries(places, table)
+    following = items.pop()["serial"] if len(items) > query["limit"] else None
+    return {"items": items, "next": None if following is None else encode_place(*divmod(following, 2**32))}
 
 
 @blueprint.get("/corpora/<corpus>/documents/<text:document>")
@@ -138,13 +136,12 @@ def split_languages(body: Json, corpus: str) -> str:
     return _submit(SplitParams(**body), corpus)
 
 
-def _summaries(entries: list[Entry], table: pa.Table) -> list[Json]:
-    table = table.take(pa.array([entry.row for entry in entries], pa.int64()))
+def _summaries(places: list[tuple[int, str]], table: pa.Table) -> list[Json]:
     lengths = pc.utf8_length(table["text"]).to_pylist()
     shortened = table.set_column(1, "text", pc.utf8_slice_codeunits(table["text"], 0, _BEGINNING))
     return [
-        {**row, "beginning": row["text"], "characters": length, "file": entry.file or None}
-        for row, length, entry in zip(document_rows(shortened), lengths, entries, strict=True)
+        {**row, "beginning": row["text"], "characters": length, "serial": serial, "file": file or None}
+        for row, length, (serial, file) in zip(document_rows(shortened), lengths, places, strict=True)
     ]
 
 
