@@ -19,7 +19,7 @@ from termloom_shared.records.corpora import (
 _VALUES_A_QUERY = 5000
 
 
-class StoredEntry(NamedTuple):
+class Entry(NamedTuple):
     """A `DocumentEntry`, far quicker to read than a record or SQLAlchemy's row."""
 
     shard_id: str
@@ -33,12 +33,11 @@ class StoredEntry(NamedTuple):
     part_of: str | None
 
 
-Entry = StoredEntry
-ENTRIES = select(*(getattr(DocumentEntry, name) for name in StoredEntry._fields))
+ENTRIES = select(*(getattr(DocumentEntry, name) for name in Entry._fields))
 
 
 def _read(session: Session, query: Select) -> Iterator[Entry]:
-    return map(StoredEntry._make, session.connection().execute(query))
+    return map(Entry._make, session.connection().execute(query))
 
 
 def in_corpus(query: Select, corpus_id: str, state: ShardState = ShardState.LIVE) -> Select:

@@ -83,6 +83,10 @@ def assert_whole(corpus, stored, lost_sets=False):
     assert as_known_to(stored["concordance"], list(corpus.concordance("fentanyl"))) == stored["concordance"]
     assert b"".join(corpus.vectors.export("mine")).decode() == stored["vectors"]
 
+    paged = list(corpus.transport.items(f"{corpus.path}/documents", {"limit": 7}))
+    assert [one["id"] for one in paged] == [one["id"] for one in stored["corpus"]["documents"]]
+    assert {one["file"] for one in paged} == {"reports.jsonl", None}
+
     drugs = corpus.sets.get("drugs")
     assert {"cocaine", "heroin", "MDMA"} <= {mention["member"] for mention in drugs.mentions()}
     assert drugs.expand(3, 120).candidates[0].term in DRUGS

@@ -24,7 +24,7 @@ _INFLECTION_MARKS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class DictionaryEntry:
     """A dictionary's entry, without the forms that it marks as inflected."""
 
     headwords: list[str]
@@ -40,7 +40,7 @@ class Dictionary:
     target_language: str | None = None
     title: str = ""
     attribution: str = ""
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[DictionaryEntry] = field(default_factory=list)
 
 
 def read_dictionary(path: Path, filename: str | None = None) -> Dictionary:
@@ -88,7 +88,9 @@ def _add_entry(dictionary: Dictionary, entry: etree._Element) -> None:
     ]
     if headwords := list(filter(None, map(_text, spellings))):
         pos = next(_texts(entry, ".//{*}pos"), None)
-        dictionary.entries.append(Entry(headwords, list(filter(None, map(_text, translations))), pos))
+        dictionary.entries.append(
+            DictionaryEntry(headwords, list(filter(None, map(_text, translations))), pos)
+        )
         dictionary.source_language = dictionary.source_language or _stated_language(spellings[0])
         if translations and not dictionary.target_language:
             stated = _stated_language(translations[0])
