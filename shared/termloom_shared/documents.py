@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 ENTRIES = select(*(getattr(DocumentEntry, name) for name in Entry._fields))
 
 
-def _read(session: Session, query: Select) -> Iterator[Entry]:
+def read_entries(session: Session, query: Select) -> Iterator[Entry]:
     return map(Entry._make, session.connection().execute(query))
 
 
@@ -54,17 +54,17 @@ def among(column: InstrumentedAttribute[Any], values: Sequence[Any]) -> Iterator
 
 def entries_named(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
     for named in among(DocumentEntry.id, ids):
-        yield from _read(session, in_corpus(ENTRIES, corpus_id).where(named))
+        yield from read_entries(session, in_corpus(ENTRIES, corpus_id).where(named))
 
 
 def entries_of(session: Session, shard: Shard) -> Iterator[Entry]:
-    yield from _read(session, ENTRIES.where(DocumentEntry.shard_id == shard.id))
+    yield from read_entries(session, ENTRIES.where(DocumentEntry.shard_id == shard.id))
 
 
 def later_parts(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[Entry]:
     """The parts after the first, of those of the documents that are long files."""
     for wholes in among(DocumentEntry.part_of, ids):
-        yield from _read(session, in_corpus(ENTRIES, corpus_id).where(wholes))
+        yield from read_entries(session, in_corpus(ENTRIES, corpus_id).where(wholes))
 
 
 def names_of(file: str) -> set[str]:

@@ -12,7 +12,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from termloom_services.corpus.documents import DocumentTable
-from termloom_shared.documents import ENTRIES, Entry, among, entries_named, in_corpus
+from termloom_shared.documents import ENTRIES, Entry, among, entries_named, in_corpus, read_entries
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import Document, Skipped
 from termloom_shared.records.corpora import DocumentEntry, Shard, ShardState
@@ -228,7 +228,7 @@ class Resending:
         }
         for named in among(DocumentEntry.sent_as, sorted(lacking)):
             entries = in_corpus(ENTRIES, self._job.corpus_id).where(named).execution_options(yield_per=5000)
-            yield from (one for one in session.execute(entries) if (one.sent_as, one.batch) in replaced)
+            yield from (one for one in read_entries(session, entries) if (one.sent_as, one.batch) in replaced)
 
     def join_batches(self, session: Session) -> None:
         """What is new of a file becomes one batch with what stays of it."""
