@@ -14,7 +14,7 @@ def where_param(where: Where) -> str | None:
 
 
 class Documents:
-    """A corpus's documents. Changes count from the next build on."""
+    """A corpus's documents. Additions count from the next build on."""
 
     def __init__(self, transport: Transport, corpus_path: str) -> None:
         self._transport, self._corpus = transport, corpus_path

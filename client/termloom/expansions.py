@@ -1,7 +1,7 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from termloom.transport import Json
+from termloom.transport import Json, warn_if_stale
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,16 @@ class Expansion:
     candidates: list[Candidate]
     unknown: list[Json]  # Given terms that the corpus lacks, each with its nearest spellings.
     model: Json
+    stale: list[Json] = field(default_factory=list)
 
     @staticmethod
     def from_result(result: Json) -> "Expansion":
         candidates = [
             Candidate(*(found[name] for name in Candidate.__annotations__)) for found in result["candidates"]
         ]
-        return Expansion(candidates, result["unknown"], result["model"])
+        return Expansion(
+            candidates, result["unknown"], result["model"], warn_if_stale(result).get("stale", [])
+        )
 
     def __iter__(self) -> Iterator[Candidate]:
         return iter(self.candidates)

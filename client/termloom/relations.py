@@ -30,7 +30,7 @@ class Relation(JudgedResource):
         )
 
     def questions(self, limit: int = 20) -> list[Json]:
-        return self._transport.call("GET", f"{self.path}/questions", params={"limit": limit})["items"]
+        return list(self._transport.items(f"{self.path}/questions", {"limit": limit}))
 
     def patterns(self, status: str = "open") -> Iterator[Json]:
         """Those most worth judging ("open"), behind the result ("found"), or "judged"."""

@@ -5,7 +5,7 @@ from typing import Any
 from termloom.jobs import Job, submit
 from termloom.judgements import JudgedResource
 from termloom.sources import Source
-from termloom.transport import Json, Transport, segment
+from termloom.transport import Json, Transport, segment, warn_if_stale
 from termloom.uploads import upload
 
 # Each is (headword, term) or (headword, term, type).
@@ -21,12 +21,12 @@ class Thesaurus(JudgedResource):
         return f"<Thesaurus {self.name}>"
 
     def regenerate(self, **changes: Any) -> Job:
-        """From the corpus's newest model, with the same options. Judgements stay."""
+        """With the same options but for the `changes`. Judgements stay."""
         return submit(self._transport, self.path, {**self.reload().fields["options"], **changes}, "PUT")
 
     def lookup(self, word: str, word_list: str | None = None, limit: int | None = None) -> Json:
         query = {"word": word, "word_list": word_list, "limit": limit}
-        return self._transport.call("GET", f"{self.path}/lookup", params=query)
+        return warn_if_stale(self._transport.call("GET", f"{self.path}/lookup", params=query))
 
     def entries(self, prefix: str | None = None) -> Iterator[Json]:
         """Commonest first."""

@@ -1,6 +1,7 @@
 """HTTP with safe retries: a POST keeps one Idempotency-Key through all its attempts."""
 
 import json
+import logging
 import random
 import ssl
 import time
@@ -29,6 +30,13 @@ def segment(name: str) -> str:
 def given(fields: Mapping[str, Any] | None) -> Json:
     """Without the values that are None, which leaves their defaults to the server."""
     return {name: value for name, value in (fields or {}).items() if value is not None}
+
+
+def warn_if_stale(answer: Json) -> Json:
+    """For the methods that hand on only a part of the answer."""
+    if causes := answer.get("stale"):
+        logging.getLogger("termloom").warning("This is stale. %s", " ".join(one["detail"] for one in causes))
+    return answer
 
 
 class Transport:
@@ -68,7 +76,7 @@ class Transport:
         cursor = None
         while True:
             page = self.call("GET", path, params={**(params or {}), "cursor": cursor})
-            yield from page["items"]
+            yield from (page if cursor else warn_if_stale(page))["items"]
             if not (cursor := page.get("next")):
                 return
 

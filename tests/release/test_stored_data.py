@@ -112,9 +112,13 @@ def assert_whole(corpus, stored, lost_sets=False):
 
 
 def test_the_upgrade_starts_by_itself(upgraded):
-    jobs = list(upgraded.client.jobs.list("reports", "refresh"))
-    corpus = upgraded.stored["corpus"]
-    assert len(jobs) == len(["model", ORPHAN, *corpus["relations"], *corpus["thesauri"]])
+    eventually(lambda: not any(upgraded.client.jobs.list("reports", unfinished=True)), 300, 1)
+    corpus = upgraded.client.corpora.get("reports")
+    results = [*corpus.relations.list(), *corpus.thesauri.list()]
+    assert len(results) == len(
+        [ORPHAN, *upgraded.stored["corpus"]["relations"], *upgraded.stored["corpus"]["thesauri"]]
+    )
+    assert [one.name for one in results if one.fields["stale"] or one.fields["error"]] == [ORPHAN]
 
 
 def test_a_corpus_is_whole_and_keeps_its_model(upgraded):

@@ -111,7 +111,7 @@ def put_document(body: Json, corpus: str, document: str) -> str:
 @blueprint.delete("/corpora/<corpus>/documents/<text:document>")
 @blueprint.job
 def delete_document(corpus: str, document: str) -> str:
-    """Delete a document; the next build purges it from models and results"""
+    """Delete a document, from models and results too"""
     with reading() as session:
         has_parts = any(later_parts(session, find_corpus(session, corpus).id, [document]))
     if not has_parts:

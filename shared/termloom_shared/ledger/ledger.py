@@ -168,10 +168,10 @@ class Ledger:
         job.state, job.queued_at = JobState.QUEUED, now(session)
         _vacate(job)
 
-    def postpone(self, session: Session, job: JobRecord, cause: str = "outage") -> None:
+    def postpone(self, session: Session, job: JobRecord) -> None:
         """Requeues a job that cannot go on for now, a little later each time."""
         job.outages += 1
-        after_commit(session, partial(self._counters.count, "job_retries", cause=cause))
+        after_commit(session, partial(self._counters.count, "job_retries", cause="outage"))
         job.not_before = now(session) + min(job.outages, _LONGEST_PAUSE_SECONDS)
         self.put_back(session, job)
 

@@ -47,7 +47,7 @@ def create(name: str, sources: tuple[str, ...], language: str | None, analyzer: 
 @reading_options
 @json_option
 def add(corpus: str, sources: tuple[str, ...], mirror: bool, on_conflict: str | None, as_json: bool) -> None:
-    """Add or replace documents. They count from the next build on."""
+    """Add or replace documents. New ones count from the next build on."""
     reading, masks = chosen_reading()
     for result in add_sources(
         editable_corpus(corpus), sources, mirror=mirror, on_conflict=on_conflict, **reading, **masks

@@ -51,7 +51,7 @@ def show(corpus: str, id: str, as_json: bool) -> None:
 @where_option
 @click.confirmation_option(prompt="Delete these documents?")
 def delete(corpus: str, ids: tuple[str, ...], files: tuple[str, ...], where: Json | None) -> None:
-    """Delete documents by id, file or meta. The next build purges them from models and results."""
+    """Delete documents by id, file or meta. They leave models and results too."""
     if not (ids or files or where):
         raise click.UsageError("Give ids, --file or --where.")
     result = follow(editable_corpus(corpus).documents.delete(ids or None, where, files or None))

@@ -50,7 +50,7 @@ async function oneDocument(view) {
     path: address,
     python: py`print(corpus.documents.get(${found.id})["text"])`,
   };
-  const loses = "The next build also removes its sentences from every model and result.";
+  const loses = "Its sentences also leave every model and result.";
   const actions = deleteButton({ what: "document", name: found.id, loses, path: address, then: corpus.path });
   return page(view, { title: found.id, actions, recipes: () => [recipe] }, metaList(found.meta), body);
 }
