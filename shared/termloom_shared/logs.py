@@ -34,6 +34,7 @@ def configure_logging() -> None:
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    logging.getLogger("gensim").setLevel(logging.ERROR)  # Its warnings quote the words of uploaded files.
     level = Settings().log_level.upper()  # type: ignore[call-arg]
     for package in ("termloom_api", "termloom_shared", "termloom_worker"):
         logging.getLogger(package).setLevel(level)

@@ -1,8 +1,7 @@
 // Signs in, then draws the view that the address names.
 
-import { apiEvents, get, path, Problem } from "./core/api.js";
+import { apiEvents, get, path, pause, Problem } from "./core/api.js";
 import { h } from "./core/dom.js";
-import { pause } from "./core/jobs.js";
 import { openOutbox } from "./core/outbox.js";
 import { refresh, startRouter } from "./core/router.js";
 import { watchDrops } from "./corpora/dropzone.js";
@@ -10,6 +9,7 @@ import { unbuiltView } from "./corpora/overview.js";
 import { findRoute } from "./routes.js";
 import { createShell } from "./shell/shell.js";
 import { signIn } from "./shell/sign-in.js";
+import { watchStaleness } from "./shell/staleness.js";
 import { applyTheme } from "./shell/theme.js";
 import { button } from "./ui/controls.js";
 import { empty, toast } from "./ui/notices.js";
@@ -33,6 +33,7 @@ async function draw({ segments, query, signal }) {
   const view = { ...route?.params, query, signal, corpus: null };
   let content;
   shell.showLoading();
+  watchStaleness(signal);
   try {
     content = route ? await load(route, view) : failure("There is no such page", "Check the address.");
   } catch (error) {

@@ -1,5 +1,9 @@
 // Calls the public HTTP API. Paths are given without /v1.
 
+import { randomId } from "./storage.js";
+
+const RETRIES = 3;
+
 let ownKey = null;
 
 /** A page keeps to one key, even if another tab signs in with a different one. */
@@ -9,7 +13,7 @@ export function useKey(key) {
 
 export const authorization = (key = ownKey) => `Bearer ${key}`;
 
-/** Fires "unauthorized" when the server refuses the key in use. */
+/** Fires "unauthorized" when the server refuses the key in use, and "read" with each answer of `get`. */
 export const apiEvents = new EventTarget();
 
 /** An RFC 9457 problem. Its `status` is 0 if the server did not answer. */
@@ -41,12 +45,13 @@ export function withQuery(address, query = {}) {
 
 /** Gives the answer's JSON, or what `read(response)` makes of it. */
 export async function call(method, address, { query, body, signal, headers, key, read } = {}) {
+  const once = method === "POST" && { "Idempotency-Key": randomId() };
   try {
-    const response = await fetch(withQuery(`/v1${address}`, query), {
+    const response = await fetchPatiently(withQuery(`/v1${address}`, query), {
       method,
       signal,
       body: body && JSON.stringify(body),
-      headers: { Authorization: authorization(key), "Content-Type": "application/json", ...headers },
+      headers: { Authorization: authorization(key), "Content-Type": "application/json", ...once, ...headers },
     });
     if (response.status === 401 && !key) apiEvents.dispatchEvent(new Event("unauthorized"));
     if (!response.ok) throw problemFrom(response.status, await response.text());
@@ -54,6 +59,23 @@ export async function call(method, address, { query, body, signal, headers, key,
   } catch (error) {
     throw error instanceof Problem || error.name === "AbortError" ? error : unreachable();
   }
+}
+
+/** Follows a 503's Retry-After: a few times in an outage, and for as long as a result is being refreshed. */
+async function fetchPatiently(url, options) {
+  for (let failures = 0; ; ) {
+    const response = await fetch(url, options);
+    const seconds = response.status === 503 ? parseFloat(response.headers.get("Retry-After")) : NaN;
+    if (Number.isNaN(seconds)) return response;
+    const { code } = problemFrom(response.status, await response.clone().text());
+    if (code !== "refreshing" && ++failures > RETRIES) return response;
+    await pause(seconds, options.signal);
+  }
+}
+
+export async function pause(seconds, signal) {
+  await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+  signal?.throwIfAborted();
 }
 
 /** An integer that a double would round, as in a document's meta, comes as its digits. */
@@ -73,7 +95,12 @@ export function problemFrom(status, text) {
   return new Problem({ status, detail: `The server answered with status ${status}. Try again, or ask its operator.` });
 }
 
-export const get = (address, query, signal) => call("GET", address, { query, signal });
+export async function get(address, query, signal) {
+  const answer = await call("GET", address, { query, signal });
+  apiEvents.dispatchEvent(new CustomEvent("read", { detail: { address, query, answer } }));
+  return answer;
+}
+
 export const post = (address, body = {}, signal) => call("POST", address, { body, signal });
 
 /** The rows of an export in JSON Lines. */
@@ -90,9 +117,20 @@ export async function getAll(address, query, signal) {
   const items = [];
   let cursor = null;
   do {
-    const page = await get(address, { ...query, limit: 1000, cursor }, signal);
+    const page = await getPage(address, { ...query, limit: 1000 }, cursor, signal);
+    if (page.restarted) items.length = 0;
     items.push(...page.items);
     cursor = page.next;
   } while (cursor);
   return items;
+}
+
+/** The page at `cursor` or, if the list has changed since, its first page, marked as `restarted`. */
+export async function getPage(address, query, cursor, signal) {
+  try {
+    return await get(address, { ...query, cursor }, signal);
+  } catch (error) {
+    if (error.code !== "list_changed") throw error;
+    return { ...(await get(address, query, signal)), restarted: true };
+  }
 }

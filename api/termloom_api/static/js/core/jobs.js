@@ -1,16 +1,11 @@
 // Starts jobs and follows them to their end.
 
-import { call, get, post, Problem } from "./api.js";
+import { call, get, pause, post, Problem } from "./api.js";
 
 const POLL_SECONDS = 1;
 
 export const isFinished = (job) => !["queued", "running"].includes(job.state);
 export const cancel = (job) => post(`/jobs/${job.id}/cancel`);
-
-export async function pause(seconds, signal) {
-  await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-  signal?.throwIfAborted();
-}
 
 /** Gives the job's result, or throws its error. It outlasts a lost connection. */
 export async function resultOf(job, { signal, onProgress } = {}) {

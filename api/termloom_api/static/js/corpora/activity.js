@@ -1,8 +1,8 @@
 // Follows a corpus's uploads and builds through their stages.
 
-import { get, post } from "../core/api.js";
+import { get, pause, post } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { cancel, isFinished, pause } from "../core/jobs.js";
+import { cancel, isFinished } from "../core/jobs.js";
 import { refresh } from "../core/router.js";
 import { icon } from "../ui/icons.js";
 import { panel } from "../ui/page.js";

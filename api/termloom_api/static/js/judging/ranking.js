@@ -1,6 +1,5 @@
 // What is still to be judged, best first. It is asked for again after every judgement.
 
-import { pause } from "../core/jobs.js";
 
 const RETRY_SECONDS = 3;
 

@@ -9,6 +9,7 @@ import { messageAreas, notice } from "../ui/notices.js";
 import { showKeys } from "./help.js";
 import { savingDisplay } from "./saving.js";
 import { logo, signOut } from "./sign-in.js";
+import { staleNotice } from "./staleness.js";
 import { toggleTheme } from "./theme.js";
 
 const SECTIONS = {
@@ -41,14 +42,15 @@ export function createShell(identity) {
   const readOnly =
     identity.role === "read" &&
     notice("info", "Your key can only read. To judge or add anything, sign in with a write key.");
-  fill(document.body, skip, h(".shell", sidebar, h(".content", saving.alarm, readOnly, main)), messageAreas);
+  const content = h(".content", saving.alarm, readOnly, staleNotice, main);
+  fill(document.body, skip, h(".shell", sidebar, content), messageAreas);
   bindKeys({ "?": showKeys, "/": () => main.querySelector("input[type=text]")?.focus() });
   bindEscape();
   let shownPath;
 
-  function show(corpus, content) {
+  function show(corpus, view) {
     fill(navigation, corpus ? corpusLinks(corpus) : link("/", "overview", "Corpora", location.pathname === "/"));
-    fill(main, content);
+    fill(main, view);
     saving.update();
     main.ariaBusy = null;
     const heading = main.querySelector("h1, h2");

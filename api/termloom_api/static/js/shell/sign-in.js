@@ -1,8 +1,7 @@
 // Finds a key that works: in the link, in the browser's storage, or from the user.
 
-import { call, useKey } from "../core/api.js";
+import { call, pause, useKey } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { pause } from "../core/jobs.js";
 import { stored } from "../core/storage.js";
 import { button, field, form, input, submitButton } from "../ui/controls.js";
 import { notice, problemNotice } from "../ui/notices.js";

@@ -1,9 +1,10 @@
 // Tables, and lists that the API gives a page at a time.
 
-import { get } from "../core/api.js";
+import { getPage } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { button } from "./controls.js";
+import { notice } from "./notices.js";
 
 /** A column is its heading, or `[heading, classes]`. Rows go into `body`. */
 export function table(columns, rows = []) {
@@ -18,9 +19,15 @@ export function table(columns, rows = []) {
 /** Draws the page `first` into `list`, a `{ body, element }`, above a button for the next. */
 export function paged(list, first, row, { path, query, signal }) {
   const footer = h(".row.centre");
+  const restart = h(".problem", { role: "status" });
   let next;
 
   function add(page) {
+    fill(restart, page.restarted && notice("info", "The list has changed, so it starts again from the top."));
+    if (page.restarted) {
+      fill(list.body);
+      restart.scrollIntoView({ block: "center" });
+    }
     list.body.append(...page.items.flatMap(row));
     next = page.next;
     if (!next) fill(footer);
@@ -28,10 +35,10 @@ export function paged(list, first, row, { path, query, signal }) {
 
   fill(
     footer,
-    button("Show more", async () => add(await get(path, { ...query, cursor: next }, signal))),
+    button("Show more", async () => add(await getPage(path, query, next, signal))),
   );
   add(first);
-  return h(".stack", list.element, footer);
+  return h(".stack", restart, list.element, footer);
 }
 
 export function meter(share, label = percent(share)) {
