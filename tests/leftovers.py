@@ -1,5 +1,6 @@
 """Looks for what should have left the disk."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import psutil
 
 def files_holding(folder, marker):
     found = []
-    for path in Path(folder).rglob("*"):
-        with suppress(FileNotFoundError, IsADirectoryError):
+    # Unlike rglob, the walk passes over a folder that vanishes.
+    for path in (Path(parent, name) for parent, _, names in os.walk(folder) for name in names):
+        with suppress(FileNotFoundError):
             if marker.encode() in path.read_bytes():
                 found.append(path)
     return found

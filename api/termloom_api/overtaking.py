@@ -16,21 +16,22 @@ from termloom_shared.records.jobs import UNFINISHED, JobRecord
 Ordering = Callable[[Session, CorpusRecord, str], Order]
 
 
-def cancel_writers(session: Session, corpus_id: str, kinds: Collection[str], **params: str) -> bool:
-    """Cancels the unfinished jobs of these kinds that have these parameters. False if there is none."""
+def stop_writers(session: Session, corpus_id: str, noun: str, kinds: Collection[str], **params: str) -> bool:
+    """Fails the unfinished jobs of these kinds that have these parameters. False if there is none."""
     unfinished = select(JobRecord).where(
         JobRecord.corpus_id == corpus_id, JobRecord.kind.in_(kinds), JobRecord.state.in_(UNFINISHED)
     )
     writers = [job for job in session.scalars(unfinished) if params.items() <= job.params.items()]
+    detail = f"The {noun.replace('_', ' ')} was deleted meanwhile. Send this again to make it anew."
     for job in writers:
-        backends().ledger.cancel(session, job)
+        backends().ledger.fail(session, job, Conflict(f"{noun}_deleted", detail))
     return bool(writers)
 
 
 def unless_deleted(
     corpus: str, name: str, find: Callable[[Session, str, str], Identified | None], order: Ordering
 ) -> Ordering:
-    """For `submit_upload`: while the body arrives, there is no job yet that a deletion could cancel."""
+    """For `submit_upload`: while the body arrives, there is no job yet that a deletion could stop."""
     with reading() as session:
         target = find(session, find_corpus(session, corpus).id, name)
 

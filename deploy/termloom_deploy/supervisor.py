@@ -27,6 +27,12 @@ _DRAIN_SECONDS = 12
 # A command waits so long for its deletions to leave the disk, and its server then goes on alone.
 _CLEANUP_SECONDS, _LONE_CLEANUP_SECONDS = 10, 600
 _EARLY_DEATH_SECONDS, _EARLY_DEATHS = 10, 5
+_CLEANING = """
+    SELECT 1 FROM jobs WHERE finished_at IS NULL AND (
+        kind IN ('deletion', 'cleanup')
+        OR kind = 'refresh' AND corpus_id IN (SELECT corpus_id FROM tombstones)
+    )
+"""
 _PYTHON = (sys.executable, "-P", "-m")
 
 
@@ -161,9 +167,8 @@ def _linger(folder: DataFolder, children: list[Child]) -> None:
 
 def _is_cleaning(folder: DataFolder) -> bool:
     address = f"{folder.database_file.as_uri()}?mode=ro"
-    unfinished = "SELECT 1 FROM jobs WHERE finished_at IS NULL AND kind IN ('deletion', 'refresh', 'cleanup')"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
-        return connection.execute(unfinished).fetchone() is not None
+        return connection.execute(_CLEANING).fetchone() is not None
     return False
 
 

@@ -45,6 +45,7 @@ def test_every_real_language_and_a_workers_plugin_pass():
 
 
 UPLOADS = {
+    "sets": ("POST", "/imports", b"heroin\n"),
     "word-lists": ("PUT", "", b"heroin\n"),
     "vectors": ("PUT", "", b"1 2\nheroin 1 1\n"),
 }
@@ -77,9 +78,19 @@ def test_what_is_deleted_while_its_job_is_under_way_stays_deleted(http, upload, 
         assert send(60).json()["state"] == "succeeded"
     jobs = [send().json()["id"] for _ in range(4)]
     assert http.delete(path).status_code == 204
-    ended = {http.get(f"/jobs/{job}", params={"wait": 60}).json()["state"] for job in jobs}
-    assert ended <= {"succeeded", "cancelled"}
+    for job in (http.get(f"/jobs/{job}", params={"wait": 60}).json() for job in jobs):
+        assert job["state"] == "succeeded" or job["error"]["code"].endswith("_deleted")
     assert http.get(path).status_code == 404
+
+
+def test_a_set_made_anew_gets_nothing_from_the_growth_of_the_old_one(http, reports, name):
+    old = reports.sets.create(name, ["cocaine", "heroin"])
+    jobs = [http.post(f"{old.path}/growths", json={"size": 20}).json()["id"] for _ in range(3)]
+    old.delete()
+    reports.sets.create(name, ["truck"])
+    for job in jobs:
+        assert http.get(f"/jobs/{job}", params={"wait": 60}).json()["finished_at"]
+    assert reports.sets.get(name).members == ["truck"]
 
 
 def test_what_is_deleted_while_its_file_arrives_stays_deleted(http, upload):

@@ -145,6 +145,18 @@ def test_a_full_disk_is_reported_and_can_be_freed(disk, operator, tmp_path):
     assert small.sets.create("more", ["a"]).members == ["a"]
 
 
+def test_a_document_is_purged_from_a_model_on_a_full_disk(disk, operator, reports_file, tmp_path):
+    doomed = write_documents(tmp_path / "a.jsonl", "zorbquokka", 1)
+    corpus = operator.corpora.create("c", [reports_file, doomed], language="en", analyzer="plain")
+    corpus.build(dimensions=16).wait(300)
+    corpus.expand(["heroin", "cocaine"])
+    disk.fill()
+    corpus.documents.delete(["zorbquokka-0"]).wait(60)
+    eventually(lambda: not files_holding(disk.seen, "zorbquokka"), 120, 0.5)
+    eventually(lambda: not deleted_but_mapped(disk.folder))
+    assert next(corpus.concordance("heroin"))
+
+
 def test_a_command_starts_its_server_on_a_full_disk_and_keeps_it_until_the_deletion_is_done(disk, tmp_path):
     with disk.termloom(
         "corpora", "create", "c", write_documents(tmp_path / "a.jsonl", "quokka", 3000)

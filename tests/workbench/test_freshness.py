@@ -44,6 +44,10 @@ def test_a_set_in_use_names_its_relation_and_an_export_outlasts_a_refresh(page, 
     expect(page.get_by_role("alert")).to_contain_text("relation sells")
     page.keyboard.press("Escape")
 
-    refusal = {"status": 503, "headers": {"Retry-After": "0"}, "json": {"code": "refreshing", "detail": "Soon."}}
+    refusal = {
+        "status": 503,
+        "headers": {"Retry-After": "0"},
+        "json": {"code": "refreshing", "detail": "Soon."},
+    }
     page.route("**/export?*", lambda route: route.fulfill(**refusal), times=5)
     assert SELLERS[0] in download(page, "Members", "CSV").path().read_text()

@@ -4,12 +4,13 @@ from sqlalchemy import select
 
 from termloom_shared.backends import Backends
 from termloom_shared.ledger.ledger import find_job
-from termloom_shared.ledger.params import CleanupParams, DeletionParams
+from termloom_shared.ledger.params import CleanupParams, DeletionParams, RefreshParams
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
 
 _DELETING = (CleanupParams.kind, DeletionParams.kind)
-_REWRITING = "refresh"  # It frees the files of deleted documents, but writes those of the others first.
+# It frees the files of deleted documents, but writes those of the others first.
+_REWRITING = RefreshParams.kind
 
 
 def tend_reserve(backends: Backends) -> None:

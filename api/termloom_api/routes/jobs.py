@@ -58,8 +58,9 @@ def cancel_job(job: str) -> SimpleNamespace:
 def delete_job(job: str) -> None:
     """Delete a job that has ended, with its result"""
     with writing() as session:
-        if not own_job(session, job).finished:
+        if not (record := own_job(session, job)).finished:
             raise Conflict("job_unfinished", "The job has not ended. Cancel it first.")
+        backends().ledger.request_cleanup(session, record.corpus_id)
         # Rows that still name a process stay until their worker has stopped it.
         session.execute(delete(JobRecord).where(JobRecord.root_id == job, JobRecord.pid.is_(None)))
         session.execute(update(JobRecord).where(JobRecord.root_id == job).values(workspace=None))

@@ -11,7 +11,7 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import checked_name, find_corpus
 from termloom_api.jobs import submit_once
-from termloom_api.overtaking import cancel_writers, unless_deleted
+from termloom_api.overtaking import stop_writers, unless_deleted
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.errors import InvalidInput, NotFound
@@ -82,7 +82,7 @@ def _add_routes(
     def delete_resource(corpus: str, name: str) -> None:
         with writing() as session:
             corpus_id = find_corpus(session, corpus).id
-            was_coming = cancel_writers(session, corpus_id, [_UPLOADS[kind].kind], name=name)
+            was_coming = stop_writers(session, corpus_id, kind, [_UPLOADS[kind].kind], name=name)
             if not was_coming or resource_named(session, corpus_id, kind, name):
                 session.delete(find_resource(session, corpus_id, kind, name))
             backends().ledger.request_cleanup(session, corpus_id)

@@ -3,10 +3,11 @@ from collections.abc import Callable
 from sqlalchemy import select
 
 from termloom_api.blueprint import Blueprint, View
-from termloom_api.context import reading, writing
+from termloom_api.context import backends, reading, writing
 from termloom_api.finding import checked_name, find_corpus, load_part
 from termloom_api.idempotency import once
 from termloom_api.judging import add_log_routes, change_once, find_log
+from termloom_api.overtaking import stop_writers, unless_deleted
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_api.sets import served_set
@@ -18,7 +19,7 @@ from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import named_counts
 from termloom_shared.ledger.ledger import Order
-from termloom_shared.ledger.params import SetImportParams
+from termloom_shared.ledger.params import SetGrowthParams, SetImportParams, SetTranslationParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import current_model
 from termloom_shared.records.relations import SET_SIDES, RelationRecord
@@ -38,6 +39,7 @@ from termloom_shared.schemas.sets import (
 
 blueprint = Blueprint("sets", __name__)
 
+_WRITING_KINDS = (SetImportParams.kind, SetTranslationParams.kind, SetGrowthParams.kind)
 _SUMMARY_FIELDS = tuple(SetSummarySchema().fields)
 _asking_for_lists = blueprint.arguments(SetListsQuery, location="query", as_kwargs=True)
 
@@ -97,8 +99,12 @@ def read_set(corpus: str, name: str, lists: bool | None) -> Json:
 def delete_set(corpus: str, name: str) -> None:
     """Delete a set with its judgements and history, unless a relation uses it"""
     with writing() as session:
-        record = find_set(session, find_corpus(session, corpus).id, name)
-        relations = session.scalars(select(RelationRecord).filter_by(corpus_id=record.corpus_id))
+        corpus_id = find_corpus(session, corpus).id
+        was_coming = stop_writers(session, corpus_id, SetRecord.noun, _WRITING_KINDS, set=name)
+        if was_coming and not SetRecord.named(session, corpus_id, name):
+            return
+        record = find_set(session, corpus_id, name)
+        relations = session.scalars(select(RelationRecord).filter_by(corpus_id=corpus_id))
         if users := sorted(one.name for one in relations if name in map(one.definition.get, SET_SIDES)):
             raise Conflict(
                 "set_in_use",
@@ -106,6 +112,7 @@ def delete_set(corpus: str, name: str) -> None:
                 relations=users,
             )
         session.delete(record)
+        backends().ledger.request_cleanup(session, corpus_id)
 
 
 @blueprint.post("/corpora/<corpus>/sets/<name>/judgements")
@@ -135,11 +142,13 @@ def judge_terms(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
 def import_members(query: Json, corpus: str, name: str) -> str:
     """Add the members of a text, CSV or XLSX list; the set is created if need be"""
     checked_name(name)
-    return submit_upload(
+    order = unless_deleted(
         corpus,
-        query.get("filename"),
+        name,
+        SetRecord.named,
         lambda _session, _corpus, upload: Order(SetImportParams(set=name, upload=upload)),
     )
+    return submit_upload(corpus, query.get("filename"), order)
 
 
 def _change(change: Callable[[SetLog], int | None], corpus: str, name: str, lists: bool | None) -> Json:
