@@ -132,13 +132,7 @@ def extract_mentions(body: Json, corpus: str, name: str) -> str:
 @blueprint.job
 def extract_from_files(query: Json, corpus: str, name: str) -> str:
     """Apply a relation to new files of any format, which do not join the corpus"""
-    return submit_upload(
-        corpus,
-        query.pop("filename", None),
-        lambda session, record, upload: _with_analyzer(
-            session, record, ExtractionParams(name=name, upload=upload, **query)
-        ),
-    )
+    return _submit_files(ExtractionParams, query, corpus, name)
 
 
 @blueprint.post("/corpora/<corpus>/relations/<name>/evaluations")
@@ -147,19 +141,22 @@ def extract_from_files(query: Json, corpus: str, name: str) -> str:
 @blueprint.job
 def evaluate_relation(query: Json, corpus: str, name: str) -> str:
     """Score a relation against gold in JSON Lines or brat standoff"""
-    return submit_upload(
-        corpus,
-        query.pop("filename", None),
-        lambda session, record, upload: _with_analyzer(
-            session, record, RelationEvaluationParams(name=name, upload=upload, **query)
-        ),
-    )
+    return _submit_files(RelationEvaluationParams, query, corpus, name)
 
 
 def _learning(session: Session, corpus: CorpusRecord, name: str, definition: Json, new: bool) -> Order:
     _check_sets(session, corpus, definition)
     params = RelationParams(name=name, definition=definition, new=new)
     return Order(params, lane=RelationRecord.lane_for(name), model_id=require_model(session, corpus).id)
+
+
+def _submit_files(
+    params: type[ExtractionParams | RelationEvaluationParams], query: Json, corpus: str, name: str
+) -> str:
+    def order(session: Session, record: CorpusRecord, upload: str) -> Order:
+        return _with_analyzer(session, record, params(name=name, upload=upload, **query))
+
+    return submit_upload(corpus, query.pop("filename", None), order)
 
 
 def _with_analyzer(
