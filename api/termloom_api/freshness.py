@@ -79,7 +79,7 @@ class Deletions:
 
 
 @dataclass(frozen=True)
-class Source(Generic[T]):
+class Served(Generic[T]):
     """A model, a relation or a thesaurus."""
 
     record: T
@@ -93,18 +93,18 @@ class Source(Generic[T]):
 
 def model_source(
     session: Session, inputs: Inputs, allow_preliminary: bool = False
-) -> Source[CorpusModel | None]:
+) -> Served[CorpusModel | None]:
     corpus, model = inputs.corpus, inputs.model
     if model is None or model.is_outdated or (model.preliminary and not allow_preliminary):
-        return Source(None, corpus, {"model": None, "stale": []}, Deletions())
+        return Served(None, corpus, {"model": None, "stale": []}, Deletions())
     labels = {
         "model": model_label(session, model),
         "stale": inputs.model_causes,
     }
-    return Source(model, corpus, labels, Deletions.after(session, corpus, model.revision))
+    return Served(model, corpus, labels, Deletions.after(session, corpus, model.revision))
 
 
-def served_model(corpus: str, allow_preliminary: bool = False, fresh: bool = False) -> Source[CorpusModel]:
+def served_model(corpus: str, allow_preliminary: bool = False, fresh: bool = False) -> Served[CorpusModel]:
     source = awaited(
         corpus,
         lambda *_: [None],
@@ -113,16 +113,16 @@ def served_model(corpus: str, allow_preliminary: bool = False, fresh: bool = Fal
     )
     if source.record is None:
         raise no_model(source.corpus)
-    return cast(Source[CorpusModel], source)
+    return cast(Served[CorpusModel], source)
 
 
-def served_result(corpus: str, find: Callable[[Session, str], R], fresh: bool = False) -> Source[R]:
+def served_result(corpus: str, find: Callable[[Session, str], R], fresh: bool = False) -> Served[R]:
     """`find` gets the corpus's id."""
 
-    def read(session: Session, inputs: Inputs, found: list[R]) -> Source[R]:
+    def read(session: Session, inputs: Inputs, found: list[R]) -> Served[R]:
         [result] = found
         deletions = Deletions.after(session, inputs.corpus, result.model_revision)
-        return Source(result, inputs.corpus, {"stale": inputs.causes(result)}, deletions)
+        return Served(result, inputs.corpus, {"stale": inputs.causes(result)}, deletions)
 
     return awaited(corpus, lambda session, inputs: [find(session, inputs.corpus.id)], fresh, read)
 

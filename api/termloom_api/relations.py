@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from termloom_api.context import backends, reading
-from termloom_api.freshness import Source, described_result, served_result
+from termloom_api.freshness import Served, described_result, served_result
 from termloom_api.judging import find_log
 from termloom_services.arrays import tables
 from termloom_services.results.mentions import Mentions, Scores, without_documents
@@ -16,7 +16,7 @@ from termloom_shared.records.relations import RelationRecord, find_relation, lea
 T = TypeVar("T")
 
 
-def served_relation(corpus: str, name: str, fresh: bool = False) -> Source[RelationRecord]:
+def served_relation(corpus: str, name: str, fresh: bool = False) -> Served[RelationRecord]:
     return served_result(corpus, partial(find_relation, name=name), fresh)
 
 
@@ -24,7 +24,7 @@ def described_relation(corpus: str, name: str) -> Json:
     return described_result(corpus, partial(find_relation, name=name))
 
 
-def open_relation(source: Source[RelationRecord]) -> tuple[Mentions, Scores]:
+def open_relation(source: Served[RelationRecord]) -> tuple[Mentions, Scores]:
     """Without the mentions in deleted documents."""
     candidates, outcome = map(backends().artifact, learned_artifacts(source.record))
     cache = backends().cache

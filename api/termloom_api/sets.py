@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flask import request
 from sqlalchemy.orm import Session
 
-from termloom_api.freshness import Deletions, Source, awaited, model_source
+from termloom_api.freshness import Deletions, Served, awaited, model_source
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.plain import Json
@@ -19,7 +19,7 @@ from termloom_shared.staleness import Inputs
 class ServedSet:
     log: SetLog
     conflicts: int
-    model: Source[CorpusModel | None]
+    model: Served[CorpusModel | None]
     terms: JudgedTerms | None  # Without those that growth took from documents that have been deleted.
 
     @property

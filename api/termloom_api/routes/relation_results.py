@@ -4,7 +4,7 @@ from flask import Response
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.freshness import Source
+from termloom_api.freshness import Served
 from termloom_api.paging import page_by_offset
 from termloom_api.relations import judgements_by_id, open_relation, served_relation
 from termloom_services.export.relations import relation_export
@@ -84,7 +84,7 @@ def _selection(query: Json) -> Selection:
 
 
 def _page(
-    source: Source[RelationRecord], query: Json, total: int, describe: Callable[[slice], Iterable[Json]]
+    source: Served[RelationRecord], query: Json, total: int, describe: Callable[[slice], Iterable[Json]]
 ) -> Json:
     version = [source.record.outcome_id, source.deletions.stored and source.corpus.purge_revision, total]
     return {**page_by_offset(total, query, describe, version), "total": total, **source.labels}

@@ -12,7 +12,7 @@ from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import load_artifact
-from termloom_api.freshness import Source, described_result, served_result
+from termloom_api.freshness import Served, described_result, served_result
 from termloom_api.judging import add_log_routes, change_once
 from termloom_api.paging import page_by_offset
 from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
@@ -128,7 +128,7 @@ def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
     return response
 
 
-def _find(corpus: str, name: str, fresh: bool = False) -> Source[ThesaurusRecord]:
+def _find(corpus: str, name: str, fresh: bool = False) -> Served[ThesaurusRecord]:
     return served_result(corpus, partial(find_thesaurus, name=name), fresh)
 
 
