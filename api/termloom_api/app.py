@@ -15,6 +15,7 @@ from termloom_api.access import authenticate
 from termloom_api.blueprint import refuse_nul_in_url, refuse_unknown_parameters
 from termloom_api.context import Context
 from termloom_api.full_disk import guard_full_disk
+from termloom_api.masking import await_masks
 from termloom_api.monitoring import identify_request, record_request
 from termloom_api.problems import ProblemApi
 from termloom_shared import exact_json
@@ -63,6 +64,7 @@ def create_app(backends: Backends | None = None) -> Flask:
         guard_full_disk,
     ):
         app.before_request(step)
+    app.before_request(await_masks)
     app.after_request(_add_headers)
     app.after_request(record_request)
 

@@ -39,6 +39,15 @@ class Corpus:
     def delete(self) -> None:
         self.transport.call("DELETE", self.path)
 
+    def add_masks(self, mask: Sequence[str] = (), mask_patterns: Sequence[str] = ()) -> Job | None:
+        """For later uploads and for what is stored. Gives the job that masks that, if one is needed."""
+        added, had = {"mask": mask, "mask_patterns": mask_patterns}, self.reload().fields
+        masks = {name: list(dict.fromkeys([*had[name], *more])) for name, more in added.items()}
+        self.fields = self.transport.call("PUT", self.path, masks)
+        if job_id := self.fields["masking"]:
+            return Job(self.transport, self.transport.call("GET", f"/jobs/{job_id}"))
+        return None
+
     def upload(self, files: Iterable[Source], on_sent: OnSent | None = None, **options: Any) -> Job:
         """Sends paths, folders, URLs and names such as "wikipedia:de". The options say how to read them."""
         return upload(self.transport, f"{self.path}/documents", files, options, on_sent)

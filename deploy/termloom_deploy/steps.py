@@ -22,11 +22,13 @@ def valkey() -> None:
 def migrate() -> None:
     from termloom_shared import migrations
     from termloom_shared.backends import Backends
+    from termloom_shared.masking import start_all_maskings
     from termloom_shared.refreshing import start_all_refreshes
 
     backends = Backends()
     migrations.migrate(backends.database)
     with backends.database.write() as session:
+        start_all_maskings(session, backends.ledger)
         start_all_refreshes(session, backends.ledger)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from termloom_shared.settings import Settings
 
 _context: ContextVar[dict[str, str] | None] = ContextVar("log_context", default=None)
+_mask: ContextVar[Callable[[str], str]] = ContextVar("log_mask", default=str)
 
 
 class JsonFormatter(logging.Formatter):
@@ -20,12 +21,12 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": _mask.get()(record.getMessage()),
             **(_context.get() or {}),
             **getattr(record, "fields", {}),
         }
         if record.exc_info:
-            line["exception"] = self.formatException(record.exc_info)
+            line["exception"] = _mask.get()(self.formatException(record.exc_info))
         return json.dumps(line)
 
 
@@ -47,3 +48,13 @@ def log_context(**ids: str | None) -> Iterator[None]:
         yield
     finally:
         _context.reset(token)
+
+
+@contextmanager
+def masked_logs(mask: Callable[[str], str]) -> Iterator[None]:
+    """A library's warning or exception may quote the text that it failed on."""
+    token = _mask.set(mask)
+    try:
+        yield
+    finally:
+        _mask.reset(token)

@@ -188,14 +188,6 @@ SPOILT = {
 }
 
 
-def test_an_import_does_not_undo_a_corpus_s_masks(client, http, name, reports):
-    corpus = client.corpora.create(name, mask=["email"])
-    job = http.post(
-        f"{corpus.path}/archive?wait=60", content=http.get(f"{reports.path}/archive").content
-    ).json()
-    assert (job["error"]["code"], corpus.reload().fields["mask"]) == ("archive_unmasked", ["email"])
-
-
 @pytest.mark.parametrize("case", SPOILT)
 def test_a_spoilt_archive_is_refused_and_leaves_the_corpus_empty(client, http, name, files, case):
     spoil, message = SPOILT[case]

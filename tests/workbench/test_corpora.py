@@ -69,6 +69,17 @@ def test_a_file_whose_ids_count_rows_can_be_kept_beside_the_other(page, client, 
     expect(page.get_by_text(str(long))).to_be_visible()
 
 
+def test_masks_that_are_ticked_for_a_new_corpus_are_its_own(page, client, name):
+    page.evaluate(_DROP, [f"{name}.txt", "The dealer wrote to ann@example.org about it."])
+    page.get_by_text("How to read them").click()
+    page.get_by_label("Mask e-mail addresses").check()
+    page.get_by_role("button", name="Create and build").click()
+    expect(page.get_by_role("link", name="Grow a set")).to_be_visible()
+    assert client.corpora.get(name).fields["mask"] == ["email"]
+    page.evaluate(_DROP, ["more.txt", "The gang sold heroin."])
+    expect(page.get_by_label("Mask e-mail addresses")).to_be_checked()
+
+
 def test_a_dropped_file_that_cannot_be_read_says_why(page, name):
     page.evaluate(_DROP, [f"{name}.txt", ""])
     page.get_by_role("button", name="Create and build").click()

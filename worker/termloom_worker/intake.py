@@ -11,6 +11,7 @@ import orjson
 import pyarrow as pa
 import xxhash
 from sqlalchemy import func, insert, select, update
+from sqlalchemy.orm import Session
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
 from termloom_services.corpus.documents import DocumentTable
@@ -61,6 +62,39 @@ class _Report:
         self.counts[entry.code] += 1
         if self.counts[entry.code] <= _LISTED_A_CODE:
             self.listed.append({**asdict(entry), "source": entry.source[:2000].replace("\0", "")})
+
+
+class NewShard:
+    """Stores documents, each given as `encoded` makes it. `add` then records them."""
+
+    def __init__(self, job: RunningJob, position: int, documents: list[tuple[Document, tuple, int]]) -> None:
+        rows = [row for _, row, _ in documents]
+        table = pa.table(list(zip(*rows, strict=True)), schema=DOCUMENT_COLUMNS)
+        self.record = Shard(
+            corpus_id=job.corpus_id,
+            position=position,
+            rows=len(rows),
+            live_rows=len(rows),
+            characters=sum(len(row[1]) for row in rows),
+            documents_id=job.store(DocumentTable(table), "documents").id,
+        )
+        self._entries = [
+            {
+                "row": row,
+                "serial": serial_of(position, row),
+                "id": document.id,
+                "digest": digest,
+                "part_of": document.part_of,
+                **_origin(document),
+            }
+            for row, (document, _, digest) in enumerate(documents)
+        ]
+
+    def add(self, session: Session, state: ShardState) -> None:
+        self.record.state = state
+        session.add(self.record)
+        session.flush()
+        session.connection().execute(insert(DocumentEntry).values(shard_id=self.record.id), self._entries)
 
 
 class Intake:
@@ -119,39 +153,12 @@ class Intake:
             self._unread.update(_file_name(uncompressed_name(name)) for name in names)
 
     def _stage(self, batch: list[Document]) -> None:
-        rows: list[tuple] = []
-        entries = []
-        for document, row, digest in self._changed(batch):
-            entries.append(
-                {
-                    "row": len(rows),
-                    "serial": serial_of(self._position + 1, len(rows)),
-                    "id": document.id,
-                    "digest": digest,
-                    "part_of": document.part_of,
-                    **_origin(document),
-                }
-            )
-            rows.append(row)
-        if not rows:
-            return
-        table = pa.table(list(zip(*rows, strict=True)), schema=DOCUMENT_COLUMNS)
-        characters = sum(len(row[1]) for row in rows)
-        self._characters += characters
-        self._position += 1
-        shard = Shard(
-            corpus_id=self._job.corpus_id,
-            position=self._position,
-            state=ShardState.STAGED,
-            rows=len(rows),
-            live_rows=len(rows),
-            characters=characters,
-            documents_id=self._job.store(DocumentTable(table), "documents").id,
-        )
-        with self._job.write() as session:
-            session.add(shard)
-            session.flush()
-            session.connection().execute(insert(DocumentEntry).values(shard_id=shard.id), entries)
+        if changed := list(self._changed(batch)):
+            self._position += 1
+            shard = NewShard(self._job, self._position, changed)
+            self._characters += shard.record.characters
+            with self._job.write() as session:
+                shard.add(session, ShardState.STAGED)
 
     def _stored(self, documents: Iterable[Document]) -> dict[str, Entry]:
         if not self._shards:
@@ -273,6 +280,12 @@ def _file_name(name: str) -> str:
 
 def _origin(document: Document) -> Json:
     return {"file": document.file, "sent_as": document.sent_as, "batch": document.batch}
+
+
+def encoded(document: Document) -> tuple[Document, tuple, int]:
+    """With its row and its digest."""
+    row = _as_row(document)
+    return document, row, _digest(row)
 
 
 def _as_row(document: Document) -> tuple:

@@ -16,7 +16,7 @@ from termloom_shared.backends import Backends
 from termloom_shared.errors import DomainError, Unavailable
 from termloom_shared.ledger.ledger import LeaseLost
 from termloom_shared.ledger.params import Quotes
-from termloom_shared.logs import log_context
+from termloom_shared.logs import log_context, masked_logs
 from termloom_shared.outages import Outage, is_outage
 from termloom_shared.records.jobs import BATCH, JobRecord
 from termloom_worker.freshness import leave_deleted_text
@@ -44,10 +44,11 @@ def run_job(job_id: str, worker_id: str) -> None:
     )
     if claimed is None:
         return
-    with log_context(job_id=job_id, request_id=claimed.request_id):
+    job = RunningJob(backends, claimed)
+    with log_context(job_id=job_id, request_id=claimed.request_id), masked_logs(job.mask_line):
         started = time.monotonic()
         try:
-            _attempt(backends, claimed)
+            _attempt(job, claimed)
         except Suspended:
             pass
         except LeaseLost:
@@ -70,8 +71,8 @@ def run_job(job_id: str, worker_id: str) -> None:
         release_freed_memory()
 
 
-def _attempt(backends: Backends, claimed: JobRecord) -> None:
-    job, ledger = RunningJob(backends, claimed), backends.ledger
+def _attempt(job: RunningJob, claimed: JobRecord) -> None:
+    backends, ledger = job.backends, job.backends.ledger
 
     def record(outcome: Callable[[Session, JobRecord], None]) -> None:
         if not job.finished:

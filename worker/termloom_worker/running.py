@@ -11,8 +11,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_services.arrays import tables
+from termloom_services.reading.masking import Mask
 from termloom_shared.backends import Backends
 from termloom_shared.database import after_commit
+from termloom_shared.errors import DomainError
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json, Progress
@@ -38,7 +40,7 @@ class RunningJob:
         self.id, self.model_id = claimed.id, claimed.model_id
         self.corpus_id = claimed.corpus_id or ""
         self.record = claimed  # Each transaction of `write` replaces it with its own.
-        self.finished = False
+        self.finished, self._params = False, claimed.params
         self._epoch, self._root_id, self._notes = claimed.epoch, claimed.root_id, dict(claimed.notes)
         self._reported_at = time.monotonic()
 
@@ -46,6 +48,16 @@ class RunningJob:
     def corpus(self) -> CorpusRecord:
         with self.read() as session:
             return session.get_one(CorpusRecord, self.corpus_id)
+
+    def mask_line(self, line: str) -> str:
+        """For the log, so it asks no database. A job that has not read its corpus has read no text."""
+        corpus, own = vars(self).get("corpus"), self._params
+        kinds = [*own.get("mask", ()), *(corpus.mask if corpus else ())]
+        patterns = [*own.get("mask_patterns", ()), *(corpus.mask_patterns if corpus else ())]
+        try:
+            return Mask(kinds, patterns).text(line)
+        except DomainError:
+            return "(It could not be masked.)"
 
     def read(self) -> AbstractContextManager[Session]:
         return self.backends.database.read()

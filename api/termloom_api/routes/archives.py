@@ -1,4 +1,4 @@
-from flask import Response
+from flask import Response, g
 from marshmallow import Schema, fields
 from sqlalchemy.orm import Session
 
@@ -32,7 +32,9 @@ class ImportQuery(Schema):
 def export_archive(corpus: str) -> Response:
     """Download a corpus with its model, sets, relations, thesauri and judgements"""
     corpus_id = awaited(corpus, _holding_deleted_text, True, lambda _, inputs, __: inputs.corpus.id)
-    return download(write_archive(backends(), corpus_id), f"{corpus}.tar.zst", "application/zstd")
+    # Whoever may upload can test a guess at a masked id anyway.
+    archive = write_archive(backends(), corpus_id, with_mask_key=g.role != "read")
+    return download(archive, f"{corpus}.tar.zst", "application/zstd")
 
 
 @blueprint.post("/corpora/<corpus>/archive")

@@ -9,9 +9,11 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.finding import checked_name, corpus_named, find_corpus
 from termloom_api.idempotency import once
 from termloom_api.paging import page
+from termloom_services.reading.masking import Mask
 from termloom_shared.choices import check_analyzer, check_language
 from termloom_shared.cleanup import retire_corpus
 from termloom_shared.errors import Conflict
+from termloom_shared.masking import last_masking, set_masks
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusRecord, Shard, ShardState, inputs_moved
 from termloom_shared.schemas.common import PageQuery, page_of
@@ -36,7 +38,7 @@ def create_corpus(body: Json) -> Json:
 @blueprint.arguments(CorpusSettings)
 @blueprint.response(200, CorpusSchema)
 def put_corpus(body: Json, corpus: str) -> Json:
-    """Create a corpus unless it exists; its documents and judgements stay"""
+    """Create a corpus unless it exists; its documents and judgements stay, under any new mask"""
     _check_choices(body)
     with writing() as session:
         record = corpus_named(session, corpus) or _create(session, {"name": checked_name(corpus)})
@@ -45,6 +47,7 @@ def put_corpus(body: Json, corpus: str) -> Json:
                 _refuse_if_pinned(record, setting)
                 setattr(record, setting, value)
                 inputs_moved(session, record.id)
+        set_masks(session, backends().ledger, record, record.mask, record.mask_patterns)
         return _describe(session, record)
 
 
@@ -77,6 +80,7 @@ def delete_corpus(corpus: str) -> None:
 
 
 def _check_choices(settings: Json) -> None:
+    Mask((), settings.get("mask_patterns", ()))
     if language := settings.get("language"):
         check_language(language)
     if analyzer := settings.get("analyzer"):
@@ -91,6 +95,7 @@ def _create(session: Session, body: Json) -> CorpusRecord:
     corpus = CorpusRecord(workspace=g.workspace, **body)
     session.add(corpus)
     session.flush()
+    set_masks(session, backends().ledger, corpus, corpus.mask, corpus.mask_patterns)
     return corpus
 
 
@@ -106,9 +111,13 @@ def _refuse_if_pinned(corpus: CorpusRecord, setting: str) -> None:
 def _describe(session: Session, corpus: CorpusRecord) -> Json:
     live = (Shard.corpus_id == corpus.id, Shard.state == ShardState.LIVE)
     inputs = Inputs(session, corpus.id)
+    masking = None if corpus.is_masked else last_masking(session, corpus)
     return {
         **{column: getattr(corpus, column) for column in CorpusRecord.__table__.columns.keys()},  # noqa: SIM118
         "documents": session.scalar(select(func.sum(Shard.live_rows)).where(*live)) or 0,
+        "masking": masking and masking.id,
+        # It may be a hash of the files' names, by which a reader could test a guess.
+        "stamp": None if corpus.masks and g.role == "read" else corpus.stamp,
         "model": inputs.model,
         "up_to_date": inputs.is_up_to_date,
         "stale": inputs.model_causes,

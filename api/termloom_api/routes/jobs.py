@@ -11,7 +11,9 @@ from termloom_api.job_answers import shown_job
 from termloom_api.jobs import JOB_STATUS, await_job, own_job
 from termloom_api.paging import page
 from termloom_shared.errors import Conflict
+from termloom_shared.masking import start_masking
 from termloom_shared.plain import Json
+from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.jobs import JobQuery, JobSchema
@@ -49,7 +51,10 @@ def read_job(job: str) -> str:
 def cancel_job(job: str) -> SimpleNamespace:
     """Cancel a job; one that has ended stays as it is"""
     with writing() as session:
-        backends().ledger.cancel(session, own_job(session, job))
+        record = own_job(session, job)
+        backends().ledger.cancel(session, record)
+        if corpus := session.get(CorpusRecord, record.corpus_id or ""):
+            start_masking(session, backends().ledger, corpus)  # Only taking the mask off ends that work.
     return shown_job(await_job(job, 0))
 
 

@@ -8,6 +8,7 @@ from termloom_api.finding import checked_name, find_corpus
 from termloom_api.freshness import described_results
 from termloom_api.idempotency import once
 from termloom_api.jobs import submit, submit_once
+from termloom_api.masking import with_masked_text
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_api.relations import described_relation
@@ -119,6 +120,7 @@ def suggest_relations(body: Json, corpus: str) -> str:
 @needs("read")
 def extract_mentions(body: Json, corpus: str, name: str) -> str:
     """Apply a relation to new text, which does not join the corpus"""
+    body = with_masked_text(corpus, body)
     with writing() as session:
         record = find_corpus(session, corpus)
         return submit_once(

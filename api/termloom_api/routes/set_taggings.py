@@ -5,6 +5,7 @@ from termloom_api.blueprint import Blueprint
 from termloom_api.context import writing
 from termloom_api.finding import find_corpus
 from termloom_api.jobs import submit_once
+from termloom_api.masking import with_masked_text
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetTaggingParams
@@ -25,6 +26,7 @@ _INTERACTIVE_CHARACTERS = 50_000
 @needs("read")
 def tag_texts(body: Json, corpus: str) -> str:
     """Find the members of sets in new texts, without a build"""
+    body = with_masked_text(corpus, body)
     is_short = sum(len(document["text"]) for document in body["documents"]) <= _INTERACTIVE_CHARACTERS
     with writing() as session:
         record = find_corpus(session, corpus)

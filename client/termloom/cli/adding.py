@@ -35,7 +35,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
-def reading_options(command: Command, masks: bool = True) -> Command:
+def reading_options(command: Command, masks: bool = True, files: bool = True) -> Command:
     """The command's function does not get them; `chosen_reading` does."""
 
     def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -43,7 +43,7 @@ def reading_options(command: Command, masks: bool = True) -> Command:
             context.meta.setdefault(_KEY, {})[_API_NAMES.get(option.name or "", option.name)] = value
 
     for flag, settings in reversed(_OPTIONS.items()):
-        if masks or not flag.startswith("--mask"):
+        if masks if flag.startswith("--mask") else files:
             command = click.option(flag, expose_value=False, callback=keep, **settings)(command)
     return command
 

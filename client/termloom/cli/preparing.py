@@ -38,9 +38,9 @@ def current_corpus(source: str, language: str | None, analyzer: str | None) -> C
     if _is_data(source) and not _stored(source):
         language = language or public_language(source)
         name = _name_for(source)
-        if masks and (earlier := _stored(name)):
-            masks = {kind: list(dict.fromkeys([*earlier.fields[kind], *masks[kind]])) for kind in masks}
-        corpus = connect().corpora.put(name, language=language, analyzer=analyzer, **masks)
+        corpus = connect().corpora.put(name, language=language, analyzer=analyzer)
+        if masks and (masking := corpus.add_masks(**masks)):
+            follow(masking)
         add_sources(corpus, [source], reuse=True, mirror=True, **(reading or corpus.fields["reading"]))
     elif reading or masks:
         raise click.UsageError(f"Options for reading and masking apply to files, and {source} is none.")

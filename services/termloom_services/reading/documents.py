@@ -16,7 +16,7 @@ from termloom_services.reading.identity import distinct_ids
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.meter import Meter
 from termloom_services.reading.options import ReadLimits, ReadOptions
-from termloom_services.reading.source import Items, Source
+from termloom_services.reading.source import Items, Source, report
 from termloom_shared.errors import DomainError, InvalidInput, LimitExceeded
 from termloom_shared.plain import Progress, Skipped, no_progress
 
@@ -124,13 +124,14 @@ class _Reading:
         if isinstance(error, DomainError):
             code, detail = error.code, error.detail
         else:
-            cause = str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
+            message = self.mask.text(str(error)) if self.mask else str(error)  # Before a match is cut.
+            cause = message.strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
             code = "broken_file"
             detail = f"It is damaged or cut off ({cause}), and was read only that far. Send a whole copy."
         self.ended = code in FATAL_CODES
-        if self.mask and code != "pattern_too_slow":
-            name, detail = self.mask.text(name), self.mask.text(detail) if code == "broken_file" else detail
-        return Skipped(name, code, detail)
+        if code == "pattern_too_slow":  # Nothing can be masked, so not even the file is named.
+            return Skipped("The upload", code, detail)
+        return report(self.mask, name, code, detail)
 
     def _read(self, source: Source, depth: int) -> Items:
         if not source.head:

@@ -15,19 +15,22 @@ from termloom_shared.plain import PART_MARK, Json
 
 _BUILT_IN = {"email": emails, "phone": phones}
 _COUNT = regex.compile(r"\{([\d\s]*\d)")
-_MOST_REPEATS = 1_000_000
+_FEW_REPEATS, _MOST_REPEATS = 1000, 1_000_000
+_HASH, _ID_HASH = regex.compile(r"(?!\d+$)[0-9a-f]{16,}"), regex.compile(r"(?<=#)[0-9a-f]{16}\b")
+_OWN_FIELDS = ("code", "language", "model", "assertion", "verdict")
 _MASKED_ID = regex.compile(r"(?s)(?=.*\*)(.*?)((?:#[0-9a-f]{16}){1,2})")
 
 
-def _user_pattern(pattern: str) -> Callable[[str], Spans]:
+def _repeats(pattern: str) -> int:
+    """The compiler unrolls counted repeats, so nested ones can take all memory."""
+    return math.prod(max(int("".join(count.split())), 1) for count in _COUNT.findall(pattern))
+
+
+def _user_pattern(pattern: str, all_repeats: int) -> Callable[[str], Spans]:
     try:
-        # The compiler unrolls counted repeats, so nested ones can take all memory.
-        if (
-            math.prod(max(int("".join(count.split())), 1) for count in _COUNT.findall(pattern))
-            > _MOST_REPEATS
-        ):
-            raise regex.error("its counts multiply to over a million")
-        compiled = regex.compile(pattern)
+        if all_repeats > _MOST_REPEATS and _repeats(pattern) > _FEW_REPEATS:
+            raise regex.error("its counts multiply to over a million, with those of the other patterns")
+        compiled = regex.compile(pattern, cache_pattern=_repeats(pattern) <= _FEW_REPEATS)
     except (regex.error, ValueError, RecursionError, OverflowError) as error:
         raise InvalidInput(
             "invalid_pattern", f"The mask pattern {pattern!r} is no usable regular expression: {error}."
@@ -54,7 +57,11 @@ class Mask:
         if unknown := sorted(set(kinds) - set(_BUILT_IN)):
             raise InvalidInput("unknown_mask", f"There is no mask {unknown[0]!r}. Choose email or phone.")
         self._key = key.encode()
-        self._finders = [*(_BUILT_IN[kind] for kind in kinds), *map(_user_pattern, patterns)]
+        repeats = sum(map(_repeats, patterns))
+        self._finders = [
+            *(_BUILT_IN[kind] for kind in kinds),
+            *(_user_pattern(one, repeats) for one in patterns),
+        ]
 
     def text(self, text: str) -> str:
         """Line breaks stay, since they part the text's blocks."""
@@ -93,6 +100,28 @@ class Mask:
             return value
         masked = self.text(str(value))
         return value if masked == str(value) else masked
+
+    def request(self, body: Json) -> Json:
+        """Masks a request's `text` and `documents`. A hash in their ids would let any reader test guesses."""
+        masked: Json = {"text": self.text(body["text"])} if body.get("text") else {}
+        for number, document in enumerate(body.get("documents", ())):
+            fields = {name: self.text(value) for name, value in document.items()}
+            if fields.get("id") != document.get("id"):
+                fields["id"] += f"#{number}"
+            masked.setdefault("documents", []).append(fields)
+        return body | masked
+
+    def quotations(self, outcome: Any) -> Any:
+        """Masks what a job's result or error quotes, with the fingerprints of clear text in its ids."""
+        if isinstance(outcome, dict):
+            return {
+                name: one if name in _OWN_FIELDS else self.quotations(one) for name, one in outcome.items()
+            }
+        if isinstance(outcome, list):
+            return list(map(self.quotations, outcome))
+        if not isinstance(outcome, str) or _HASH.fullmatch(outcome):
+            return outcome
+        return self.text(_ID_HASH.sub("*" * 16, outcome))
 
     def _fields(self, fields: Json) -> Json:
         """Keys that are masked alike are numbered, so that no value is lost."""

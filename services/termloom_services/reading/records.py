@@ -16,6 +16,7 @@ Row = tuple[int, Any] | Skipped
 TEXT_NAMES = ("text", "contentastext", "fulltext", "content", "body", "article", "abstract", "sentence")
 ID_NAMES = ("id", "docid", "documentid", "uuid")
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2**22
+_LONGEST_LISTED = 200
 
 
 def plain_name(name: str) -> str:
@@ -111,7 +112,8 @@ def _named(name: str, names: Iterable[str], option: str) -> str:
 
 
 def _listed(names: Iterable[str]) -> str:
-    return ", ".join(name[:40] for name in list(names)[:30])
+    """Whole or not at all, since a mask may not know what is left of an address."""
+    return ", ".join(name if len(name) <= _LONGEST_LISTED else "…" for name in list(names)[:30])
 
 
 def _text_fields(sample: list[Json], named: str | None) -> list[str]:

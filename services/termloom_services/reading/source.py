@@ -30,6 +30,19 @@ def fingerprint(text: str, meta: Json) -> str:
     return xxhash.xxh3_64_hexdigest(text.encode() + exact_json.dumps(meta, option=orjson.OPT_SORT_KEYS))
 
 
+def masked_content(mask: Mask, id: str, text: str, meta: Json) -> tuple[str, str, Json]:
+    """An id that ends in the content's fingerprint gets the new one: the old would confirm a guess."""
+    masked = mask.text(text), mask.value(meta)
+    if id[-17:-16] == "#" and id[-16:] == fingerprint(text, meta):
+        return f"{mask.id(id[:-17])}#{fingerprint(*masked)}", *masked
+    return id and mask.id(id), *masked
+
+
+def report(mask: Mask | None, place: str, code: str, detail: str) -> Skipped:
+    """A detail may quote the file, as when a row of data was taken for the columns' names."""
+    return Skipped(mask.text(place), code, mask.text(detail)) if mask else Skipped(place, code, detail)
+
+
 class Source:
     """An open file with its upload's options, as each format's reader gets it."""
 
@@ -113,7 +126,7 @@ class Source:
         number = int(id) if id and id.isdecimal() and len(id) < 10 else None
         if self.mask:
             part_of = part_of and self.mask.id(part_of)
-            id, text, meta = id and self.mask.id(id), self.mask.text(text), self.mask.value(meta)
+            id, text, meta = masked_content(self.mask, id or "", text, meta)
         id = id or f"{self._file}#{fingerprint(text, meta)}"
         return Document(id, text, meta, conllu, self._file, *self._sent, part_of, number)
 
@@ -123,7 +136,7 @@ class Source:
 
     def skip(self, code: str, detail: str, where: str = "") -> Skipped:
         place = f"{self.name}, {where}" if where else self.name
-        return Skipped(self.mask.text(place) if self.mask else place, code, detail)
+        return report(self.mask, place, code, detail)
 
     def skip_too_long(self, where: str) -> Skipped:
         error = self.too_long()

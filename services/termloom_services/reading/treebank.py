@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import orjson
 
@@ -36,7 +36,7 @@ def read_conllu(source: Source) -> Items:
     draft, count = _Draft(source.name, marked=False), 1
     for number, block in enumerate(_sentence_blocks(source), 1):
         try:
-            comments, text, block = _sentence(block, source.mask)
+            comments, text, _, _ = _sentence(block)
         except ValueError as error:
             yield source.skip("malformed_conllu", f"It is not valid CoNLL-U: {error}.", f"sentence {number}")
             continue
@@ -62,9 +62,11 @@ def _document(source: Source, draft: _Draft) -> Document | Skipped:
     if draft.size > source.longest:
         return source.skip_too_long(draft.id)
     annotation = "".join(f"{sentence}\n\n" for sentence in draft.sentences)
-    return source.document(
-        draft.id, "".join(draft.pieces[1:]), draft.meta, annotation, draft.id, draft.part_of
-    )
+    text = "".join(draft.pieces[1:])
+    made = source.document(draft.id, text, draft.meta, annotation, draft.id, draft.part_of)
+    if source.mask and isinstance(made, Document):
+        return replace(made, conllu=masked_conllu(annotation, text, made.text, source.mask))
+    return made
 
 
 def _meta(comment: str) -> Json:
@@ -90,8 +92,8 @@ def _sentence_blocks(source: Source) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def _sentence(block: str, mask: Mask | None) -> tuple[dict[str, str], str, str]:
-    """Its comments, its text as the word lines spell it, and the block to store."""
+def _sentence(block: str) -> tuple[dict[str, str], str, list[list[str]], list[slice]]:
+    """Its comments, its text as the word lines spell it, and those lines with their spans in it."""
     lines = block.split("\n")
     rows = [line.split("\t") for line in lines if not line.startswith("#")]
     notes = (line[1:].partition("=") for line in lines if line.startswith("#"))
@@ -113,13 +115,26 @@ def _sentence(block: str, mask: Mask | None) -> tuple[dict[str, str], str, str]:
             text += row[1] + ("" if _SPACING.search(row[9]) else " ")
             covered = int(last)
         spans.append(span if text else slice(0))
-    text = text.rstrip(" ")
-    if not mask:
-        return comments, text, block
-    # Comments and the last column may repeat what is masked, so they go.
-    masked = mask.text(text)
-    for row, span in zip(rows, spans, strict=True):
-        if masked[span] != text[span]:
-            row[1] = row[2] = masked[span] if row[1] == text[span] else "*"
-        row[8:] = "_", "SpaceAfter=No" if _SPACING.search(row[9]) else "_"
-    return comments, masked, "\n".join(map("\t".join, rows))
+    return comments, text.rstrip(" "), rows, spans
+
+
+def masked_conllu(annotation: str, text: str, masked: str, mask: Mask) -> str | None:
+    """Masks each word as the document's `text` was `masked`. None if it is not that text's annotation."""
+    blocks, done = [], 0
+    for block in filter(None, annotation.split("\n\n")):
+        try:
+            _, sentence, rows, spans = _sentence(block)
+            start = text.index(sentence, done)
+        except ValueError:
+            return None
+        done = start + len(sentence)
+        hidden = masked[start:done]
+        for row, span in zip(rows, spans, strict=True):
+            if hidden[span] != sentence[span]:
+                row[1] = row[2] = hidden[span] if row[1] == sentence[span] else "*"
+            elif row[2] != row[1]:
+                row[2] = mask.text(row[2])
+            # Comments and the last column may repeat what is masked, so they go.
+            row[8:] = "_", "SpaceAfter=No" if _SPACING.search(row[9]) else "_"
+        blocks.append("\n".join(map("\t".join, rows)) + "\n\n")
+    return "".join(blocks)

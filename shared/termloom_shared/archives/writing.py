@@ -26,7 +26,7 @@ from termloom_shared.backends import Backends
 from termloom_shared.database import now
 from termloom_shared.outages import Outage
 from termloom_shared.ownership import owned_by, target_of
-from termloom_shared.plain import FORMAT_VERSION, Json
+from termloom_shared.plain import FORMAT_VERSION, Json, digest
 from termloom_shared.records.artifacts import Hold
 from termloom_shared.records.corpora import ModelShard, ShardState, current_model
 from termloom_shared.records.relations import RelationRecord
@@ -38,11 +38,12 @@ Member = tuple[str, int, Iterable[bytes]]  # Name, size, content.
 _HOLD_SECONDS = 600
 
 
-def write_archive(backends: Backends, corpus_id: str) -> Iterator[bytes]:
+def write_archive(backends: Backends, corpus_id: str, with_mask_key: bool) -> Iterator[bytes]:
+    """The key lets an imported corpus know its masked ids again, and anyone test guesses at them."""
     compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.checksum_flag: 1})
     with _holding_files(backends, corpus_id) as hold_id, backends.cache.scratch() as folder:
         renew_at = time.monotonic() + _HOLD_SECONDS / 2
-        for block in _as_tar(_members(backends, corpus_id, folder)):
+        for block in _as_tar(_members(backends, corpus_id, folder, with_mask_key)):
             if time.monotonic() > renew_at:
                 renew_at = time.monotonic() + _HOLD_SECONDS / 2
                 with backends.database.write() as session:
@@ -66,10 +67,10 @@ def _holding_files(backends: Backends, corpus_id: str) -> Iterator[str]:
                 backends.ledger.request_cleanup(session, corpus_id)
 
 
-def _members(backends: Backends, corpus_id: str, folder: Path) -> Iterator[Member]:
+def _members(backends: Backends, corpus_id: str, folder: Path, with_mask_key: bool) -> Iterator[Member]:
     # The rows go to disk first, so that a slow download keeps no transaction open.
     with backends.database.snapshot() as session:
-        header = orjson.dumps(_header(session, corpus_id), option=orjson.OPT_INDENT_2)
+        header = orjson.dumps(_header(session, corpus_id, with_mask_key), option=orjson.OPT_INDENT_2)
         referenced: set[str] = set()
         in_use = _in_use(session, corpus_id)
         for table in CONTENTS:
@@ -104,13 +105,19 @@ def _in_use(session: Session, corpus_id: str) -> dict[Table, ColumnElement[bool]
     }
 
 
-def _header(session: Session, corpus_id: str) -> Json:
+def _header(session: Session, corpus_id: str, with_mask_key: bool) -> Json:
     model = current_model(session, corpus_id)
+    corpus = next(_rows(session, CORPORA, CORPORA.c.id == corpus_id), {})
+    key_digest = digest(corpus.get("mask_key"))
+    if not with_mask_key:
+        corpus.pop("mask_key", None)
+        corpus["stamp"] = None  # It may be a hash of the files' names.
     return {
         "format": FORMAT_VERSION,
         "revision": REVISIONS[-1],
         "termloom": version("termloom"),
-        "corpus": next(_rows(session, CORPORA, CORPORA.c.id == corpus_id), {}),
+        "corpus": corpus,
+        "mask_key_digest": key_digest,
         "training": model.settings if model else None,
     }
 

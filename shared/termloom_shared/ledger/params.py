@@ -84,6 +84,11 @@ class DeletionParams(JobParams):
     where: Json
 
 
+class MaskingParams(JobParams):
+    kind = "masking"
+    quotes = Quotes.NOTHING
+
+
 class SplitParams(JobParams):
     kind = "split"
     quotes = Quotes.NOTHING
@@ -94,6 +99,7 @@ class CopyParams(JobParams):
     kind = "copy"
     quotes = Quotes.NOTHING
     shares: Sequence[str]  # Artifacts of documents.
+    masks: Sequence[str] = ()  # Those that they have been through.
 
 
 class RestorationParams(JobParams):

@@ -12,7 +12,7 @@ class Artifact(Identified, Derived, Record):
     __table_args__ = (UniqueConstraint("corpus_id", "recipe"),)
 
     corpus_id: Mapped[str | None] = reference("corpora.id")  # None for an analyzer's model.
-    kind: Mapped[str]
+    kind: Mapped[str] = mapped_column(index=True)
     recipe: Mapped[str]
     prefix: Mapped[str]
     files: Mapped[Json]  # Relative path to [size, checksum].

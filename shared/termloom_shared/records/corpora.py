@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from enum import StrEnum
 from secrets import token_hex
 from typing import Any
@@ -12,6 +13,10 @@ from termloom_shared.records.base import Derived, Identified, Record, reference
 _IS_PART = text("part_of IS NOT NULL")
 
 
+def mask_rules(kinds: Iterable[str], patterns: Iterable[str]) -> set[str]:
+    return {*kinds, *(f"pattern:{pattern}" for pattern in patterns)}
+
+
 class CorpusRecord(Identified, Record):
     __tablename__ = "corpora"
     __table_args__ = (UniqueConstraint("workspace", "name"),)
@@ -24,7 +29,9 @@ class CorpusRecord(Identified, Record):
     stop_words: Mapped[list[Any]] = mapped_column(default=list)
     mask: Mapped[list[Any]] = mapped_column(default=list)
     mask_patterns: Mapped[list[Any]] = mapped_column(default=list)
-    mask_key: Mapped[str] = mapped_column(default=token_hex)  # Never shown; see Mask.id.
+    mask_key: Mapped[str] = mapped_column(default=token_hex)  # For writers only; see Mask.id.
+    # Those of its `masks` that every stored document has been through.
+    applied_masks: Mapped[list[Any]] = mapped_column(default=list)
     reading: Mapped[Json] = mapped_column(default=dict)  # How the last mirroring upload read its files.
     stamp: Mapped[str | None]  # The last upload's mark of its files, until the documents change again.
     # Counts changes to the documents. A model built from an earlier revision is out of date.
@@ -35,6 +42,14 @@ class CorpusRecord(Identified, Record):
     purged_revision: Mapped[int] = mapped_column(default=0)
     models_published: Mapped[int] = mapped_column(default=0)
     parse_budget: Mapped[int | None] = mapped_column(BigInteger)  # The last build's, for a refresh.
+
+    @property
+    def masks(self) -> set[str]:
+        return mask_rules(self.mask, self.mask_patterns)
+
+    @property
+    def is_masked(self) -> bool:
+        return self.masks <= set(self.applied_masks)
 
 
 class Tombstone(Record):

@@ -36,6 +36,9 @@ class CorpusSchema(Schema):
     stop_words = fields.List(fields.String())
     mask = fields.List(fields.String())
     mask_patterns = fields.List(fields.String())
+    masking = fields.String(
+        allow_none=True, metadata={"description": "The job that applies new masks to the stored documents."}
+    )
     reading = fields.Dict(metadata={"description": "The reading options of the last upload with `mirror`."})
     stamp = fields.String(allow_none=True)
     documents = fields.Integer()

@@ -192,6 +192,31 @@ def test_ids_meta_and_own_patterns_are_masked_and_documents_stay_apart(read):
     assert "example" not in repr(result) and len(set(result.ids)) == 2 and not result.reports
 
 
+@pytest.mark.parametrize(
+    ("row", "options", "code"),
+    [
+        (
+            {"Ask ann@example.org": "Some running text.", "Or 4155550134": "More running text."},
+            {},
+            "ambiguous_text_field",
+        ),
+        ({"A long name that ends in an address, ann@example.org": 1, "b": 2}, {}, "no_text_field"),
+        ({"ann\u200b@example.org": "Some running text."}, {"text_field": "body"}, "unknown_field"),
+    ],
+)
+def test_reports_quote_nothing_that_is_masked(read, row, options, code):
+    result = read("ann@example.org.jsonl", json.dumps(row), mask=("email", "phone"), **options)
+    assert result.codes == [code] and "***" in result.reports[0].detail
+    assert not any(piece in repr(result.reports) for piece in ("ann@", " ann", "example", "555"))
+
+
+def test_an_exported_id_keeps_no_fingerprint_of_the_clear_text(read):
+    rows = json.dumps({"text": "Please call 4155550134."})
+    [clear], masked = read("a.jsonl", rows).documents, read("a.jsonl", rows, mask=("phone",))
+    export = json.dumps({"id": clear.id, "text": clear.text})
+    assert read("b.jsonl", export, mask=("phone",)).ids == masked.ids != [clear.id]
+
+
 def test_a_masked_id_depends_on_the_id_and_the_key_alone(read):
     def ids(text, key):
         rows = "\n".join(json.dumps({"id": id, "text": text}) for id in ("4155550134", "4155550135"))

@@ -3,15 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from termloom_services.corpus.documents import DocumentTable
+from termloom_services.reading.identity import distinct_ids
+from termloom_services.reading.remasking import remasked
 from termloom_shared import exact_json
 from termloom_shared.ledger.params import CopyParams, ReadingParams
 from termloom_shared.plain import Document, Json
 from termloom_worker.intake import Intake
+from termloom_worker.masking import mask_of, mask_stored
 from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob, params: CopyParams) -> Json:
-    return Intake(job, ReadingParams(on_conflict="merge")).take(_documents(job, params.shares))
+    mask_stored(job)
+    intake, documents = Intake(job, ReadingParams(on_conflict="merge")), _documents(job, params.shares)
+    if job.corpus.masks <= set(params.masks):
+        return intake.take(documents)
+    mask = mask_of(job.corpus, params.masks)  # It may have more masks than the corpus that was split.
+    return intake.take(distinct_ids(remasked(document, mask) for document in documents))
 
 
 def _documents(job: RunningJob, shares: Sequence[str]) -> Iterator[Document]:

@@ -12,7 +12,6 @@ from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.filters import matching_rows
 from termloom_services.reading.containers import uncompressed_name
 from termloom_services.reading.documents import clean_name
-from termloom_services.reading.masking import Mask
 from termloom_shared.documents import (
     Entry,
     covering,
@@ -26,11 +25,12 @@ from termloom_shared.ledger.params import DeletionParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Shard, live_shards
 from termloom_shared.records.jobs import JobRecord
+from termloom_worker.masking import mask_of
 from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob, params: DeletionParams) -> Json:
-    mask = Mask(job.corpus.mask, job.corpus.mask_patterns, job.corpus.mask_key)
+    mask = mask_of(job.corpus)
     masked = {one: mask.id(one) for one in params.ids}
     files = {name: mask.id(name) for name in (uncompressed_name(clean_name(one)) for one in params.files)}
     ids, where = list({*masked, *masked.values()}), params.where

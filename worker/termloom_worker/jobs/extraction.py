@@ -15,6 +15,7 @@ from termloom_shared.ledger.params import ExtractionParams
 from termloom_shared.plain import Json
 from termloom_shared.schemas.relations import MAX_NEW_CHARACTERS
 from termloom_worker.analyzers import corpus_analyzer
+from termloom_worker.masking import finish_masked, masked_texts
 from termloom_worker.models import StoredModel
 from termloom_worker.new_texts import read_new_texts
 from termloom_worker.relations import load_relation
@@ -30,7 +31,7 @@ def run(job: RunningJob, params: ExtractionParams) -> Json:
     else:
         documents = [
             {"id": str(number), **document, "text": blocks_in_place(document["text"])}
-            for number, document in enumerate(params.documents or [{"text": params.text}])
+            for number, document in enumerate(masked_texts(job, params.documents or [{"text": params.text}]))
         ]
     mentions, batches = list[Json](), list(_batches(documents))
     for done, batch in enumerate(batches):
@@ -41,7 +42,7 @@ def run(job: RunningJob, params: ExtractionParams) -> Json:
         chosen = selected_rows(candidates.mentions, scores, Selection(params.min_confidence, params.negated))
         chosen.sort()
         mentions += describe_mentions(candidates.mentions, scores, chosen)
-    return {"mentions": mentions, **reports, "model": model.label()}
+    return finish_masked(job, {"mentions": mentions, **reports, "model": model.label()})
 
 
 def _batches(documents: list[Json]) -> Iterator[list[Json]]:

@@ -9,10 +9,12 @@ from termloom_shared.plain import Json
 from termloom_shared.storage.sources import AllowedSource
 from termloom_worker.intake import Intake
 from termloom_worker.jobs.upload import read_options
+from termloom_worker.masking import mask_stored
 from termloom_worker.running import RunningJob
 
 
 def run(job: RunningJob, params: FetchParams) -> Json:
+    mask_stored(job)
     source = AllowedSource(params.url, job.corpus.workspace, job.settings)
     objects = source.objects()
     total, progress = sum(size for _, size in objects), job.progress("reading")

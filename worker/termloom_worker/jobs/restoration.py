@@ -15,5 +15,5 @@ def run(job: RunningJob, params: RestorationParams) -> Json:
     return {
         **unpacked["counts"],
         "rebuilt": bool(built),
-        "notes": built[0].get("notes", []) if built else [],
+        "notes": [*unpacked.get("notes", ()), *(built[0].get("notes", ()) if built else ())],
     }

@@ -7,6 +7,7 @@ from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.ledger.params import SetTaggingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.sets import find_set
+from termloom_worker.masking import finish_masked, masked_texts
 from termloom_worker.models import StoredModel
 from termloom_worker.new_texts import read_new_texts
 from termloom_worker.running import RunningJob
@@ -20,7 +21,7 @@ def run(job: RunningJob, params: SetTaggingParams) -> Json:
             name: judged_terms(session, find_set(session, job.corpus_id, name)).members()
             for name in params.sets
         }
-    documents, reports = params.documents, {"skipped": list[Json](), "warnings": []}
+    documents, reports = masked_texts(job, params.documents), {"skipped": list[Json](), "warnings": []}
     if params.upload:
         documents, reports = read_new_texts(job, params, params.upload)
     texts = [document["text"] for document in documents]
@@ -32,12 +33,13 @@ def run(job: RunningJob, params: SetTaggingParams) -> Json:
             zip(documents, tag_texts(texts, sets, language, like), strict=True)
         )
     ]
-    return {
+    result = {
         "documents": tagged,
         **reports,
         "language": language,
         "model": model and model.label(),
     }
+    return finish_masked(job, result)
 
 
 def _without_text(document: Json) -> Json:

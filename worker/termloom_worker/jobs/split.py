@@ -19,19 +19,22 @@ from termloom_shared.documents import entries_of
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import CopyParams, SplitParams
+from termloom_shared.masking import add_masks
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusRecord, Shard, live_shards
 from termloom_shared.storage.uploads import UPLOAD
+from termloom_worker.masking import mask_stored
 from termloom_worker.running import RunningJob
 
-_INHERITED = ("workspace", "mask", "mask_patterns", "mask_key")
+_INHERITED = ("workspace", "mask_key")
 _ORIGIN = pa.schema(
     {"file": pa.string(), "sent_as": pa.string(), "batch": pa.int64(), "part_of": pa.string()}
 )
 
 
 def run(job: RunningJob, params: SplitParams) -> Json:
+    mask_stored(job)
     with job.read() as session:
         shards = [shard for shard in live_shards(session, job.corpus_id) if shard.live_rows]
     if not shards:
@@ -40,6 +43,8 @@ def run(job: RunningJob, params: SplitParams) -> Json:
     counts = Counter(code for codes in languages for code in codes.tolist())
     with job.write() as session:
         targets = {code: _target(session, job.corpus, code) for code, _ in counts.most_common()}
+        for target in targets.values():
+            add_masks(session, job.backends.ledger, target, job.corpus.mask, job.corpus.mask_patterns)
     shares: dict[str, list[str]] = defaultdict(list)
     for done, (shard, codes) in enumerate(zip(shards, languages, strict=True)):
         job.progress("copying")(done, len(shards))
@@ -50,7 +55,9 @@ def run(job: RunningJob, params: SplitParams) -> Json:
     with job.write() as session:
         corpora = []
         for code, target in targets.items():
-            order = Order(CopyParams(shares=shares[code]), lane=DOCUMENTS_LANE)
+            order = Order(
+                CopyParams(shares=shares[code], masks=job.corpus.applied_masks), lane=DOCUMENTS_LANE
+            )
             copy = job.backends.ledger.submit(session, order, target.id, target.workspace)
             handed_over = (Artifact.job_id == job.id, Artifact.corpus_id == target.id)
             session.execute(update(Artifact).where(*handed_over).values(job_id=copy.id))
@@ -108,6 +115,7 @@ def _target(session: Session, source: CorpusRecord, language: str) -> CorpusReco
             None if source.analyzer_pin else source.analyzer
         )  # A pin may be the server's choice.
         session.add(target)
+        session.flush()
     elif target.language != language:
         raise Conflict("corpus_exists", f"Corpus {name} exists and is not in {language}. Delete it first.")
     return target

@@ -21,6 +21,7 @@ from termloom_worker.restoring import invalid
 from termloom_worker.restoring.extraction import extract
 from termloom_worker.restoring.files import check_documents, check_folder
 from termloom_worker.restoring.judgements import restore_subjects
+from termloom_worker.restoring.masks import ArchivedMasks
 from termloom_worker.restoring.rows import ArchivedRows
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
@@ -48,7 +49,7 @@ def run(job: RunningJob, params: UnpackingParams) -> Json:
 def _restore(job: RunningJob, folder: Path, header: Json, keep_model: bool) -> Json:
     rows = ArchivedRows(folder, job.corpus_id, keep_model, job.settings.max_archived_record_bytes)
     corpus, shards = rows.corpus(header["corpus"]), rows.contents.pop(SHARDS)
-    _refuse_if_unmasked(job.corpus, corpus)
+    masks = ArchivedMasks(header, corpus)
     if header["training"] and (faults := TrainingSettings().validate(header["training"])):
         raise invalid(f"its training settings are not valid here: {faults}")
     contents = {SHARDS: shards, **rows.contents}
@@ -77,9 +78,10 @@ def _restore(job: RunningJob, folder: Path, header: Json, keep_model: bool) -> J
         if keep_model:
             _link_artifacts(session, rows.artifacts, new_ids)
         session.execute(update(CorpusRecord).filter_by(id=job.corpus_id).values(corpus))
+        notes = masks.restore(session, job)
         sizes = {table.name: len(table_rows) for table, table_rows in rows.contents.items()}
         counts = {"documents": documents, **{name: sizes[table] for name, table in _COUNTED.items()}}
-        return job.finish(session, {"counts": counts, "training": header["training"]})
+        return job.finish(session, {"counts": counts, "notes": notes, "training": header["training"]})
 
 
 def _refuse_unless_empty(session: Session, job: RunningJob) -> None:
@@ -89,16 +91,6 @@ def _refuse_unless_empty(session: Session, job: RunningJob) -> None:
             raise Conflict(
                 "corpus_not_empty",
                 f"Corpus {job.corpus.name} is not empty, and an import replaces nothing. Use another name.",
-            )
-
-
-def _refuse_if_unmasked(target: CorpusRecord, archived: Json) -> None:
-    for setting in ("mask", "mask_patterns"):
-        if lacking := sorted(set(getattr(target, setting)) - set(archived.get(setting, ()))):
-            raise Conflict(
-                "archive_unmasked",
-                f"Corpus {target.name} masks {', '.join(lacking)}, and the archive's documents were stored "
-                "without that. Import it under another name, and upload that corpus's export here.",
             )
 
 

@@ -6,11 +6,13 @@ from termloom_services.reading.documents import ReadLimits, ReadOptions, read_fi
 from termloom_shared.ledger.params import FileParams, ReadingParams, UploadParams
 from termloom_shared.plain import Document, Json
 from termloom_worker.intake import Intake
+from termloom_worker.masking import mask_stored
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
 
 def run(job: RunningJob, params: UploadParams) -> Json:
+    mask_stored(job)
     uploaded = UploadedFiles(job, params.upload)
     files = ((path, name) for name, path, _ in uploaded.each("reading"))
     size = sum(size for _, size in uploaded.index)

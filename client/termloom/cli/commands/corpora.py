@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -54,6 +55,19 @@ def add(corpus: str, sources: tuple[str, ...], mirror: bool, on_conflict: str | 
     ):
         if as_json:
             print_json(result)
+
+
+@command.command()
+@click.argument("corpus")
+@partial(reading_options, files=False)
+def mask(corpus: str) -> None:
+    """Give a corpus more masks, for its stored documents and later uploads. This cannot be undone."""
+    _, masks = chosen_reading()
+    if not masks:
+        raise click.UsageError("Say what to mask, with --mask or --mask-pattern.")
+    job = named_corpus(corpus).add_masks(**masks)
+    result = follow(job) if job else {"masked": 0, "duplicates": 0}
+    note(f"Documents: {result['masked']} masked, {result['duplicates']} dropped as copies of others.")
 
 
 @command.command()

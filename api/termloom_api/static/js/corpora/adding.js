@@ -18,13 +18,14 @@ export function askToAdd({ files, hidden }, { corpus, taken }) {
   if (!files.length) return toast(new Error("There is no file to send: the folder is empty or all hidden."));
   const stop = new AbortController();
   const naming = corpus ? null : namingFields(files, taken);
-  const reading = readingFields();
+  const reading = readingFields(corpus?.mask ?? []);
   const progress = h("");
   const size = bytes(files.reduce((sum, { file }) => sum + file.size, 0));
   const summary = dotted(count(files.length, "file"), size, hidden && `${hidden} hidden left out`);
 
   async function submit(close) {
-    const address = corpus?.path ?? path`/corpora/${(await post("/corpora", naming.values())).name}`;
+    const settings = naming && { ...naming.values(), mask: reading.values().mask };
+    const address = corpus?.path ?? path`/corpora/${(await post("/corpora", settings)).name}`;
     try {
       const onProgress = (state) => fill(progress, progressBar(state));
       await upload(`${address}/documents`, files, reading.values(), { signal: stop.signal, onProgress });
@@ -65,9 +66,11 @@ function namingFields(files, taken) {
   };
 }
 
-function readingFields() {
+/** `kept` are the masks that the corpus applies to every upload. */
+function readingFields(kept) {
   const [text, id, encoding] = [0, 1, 2].map(() => input({ placeholder: "Detect it" }));
   const masks = { email: checkbox("Mask e-mail addresses"), phone: checkbox("Mask phone numbers") };
+  for (const name of kept) Object.assign(masks[name].box, { checked: true, disabled: true });
   return {
     element: more(
       "How to read them",
