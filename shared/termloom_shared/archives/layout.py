@@ -8,8 +8,8 @@ from termloom_shared.records.base import Record
 HEADER = "termloom.json"
 
 TABLES = Record.metadata.tables
-CORPORA, ARTIFACTS, MODELS, SHARDS, DOCUMENTS = (
-    TABLES[name] for name in ("corpora", "artifacts", "models", "shards", "documents")
+CORPORA, ARTIFACTS, MODELS, SHARDS, DOCUMENTS, TOMBSTONES = (
+    TABLES[name] for name in ("corpora", "artifacts", "models", "shards", "documents", "tombstones")
 )
 # Jobs and holds describe one server's work. Artifacts go along as far as the rest needs them.
 # An import works the judged subjects out from the changes.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import orjson
 from backports import zstd
-from sqlalchemy import ColumnElement, Table, delete, select, update
+from sqlalchemy import ColumnElement, Table, delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from termloom_shared.archives.layout import (
@@ -19,6 +19,7 @@ from termloom_shared.archives.layout import (
     HEADER,
     MODELS,
     SHARDS,
+    TOMBSTONES,
     artifact_folder,
     rows_file,
 )
@@ -94,12 +95,15 @@ def _members(backends: Backends, corpus_id: str, folder: Path, with_mask_key: bo
 
 
 def _in_use(session: Session, corpus_id: str) -> dict[Table, ColumnElement[bool]]:
-    """Other models and shards only wait for cleanup, and may hold deleted documents."""
+    """Other models, shards and tombstones only wait for cleanup, and may hold deleted documents."""
     current = current_model(session, corpus_id, allow_preliminary=True)
     of_relations = session.scalars(select(RelationRecord.model_id).filter_by(corpus_id=corpus_id))
     models = list(filter(None, [current and current.id, *of_relations]))
     shards = select(ModelShard.shard_id).where(ModelShard.model_id.in_(models))
+    purged = select(CORPORA.c.purged_revision).where(CORPORA.c.id == corpus_id).scalar_subquery()
+    in_a_model = exists().where(MODELS.c.id.in_(models), MODELS.c.revision < TOMBSTONES.c.revision)
     return {
+        TOMBSTONES: (TOMBSTONES.c.revision > purged) | in_a_model,
         MODELS: MODELS.c.id.in_(models),
         SHARDS: (SHARDS.c.state == ShardState.LIVE) | SHARDS.c.id.in_(shards),
     }

@@ -55,3 +55,10 @@ def test_without_the_words_of_the_old_model_only_what_the_new_one_has_is_kept():
     redaction = Redaction({2: []}, [(1, None, None), (2, text, index_words(text))], lambda _, part: part)
     answer = {"items": ["Tom", "Roe", {"document": "0", "sentence": "Jane met Tom."}]}
     assert redaction.apply(answer, since=1) == {"items": ["Tom"]}
+
+
+def test_a_suggested_set_goes_with_the_seed_that_it_is_named_after():
+    redaction = redaction_of(["Write to jane@example.com today.", "Tom met Ann."], ["0"])
+    named = {"name": "jane-example-com", "seeds": ["jane@example.com", "Tom"]}
+    other = {"name": "tom", "seeds": ["Tom", "jane@example.com"]}
+    assert redaction.apply({"sets": [named, other]}, since=1) == {"sets": [{"name": "tom", "seeds": ["Tom"]}]}
