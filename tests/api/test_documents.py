@@ -1,8 +1,10 @@
 import gzip
 import json
+import os
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -24,8 +26,8 @@ def counts(result):
 
 
 def stored_anywhere(folder, word):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return [path for path in files if word.encode() in _content(path).lower()]
+    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return [path for path in files if path.is_file() and word.encode() in _content(path).lower()]
 
 
 def _content(path):

@@ -10,20 +10,21 @@ from termloom_services.languages.scripts import UNSPACED
 Spans = Iterator[tuple[int, int]]
 
 # What an earlier mask has left counts as part of an address, so that the order of masks does not matter.
-_NAME, _LABEL = (rf"(?:[[\w{signs}]--[{UNSPACED}ー]]++|\*{{3,}}+)++" for signs in (r".%+'’&\-", r"\-"))
+# Groups repeat only so often: `regex` takes quadratic time over a long run of them.
+_NAME, _LABEL = (rf"(?:[[\w{signs}]--[{UNSPACED}ー]]++|\*{{3,}}+){{1,16}}+" for signs in (r".%+'’&\-", r"\-"))
 _GLUED = rf"[{UNSPACED}ー]"
 _USUAL_DOMAIN = r"(?:(?i:com|org|net|edu|gov|cn|jp)(?![A-Za-z])|中[国國]|公司|网络|香港|台[湾灣]|日本|ไทย)"
 # Read from the @ leftwards. Where no space marks the start of a name, it is taken to be a long one.
 _LOCAL_PART = regex.compile(
     rf'(?r)"[^"@\n]{{1,64}}"'
     rf"|(?:{_NAME})?(?:[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー]{{1,8}}+|{_GLUED}{{1,24}}+)(?:(?=[._+-]){_NAME})?"
-    rf"|(?:{_NAME} (?=\.\w))*+{_NAME}",
+    rf"|(?:{_NAME} (?=\.\w)){{0,8}}+{_NAME}",
     regex.V1,
 )
 _HOST = regex.compile(
-    rf"(?:{_LABEL}|{_GLUED}++)++(?:"
+    rf"(?:{_LABEL}|{_GLUED}++){{1,16}}+(?:"
     rf"(?:(?:\.|。(?={_USUAL_DOMAIN})| \.(?=[a-z])| ?\.\s(?=(?:com|org|net|edu|gov)\b))"
-    rf"(?:{_LABEL}|{_GLUED}{{1,20}}+(?=\.\w)|{_USUAL_DOMAIN}))++"
+    rf"(?:{_LABEL}|{_GLUED}{{1,20}}+(?=\.\w)|{_USUAL_DOMAIN})){{1,127}}+"
     rf"|\.{_GLUED}{{2,6}}|\.\n[a-z]{{2,6}}\b|\s[a-z][a-z0-9-]*+\.{_USUAL_DOMAIN})"
     r"|\[(?:IPv6:)?[\p{AHex}.:]{7,45}\]",
     regex.V1,
@@ -39,13 +40,14 @@ _APART = r"(?<![0-9A-Za-z]|(?<!\d{6})\d[.,])"
 _AFTER_CUE = r"(?<=(?i:t[eé]l|phone|fon|fono|fax|mobile?|cell|call|handy|whatsapp|sms|\bmob|\bph|\btlf))"
 # Digits that follow other letters are mostly codes and hashes, so they have to look the part.
 _AFTER_WORD = (
-    r"(?<=(?<![0-9A-Za-z])(?![A-Fa-f]+[\d(+])[A-Za-z]++)(?=\+(?:[ .\-/()]{0,2}\d){10}|1[2-9]\d{9}"
+    r"(?<=(?<![0-9A-Za-z])(?!(?:[A-Fa-f]+|[A-Z]{2})[\d(+])[A-Za-z]++)(?=\+(?:[ .\-/()]{0,2}\d){10}|1[2-9]\d{9}"
     r"|\(?[2-9]\d\d\)?[ .-]?\d{3}[ .-]?\d{4}|(?<=[a-z])0[1-9](?:[ /-]?\d){8})"
 )
 _PHONE = regex.compile(
     rf"{_APART}(?:{_UUID}|{_ISO_MOMENT})(*SKIP)(*FAIL)"
     rf"|(?=[\d(+])(?:{_APART}|{_AFTER_CUE}|{_AFTER_WORD})(?:"
-    r"(?:\(?\+|00)\d{1,3}\)?(?:(?! / 0)[ .\-/]{0,3}\(?\d{1,4}\)?){2,8}"  # +49 (0)30 123456
+    # +49 (0)30 123456
+    r"(?:\(?\+|00)\d{1,3}\)?(?:(?! / 0)[ .\-/]{0,3}(?:\(?\d{1,4}\)?|\( \d{1,4} \))){2,8}"
     r"|\(?0\d{1,4}\)?(?:(?! / 0)[ .\-/]{0,3}\d{2,8}){1,5}"  # 030/123456, 01 23 45 67 89
     # (415) 555-2671, 138 1234 5678
     r"|(?:1[ .-]?)?(?:\(\d{2,3}\)[ -]?|\d{3}(?:[ .]|- ?))(?:\d{3,5}(?:[ .]|- ?)\d{4}|\d{7})"

@@ -69,6 +69,7 @@ MASK = Mask(["email", "phone"], [])
         "415&#8209;555&nbsp;0134",
         "415\u2009555\u20090134",
         "415_555_0134",
+        "+31 ( 0 ) 30 1234567",
         "415 - 555 - 0134",
     ],
 )
@@ -92,7 +93,7 @@ def test_addresses_and_numbers_are_masked_in_place(private):
         "@home",
         "from 500-1000 mg",
         "pages 123-145",
-        "ENSG00000139618, NCT01234567, rs1234567890 and ISBN0306406152",
+        "ENSG00000139618, NCT01234567, FI4000106299, rs1234567890 and ISBN0306406152",
         "commit fa5558675309bc and k9z5558675309",
         "meet @ 5.30, or 3 @ 4.50 each. We are @ home.Then",
         "follow @termloom.example",
@@ -242,7 +243,25 @@ def test_an_unusable_pattern_is_refused(pattern):
 
 @pytest.mark.timeout(30)
 @pytest.mark.parametrize(
-    "piece", ["a", "1", "0 ", "+1 ", "a@", "a.", "%40", "张@", "*", "a\u200b", "1\n", "a dot ", "a1", '"@a.b']
+    "piece",
+    [
+        "a",
+        "1",
+        "0 ",
+        "+1 ",
+        "a@",
+        "a.",
+        "%40",
+        "张@",
+        "*",
+        "a\u200b",
+        "1\n",
+        "a dot ",
+        ".a ",
+        "a张",
+        "a1",
+        '"@a.b',
+    ],
 )
 def test_built_in_masks_take_linear_time(piece):
     text = "@ a@" + piece * 50_000 + "5558675309@a.b"
