@@ -40,7 +40,8 @@ _APART = r"(?<![0-9A-Za-z]|(?<!\d{6})\d[.,])"
 _AFTER_CUE = r"(?<=(?i:t[eé]l|phone|fon|fono|fax|mobile?|cell|call|handy|whatsapp|sms|\bmob|\bph|\btlf))"
 # Digits that follow other letters are mostly codes and hashes, so they have to look the part.
 _AFTER_WORD = (
-    r"(?<=(?<![0-9A-Za-z])(?!(?:[A-Fa-f]+|[A-Z]{2})[\d(+])[A-Za-z]++)(?=\+(?:[ .\-/()]{0,2}\d){10}|1[2-9]\d{9}"
+    r"(?<=(?<![0-9A-Za-z])(?!(?:[A-Fa-f]+|[A-Z]{2})[\d(+])[A-Za-z]++)"
+    r"(?=\+(?:[ .\-/()]{0,2}\d){10}|1[2-9]\d{9}"
     r"|\(?[2-9]\d\d\)?[ .-]?\d{3}[ .-]?\d{4}|(?<=[a-z])0[1-9](?:[ /-]?\d){8})"
 )
 _PHONE = regex.compile(
