@@ -98,13 +98,15 @@ def judge_pairs(body: Json, corpus: str, name: str) -> Json:
 def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
     """List judgements, oldest first"""
     record = _find(corpus, name).record
-    words, judged = _open(record).thesaurus.words, _judgements(record.id)
+    # They outlive its entries, as when the last document is deleted.
+    words, judged = _open(record).thesaurus.words if record.artifact_id else None, _judgements(record.id)
     if "headword" in query:
-        wanted = set(map(fold, [query["headword"], *words.base_forms([query["headword"]])]))
+        bases = words.base_forms([query["headword"]]) if words else []
+        wanted = set(map(fold, [query["headword"], *bases]))
         judged = [one for one in judged if wanted & {fold(one["headword"]), fold(one["term"])}]
 
     def describe(one: Json) -> Json:
-        return one | {"in_corpus": bool(words.known_pairs([(one["headword"], one["term"])]))}
+        return one | {"in_corpus": bool(words and words.known_pairs([(one["headword"], one["term"])]))}
 
     return page_by_offset(len(judged), query, lambda some: map(describe, judged[some]), judged)
 
