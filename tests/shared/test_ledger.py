@@ -3,12 +3,14 @@ import time
 import pytest
 from sqlalchemy import select, update
 
+from termloom_shared.cleanup import clean_corpus
 from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.ledger import LeaseLost, Order, find_job
 from termloom_shared.ledger.params import ProbeParams
 from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import JobRecord, Worker
+from termloom_worker.running import RunningJob
 
 
 class Desk:
@@ -200,3 +202,20 @@ def test_cancelling_reaches_running_children(desk, family):
     desk.do("cancel", parent)
     with desk.write() as session, pytest.raises(LeaseLost):
         desk.ledger.guard(session, child, running.epoch)
+
+
+def test_an_attempt_that_lost_its_job_while_it_stored_files_takes_them_back(desk, backends, monkeypatch):
+    desk.hire()
+    job_id, put_folder = desk.submit(), backends.store.put_folder
+    attempt = RunningJob(backends, desk.claim(job_id))
+
+    def put_late(prefix, folder):
+        desk.do("cancel", job_id)
+        clean_corpus(backends, "a")
+        return put_folder(prefix, folder)
+
+    monkeypatch.setattr(backends.store, "put_folder", put_late)
+    with pytest.raises(LeaseLost), backends.cache.scratch() as folder:
+        (folder / "text").write_text("Jane Roe")
+        attempt.store_folder(folder, "text", "a")
+    assert not any(backends.store.keys("corpora"))

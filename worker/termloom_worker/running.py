@@ -15,7 +15,7 @@ from termloom_services.reading.masking import Mask
 from termloom_shared.backends import Backends
 from termloom_shared.database import after_commit
 from termloom_shared.errors import DomainError
-from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.ledger import LeaseLost, Order
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json, Progress
 from termloom_shared.records.artifacts import Artifact, find_artifact
@@ -145,8 +145,16 @@ class RunningJob:
         with self.write() as session:
             prefix = publishing.reserve_prefix(session, corpus_id, owner)
         files = self.backends.store.put_folder(prefix, scratch)
-        with self.write() as session:
-            artifact = publishing.publish(session, corpus_id, kind, prefix, files, recipe, owner, source_id)
+        try:
+            with self.write() as session:
+                artifact = publishing.publish(
+                    session, corpus_id, kind, prefix, files, recipe, owner, source_id
+                )
+        except LeaseLost:
+            # Cleanup may have emptied the prefix while this process was cut off, and returns only in a day.
+            with suppress(Outage):
+                self.backends.store.delete(prefix)
+            raise
         if artifact.prefix == prefix:
             self.backends.cache.adopt(artifact, scratch)
         return artifact
