@@ -23,6 +23,7 @@ _ESCAPE = (
 _VARIANT = (
     r"[[\p{Nd}\p{Zs}\p{Default_Ignorable_Code_Point}\u2010-\u2013\u2212\u20e3\u2024\ufe52\ufe63\ufe6b"
     r"＠．－＋（）／＿％Ａ-Ｚａ-ｚ\U0001d400-\U0001d7cb]--\p{ASCII}]"
+    r"|(?<=\p{Nd})[—―ー](?=\p{Nd})"
 )
 _ESCAPES, _ESCAPES_AND_VARIANTS = (regex.compile(one, regex.V1) for one in (_ESCAPE, f"{_ESCAPE}|{_VARIANT}"))
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u20e3]")  # With a keycap's frame.
@@ -36,6 +37,8 @@ def _meaning(written: str) -> str:
         written = html.unescape(written.replace("amp;", "") if written != "&amp;" else written)
     elif written[0] == "\\":
         written = chr(int(written[2:], 16)) if written[2:] else written[1]
+    elif written in "—―ー":
+        return "-"
     elif written[0] == "=":
         return ""
     elif written[0] in "[({<":

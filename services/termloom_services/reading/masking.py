@@ -8,12 +8,13 @@ from typing import Any
 
 import regex
 
-from termloom_services.reading.contacts import Spans, emails, phones
+from termloom_services.reading.email_addresses import find_addresses
 from termloom_services.reading.escapes import plain_text
+from termloom_services.reading.phone_numbers import Spans, find_numbers
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.plain import PART_MARK, Json
 
-_BUILT_IN = {"email": emails, "phone": phones}
+_BUILT_IN = {"email": find_addresses, "phone": find_numbers}
 _COUNT = regex.compile(r"\{([\d\s]*\d)")
 _FEW_REPEATS, _MOST_REPEATS = 1000, 1_000_000
 _HASH, _ID_HASH = regex.compile(r"(?!\d+$)[0-9a-f]{16,}"), regex.compile(r"(?<=#)[0-9a-f]{16}\b")

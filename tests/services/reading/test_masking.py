@@ -71,6 +71,14 @@ MASK = Mask(["email", "phone"], [])
         "415_555_0134",
         "+31 ( 0 ) 30 1234567",
         "415 - 555 - 0134",
+        "+1.415.555.0134",
+        "+1.4155550134",
+        "+ 44 20 7946 0958",
+        "00 33 1 23 45 67 89",
+        "( 415 ) 555-0134",
+        "06031-601-0",
+        "０９０ー１２３４ー５６７８",
+        "root@192.0.2.1",
     ],
 )
 def test_addresses_and_numbers_are_masked_in_place(private):
@@ -100,7 +108,15 @@ def test_addresses_and_numbers_are_masked_in_place(private):
         "谢谢@张三。他说５０％的人（约１２３人）",
         "100%40 of R&amp;D\xa0costs, %ff &#0; &#9999999; \\ud800",
         "100\n200\n3000\n012\n3456",
-        "recall@10 is high",
+        "recall@10 is high, mAP@0.5 too. See P@5.Then",
+        "react@18.2.0, actions/checkout@v4.1.1, logo@2x.png and q @ k.transpose(0, 1)",
+        "He worked at a dot com startup and looked at polka dot dresses.",
+        "谢谢大家的支持@张三.李四也来了，感谢@小明。公司今天放假",
+        "ISBN 0306406152, 978-1-62468-000-7, ISSN 0028-0836, doi:10.1016/0003-2697(76)90527-3",
+        "(03.05.2016), 05.03.2020-07.03.2020, 01/2020-03/2020, 08.30-12.30, 15:05 18.09.15",
+        "cells got 250-1275 mg, or 500-1000",
+        "the Song (960–1279), pp. 987-1002",
+        "€650 123 456, 612 345 678 €, $9999999999, +52.520008 and 000012345",
     ],
 )
 def test_dates_and_quantities_stay(text):
@@ -112,6 +128,11 @@ def test_dates_and_quantities_stay(text):
     [
         ("请联系", "zhang@example.com", "或者拨打", "13812345678"),
         ("Tél. ", "06 12 34 56 78", " / ", "01 23 45 67 89"),
+        ("如有问题请联系", "张三@example.com", "。公司也可以写信给", "王为民@例子.中国"),
+        ("后来大家才想起", "欧阳娜娜@example.com", "、お問い合わせは", "山田@example.jp"),
+        ("메일은", "ann@example.com", "으로 or see...'", "bob@example.com"),
+        ("", "ann@example.com", ".Then call ", "555-1200"),
+        ("On 01.02.2020 ", "030 123456", " or abc", "5558675309"),
         ("", "4155550134", ",", "4155550135"),
         ("tel", "5558675309", " or Anna", "555-867-5309"),
         ("FAX", "030 123456", ", Büro A1 at", "+49 30 1234567"),
