@@ -27,10 +27,10 @@ class Stepped:
                     Worker(id=queue, queue=queue, languages="", slots=100, spare_slots=0, alive_until=2e10)
                 )
 
-    def call(self, method, path, body=None, **options):
+    def call(self, method, path, body=None, buffered=True, **options):
         """A path that does not start with a slash is within the corpus."""
         path = path if path.startswith("/") else f"{CORPUS}/{path}".rstrip("/")
-        return self._client.open(f"/v1{path}", method=method, json=body, buffered=True, **options)
+        return self._client.open(f"/v1{path}", method=method, json=body, buffered=buffered, **options)
 
     def get(self, path):
         answer = self.call("GET", path)

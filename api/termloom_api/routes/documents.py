@@ -1,24 +1,30 @@
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
-from flask import g
+from flask import Response, g, jsonify
 from werkzeug.routing import PathConverter
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading, writing
-from termloom_api.finding import find_corpus, load_artifact
+from termloom_api.finding import find_corpus
 from termloom_api.jobs import submit_once
 from termloom_api.receiving import FILE_BODY, submit_upload
-from termloom_api.stored_documents import decode_place, documents_from, encode_place
-from termloom_services.corpus.documents import DocumentTable, document_rows
+from termloom_api.stored_documents import (
+    decode_place,
+    documents_from,
+    encode_place,
+    find_document,
+    stored_document,
+)
+from termloom_services.corpus.documents import document_rows
 from termloom_services.corpus.filters import meta_test
 from termloom_shared import exact_json
-from termloom_shared.documents import entries_named, later_parts
-from termloom_shared.errors import InvalidInput, NotFound
+from termloom_shared.documents import later_parts
+from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import DeletionParams, FetchParams, JobParams, SplitParams, UploadParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Shard, serial_of
+from termloom_shared.records.corpora import serial_of
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.documents import (
     MAX_ID_LENGTH,
@@ -69,22 +75,23 @@ def fetch_documents(body: Json, corpus: str) -> str:
 @blueprint.get("/corpora/<corpus>/documents")
 @blueprint.arguments(DocumentQuery, location="query")
 @blueprint.response(200, page_of(DocumentSummary))
-def list_documents(query: Json, corpus: str) -> Json:
+def list_documents(query: Json, corpus: str) -> Response:
     """List documents in the order in which they came"""
     start = serial_of(*decode_place(query["cursor"])) if query["cursor"] else 0
     items: list[Json] = []
+    following = None
     for places, table in documents_from(corpus, query["where"], query["file"], start, query["limit"] + 1):
         items += _summaries(places, table)
-    following = items.pop()["serial"] if len(items) > query["limit"] else None
-    return {"items": items, "next": None if following is None else encode_place(*divmod(following, 2**32))}
+        if len(items) > query["limit"]:
+            following = encode_place(*divmod(places[-1][0], 2**32))
+    return jsonify(items=items[: query["limit"]], next=following)
 
 
 @blueprint.get("/corpora/<corpus>/documents/<text:document>")
 @blueprint.response(200, DocumentSchema)
 def read_document(corpus: str, document: str) -> Json:
     """Read a document's stored text, which offsets count in"""
-    shard, row = _find(corpus, document)
-    return document_rows(load_artifact(DocumentTable, shard.documents_id).table.slice(row, 1))[0]
+    return document_rows(stored_document(corpus, document))[0]
 
 
 @blueprint.put("/corpora/<corpus>/documents/<text:document>")
@@ -115,7 +122,7 @@ def delete_document(corpus: str, document: str) -> str:
     with reading() as session:
         has_parts = any(later_parts(session, find_corpus(session, corpus).id, [document]))
     if not has_parts:
-        _find(corpus, document)
+        find_document(corpus, document)
     return _submit(DeletionParams(ids=[document], where={}), corpus)
 
 
@@ -140,16 +147,17 @@ def _summaries(places: list[tuple[int, str]], table: pa.Table) -> list[Json]:
     lengths = pc.utf8_length(table["text"]).to_pylist()
     shortened = table.set_column(1, "text", pc.utf8_slice_codeunits(table["text"], 0, _BEGINNING))
     return [
-        {**row, "beginning": row["text"], "characters": length, "serial": serial, "file": file or None}
-        for row, length, (serial, file) in zip(document_rows(shortened), lengths, places, strict=True)
+        {
+            "id": row["id"],
+            "file": file or None,
+            "meta": row["meta"],
+            "characters": length,
+            "beginning": row["text"],
+        }
+        for row, length, (_, file) in zip(
+            document_rows(shortened, orjson.Fragment), lengths, places, strict=True
+        )
     ]
-
-
-def _find(corpus: str, document: str) -> tuple[Shard, int]:
-    with reading() as session:
-        for entry in entries_named(session, find_corpus(session, corpus).id, [document]):
-            return session.get_one(Shard, entry.shard_id), entry.row
-    raise NotFound("document_not_found", f"Corpus {corpus} has no document {document!r}. Check the id.")
 
 
 def _upload(corpus: str, filename: str | None, options: Json, content: bytes | None = None) -> str:

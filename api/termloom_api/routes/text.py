@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-
 from flask import Response
 
 from termloom_api.blueprint import Blueprint
@@ -8,7 +6,6 @@ from termloom_api.finding import load_part
 from termloom_api.freshness import served_model
 from termloom_api.paging import page_by_offset
 from termloom_api.stored_documents import stored_documents
-from termloom_services.corpus.documents import document_rows
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import WORDS
 from termloom_services.export.corpus import cleaned_text, conllu_text, documents_jsonl
@@ -43,8 +40,8 @@ def concordance(query: Json, corpus: str) -> Json:
 def export_corpus(query: Json, corpus: str) -> Response:
     """Download the documents as JSON Lines, or the built corpus as cleaned text or CoNLL-U"""
     if query["format"] == "jsonl":
-        rows = _rows(corpus, query["where"])
-        return download(documents_jsonl(rows), f"{corpus}.jsonl", "application/x-ndjson")
+        tables = stored_documents(corpus, query["where"])
+        return download(documents_jsonl(tables), f"{corpus}.jsonl", "application/x-ndjson")
     source = served_model(corpus, fresh=True)
     text = load_part(source.record, TEXT)
     if query["format"] == "text":
@@ -52,8 +49,3 @@ def export_corpus(query: Json, corpus: str) -> Response:
             cleaned_text(text, source.corpus.stop_words, query["where"]), f"{corpus}.txt", "text/plain"
         )
     return download(conllu_text(text, query["where"]), f"{corpus}.conllu", "text/plain")
-
-
-def _rows(corpus: str, where: Json) -> Iterator[Json]:
-    for rows, table in stored_documents(corpus, where):
-        yield from document_rows(table.take(rows))

@@ -1,5 +1,6 @@
 """Stored documents, as shards hold them and as users get them back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -15,6 +16,9 @@ class DocumentTable:
     table: pa.Table
 
 
-def document_rows(table: pa.Table) -> list[Json]:
-    rows = table.select(["id", "text", "meta"]).to_pylist()
-    return [{**row, "meta": exact_json.loads(row["meta"])} for row in rows]
+def document_rows(table: pa.Table, read_meta: Callable[[str], object] = exact_json.loads) -> list[Json]:
+    """With `orjson.Fragment`, the meta of rows that are only written out is never parsed."""
+    columns = (table[name].to_pylist() for name in ("id", "text", "meta"))
+    return [
+        {"id": id, "text": text, "meta": read_meta(meta)} for id, text, meta in zip(*columns, strict=True)
+    ]

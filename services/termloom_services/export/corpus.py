@@ -1,11 +1,12 @@
 """A corpus as JSON Lines and, a run of sentences at a time, as CRAFT's cleaned text and as CoNLL-U."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,8 +14,9 @@ from termloom_services.annotation import Dep, Entity, Pos, Text, Tokens
 from termloom_services.arrays.masks import after
 from termloom_services.arrays.strings import strings
 from termloom_services.corpus.cleaned import cleaned_tokens
+from termloom_services.corpus.documents import document_rows
 from termloom_services.corpus.filters import matching_sentences
-from termloom_services.export.delimited import Rows, jsonl_chunks, text_chunks
+from termloom_services.export.delimited import jsonl_chunks, text_chunks
 from termloom_shared.plain import BLOCK_BREAK, Json
 
 _CLEANED_RUN, _CONLLU_RUN = 3_000_000, 200_000  # Tokens.
@@ -30,10 +32,18 @@ _MISC = [
 ]
 
 
-def documents_jsonl(documents: Rows) -> Iterator[bytes]:
+def documents_jsonl(tables: Iterable[pa.Table]) -> Iterator[bytes]:
     backslash = rb"\\"  # An n after it is a letter.
-    for chunk in jsonl_chunks(documents):
+    for chunk in jsonl_chunks(chain.from_iterable(map(_annotated_rows, tables))):
         yield backslash.join(piece.replace(rb"\n", BLOCK_BREAK.encode()) for piece in chunk.split(backslash))
+
+
+def _annotated_rows(table: pa.Table) -> list[Json]:
+    rows = document_rows(table, orjson.Fragment)
+    for row, annotation in zip(rows, table["conllu"].to_pylist(), strict=True):
+        if annotation:
+            row["conllu"] = annotation
+    return rows
 
 
 def cleaned_text(text: Text, stop_words: Sequence[str], where: Json) -> Iterator[bytes]:

@@ -44,7 +44,14 @@ HOLLOW_CODES = (
     "other_text",
 )
 # These tell of text that was kept.
-WARNING_CODES = ("duplicate_id", "guessed_encoding", "undecodable_characters", "mended_xml", "shaped_script")
+WARNING_CODES = (
+    "duplicate_id",
+    "guessed_encoding",
+    "undecodable_characters",
+    "mended_xml",
+    "shaped_script",
+    "unfitting_annotation",
+)
 
 _MEMBER_COST = 4096  # So that millions of empty members meet the limit too.
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENOENT)

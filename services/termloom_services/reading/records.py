@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from termloom_services.reading.source import Items, Source
+from termloom_services.reading.treebank import annotated, is_annotation_of
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import PART_MARK, Json, Skipped
 
@@ -15,6 +16,7 @@ Row = tuple[int, Any] | Skipped
 
 TEXT_NAMES = ("text", "contentastext", "fulltext", "content", "body", "article", "abstract", "sentence")
 ID_NAMES = ("id", "docid", "documentid", "uuid")
+_ANNOTATED = {"id", "text", "meta", "conllu"}  # How an export gives a document that came as CoNLL-U.
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 2**22
 _LONGEST_LISTED = 200
 
@@ -47,7 +49,16 @@ def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], st
         number, fields = row
         if type(fields) is not dict:
             fields = {texts[0]: fields}
-        if type(fields.get(only)) is str:
+        annotation = None
+        if type(fields.get("conllu")) is str and fields.keys() == _ANNOTATED and only == "text":
+            annotation = fields.pop("conllu")
+            if not is_annotation_of(annotation, str(fields["text"])):
+                detail = "Its `conllu` does not spell its text, so the analyzer's annotation is used instead."
+                annotation = None
+                yield source.skip("unfitting_annotation", detail, f"{unit} {number}")
+        if annotation:
+            text = str(fields.pop("text"))
+        elif type(fields.get(only)) is str:
             text = blocks(fields.pop(only))
         else:
             text = "\n".join(blocks(part) for name in texts for part in _strings(_take(fields, name)))
@@ -60,6 +71,8 @@ def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], st
         # An export has the parts of a long file as rows, which say so in their meta.
         is_part = "part" in fields and id == f"{fields.get('file')}{PART_MARK}{fields['part']}"
         item = source.document(id, text, fields, part_of=id.rpartition(PART_MARK)[0] if is_part else None)
+        if annotation:
+            item = annotated(source, item, text, annotation)
         yield source.skip(item.code, item.detail, f"{unit} {number}") if type(item) is Skipped else item
 
 

@@ -112,7 +112,6 @@ class Source:
         id: str | None,
         text: str,
         meta: Json,
-        conllu: str | None = None,
         where: str = "",
         part_of: str | None = None,
     ) -> Document | Skipped:
@@ -128,7 +127,7 @@ class Source:
             part_of = part_of and self.mask.id(part_of)
             id, text, meta = masked_content(self.mask, id or "", text, meta)
         id = id or f"{self._file}#{fingerprint(text, meta)}"
-        return Document(id, text, meta, conllu, self._file, *self._sent, part_of, number)
+        return Document(id, text, meta, None, self._file, *self._sent, part_of, number)
 
     @cached_property
     def _file(self) -> str:

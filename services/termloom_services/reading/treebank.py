@@ -63,10 +63,31 @@ def _document(source: Source, draft: _Draft) -> Document | Skipped:
         return source.skip_too_long(draft.id)
     annotation = "".join(f"{sentence}\n\n" for sentence in draft.sentences)
     text = "".join(draft.pieces[1:])
-    made = source.document(draft.id, text, draft.meta, annotation, draft.id, draft.part_of)
-    if source.mask and isinstance(made, Document):
-        return replace(made, conllu=masked_conllu(annotation, text, made.text, source.mask))
-    return made
+    return annotated(
+        source, source.document(draft.id, text, draft.meta, draft.id, draft.part_of), text, annotation
+    )
+
+
+def annotated(source: Source, made: Document | Skipped, text: str, annotation: str) -> Document | Skipped:
+    """`text` is the document's before it was masked."""
+    if isinstance(made, Skipped):
+        return made
+    return replace(
+        made, conllu=masked_conllu(annotation, text, made.text, source.mask) if source.mask else annotation
+    )
+
+
+def is_annotation_of(annotation: str, text: str) -> bool:
+    try:
+        sentences = [_sentence(block)[1] for block in filter(None, annotation.split("\n\n"))]
+    except ValueError:
+        return False
+    return _blanked(" ".join(sentences)) == _blanked(text)
+
+
+def _blanked(text: str) -> str:
+    """A mask also covers the spaces between words, which their annotation does not show."""
+    return text.replace("*", " ").replace("\n", " ")
 
 
 def _meta(comment: str) -> Json:
@@ -120,11 +141,11 @@ def _sentence(block: str) -> tuple[dict[str, str], str, list[list[str]], list[sl
 
 def masked_conllu(annotation: str, text: str, masked: str, mask: Mask) -> str | None:
     """Masks each word as the document's `text` was `masked`. None if it is not that text's annotation."""
-    blocks, done = [], 0
+    blocks, done, blanked = [], -1, _blanked(text)
     for block in filter(None, annotation.split("\n\n")):
         try:
             _, sentence, rows, spans = _sentence(block)
-            start = text.index(sentence, done)
+            start = blanked.index(_blanked(sentence), done + 1)
         except ValueError:
             return None
         done = start + len(sentence)
