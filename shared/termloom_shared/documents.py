@@ -36,8 +36,19 @@ class Entry(NamedTuple):
 ENTRIES = select(*(getattr(DocumentEntry, name) for name in Entry._fields))
 
 
+def insert_entries(session: Session, entries: list[tuple]) -> None:
+    """Each has the fields of an `Entry`. SQLAlchemy's own insert takes longer than the database."""
+    connection = session.connection()
+    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(Entry._fields))
+    columns = ", ".join(f'"{name}"' for name in Entry._fields)
+    connection.exec_driver_sql(
+        f"INSERT INTO {DocumentEntry.__tablename__} ({columns}) VALUES ({marks})", entries
+    )
+
+
 def read_entries(session: Session, query: Select) -> Iterator[Entry]:
-    return map(Entry._make, session.connection().execute(query))
+    for rows in session.connection().execute(query).partitions(_VALUES_A_QUERY):
+        yield from map(Entry._make, rows)
 
 
 def in_corpus(query: Select, corpus_id: str, state: ShardState = ShardState.LIVE) -> Select:

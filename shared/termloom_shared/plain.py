@@ -36,7 +36,7 @@ def digest(*values: Any) -> str:
     return hashlib.blake2b(json.dumps(values, sort_keys=True).encode(), digest_size=16).hexdigest()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # A frozen one takes five times as long to make.
 class Document:
     """A text whose blocks (headings, paragraphs, list items) are separated by line breaks."""
 

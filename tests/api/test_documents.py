@@ -255,4 +255,13 @@ def test_s3_is_read_only_within_allowed_prefixes_and_limits_fail_the_upload(tmp_
             assert counts(corpus.fetch("s3://data/default/a.txt").wait(60)) == [1, 0, 0, 0]
             del site.files["/data/default/big/c.gz"]
             assert counts(corpus.fetch("s3://data/default").wait(60)) == [0, 0, 1, 0]
+            for month in ("jan", "feb"):
+                site.files[f"/data/default/{month}.csv"] = f"id,text\n1,It is {month} now.".encode()
+            corpus.fetch("s3://data/default/jan.csv").wait(60)
+            with pytest.raises(termloom.TermloomError, match="only count its rows"):
+                corpus.fetch("s3://data/default/feb.csv").wait(60)
+            kept = corpus.fetch("s3://data/default/feb.csv", on_conflict="keep")
+            assert counts(kept.wait(60)) == [1, 0, 0, 0]
+            site.files["/data/default/feb.csv"] = b"id,text\n1,It is February."
+            assert counts(corpus.fetch("s3://data/default").wait(60)) == [1, 0, 2, 1]
         assert not any("default-2" in path for _, path, _ in site.requests)

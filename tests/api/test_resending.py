@@ -118,27 +118,79 @@ def test_a_file_sent_again_replaces_all_that_came_from_it(send, corpus):
     assert {one["file"] for one in corpus.documents.list()} == {"a.csv", "one.csv"}
 
 
-def test_different_files_of_one_name_keep_their_documents(send, corpus):
-    for lines in (JAN, FEB):
-        assert send("data.csv", table(lines)) == [3, 0, 0, 0]
+def test_a_file_without_ids_is_known_by_its_name(send, corpus):
+    for lines in (JAN[:1], FEB[:1], JAN, FEB[1:]):
+        send("tickets.csv", table(lines))
+        assert texts(corpus) == sorted(lines)
+    assert send.job["result"]["warning_counts"] == {"replaced_file": 1}
+    assert send("tickets.csv", table(JAN), on_conflict="keep") == [3, 0, 0, 0]
+    assert send("tickets.csv", table([*JAN[:2], "Found it."])) == [1, 0, 2, 1]
     assert send.job["result"]["warning_counts"] == {"same_name": 1}
-    assert send("data.csv", table([*JAN[:2], "Found it."])) == [1, 0, 2, 1]
-    for number in (1, 2):
-        assert send("alert.csv", table([f"The disk of host {number} is full."])) == [1, 0, 0, 0]
-        assert send("batch.csv", table(JAN, [f"{number}-{row}" for row in "abc"])) == [3, 0, 0, 0]
-        corpus.documents.put(f"put-{number}", "A text.").wait()
-    assert send("batch.csv", table(FEB, ["1-a"])) == [0, 1, 0, 0]
-    assert len(texts(corpus)) == 16
-    assert send("data.csv", table(FEB[:1]), on_conflict="replace") == [0, 0, 1, 5]
+    assert send("tickets.csv", table(FEB[1:2]), on_conflict="replace") == [0, 0, 1, 4]
+
+    alerts = [f"The disk of host {number} is full." for number in range(24)]
+    send("alerts.csv", table(alerts[:12]))
+    assert send("alerts.csv", table(alerts[12:])) == "file_differs"
+    assert send("alerts.csv", table([line.replace("disk", "disc") for line in alerts[:12]])) == [12, 0, 0, 12]
 
 
-def test_a_file_that_is_broken_or_unlike_its_namesake_deletes_nothing(send):
-    lines, ids = [f"Ticket {number}." for number in range(40)], [f"t{number}" for number in range(40)]
-    send("a.jsonl", whole := table(lines, ids, "jsonl"))
-    assert send("a.jsonl", whole[:-5]) == [0, 0, 39, 0]
+def rows(spelt):
+    """ "a b'" is the rows with the ids a and b, of which b has changed."""
+    names = spelt.split()
+    return table([f"Ticket {name}." for name in names], [name.rstrip("'") for name in names], "jsonl")
+
+
+@pytest.mark.parametrize(
+    ("versions", "outcome"),
+    [
+        (["a b", "b' c"], "a b' c"),  # Deltas.
+        (["a b", "a'"], "a' b"),
+        (["a b", "c", "a' b' d", "d e", "c e"], "a' b' c d e"),
+        (["a b c d", "d e f g h"], "a b c d e f g h"),
+        (["a b", "a"], "a"),  # Corrections.
+        (["a b c", "b c'"], "b c'"),
+        (["a b c", "a b' d"], "a b' d"),
+        (["a b c", "a' b c", "a' b d"], "a' b d"),
+        (["a b", "a' b' c"], "a' b' c"),
+        (["1 2 3", "1 2'"], "1 2'"),
+        (["a b c", "b c d"], "file_differs"),  # Either.
+        (["c b a", "d c b"], "file_differs"),
+        (["a b c", "a' b'"], "file_differs"),
+        (["1 2 3", "1'"], "file_differs"),
+        (["a b c d e f g h i j k l", "a"], "file_differs"),
+    ],
+)
+def test_a_delta_adds_to_its_namesakes_and_a_whole_file_replaces_them(send, corpus, versions, outcome):
+    answers = [send("a.jsonl", rows(version)) for version in versions]
+    if outcome == "file_differs":
+        assert answers[-1] == outcome
+        assert all(way in send.job["error"]["detail"] for way in ("=replace", "=keep", "merge"))
+        outcome = versions[0]
+    assert texts(corpus) == sorted(f"Ticket {name}." for name in outcome.split())
+
+
+def test_a_removed_row_goes_when_the_others_are_numbered_anew(send, corpus):
+    for lines in (JAN, JAN[1:], JAN[2:]):
+        send("a.csv", table(lines, [1, 2, 3]))
+        assert texts(corpus) == sorted(lines)
+
+
+def test_a_file_that_is_broken_or_merged_deletes_nothing(send):
+    send("a.jsonl", whole := rows("a b c"))
+    assert send("a.jsonl", whole[:-5]) == [0, 0, 2, 0]
     assert send.job["result"]["warning_counts"] == {"kept_documents": 1}
-    assert send("a.jsonl", table(FEB, ids, "jsonl")) == "file_differs"
-    assert send("a.jsonl", table(FEB, ids, "jsonl"), on_conflict="merge") == [0, 3, 0, 0]
+    assert send("a.jsonl", rows("b c d"), on_conflict="merge") == [1, 0, 2, 0]
+
+
+def test_a_file_with_a_masked_name_is_replaced_and_deleted(send, corpus):
+    corpus.transport.call("PUT", corpus.path, json={"mask": ["email"]})
+    for user, lines in (("ann", JAN), ("bob", FEB), ("ann", JAN[:1])):
+        send(f"{user}@example.org/notes.csv", table(lines))
+    assert texts(corpus) == sorted([JAN[0], *FEB])
+    assert corpus.documents.delete(files="ann@example.org/notes.csv").wait()["deleted"] == 1
+    [listed] = {one["file"] for one in corpus.documents.list()}
+    assert "bob" not in listed and texts(corpus, file=listed) == sorted(FEB)
+    assert corpus.documents.delete(files=listed).wait()["deleted"] == 3
 
 
 def test_parts_are_known_by_their_record_and_not_by_their_ids(send, corpus):

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
+from operator import attrgetter
 
 import numpy as np
 import orjson
 import pyarrow as pa
 import xxhash
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from termloom_services.annotation import DOCUMENT_COLUMNS
@@ -20,11 +21,13 @@ from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNI
 from termloom_services.reading.identity import set_apart
 from termloom_shared import exact_json
 from termloom_shared.cleanup import drop_shards
+from termloom_shared.collecting import gc_paused
 from termloom_shared.documents import (
     Entry,
     entries_named,
     entries_of,
     in_corpus,
+    insert_entries,
     later_parts,
     names_of,
     remove_documents,
@@ -78,23 +81,18 @@ class NewShard:
             characters=sum(len(row[1]) for row in rows),
             documents_id=job.store(DocumentTable(table), "documents").id,
         )
-        self._entries = [
-            {
-                "row": row,
-                "serial": serial_of(position, row),
-                "id": document.id,
-                "digest": digest,
-                "part_of": document.part_of,
-                **_origin(document),
-            }
-            for row, (document, _, digest) in enumerate(documents)
-        ]
+        self._documents = documents
 
     def add(self, session: Session, state: ShardState) -> None:
         self.record.state = state
         session.add(self.record)
         session.flush()
-        session.connection().execute(insert(DocumentEntry).values(shard_id=self.record.id), self._entries)
+        shard_id, first = self.record.id, serial_of(self.record.position, 0)
+        entries = [
+            (shard_id, row, one.id, digest, first + row, one.file, one.sent_as, one.batch, one.part_of)
+            for row, (one, _, digest) in enumerate(self._documents)
+        ]
+        insert_entries(session, entries)
 
 
 class Intake:
@@ -152,6 +150,7 @@ class Intake:
             names = accumulate(file.split(", "), "{}, {}".format)
             self._unread.update(_file_name(uncompressed_name(name)) for name in names)
 
+    @gc_paused()
     def _stage(self, batch: list[Document]) -> None:
         if changed := list(self._changed(batch)):
             self._position += 1
@@ -177,12 +176,19 @@ class Intake:
             if one.id in stored and stored[one.id].digest != digest
         )
         apart = self._set_apart(rivals, stored)
-        for given, row, digest in zip(batch, rows, digests, strict=True):
-            document = apart.get(given.id, given)
-            entry = stored.get(document.id)
-            is_same = entry is not None and entry.digest == digest
-            self._resending.see(document, entry, is_same, document is not given)
-            self._counts["unchanged" if is_same else "replaced" if entry else "added"] += 1
+        documents = [apart.get(one.id, one) for one in batch] if apart else batch
+        entries = [stored.get(one.id) for one in documents]
+        same = [
+            entry is not None and entry.digest == digest
+            for entry, digest in zip(entries, digests, strict=True)
+        ]
+        for run in _files(batch):
+            self._resending.see(documents[run], entries[run], same[run], documents[run] != batch[run])
+        added, unchanged = entries.count(None), sum(same)
+        self._counts.update(added=added, replaced=len(batch) - added - unchanged, unchanged=unchanged)
+        for document, entry, is_same, row, digest in zip(
+            documents, entries, same, rows, digests, strict=True
+        ):
             if (whole := document.part_of or (not is_same and document.id)) in self._stored_wholes:
                 self._resent_wholes.add(str(whole))
             if entry:
@@ -194,7 +200,7 @@ class Intake:
                 elif document.file not in ("", entry.file):
                     self._moved.append({"shard_id": entry.shard_id, "row": entry.row, **_origin(document)})
             if not is_same:
-                yield document, row if document.id == given.id else (document.id, *row[1:]), digest
+                yield document, row if document.id == row[0] else (document.id, *row[1:]), digest
 
     def _set_apart(self, rivals: Iterable[Document], stored: dict[str, Entry]) -> dict[str, Document]:
         """Of documents whose ids others hold, those that are kept beside them. Adds to `stored`."""
@@ -276,6 +282,12 @@ class Intake:
 
 def _file_name(name: str) -> str:
     return name[:_LONGEST_FILE_NAME].replace("\0", "")
+
+
+def _files(documents: list[Document]) -> Iterator[slice]:
+    end = 0
+    for _, run in groupby(documents, attrgetter("batch", "file")):
+        yield slice(end, end := end + len(list(run)))
 
 
 def _origin(document: Document) -> Json:

@@ -1,8 +1,9 @@
 """Tells a file that is sent again from another file with the same name or the same ids."""
 
+import operator
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
@@ -24,6 +25,7 @@ _CORRECTED, _RELATED = 90, 60  # Likeness in percent. Unrelated sentences have a
 _SET_APART = "%#" + "_" * 16
 
 Holder = tuple[str, str, int]  # A stored document's `file`, `sent_as` and `batch`.
+Row = tuple[str, str]  # A document's text and meta.
 
 
 @dataclass(slots=True)
@@ -31,10 +33,15 @@ class _SentFile:
     """How an uploaded file compares with those that were stored under its name."""
 
     name: str
+    opens_anew: bool  # Its first document is not stored.
+    is_one_text: bool
     rows: int = 0
-    identified: int = 0  # Rows with an id that is more than their number or their hash.
-    unchanged: int = 0
-    shared: Counter[int] = field(default_factory=Counter)  # By the stored batch.
+    nameless: int = 0  # Rows that are named by their content.
+    counted: int = 0  # Rows whose id is only their number.
+    # By the stored batch: how many ids both have, how many of those documents are the same, and the oldest.
+    shared: Counter[int] = field(default_factory=Counter)
+    unchanged: Counter[int] = field(default_factory=Counter)
+    oldest: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -70,29 +77,41 @@ class Resending:
         self._successors: list[tuple[str, int, list[int]]] = []  # Name, new batch, replaced batches.
         self.kept_apart_from = cache(self._kept_apart_from)
 
-    def see(self, document: Document, stored: Entry | None, is_same: bool, was_apart: bool) -> None:
-        if not document.sent_as:
+    def see(
+        self,
+        documents: Sequence[Document],
+        stored: Sequence[Entry | None],
+        same: Sequence[bool],
+        were_apart: bool,
+    ) -> None:
+        """A run of documents from one file, each with the entry of its id and whether it equals that."""
+        first = documents[0]
+        name, file = first.sent_as, first.file
+        if not name:
             return
-        if not (sent := self._files.get(document.batch)):
-            sent = self._files[document.batch] = _SentFile(document.sent_as)
-        sent.rows += 1
-        if stored and stored.sent_as == sent.name:
-            sent.shared[stored.batch] += 1
-            sent.unchanged += is_same and stored.file == document.file
-        if document.number is None:
-            if document.id[:-17] == document.file:
-                self.unnumbered[document.file] += 1
-            else:
-                sent.identified += 1
-            return
-        table = self._table(document, document.number)
-        table.rows, table.were_apart = table.rows + 1, table.were_apart or was_apart
-        if document.number > table.highest:
-            table.highest = document.number
-        elif document.number < table.lowest:
-            table.lowest = document.number
-        if stored:
-            (table.unchanged if is_same else table.changed)[stored.file, stored.sent_as, stored.batch] += 1
+        if not (sent := self._files.get(first.batch)):
+            sent = self._files[first.batch] = _SentFile(name, not stored[0], first.id == name)
+        sent.rows += len(documents)
+        stems = [one.id[:-17] for one in documents if one.id[-17:-16] == "#"]  # Before a content's hash.
+        if unnumbered := stems.count(file):
+            self.unnumbered[file] += unnumbered
+        sent.nameless += unnumbered + sum(map(str.isdecimal, stems))
+        pairs = zip(stored, same, strict=True)
+        own = ((entry, is_same) for entry, is_same in pairs if entry and entry.sent_as == name)
+        for (batch, is_same), run in groupby(own, lambda pair: (pair[0].batch, pair[1])):
+            serials = [entry.serial for entry, _ in run]
+            sent.shared[batch] += len(serials)
+            sent.unchanged[batch] += is_same * len(serials)
+            sent.oldest[batch] = min(sent.oldest.get(batch, serials[0]), *serials)
+        numbers = [one.number for one in documents if one.number is not None]
+        if numbers:
+            table = self._table(first, numbers[0])
+            table.rows, table.were_apart = table.rows + len(numbers), table.were_apart or were_apart
+            table.lowest, table.highest = min(table.lowest, *numbers), max(table.highest, *numbers)
+            for document, entry, is_same in zip(documents, stored, same, strict=True):
+                if entry and document.number is not None:
+                    counts = table.unchanged if is_same else table.changed
+                    counts[entry.file, entry.sent_as, entry.batch] += 1
 
     def _table(self, document: Document, number: int) -> _NumberedRows:
         last = self._tables[-1] if self._tables else None
@@ -105,8 +124,8 @@ class Resending:
     def _close_table(self) -> None:
         if self._tables:
             table = self._tables[-1]
-            if not (counts := table.only_count(self.unnumbered[table.file])):
-                self._files[table.batch].identified += table.rows
+            if counts := table.only_count(self.unnumbered[table.file]):
+                self._files[table.batch].counted += table.rows
             if not (counts and table.changed):
                 self._tables.pop()
 
@@ -140,8 +159,7 @@ class Resending:
             return table.were_apart
         new = self._sample(sent_as, table.batch, ShardState.STAGED, file)
         old = self._sample(sent_as, batch, ShardState.LIVE, file)
-        related = sum(any(fuzz.ratio(text, other) >= _RELATED for other, _ in old) for text, _ in new)
-        return table.were_apart or 2 * related < min(len(new), len(old))
+        return table.were_apart or not _mostly(_is_related, new, old)
 
     def names(self) -> set[str]:
         return {sent.name for sent in self._files.values()}
@@ -151,16 +169,32 @@ class Resending:
         if self._on_conflict in ("keep", "merge"):
             return
         self._count_stored()
+        namesakes = Counter(sent.name for sent in self._files.values())
         for batch, sent in self._files.items():
             is_whole = sent.name in read_whole
-            replaced = [old for old in self._sizes.get(sent.name, ()) if self._replaces(batch, old, is_whole)]
+            replaced = list(self._replaced(batch, namesakes[sent.name] > 1, is_whole))
+            if replaced and is_whole and not (self._on_conflict or sent.shared or sent.is_one_text):
+                detail = (
+                    "It replaces the last file of this name, with which it shares no row. "
+                    "If such files should add up, send them with on_conflict=merge (--on-conflict merge)."
+                )
+                yield Skipped(sent.name, "replaced_file", detail)
             if replaced:
                 self._successors.append((sent.name, batch, replaced))
-        gone = {(name, old) for name, _, replaced in self._successors for old in replaced}
-        for name, sizes in self._sizes.items():
-            if kept := sum(size for old, size in sizes.items() if (name, old) not in gone):
+        yield from self._kept_namesakes()
+
+    def _kept_namesakes(self) -> Iterator[Skipped]:
+        kept = {name: Counter(sizes) for name, sizes in self._sizes.items()}
+        for sent in self._files.values():
+            if sent.shared:
+                kept[sent.name].subtract(sent.shared)
+        for name, _, replaced in self._successors:
+            for old in replaced:
+                del kept[name][old]
+        for name, sizes in kept.items():
+            if count := sizes.total():
                 detail = (
-                    f"{kept:,} documents came from a different file of this name, and stay. "
+                    f"It seems to add to earlier files of this name, so {count:,} of their documents stay. "
                     "If they should go, send it with on_conflict=replace (--on-conflict replace)."
                 )
                 yield Skipped(name, "same_name", detail)
@@ -173,40 +207,68 @@ class Resending:
                 for name, batch, size in session.execute(counts.where(named)):
                     self._sizes[name][batch] = size
 
-    def _replaces(self, batch: int, old: int, is_whole: bool) -> bool:
+    def _replaced(self, batch: int, has_namesakes: bool, is_whole: bool) -> Iterator[int]:
+        """The stored batches that the file takes the place of."""
         sent = self._files[batch]
-        size = self._sizes[sent.name][old]
-        shared, smaller = sent.shared[old], min(sent.rows, size)
-        if self._on_conflict or 2 * shared > size:
-            return True
-        if len(self._sizes[sent.name]) > 1:  # The name is used for different files, so less is no evidence.
+        sizes = self._sizes.get(sent.name, {})
+        for old, size in sizes.items():
+            if self._on_conflict or sent.is_one_text or sent.shared[old] == size:
+                yield old
+            elif has_namesakes or len(sizes) > 1:  # The name stands for several files, so it tells nothing.
+                if 2 * sent.unchanged[old] > size and not self._has_moved_on(sent, old):
+                    yield old
+            elif self._is_delta(sent, old):
+                continue
+            elif not (doubt := self._doubt(batch, old)):
+                yield old
+            elif is_whole:
+                raise _conflict(
+                    "file_differs",
+                    f"{sent.name} {doubt}. Replacing would delete {size - sent.shared[old]:,} of the "
+                    f"{size:,} documents that came under its name.",
+                    " To update those that it has and keep the rest, use merge.",
+                )
+
+    def _repeats(self, sent: _SentFile, old: int) -> bool:
+        """A whole file brings along what has not changed, which a delta has no reason to."""
+        return 3 * sent.unchanged[old] >= min(sent.rows, self._sizes[sent.name][old])
+
+    def _is_delta(self, sent: _SentFile, old: int) -> bool:
+        """It has ids of its own, and holds only what is new or has changed."""
+        has_ids = 2 * (sent.nameless + sent.counted) <= sent.rows
+        has_most = 2 * sent.shared[old] > self._sizes[sent.name][old]
+        return has_ids and not has_most and not self._repeats(sent, old)
+
+    def _has_moved_on(self, sent: _SentFile, old: int) -> bool:
+        """Like the next of overlapping extracts, it brings new documents and begins elsewhere."""
+        if sent.shared.total() == sent.rows or 2 * sent.nameless > sent.rows:
             return False
-        is_shortened = sent.unchanged == sent.rows
-        if is_shortened or 2 * shared == size or (size <= _SMALL_FILE and 3 * shared >= smaller):
-            return True
-        if 2 * sent.identified < sent.rows and 2 * sent.rows >= size and self._is_corrected(batch, old):
-            return True
-        if 5 * shared >= smaller and is_whole:
-            raise _conflict(
-                "file_differs",
-                f"{sent.name} has only {shared:,} of the {size:,} documents that came under its name before, "
-                f"so it may be another file. Replacing would delete the other {size - shared:,}.",
-                " To update those that it has and keep the rest, use merge.",
-            )
-        return False
+        oldest = select(func.min(DocumentEntry.serial)).filter_by(sent_as=sent.name, batch=old)
+        with self._job.read() as session:
+            first = session.scalar(in_corpus(oldest, self._job.corpus_id))
+        return sent.opens_anew or sent.oldest[old] != first
 
-    def _is_corrected(self, batch: int, old: int) -> bool:
-        """For rows without ids, which a change to a column or a typo in each leaves nothing in common."""
-        name = self._files[batch].name
-        new, stored = self._sample(name, batch, ShardState.STAGED), self._sample(name, old, ShardState.LIVE)
-        texts = {text for text, _ in stored}
-        kept = {text for text, _ in new} & texts
-        if len(kept) >= _FEW_ROWS and 2 * len(kept) > len(texts):
-            return True
-        return len(new) == len(stored) and all(map(_is_correction, new, stored))
+    def _doubt(self, batch: int, old: int) -> str | None:
+        """What speaks against deleting the documents that the file lacks."""
+        sent = self._files[batch]
+        size, shared = self._sizes[sent.name][old], sent.shared[old]
+        is_most_lost = size - shared > max(shared, _SMALL_FILE)
 
-    def _sample(self, name: str, batch: int, state: ShardState, file: str = "") -> list[tuple[str, str]]:
-        """The text and meta of a file's first rows."""
+        def has_rows(are_alike: Callable[[Row, Row], bool]) -> bool:
+            new = self._sample(sent.name, batch, ShardState.STAGED)
+            return _mostly(are_alike, new, self._sample(sent.name, old, ShardState.LIVE))
+
+        if 2 * sent.nameless > sent.rows:  # A new column, or a typo in each, gives all rows other ids.
+            is_most_lost = is_most_lost and not (2 * sent.rows >= size and has_rows(_is_correction))
+        elif not self._repeats(sent, old):
+            if not (sent.counted and has_rows(operator.eq)):  # Rows are numbered anew when one is removed.
+                return "holds little but changes, so it may be a delta"
+        elif self._has_moved_on(sent, old):
+            return "begins elsewhere, so it may be the next of overlapping extracts"
+        return "differs so much that it may be another file" if is_most_lost else None
+
+    def _sample(self, name: str, batch: int, state: ShardState, file: str = "") -> list[Row]:
+        """A file's first rows."""
         places = select(DocumentEntry.row, Shard.documents_id).select_from(DocumentEntry)
         places = places.filter_by(sent_as=name, batch=batch, **({"file": file} if file else {}))
         first = in_corpus(places, self._job.corpus_id, state).order_by(DocumentEntry.serial)
@@ -235,17 +297,25 @@ class Resending:
         own = select(Shard.id).filter_by(corpus_id=self._job.corpus_id)
         for name, batch, replaced in self._successors:
             sent = self._files[batch]
-            if len(replaced) > 1 or sent.unchanged < sent.rows:
+            if len(replaced) > 1 or sent.unchanged.total() < sent.rows:
                 entries = update(DocumentEntry).filter_by(sent_as=name).values(batch=replaced[0])
                 entries = entries.where(DocumentEntry.shard_id.concat("").in_(own))
                 for others in among(DocumentEntry.batch, [batch, *replaced[1:]]):
                     session.connection().execute(entries.where(others))
 
 
-def _is_correction(new: tuple[str, str], old: tuple[str, str]) -> bool:
+def _mostly(are_alike: Callable[[Row, Row], bool], new: list[Row], old: list[Row]) -> bool:
+    return 2 * sum(any(are_alike(row, other) for other in old) for row in new) >= min(len(new), len(old)) > 0
+
+
+def _is_related(new: Row, old: Row) -> bool:
+    return fuzz.ratio(new[0], old[0]) >= _RELATED
+
+
+def _is_correction(new: Row, old: Row) -> bool:
     """Rows that a program fills in from a template are alike too, but differ in a number or a date."""
-    one, other = (f"{text} {meta[:_SAMPLE_CHARACTERS]}" for text, meta in (new, old))
-    return re.findall(r"\d+", one) == re.findall(r"\d+", other) and fuzz.ratio(one, other) >= _CORRECTED
+    one, other = new[0], old[0]
+    return fuzz.ratio(one, other) >= _CORRECTED and re.findall(r"\d+", one) == re.findall(r"\d+", other)
 
 
 def _conflict(code: str, cause: str, more: str = "") -> Conflict:

@@ -13,9 +13,10 @@ from typing import Any, Generic, Self, TypeVar
 from sqlalchemy import ColumnElement, Select, delete, func, insert, select
 from sqlalchemy.orm import Session, undefer
 
+from termloom_shared.collecting import gc_paused
 from termloom_shared.database import now
 from termloom_shared.errors import Conflict, InvalidInput
-from termloom_shared.judgements.subjects import Judgement, LoadedSubjects, gc_paused, read_states
+from termloom_shared.judgements.subjects import Judgement, LoadedSubjects, read_states
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.corpora import inputs_moved

@@ -6,11 +6,11 @@ from collections.abc import Container
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from termloom_shared.collecting import gc_paused
 from termloom_shared.database import now
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.judgements import term_edits
 from termloom_shared.judgements.log import ACCEPT, VERDICTS, Edits, Log
-from termloom_shared.judgements.subjects import gc_paused
 from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import Change, ChangeKind

@@ -5,10 +5,8 @@ largest set, and importing that set writes two thousand rows, where a row a subj
 Subjects and hashes rest on `spelling`, so a release that changes it needs a migration.
 """
 
-import gc
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from operator import itemgetter
 from zlib import crc32
@@ -17,6 +15,7 @@ import orjson
 from sqlalchemy import Text, bindparam, cast, delete, insert, select
 from sqlalchemy.orm import Session
 
+from termloom_shared.collecting import gc_paused
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import SubjectBucket
 from termloom_shared.spelling import fold
@@ -29,16 +28,6 @@ _BUCKETS = 2048
 _OF_LOG = SubjectBucket.log_id == bindparam("log")
 _NUMBERED = _OF_LOG & SubjectBucket.number.in_(bindparam("numbers", expanding=True))
 _STATES = select(cast(SubjectBucket.states, Text)).where(_OF_LOG)
-
-
-@contextmanager
-def gc_paused() -> Iterator[None]:
-    """A large set is a million containers without a cycle. Searching them for one takes 40% of the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def fold_subject(subject: str) -> str:

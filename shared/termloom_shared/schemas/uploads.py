@@ -38,7 +38,8 @@ class ReadingOptions(FileOptions, Masks):
         metadata={
             "description": "replace: an id replaces its document, and a file all that came under its name. "
             "keep: both stay, and the new document gets another id. merge: an id replaces its document, and "
-            "nothing else goes. By default the files' content decides, and an unclear case is refused."
+            "nothing else goes. By default a whole file replaces, a delta merges, "
+            "and an unclear case is refused."
         },
     )
 
