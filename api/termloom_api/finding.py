@@ -42,8 +42,7 @@ def find_corpus(session: Session, name: str) -> CorpusRecord:
 
 def load_artifact(kind: type[T], artifact: Artifact | str) -> T:
     """Memory-mapped from this host's cache. Call it outside transactions: it may download."""
-    found = backends().artifact(artifact) if isinstance(artifact, str) else artifact
-    return backends().cache.open(found, tables.load, kind)
+    return backends().open(artifact, tables.load, kind)
 
 
 def load_part(model: CorpusModel, part: Part[T]) -> T:

@@ -26,9 +26,9 @@ def described_relation(corpus: str, name: str) -> Json:
 
 def open_relation(source: Served[RelationRecord]) -> tuple[Mentions, Scores]:
     """Without the mentions in deleted documents."""
-    candidates, outcome = map(backends().artifact, learned_artifacts(source.record))
-    cache = backends().cache
-    mentions, scores = cache.open(candidates, _load_field, Mentions), cache.open(outcome, _load_field, Scores)
+    candidates, outcome = learned_artifacts(source.record)
+    mentions = backends().open(candidates, _load_field, Mentions)
+    scores = backends().open(outcome, _load_field, Scores)
     return without_documents(mentions, scores, source.deletions.documents)
 
 

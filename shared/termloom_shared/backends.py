@@ -1,13 +1,17 @@
 """One process's connections to the database, Redis and the object store."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
+from typing import TypeVar
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_shared.broker import Broker
 from termloom_shared.database import Database
+from termloom_shared.errors import DomainError
 from termloom_shared.ledger.ledger import Ledger
 from termloom_shared.periodic import every
 from termloom_shared.records.artifacts import Artifact
@@ -18,6 +22,9 @@ from termloom_shared.storage.cache import ArtifactCache
 from termloom_shared.storage.reserve import Reserve
 from termloom_shared.storage.store import Store
 from termloom_shared.storage.uploads import CHORE_SECONDS, RawUploads
+
+T = TypeVar("T")
+K = TypeVar("K")
 
 _SWEEP_SECONDS, _COUNTER_SECONDS = 30, 2
 
@@ -58,6 +65,15 @@ class Backends:
     def artifact(self, artifact_id: str) -> Artifact:
         with self.database.read() as session:
             return session.get_one(Artifact, artifact_id)
+
+    def open(self, artifact: Artifact | str, load: Callable[[K, Path], T], kind: K) -> T:
+        """As `cache.open`. If cleanup has taken it since it was found, that raises `NoResultFound`."""
+        found = self.artifact(artifact) if isinstance(artifact, str) else artifact
+        try:
+            return self.cache.open(found, load, kind)
+        except (DomainError, FileNotFoundError):
+            self.artifact(found.id)
+            raise
 
     def is_disk_full(self) -> bool:
         """Only work that frees room may write meanwhile."""

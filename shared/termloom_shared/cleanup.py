@@ -52,16 +52,6 @@ def retire_corpus(session: Session, ledger: Ledger, corpus: CorpusRecord) -> Non
 def clean_corpus(backends: Backends, corpus_id: str) -> None:
     with backends.database.write() as session:
         dropped_models = _drop_models(session, corpus_id)
-        # Only their parents read the results of children, which may quote the text.
-        under_way = select(JobRecord.id).where(
-            JobRecord.corpus_id == corpus_id, JobRecord.state.in_(UNFINISHED)
-        )
-        children = (JobRecord.corpus_id == corpus_id, JobRecord.parent_id.is_not(None))
-        session.execute(
-            update(JobRecord)
-            .where(*children, JobRecord.result.is_not(None), JobRecord.root_id.not_in(under_way))
-            .values(result=None)
-        )
     for model_id in dropped_models:
         backends.broker.forget_answers(model_id)
     busy = exists().where(JobRecord.lane == f"{corpus_id}:{DOCUMENTS_LANE}", JobRecord.state.in_(UNFINISHED))
@@ -149,9 +139,8 @@ def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
     derived = aliased(Artifact)
     has_candidates = exists().where(derived.source_id == Artifact.id, derived.kind == "candidates")
     for_relation = (Artifact.kind == "candidates") | ((Artifact.kind == "text") & ~has_candidates)
-    reading = exists().where(
-        JobRecord.corpus_id == corpus_id, JobRecord.model_id.is_not(None), JobRecord.queue == BATCH
-    )
+    models = select(CorpusModel.id).where(CorpusModel.corpus_id == corpus_id)
+    reading = exists().where(JobRecord.model_id.in_(models), JobRecord.queue == BATCH)
     unneeded = select(Artifact.id, Artifact.prefix).where(
         Artifact.corpus_id == corpus_id,
         Artifact.source_id.is_(None) | old_part | (for_relation & ~reading),

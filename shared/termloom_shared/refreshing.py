@@ -5,16 +5,17 @@ holds up no other. No refresh is queued while its lane is busy: the end of that 
 """
 
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from termloom_shared.database import now
 from termloom_shared.errors import Conflict
-from termloom_shared.ledger.ledger import AWAITING_REFRESH, BUILD_LANE, Ledger, Order, lane_of
+from termloom_shared.ledger.ledger import BUILD_LANE, Ledger, Order, lane_of
 from termloom_shared.ledger.params import RefreshParams
-from termloom_shared.records.corpora import CorpusRecord
-from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState
+from termloom_shared.records.corpora import CorpusRecord, withdraw_models
+from termloom_shared.records.jobs import AWAITING_REFRESH, UNFINISHED, JobRecord, JobState
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.staleness import Inputs, StoredResult
 
@@ -24,7 +25,7 @@ _QUIET_SECONDS, _LONGEST_DELAY_SECONDS = 2, 30
 _RETRY_SECONDS = 30
 _OF_CORPUS = JobRecord.corpus_id.concat("") == bindparam("corpus")  # The index of states is the better one.
 _BUSY_LANES = select(JobRecord.lane).where(
-    JobRecord.state.in_(UNFINISHED), _OF_CORPUS, JobRecord.lane.is_not(None)
+    JobRecord.lane.in_(bindparam("lanes", expanding=True)), JobRecord.state.in_(UNFINISHED)
 )
 _DELAYED = select(JobRecord).where(
     JobRecord.state == JobState.QUEUED, _OF_CORPUS, JobRecord.not_before > bindparam("now")
@@ -45,7 +46,9 @@ def start_refreshes(session: Session, ledger: Ledger, corpus_id: str, retry: boo
     corpus = session.get(CorpusRecord, corpus_id)
     if corpus is None or corpus.name is None:
         return
-    inputs, busy = Inputs(session, corpus_id), set(session.scalars(_BUSY_LANES, {"corpus": corpus_id}))
+    inputs = Inputs(session, corpus_id)
+    lanes = [lane_of(corpus_id, lane) for lane in (BUILD_LANE, *(one.lane for one in inputs.results))]
+    busy = set(session.scalars(_BUSY_LANES, {"lanes": lanes}))
     _reschedule(session, ledger, corpus_id)
     model_is_coming = inputs.model is None and lane_of(corpus_id, BUILD_LANE) in busy
     for result in (None, *inputs.results):
@@ -54,10 +57,9 @@ def start_refreshes(session: Session, ledger: Ledger, corpus_id: str, retry: boo
             continue
         if inputs.moved(result) if result else not is_fresh(inputs, None, Freshness(0, corpus.revision)):
             failed = _failed_refresh(session, corpus_id, order)
-            if failed and result and result.predates(corpus.purged_revision):
-                problem = {name: (failed.error or {})[name] for name in ("status", "code", "detail")}
-                result.withdraw(None, None, problem)  # Or it would keep deleted text on the disk.
+            if failed and _give_up(session, inputs, result, failed):
                 ledger.request_cleanup(session, corpus_id)
+                failed = failed if result else None  # The purge has yet to be done.
             if retry or not failed:
                 ledger.submit(session, order, corpus_id, corpus.workspace, delay=_QUIET_SECONDS)
 
@@ -126,6 +128,19 @@ def _order(result: StoredResult | None) -> Order:
     if isinstance(result, RelationRecord):
         return Order(RefreshParams(relation=result.id), lane=result.lane)
     return Order(RefreshParams(thesaurus=result.id), lane=result.lane)
+
+
+def _give_up(session: Session, inputs: Inputs, result: StoredResult | None, failed: JobRecord) -> bool:
+    """Withdraws what would keep deleted text on the disk: a model only if trying again is of no use."""
+    problem = {name: (failed.error or {})[name] for name in ("status", "code", "detail")}
+    if result and result.predates(inputs.corpus.purged_revision):
+        result.withdraw(None, None, problem)
+        return True
+    holds_deleted_text = not result and inputs.model and inputs.model.revision < inputs.corpus.purge_revision
+    if holds_deleted_text and problem["status"] < HTTPStatus.INTERNAL_SERVER_ERROR:
+        withdraw_models(session, inputs.corpus.id)
+        return True
+    return False
 
 
 def _reschedule(session: Session, ledger: Ledger, corpus_id: str) -> None:

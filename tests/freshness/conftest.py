@@ -7,8 +7,7 @@ from pydantic import SecretStr
 from sqlalchemy import select, update
 
 from termloom_api.app import create_app
-from termloom_shared.ledger.ledger import AWAITING_REFRESH
-from termloom_shared.records.jobs import BATCH, INTERACTIVE, JobRecord, JobState, Worker
+from termloom_shared.records.jobs import AWAITING_REFRESH, BATCH, INTERACTIVE, JobRecord, JobState, Worker
 from termloom_worker import runner
 from tests.sample import DRUGS, SELLERS, reports
 from tests.shared.conftest import backends  # noqa: F401

@@ -11,6 +11,7 @@ from termloom_shared.records.corpora import CorpusModel, CorpusRecord, ModelShar
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_worker.models import StoredModel
+from termloom_worker.purging import purge_sets
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard, assembled_text, text_recipe
 
@@ -23,6 +24,9 @@ def build_model(
     model = StoredModel(job)
     for part in default_parts(settings) if preliminary else ():
         model.build(part)  # As jobs, they would queue behind all the parsing.
+    if not preliminary:
+        model.require(*default_parts(settings))
+        purge_sets(job, revision)
     return complete_model(job)
 
 

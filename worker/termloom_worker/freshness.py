@@ -7,7 +7,7 @@ from typing import TypeVar
 from sqlalchemy.orm import Session
 
 from termloom_shared.database import now
-from termloom_shared.errors import DomainError
+from termloom_shared.errors import DomainError, NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, require_model
 from termloom_shared.refreshing import Freshness, awaited_job
@@ -48,13 +48,23 @@ def leave_deleted_text(job: RunningJob) -> None:
             job.pin(session, require_model(session, corpus, model.preliminary).id)
 
 
+def await_other_corpus(job: RunningJob, corpus_id: str) -> None:
+    """Until its earlier deletions are purged, since they would never be taken out of this job's result."""
+    with job.read() as session:
+        corpus = session.get(CorpusRecord, corpus_id)
+    if corpus is None or corpus.name is None:
+        raise NotFound("corpus_not_found", "The other corpus has been deleted. Name one that exists.")
+    revision = job.remember("other revision", lambda: corpus.revision)
+    await_fresh(job, corpus_id, lambda _: [None], Freshness(job.record.created_at, revision))
+
+
 def take_versions(job: RunningJob, current: Callable[[Inputs, Session], Json]) -> Json:
     """Pins the model and notes the inputs' versions, once: a job that kept looking would never catch up."""
 
     def take() -> Json:
         with job.write() as session:
             inputs = Inputs(session, job.corpus_id)
-            versions = current(inputs, session)
+            versions, job.corpus = current(inputs, session), inputs.corpus
             job.pin(session, inputs.model.id if inputs.model and versions["model"] else None)
             return versions | {"at": now(session)}
 

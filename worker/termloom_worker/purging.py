@@ -24,11 +24,15 @@ from termloom_worker.running import RunningJob
 _JOBS_AT_ONCE = 100
 
 
+def purge_sets(job: RunningJob, revision: int) -> None:
+    """Before the job's draft is published, as nothing that is made from that will be redacted."""
+    if revision := _unpurged_up_to(job, revision):
+        _forget_lost_names(job, _redaction(job, revision))
+
+
 def purge_judgements(job: RunningJob, revision: int) -> None:
     """For a job that has just rid the shards and the model of what was deleted up to `revision`."""
-    with job.read() as session:
-        corpus = session.get_one(CorpusRecord, job.corpus_id)
-    if corpus.purged_revision < (revision := min(revision, corpus.purge_revision)):
+    if revision := _unpurged_up_to(job, revision):
         _purge_logs(job, _redaction(job, revision))
         with job.write() as session:
             session.get_one(CorpusRecord, job.corpus_id).purged_revision = revision
@@ -49,25 +53,38 @@ def purge_and_clean(job: RunningJob) -> None:
     clean_corpus(job.backends, job.corpus_id)
 
 
+def _unpurged_up_to(job: RunningJob, revision: int) -> int:
+    """The revision to purge up to, or 0 if there is no need."""
+    with job.read() as session:
+        corpus = session.get_one(CorpusRecord, job.corpus_id)
+    revision = min(revision, corpus.purge_revision)
+    return revision if corpus.purged_revision < revision else 0
+
+
 def _redaction(job: RunningJob, revision: int) -> Redaction:
     """Later deletions wait: until a model has a replaced document's new text, that would seem lost too."""
     with job.backends.database.snapshot() as session:
-        stored = unpurged(session, job.corpus_id, revision, WORDS.recipe)
+        stored = unpurged(session, job.corpus_id, revision, WORDS.recipe, job.model_id or "")
     return Redaction(*stored, job.load)
 
 
 def _purge_logs(job: RunningJob, redaction: Redaction) -> None:
+    _forget_lost_names(job, redaction)
+    with job.read() as session:
+        relation_ids = session.scalars(select(RelationRecord.id).filter_by(corpus_id=job.corpus_id)).all()
+    for relation_id in relation_ids:
+        purge_relation_log(job, relation_id, redaction)
+
+
+def _forget_lost_names(job: RunningJob, redaction: Redaction) -> None:
     with job.read() as session:
         sets = session.scalars(select(SetRecord).filter_by(corpus_id=job.corpus_id)).all()
         grown = {one.id: SetLog(session, one).grown_terms().values() for one in sets}
-        relation_ids = session.scalars(select(RelationRecord.id).filter_by(corpus_id=job.corpus_id)).all()
     for set_id, terms in grown.items():
         if lost := redaction.lost(terms):
             with job.write() as session:
                 if record := session.get(SetRecord, set_id):
                     SetLog(session, record).forget_grown(lost)
-    for relation_id in relation_ids:
-        purge_relation_log(job, relation_id, redaction)
 
 
 def purge_relation_log(job: RunningJob, relation_id: str, redaction: Redaction | None = None) -> None:
@@ -92,17 +109,23 @@ def purge_relation_log(job: RunningJob, relation_id: str, redaction: Redaction |
 
 
 def _purge_jobs(job: RunningJob, numbers: Sequence[int], redaction: Redaction, revision: int) -> None:
+    """A result that another job rewrites meanwhile is left to the cleanup after that job."""
+    concerned = JobRecord.number.in_(numbers), JobRecord.purged_revision < revision
     with job.read() as session:
-        ended = session.scalars(select(JobRecord).where(JobRecord.number.in_(numbers))).all()
+        ended = session.scalars(select(JobRecord).where(*concerned)).all()
     outcomes = {}
     for one in ended:
-        sent = QUOTES.get(one.kind) == Quotes.REQUEST
+        sent, stored = QUOTES.get(one.kind) == Quotes.REQUEST, {"result": one.result, "error": one.error}
         outcome = redaction.apply_to_job(one.result, one.error, one.purged_revision or 0, sent)
-        if outcome != {"result": one.result, "error": one.error}:
-            outcomes[one.number] = outcome
+        if outcome != stored:
+            outcomes[one.number] = stored, outcome
     with job.write() as session:
-        for number, outcome in outcomes.items():
-            session.execute(update(JobRecord).filter_by(number=number).values(outcome))
-        session.execute(
-            update(JobRecord).where(JobRecord.number.in_(numbers)).values(purged_revision=revision)
-        )
+        overtaken = []
+        for one in session.scalars(select(JobRecord).where(JobRecord.number.in_(outcomes))).all():
+            stored, outcome = outcomes[one.number]
+            if {"result": one.result, "error": one.error} == stored:
+                one.result, one.error = outcome["result"], outcome["error"]
+            else:
+                overtaken.append(one.number)
+        purged = update(JobRecord).where(*concerned, JobRecord.number.not_in(overtaken))
+        session.execute(purged.values(purged_revision=revision))

@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import TypeVar, get_type_hints
 
+from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import Session
 
 from termloom_shared.backends import Backends
@@ -28,6 +29,7 @@ T = TypeVar("T")
 
 _LARGE_JOB_SECONDS = 1
 _MAX_OUTAGES = 360  # About an hour of trying.
+_MAX_RACES = 3
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +93,9 @@ def _attempt(job: RunningJob, claimed: JobRecord) -> None:
     except Exception as error:
         if is_outage(error) and claimed.outages < _MAX_OUTAGES:
             log.warning("Putting the job back after an outage: %s", error)
+            record(ledger.postpone)
+        elif isinstance(error, NoResultFound) and claimed.outages < _MAX_RACES:
+            log.warning("Putting the job back, as what it was reading has been replaced", exc_info=error)
             record(ledger.postpone)
         else:
             failure = _as_failure(error, claimed)

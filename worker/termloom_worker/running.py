@@ -114,8 +114,7 @@ class RunningJob:
             return [result or {} for result in session.scalars(children)]
 
     def load(self, kind: type[T], artifact: Artifact | str) -> T:
-        found = self.backends.artifact(artifact) if isinstance(artifact, str) else artifact
-        return self.backends.cache.open(found, tables.load, kind)
+        return self.backends.open(artifact, tables.load, kind)
 
     def reuse(self, recipe: str) -> Artifact | None:
         """The corpus's artifact of that recipe, which cleanup then leaves until this job has ended."""

@@ -135,9 +135,7 @@ def _find(corpus: str, name: str, fresh: bool = False) -> Served[ThesaurusRecord
 
 
 def _open(record: ThesaurusRecord) -> EditedThesaurus:
-    return backends().cache.open(
-        backends().artifact(generated_artifact(record)), _edited, (record.id, record.version)
-    )
+    return backends().open(generated_artifact(record), _edited, (record.id, record.version))
 
 
 def _edited(version: tuple[str, int], folder: Path) -> EditedThesaurus:

@@ -92,12 +92,13 @@ def print_mentions(mentions: Iterable[Json], with_ids: bool = False) -> None:
 
 
 def print_patterns(patterns: Iterable[Json]) -> None:
+    def example(pattern: Json) -> str:
+        """A suggestion's may have gone with their documents."""
+        return pattern["examples"][0]["sentence"] if pattern["examples"] else ""
+
     print_table(
         ("id", "pattern", "mentions", "pairs", "example"),
-        (
-            (one["id"], one["phrase"], one["mentions"], one["pairs"], one["examples"][0]["sentence"])
-            for one in patterns
-        ),
+        ((one["id"], one["phrase"], one["mentions"], one["pairs"], example(one)) for one in patterns),
     )
 
 

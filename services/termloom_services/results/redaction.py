@@ -92,8 +92,8 @@ class Redaction:
 
     def _apply_to_sent(self, answer: Json) -> Json:
         """For an answer about text that came with the request, which may be that of a deleted document."""
-        self._decide({one for item in _items(answer) for one in _sentences(item)})
-        return _without(answer, lambda item: any(map(self._verdicts.__getitem__, _sentences(item))))
+        self._decide({one for item in _items(answer) for one in _sent_phrases(item)})
+        return _without(answer, lambda item: any(map(self._verdicts.__getitem__, _sent_phrases(item))))
 
     def _decide(self, phrases: set[str]) -> None:
         new = list(phrases - self._verdicts.keys())
@@ -148,19 +148,21 @@ class _SplitModel:
 
 
 def _pieces(string: str) -> set[str]:
-    """A pattern's words need not stand together in the text."""
+    """A pattern's words need not stand together in the text. "Vitamin X" is no pattern."""
     phrases = [phrase.strip() for phrase in _BLANKS.split(string)]
-    pieces = {string, *phrases} if len(phrases) == 1 else {*phrases}
     return {
         one
-        for one in (*pieces, *(word for phrase in phrases for word in phrase.split()))
+        for one in (string, *phrases, *(word for phrase in phrases for word in phrase.split()))
         if any(map(str.isalnum, one))
     }
 
 
-def _sentences(item: Any) -> list[str]:
+def _sent_phrases(item: Any) -> list[str]:
+    """Its sentences. A tagged mention has none, and stands for its words."""
     if not isinstance(item, dict):
         return []
+    if "member" in item:
+        return [item["text"]]
     text = item.get("text") if "mentions" in item else item.get("sentence")
     return [one for one in map(str.strip, _SENTENCE_ENDS.split(text or "")) if len(one) >= _SHORTEST_SENTENCE]
 

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, exists, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from termloom_shared.database import now
-from termloom_shared.records.jobs import UNFINISHED, JobRecord, JobState, Worker
+from termloom_shared.records.jobs import AWAITING_REFRESH, UNFINISHED, JobRecord, JobState, Worker
 
 _Other = aliased(JobRecord)
 _WORKERS = select(Worker).where(Worker.queue == bindparam("queue"), Worker.alive_until > bindparam("now"))
@@ -17,7 +17,8 @@ _HOLDING_SLOTS = select(JobRecord.sent_to, JobRecord.corpus_id).where(
     JobRecord.queue == bindparam("queue"),
     JobRecord.sent_to.is_not(None),
 )
-# The oldest job that may start, for each corpus and language.
+# The oldest job that may start, for each corpus and language. Those that wait for a refresh have a line of
+# their own, or enough of them would keep its later steps from ever getting a slot.
 _NEXT_IN_LINE = select(JobRecord).where(
     JobRecord.number.in_(
         select(func.min(JobRecord.number))
@@ -40,7 +41,7 @@ _NEXT_IN_LINE = select(JobRecord).where(
                 ),
             ),
         )
-        .group_by(JobRecord.corpus_id, JobRecord.language)
+        .group_by(JobRecord.corpus_id, JobRecord.language, JobRecord.stage == AWAITING_REFRESH)
         .correlate(None)
     )
 )

@@ -16,12 +16,11 @@ from termloom_shared.ledger.params import QUOTES, CleanupParams, JobParams, Quot
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, inputs_moved
-from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, JobRecord, JobState
+from termloom_shared.records.jobs import AWAITING_REFRESH, BATCH, INTERACTIVE, UNFINISHED, JobRecord, JobState
 from termloom_shared.settings import Settings
 
 # Lanes. A build passes through the first as well, which puts it after the uploads before it.
 DOCUMENTS_LANE, BUILD_LANE = "documents", "build"
-AWAITING_REFRESH = "updating results"  # A stage.
 
 _LONGEST_PAUSE_SECONDS, _DEFERRED_SECONDS = 10, 3
 _BY_ID = select(JobRecord).where(JobRecord.id == bindparam("id"))

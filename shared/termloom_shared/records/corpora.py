@@ -3,7 +3,7 @@ from enum import StrEnum
 from secrets import token_hex
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, bindparam, select, text
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, bindparam, select, text, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.errors import Conflict
@@ -159,6 +159,10 @@ def current_model(session: Session, corpus_id: str, allow_preliminary: bool = Fa
     """The newest full model. A preliminary one serves only while there is none."""
     model = session.scalar(_CURRENT_MODEL, {"corpus": corpus_id})
     return model if model and (allow_preliminary or not model.preliminary) else None
+
+
+def withdraw_models(session: Session, corpus_id: str) -> None:
+    session.execute(update(CorpusModel).filter_by(corpus_id=corpus_id).values(withdrawn=True))
 
 
 def require_model(session: Session, corpus: CorpusRecord, allow_preliminary: bool = False) -> CorpusModel:

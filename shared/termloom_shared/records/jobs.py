@@ -7,6 +7,7 @@ from termloom_shared.plain import Json
 from termloom_shared.records.base import Record, reference
 
 INTERACTIVE, BATCH = "interactive", "batch"
+AWAITING_REFRESH = "updating results"  # A stage.
 
 
 class JobState(StrEnum):

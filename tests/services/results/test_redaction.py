@@ -62,3 +62,15 @@ def test_a_suggested_set_goes_with_the_seed_that_it_is_named_after():
     named = {"name": "jane-example-com", "seeds": ["jane@example.com", "Tom"]}
     other = {"name": "tom", "seeds": ["Tom", "jane@example.com"]}
     assert redaction.apply({"sets": [named, other]}, since=1) == {"sets": [{"name": "tom", "seeds": ["Tom"]}]}
+
+
+def test_a_name_may_look_like_a_pattern():
+    redaction = redaction_of(["They sell vitamin X.", "Any vitamin will do, say X."], ["0"])
+    assert redaction.lost(["vitamin X", "X will do"]) == {"vitamin X"}
+
+
+def test_a_tagging_loses_the_mentions_of_names_that_only_deleted_documents_had():
+    redaction = redaction_of(["Roe met Doe.", "Doe left."], ["0"])
+    roe, doe = ({"set": "people", "member": name, "text": name} for name in ("Roe", "Doe"))
+    result = redaction.apply_to_job({"documents": [{"id": "a", "mentions": [roe, doe]}]}, None, 1, sent=True)
+    assert result["result"] == {"documents": [{"id": "a", "mentions": [doe]}], "purged": True}

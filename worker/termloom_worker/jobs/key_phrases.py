@@ -13,8 +13,7 @@ from termloom_shared.ledger.params import KeyPhrasesParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import current_model
-from termloom_shared.refreshing import Freshness
-from termloom_worker.freshness import await_fresh
+from termloom_worker.freshness import await_other_corpus
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 
@@ -36,7 +35,7 @@ def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
 
 def _background(job: RunningJob, corpus_id: str) -> Background:
     parts = (TEXT, WORDS, TERMS)
-    await_fresh(job, corpus_id, lambda _: [None], Freshness(job.record.created_at))
+    await_other_corpus(job, corpus_id)
     with job.read() as session:
         model = current_model(session, corpus_id)
         recipe = session.get_one(Artifact, model.text_id).recipe if model else ""

@@ -1,10 +1,8 @@
 """Brings one stale result up to date: a corpus's model, a relation or a thesaurus."""
 
-from sqlalchemy import update
-
 from termloom_shared.ledger.params import BuildParams, RefreshParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model, inputs_moved
+from termloom_shared.records.corpora import CorpusRecord, current_model, inputs_moved, withdraw_models
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_worker.drafting import complete_model
@@ -26,24 +24,26 @@ def run(job: RunningJob, params: RefreshParams) -> Json:
 
 def _refresh_model(job: RunningJob) -> Json:
     """Deletions need a build with the last one's settings. A new release needs only the parts made again."""
-    if job.corpus.purged_revision < job.corpus.purge_revision:
-        taken = preprocessing.snapshot(job)
-        if (settings := job.remember("settings", lambda: _settings_of_rebuild(job, taken))) is not None:
-            params = BuildParams(**settings, parse_budget=job.corpus.parse_budget)
-            preprocessing.run(job, params)
-            job.remember("model", lambda: training.train(job, params).number)
-        purge_judgements(job, taken["revision"])
+    # Settled once: a build that began after the old model was pinned would take that for its draft.
+    purges = job.remember("purges", lambda: job.corpus.purged_revision < job.corpus.purge_revision)
+    if purges and (settings := job.remember("settings", lambda: _settings_of_rebuild(job))) is not None:
+        params = BuildParams(**settings, parse_budget=job.corpus.parse_budget)
+        preprocessing.run(job, params)
+        job.remember("model", lambda: training.train(job, params).number)
     with job.write() as session:
         model = current_model(session, job.corpus_id, allow_preliminary=True)
         job.pin(session, model.id if model else None)
     if model and model.is_outdated:
         complete_model(job)
+    if purges:
+        purge_judgements(job, preprocessing.snapshot(job)["revision"])
     purge_and_clean(job)
     return {"model": model and model.number}
 
 
-def _settings_of_rebuild(job: RunningJob, taken: Json) -> Json | None:
+def _settings_of_rebuild(job: RunningJob) -> Json | None:
     """None if no model holds deleted text, or if it is withdrawn as no full one can take its place."""
+    taken = preprocessing.snapshot(job)
     with job.write() as session:
         model = current_model(session, job.corpus_id, allow_preliminary=True)
         deleted_at = min(session.get_one(CorpusRecord, job.corpus_id).purge_revision, taken["revision"])
@@ -51,6 +51,6 @@ def _settings_of_rebuild(job: RunningJob, taken: Json) -> Json | None:
             return None
         if taken["shards"] and not model.preliminary:
             return model.settings
-        session.execute(update(CorpusModel).filter_by(corpus_id=job.corpus_id).values(withdrawn=True))
+        withdraw_models(session, job.corpus_id)
         inputs_moved(session, job.corpus_id)
         return None

@@ -128,6 +128,4 @@ def _last_arguments(job: RunningJob, relation: RelationRecord) -> list[Json] | N
     """From the manifest alone, as the rest of an earlier release's candidates cannot be read."""
     if relation.candidates_id is None:
         return None
-    return job.backends.cache.open(
-        job.backends.artifact(relation.candidates_id), tables.load_value, "arguments"
-    )
+    return job.backends.open(relation.candidates_id, tables.load_value, "arguments")

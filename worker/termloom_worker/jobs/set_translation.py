@@ -10,12 +10,14 @@ from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.judgements import ChangeKind
 from termloom_shared.records.sets import find_set
+from termloom_worker.freshness import await_other_corpus
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.uploads import UploadedFiles
 
 
 def run(job: RunningJob, params: SetTranslationParams) -> Json:
+    await_other_corpus(job, params.source_corpus)
     model = StoredModel(job)
     with job.read() as session:
         record = find_set(session, params.source_corpus, params.source_set)

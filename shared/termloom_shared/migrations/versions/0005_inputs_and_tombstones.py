@@ -53,6 +53,9 @@ def _convert_jobs() -> None:
     connection.execute(jobs.update().where(quoting).values(purged_revision=sa.case((ended, purged))))
     connection.execute(jobs.update().where(quoting, ~ended).values(revision=purged))
     connection.execute(jobs.update().where(ended).values(params={}, notes={}))
+    under_way = sa.select(jobs.c.id).where(~ended).correlate(None)
+    children = jobs.c.parent_id.is_not(None) & jobs.c.root_id.not_in(under_way)
+    connection.execute(jobs.update().where(children).values(result=sa.null()))  # No purge looks at them.
     waiting = jobs.select().where(~ended, jobs.c.kind.in_(("thesaurus", "thesaurus_purge")))
     for job in connection.execute(waiting).all():
         if job.kind == "thesaurus":

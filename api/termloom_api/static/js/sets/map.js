@@ -28,7 +28,7 @@ export async function mapView(view) {
     },
   ];
   const map = jobResult(path, { ...body, preliminary: true }, view.signal, ({ points }) =>
-    judgingMap(view, judge, points),
+    points.length ? judgingMap(view, judge, points) : h("p.muted", "The corpus has none of these terms."),
   );
   return setPage(view, judge, recipes, map);
 }
