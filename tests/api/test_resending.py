@@ -251,6 +251,7 @@ def test_long_integers_and_lines_outlast_every_way_out_and_in(send, corpus, clie
     exported = b"".join(corpus.export())
     assert "\n" in json.loads(exported.splitlines()[0])["text"]
     assert send("export.jsonl", exported) == [0, 0, 3, 0]
+    assert len(texts(corpus, file="a.md")) == 1
 
     assert corpus.documents.delete(where={"n": long}).wait()["deleted"] == 1
     (tmp_path / "archive").write_bytes(b"".join(corpus.archive()))

@@ -197,7 +197,7 @@ class Intake:
                     self._superseded[entry.shard_id].add(entry.row)
                     if not document.file:  # A part stays one when it is corrected by itself.
                         document = replace(document, part_of=document.part_of or entry.part_of)
-                elif document.file not in ("", entry.file):
+                elif document.file not in ("", entry.file) and not _is_named_after_file(entry):
                     self._moved.append({"shard_id": entry.shard_id, "row": entry.row, **_origin(document)})
             if not is_same:
                 yield document, row if document.id == row[0] else (document.id, *row[1:]), digest
@@ -288,6 +288,11 @@ def _files(documents: list[Document]) -> Iterator[slice]:
     end = 0
     for _, run in groupby(documents, attrgetter("batch", "file")):
         yield slice(end, end := end + len(list(run)))
+
+
+def _is_named_after_file(entry: Entry) -> bool:
+    """Only an export can repeat such a document, and correcting or deleting its file must still reach it."""
+    return bool(entry.file) and f"{entry.id}#".startswith(f"{entry.file}#")
 
 
 def _origin(document: Document) -> Json:

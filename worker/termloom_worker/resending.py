@@ -146,7 +146,7 @@ class Resending:
                     raise _conflict(
                         "ids_count_rows",
                         f"The ids of {table.file} only count its rows, so it would overwrite {count:,} "
-                        f"other documents from {other or 'single requests'} that have the same numbers.",
+                        f"of the documents from {other or 'single requests'}, which have the same numbers.",
                     )
 
     def _is_another(self, table: _NumberedRows, holder: Holder, read_whole: set[str]) -> bool:
