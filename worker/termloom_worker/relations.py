@@ -3,6 +3,8 @@
 import numpy as np
 from sqlalchemy.orm import Session
 
+from termloom_services.corpus.matching import count_matches
+from termloom_services.corpus.words import Words
 from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
@@ -10,14 +12,15 @@ from termloom_services.relations.pipeline import Outcome
 from termloom_services.results.relations import Selection, selected_rows
 from termloom_shared.judgements.log import ACCEPT
 from termloom_shared.judgements.relations import RelationLog
-from termloom_shared.judgements.sets import judged_terms
+from termloom_shared.judgements.sets import SetLog
+from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import (
     RelationRecord,
     find_relation,
     learned_artifacts,
 )
-from termloom_shared.records.sets import SetRecord, find_set
+from termloom_shared.records.sets import SetRecord
 from termloom_shared.schemas.relations import RelationSchema
 from termloom_shared.staleness import describe_result
 from termloom_worker.freshness import fresh_result
@@ -49,7 +52,7 @@ def definition_of(fields: Json, arguments: list[Json]) -> Definition:
 
 
 def current_arguments(
-    session: Session, corpus_id: str, fields: Json, earlier: list[Json] | None = None
+    session: Session, corpus_id: str, words: Words, fields: Json, earlier: list[Json] | None = None
 ) -> list[Json]:
     """With the members that the sets have now. One that format 1 let go keeps its `earlier` ones."""
     arguments = []
@@ -58,10 +61,17 @@ def current_arguments(
         if name and earlier and not SetRecord.named(session, corpus_id, name):
             arguments.append(earlier[place])
             continue
-        listed = judged_terms(session, find_set(session, corpus_id, name)).members() if name else []
-        members = {member["term"]: member["aliases"] for member in listed}
+        members = _members(SetLog.named(session, corpus_id, name), words) if name else {}
         arguments.append(Argument(members, types, any_term=not name and not types).as_json())
     return arguments
+
+
+def _members(log: SetLog, words: Words) -> dict[str, list[str]]:
+    """Without grown names that the text lacks: they await the purge, and its candidates would keep them."""
+    grown = list(log.grown_terms().values())
+    absent = {term for term, count in zip(grown, count_matches(words, grown), strict=True) if not count}
+    listed = JudgedTerms(log.states()).members()
+    return {one["term"]: one["aliases"] for one in listed if one["aliases"] or one["term"] not in absent}
 
 
 def stored_judgements(job: RunningJob, name: str) -> list[Json]:

@@ -3,6 +3,7 @@
 from sqlalchemy.orm import Session
 
 from termloom_services.arrays import tables
+from termloom_services.corpus.words import WORDS
 from termloom_services.relations.pipeline import learn, prepare
 from termloom_shared.errors import DomainError
 from termloom_shared.ledger.params import RelationParams
@@ -83,8 +84,10 @@ def _contents(job: RunningJob, params: RelationParams, earlier: list[Json] | Non
     """Read after their versions, so that a change in between leads to another refresh."""
 
     def current() -> Json:
+        words = StoredModel(job).get(WORDS)
         with job.backends.database.snapshot() as session:
-            arguments = current_arguments(session, job.corpus_id, _definition(job, session, params), earlier)
+            fields = _definition(job, session, params)
+            arguments = current_arguments(session, job.corpus_id, words, fields, earlier)
         return {"arguments": arguments, "judgements": stored_judgements(job, params.name)}
 
     return job.remember("contents", current)

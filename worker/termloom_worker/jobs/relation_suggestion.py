@@ -1,5 +1,6 @@
 """Finds the relations that are frequent between two kinds of argument."""
 
+from termloom_services.corpus.words import WORDS
 from termloom_services.relations.suggestions import suggest_relations
 from termloom_shared.ledger.params import RelationSuggestionParams
 from termloom_shared.plain import Json
@@ -10,6 +11,7 @@ from termloom_worker.running import RunningJob
 
 def run(job: RunningJob, params: RelationSuggestionParams) -> Json:
     model, fields = StoredModel(job), params.as_json()
+    words = model.get(WORDS)
     with job.read() as session:
-        definition = definition_of(fields, current_arguments(session, job.corpus_id, fields))
+        definition = definition_of(fields, current_arguments(session, job.corpus_id, words, fields))
     return {**suggest_relations(model, definition, params.limit), "model": model.label()}
