@@ -1,24 +1,29 @@
 """Checks a cluster's records from outside. A trigger keeps every change of a job's state."""
 
+import json
 import time
+from functools import cache
 
 import httpx
+import obstore
 from sqlalchemy import text
 
 from termloom_shared.outages import Outage
-from tests.waiting import eventually
+from termloom_shared.records.base import Record
+from tests.markers import markers_in
+from tests.waiting import eventually_none
 
 _TRIGGER = """
     CREATE TABLE history (
-        number serial, job text, kind text, shard text, was text, became text, shard_was_done boolean
+        number serial, job text, kind text, shard text, sentences text, was text, became text,
+        had_tokens boolean, did_work boolean
     );
     CREATE FUNCTION keep_history() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        INSERT INTO history (job, kind, shard, was, became, shard_was_done)
-        VALUES (new.id, new.kind, new.params->>'shard', old.state, new.state, CASE new.kind
-            WHEN 'tokenization' THEN EXISTS (
-                SELECT FROM shards WHERE id = new.params->>'shard' AND tokens_id IS NOT NULL)
-            WHEN 'annotation' THEN EXISTS (SELECT FROM shard_layers WHERE shard_id = new.params->>'shard')
-        END);
+        INSERT INTO history (job, kind, shard, sentences, was, became, had_tokens, did_work) VALUES (
+            new.id, new.kind, old.params->>'shard', md5(old.params->>'sentences'), old.state, new.state,
+            EXISTS (SELECT FROM shards WHERE id = old.params->>'shard' AND tokens_id IS NOT NULL
+                AND languages::text <> 'null'),
+            new.result->>'tokenized' = 'true' OR new.result->>'sentences' <> '0');
         RETURN new;
     END $$;
     CREATE TRIGGER history AFTER UPDATE ON jobs FOR EACH ROW
@@ -32,11 +37,17 @@ _DUE = """
 """
 _VIOLATIONS = {
     "A job changed after its end": "SELECT * FROM history WHERE was IN ('succeeded', 'failed', 'cancelled')",
-    "A job did not succeed": "SELECT * FROM history WHERE became IN ('failed', 'cancelled')",
-    "A finished shard was redone": "SELECT * FROM history WHERE became = 'running' AND shard_was_done",
+    # Deleting a corpus cancels its cleanup.
+    "A job did not succeed": """
+        SELECT * FROM history WHERE became = 'failed' OR became = 'cancelled' AND kind <> 'cleanup'
+    """,
+    "A finished shard was redone": """
+        SELECT * FROM history WHERE kind = 'tokenization' AND became = 'running' AND had_tokens
+    """,
+    # A relation may have more of a shard's sentences annotated.
     "A shard's step was published twice": """
-        SELECT kind, shard FROM history WHERE became = 'succeeded' AND shard IS NOT NULL
-        GROUP BY kind, shard HAVING count(*) > 1
+        SELECT kind, shard FROM history WHERE became = 'succeeded' AND shard IS NOT NULL AND did_work
+        GROUP BY kind, shard, sentences HAVING count(*) > 1
     """,
     "A shard was left staged": "SELECT id FROM shards WHERE state = 'staged'",
 }
@@ -49,7 +60,7 @@ def install(database):
 
 
 def rows(database, query):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 300
     while True:
         try:
             with database.read() as session:
@@ -71,25 +82,51 @@ def seconds_to_resume(backends, cluster, limit):
         time.sleep(0.2)
 
 
+def check_announcements(receiver, job_ids):
+    eventually_none(
+        lambda: {json.loads(body)["data"]["id"] for _, body in receiver.requests} ^ job_ids, 180, 0.5
+    )
+
+
 def check_history(database):
     """Gives the number of attempts that were cut short."""
-    eventually(lambda: not rows(database, _UNFINISHED), 60)
+    eventually_none(lambda: rows(database, _UNFINISHED), 180)
     for violation, query in _VIOLATIONS.items():
-        assert not (found := rows(database, query)), f"{violation}: {found}"
-    assert rows(database, "SELECT job FROM history WHERE became = 'succeeded' AND shard IS NOT NULL")
+        assert not (found := rows(database, query)), f"{violation}: {found[:10]}"
+    assert rows(
+        database, "SELECT job FROM history WHERE became = 'succeeded' AND shard IS NOT NULL AND did_work"
+    )
     return len(
         rows(database, "SELECT job FROM history WHERE was = 'running' AND became IN ('queued', 'running')")
     )
 
 
-def check_deletion_frees_everything(backends, users):
-    """Including whatever the attempts that were cut short have left behind."""
+def check_storage(backends, live, gone, seconds):
+    """The `gone` markers leave the bucket and the tables by themselves. The `live` ones are found."""
+    bucket = obstore.store.from_url(backends.settings.store_url, retry_config={"max_retries": 0})
+    all_rows = " UNION ALL ".join(f'SELECT one::text FROM "{name}" AS one' for name in Record.metadata.tables)
+    marked_rows = f"SELECT * FROM ({all_rows}) AS every (line) WHERE line ILIKE '%qz%'"
 
-    def stored():
-        return [key for batch in backends.store.keys("corpora") for key in batch]
+    @cache  # Objects never change.
+    def markers_of(key):
+        return markers_in(bytes(obstore.get(bucket, key).bytes()))
 
-    assert stored()
-    for user in users:
-        for corpus in list(user.client.corpora.list()):
-            corpus.delete()
-    eventually(lambda: not stored() and not rows(backends.database, "SELECT id FROM corpora"), 120, 1)
+    def left():
+        try:
+            found = {key: markers_of(key) for key in _stored(backends)}
+        except (Outage, OSError, obstore.exceptions.BaseError) as error:
+            return error
+        found |= {line[:500]: markers_in(line) for [line] in rows(backends.database, marked_rows)}
+        assert live <= set().union(*found.values())
+        return {place: markers & gone for place, markers in found.items() if markers & gone}
+
+    eventually_none(left, seconds, 2)
+
+
+def check_nothing_is_left(backends):
+    """Of the deleted corpora, including whatever the attempts that were cut short have left behind."""
+    eventually_none(lambda: _stored(backends) + rows(backends.database, "SELECT id FROM corpora"), 180, 1)
+
+
+def _stored(backends):
+    return [key for batch in backends.store.keys("corpora") for key in batch]

@@ -1,4 +1,4 @@
-"""The faults. Each touches only the processes and the small file systems that its cluster has made."""
+"""The faults. Each touches only the processes, links and small file systems that its cluster has made."""
 
 import errno
 import re
@@ -6,8 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
-from collections import defaultdict
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Lock
 
 import psutil
@@ -15,14 +14,17 @@ from sqlalchemy import select
 
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import JobRecord, JobState
+from tests.cluster.links import Link
 from tests.waiting import eventually
 
 WORKERS = ("batch-1", "batch-2", "interactive")
-DISKS = (*WORKERS, "api", "postgres", "s3")
-# Once a write to its LevelDB has failed, SeaweedFS repeats that error until it is restarted.
-_WEDGED = re.compile(rb"filerldb2\S*: no space left")
-_DISK_SIZE = "4g"  # A ceiling: tmpfs takes only what it holds.
-_AIMING_SECONDS = 4
+LINKED = (*WORKERS, "api")
+DISKS = (*LINKED, "postgres", "s3")
+# Once a write to its LevelDB has failed, SeaweedFS repeats that error until it is restarted. If it has seen
+# the disk full, it takes no files for another minute.
+_WEDGED = re.compile(rb"filerldb2\S*: no space left|disk free \S+ < required")
+_DISK_SIZE = "8g"  # A ceiling: tmpfs takes only what it holds.
+_AIMING_SECONDS = 3
 _ORPHAN_SECONDS = 10  # A process that is still starting finds its parent gone only afterwards.
 
 
@@ -41,7 +43,11 @@ class Faults:
 
     def __init__(self, cluster, backends):
         self._cluster, self._backends = cluster, backends
-        self._turns = defaultdict(Lock, {name: Lock() for name in cluster.containers})
+        self._turns = {
+            victim: Lock()
+            for name, each in cluster.containers.items()
+            for victim in (name, *each.links.values())
+        }
 
     def kill_worker(self, chance, seconds):
         with self._victim(self._busy_worker(chance)[0]) as worker:
@@ -107,6 +113,20 @@ class Faults:
     def freeze_store(self, chance, seconds):
         self._freeze("s3", seconds)
 
+    def cut_links(self, chance, seconds):
+        self._partition(Link.cut, self._some_links(chance), seconds)
+
+    def stall_links(self, chance, seconds):
+        self._partition(Link.stalled, self._some_links(chance), seconds)
+
+    def lose_answers(self, chance, seconds):
+        self._partition(Link.losing_answers, self._some_links(chance), seconds)
+
+    def isolate_worker(self, chance, seconds):
+        """It goes on working while its leases lapse, and what it has sent meanwhile arrives afterwards."""
+        worker = self._cluster[self._busy_worker(chance)[0]]
+        self._partition(Link.stalled, worker.links.values(), self._backends.settings.lease_seconds + seconds)
+
     def duplicate_messages(self, chance, seconds):
         """Of jobs that are waiting, running or over."""
         deadline = time.monotonic() + seconds
@@ -116,7 +136,7 @@ class Faults:
             time.sleep(0.5)
 
     def fill_cache_disk(self, chance, seconds):
-        self._fill(chance.choice((*WORKERS, "api")), seconds)
+        self._fill(chance.choice(LINKED), seconds)
 
     def fill_store_disk(self, chance, seconds):
         self._fill("s3", seconds)
@@ -156,6 +176,17 @@ class Faults:
             time.sleep(seconds)
             container.send(signal.SIGCONT)
 
+    def _some_links(self, chance):
+        """One to each service, from the API or a worker."""
+        return [self._cluster[chance.choice(LINKED)].links[name] for name in self._cluster["api"].links]
+
+    def _partition(self, failure, links, seconds):
+        with ExitStack() as stack:
+            for link in links:  # Always in the services' order, so no two faults wait for each other.
+                stack.enter_context(self._turns[link])
+                stack.enter_context(failure(link))
+            time.sleep(seconds)
+
     def _fill(self, name, seconds):
         with self._victim(name) as container:
             _mount("-o", f"remount,size={shutil.disk_usage(container.volume).used + 2**25}", container.volume)
@@ -171,21 +202,20 @@ class Faults:
             _mount("-o", f"remount,size={_DISK_SIZE}", container.volume)
             if not container.is_running and name == "postgres":  # It gives up when its log cannot grow.
                 self._restart(container, 0)
-            if name == "s3" and _WEDGED.search(container.log.read_bytes()):
-                container.kill()
-                self._restart(container, 0)
             self._await_store(container)
 
     def _await_store(self, container):
         """SeaweedFS answers its health check some time before it takes files."""
         deadline = time.monotonic() + 180
         while container.name == "s3":
-            try:
+            if _WEDGED.search(container.log_since_start()):
+                container.kill()
+                container.start()
+            with suppress(Outage):
                 self._backends.store.put("probes/harness", [b"file"])
                 return
-            except Outage:
-                assert time.monotonic() < deadline
-                time.sleep(0.5)
+            assert time.monotonic() < deadline, "SeaweedFS takes no files"
+            time.sleep(0.5)
 
     def _signal_job_process(self, chance, number):
         name, pid = self._busy_worker(chance)
@@ -218,6 +248,8 @@ class Faults:
 
 
 KINDS = [name for name in vars(Faults) if not name.startswith("_")]
+# Their victims are out for so long that no work would get done if they came as often as the others.
+EVERY_NTH_ROUND = {"kill_store": 4, "fill_store_disk": 4, "freeze_worker": 2, "isolate_worker": 2}
 
 
 def _is_alive(process):

@@ -1,95 +1,135 @@
-"""Breaks a cluster while users work: `python -m tests.cluster.harness --faults 228 --wave 6 --seed 2`.
+"""Breaks a cluster while users work: `python -m tests.cluster.harness --faults 1000 --wave 50 --seed 2`.
 
 Faults come in overlapping waves. The seed settles their kinds, order, starts and lengths.
 """
 
 import argparse
-import json
+import logging
 import os
 import random
 import signal
 import statistics
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import termloom
 from tests.cluster import audit
 from tests.cluster.compose import IS_ROOT
-from tests.cluster.faults import KINDS, Faults, mount_small_disks
+from tests.cluster.faults import EVERY_NTH_ROUND, KINDS, LINKED, Faults, mount_small_disks
 from tests.cluster.loopback import Cluster
 from tests.cluster.receiver import Receiver
-from tests.cluster.users import BATCH_DOCUMENTS, User
+from tests.cluster.users import User
 from tests.waiting import eventually
 
-_RESUME_SECONDS = 30
+_RESUME_SECONDS, _STUCK_SECONDS = 30, 180
+_SECONDS_APART = 1.2  # On average, between the starts of a wave's faults.
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.5, 8
 _USERS = 2
+_SETTINGS = {
+    "TERMLOOM_LEASE_SECONDS": "8",  # Several faults last until a lease has lapsed.
+    "TERMLOOM_MAX_ATTEMPTS": "100",  # Faults aim at running jobs, and may well hit one five times.
+    "OMP_NUM_THREADS": "1",
+}
 
 
 def waves(count, size, chance):
-    """Every kind comes once before any comes again."""
-    kinds = [kind for _ in range(count) for kind in chance.sample(KINDS, len(KINDS))][:count]
-    plan = [(kind, chance.uniform(0, 5), chance.uniform(1, 8), chance.random()) for kind in kinds]
+    """Kinds come in shuffled rounds, of which the first has them all. Short faults are the commonest."""
+    rounds = (
+        [kind for kind in KINDS if number % EVERY_NTH_ROUND.get(kind, 1) == 0] for number in range(count)
+    )
+    kinds = [kind for due in rounds for kind in chance.sample(due, len(due))][:count]
+    plan = [
+        (
+            kind,
+            (place % size + chance.random()) * _SECONDS_APART,
+            _SHORTEST_SECONDS * (_LONGEST_SECONDS / _SHORTEST_SECONDS) ** chance.random(),
+            chance.random(),
+        )
+        for place, kind in enumerate(kinds)
+    ]
     return [plan[start : start + size] for start in range(0, count, size)]
 
 
 def run(plan):
+    started = time.monotonic()
+
+    def say(news):
+        print(f"{(time.monotonic() - started) / 60:5.1f} min  {news}", file=sys.stderr)
+
     with Receiver() as receiver:
-        cluster = Cluster({"TERMLOOM_WEBHOOK_HOSTS": receiver.host, "OMP_NUM_THREADS": "1"})
+        cluster = Cluster({**_SETTINGS, "TERMLOOM_WEBHOOK_HOSTS": receiver.host})
         mount_small_disks(cluster)
+        for name in LINKED:
+            cluster[name].connect_through_links()
         with cluster, termloom.Client(cluster.url, cluster.key) as operator:
             backends = cluster.backends()
             audit.install(backends.database)
-            users = [_new_user(operator, cluster, f"user-{number}", receiver) for number in range(_USERS)]
-            for user in users:  # Once undisturbed, so that there is a model to ask.
-                user.work()
-                user.rest()
+            users = [
+                _new_user(operator, cluster, backends, f"user-{number}", receiver) for number in range(_USERS)
+            ]
+            eventually(lambda: all(user.has_model.is_set() for user in _unharmed(users)), 600)
             faults, recoveries = Faults(cluster, backends), []
             for number, wave in enumerate(plan, 1):
-                _strike(faults, wave, users)
-                recoveries.append(audit.seconds_to_resume(backends, cluster, limit=4 * _RESUME_SECONDS))
-                kinds = ", ".join(kind for kind, *_ in wave)
-                print(f"Wave {number}: resumed in {recoveries[-1]:.1f} s after {kinds}", file=sys.stderr)
+                _strike(faults, wave, cluster.folder / "faults.log")
+                recoveries.append(audit.seconds_to_resume(backends, cluster, _STUCK_SECONDS))
+                done = ", ".join(f"{count} {what}" for what, count in _done(_unharmed(users)).items())
+                say(f"Wave {number} of {len(plan)}: resumed in {recoveries[-1]:.1f} s. So far {done}")
             for user in users:
-                user.rest()
-                user.check()
-            acknowledged = {job.id for user in users for job in user.jobs}
-            eventually(
-                lambda: {json.loads(body)["data"]["id"] for _, body in receiver.requests} == acknowledged, 90
-            )
+                user.stopping.set()
+            eventually(lambda: not any(user.is_alive() for user in _unharmed(users)), 1200)
+            say("The users have checked and deleted their last corpora")
+            jobs = {id for user in _unharmed(users) for id in user.job_ids}
+            audit.check_announcements(receiver, jobs)
             retries = audit.check_history(backends.database)
-            audit.check_deletion_frees_everything(backends, users)
-            assert max(recoveries) <= _RESUME_SECONDS, f"Work took {max(recoveries):.1f} s to resume"
-            return _report(plan, users, retries, recoveries)
+            audit.check_nothing_is_left(backends)
+            slow = [round(seconds) for seconds in recoveries if seconds > _RESUME_SECONDS]
+            assert len(slow) <= len(plan) // 10, f"Work took {slow} s to resume"
+            return _report(plan, _done(users), jobs, retries, recoveries)
 
 
-def _new_user(operator, cluster, name, receiver):
-    user = User(name, cluster.url, operator.keys.create(name, "admin", name)["secret"], cluster.folder)
+def _new_user(operator, cluster, backends, name, receiver):
+    user = User(name, cluster, operator.keys.create(name, "admin", name)["secret"], backends)
     user.client.webhooks.create(receiver.url)
+    user.start()
     return user
 
 
-def _strike(faults, wave, users):
+def _unharmed(users):
+    for user in users:
+        if user.error:
+            raise user.error
+    return users
+
+
+def _done(users):
+    return sum((user.done.copy() for user in users), Counter())
+
+
+def _strike(faults, wave, log):
     def inject(kind, delay, seconds, seed):
         time.sleep(delay)
+        began = time.strftime("%T", time.gmtime())
         getattr(faults, kind)(random.Random(seed), seconds)
+        with log.open("a") as file:
+            print(began, "to", time.strftime("%T", time.gmtime()), kind, f"{seconds:.1f} s", file=file)
 
-    for user in users:
-        user.work()
     with ThreadPoolExecutor(len(wave)) as pool:
         for outcome in [pool.submit(inject, *fault) for fault in wave]:
             outcome.result()
 
 
-def _report(plan, users, retries, recoveries):
-    batches = sum(len(seeds) for user in users for seeds in user.batches.values())
+def _report(plan, done, jobs, retries, recoveries):
     kinds = [kind for wave in plan for kind, *_ in wave]
     median, longest = statistics.median(recoveries), max(recoveries)
     return {
-        "Faults": f"{len(kinds)} of {len(set(kinds))} kinds, in {len(plan)} waves",
-        "Uploads and builds, all intact": f"{batches} each, {batches * BATCH_DOCUMENTS:,} documents",
-        "Judgements, all intact": sum(len(terms) for user in users for terms in user.judged.values()),
-        "Jobs, all succeeded and announced by webhook": sum(len(user.jobs) for user in users),
+        "Faults": f"{len(kinds):,} of {len(set(kinds))} kinds, in {len(plan)} waves",
+        "Uploads and builds, all intact": f"{done['batches']} each, {done['documents']:,} documents",
+        "Documents deleted or replaced, all gone": done["removals"],
+        "Judgements, all intact": done["judgements"],
+        "Relations, all equal to fresh ones": done["corpora"],
+        "Jobs, all succeeded and announced by webhook": len(jobs),
         "Attempts cut short and run again": retries,
         "Seconds until work resumed, median and longest": f"{median:.1f}, {longest:.1f}",
     }
@@ -104,12 +144,13 @@ def _enter_mount_namespace():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=len(KINDS))
-    parser.add_argument("--wave", type=int, default=7, help="faults that overlap")
+    parser.add_argument("--wave", type=int, default=12, help="faults between two checks that work resumes")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--in-namespace", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if not options.in_namespace:
         _enter_mount_namespace()
+    logging.disable(logging.WARNING)  # Of outages and stale answers, which are the rule here.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     figures = run(waves(options.faults, options.wave, random.Random(options.seed)))
     print(

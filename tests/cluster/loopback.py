@@ -11,20 +11,28 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from graphlib import TopologicalSorter
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 
 from termloom_shared.backends import Backends
 from termloom_shared.settings import Settings
 from tests.cluster.compose import DOWNLOADS, IS_ROOT, new_secrets, programs_of, read_services
+from tests.cluster.links import Link
 
 _PORTS = ("5432", "6379", "8080", "8333", "8642", "8888", "9333")
+_ADDRESS_SETTINGS = {
+    "postgres": "TERMLOOM_DATABASE_URL",
+    "valkey": "TERMLOOM_REDIS_URL",
+    "s3": "AWS_ENDPOINT",
+}
 _GRPC_OFFSET = 10_000  # SeaweedFS takes a second port beside each of its own.
 _START_SECONDS = 180
 _NOBODY = 65534
@@ -36,7 +44,7 @@ class Container:
     def __init__(self, name, service, folder, addresses, settings):
         self.name, self.log, self._addresses = name, folder / f"{name}.log", addresses
         self.volume = folder / name
-        self._service, self._process = service, None
+        self._service, self._process, self._log_start = service, None, 0
         self._user = _NOBODY if IS_ROOT and name == "postgres" else None
         self._paths = {"/tmp": str(self.volume)}
         for volume in service.get("volumes", ()):
@@ -51,14 +59,29 @@ class Container:
             **({} if "image" in service else settings),
         }
         self.command = [self._local(word) for word in service["command"]]
+        self.links = {}
         self.volume.mkdir()
+
+    def connect_through_links(self):
+        """Before it starts. `links` then has one for each service that it uses."""
+        for service, setting in _ADDRESS_SETTINGS.items():
+            address = self.environment[setting]
+            port = urlsplit(address).port
+            link = self.links[service] = Link(port)
+            self.environment[setting] = address.replace(f"127.0.0.1:{port}", f"127.0.0.1:{link.port}")
 
     def start(self):
         (self.volume / "alive").unlink(missing_ok=True)  # A container starts with an empty /tmp.
         entrypoint = {"postgres": self._enter_postgres, "s3": self._enter_seaweedfs}.get(self.name, list)
         command = entrypoint() or self.command
         with self.log.open("a") as log:
+            self._log_start = log.tell()
             self._process = self._popen(command, stdout=log, stderr=log, start_new_session=True)
+
+    def log_since_start(self):
+        with self.log.open("rb") as log:
+            log.seek(self._log_start)
+            return log.read()
 
     def await_healthy(self):
         """A service without a health check has to exit with 0."""
@@ -203,14 +226,18 @@ class Cluster:
             for outcome in started.values():
                 outcome.result()
         except BaseException:
-            self.__exit__()
+            self.__exit__(*sys.exc_info())
             raise
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, kind, *_):
+        """The logs are kept in TERMLOOM_TEST_LOGS, and after an error in any case."""
         for container in self.containers.values():
             container.kill()
-        if kept := os.environ.get("TERMLOOM_TEST_LOGS"):
+            for link in container.links.values():
+                link.close()
+        if kept := os.environ.get("TERMLOOM_TEST_LOGS") or (kind and f"{self.folder}-logs"):
+            print(f"The cluster's logs are in {kept}", file=sys.stderr)
             Path(kept).mkdir(parents=True, exist_ok=True)
             for log in self.folder.glob("*.log"):
                 shutil.copy(log, kept)
