@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import time
+from functools import partial
 from unittest import mock
 
 import obstore
@@ -144,4 +145,14 @@ def test_files_read_back_from_pieces_and_from_one_object(seaweedfs, size):
     obstore.put(seaweedfs._store, "files/as-0.1.0-wrote-it", content)
     for name in ("new", "as-0.1.0-wrote-it"):
         assert b"".join(seaweedfs.stream(f"files/{name}", entry)) == content
+    seaweedfs.delete("files")
+
+
+@pytest.mark.parametrize("piece", [pytest.param(key, marks=ON_S3) for key in ("a", "a=1", "a=2")])
+def test_a_piece_that_is_cut_short_or_missing_is_noticed(seaweedfs, piece):
+    entry = seaweedfs.put("files/a", [bytes(17 * MIB)])
+    for damage in (partial(obstore.put, file=b"short"), obstore.delete):
+        damage(seaweedfs._store, f"files/{piece}")
+        with pytest.raises(DomainError, match="missing or damaged"):
+            list(seaweedfs.stream("files/a", entry))
     seaweedfs.delete("files")

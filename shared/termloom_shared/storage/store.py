@@ -147,12 +147,12 @@ class Store:
         with _reaching_store(may_be_missing=True):
             if size <= _PIECE_BYTES:
                 yield obstore.get(self._store, key).bytes()
-            elif obstore.head(self._store, key)["size"] == size:
+            elif (first := obstore.head(self._store, key)["size"]) == size:
                 for start in range(0, size, _PIECE_BYTES):
                     yield obstore.get_range(
                         self._store, key, start=start, end=min(start + _PIECE_BYTES, size)
                     )
-            else:
+            elif first == _PIECE_BYTES:
                 for number in range(-(-size // _PIECE_BYTES)):
                     yield obstore.get(self._store, _piece_key(key, number)).bytes()
 
