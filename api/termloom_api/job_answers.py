@@ -1,4 +1,4 @@
-"""A job as users see it: without the text that has been deleted since, and saying if its result is stale."""
+"""A job as users see it: without what has been deleted or masked since, and saying if it is stale."""
 
 from types import SimpleNamespace
 
@@ -8,7 +8,9 @@ from sqlalchemy import Row
 from termloom_api.context import backends
 from termloom_api.freshness import Deletions
 from termloom_api.jobs import JOB_STATUS
-from termloom_shared.ledger.params import QUOTES, Quotes
+from termloom_api.masking import lacks_masks
+from termloom_services.reading.masking import Mask
+from termloom_shared.ledger.params import QUOTES, MaskingParams, Quotes
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.staleness import document_causes
 
@@ -18,6 +20,10 @@ def shown_job(status: Row) -> SimpleNamespace:
     job, sent = SimpleNamespace(**status._asdict()), QUOTES.get(status.kind) == Quotes.REQUEST
     if job.purged_revision is not None and job.purged_revision < job.purge_revision:
         _redact(job, sent)
+    if (job.result or job.error) and job.kind != MaskingParams.kind and lacks_masks(status):
+        vars(job).update(
+            Mask(job.mask, job.mask_patterns).quotations({"result": job.result, "error": job.error})
+        )
     if job.result and job.result.get("model") and job.revision is not None and not sent:
         job.result.setdefault("stale", document_causes(job.revision, job.corpus_revision, job.purge_revision))
     return job

@@ -43,6 +43,7 @@ JOB_STATUS = (
         *(JobRecord.created_at, JobRecord.started_at, JobRecord.stage_started_at, JobRecord.finished_at),
         *(JobRecord.corpus_id, JobRecord.revision, JobRecord.purged_revision),
         *(CorpusRecord.revision.label("corpus_revision"), CorpusRecord.purge_revision),
+        *(CorpusRecord.mask, CorpusRecord.mask_patterns, CorpusRecord.applied_masks),
     )
     .outerjoin(CorpusRecord)
     .where(JobRecord.id == bindparam("id"))

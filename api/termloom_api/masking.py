@@ -3,7 +3,7 @@
 import time
 
 from flask import g, request
-from sqlalchemy import bindparam, select
+from sqlalchemy import Row, bindparam, select
 
 from termloom_api.context import backends, reading, writing
 from termloom_api.finding import find_corpus
@@ -40,7 +40,12 @@ def await_masks() -> None:
 def _is_masked(name: str) -> bool:
     with reading() as session:
         row = session.connection().execute(_MASKS, {"workspace": g.workspace, "name": name}).first()
-    return row is None or mask_rules(row.mask, row.mask_patterns) <= set(row.applied_masks)
+    return row is None or not lacks_masks(row)
+
+
+def lacks_masks(row: Row) -> bool:
+    """Takes a corpus's `mask`, `mask_patterns` and `applied_masks`, which are null where there is none."""
+    return not mask_rules(row.mask or (), row.mask_patterns or ()) <= set(row.applied_masks or ())
 
 
 def _job_to_await(name: str) -> str | None:

@@ -7,10 +7,13 @@ from dataclasses import replace
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
+from termloom_services.annotation import Text
 from termloom_services.corpus.documents import DocumentTable, document_rows
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.remasking import remasked
+from termloom_services.relations.candidates.mention_ids import moved_judgements
 from termloom_shared.documents import Entry, entries_named, entries_of, remove_documents
+from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.ledger import params
 from termloom_shared.plain import Document, Json
 from termloom_shared.records.corpora import (
@@ -18,10 +21,12 @@ from termloom_shared.records.corpora import (
     DocumentEntry,
     Shard,
     ShardState,
+    current_model,
     live_shards,
     mask_rules,
 )
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
+from termloom_shared.records.relations import RelationRecord
 from termloom_worker.intake import NewShard, encoded
 from termloom_worker.running import RunningJob
 
@@ -99,6 +104,7 @@ def _mask_shard(job: RunningJob, shard: Shard, mask: Mask, later_shards: set[str
         return Counter()
     rows = job.load(DocumentTable, shard.documents_id).table.take([entry.row for entry in entries])
     changed: dict[str, tuple[Entry, Document]] = {}
+    edits: dict[str, tuple[Document, Document]] = {}
     removed: dict[str, set[int]] = defaultdict(set)
     renamed = []
     for entry, row, conllu in zip(entries, document_rows(rows), rows["conllu"].to_pylist(), strict=True):
@@ -111,7 +117,7 @@ def _mask_shard(job: RunningJob, shard: Shard, mask: Mask, later_shards: set[str
         if masked == replace(stored, **names):
             renamed.append({"shard_id": shard.id, "row": entry.row, **names})
         else:
-            changed[masked.id] = entry, masked
+            changed[masked.id], edits[stored.id] = (entry, masked), (stored, masked)
             removed[shard.id].add(entry.row)
     if not (removed or renamed):
         return Counter()
@@ -119,7 +125,11 @@ def _mask_shard(job: RunningJob, shard: Shard, mask: Mask, later_shards: set[str
         _settle_namesakes(session, shard, changed, removed, later_shards)
         last = session.scalar(select(func.max(Shard.position)).filter_by(corpus_id=job.corpus_id)) or 0
     new = NewShard(job, last + 1, [encoded(one) for _, one in changed.values()]) if changed else None
+    moves = _moved_judgements(job, mask, edits)
     with job.write() as session:
+        for relation_id, moved in moves.items():
+            if relation := session.get(RelationRecord, relation_id):
+                RelationLog(session, relation).move(moved)
         if renamed:
             session.execute(update(DocumentEntry), renamed)
         remove_documents(session, job.corpus_id, removed)
@@ -128,6 +138,26 @@ def _mask_shard(job: RunningJob, shard: Shard, mask: Mask, later_shards: set[str
     return Counter(
         masked=len(changed) + len(renamed), duplicates=sum(map(len, removed.values())) - len(changed)
     )
+
+
+def _moved_judgements(
+    job: RunningJob, mask: Mask, edits: dict[str, tuple[Document, Document]]
+) -> dict[str, dict[str, Json]]:
+    """By relation. A mention's id is a hash of its sentence, so the old one would also confirm a guess."""
+    with job.read() as session:
+        model = current_model(session, job.corpus_id)
+        relations = session.scalars(select(RelationRecord).filter_by(corpus_id=job.corpus_id)).all()
+        judged = {one.id: RelationLog(session, one).quotations() for one in relations}
+    if model is None:
+        return {}
+    moves = {}
+    for relation_id, mentions in judged.items():
+        if moved := moved_judgements(job.load(Text, model.text_id), mentions, edits):
+            for one in mentions:
+                if one["id"] in moved and one.get("phrase"):
+                    moved[one["id"]]["phrase"] = mask.text(one["phrase"])
+            moves[relation_id] = moved
+    return moves
 
 
 def _settle_namesakes(

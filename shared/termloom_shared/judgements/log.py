@@ -191,7 +191,7 @@ class Log(Generic[Owner]):
                     change.summary = self.summarize(edits)
                 change.edits, altered = edits, True
         for conflict in self.session.scalars(select(VerdictConflict).filter_by(log_id=self.id)).all():
-            conflict.edit = edited(None, {conflict.subject: conflict.edit})[conflict.subject]
+            [(conflict.subject, conflict.edit)] = edited(None, {conflict.subject: conflict.edit}).items()
         if altered:
             self.rebuild()
             self._raise_version()

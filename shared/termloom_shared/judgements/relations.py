@@ -1,6 +1,7 @@
 """The log of a relation, whose subjects are the ids of mentions and patterns."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from itertools import starmap
 
 from sqlalchemy import select
 
@@ -35,6 +36,15 @@ class RelationLog(Log[RelationRecord]):
         held = select(VerdictConflict.subject, VerdictConflict.edit).filter_by(log_id=self.id)
         edits = [*(pair for edits in changes for pair in edits.items()), *self.session.execute(held)]
         return [edit | {"id": subject} for subject, edit in edits if edit]
+
+    def move(self, moved: Mapping[str, Json]) -> None:
+        """Gives mentions the `id` and the `shown` fields that they have now."""
+
+        def follow(subject: str, edit: Json | None) -> tuple[str, Json | None]:
+            fields = dict(moved.get(subject, {}))
+            return fields.pop("id", subject), edit and edit | fields
+
+        self.rewrite(lambda _, edits: dict(starmap(follow, edits.items())))
 
     def forget_text(self, subjects: Container[str]) -> None:
         """A verdict outlives its sentence, but its words and its document's id do not."""

@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.arrays.strings import positions
-from termloom_services.results.mentions import as_keys
-from termloom_shared.plain import Json
+from termloom_services.results.mentions import as_keys, mention_id
+from termloom_shared.plain import Document, Json
 
 
 def mention_keys(
@@ -32,16 +33,62 @@ def mention_keys(
     return mix(mix(keys, nth)[sentence], content), content
 
 
-def locate_judged(text: Text, judged: Sequence[Json]) -> np.ndarray:
-    """A row for each judged mention that the text still has: its sentence, and its bounds in the document.
+class _Located(NamedTuple):
+    """One document's judged mentions. `sentence` and `bounds` are as for `mention_keys`."""
 
-    A judgement names its document and quotes its head and tail. The id tells which of their places is meant.
+    document: str
+    first_sentence: int
+    sentences: list[str]
+    sentence: np.ndarray
+    bounds: np.ndarray
+
+    def keys(self) -> np.ndarray:
+        documents = [self.document] * len(self.sentences)
+        return mention_keys(documents, self.sentences, self.sentence, self.bounds)[0]
+
+
+def locate_judged(text: Text, judged: Sequence[Json]) -> np.ndarray:
+    """A row for each judged mention that the text still has: its sentence, and its bounds in the document."""
+    tokens, found = text.tokens, [np.zeros((0, 5), np.int64)]
+    for one in _located(text, judged):
+        sentence = one.first_sentence + one.sentence
+        offset = tokens.start[tokens.sentence_starts[sentence]]
+        found.append(np.column_stack([sentence, *(one.bounds + offset)]))
+    return np.concatenate(found)
+
+
+def moved_judgements(
+    text: Text, judged: Sequence[Json], edits: Mapping[str, tuple[Document, Document]]
+) -> dict[str, Json]:
+    """By their old ids, the `id`, `document`, `head` and `tail` that judged mentions have after `edits`.
+
+    These are documents before and after, by their old ids. No character may have moved.
     """
+    tokens, moved = text.tokens, {}
+    for old in _located(text, [one for one in judged if one.get("document") in edits]):
+        before, after = edits[old.document]
+        starts = tokens.start[tokens.sentence_starts[old.first_sentence + np.arange(len(old.sentences))]]
+        sentences = [
+            after.text[start : start + len(one)] if before.text.startswith(one, start) else one
+            for start, one in zip(starts.tolist(), old.sentences, strict=True)
+        ]
+        new = old._replace(document=after.id, sentences=sentences)
+        for key, new_key, at, bounds in zip(old.keys(), new.keys(), old.sentence, old.bounds.T, strict=True):
+            moved[mention_id(int(key))] = {
+                "id": mention_id(int(new_key)),
+                "document": after.id,
+                "head": sentences[at][slice(*bounds[:2])],
+                "tail": sentences[at][slice(*bounds[2:])],
+            }
+    return moved
+
+
+def _located(text: Text, judged: Sequence[Json]) -> Iterator[_Located]:
+    """A judgement names its document and quotes its head and tail. The id tells which places are meant."""
     tokens, by_document = text.tokens, defaultdict(list)
     for one in judged:
         if "head" in one:
             by_document[one["document"]].append(one)
-    found = [np.zeros((0, 5), np.int64)]
     numbers = positions(list(by_document), text.documents["id"].combine_chunks())
     for (document, mentions), number in zip(by_document.items(), numbers, strict=True):
         first, end = tokens.document_starts[number : number + 2] if number >= 0 else (0, 0)
@@ -53,13 +100,10 @@ def locate_judged(text: Text, judged: Sequence[Json]) -> np.ndarray:
             if pair[0] in sentence and pair[1] in sentence
             for head, tail in product(*(_places(sentence, side) for side in pair))
         ]
-        sentence, *bounds = np.array(sorted(places), np.int64).reshape(-1, 5).T
-        ids, _ = mention_keys([document] * len(sentences), sentences, sentence, bounds)
-        rows = np.column_stack(
-            [first + sentence, *(bounds + tokens.start[tokens.sentence_starts[first + sentence]])]
-        )
-        found.append(rows[np.isin(ids, as_keys([one["id"] for one in mentions]))])
-    return np.concatenate(found)
+        rows = np.array(sorted(places), np.int64).reshape(-1, 5)
+        found = _Located(document, first, sentences, rows[:, 0], rows[:, 1:].T)
+        rows = rows[np.isin(found.keys(), as_keys([one["id"] for one in mentions]))]
+        yield found._replace(sentence=rows[:, 0], bounds=rows[:, 1:].T)
 
 
 def _places(sentence: str, quoted: str) -> list[tuple[int, int]]:
