@@ -80,6 +80,17 @@ def test_masks_that_are_ticked_for_a_new_corpus_are_its_own(page, client, name):
     expect(page.get_by_label("Mask e-mail addresses")).to_be_checked()
 
 
+def test_a_mask_that_is_turned_on_covers_the_stored_documents(page, client, name):
+    corpus = client.corpora.create(name)
+    corpus.documents.put("a", "Write to ann@example.org.").wait(60)
+    page.goto(corpus.path)
+    page.get_by_role("button", name="Masks").click()
+    page.get_by_label("Mask e-mail addresses").check()
+    page.get_by_role("button", name="Mask the corpus").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert corpus.documents.get("a")["text"] == "Write to ***************."
+
+
 def test_a_dropped_file_that_cannot_be_read_says_why(page, name):
     page.evaluate(_DROP, [f"{name}.txt", ""])
     page.get_by_role("button", name="Create and build").click()

@@ -21,12 +21,12 @@ async function latest(corpus, kinds, signal) {
   return pages.flatMap((page) => page.items).sort((a, b) => b.created_at.localeCompare(a.created_at))[0];
 }
 
-/** The latest `upload` and `build`, and those of them that are `running`. */
 /** With the settings of the corpus's last full model, if it has one. */
 export function startBuild(address, model) {
   return post(`${address}/builds`, model && !model.preliminary ? model.settings : {});
 }
 
+/** The latest `upload` and `build`, and those of them that are `running`. */
 export async function latestJobs({ corpus, signal }) {
   const [upload, build] = await Promise.all([
     latest(corpus, ["upload", "fetch"], signal),

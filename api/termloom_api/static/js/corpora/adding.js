@@ -5,11 +5,12 @@ import { fill, h } from "../core/dom.js";
 import { bytes, count, dotted, freeName, languageName, stemOf } from "../core/format.js";
 import { go } from "../core/router.js";
 import { upload } from "../core/upload.js";
-import { button, checkbox, field, form, input, more, submitButton } from "../ui/controls.js";
+import { button, field, form, input, more, submitButton } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/notices.js";
 import { progressBar } from "../ui/progress.js";
 import { startBuild } from "./activity.js";
+import { maskFields } from "./masks.js";
 
 const COMMON_LANGUAGES = "ar de en es fr it ja ko nl pl pt ru sv tr uk zh".split(" ");
 
@@ -69,20 +70,19 @@ function namingFields(files, taken) {
 /** `kept` are the masks that the corpus applies to every upload. */
 function readingFields(kept) {
   const [text, id, encoding] = [0, 1, 2].map(() => input({ placeholder: "Detect it" }));
-  const masks = { email: checkbox("Mask e-mail addresses"), phone: checkbox("Mask phone numbers") };
-  for (const name of kept) Object.assign(masks[name].box, { checked: true, disabled: true });
+  const masks = maskFields(kept);
   return {
     element: more(
       "How to read them",
       h(".pair", field("Field or column with the text", text), field("Field or column with the id", id)),
       field("Encoding", encoding),
-      h(".pair", masks.email.element, masks.phone.element),
+      masks.element,
     ),
     values: () => ({
       text_field: text.value.trim(),
       id_field: id.value.trim(),
       encoding: encoding.value.trim(),
-      mask: Object.keys(masks).filter((name) => masks[name].box.checked),
+      mask: masks.values(),
     }),
   };
 }

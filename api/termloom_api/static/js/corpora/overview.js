@@ -13,6 +13,7 @@ import { activityPanel, latestJobs, startBuild } from "./activity.js";
 import { askToAdd } from "./adding.js";
 import { DEMO_NAME, demoCredit } from "./demo.js";
 import { dropzone } from "./dropzone.js";
+import { masksButton } from "./masks.js";
 import { phraseCloud } from "./phrases.js";
 import { uploadReport } from "./report.js";
 
@@ -47,6 +48,7 @@ export async function overviewView(view) {
         corpus.model && `model ${corpus.model.number}`,
       ),
       actions: [
+        masksButton(corpus),
         exportButton(() => [{ title: "Documents", path: `${corpus.path}/export`, formats }]),
         deleteButton({ what: "corpus", name: corpus.name, loses, path: corpus.path, then: "/" }),
       ],
