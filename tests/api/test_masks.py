@@ -115,6 +115,13 @@ def test_a_document_that_was_also_sent_with_the_mask_stays_once(client, name, fi
     ]
 
 
+def test_a_file_that_is_sent_with_a_mask_does_not_land_beside_its_clear_copy(client, name, files):
+    corpus = client.corpora.create(name, files[2:3])
+    with pytest.raises(termloom.TermloomError, match=r"from \*+ is stored without the mask"):
+        corpus.upload(files[2:3], **MASKS).wait(60)
+    assert len(documents(corpus)) == 1
+
+
 def test_a_corpus_that_cannot_be_masked_is_not_served_until_the_mask_is_off(client, http, name):
     corpus = client.corpora.create(name)
     corpus.documents.put("a", "a" * 200 + "!").wait(60)

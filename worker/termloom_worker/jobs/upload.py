@@ -2,9 +2,16 @@
 
 from dataclasses import replace
 
-from termloom_services.reading.documents import ReadLimits, ReadOptions, read_files
+from sqlalchemy import select
+
+from termloom_services.reading.containers import uncompressed_name
+from termloom_services.reading.documents import ReadLimits, ReadOptions, clean_name, read_files
+from termloom_services.reading.masking import Mask
+from termloom_shared.documents import among, in_corpus
+from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import FileParams, ReadingParams, UploadParams
 from termloom_shared.plain import Document, Json
+from termloom_shared.records.corpora import DocumentEntry
 from termloom_worker.intake import Intake
 from termloom_worker.masking import mask_stored
 from termloom_worker.running import RunningJob
@@ -14,12 +21,29 @@ from termloom_worker.uploads import UploadedFiles
 def run(job: RunningJob, params: UploadParams) -> Json:
     mask_stored(job)
     uploaded = UploadedFiles(job, params.upload)
+    if (params.mask or params.mask_patterns) and not params.mirror and params.on_conflict != "keep":
+        _refuse_clear_namesakes(job, read_options(job, params), [name for name, _ in uploaded.index])
     files = ((path, name) for name, path, _ in uploaded.each("reading"))
     size = sum(size for _, size in uploaded.index)
     items = read_files(files, size, read_options(job, params), job.progress("reading"))
     if params.is_put:
         items = (replace(one, file="", sent_as="") if isinstance(one, Document) else one for one in items)
     return Intake(job, params, params.stamp).take(items)
+
+
+def _refuse_clear_namesakes(job: RunningJob, options: ReadOptions, filenames: list[str]) -> None:
+    """A file whose name an upload's own mask changes would land beside its unmasked copy."""
+    mask = Mask(options.mask, options.mask_patterns)
+    names = [name for one in filenames if mask.text(name := uncompressed_name(clean_name(one))) != name]
+    stored = in_corpus(select(DocumentEntry.sent_as), job.corpus_id).limit(1)
+    with job.read() as session:
+        for named in among(DocumentEntry.sent_as, names):
+            if name := session.scalar(stored.where(named)):
+                raise Conflict(
+                    "stored_unmasked",
+                    f"{mask.text(name)} is stored without the mask, and would stay so. Nothing was changed. "
+                    "Give the mask to the whole corpus (`termloom corpora mask`), or delete that file first.",
+                )
 
 
 def read_options(job: RunningJob, params: FileParams) -> ReadOptions:
