@@ -29,7 +29,7 @@ def migrate() -> None:
     migrations.migrate(backends.database)
     with backends.database.write() as session:
         start_all_maskings(session, backends.ledger)
-        start_all_refreshes(session, backends.ledger)
+    start_all_refreshes(backends.database, backends.ledger)
 
 
 def prepare() -> None:

@@ -70,8 +70,8 @@ def clean_everything(backends: Backends) -> None:
     for corpus_id in deleted:
         _drop_corpus(backends, corpus_id)
     _drop_old_records(backends)
-    with backends.database.write() as session:  # What failed is tried again.
-        start_all_refreshes(session, backends.ledger)
+    start_all_refreshes(backends.database, backends.ledger)  # What failed is tried again.
+    with backends.database.write() as session:
         for corpus_id in session.scalars(select(Tombstone.corpus_id).distinct()).all():
             backends.ledger.request_cleanup(session, corpus_id)
     _delete_garbage(backends)

@@ -10,7 +10,7 @@ from http import HTTPStatus
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from termloom_shared.database import now
+from termloom_shared.database import Database, now
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import BUILD_LANE, Ledger, Order, lane_of
 from termloom_shared.ledger.params import RefreshParams
@@ -64,9 +64,13 @@ def start_refreshes(session: Session, ledger: Ledger, corpus_id: str, retry: boo
                 ledger.submit(session, order, corpus_id, corpus.workspace, delay=_QUIET_SECONDS)
 
 
-def start_all_refreshes(session: Session, ledger: Ledger) -> None:
-    for corpus_id in session.scalars(select(CorpusRecord.id).where(CorpusRecord.name.is_not(None))).all():
-        start_refreshes(session, ledger, corpus_id)
+def start_all_refreshes(database: Database, ledger: Ledger) -> None:
+    """One transaction a corpus, so that no other writer waits for them all."""
+    with database.read() as session:
+        corpus_ids = session.scalars(select(CorpusRecord.id)).all()
+    for corpus_id in corpus_ids:
+        with database.write() as session:
+            start_refreshes(session, ledger, corpus_id)
 
 
 def is_fresh(inputs: Inputs, result: StoredResult | None, wanted: Freshness) -> bool:

@@ -104,6 +104,20 @@ def test_what_a_person_judged_or_the_new_text_has_stays(api):
     assert {"zorblax", "stolen powder"} <= set(api.get("sets/drugs")["members"])
 
 
+def test_an_upload_loses_its_reports_on_documents_that_were_deleted_after_it(api):
+    text = "Le café de la gare a été fermé après une enquête très détaillée."
+    uploads = [
+        api.run("POST", f"documents?filename={name}", data=f"{text} {number}".encode("cp1252"))
+        for number, name in enumerate(("roe.txt", "doe.txt", "doe.txt"))
+    ]
+    assert all(job["result"]["warnings"] for job in uploads)
+    api.run("DELETE", "documents/roe.txt")
+    for _ in range(2):  # Before the purge, and after it.
+        first, _, last = (api.get(f"/jobs/{job['id']}")["result"] for job in uploads)
+        assert (first["warnings"], first["purged"], last) == ([], True, uploads[-1]["result"])
+        api.settle()
+
+
 def test_a_batch_job_waits_for_the_purge(api):
     api.run("DELETE", "documents/dossier")
     job = api.call("POST", "key-phrases", {}).json

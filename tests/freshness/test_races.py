@@ -70,6 +70,22 @@ def test_no_round_on_the_new_model_gets_a_name_that_went_with_the_old_one(api, m
     assert [(one["model"]["number"], one["unknown"]) for one in rounds] == [(2, [])]
 
 
+def test_the_old_model_goes_when_a_judgement_has_moved_its_relation_to_the_new_one(
+    api, monkeypatch, tmp_path
+):
+    api.upload([SECRET])
+    add_results(api)
+    monkeypatch.setattr("termloom_worker.jobs.relearning._needs_wider_search", lambda *_: True)
+    mention = api.get("relations/sells/mentions?head=supplier")["items"][0]["id"]
+    judging = api.call("POST", "relations/sells/judgements", {"accept": [mention]}).json["id"]
+    api.run("DELETE", "documents/dossier")
+    for path in ("terms/export", "thesauri/t/export"):
+        api.call("GET", path)
+        api.work(lambda row: row.root_id != judging)
+    api.settle()
+    assert stored_markers(tmp_path) == set()
+
+
 def test_jobs_that_wait_for_a_refresh_leave_it_a_slot(api, monkeypatch):
     monkeypatch.setattr("termloom_shared.ledger.ledger._DEFERRED_SECONDS", 0)  # As if there were hundreds.
     api.build()

@@ -277,6 +277,8 @@ class Intake:
             remove_documents(session, corpus.id, self._superseded)
             if self._characters or self._stamp:
                 corpus.stamp = self._stamp
+            if reports["skipped"] or reports["warnings"]:  # They name documents, so a deletion purges them.
+                self._job.record.revision = corpus.revision
             return self._job.finish(session, {**self._counts, **reports})
 
 

@@ -16,9 +16,10 @@ from termloom_services.corpus.matching import find_readings
 from termloom_services.corpus.words import Readings, Words
 from termloom_shared.plain import Json
 
+_REPORTS = ("skipped", "warnings")  # On an upload's files.
 # Fields that hold Termloom's words or the user's, and never the corpus's. Any other may quote it.
 _NOT_QUOTED = {
-    *("id", "pattern_id", "code", "meta", "model", "stale", "notes", "skipped", "warnings", "set", "source"),
+    *("id", "pattern_id", "code", "meta", "model", "stale", "notes", "set", "source", *_REPORTS),
     *("kind", "type", "pos", "assertion", "judgement", "verdict", "via", "band"),
     *("method", "options", "option", "value", "head_types", "tail_types", "seed_patterns"),
 }
@@ -61,6 +62,11 @@ class Redaction:
     def apply(self, answer: Json, since: int) -> Json:
         """Without the items of its lists that quote deleted text. It was made from revision `since`."""
         documents = self.documents(since)
+        answer = answer | {
+            name: [report for report in answer[name] if documents.isdisjoint(_reported(report))]
+            for name in _REPORTS
+            if name in answer
+        }
 
         def quotations(item: Any) -> Iterable[str]:
             located = isinstance(item, dict) and "document" in item and not self._blind
@@ -155,6 +161,11 @@ def _pieces(string: str) -> set[str]:
         for one in (string, *phrases, *(word for phrase in phrases for word in phrase.split()))
         if any(map(str.isalnum, one))
     }
+
+
+def _reported(report: Json) -> tuple[str, str]:
+    """The ids that it may name. A page or a row follows a file's name after a comma."""
+    return report["source"], report["source"].rpartition(", ")[0]
 
 
 def _sent_phrases(item: Any) -> list[str]:

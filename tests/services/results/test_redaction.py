@@ -64,6 +64,11 @@ def test_a_suggested_set_goes_with_the_seed_that_it_is_named_after():
     assert redaction.apply({"sets": [named, other]}, since=1) == {"sets": [{"name": "tom", "seeds": ["Tom"]}]}
 
 
+def test_a_report_goes_with_the_document_that_it_names():
+    reports = [{"source": source, "detail": "Roe"} for source in ("0", "0, page 2", "0.csv, row 1", "1")]
+    assert redaction_of(["Roe", "Doe"], ["0"]).apply({"skipped": reports}, 1) == {"skipped": reports[2:]}
+
+
 def test_a_name_may_look_like_a_pattern():
     redaction = redaction_of(["They sell vitamin X.", "Any vitamin will do, say X."], ["0"])
     assert redaction.lost(["vitamin X", "X will do"]) == {"vitamin X"}

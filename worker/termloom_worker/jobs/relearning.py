@@ -22,6 +22,8 @@ def run(job: RunningJob, params: RelearningParams) -> Json:
         if learned:
             record.outcome_id, record.summary = learned[0], {**record.summary, **learned[1]}
             record.made_from = (record.made_from or {}) | {"judgements": relation.version}
+        else:  # The search may have left an old model, and no cleanup follows an interactive job by itself.
+            job.backends.ledger.request_cleanup(session, job.corpus_id)
         learned_artifacts(record)
         return job.finish(session, as_result(session, record) | {"change": params.change})
 
