@@ -1,17 +1,19 @@
 """A deletion overtakes what was sent before it, which would otherwise bring the deleted thing back."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from termloom_api.context import backends, reading
+from termloom_api.context import backends, reading, writing
 from termloom_api.finding import find_corpus
 from termloom_shared.errors import Conflict
-from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.ledger import Order, lane_of
+from termloom_shared.ledger.params import RefreshParams
 from termloom_shared.records.base import Identified
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
+from termloom_shared.staleness import StoredResult
 
 Ordering = Callable[[Session, CorpusRecord, str], Order]
 
@@ -22,10 +24,22 @@ def stop_writers(session: Session, corpus_id: str, noun: str, kinds: Collection[
         JobRecord.corpus_id == corpus_id, JobRecord.kind.in_(kinds), JobRecord.state.in_(UNFINISHED)
     )
     writers = [job for job in session.scalars(unfinished) if params.items() <= job.params.items()]
-    detail = f"The {noun.replace('_', ' ')} was deleted meanwhile. Send this again to make it anew."
-    for job in writers:
-        backends().ledger.fail(session, job, Conflict(f"{noun}_deleted", detail))
+    _stop(session, writers, noun)
     return bool(writers)
+
+
+def delete_result(
+    corpus: str, name: str, kind: type[StoredResult], find: Callable[[Session, str, str], StoredResult]
+) -> None:
+    """Deletes a relation or a thesaurus, also one whose first job has not ended."""
+    with writing() as session:
+        corpus_id = find_corpus(session, corpus).id
+        lane = select(JobRecord).filter_by(lane=lane_of(corpus_id, kind.lane_for(name)), parent_id=None)
+        jobs = session.scalars(lane.where(JobRecord.state.in_(UNFINISHED))).all()
+        _stop(session, jobs, kind.noun)
+        if not jobs or kind.named(session, corpus_id, name):
+            session.delete(find(session, corpus_id, name))
+        backends().ledger.request_cleanup(session, corpus_id)
 
 
 def unless_deleted(
@@ -44,3 +58,12 @@ def unless_deleted(
         return order(session, record, upload)
 
     return checked
+
+
+def _stop(session: Session, jobs: Iterable[JobRecord], noun: str) -> None:
+    detail = f"The {noun.replace('_', ' ')} was deleted meanwhile. Send this again to make it anew."
+    for job in jobs:
+        if job.kind == RefreshParams.kind:
+            backends().ledger.cancel(session, job)
+        else:
+            backends().ledger.fail(session, job, Conflict(f"{noun}_deleted", detail))

@@ -113,19 +113,6 @@ def awaited_job(
     return ledger.submit(session, order, corpus_id, inputs.corpus.workspace).id
 
 
-def discard(session: Session, ledger: Ledger, result: StoredResult) -> None:
-    """Deletes a relation or a thesaurus, and stops the jobs that would bring it back."""
-    detail = f"The {result.noun} {result.name!r} was deleted meanwhile. Create it anew."
-    lane = (JobRecord.lane == lane_of(result.corpus_id, result.lane), JobRecord.parent_id.is_(None))
-    for job in session.scalars(select(JobRecord).where(*lane, JobRecord.state.in_(UNFINISHED))).all():
-        if job.kind == RefreshParams.kind:
-            ledger.cancel(session, job)
-        else:
-            ledger.fail(session, job, Conflict(f"{result.noun}_deleted", detail))
-    session.delete(result)
-    ledger.request_cleanup(session, result.corpus_id)
-
-
 def _order(result: StoredResult | None) -> Order:
     if result is None:
         return Order(RefreshParams(), lane=BUILD_LANE)

@@ -128,7 +128,8 @@ def test_a_set_that_a_relation_uses_cannot_be_deleted(built):
 
 
 @pytest.mark.parametrize(
-    ("path", "body"), [("relations/sells", {"seed_verbs": ["sold"]}), ("thesauri/t", {"min_count": 3})]
+    ("path", "body"),
+    [("relations/sells", {"seed_verbs": ["sold"]}), ("thesauri/t", {"min_count": 3}), ("thesauri/new", {})],
 )
 def test_what_is_deleted_during_its_put_stays_deleted(built, path, body):
     job = built.call("PUT", path, body).json

@@ -3,12 +3,13 @@ from sqlalchemy.orm import Session
 
 from termloom_api.access import needs
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, writing
+from termloom_api.context import writing
 from termloom_api.finding import checked_name, find_corpus
 from termloom_api.freshness import described_results
 from termloom_api.idempotency import once
 from termloom_api.jobs import submit, submit_once
 from termloom_api.masking import with_masked_text
+from termloom_api.overtaking import delete_result
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_api.relations import described_relation
@@ -28,7 +29,6 @@ from termloom_shared.records.relations import (
     refuse_existing_relation,
 )
 from termloom_shared.records.sets import find_set
-from termloom_shared.refreshing import discard
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.relations import (
     ExtractionRequest,
@@ -94,8 +94,7 @@ def read_relation(corpus: str, name: str) -> Json:
 @blueprint.response(204)
 def delete_relation(corpus: str, name: str) -> None:
     """Delete a relation with its judgements"""
-    with writing() as session:
-        discard(session, backends().ledger, find_relation(session, find_corpus(session, corpus).id, name))
+    delete_result(corpus, name, RelationRecord, find_relation)
 
 
 @blueprint.post("/corpora/<corpus>/relation-suggestions")

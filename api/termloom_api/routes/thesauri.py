@@ -7,11 +7,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, writing
+from termloom_api.context import writing
 from termloom_api.finding import checked_name, find_corpus
 from termloom_api.freshness import described_result, described_results
 from termloom_api.idempotency import once
 from termloom_api.jobs import submit
+from termloom_api.overtaking import delete_result
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.errors import Conflict, InvalidInput
@@ -24,7 +25,6 @@ from termloom_shared.records.thesauri import (
     ThesaurusRecord,
     find_thesaurus,
 )
-from termloom_shared.refreshing import discard
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.thesauri import (
     NewThesaurus,
@@ -76,8 +76,7 @@ def read_thesaurus(corpus: str, name: str) -> Json:
 @blueprint.response(204)
 def delete_thesaurus(corpus: str, name: str) -> None:
     """Delete a thesaurus with its judgements"""
-    with writing() as session:
-        discard(session, backends().ledger, find_thesaurus(session, find_corpus(session, corpus).id, name))
+    delete_result(corpus, name, ThesaurusRecord, find_thesaurus)
 
 
 @blueprint.post("/corpora/<corpus>/thesauri/<name>/evaluations")
