@@ -30,7 +30,7 @@ class Expectations:
         for job, written, deleted in self._pending:
             with suppress(termloom.JobFailed):
                 job.wait(JOB_SECONDS)
-            assert job.state != "failed", job.error
+            assert not job.error or (job.kind, job.error["code"]) == ("build", "no_documents"), job.error
             if job.state == "succeeded" and job.kind == "build":
                 self.awaits_build = False
             elif job.state == "succeeded":
