@@ -29,7 +29,7 @@ def open_relation(source: Served[RelationRecord]) -> tuple[Mentions, Scores]:
     candidates, outcome = learned_artifacts(source.record)
     mentions = backends().open(candidates, _load_field, Mentions)
     scores = backends().open(outcome, _load_field, Scores)
-    return without_documents(mentions, scores, source.deletions.documents)
+    return without_documents(mentions, scores, source.deletions.documents, source.deletions.lost)
 
 
 def judgements_by_id(corpus: str, name: str) -> dict[str, Json]:

@@ -1,18 +1,20 @@
 """A relation's candidate mentions and what was learned about them, as the API reads them."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.strings import among
 from termloom_shared.plain import Json
 
 MAX_QUESTIONS = 100
+NO_PATTERN = "X … Y"
 JUDGEMENTS = {1: "accepted", -1: "rejected", 0: None}
 _BATCH = 5_000
 
@@ -75,9 +77,12 @@ class Scores:
 
 
 def without_documents(
-    mentions: Mentions, scores: Scores, documents: Collection[str]
+    mentions: Mentions, scores: Scores, documents: Collection[str], lost: Callable[[list[str]], set[str]]
 ) -> tuple[Mentions, Scores]:
-    """A pattern that is left without mentions loses its id, as if it were none."""
+    """A pattern that is left without mentions loses its id, as if it were none.
+
+    One that keeps some may have been worded after a deleted one, and loses its phrase if that is `lost`.
+    """
     if not documents:
         return mentions, scores
     kept = ~among(mentions.sentences["document"], documents)[mentions.sentence]
@@ -86,6 +91,9 @@ def without_documents(
     )
     columns = {name: getattr(mentions, name)[kept] for name in ("id", "sentence", "assertion", "pattern")}
     used = np.bincount(columns["pattern"], minlength=len(mentions.pattern_ids)) > 0
+    touched = np.unique(mentions.pattern[~kept])
+    quoting = among(mentions.phrases, lost(mentions.phrases.take(touched[used[touched]]).to_pylist()))
+    columns["phrases"] = pc.if_else(quoting, NO_PATTERN, mentions.phrases)
     questions = (np.cumsum(kept) - 1)[scores.questions[kept[scores.questions]]]
     return (
         replace(mentions, **columns, head=head, tail=tail, pattern_ids=mentions.pattern_ids * used),

@@ -2,10 +2,12 @@
 
 from unicodedata import normalize
 
+import numpy as np
 import pytest
 
 from termloom_services.languages.stems import stems
 from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.results.mentions import NO_PATTERN, describe_mentions, without_documents
 
 FIRMS, GOODS = ["Acme", "Globex", "Initech"], ["widgets", "gears"]
 
@@ -205,3 +207,15 @@ def test_offsets_hold_in_any_script(learned, language, text, head, verb, tail):
     [mention] = learned([text], [head], [tail], language, "plain", seed_verbs=[verb]).mentions()
     for side, member in ((mention["head"], head), (mention["tail"], tail)):
         assert normalize("NFC", text[side["start"] : side["end"]]).lower() == member.lower()
+
+
+def test_a_pattern_that_was_worded_after_a_deleted_document_loses_its_phrase(learned):
+    found = learned(["Acme sells widgets.", "Globex sold gears."], ["Acme", "Globex"], seed_verbs=["sell"])
+    [phrase] = {one["pattern"] for one in found.mentions()}
+    deleted = "0" if "sells" in phrase else "1"
+
+    def phrases(lost):
+        mentions, scores = without_documents(found.candidates.mentions, found.outcome.scores, [deleted], lost)
+        return [one["pattern"] for one in describe_mentions(mentions, scores, np.arange(len(mentions)))]
+
+    assert (phrases(set), phrases(lambda _: set())) == ([NO_PATTERN], [phrase])

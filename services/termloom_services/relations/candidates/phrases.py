@@ -8,11 +8,11 @@ from termloom_services.annotation import Dep
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import strings
 from termloom_services.relations.candidates.pairs import ArgumentPairs
+from termloom_services.results.mentions import NO_PATTERN
 
 _FUNCTION_WORDS = (Dep.CASE, Dep.MARK, Dep.PRT, Dep.COP, Dep.AUX_PASS, Dep.CC)
 _PARTICLE_REACH = 3
 _MARKS = ["X", "Y", "[X Y]"]
-NO_PATTERN = "X … Y"
 
 
 def phrases(pairs: ArgumentPairs) -> pa.Array:
