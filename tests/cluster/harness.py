@@ -84,9 +84,14 @@ def run(plan):
             audit.check_announcements(receiver, jobs)
             retries = audit.check_history(backends.database)
             audit.check_nothing_is_left(backends)
+            figures = _report(plan, _done(users), jobs, retries, recoveries)
+            print(
+                "| Measure | Result |\n| --- | --- |",
+                *(f"| {name} | {value} |" for name, value in figures.items()),
+                sep="\n",
+            )
             slow = [round(seconds) for seconds in recoveries if seconds > _RESUME_SECONDS]
-            assert len(slow) <= len(plan) // 10, f"Work took {slow} s to resume"
-            return _report(plan, _done(users), jobs, retries, recoveries)
+            assert len(slow) <= len(plan) // 10, f"Nothing was lost, but work took {slow} s to resume"
 
 
 def _new_user(operator, cluster, backends, name, receiver):
@@ -152,12 +157,7 @@ def main():
         _enter_mount_namespace()
     logging.disable(logging.WARNING)  # Of outages and stale answers, which are the rule here.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    figures = run(waves(options.faults, options.wave, random.Random(options.seed)))
-    print(
-        "| Measure | Result |\n| --- | --- |",
-        *(f"| {name} | {value} |" for name, value in figures.items()),
-        sep="\n",
-    )
+    run(waves(options.faults, options.wave, random.Random(options.seed)))
 
 
 if __name__ == "__main__":

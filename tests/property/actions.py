@@ -23,7 +23,7 @@ THESAURUS = {"min_count": 2}
 
 _FIRST_REPORTS = 12
 # What a call may meet while the corpus is empty or changing.
-_REFUSALS = {"no_model"}
+_REFUSALS = {"no_model", "relation_not_learned", "thesaurus_withdrawn", "unknown_mention"}
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+import termloom
 from tests.crawling import Crawler
 from tests.leftovers import deleted_but_mapped
 from tests.markers import markers_in, markers_in_files, misspelled
@@ -140,6 +141,11 @@ class Checks:
         fresh.delete()
 
     def _compare_relation(self, kept, definition):
+        if kept.fields["error"]:  # Its seeds have gone with their documents.
+            with pytest.raises(termloom.JobFailed) as failure:
+                self._corpus.relations.create("fresh", JOB_SECONDS, **definition)
+            assert failure.value.code == kept.fields["error"]["code"]
+            return
         self._assert_is_current(kept)
         fresh = self._corpus.relations.create("fresh", JOB_SECONDS, **definition)
         matched = [row for row in kept.judgements() if row["matched"]]

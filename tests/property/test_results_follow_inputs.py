@@ -17,6 +17,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(0)]  # Every wait has a limi
 SEEDS = [int(seed) for seed in os.environ.get("TERMLOOM_TEST_SEEDS", "3").split()]
 ROUNDS = int(os.environ.get("TERMLOOM_TEST_ROUNDS", "2"))
 
+FEWEST_DOCUMENTS = 5  # With fewer, the relations may lack their seeds.
+
 REMOVALS = ["replace", "delete_by_id", "delete_by_filter", "delete_by_file", "send_file_again", "mask"]
 OTHERS = [
     *["upload", "build", "cancel", "pause", "judge_set", "judge_relation"] * 2,
@@ -70,8 +72,11 @@ def test_results_follow_their_inputs_and_deleted_text_is_gone(own_server, tmp_pa
         checks.answers_hold_nothing_deleted()
         do(*chance.choices(REMOVALS + OTHERS, k=chance.randint(0, 4)))
         checks.once_settled()
+        if corpus.reload().fields["documents"] < FEWEST_DOCUMENTS:
+            do("refill")
+        actions.expected.documents()  # Waits for the upload.
         if not corpus.reload().fields["up_to_date"]:
-            do(*["refill"] * (not corpus.fields["documents"]), "build")
+            do("build")
             checks.once_settled()
         do("judge_set", "judge_set")
         checks.stale_answers_say_so()
