@@ -5,13 +5,16 @@ A phrase is *lost* if a deleted document has it and no other does. The stored mo
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import among
+from termloom_services.arrays.strings import among, positions
 from termloom_services.corpus.matching import find_readings
 from termloom_services.corpus.words import Readings, Words
 from termloom_shared.plain import Json
@@ -117,11 +120,9 @@ class _SplitModel:
 
     def __init__(self, text: Text, words: Words, deleted: set[str]) -> None:
         rows, tokens = np.flatnonzero(among(text.documents["id"], deleted)), text.tokens
-        self._words = words
-        self._starts, self._ends = (
-            words.places_of(tokens.sentence_starts[tokens.document_starts[bound]])
-            for bound in (rows, rows + 1)
-        )
+        self._words, self._tags = words, text.tags
+        self._tokens = [tokens.sentence_starts[tokens.document_starts[bound]] for bound in (rows, rows + 1)]
+        self._starts, self._ends = map(words.places_of, self._tokens)
         # The last count is for the word -1.
         self._counts = np.bincount(
             words.stream[spread(self._starts, self._ends)[1]], minlength=len(words.offsets)
@@ -135,6 +136,14 @@ class _SplitModel:
     def rest_has(self, phrases: list[str]) -> np.ndarray:
         return self._has(phrases, lambda word: self._words.counts(word) - self._counts[word], deleted=False)
 
+    @cached_property
+    def _lemmas(self) -> dict[bool, pa.Array]:
+        """Of the deleted documents and of the rest. A headword may be one that the text never spells."""
+        lemma, lemmas = self._tags.lemma, pc.utf8_lower(self._tags.lemmas)
+        inside = np.bincount(lemma[spread(*self._tokens)[1]], minlength=len(lemmas))
+        outside = np.bincount(lemma, minlength=len(lemmas)) - inside
+        return {True: lemmas.filter(inside > 0), False: lemmas.filter(outside > 0)}
+
     def _has(
         self, phrases: list[str], count: Callable[[np.ndarray], np.ndarray], deleted: bool
     ) -> np.ndarray:
@@ -144,6 +153,10 @@ class _SplitModel:
         owner = np.repeat(np.arange(len(lengths)), lengths)
         possible = np.bincount(owner, count(readings.words) > 0, len(lengths)) == lengths
         found[readings.phrase[possible & (lengths == 1)]] = True
+        spelt = np.bincount(owner, self._words.counts(readings.words) > 0, len(lengths)) == lengths
+        if len(unspelt := np.setdiff1d(np.arange(len(phrases)), readings.phrase[spelt])):
+            wanted = [phrases[number].lower() for number in unspelt]
+            found[unspelt] = positions(wanted, self._lemmas[deleted]) >= 0
         longer: Readings = readings.take(np.flatnonzero(possible & (lengths > 1)))
         for matches in find_readings(self._words, longer):
             opened, closed = (

@@ -1,5 +1,7 @@
 import random
+from dataclasses import replace
 
+import pyarrow.compute as pc
 import pytest
 
 from termloom_services.corpus.word_indexing import index_words
@@ -79,3 +81,14 @@ def test_a_tagging_loses_the_mentions_of_names_that_only_deleted_documents_had()
     roe, doe = ({"set": "people", "member": name, "text": name} for name in ("Roe", "Doe"))
     result = redaction.apply_to_job({"documents": [{"id": "a", "mentions": [roe, doe]}]}, None, 1, sent=True)
     assert result["result"] == {"documents": [{"id": "a", "mentions": [doe]}], "purged": True}
+
+
+def test_a_lemma_that_the_text_never_spells_goes_with_its_tokens():
+    text = analysed(["Tom zorped.", "Ann blarfed."], "en", "plain")
+    words, lemmas = (
+        index_words(text),
+        pc.replace_substring_regex(text.tags.lemmas, "(zorp|blarf).*", r"\1ify"),
+    )
+    text = replace(text, tags=replace(text.tags, lemmas=lemmas))
+    redaction = Redaction({2: ["0"]}, [(1, text, words)], lambda _, part: part)
+    assert redaction.lost(["zorpify", "blarfify", "testify"]) == {"zorpify"}
