@@ -13,7 +13,7 @@ _MOST_DOCUMENTS = 3
 class Crawler:
     """It waits out errors with the `patient` codes, among which "unreachable" stands for no answer."""
 
-    def __init__(self, url, key, patient=("refreshing", "masking", "changed_meanwhile"), seconds=300):
+    def __init__(self, url, key, patient=("refreshing", "changed_meanwhile"), seconds=300):
         headers = {"Authorization": f"Bearer {key}"}
         self._http = httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False)
         self._patient, self._seconds = patient, seconds

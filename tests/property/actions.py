@@ -123,13 +123,16 @@ class Actions:
         relation, verdict = self._chance.choice(self._relations), self._chance.choice(["accept", "reject"])
         place = self._chance.random()
         with _perhaps_refused():
-            ids = []
+            chosen = []
             for route, query in (("mentions", {"min_confidence": 0}), ("patterns", {})):
                 rows = self._corpus.transport.call("GET", f"{relation.path}/{route}", params=query)["items"]
-                if marked := [row["id"] for row in rows if markers_in(json.dumps({**row, "examples": []}))]:
-                    ids.append(marked[int(place * len(marked))])
+                rows = [row for row in rows if "*" not in row.get("sentence", "")]
+                if marked := [row for row in rows if markers_in(json.dumps({**row, "examples": []}))]:
+                    chosen.append(marked[int(place * len(marked))])
+            ids = [row["id"] for row in chosen]
             self._corpus.transport.call("POST", f"{relation.path}/judgements", {verdict: ids})
             self.expected.mentions[relation.name] |= dict.fromkeys(ids, verdict)
+            self.expected.sentences |= {row["id"]: row.get("sentence", "") for row in chosen}
 
     def judge_thesaurus(self):
         pair = (

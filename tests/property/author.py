@@ -69,8 +69,7 @@ def content(report):
     return {key: report[key] for key in ("id", "text", "meta")}
 
 
-def masked(report, settings):
-    text = report["text"]
+def masked(text, settings):
     for name in settings:
         text = re.sub(MASKS[name][1], lambda match: "*" * len(match[0]), text)
-    return content(report) | {"text": text}
+    return text

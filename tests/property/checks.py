@@ -10,6 +10,7 @@ from tests.crawling import Crawler
 from tests.leftovers import deleted_but_mapped
 from tests.markers import markers_in, markers_in_files, misspelled
 from tests.property.actions import RELATIONS, SETS, THESAURUS
+from tests.property.author import masked
 from tests.property.expectations import JOB_SECONDS
 from tests.results import assert_same, relation_rows
 from tests.sample import DRUGS
@@ -86,7 +87,10 @@ class Checks:
             }
         for name, verdicts in expected.mentions.items():
             found = {row["id"]: row["judgement"] for row in corpus.relations.get(name).judgements()}
-            assert found == {id: f"{verdict}ed" for id, verdict in verdicts.items()}
+            assert_same(found.values(), (f"{verdict}ed" for verdict in verdicts.values()))
+            for id, verdict in verdicts.items():  # A mention gets another id when its sentence is masked.
+                sentence = expected.sentences[id]
+                assert found.get(id) == f"{verdict}ed" or masked(sentence, expected.masks) != sentence
         found = {
             frozenset((row["headword"], row["term"])): row["verdict"]
             for row in corpus.thesauri.get("words").judgements()

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import termloom
 from tests.markers import markers_in
-from tests.property.author import masked
+from tests.property.author import content, masked
 
 JOB_SECONDS = 300
 
@@ -15,6 +15,7 @@ class Expectations:
         self.masks = {}
         self.terms = {}  # For each set, term to verdict.
         self.mentions = {}  # For each relation, id to verdict.
+        self.sentences = {}  # Of those ids.
         self.pairs = {}  # The thesaurus's pair to verdict.
         self.sent, self.typed = set(), set()  # The markers in documents, and those that a person has typed.
         self.awaits_build = False
@@ -39,7 +40,10 @@ class Expectations:
                 self.awaits_build |= bool(written)
                 self.typed |= markers_in(json.dumps(job.result.get("unknown")))
         self._pending.clear()
-        return {id: masked(one, self.masks) for id, one in self._documents.items()}
+        return {
+            id: content(one) | {"text": masked(one["text"], self.masks)}
+            for id, one in self._documents.items()
+        }
 
     def live(self):
         return markers_in(json.dumps(self.documents()))
