@@ -54,6 +54,7 @@ class Author:
             *(plain["text"] for plain in reports(3, self._chance.random())),
         ]
         self._chance.shuffle(sentences)
+        sentences.append(f"The dealer sold cocaine to {own['new_seller']}.")  # A relation's seed.
         meta = {"shelf": self._chance.randrange(SHELVES), "source": self.word()}
         return {"id": id or f"case-{self.word()}", "text": " ".join(sentences), "meta": meta}
 

@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(0)]  # Every wait has a limi
 SEEDS = [int(seed) for seed in os.environ.get("TERMLOOM_TEST_SEEDS", "3").split()]
 ROUNDS = int(os.environ.get("TERMLOOM_TEST_ROUNDS", "2"))
 
-FEWEST_DOCUMENTS = 5  # With fewer, the relations may lack their seeds.
+FEWEST_DOCUMENTS = 5  # Fewer leave little to compare.
 
 REMOVALS = ["replace", "delete_by_id", "delete_by_filter", "delete_by_file", "send_file_again", "mask"]
 OTHERS = [
