@@ -34,7 +34,10 @@ from termloom_shared.storage.uploads import UPLOADS_FOLDER
 
 _DAY = 24 * 3600
 _BATCH = 2000
-_STOPPING_SECONDS = 5
+_STOPPING_SECONDS, _LATE_WRITE_SECONDS = 5, 30
+_CUT_SHORT = Garbage.job_id.is_not(None) & ~exists().where(
+    JobRecord.id == Garbage.job_id, JobRecord.state.in_(UNFINISHED)
+)
 
 
 def retire_corpus(session: Session, ledger: Ledger, corpus: CorpusRecord) -> None:
@@ -154,23 +157,36 @@ def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
     return bool(rows)
 
 
+def is_cleanup_owed(session: Session) -> bool:
+    """Whether files wait that no job's end will free: those of a download or a writer that died."""
+    lapsed, cut_short = exists().where(Hold.until < now(session)), exists().where(_CUT_SHORT, ~_held(session))
+    return bool(session.scalar(select(lapsed | cut_short)))
+
+
+def _held(session: Session) -> ColumnElement[bool]:
+    held = exists().where(Hold.until > now(session), Garbage.prefix.contains(Hold.corpus_id))
+    return held.where(~Garbage.prefix.contains(UPLOADS_FOLDER))  # No archive has those.
+
+
 def _delete_garbage(backends: Backends) -> None:
-    """A writer that was frozen may go on after its job has ended, so its prefix is emptied again when due."""
+    """A write may land after its job has ended, so its prefix is emptied again soon, and when it is due."""
+    last = ""
     while True:
         with backends.database.write() as session:
             expired = Garbage.not_before <= now(session)
-            writing = exists().where(JobRecord.id == Garbage.job_id, JobRecord.state.in_(UNFINISHED))
-            held = exists().where(Hold.until > now(session), Garbage.prefix.contains(Hold.corpus_id))
-            held = held.where(~Garbage.prefix.contains(UPLOADS_FOLDER))  # No archive has those.
-            due = select(Garbage.prefix).where(~held, or_(expired, Garbage.job_id.is_not(None) & ~writing))
-            prefixes = session.scalars(due.limit(_BATCH)).all()
+            just_ended = exists().where(
+                JobRecord.id == Garbage.job_id, JobRecord.finished_at > now(session) - _LATE_WRITE_SECONDS
+            )
+            due = select(Garbage.prefix).where(~_held(session), expired | _CUT_SHORT, Garbage.prefix > last)
+            prefixes = session.scalars(due.order_by(Garbage.prefix).limit(_BATCH)).all()
         if not prefixes:
             return
-        for prefix in prefixes:
-            backends.store.delete(prefix)
+        for last in prefixes:
+            backends.store.delete(last)
         with backends.database.write() as session:
-            session.execute(delete(Garbage).where(Garbage.prefix.in_(prefixes), expired))
-            session.execute(update(Garbage).where(Garbage.prefix.in_(prefixes)).values(job_id=None))
+            emptied = Garbage.prefix.in_(prefixes)
+            session.execute(delete(Garbage).where(emptied, expired))
+            session.execute(update(Garbage).where(emptied, ~just_ended).values(job_id=None))
 
 
 def _drop_corpus(backends: Backends, corpus_id: str) -> None:

@@ -3,13 +3,15 @@ import time
 import pytest
 from sqlalchemy import select, update
 
-from termloom_shared.cleanup import clean_corpus
+from termloom_shared.cleanup import clean_corpus, clean_everything, is_cleanup_owed
 from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.ledger import LeaseLost, Order, find_job
 from termloom_shared.ledger.params import ProbeParams
 from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
+from termloom_shared.records.artifacts import Hold
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import JobRecord, Worker
+from termloom_shared.storage.publishing import reserve_prefix
 from termloom_worker.running import RunningJob
 
 
@@ -219,3 +221,30 @@ def test_an_attempt_that_lost_its_job_while_it_stored_files_takes_them_back(desk
         (folder / "text").write_text("Jane Roe")
         attempt.store_folder(folder, "text", "a")
     assert not any(backends.store.keys("corpora"))
+
+
+def test_what_a_killed_process_leaves_behind_calls_for_a_cleanup(desk, backends, tmp_path):
+    def is_owed():
+        with desk.write() as session:
+            return is_cleanup_owed(session)
+
+    job_id = desk.submit()
+    with desk.write() as session:
+        prefix = reserve_prefix(session, "a", job_id)
+    assert not is_owed()
+    desk.do("cancel", job_id)
+    clean_corpus(backends, "a")
+    (late := tmp_path / "late").mkdir()
+    (late / "text").write_text("Jane Roe")
+    backends.store.put_folder(prefix, late)
+    assert is_owed()
+    with desk.write() as session:
+        session.execute(update(JobRecord).filter_by(id=job_id).values(finished_at=time.time() - 60))
+    clean_everything(backends)
+    assert (is_owed(), list(backends.store.keys("corpora"))) == (False, [])
+
+    with desk.write() as session:
+        session.add(Hold(corpus_id="a", until=0))
+    assert is_owed()
+    clean_everything(backends)
+    assert not is_owed()

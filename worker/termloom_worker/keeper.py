@@ -10,6 +10,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from termloom_shared.backends import Backends
+from termloom_shared.cleanup import is_cleanup_owed
 from termloom_shared.database import now
 from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
 from termloom_shared.logs import log_context
@@ -20,7 +21,7 @@ from termloom_worker.full_disk import tend_reserve
 _TICK_SECONDS = 1.0
 _STOP_GRACE_SECONDS = 1.5  # For a cancelled job to notice by itself, which saves starting a new process.
 _DRAIN_SECONDS = 3.0
-_FIRST_CLEANUP_SECONDS, _CLEANUP_SECONDS = 30, 3600
+_LOOK_SECONDS, _CLEANUP_SECONDS = 30, 3600
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ class Keeper(threading.Thread):
         self._lease = backends.settings.lease_seconds
         self._drain_deadline: float | None = None
         self._connected_since = self._ticked_at = time.monotonic()
-        self._next_cleanup = self._ticked_at + _FIRST_CLEANUP_SECONDS
+        self._next_cleanup = self._next_look = self._ticked_at + _LOOK_SECONDS
         self._stopped: set[psutil.Process] = set()
 
     def drain(self) -> None:
@@ -91,6 +92,10 @@ class Keeper(threading.Thread):
             if self._worker.queue == BATCH and moment > self._next_cleanup:
                 self._next_cleanup = moment + _CLEANUP_SECONDS
                 ledger.request_cleanup(session, None)
+            elif self._worker.queue == BATCH and moment > self._next_look:
+                self._next_look = moment + _LOOK_SECONDS
+                if is_cleanup_owed(session):
+                    ledger.request_cleanup(session, None)
 
     def _announce(self, session: Session) -> None:
         if self._drain_deadline:

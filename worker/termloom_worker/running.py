@@ -150,7 +150,7 @@ class RunningJob:
                     session, corpus_id, kind, prefix, files, recipe, owner, source_id
                 )
         except LeaseLost:
-            # Cleanup may have emptied the prefix while this process was cut off, and returns only in a day.
+            # Cleanup may have emptied the prefix while this process was cut off.
             with suppress(Outage):
                 self.backends.store.delete(prefix)
             raise
