@@ -1,81 +1,31 @@
-"""What an answer is read from: how stale that is, and what deleted text has to be left out of it.
+"""Finds what an answer is read from, and how stale that is.
 
 Exports wait until their source is fresh. Other reads wait only if it cannot be read at all.
 """
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Generic, TypeVar, cast
 
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, writing
-from termloom_api.finding import find_corpus, load_artifact
+from termloom_api.deletions import Deletions
+from termloom_api.finding import find_corpus
 from termloom_api.jobs import await_end
-from termloom_services.corpus.words import WORDS
-from termloom_services.results.redaction import Redaction
 from termloom_shared.database import now
 from termloom_shared.errors import Unavailable
-from termloom_shared.judgements.relations import quoted_by, without_text
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, model_label, no_model
 from termloom_shared.refreshing import Freshness, awaited_job, is_fresh
 from termloom_shared.staleness import Inputs, StoredResult, describe_result
-from termloom_shared.tombstones import Unpurged, unpurged
 
 T = TypeVar("T")
 R = TypeVar("R", bound=StoredResult)
 
 _RECHECK_SECONDS, _RETRY_SECONDS = 0.5, 2
-
-
-@dataclass(frozen=True)
-class Deletions:
-    """The documents that were deleted after a revision."""
-
-    since: int = 0
-    stored: Unpurged | None = None  # None if there are none, as nearly always.
-
-    @staticmethod
-    def after(session: Session, corpus: CorpusRecord, revision: int | None) -> "Deletions":
-        """`session` is the snapshot in which the source was found."""
-        if revision is None or revision >= corpus.purge_revision:
-            return Deletions()
-        return Deletions(revision, unpurged(session, corpus.id, corpus.purge_revision, WORDS.recipe))
-
-    @staticmethod
-    def still_stored(session: Session, corpus: CorpusRecord) -> "Deletions":
-        """Those that any of the corpus's models holds."""
-        oldest = select(func.min(CorpusModel.revision)).filter_by(corpus_id=corpus.id)
-        return Deletions.after(session, corpus, session.scalar(oldest) if corpus.purge_revision else None)
-
-    @cached_property
-    def redaction(self) -> Redaction | None:
-        return self.stored and Redaction(*self.stored, load_artifact)
-
-    @cached_property
-    def documents(self) -> set[str]:
-        return self.redaction.documents(self.since) if self.redaction else set()
-
-    def lost(self, phrases: Iterable[str]) -> set[str]:
-        return self.redaction.lost(phrases) if self.redaction else set()
-
-    def left_out_of(self, answer: Json) -> Json:
-        return self.redaction.apply(answer, self.since) if self.redaction else answer
-
-    def left_out_of_judgements(self, edits: Collection[Json]) -> list[Json]:
-        """Those of a relation, which quote what they are about."""
-        lost = self.lost(phrase for edit in edits for phrase in quoted_by(edit))
-        return [
-            without_text(edit)
-            if edit.get("document") in self.documents or lost.intersection(quoted_by(edit))
-            else edit
-            for edit in edits
-        ]
 
 
 @dataclass(frozen=True)
@@ -97,10 +47,7 @@ def model_source(
     corpus, model = inputs.corpus, inputs.model
     if model is None or model.is_outdated or (model.preliminary and not allow_preliminary):
         return Served(None, corpus, {"model": None, "stale": []}, Deletions())
-    labels = {
-        "model": model_label(session, model),
-        "stale": inputs.model_causes,
-    }
+    labels = {"model": model_label(session, model), "stale": inputs.model_causes}
     return Served(model, corpus, labels, Deletions.after(session, corpus, model.revision))
 
 
@@ -142,9 +89,8 @@ def described_results(corpus: str, find: Callable[[Session, str], Json]) -> Json
 
 
 def described_result(corpus: str, find: Callable[[Session, str], StoredResult]) -> Json:
-    return described_results(corpus, lambda session, corpus_id: {"items": [find(session, corpus_id)]})[
-        "items"
-    ][0]
+    page = described_results(corpus, lambda session, corpus_id: {"items": [find(session, corpus_id)]})
+    return page["items"][0]
 
 
 def awaited(

@@ -6,7 +6,7 @@ from flask import g
 from sqlalchemy import Row
 
 from termloom_api.context import backends
-from termloom_api.freshness import Deletions
+from termloom_api.deletions import Deletions
 from termloom_api.jobs import JOB_STATUS
 from termloom_api.masking import lacks_masks
 from termloom_services.reading.masking import Mask

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint, View
 from termloom_api.context import backends, writing
+from termloom_api.deletions import Deletions
 from termloom_api.finding import find_corpus
-from termloom_api.freshness import Deletions
 from termloom_api.idempotency import once
 from termloom_api.paging import page
 from termloom_shared.judgements.log import Log, describe_change

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from flask import request
 from sqlalchemy.orm import Session
 
-from termloom_api.freshness import Deletions, Served, awaited, model_source
+from termloom_api.deletions import Deletions
+from termloom_api.freshness import Served, awaited, model_source
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.plain import Json

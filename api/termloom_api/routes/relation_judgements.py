@@ -2,8 +2,8 @@ from collections.abc import Callable
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, writing
+from termloom_api.deletions import Deletions
 from termloom_api.finding import find_corpus
-from termloom_api.freshness import Deletions
 from termloom_api.idempotency import once
 from termloom_api.jobs import submit
 from termloom_api.judging import add_log_routes, find_log
