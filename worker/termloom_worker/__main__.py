@@ -1,8 +1,10 @@
 """Runs one worker: `python -m termloom_worker interactive` or `python -m termloom_worker batch`."""
 
 import argparse
+import atexit
 import os
 import socket
+import sys
 import warnings
 
 from celery import signals
@@ -76,5 +78,19 @@ def main() -> None:
     )
 
 
+def _run_and_exit() -> None:
+    """Chores may be inside a C library, and crash if an ordinary exit tears that down beneath them."""
+    status = 0
+    try:
+        main()
+    except SystemExit as ending:
+        if not isinstance(ending.code, int | None):
+            raise
+        status = ending.code or 0
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    os._exit(status)
+
+
 if __name__ == "__main__":
-    main()
+    _run_and_exit()
