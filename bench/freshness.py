@@ -19,13 +19,13 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def burst(entity_set: termloom.EntitySet) -> str:
+def burst(entity_set: termloom.EntitySet, limit: int = 20) -> str:
     """A round is a judgement and the next proposals. Every other one adds a member."""
-    term, rounds = entity_set.expand().candidates[0].term, []
+    term, rounds = entity_set.expand(limit).candidates[0].term, []
     for number in range(BURST):
         started = time.perf_counter()
         entity_set.judge(**{"reject" if number % 2 else "accept": [term]})
-        term = entity_set.expand().candidates[0].term
+        term = entity_set.expand(limit).candidates[0].term
         rounds.append(1000 * (time.perf_counter() - started))
     return f"{statistics.median(rounds):.0f}, {statistics.quantiles(rounds, n=20)[-1]:.0f} ms"
 
@@ -48,7 +48,8 @@ def measure(client: termloom.Client, corpus: termloom.Corpus) -> None:
         "borders", head_set="countries", tail_set="countries", seed_verbs=["border"]
     )
     before = refreshes()
-    print_row("The same on a set that a relation uses", burst(countries))
+    # With another limit, the same questions are not answered from the cache.
+    print_row("The same on a set that a relation uses", burst(countries, 21))
     print_row("The relation's export after that", f"{seconds(lambda: list(borders.pairs())):.1f} s")
     settle(client, corpus)
     print_row("Refreshes that the rounds caused", refreshes() - before)
