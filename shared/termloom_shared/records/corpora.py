@@ -174,7 +174,7 @@ def require_model(session: Session, corpus: CorpusRecord, allow_preliminary: boo
 def no_model(corpus: CorpusRecord) -> Conflict:
     return Conflict(
         "no_model",
-        f"Corpus {corpus.name} has no model. Add documents, run a build, and wait for it.",
+        f"Corpus {corpus.name} has no model yet. Add documents, run a build, and wait for it.",
     )
 
 
