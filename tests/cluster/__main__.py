@@ -10,4 +10,5 @@ from tests.cluster.loopback import Cluster
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
 with Cluster() as cluster:
     settings = {"TERMLOOM_TEST_URL": cluster.url, "TERMLOOM_TEST_KEY": cluster.key}
-    sys.exit(subprocess.run(sys.argv[1:], env={**os.environ, **settings}).returncode)
+    if status := subprocess.run(sys.argv[1:], env={**os.environ, **settings}).returncode:
+        sys.exit(status)  # From within, so that the cluster keeps its logs.
