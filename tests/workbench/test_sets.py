@@ -9,7 +9,8 @@ def test_a_set_is_started_judged_and_exported_by_keyboard_alone(page, corpus, na
     page.goto(f"{corpus.path}/sets")
     tab_to(page, page.get_by_role("combobox", name="Seeds"))
     page.keyboard.type("coca")
-    expect(page.get_by_role("option", name="cocaine").first).to_be_visible()
+    # The completions of fewer letters may come first, and have it further down.
+    expect(page.get_by_role("listbox").get_by_role("option").first).to_contain_text("cocaine")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     page.keyboard.type("heroin\n")
@@ -40,6 +41,23 @@ def test_a_set_is_started_judged_and_exported_by_keyboard_alone(page, corpus, na
         stored.members,
     )
     stored.delete()
+
+
+def test_a_chosen_completion_outlasts_an_answer_that_comes_late(page, corpus):
+    page.goto(f"{corpus.path}/sets")
+    page.get_by_role("combobox", name="Seeds").fill("coc")
+    options, held = page.get_by_role("listbox").get_by_role("option"), []
+    expect(options.first).to_contain_text("cocaine")
+    page.route("**/completions?*", lambda route: held.append(route))
+    with page.expect_request("**/completions?*"):
+        page.keyboard.type("a")
+    page.keyboard.press("ArrowDown")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].fulfill(json={"items": [{"term": "coca", "count": 9}, {"term": "cocaine", "count": 5}]})
+    expect(options.nth(1)).to_contain_text("cocaine")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Remove cocaine")).to_be_visible()
 
 
 def test_the_card_stays_while_the_ranking_changes_behind_it(page, drugs):
