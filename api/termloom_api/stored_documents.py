@@ -14,12 +14,12 @@ from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, reading
 from termloom_api.finding import find_corpus, load_artifact
-from termloom_api.paging import decode_cursor, encode_cursor
+from termloom_api.paging import decode_cursor, encode_cursor, invalid_cursor
 from termloom_services.arrays.hashes import HashSet
 from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.filters import matching_rows, meta_test
 from termloom_shared.documents import among, covering, entries_named, live_rows
-from termloom_shared.errors import InvalidInput, NotFound
+from termloom_shared.errors import NotFound
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import DocumentEntry, Shard, ShardState, serial_of
 
@@ -33,7 +33,7 @@ def encode_place(outer: int, inner: int) -> str:
 def decode_place(cursor: str) -> tuple[int, int]:
     if found := re.fullmatch(r"([0-9]{1,9}):([0-9]{1,10})", decode_cursor(cursor, str)):
         return int(found[1]), int(found[2])
-    raise InvalidInput("invalid_cursor", "The cursor is not one that this list gave. Start again without it.")
+    raise invalid_cursor()
 
 
 def find_document(corpus: str, document: str) -> tuple[Shard, int]:

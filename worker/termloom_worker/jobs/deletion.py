@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 import numpy as np
-from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from termloom_services.corpus.documents import DocumentTable
@@ -24,7 +23,6 @@ from termloom_shared.documents import (
 from termloom_shared.ledger.params import DeletionParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import Shard, live_shards
-from termloom_shared.records.jobs import JobRecord
 from termloom_worker.masking import mask_of
 from termloom_worker.running import RunningJob
 
@@ -58,8 +56,6 @@ def run(job: RunningJob, params: DeletionParams) -> Json:
     unknown += [stored for one, stored in files.items() if known_files.isdisjoint((one, stored))]
     with job.write() as session:
         remove_documents(session, job.corpus_id, {shard: found for shard, found in rows.items() if found})
-        # The ids and the filter may name the very person who is being erased.
-        session.execute(update(JobRecord).filter_by(id=job.record.id).values(params={}))
         return job.finish(session, {"deleted": sum(map(len, rows.values())), "unknown": sorted(unknown)})
 
 

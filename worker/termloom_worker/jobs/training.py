@@ -6,7 +6,7 @@ from termloom_shared.database import now
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import TrainingParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusModel, inputs_moved
+from termloom_shared.records.corpora import CorpusModel
 from termloom_shared.records.jobs import JobRecord
 from termloom_shared.refreshing import Freshness, awaited_job
 from termloom_shared.staleness import Inputs
@@ -20,7 +20,6 @@ def run(job: RunningJob, params: TrainingParams) -> Json:
     def publish() -> Json:
         model = train(job, params)
         with job.write() as session:
-            inputs_moved(session, job.corpus_id)
             return {"at": now(session), "number": model.number, "settings": model.settings, **model.summary}
 
     model = dict(job.remember("published", publish))
