@@ -23,6 +23,7 @@ class Query:
     weights: Mapping[str, float] = field(default_factory=dict)  # Of seeds and rejected terms; 1 by default.
     limit: int = 20
     min_count: int = 1
+    open: bool = False  # Propose what would teach a tagger most, not the likeliest members.
     method: str = "default"
     vectors: str | None = None
     options: Json = field(default_factory=dict)

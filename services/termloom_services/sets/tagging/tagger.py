@@ -1,0 +1,38 @@
+"""An open set's tagger: what it is learnt from, and what is stored of it."""
+
+from dataclasses import asdict, dataclass, field
+
+from termloom_services.corpus.words import WORDS
+from termloom_services.parts import TEXT, Part
+from termloom_services.results.tagged import Tagged
+from termloom_shared.plain import Json
+
+
+@dataclass(frozen=True)
+class OpenSet:
+    """All that people have said about a class."""
+
+    members: list[Json]  # Each {term, aliases}. A mention's `phrase` is a position here.
+    rejected: list[str] = field(default_factory=list)
+    weights: dict[str, float] = field(default_factory=dict)  # As in Query.
+    rivals: list[list[str]] = field(default_factory=list)  # The members of each set that it competes with.
+    mentions: list[Json] = field(default_factory=list)  # Each {document, start, end, text, accepted}.
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """Finds the mentions of one class in any text."""
+
+    open_set: Json
+    estimate: Json  # {precision, recall, judgements}; the first two are None while there are too few.
+
+
+def tagger_part(open_set: OpenSet, settings: Json) -> Part[Tagger]:
+    """`settings` are the model's."""
+    builder = f"{__package__}.learning:learn_tagger"
+    return Part("tagger", Tagger, builder, (TEXT, WORDS), {"open_set": asdict(open_set)})
+
+
+def tagged_part(tagger: Part[Tagger]) -> Part[Tagged]:
+    """The tagger's mentions in its own corpus."""
+    return Part("tagged", Tagged, f"{__package__}.applying:tag_corpus", (tagger, *tagger.needs))
