@@ -37,6 +37,8 @@ class Candidates:
     mentions: Mentions
     head_token: np.ndarray  # int32: the head's last token in the corpus.
     tail_token: np.ndarray
+    head_confidence: np.ndarray  # float32: the chance that the span is a head at all; 1 for a listed member.
+    tail_confidence: np.ndarray
     original: np.ndarray  # int32: the first candidate with the same sentence and spans; often itself.
     features: csr_array
     feature_keys: np.ndarray  # uint64 a column of `features`.
@@ -77,7 +79,7 @@ def candidates_part(
         "sentences": None if sentences is None else sentences.tolist(),
         "judged": sorted(judged),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=5)
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=6)
 
 
 def build_candidates(
@@ -183,6 +185,8 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
         mentions,
         columns["head_token"],
         columns["tail_token"],
+        np.ones(size, np.float32),
+        np.ones(size, np.float32),
         original,
         matrix,
         keys,
