@@ -4,13 +4,17 @@ The method is that of Schwartz and Hearst (2003), with a preference for long for
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 from rapidfuzz.fuzz import partial_ratio
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.strings import regex_mask, strings
 from termloom_services.languages.language import get_language
 
 # A term that can be a short form: "ALL", not "all".
@@ -22,27 +26,71 @@ _BRACKET = re.compile(r"\( ?((?:\d,)*[^(),;:]{2,80}?) ?[),;]")
 _SHORT = regex.compile(
     r"(?:\d,)*(?=[\w.&/-]*\p{Lu}[\w.&/-]*[\p{Lu}\d]|\w?\p{Ll}-?\p{Lu}|\d-?\p{Lu})\w[\w.&/-]{0,8}[\w.]"
 )
+_CLIPPED = regex.compile(r"\p{Lu}\p{Ll}{1,3}")
 _CLAUSE_BREAK = re.compile(r"[()\[\];:\"“”„]")
 _WORD = re.compile(r"(?<![\w'’])\w+")
 _LONGEST_CLAUSE = 200  # Characters.
 _SAME_FORM = 80  # Per cent.
 
 
-def find_abbreviations(text: Text) -> list[tuple[str, str]]:
-    """Each distinct (short form, long form), as the text spells it, in alphabetical order."""
-    sentences = text.tokens.sentences.filter(pc.match_substring(text.tokens.sentences, "("))
+@dataclass(frozen=True)
+class Abbreviations:
+    """Every place where a text defines a short form, in the text's order."""
+
+    short: pa.Array  # As it is spelt there.
+    long: pa.Array
+    sentence: np.ndarray
+    short_start: np.ndarray  # Characters in the document. A form ends after its length.
+    long_start: np.ndarray
+
+
+def locate_abbreviations(text: Text) -> Abbreviations:
+    tokens = text.tokens
+    bracketed = np.flatnonzero(pc.match_substring(tokens.sentences, "("))
+    numbers = bracketed[regex_mask(tokens.sentences.take(bracketed), _MAY_DEFINE)]
     function_words = frozenset().union(*get_language(text.language).function_words.values())
-    found = set()
-    for sentence in sentences.filter(pc.match_substring_regex(sentences, _MAY_DEFINE)).to_pylist():
-        for bracket in _BRACKET.finditer(sentence):
-            inside, before = bracket[1], sentence[max(0, bracket.start() - _LONGEST_CLAUSE) : bracket.start()]
-            clause = _CLAUSE_BREAK.split(before)[-1]
-            short = clause.removesuffix(" ").rpartition(" ")[2]
-            if _SHORT.fullmatch(inside) and (long := long_form(inside, clause, function_words)):
-                found.add((inside, long))
-            elif _SHORT.fullmatch(short) and long_form(short, inside, function_words) == inside:
-                found.add((short, inside))
-    return sorted(found)
+    found = [
+        (*definition, number)
+        for number, sentence in zip(numbers, tokens.sentences.take(numbers).to_pylist(), strict=True)
+        for definition in _definitions(sentence, function_words)
+    ]
+    short_start, long_start, sentence = np.array([one[2:] for one in found], np.int64).reshape(-1, 3).T
+    origin = tokens.start[tokens.sentence_starts[sentence]]
+    short, long = (strings([one[place] for one in found]) for place in (0, 1))
+    return Abbreviations(short, long, sentence, origin + short_start, origin + long_start)
+
+
+def find_abbreviations(text: Text) -> list[tuple[str, str]]:
+    """Each distinct (short form, long form) in alphabetical order, less clipped words such as "Dox".
+
+    Those may be ordinary words elsewhere.
+    """
+    defined = locate_abbreviations(text)
+    pairs = zip(defined.short.to_pylist(), defined.long.to_pylist(), strict=True)
+    return sorted({(short, " ".join(long.split())) for short, long in pairs if _SHORT.fullmatch(short)})
+
+
+def _definitions(sentence: str, function_words: Collection[str]) -> Iterator[tuple[str, str, int, int]]:
+    """Each short and long form, and where they start."""
+    for bracket in _BRACKET.finditer(sentence):
+        inside, before = bracket[1], sentence[max(0, bracket.start() - _LONGEST_CLAUSE) : bracket.start()]
+        clause = _CLAUSE_BREAK.split(before)[-1]
+        short = clause.removesuffix(" ").rpartition(" ")[2]
+        spell_out = long_form if _SHORT.fullmatch(inside) else _clipped_from
+        if long := spell_out(inside, clause, function_words):
+            start = end = bracket.start() - len(before) + len(before.rstrip())
+            for word in reversed(long.split()):  # The sentence may have more than a space between them.
+                start = sentence.rindex(word, 0, start)
+            yield inside, sentence[start:end], bracket.start(1), start
+        elif _SHORT.fullmatch(short) and long_form(short, inside, function_words) == inside:
+            yield short, inside, sentence.rindex(short, 0, bracket.start()), bracket.start(1)
+
+
+def _clipped_from(short: str, before: str, function_words: Collection[str]) -> str | None:
+    """Any short name fits some phrase by chance, so it must be cut from one word, or be initials."""
+    long = long_form(short, before, function_words) if _CLIPPED.fullmatch(short) else None
+    initials = "".join(word[0] for word in (long or "").lower().split())
+    return long if len(initials) == 1 or initials == short.lower() else None
 
 
 def ambiguous_short_forms(definitions: Iterable[tuple[str, str]]) -> set[str]:

@@ -1,6 +1,10 @@
 import pytest
 
-from termloom_services.corpus.abbreviations import ambiguous_short_forms, find_abbreviations
+from termloom_services.corpus.abbreviations import (
+    ambiguous_short_forms,
+    find_abbreviations,
+    locate_abbreviations,
+)
 from tests.services.analysed import analysed
 
 
@@ -37,3 +41,19 @@ def test_spellings_of_one_long_form_are_no_ambiguity():
         ("CT", "Computed tomographies"),
     ]
     assert ambiguous_short_forms(definitions) == {"adr"}
+
+
+def test_each_definition_is_located_in_its_document():
+    texts = [
+        "He joined an Institute in Tehran (Iran).",
+        "It rained. We gave doxorubicin (Dox) before an MRI (magnetic resonance imaging).",
+    ]
+    texts.append("Their heart  rate (HR) fell.")
+    text = analysed(texts, analyzer="plain")
+    found = locate_abbreviations(text)
+    assert found.short.to_pylist() == ["Dox", "MRI", "HR"]
+    assert found.long.to_pylist() == ["doxorubicin", "magnetic resonance imaging", "heart  rate"]
+    documents = text.tokens.document_of(found.sentence)
+    for forms, starts in ((found.short, found.short_start), (found.long, found.long_start)):
+        for form, document, start in zip(forms.to_pylist(), documents, starts, strict=True):
+            assert texts[document].startswith(form, start)
