@@ -71,6 +71,24 @@ def test_growth_is_one_change_that_can_be_undone(drugs):
     assert drugs.undo().members == DRUGS[:3]
 
 
+def test_growth_leaves_a_rival_all_its_members_but_not_a_kindred_set(reports, drugs):
+    def grown(**options):
+        added = drugs.grow(9, stop_at_drift=False, **options).wait(60)["added"]
+        drugs.undo()
+        return {one["term"] for one in added}
+
+    # The drugs come after more members than a round learns from.
+    rival = reports.sets.create(f"{drugs.name}-rival", [*(f"a{n}" for n in range(600)), *CITIES, *DRUGS[7:]])
+    kin = reports.sets.create(f"{drugs.name}-kin", DRUGS[1:6])
+    try:
+        assert set(DRUGS[7:]) < grown(rival_sets=[])
+        found = grown()
+        assert set(DRUGS[3:6]) < found and found.isdisjoint([*CITIES, *DRUGS[7:]])
+    finally:
+        rival.delete()
+        kin.delete()
+
+
 def test_growth_stops_where_the_class_ends(reports):
     stopped = reports.grow(CITIES[:3], 30).wait(60)
     assert stopped["stopped"] == "drift"

@@ -83,15 +83,16 @@ def _given_weights(params: QueryParams) -> dict[str, float]:
     return {term: weights[key] for term, key in judged.items() if key in weights}
 
 
-def _rivals(session: Session, record: SetRecord, judged: JudgedTerms, names: list[str] | None) -> list[str]:
+def rival_members(
+    session: Session, record: SetRecord, judged: JudgedTerms, names: list[str] | None, most: int | None = None
+) -> list[dict[str, str]]:
+    """Each rival's accepted terms by their keys. Unless named, the `most` latest sets are looked at."""
     if names is None:
         others = select(SetRecord).where(SetRecord.corpus_id == record.corpus_id, SetRecord.id != record.id)
-        records = session.scalars(
-            others.order_by(SetRecord.updated_at.desc()).limit(_MOST_RIVALS // 10)
-        ).all()
+        records = session.scalars(others.order_by(SetRecord.updated_at.desc()).limit(most)).all()
     else:
         records = [find_set(session, record.corpus_id, name) for name in names]
-    lists = []
+    rivals = []
     for other in records:
         members = {
             key: one["term"]
@@ -100,7 +101,15 @@ def _rivals(session: Session, record: SetRecord, judged: JudgedTerms, names: lis
         }
         shared = sum(judged.verdict(key) == ACCEPT for key in members)
         if names or shared <= _RIVALS_OVERLAP * min(len(members), record.size):
-            lists.append([term for key, term in members.items() if key not in judged.entries])
+            rivals.append(members)
+    return rivals
+
+
+def _rivals(session: Session, record: SetRecord, judged: JudgedTerms, names: list[str] | None) -> list[str]:
+    lists = [
+        [term for key, term in members.items() if key not in judged.entries]
+        for members in rival_members(session, record, judged, names, _MOST_RIVALS // 10)
+    ]
     in_turn = (
         term for terms in zip_longest(*(terms[:_MOST_RIVALS] for terms in lists)) for term in terms if term
     )
