@@ -28,16 +28,16 @@ class FolderModel:
         self._text_recipe = _recipe_of(text)
         self._loaded: dict[str, Any] = {}
 
-    def get(self, part: Part[T]) -> T:
+    def get(self, part: Part[T], kept_in: Path | None = None) -> T:
         if part == TEXT:
             return cast(T, self.text)
         recipe = part.recipe(self._text_recipe)
         if recipe not in self._loaded:
-            place = self.folder / f"{part.name}-{recipe}"
+            place = (kept_in or self.folder) / f"{part.name}-{recipe}"
             if not place.exists():
                 record = part.build(self, no_progress)
-                self.folder.mkdir(parents=True, exist_ok=True)
-                draft = Path(tempfile.mkdtemp(dir=self.folder))
+                place.parent.mkdir(parents=True, exist_ok=True)
+                draft = Path(tempfile.mkdtemp(dir=place.parent))
                 tables.save(record, draft)
                 draft.rename(place)
             self._loaded[recipe] = tables.load(part.kind, place)

@@ -62,6 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", help="default: all")
     parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--encoder", nargs="?", const=True, help="the default one, or a name")
     options = parser.parse_args()
     print("| Corpus | Analyzer | Classes | p20 | p60 | p200 | Round p95 |\n| --- | --- |" + " ---: |" * 5)
     with fresh_client() as client:
@@ -70,7 +71,7 @@ def main() -> None:
                 analyzer = "plain" if language == "fr" else "spacy"
                 files = [corpus_file(name)]
                 corpus = client.corpora.create(name, files, language=language, analyzer=analyzer)
-                corpus.build().wait()
+                corpus.build(encoder=options.encoder).wait()
                 print(f"| {name} | {analyzer} | {measure(corpus, classes)} |", flush=True)
 
 

@@ -14,6 +14,11 @@ from termloom.transport import Json, Transport, segment
 from termloom.uploads import OnSent, upload
 
 
+def encoder_setting(written: str) -> bool | str:
+    """A build's `encoder`, as typed in a command or a file."""
+    return {"true": True, "yes": True, "false": False, "no": False}.get(written.lower(), written)
+
+
 class Corpus:
     """`fields` is the corpus as the server last described it."""
 

@@ -8,6 +8,7 @@ from typing import Any
 import langcodes
 import yaml
 
+from termloom.corpora import encoder_setting
 from termloom.errors import TermloomError
 from termloom.public_corpora import public_language
 from termloom.sources import is_remote
@@ -17,6 +18,7 @@ _READING = ("format", "text_field", "id_field", "encoding")
 _KEYS = (
     "language",
     "analyzer",
+    "encoder",
     "sources",
     "stop_words",
     "stop_words_file",
@@ -32,6 +34,7 @@ class CorpusPlan:
     settings: Json
     sources: list[str]
     reading: Json
+    training: Json
 
 
 def read_corpus_file(path: Path) -> list[CorpusPlan]:
@@ -74,7 +77,8 @@ def _plan(name: str, fields: Json, folder: Path) -> CorpusPlan:
         "mask": lists.get("mask"),
         "mask_patterns": lists.get("mask_patterns"),
     }
-    return CorpusPlan(name, settings, sources, single)
+    training = {"encoder": encoder_setting(",".join(lists["encoder"]))} if lists.get("encoder") else {}
+    return CorpusPlan(name, settings, sources, single, training)
 
 
 def _located(source: str, folder: Path) -> str:

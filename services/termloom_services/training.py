@@ -10,5 +10,5 @@ from termloom_shared.plain import Json
 
 
 def default_parts(settings: Json) -> list[Part[Any]]:
-    """The settings may hold dimensions, epochs, window, min_count, seed and (a preliminary model) quick."""
+    """Settings: dimensions, epochs, window, min_count, seed, encoder and (a preliminary model) quick."""
     return [WORDS, TERMS, profiles_part(settings)]

@@ -41,6 +41,8 @@ class Settings(RequestLimits):
     interactive_slots: int = Field(default_factory=lambda: min(4, max(1, usable_cores() // 2)))
     # Comma-separated codes; empty for a worker that analyses every language.
     languages: str = ""
+    # Comma-separated accounts on Hugging Face whose encoders users may name; * for all.
+    encoder_publishers: str = "sentence-transformers,intfloat,BAAI,google-bert"
 
     lease_seconds: float = 15
     max_attempts: int = 5

@@ -17,10 +17,12 @@ from termloom_services.relations.definition import Definition
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.results.mentions import mention_id
 from termloom_services.sets.ice.spaces import SPACES, exported_part, space_part
+from termloom_services.sets.profiles.encoded import encoded_terms_part
 from termloom_services.sets.translation import MULTILINGUAL
 from termloom_services.thesaurus import building
 from termloom_services.thesaurus.options import Options
 from termloom_services.training import default_parts
+from termloom_services.vectors.encoder import encoder_for_terms
 from termloom_shared.plain import digest
 from termloom_shared.schemas.relations import METHODS
 from termloom_worker import thesauri
@@ -86,6 +88,7 @@ PARTS: list[Part] = list(
     _with_needs(
         *default_parts({}),
         *default_parts({"quick": True}),
+        encoded_terms_part(encoder_for_terms("en")),
         *(space_part(name, {"dimensions": 32}) for name in SPACES),
         exported_part("units", {"dimensions": 32}),
         _pretrained(),
@@ -97,7 +100,7 @@ PARTS: list[Part] = list(
 
 
 def _needs_encoder(part):
-    return part.name in (MULTILINGUAL.name, "encoded")
+    return part.name in (MULTILINGUAL.name, "encoded", "encoded terms")
 
 
 def _result_recipe(inputs, parts, text):

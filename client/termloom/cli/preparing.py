@@ -67,9 +67,9 @@ def editable_corpus(source: str) -> Corpus:
     return corpus
 
 
-def rebuild(corpus: Corpus) -> Json:
+def rebuild(corpus: Corpus, **changes: Any) -> Json:
     """With the settings of its last model."""
-    return build(corpus, **(corpus.fields["model"]["settings"] if _is_full(corpus) else {}))
+    return build(corpus, **(corpus.fields["model"]["settings"] if _is_full(corpus) else {}) | changes)
 
 
 def build(corpus: Corpus, **settings: Any) -> Json:
@@ -77,9 +77,10 @@ def build(corpus: Corpus, **settings: Any) -> Json:
     for message in result["notes"]:
         note(message)
     model = result["model"]
+    tools = filter(None, (model["language"], model["analyzer"], model["settings"].get("encoder")))
     note(
         f"Model {model['number']} of {corpus.name}: {model['tokens']:,} tokens and {model['terms']:,} terms "
-        f"({model['language']}, {model['analyzer']})."
+        f"({', '.join(tools)})."
     )
     return result
 

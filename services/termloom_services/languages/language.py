@@ -27,6 +27,7 @@ class Language:
     lemma_dictionary: str
     removed_before_lookup: Ordered
     encoder: str
+    term_encoder: str
 
     # Writing.
     unspaced: bool

@@ -4,7 +4,8 @@ The graph is assembled from the publisher's own safetensors file, so any BERT wi
 """
 
 import json
-from functools import cache
+from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,11 @@ import numpy as np
 from termloom_services.languages.language import get_language
 from termloom_services.vectors.store import unit_rows
 from termloom_services.vectors.threads import run_steps
-from termloom_shared.errors import Unavailable
+from termloom_shared.errors import InvalidInput, Unavailable
 from termloom_shared.plain import Progress, no_progress
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_EXTRA = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 _MAX_PIECES = 128
 _BATCH_PIECES = 512
 
@@ -26,24 +27,11 @@ class Encoder:
     """Turns short texts into vectors with a pretrained model from Hugging Face."""
 
     def __init__(self, model: str) -> None:
-        try:
-            import onnxruntime
-            from huggingface_hub import hf_hub_download
-            from safetensors.numpy import load_file
-            from tokenizers import Tokenizer
-        except ImportError as error:
-            raise Unavailable(
-                "missing_extra", 'This needs the extra `encoder`. In the checkout: pip install ".[encoder]"'
-            ) from error
-        try:
-            config, tokenizer, weights = (Path(hf_hub_download(model, name)) for name in _FILES)
-        except OSError as error:
-            raise Unavailable(
-                "encoder_unavailable",
-                f"{model} could not be downloaded from Hugging Face. Allow the workers to reach it, or copy "
-                "the model into their HF_HOME.",
-            ) from error
-        layout, tensors = json.loads(config.read_text("utf-8")), load_file(weights)
+        layout, tokenizer, weights = fetch_encoder(model)
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        tensors = read_weights(weights)
         splitter = Tokenizer.from_file(str(tokenizer))
         splitter.padding = splitter.truncation = None
         self._tokenizer = splitter.compile()
@@ -52,12 +40,17 @@ class Encoder:
         self._places += tensors["embeddings.token_type_embeddings.weight"][0]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Batches run side by side instead.
-        self._session = onnxruntime.InferenceSession(_bert(layout, tensors), options)
+        self._session = onnxruntime.InferenceSession(bert_graph(layout, tensors), options)
+
+    @staticmethod
+    @lru_cache(maxsize=3)
+    def named(model: str) -> "Encoder":
+        return Encoder(model)
 
     @staticmethod
     def for_language(language: str) -> "Encoder":
         """The language's own encoder, if its file names one. All others, and "mul", share one space."""
-        return _loaded(get_language(language).encoder or MULTILINGUAL)
+        return Encoder.named(get_language(language).encoder or MULTILINGUAL)
 
     def encode(self, texts: list[str], *, progress: Progress = no_progress) -> np.ndarray:
         """A unit vector for each text, from its first 128 word pieces."""
@@ -78,10 +71,67 @@ class Encoder:
         return unit_rows(vectors)
 
 
-_loaded = cache(Encoder)
+def encoder_for_terms(language: str) -> str:
+    """The one that a corpus's sets get by default."""
+    known = get_language(language)
+    return known.term_encoder or known.encoder or MULTILINGUAL
 
 
-def _bert(layout: dict[str, Any], tensors: dict[str, np.ndarray]) -> bytes:
+def require_extra() -> None:
+    if not all(map(find_spec, _EXTRA)):
+        raise Unavailable(
+            "missing_extra", 'This needs the extra `encoder`. In the checkout: pip install ".[encoder]"'
+        )
+
+
+def fetch_encoder(model: str) -> tuple[dict[str, Any], Path, Path]:
+    """Its layout, and the files of its tokenizer and weights. A model that cannot be run is refused."""
+    require_extra()
+    layout = json.loads(model_file(model, "config.json").read_text("utf-8"))
+    kind = (
+        layout.get("model_type"),
+        layout.get("hidden_act"),
+        layout.get("position_embedding_type", "absolute"),
+    )
+    if kind != ("bert", "gelu", "absolute"):
+        raise InvalidInput(
+            "unsupported_encoder",
+            f"{model} is not a standard BERT (its type is {kind[0]}), and no other model can be run. "
+            f"Choose one such as {MULTILINGUAL}.",
+        )
+    return layout, model_file(model, "tokenizer.json"), model_file(model, "model.safetensors")
+
+
+def model_file(model: str, name: str) -> Path:
+    """A copy that is here already goes first, so that new vectors stay comparable with stored ones."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(model, name), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(model, name))
+    except OSError as error:
+        raise Unavailable(
+            "encoder_unavailable",
+            f"The {name} of {model} could not be downloaded from Hugging Face. Check the model's name, and "
+            "allow the workers to reach it or copy the model into their HF_HOME.",
+        ) from error
+
+
+def read_weights(file: Path) -> dict[str, np.ndarray]:
+    """Under today's names, also from a model that has a head or was saved by an old library."""
+    from safetensors.numpy import load_file
+
+    return {
+        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): tensor.astype(
+            np.float32, copy=False
+        )
+        for name, tensor in load_file(file).items()
+    }
+
+
+def bert_graph(layout: dict[str, Any], tensors: dict[str, np.ndarray]) -> bytes:
+    """An ONNX model from the embedded pieces to the last layer's states."""
     from onnx import TensorProto, helper, numpy_helper
 
     nodes: list[Any] = []

@@ -131,6 +131,7 @@ class TrainingParams(JobParams):
     window: int | None = None
     min_count: int | None = None
     seed: int | None = None
+    encoder: bool | str | None = None
 
 
 class BuildParams(PreprocessingParams, TrainingParams):

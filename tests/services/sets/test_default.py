@@ -17,6 +17,7 @@ from termloom_services.sets.profiles.store import profiles_part
 from termloom_services.sets.query import Query
 from termloom_services.training import default_parts
 from termloom_shared.errors import InvalidInput
+from tests.needs import need_encoder
 from tests.sample import CITIES, DRUGS, VEHICLES, reports
 from tests.services.analysed import analysed, analyzer_for, documents_of
 
@@ -149,6 +150,22 @@ def test_a_phrase_gets_the_profile_that_it_would_have_as_a_term(model):
     )
     own = slice(0, len(profiles.features))
     assert np.allclose(rows.sparse[:, own].toarray(), profiles.sparse[ids][:, own].toarray(), atol=1e-5)
+
+
+@pytest.mark.extras
+def test_an_encoder_gives_any_phrase_a_view(model, tmp_path):
+    need_encoder()
+    settings = {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
+    profiles = FolderModel(model.folder, model.text, settings).get(profiles_part(settings))
+    terms, words, view = model.get(TERMS), model.get(WORDS), slice(*profiles.views["encoder"])
+    known = ["heroin", "Boston", "truck"]
+    ids = terms.ids(words, known)
+    rows = profiles.rows_of(model.text, words.vocabulary, terms.occurrences(ids), known)
+    assert np.allclose(rows.dense[:, view], profiles.dense[ids, view], atol=1e-4)
+    likeness = profiles.encode(["oxycodone", "Philadelphia", "lorry"]) @ profiles.dense[ids, view].T
+    assert likeness.argmax(axis=1).tolist() == [0, 1, 2]
+    assert model.get(profiles_part({})).encode(["oxycodone"]).shape == (1, 0)
+    FolderModel(tmp_path, analysed(["..."]), settings).require(*default_parts(settings))
 
 
 @pytest.mark.parametrize("texts", [["..."], ["the"], ["Cocaine"], ["Cocaine and heroin."], ["", "12 13"]])

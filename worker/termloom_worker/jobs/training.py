@@ -1,5 +1,7 @@
 """Makes a model of the analysed shards, publishes it, and waits for the results that follow it."""
 
+from dataclasses import replace
+
 from sqlalchemy import update
 
 from termloom_shared.database import now
@@ -11,6 +13,7 @@ from termloom_shared.records.jobs import JobRecord
 from termloom_shared.refreshing import Freshness, awaited_job
 from termloom_shared.staleness import Inputs
 from termloom_worker.drafting import build_model
+from termloom_worker.encoders import chosen_encoder
 from termloom_worker.jobs.preprocessing import snapshot, snapshot_shards
 from termloom_worker.purging import purge_and_clean, purge_judgements
 from termloom_worker.running import RunningJob, Suspended
@@ -35,6 +38,7 @@ def train(job: RunningJob, params: TrainingParams) -> CorpusModel:
             "not_preprocessed",
             f"Corpus {job.corpus.name} has documents that are not preprocessed. Run a build instead.",
         )
+    params = replace(params, encoder=job.remember("encoder", lambda: chosen_encoder(job, params.encoder)))
     model = build_model(job, shards, revision, params.as_json(TrainingParams), preliminary=False)
     purge_judgements(job, revision)
     return model

@@ -2,6 +2,7 @@ import click
 
 from termloom.cli.output import json_option, print_json
 from termloom.cli.preparing import build, named_corpus
+from termloom.corpora import encoder_setting
 
 
 @click.command("build")
@@ -12,8 +13,17 @@ from termloom.cli.preparing import build, named_corpus
 @click.option("--window", type=int)
 @click.option("--min-count", type=int)
 @click.option("--random-seed", "seed", type=int)
+@click.option(
+    "--encoder",
+    is_flag=False,
+    flag_value="true",
+    type=encoder_setting,
+    metavar="[NAME]",
+    help="Give the sets a pretrained encoder: the language's default, or a model on Hugging Face. Later "
+    "builds keep it, until `--encoder false`.",
+)
 @json_option
-def command(corpus: str, as_json: bool, **settings: int | None) -> None:
+def command(corpus: str, as_json: bool, **settings: int | str | None) -> None:
     """Analyse a corpus's new documents and train a new model."""
     result = build(named_corpus(corpus), **settings)
     if as_json:

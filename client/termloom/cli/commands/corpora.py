@@ -83,8 +83,11 @@ def apply(file: Path, building: bool, mirror: bool, on_conflict: str | None) -> 
         note(f"Corpus {plan.name}")
         corpus = connect().corpora.put(plan.name, **plan.settings)
         add_sources(corpus, plan.sources, reuse=True, mirror=mirror, on_conflict=on_conflict, **plan.reading)
-        if building and not corpus.reload().fields["up_to_date"]:
-            rebuild(corpus)
+        corpus.reload()
+        if building and (plan.training or not corpus.fields["up_to_date"]):
+            rebuild(corpus, **plan.training)
+        elif plan.training:
+            note("Its encoder is a setting of the build. Apply the file without --no-build to set it.")
 
 
 @command.command()

@@ -14,6 +14,7 @@ from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.sets.profiles.embedding import reduced, themes, word_means
+from termloom_services.sets.profiles.encoded import EncodedTerms, Projection
 from termloom_services.sets.profiles.features import Spans
 from termloom_services.sets.profiles.lists import find_conjuncts, long_forms
 from termloom_services.sets.profiles.store import (
@@ -54,6 +55,7 @@ def profile_terms(
     words: Words,
     terms: TermIndex,
     learned: WordVectors | None = None,
+    encoded: EncodedTerms | None = None,
     *,
     dimensions: int,
     seed: int,
@@ -74,8 +76,10 @@ def profile_terms(
     dense["contexts"] = unit_rows(reduced([sparse[name] for name in _SURROUNDINGS], dimensions, seed))
     broad = dense["contexts"][:, : dimensions // 2]
     dense["conjunct contexts"] = unit_rows(conjuncts @ broad + 0.3 * broad)
+    dense["encoder"] = encoded.vectors if encoded else np.zeros((len(terms), 0), np.float32)
 
-    views, dense_weight = _bounds(sparse) | _bounds(dense), sum(WEIGHTS[name] for name in dense)
+    views = _bounds(sparse) | _bounds(dense)
+    dense_weight = sum(WEIGHTS[name] for name, view in dense.items() if view.shape[1])
     del broad  # Each view is freed once it is joined.
     rows = ProfileRows(hstack([sparse.pop(name) for name in list(sparse)], "csr"), _joined(dense))
     return Profiles(
@@ -95,6 +99,7 @@ def profile_terms(
         parts=parts,
         wholes=parts.T.tocsr(),
         background=_background(rows, seed),
+        projection=encoded.projection if encoded else Projection(),
     )
 
 

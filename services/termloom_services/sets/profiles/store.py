@@ -1,6 +1,8 @@
 """The profiles of terms: the sparse and dense features by which the default method compares them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +16,7 @@ from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.vocabulary import Vocabulary
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
+from termloom_services.sets.profiles.encoded import Projection, encoded_terms_part
 from termloom_services.sets.profiles.features import Spans
 from termloom_services.sets.profiles.views import (
     SPARSE_VIEWS,
@@ -83,12 +86,17 @@ class Profiles(ProfileRows):
     parts: csr_array  # The terms that it contains.
     wholes: csr_array  # The terms that contain it.
     background: BackgroundTerms
+    projection: Projection  # Of the view "encoder", which is the last of the dense part and may be empty.
 
     def known(self, view: str) -> np.ndarray:
         return self.features[slice(*self.views[view])]
 
+    def encode(self, phrases: Sequence[str]) -> np.ndarray:
+        """The view "encoder" of any phrases, weighted as in `dense`. The corpus need not hold them."""
+        return self.projection.encode(phrases) * np.float32(WEIGHTS["encoder"] ** 0.5)
+
     def rows_of(self, text: Text, vocabulary: Vocabulary, found: Matches, phrases: list[str]) -> ProfileRows:
-        """Profiles for phrases that are not in the index. They borrow the dense part of the closest terms."""
+        """Profiles for phrases that are not in the index. The closest terms lend them what is learnt."""
         sample = found.take(thinned(np.bincount(found.phrase), MOST_OCCURRENCES))
         spans = Spans(text, vocabulary, sample, pa.array(phrases))
         sparse = csr_array((len(phrases), self.sparse.shape[1]), dtype=np.float32)
@@ -102,16 +110,20 @@ class Profiles(ProfileRows):
             part.data *= WEIGHTS[name] ** 0.5
             sparse += csr_array((part.data, columns[part.indices], part.indptr), sparse.shape)
         closest = heaviest(heaviest(sparse.copy(), 40) @ self.postings, _LOOKALIKES)
-        return ProfileRows(sparse, unit_rows(closest) @ self.dense / np.float32(_LOOKALIKES**0.5))
+        dense = unit_rows(closest) @ self.dense / np.float32(_LOOKALIKES**0.5)
+        dense[:, slice(*self.views["encoder"])] = self.encode(phrases)
+        return ProfileRows(sparse, dense)
 
 
 def profiles_part(settings: Json) -> Part[Profiles]:
-    """The word vectors are a part of their own, so that they are trained while the terms are indexed."""
+    """Word vectors and encoded terms are parts of their own, so that they are made side by side."""
     given = {name: value for name, value in settings.items() if value is not None}
     dense = {name: given.get(name, default) for name, default in _DENSE_DEFAULTS.items()}
     trained = dense | {name: given[name] for name in _WORD2VEC_SETTINGS if name in given}
     vectors = Part(
         "word vectors", WordVectors, f"{__package__}.embedding:train_word_vectors", (TEXT, WORDS), trained
     )
-    needs = (TEXT, WORDS, TERMS) if given.get("quick") else (TEXT, WORDS, TERMS, vectors)
-    return Part("profiles", Profiles, f"{__package__}.building:profile_terms", needs, dense, version=5)
+    needs: list[Part[Any]] = [TEXT, WORDS, TERMS]
+    if not given.get("quick"):
+        needs += [vectors, encoded_terms_part(given["encoder"])] if given.get("encoder") else [vectors]
+    return Part("profiles", Profiles, f"{__package__}.building:profile_terms", tuple(needs), dense, version=6)

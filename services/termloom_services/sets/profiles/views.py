@@ -40,6 +40,8 @@ COARSE_VIEWS = {
 WEIGHTS = {
     # The text puts the terms in the same place, or ties them together itself.
     **dict.fromkeys(("neighbours", "conjuncts", "abbreviations"), 1.0),
+    # What a pretrained model knows of their spellings.
+    "encoder": 1.0,
     # Looser likeness, of context or of spelling.
     **dict.fromkeys(("governors", "topics", "letters", "contexts"), 0.5),
     # What very many terms share, and what repeats another view.
