@@ -36,6 +36,11 @@ class EntitySet(JudgedResource):
         """Every accepted term, aliases included."""
         return self.fields["members"]
 
+    @property
+    def open(self) -> bool:
+        """Whether it is a class with a tagger, and not a list that finds only its members."""
+        return self.fields["open"]
+
     def judge(
         self,
         accept: Sequence[str] | None = None,
@@ -46,6 +51,11 @@ class EntitySet(JudgedResource):
         """Also takes forget, weights, merge, split, round, by and seen."""
         return self._change(
             "judgements", {"accept": accept, "reject": reject, "undecided": undecided, **more}
+        )
+
+    def configure(self, open: bool | None = None, description: str | None = None) -> "EntitySet":
+        return self._adopt(
+            self._transport.call("PATCH", self.path, {"open": open, "description": description})
         )
 
     def merge(self, label: str, terms: Sequence[str] = (), code: str | None = None) -> "EntitySet":
@@ -89,7 +99,7 @@ class EntitySets:
         self._transport, self._corpus_path, self._path = transport, corpus_path, f"{corpus_path}/sets"
 
     def create(self, name: str, members: Sequence[str] = (), **content: Any) -> EntitySet:
-        """Also takes rejected, weights, merge and description."""
+        """Also takes open, rejected, weights, merge and description."""
         return self._set(
             self._transport.call("POST", self._path, {"name": name, "members": members, **content})
         )
@@ -124,7 +134,7 @@ class EntitySets:
         return submit(self._transport, f"{self._corpus_path}/set-suggestions", {"limit": limit, **options})
 
     def tag(self, names: Sequence[str], documents: Iterable[str | Mapping[str, Any]], **options: Any) -> Job:
-        """Finds the sets' members in new texts, each a string or {id, text}. Nothing is stored or built."""
+        """Finds the sets' mentions in texts, each a string or {id, text}. Takes min_confidence, language."""
         documents = [documents] if isinstance(documents, str) else documents  # Not a text for each letter.
         listed = [{"text": one} if isinstance(one, str) else one for one in documents]
         body = {"sets": names, "documents": listed, **options}

@@ -52,7 +52,7 @@ def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
     lanes = {}
     if isinstance(owner, RefreshedResult):
         lanes = {lane_of(owner.corpus_id, owner.lane): lane_of(owner.corpus_id, owner.lane_for(new))}
-    else:
+    if isinstance(owner, SetRecord):
         for relation in session.scalars(select(RelationRecord).filter_by(corpus_id=owner.corpus_id)):
             relation.definition = _replaced(relation.definition, _SET_FIELDS, old, new)
     for job in jobs:

@@ -4,9 +4,10 @@ A relation or a thesaurus records the versions of its inputs in `made_from`. A m
 the documents that it holds.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
-from sqlalchemy import select
+from sqlalchemy import Row, bindparam, select
 from sqlalchemy.orm import Session
 
 from termloom_shared.plain import Json, digest
@@ -18,6 +19,9 @@ from termloom_shared.records.thesauri import ThesaurusRecord, describe_thesaurus
 
 StoredResult = RelationRecord | ThesaurusRecord
 
+_SETS = select(SetRecord.name, SetRecord.created_at, SetRecord.version, SetRecord.open, SetRecord.size).where(
+    SetRecord.corpus_id == bindparam("corpus")
+)
 _DETAILS = {
     "documents_deleted": "Documents were deleted or replaced since it was made. Their text is left out.",
     "documents_added": "Documents were added since it was made. A build takes them in.",
@@ -27,6 +31,8 @@ _DETAILS = {
     "judgements": "It has yet to learn from the latest judgements.",
     "head_set": "Set {head_set} has changed.",
     "tail_set": "Set {tail_set} has changed.",
+    "set": "The set has changed.",
+    "rivals": "Another set has changed, which an open set may compete with.",
     "word_list": "The word list {name} has changed.",
     "vectors": "The vectors {name} have changed.",
     "settings": "The corpus's language or stop words have changed.",
@@ -54,7 +60,11 @@ class Inputs:
 
     def of_relation(self, definition: Json, judgements: int) -> Json:
         sets = {side: self._sets.get(definition[side]) for side in SET_SIDES}
-        return {"model": self._model_number, "judgements": judgements, **sets}
+        rivals = self._rivals_of([definition[side] for side in SET_SIDES])
+        return {"model": self._model_number, "judgements": judgements, **sets, **rivals}
+
+    def of_set(self, name: str) -> Json:
+        return {"model": self._model_number, "set": self._sets.get(name), **self._rivals_of([name])}
 
     def of_thesaurus(self, options: Json) -> Json:
         """A word list that has been deleted is left out: the thesaurus keeps what it was made with."""
@@ -100,12 +110,21 @@ class Inputs:
     def _model_number(self) -> int | None:
         return self.model.number if self.model and not self.model.preliminary else None
 
+    def _rivals_of(self, names: list[str | None]) -> Json:
+        """Any other set counts, as only its members tell whether it is a rival."""
+        if not any(one.open for one in self._set_rows if one.name in names):
+            return {}
+        others = (one for one in self._set_rows if one.size and one.name not in names)
+        return {"rivals": digest(sorted((one.created_at, one.version) for one in others))}
+
     @cached_property
-    def _sets(self) -> dict[str, list[float]]:
+    def _sets(self) -> dict[str, list[float | str]]:
         """A set that was deleted and made anew starts at version 0 again."""
-        sets = select(SetRecord.name, SetRecord.created_at, SetRecord.version)
-        rows = self._session.execute(sets.filter_by(corpus_id=self.corpus.id))
-        return {name: [created_at, version] for name, created_at, version in rows}
+        return {one.name: [one.created_at, one.version, *["open"] * one.open] for one in self._set_rows}
+
+    @cached_property
+    def _set_rows(self) -> Sequence[Row]:
+        return self._session.execute(_SETS, {"corpus": self.corpus.id}).all()
 
     @cached_property
     def _resources(self) -> dict[str, float]:

@@ -181,8 +181,10 @@ def test_new_text_is_tagged_without_a_build(unbuilt, tmp_path):
     assert tagged == {
         "id": "a",
         "mentions": [
-            {"set": "drugs", "member": "paracetamol", "code": "N02", "start": 2, "end": 9, "text": "TYLENOL"},
-            {"set": "harms", "member": "seizure", "code": None, "start": 20, "end": 28, "text": "seizures"},
+            {"set": "drugs", "member": "paracetamol", "code": "N02", "confidence": 1}
+            | {"start": 2, "end": 9, "text": "TYLENOL"},
+            {"set": "harms", "member": "seizure", "code": None, "confidence": 1}
+            | {"start": 20, "end": 28, "text": "seizures"},
         ],
     }
     (tmp_path / "new.txt").write_text(text)

@@ -1,5 +1,6 @@
 """A stored model as the services see it. What is missing gets built by batch jobs while the asker waits."""
 
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -60,7 +61,9 @@ class StoredModel:
         return recipe in self._artifacts
 
     def require(self, *parts: Part[Any]) -> None:
-        if missing := self._missing(parts):
+        for attempt in count():  # Cleanup may take a tagger that is outdated before the job gets to it.
+            if not (missing := self._missing(parts)):
+                return
             # A lane for each recipe: whoever else needs the part waits for it instead of building it too.
             orders = [
                 Order(
@@ -70,7 +73,7 @@ class StoredModel:
                 )
                 for recipe, part in missing.items()
             ]
-            self._job.fan_out(digest(list(missing)), "training", lambda: orders)
+            self._job.fan_out(digest(list(missing), attempt), "training", orders.copy)
 
     def build(self, part: Part[Any]) -> None:
         """In this job, not in one that waits for a slot."""

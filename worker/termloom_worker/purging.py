@@ -20,6 +20,7 @@ from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.tombstones import unpurged
 from termloom_worker.running import RunningJob
+from termloom_worker.taggers import release_old_taggers
 
 _JOBS_AT_ONCE = 100
 
@@ -50,6 +51,7 @@ def purge_and_clean(job: RunningJob) -> None:
         _purge_logs(job, redaction)  # Growth on an old model may have ended since.
         for first in range(0, len(numbers), _JOBS_AT_ONCE):
             _purge_jobs(job, numbers[first : first + _JOBS_AT_ONCE], redaction, revision)
+    release_old_taggers(job)
     clean_corpus(job.backends, job.corpus_id)
 
 

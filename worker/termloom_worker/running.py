@@ -93,6 +93,10 @@ class RunningJob:
             self._notes = notes
         return self._notes[name]
 
+    def noted(self, name: str) -> Any:
+        """What an earlier run has remembered, or None."""
+        return self._notes.get(name)
+
     def pin(self, session: Session, model_id: str | None) -> None:
         self.record.model_id = self.model_id = model_id
 

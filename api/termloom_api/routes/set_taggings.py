@@ -17,7 +17,9 @@ from termloom_shared.schemas.sets import FileTaggingQuery, TaggingRequest
 
 blueprint = Blueprint("taggings", __name__)
 
-_INTERACTIVE_CHARACTERS = 50_000
+# What an interactive worker takes: to look members up in, and to parse for a tagger.
+_MOST_LOOKED_UP, _MOST_PARSED = 50_000, 5_000
+_QUICK_ANALYZERS = ("plain", "spacy")
 
 
 @blueprint.post("/corpora/<corpus>/taggings")
@@ -25,13 +27,11 @@ _INTERACTIVE_CHARACTERS = 50_000
 @blueprint.job
 @needs("read")
 def tag_texts(body: Json, corpus: str) -> str:
-    """Find the members of sets in new texts, without a build"""
+    """Find the mentions of sets in new texts, which do not join the corpus"""
     body = with_masked_text(corpus, body)
-    is_short = sum(len(document["text"]) for document in body["documents"]) <= _INTERACTIVE_CHARACTERS
     with writing() as session:
         record = find_corpus(session, corpus)
-        order = _order(session, record, SetTaggingParams(**body), INTERACTIVE if is_short else BATCH)
-        return submit_once(session, record, order)
+        return submit_once(session, record, _order(session, record, SetTaggingParams(**body)))
 
 
 @blueprint.post("/corpora/<corpus>/file-taggings")
@@ -39,18 +39,21 @@ def tag_texts(body: Json, corpus: str) -> str:
 @blueprint.doc(**FILE_BODY)
 @blueprint.job
 def tag_files(query: Json, corpus: str) -> str:
-    """Find the members of sets in new files of any format, without a build"""
+    """Find the mentions of sets in new files of any format, which do not join the corpus"""
     return submit_upload(
         corpus,
         query.pop("filename", None),
-        lambda session, record, upload: _order(
-            session, record, SetTaggingParams(upload=upload, **query), BATCH
-        ),
+        lambda session, record, upload: _order(session, record, SetTaggingParams(upload=upload, **query)),
     )
 
 
-def _order(session: Session, corpus: CorpusRecord, params: SetTaggingParams, queue: str) -> Order:
-    for name in params.sets:
-        find_set(session, corpus.id, name)
+def _order(session: Session, corpus: CorpusRecord, params: SetTaggingParams) -> Order:
+    sets = [find_set(session, corpus.id, name) for name in params.sets]
     model = current_model(session, corpus.id, allow_preliminary=True)
-    return Order(params, queue, model_id=model.id if model else None)
+    most, language = _MOST_LOOKED_UP, None
+    if model and any(one.open for one in sets):
+        most, language = _MOST_PARSED * (corpus.analyzer in _QUICK_ANALYZERS), corpus.language
+    is_short = not params.upload and sum(len(one["text"]) for one in params.documents) <= most
+    return Order(
+        params, INTERACTIVE if is_short else BATCH, language=language, model_id=model.id if model else None
+    )

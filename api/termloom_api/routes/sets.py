@@ -21,7 +21,7 @@ from termloom_shared.judgements.terms import named_counts
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetGrowthParams, SetImportParams, SetTranslationParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import current_model
+from termloom_shared.records.corpora import current_model, inputs_moved
 from termloom_shared.records.relations import SET_SIDES, RelationRecord
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.common import PageQuery, page_of
@@ -34,6 +34,7 @@ from termloom_shared.schemas.sets import (
     SetJudgements,
     SetListsQuery,
     SetSchema,
+    SetSettings,
     SetSummarySchema,
 )
 
@@ -76,6 +77,17 @@ def put_set(body: Json, corpus: str, name: str) -> Json:
     return _describe(corpus, name, lists=True)
 
 
+@blueprint.patch("/corpora/<corpus>/sets/<name>")
+@blueprint.arguments(SetSettings)
+@_asking_for_lists
+@blueprint.response(200, SetSchema)
+def configure_set(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
+    """Open or close a set, or change its description"""
+    with writing() as session:
+        find_log(session, SetLog, corpus, name).configure(body)
+    return _describe(corpus, name, lists)
+
+
 @blueprint.get("/corpora/<corpus>/sets")
 @blueprint.arguments(PageQuery, location="query")
 @blueprint.response(200, page_of(SetSummarySchema))
@@ -112,6 +124,7 @@ def delete_set(corpus: str, name: str) -> None:
                 relations=users,
             )
         session.delete(record)
+        inputs_moved(session, corpus_id)  # It may have been a rival.
         backends().ledger.request_cleanup(session, corpus_id)
 
 

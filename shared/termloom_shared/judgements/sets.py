@@ -13,6 +13,7 @@ from termloom_shared.judgements import term_edits
 from termloom_shared.judgements.log import ACCEPT, VERDICTS, Edits, Log
 from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
 from termloom_shared.plain import Json
+from termloom_shared.records.corpora import inputs_moved
 from termloom_shared.records.judgements import Change, ChangeKind
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.spelling import term_key
@@ -28,11 +29,11 @@ class SetLog(Log[SetRecord]):
     resolve = staticmethod(term_state)
 
     @classmethod
-    def ensure(cls, session: Session, corpus_id: str, name: str) -> "SetLog":
-        """The log of a set, which is created if need be."""
+    def ensure(cls, session: Session, corpus_id: str, name: str, open: bool = False) -> "SetLog":
+        """The log of a set, which is created if need be. Only then does `open` count."""
         if not (record := SetRecord.named(session, corpus_id, name)):
             record = SetRecord(
-                corpus_id=corpus_id, name=name, created_at=now(session), updated_at=now(session)
+                corpus_id=corpus_id, name=name, open=open, created_at=now(session), updated_at=now(session)
             )
             session.add(record)
             session.flush()
@@ -64,10 +65,16 @@ class SetLog(Log[SetRecord]):
             round = (self.session.scalar(latest) or 0) + 1
         return self.record(edits, judge=request.get("by"), round=round, seen=request.get("seen"))
 
+    def configure(self, request: Json) -> None:
+        """Takes a loaded `SetSettings`."""
+        self.owner.description = request.get("description", self.owner.description)
+        self.owner.open = request.get("open", self.owner.open)
+        inputs_moved(self.session, self.owner.corpus_id)
+
     @gc_paused()
     def replace_list(self, request: Json) -> None:
         """Takes a loaded `SetContent`."""
-        self.owner.description = request.get("description", self.owner.description)
+        self.configure(request)
         self.loaded.load_all()
         before: Edits = {
             key: edit for key, own in self.loaded.judgements.items() if (edit := listed_edit(own))

@@ -268,6 +268,7 @@ class SetTaggingParams(FileParams):
     quotes = Quotes.REQUEST
     sets: Sequence[str]
     language: str | None = None
+    min_confidence: float | None = None
     documents: Sequence[Json] = ()
     upload: str | None = None  # In place of `documents`.
 

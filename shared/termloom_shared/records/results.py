@@ -9,7 +9,7 @@ from termloom_shared.records.judgements import LogOwner
 
 
 class RefreshedResult(LogOwner, Derived):
-    """A relation or a thesaurus. Its settings and judgements are the truth; the rest follows."""
+    """A relation, a thesaurus or a set. Its settings and judgements are the truth; the rest follows."""
 
     _artifacts: ClassVar[tuple[str, ...]]  # The columns that name what was computed.
 

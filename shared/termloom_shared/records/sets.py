@@ -1,21 +1,24 @@
 from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from termloom_shared.errors import NotFound
-from termloom_shared.records.base import Record
-from termloom_shared.records.judgements import LogOwner
+from termloom_shared.errors import Conflict, NotFound
+from termloom_shared.records.base import Record, reference
+from termloom_shared.records.results import RefreshedResult
 
 
-class SetRecord(LogOwner, Record):
-    """What it holds is in its judgement log."""
+class SetRecord(RefreshedResult, Record):
+    """What it holds is in its judgement log. An open one's result is its mentions in the current model."""
 
     __tablename__ = "entity_sets"
     __table_args__ = (UniqueConstraint("corpus_id", "name"),)
     noun = "set"
+    _artifacts = ("mentions_id",)
 
     description: Mapped[str] = mapped_column(default="")
     size: Mapped[int] = mapped_column(default=0)
     updated_at: Mapped[float]
+    open: Mapped[bool] = mapped_column(default=False)
+    mentions_id: Mapped[str | None] = reference("artifacts.id")
 
 
 def find_set(session: Session, corpus_id: str, name: str) -> SetRecord:
@@ -24,3 +27,9 @@ def find_set(session: Session, corpus_id: str, name: str) -> SetRecord:
     raise NotFound(
         "set_not_found", f"The corpus has no set named {name!r}. Check the name, or create it first."
     )
+
+
+def require_open(record: SetRecord) -> SetRecord:
+    if record.open:
+        return record
+    raise Conflict("closed_set", f"Set {record.name} is a closed list, which has no tagger. Open it first.")

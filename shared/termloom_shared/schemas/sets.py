@@ -11,6 +11,7 @@ from termloom_shared.schemas.common import (
     count_field,
     format_field,
     name_field,
+    share_field,
     stale_field,
     term_field,
     terms_field,
@@ -54,12 +55,21 @@ def _merges_field() -> fields.List:
     return fields.List(fields.Nested(Merge), validate=validate.Length(max=MAX_TERMS))
 
 
-class SetContent(Schema):
+def _open_field() -> fields.Boolean:
+    about = "A class of which the members are examples, with a tagger. A closed set finds only its members."
+    return fields.Boolean(metadata={"description": about})
+
+
+class SetSettings(Schema):
+    open = _open_field()
+    description = fields.String(validate=validate.Length(max=2000))
+
+
+class SetContent(SetSettings):
     members = terms_field(required=True)
     rejected = terms_field()
     weights = weights_field()
     merge = _merges_field()
-    description = fields.String(validate=validate.Length(max=2000))
 
 
 class NewSet(SetContent):
@@ -89,6 +99,7 @@ class SetListsQuery(Schema):
 
 class SetSummarySchema(Schema):
     name = fields.String(required=True)
+    open = _open_field()
     description = fields.String()
     version = fields.Integer()
     size = fields.Integer(metadata={"description": "Members; merged terms count once."})
@@ -155,6 +166,10 @@ class SetImportQuery(Schema):
     filename = fields.String(validate=validate.Length(1, MAX_FILENAME_LENGTH))
 
 
+class _Cutoff(Schema):
+    min_confidence = share_field("Of an open set's mentions. Default: 0.4; none is kept under 0.1.")
+
+
 class SetMentionQuery(PageQuery):
     where = MetaFilterText()
 
@@ -164,7 +179,7 @@ class SetMentionExportQuery(Schema):
     where = MetaFilterText()
 
 
-class _TaggingChoice(Schema):
+class _TaggingChoice(_Cutoff):
     sets = fields.List(name_field(), required=True, validate=validate.Length(1, 100))
     language = fields.String(
         validate=[validate.Length(1, 35), check_language],

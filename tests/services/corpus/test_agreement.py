@@ -10,7 +10,7 @@ from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.index import index_candidates, sentences_with
 from termloom_services.results.concordance import lines
 from termloom_services.results.members import find_members, with_usage
-from termloom_services.sets.tagging.lookup import tag_texts
+from termloom_services.sets.tagging.lookup import Gazetteer, tag_texts
 from tests.services.analysed import analysed
 
 # What the phrase should find is in brackets.
@@ -124,7 +124,7 @@ def test_every_way_of_looking_finds_the_same(language, phrase, marked, analyzer)
     assert list(zip(*find_members(words, [member(phrase)]).characters(words), strict=True)) == expected
     assert with_usage(text, words, [member(phrase)])[0]["count"] == len(expected)
     for like in (None, words):
-        [tagged] = tag_texts([document], {"set": [member(phrase)]}, language, like)
+        [tagged] = tag_texts([document], {"set": Gazetteer([member(phrase)])}, language, like)
         assert [(one["start"], one["end"]) for one in tagged] == expected
     terms = index_terms(text, words)
     for term in map(terms.entry, range(len(terms))):
@@ -148,7 +148,7 @@ def test_a_term_is_shown_in_a_spelling_that_finds_it():
 
 
 def test_a_list_in_capitals_is_known_by_words_that_the_text_lacks():
-    members = [member("PAIN"), member("HEADACHE"), member("VOMITING")]
+    members = Gazetteer([member("PAIN"), member("HEADACHE"), member("VOMITING")])
     assert [one["text"] for one in tag_texts(["He has pain."], {"a": members}, "en")[0]] == ["pain"]
 
 
@@ -161,5 +161,6 @@ def test_a_member_counts_nested_aliases_once():
 def test_tagging_takes_the_longest_member_and_knows_a_dictionary():
     members = [member("renal failure"), member("acute renal failure"), member("mice")]
     texts = ["Acute renal failures and renal failure in a mouse.", "", "Nothing."]
-    tagged = [[one["text"] for one in found] for found in tag_texts(texts, {"a": members, "b": []}, "en")]
+    sets = {"a": Gazetteer(members), "b": Gazetteer([])}
+    tagged = [[one["text"] for one in found] for found in tag_texts(texts, sets, "en")]
     assert tagged == [["Acute renal failures", "renal failure", "mouse"], [], []]

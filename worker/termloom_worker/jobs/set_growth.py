@@ -11,7 +11,8 @@ from termloom_shared.records.judgements import ChangeKind
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.spelling import term_key
 from termloom_worker.models import StoredModel
-from termloom_worker.querying import query_of, rival_members
+from termloom_worker.open_sets import rival_members
+from termloom_worker.querying import query_of
 from termloom_worker.running import RunningJob
 
 

@@ -37,10 +37,8 @@ def run(job: RunningJob, params: SetTranslationParams) -> Json:
     untranslated = [member["term"] for member in members if member["term"] not in translated]
     result = {"translations": found, "untranslated": untranslated, "model": model.label()}
     with job.write() as session:
-        return job.finish(
-            session,
-            SetLog.ensure(session, job.corpus_id, params.set).add(ChangeKind.TRANSLATION, request) | result,
-        )
+        log = SetLog.ensure(session, job.corpus_id, params.set, record.open)
+        return job.finish(session, log.add(ChangeKind.TRANSLATION, request) | result)
 
 
 def _offers(

@@ -38,7 +38,10 @@ from termloom_worker.restoring.judgements import convert_old_tables
 _LONGEST_ENTRY = MIB
 # What a build makes again. So it does with whatever else hangs on a model.
 _DERIVED_TABLES = (MODELS, TABLES["model_shards"], TABLES["shard_layers"])
-_DERIVED_COLUMNS = ("shards.tokens_id", "shards.languages", "corpora.analyzer_pin")
+_DERIVED_COLUMNS = (
+    *("shards.tokens_id", "shards.languages", "corpora.analyzer_pin"),
+    *("entity_sets.mentions_id", "entity_sets.made_from"),
+)
 # Stored settings that jobs act on get the checks of the request that first gave them.
 _SETTINGS = {"relations.definition": RelationDefinition(), "thesauri.options": ThesaurusOptions()}
 _NAME = name_field()

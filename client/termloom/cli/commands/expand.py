@@ -108,7 +108,7 @@ def _stored_set(corpus: Corpus, name: str, seeds: tuple[str, ...], given: Json) 
         if error.code != "set_not_found" or not seeds:
             raise
         corpus.expand(seeds, limit=1)  # Misspelt seeds must not leave a set behind.
-        return corpus.sets.create(name, seeds, **given)
+        return corpus.sets.create(name, seeds, open=True, **given)
     new = [seed for seed in seeds if seed not in stored.members]
     return stored.judge(new, given["rejected"], weights=given["weights"])
 

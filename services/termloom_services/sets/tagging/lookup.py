@@ -1,42 +1,115 @@
-"""Finds the members of sets in text that no model has seen."""
+"""Finds the mentions of sets in text that no model has seen: a list's by lookup, a class's by its tagger."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import pyarrow as pa
 
+from termloom_services.analysis.analyzer import Analyzer
 from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.plain import PlainAnalyzer
+from termloom_services.analysis.shards import analyse
+from termloom_services.annotation import Text
 from termloom_services.corpus.word_indexing import index_words
-from termloom_services.corpus.words import Words
-from termloom_services.reading.blocks import blocks_in_place
+from termloom_services.corpus.words import WORDS, Words
+from termloom_services.parts import Model
+from termloom_services.reading.batches import text_batches
 from termloom_services.results.members import find_members, phrases_of
-from termloom_shared.plain import Json
+from termloom_services.results.tagged import Tagged, compete, member_keys
+from termloom_services.sets.tagging.applying import tag_new
+from termloom_services.sets.tagging.tagger import Tagger
+from termloom_shared.plain import Json, Progress, no_progress
 
 _analyzer = lru_cache(maxsize=8)(PlainAnalyzer)
 
 
+@dataclass(frozen=True)
+class Gazetteer:
+    """A set's members, each {term, aliases, code}. Keep it from text to text, as it caches."""
+
+    members: Sequence[Json]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return member_keys(self.members)
+
+
+@dataclass(frozen=True)
+class LearntTaggers:
+    """The taggers of the open sets, by name, and what they run on."""
+
+    taggers: Mapping[str, Tagger]
+    model: Model
+    analyzer: Analyzer
+    min_confidence: float | None = None
+
+
 def tag_texts(
-    texts: Sequence[str], sets: Mapping[str, Sequence[Json]], language: str, like: Words | None = None
+    texts: Sequence[str],
+    sets: Mapping[str, Gazetteer],
+    language: str,
+    like: Words | None = None,
+    learnt: LearntTaggers | None = None,
+    progress: Progress = no_progress,
 ) -> list[list[Json]]:
-    """Each text's mentions, by position. Those of one set do not overlap; those of two sets may.
+    """Each text's mentions, by position. Those of one set do not overlap, nor those of two taggers' rivals.
 
     `like` is a corpus's words, whose inflections and acronyms then hold here too.
     """
-    blanks = pa.nulls(len(texts), pa.large_string())
-    tokens = _analyzer(language).tokenize(list(map(blocks_in_place, texts)))
-    text = assemble(language, [AnnotatedShard(pa.table({"id": blanks, "meta": blanks}), tokens, [])])
-    wanted = [phrase for members in sets.values() for phrase in phrases_of(members)]
-    words = index_words(text, like=like, wanted=wanted)
     tagged: list[list[Json]] = [[] for _ in texts]
-    for name, members in sets.items():
-        found = find_members(words, members).longest()
-        columns = (
-            tokens.document_of(tokens.sentence_of(found.start)),
-            found.phrase,
-            *found.characters(words),
-        )
-        for document, number, start, end in zip(*(column.tolist() for column in columns), strict=True):
-            member = {"set": name, "member": members[number]["term"], "code": members[number]["code"]}
-            tagged[document].append(member | {"start": start, "end": end, "text": texts[document][start:end]})
-    return [sorted(mentions, key=lambda mention: mention["start"]) for mentions in tagged]
+    listed = {name: one for name, one in sets.items() if not (learnt and name in learnt.taggers)}
+    done, total = 0, sum(map(len, texts))
+    for batch in text_batches(texts):
+        pieces = [piece.text for piece in batch]
+        found = _look_up(pieces, listed, language, like) if listed else []
+        for number, mention in (*found, *(_apply(pieces, sets, learnt) if learnt else ())):
+            document, offset, _ = batch[number]
+            start, end = mention["start"] + offset, mention["end"] + offset
+            tagged[document].append(
+                mention | {"start": start, "end": end, "text": texts[document][start:end]}
+            )
+        progress(done := done + sum(map(len, pieces)), total)
+    order = {name: number for number, name in enumerate(sets)}
+    return [sorted(own, key=lambda mention: (mention["start"], order[mention["set"]])) for own in tagged]
+
+
+def _look_up(
+    texts: list[str], sets: Mapping[str, Gazetteer], language: str, like: Words | None
+) -> list[tuple[int, Json]]:
+    text = assemble(language, [AnnotatedShard(_documents(texts), _analyzer(language).tokenize(texts), [])])
+    words = index_words(text, like=like, wanted=_phrases(sets.values()))
+    found = {name: Tagged.certain(find_members(words, one.members).longest()) for name, one in sets.items()}
+    return _described(text, words, found, sets)
+
+
+def _apply(texts: list[str], sets: Mapping[str, Gazetteer], learnt: LearntTaggers) -> list[tuple[int, Json]]:
+    text, gazetteers = analyse(learnt.analyzer, _documents(texts)), [sets[name] for name in learnt.taggers]
+    words = index_words(text, like=learnt.model.get(WORDS), wanted=_phrases(gazetteers))
+    found = tag_new(learnt.model, list(learnt.taggers.values()), text, words)
+    kept = (one.at_least(learnt.min_confidence) for one in compete(found, [one.keys for one in gazetteers]))
+    return _described(text, words, dict(zip(learnt.taggers, kept, strict=True)), sets)
+
+
+def _documents(texts: list[str]) -> pa.Table:
+    blanks = pa.nulls(len(texts), pa.large_string())
+    return pa.table({"id": blanks, "text": pa.array(texts, pa.large_string()), "meta": blanks})
+
+
+def _phrases(sets: Iterable[Gazetteer]) -> list[str]:
+    return [phrase for one in sets for phrase in phrases_of(one.members)]
+
+
+def _described(
+    text: Text, words: Words, found: Mapping[str, Tagged], sets: Mapping[str, Gazetteer]
+) -> list[tuple[int, Json]]:
+    """Each mention after the number of its text."""
+    mentions = []
+    for name, own in found.items():
+        documents = text.tokens.document_of(text.tokens.sentence_of(own.start))
+        columns = (documents, own.phrase, own.shown_confidence(), *own.characters(words))
+        for document, number, confidence, start, end in zip(*(one.tolist() for one in columns), strict=True):
+            member = sets[name].members[number] if number >= 0 else {}
+            names = {"set": name, "member": member.get("term"), "code": member.get("code")}
+            mentions.append((document, names | {"confidence": confidence, "start": start, "end": end}))
+    return mentions

@@ -30,6 +30,7 @@ export async function setsView(view) {
   const newSet = () => ({
     name: freeName(name.value, []) || nameAfter(seeds.values()[0] ?? "this"),
     members: seeds.values(),
+    open: true,
   });
 
   async function create() {
@@ -56,7 +57,12 @@ export async function setsView(view) {
         job: true,
         python: 'print(corpus.sets.suggest().wait()["sets"])',
       },
-      { title: "Create one", path: address, body, python: py`corpus.sets.create(${body.name}, ${body.members})` },
+      {
+        title: "Create one",
+        path: address,
+        body,
+        python: py`corpus.sets.create(${body.name}, ${body.members}, open=True)`,
+      },
     ];
   };
   const setTile = (set) =>
