@@ -31,11 +31,15 @@ _PARTS = tempfile.TemporaryDirectory()
 def corpus_model(
     corpus: str, language: str, analyzer: str = "spacy", encoder: bool | str = False
 ) -> FolderModel:
-    folder = CACHE / f"{corpus}-{analyzer}"
-    if not folder.exists():
-        tables.save(analysed(read_rows(corpus_file(corpus)), language, analyzer), folder)
-    model = FolderModel(Path(tempfile.mkdtemp(dir=_PARTS.name)), tables.load(Text, folder))
+    model = documents_model(corpus, read_rows(corpus_file(corpus)), language, analyzer)
     return with_encoder(model, encoder) if encoder else model
+
+
+def documents_model(name: str, rows: Iterable[dict], language: str, analyzer: str = "spacy") -> FolderModel:
+    folder = CACHE / f"{name}-{analyzer}"
+    if not folder.exists():
+        tables.save(_analysed(rows, language, analyzer), folder)
+    return FolderModel(Path(tempfile.mkdtemp(dir=_PARTS.name)), tables.load(Text, folder))
 
 
 def with_encoder(model: FolderModel, encoder: bool | str = True) -> FolderModel:
@@ -52,7 +56,7 @@ def analyzer_for(language: str, analyzer: str = "spacy") -> Analyzer:
     return load_analyzer(pin, local_model(pin, downloads_folder()) if pin.package else None)
 
 
-def analysed(rows: Iterable[dict], language: str, analyzer: str = "spacy") -> Text:
+def _analysed(rows: Iterable[dict], language: str, analyzer: str = "spacy") -> Text:
     loaded, documents = analyzer_for(language, analyzer), pa.Table.from_pylist(list(rows), DOCUMENT_COLUMNS)
     tokens = tokenize(loaded, documents)
     budget = len(tokens.form) if analyzer == "plain" else default_budget(len(tokens.form))

@@ -13,6 +13,7 @@ PER_ROUND = 20
 @dataclass(frozen=True)
 class Session:
     hits: list[int]  # New members a round.
+    accepted: list[str]  # The seeds too.
     rejected: list[str]
 
     def precision(self, proposals: int) -> float:
@@ -39,4 +40,4 @@ def replay(propose: Propose, seeds: Sequence[str], gold: Iterable[str], rounds: 
             (accepted if normalised(term) in members else rejected).append(term)
             unfound.discard(normalised(term))
         hits.append(before - len(unfound))
-    return Session(hits, rejected)
+    return Session(hits, accepted, rejected)

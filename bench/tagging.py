@@ -1,0 +1,154 @@
+"""Sets grown from two seeds tag documents that their corpus lacks: by lookup, by their taggers, and by spaCy.
+
+A simulated user judges 10 rounds of 20 proposals for each set. spaCy's NER learns from the matches of the
+terms that were accepted for the open sets. Times are CPU seconds, so several runs can share a machine.
+Learning is that of all sets of a corpus, and tagging starts from raw text. `encoder` and `bert` need the
+extra `encoder`; of `bert`, only the speed is measured.
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import chain, zip_longest
+
+from threadpoolctl import threadpool_limits
+
+from bench.annotated import analyzer_for, documents_model, with_encoder
+from bench.common import print_header, print_row
+from bench.replay import Session
+from bench.sets_quality import HELD_OUT
+from bench.tagging_baselines import SpacyNer, bert_words_a_second
+from bench.tagging_tasks import Mention, TaggingTask, listed_classes, tagging_task
+from termloom_services.corpus.words import WORDS
+from termloom_services.parts import Model
+from termloom_services.results.tagged import are_kin, member_keys
+from termloom_services.sets.expand import rank
+from termloom_services.sets.query import Query
+from termloom_services.sets.tagging.lookup import Gazetteer, LearntTaggers, tag_texts
+from termloom_services.sets.tagging.tagger import OpenSet, tagger_part
+from termloom_services.training import default_parts
+from termloom_shared.plain import Json
+
+CONTENDERS = ("lookup", "tagger", "encoder", "spacy", "spacy-blank", "bert")
+
+Judged = dict[str, Session]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    found: set[Mention]
+    tagging_seconds: float
+    learning_seconds: float | None = None
+    estimate: str = ""
+
+
+def judge(task: TaggingTask, model: Model, open_sets: bool) -> Judged:
+    """One set after the other, each with the earlier ones as its rivals."""
+    model.require(*default_parts(model.settings))
+    judged: Judged = {}
+
+    def propose(accepted: list[str], rejected: list[str]) -> list[str]:
+        rivals = [term for term in chain(*zip_longest(*_rivals(accepted, judged))) if term]
+        return rank(model, Query(accepted, rejected, rivals=rivals, open=open_sets))
+
+    for label in task.classes:
+        judged[label] = task.judge(label, propose)
+    return judged
+
+
+def by_lookup(task: TaggingTask, model: Model) -> Outcome:
+    return Outcome(*_tag(task, model, judge(task, model, open_sets=False)))
+
+
+def by_taggers(task: TaggingTask, model: Model, judged: Judged) -> Outcome:
+    started, taggers = time.process_time(), {}
+    for label, one in judged.items():
+        open_set = OpenSet(_members(one.accepted), one.rejected, rivals=_rivals(one.accepted, judged))
+        taggers[label] = model.get(tagger_part(open_set, model.settings))
+    seconds = time.process_time() - started
+    known = [one.estimate for one in taggers.values() if one.estimate["precision"] is not None]
+    means = (statistics.mean(one[name] for one in known) for name in ("precision", "recall") if known)
+    learnt = LearntTaggers(taggers, model, analyzer_for(task.language))
+    return Outcome(*_tag(task, model, judged, learnt), seconds, " / ".join(f"{mean:.2f}" for mean in means))
+
+
+def by_spacy(task: TaggingTask, model: Model, judged: Judged, epochs: int, blank: bool = False) -> Outcome:
+    recogniser = SpacyNer(model, {label: one.accepted for label, one in judged.items()}, blank)
+    started = time.process_time()
+    recogniser.train(epochs)
+    seconds = time.process_time() - started
+    return Outcome(*recogniser.tag(task.texts), seconds)
+
+
+def _members(terms: list[str]) -> list[Json]:
+    return [{"term": term, "aliases": [], "code": None} for term in terms]
+
+
+def _rivals(accepted: list[str], judged: Judged) -> list[list[str]]:
+    own = member_keys(_members(accepted))
+    return [one.accepted for one in judged.values() if not are_kin(own, member_keys(_members(one.accepted)))]
+
+
+def _tag(
+    task: TaggingTask, model: Model, judged: Judged, learnt: LearntTaggers | None = None
+) -> tuple[set[Mention], float]:
+    sets = {label: Gazetteer(_members(one.accepted)) for label, one in judged.items()}
+    tag = partial(tag_texts, sets=sets, language=task.language, like=model.get(WORDS), learnt=learnt)
+    tag([task.known[0]["text"]])  # Loads the analyzer's code.
+    started = time.process_time()
+    tagged = tag(task.texts)
+    seconds = time.process_time() - started
+    return {
+        (at, one["set"], one["start"], one["end"]) for at, own in enumerate(tagged) for one in own
+    }, seconds
+
+
+def rows(task: TaggingTask, options: argparse.Namespace) -> Iterator[list[str]]:
+    documents = [{"id": one["id"], "text": one["text"]} for one in task.known]
+    model = documents_model(f"{task.corpus}-{len(documents)}", documents, task.language)
+    judged = cache(lambda: judge(task, model, open_sets=True))
+
+    def by_encoder() -> Outcome:
+        encoded = with_encoder(model, options.encoder)
+        return by_taggers(task, encoded, judge(task, encoded, open_sets=True))
+
+    contenders: dict[str, Callable[[], Outcome]] = {
+        "lookup": lambda: by_lookup(task, model),
+        "tagger": lambda: by_taggers(task, model, judged()),
+        "encoder": by_encoder,
+        "spacy": lambda: by_spacy(task, model, judged(), options.epochs),
+        "spacy-blank": lambda: by_spacy(task, model, judged(), options.epochs, blank=True),
+    }
+    words = sum(len(text.split()) for text in task.texts)
+    for name in options.contenders:
+        if name == "bert":
+            yield [name, *[""] * 6, f"{bert_words_a_second(task.texts):,.0f}"]
+            continue
+        made = contenders[name]()
+        learning = "" if made.learning_seconds is None else f"{made.learning_seconds:.1f} s"
+        scores = (f"{score:.3f}" for score in task.scores(made.found))
+        yield [name, *scores, made.estimate, learning, f"{words / made.tagging_seconds:,.0f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", help="default: those that the tagger was developed on")
+    parser.add_argument("--held-out", action="store_true", help=f"default to {', '.join(HELD_OUT)}")
+    parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=["lookup", "tagger", "spacy"])
+    parser.add_argument("--encoder", default=True, help="its name; default: the language's")
+    parser.add_argument("--epochs", type=int, default=5, help="spaCy's")
+    parser.add_argument("--documents", type=int, help="use only the first so many")
+    options = parser.parse_args()
+    figures = ("Precision", "Recall", "F1", "Recall, unseen", "Estimated P / R", "Learning", "Words a second")
+    print_header("Corpus", "Contender", *figures, labels=2)
+    with threadpool_limits(1):
+        for corpus in options.corpora or (HELD_OUT if options.held_out else listed_classes()):
+            for row in rows(tagging_task(corpus, options.documents), options):
+                print_row(corpus, *row)
+
+
+if __name__ == "__main__":
+    main()
