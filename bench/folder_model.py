@@ -28,10 +28,13 @@ class FolderModel:
         self._text_recipe = _recipe_of(text)
         self._loaded: dict[str, Any] = {}
 
+    def recipe(self, part: Part[Any]) -> str:
+        return part.recipe(self._text_recipe)
+
     def get(self, part: Part[T], kept_in: Path | None = None) -> T:
         if part == TEXT:
             return cast(T, self.text)
-        recipe = part.recipe(self._text_recipe)
+        recipe = self.recipe(part)
         if recipe not in self._loaded:
             place = (kept_in or self.folder) / f"{part.name}-{recipe}"
             if not place.exists():

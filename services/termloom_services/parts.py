@@ -70,8 +70,16 @@ class Model(Protocol):
 
     def get(self, part: Part[T]) -> T: ...
 
+    def recipe(self, part: Part[Any]) -> str: ...
+
     def require(self, *parts: Part[Any]) -> None:
         """Has several parts built at the same time."""
 
     def annotated(self, sentences: np.ndarray) -> "Model":
         """This model with the numbered sentences fully annotated. Tokens and sentences keep their numbers."""
+
+
+def as_built(model: Model, *parts: Part[Any]) -> list[Part[Any]]:
+    """Builds the parts. What is given in their place is not made again for a model with more annotation."""
+    model.require(*parts)
+    return [Part(part.name, part.kind, stored_as=model.recipe(part)) for part in parts]

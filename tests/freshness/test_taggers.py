@@ -85,6 +85,21 @@ def test_an_open_set_without_a_tagger_finds_its_members_and_says_so(api):
         assert advice in warning["detail"] and len(texts(result)) == 3
 
 
+def test_a_relation_takes_its_arguments_from_the_taggers(opened):
+    fields = {"head_set": "drugs", "tail_set": "cities", "seed_pairs": [["cocaine", "Denver"]]}
+    assert not opened.run("PUT", "relations/found", fields)["error"]
+    assert len(stored(opened, "tagged")) == 2
+
+    def heads():
+        job = opened.run("POST", "relations/found/extractions", {"text": TEXT, "min_confidence": 0})
+        return {one["head"]["text"] for one in job["result"]["mentions"]}
+
+    assert heads() >= {"cocaine", "heroin"}
+    opened.call("POST", "sets/drugs/judgements", {"reject": ["heroin", "cocaine"]})
+    opened.settle()
+    assert heads() & {"cocaine", "heroin"} == {"cocaine"}  # A seed.
+
+
 def test_a_relation_over_an_open_set_follows_its_rivals(api):
     add_results(api)
     api.call("PUT", "sets/cities", {"members": CITIES[:2]})

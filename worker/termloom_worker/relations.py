@@ -1,5 +1,7 @@
 """What the jobs on relations share: reading a stored relation, and publishing what was learned."""
 
+from dataclasses import asdict
+
 import numpy as np
 from sqlalchemy.orm import Session
 
@@ -24,6 +26,7 @@ from termloom_shared.records.sets import SetRecord
 from termloom_shared.schemas.relations import RelationSchema
 from termloom_shared.staleness import describe_result
 from termloom_worker.freshness import fresh_result
+from termloom_worker.open_sets import open_set_of
 from termloom_worker.running import RunningJob
 
 _SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity")
@@ -62,7 +65,9 @@ def current_arguments(
             arguments.append(earlier[place])
             continue
         members = _members(SetLog.named(session, corpus_id, name), words) if name else {}
-        arguments.append(Argument(members, types, any_term=not name and not types).as_json())
+        record = SetRecord.named(session, corpus_id, name) if name else None
+        open_set = asdict(open_set_of(session, record)) if record and record.open else None
+        arguments.append(Argument(members, types, not name and not types, open_set).as_json())
     return arguments
 
 

@@ -56,7 +56,7 @@ def locate_abbreviations(text: Text) -> Abbreviations:
     ]
     short_start, long_start, sentence = np.array([one[2:] for one in found], np.int64).reshape(-1, 3).T
     origin = tokens.start[tokens.sentence_starts[sentence]]
-    short, long = (strings([one[place] for one in found]) for place in (0, 1))
+    short, long = strings([one[0] for one in found]), strings([one[1] for one in found])
     return Abbreviations(short, long, sentence, origin + short_start, origin + long_start)
 
 
@@ -102,10 +102,13 @@ def ambiguous_short_forms(definitions: Iterable[tuple[str, str]]) -> set[str]:
     }
 
 
+def singular(short: str) -> str:
+    return short[:-1] if short.endswith("s") and short[-2:-1].isupper() else short
+
+
 def long_form(short: str, before: str, function_words: Collection[str] = ()) -> str | None:
     """The end of `before` that spells out `short`. It starts with none of the function words."""
-    singular = short[:-1] if short[-1] == "s" and short[-2].isupper() else short
-    signs = "".join(filter(str.isalnum, singular.lower()))
+    signs = "".join(filter(str.isalnum, singular(short).lower()))
     letters, words = "".join(filter(str.isalpha, signs)), before.split()
     trials = [(signs, min(len(signs) + 5, 2 * len(signs)))]
     if len(letters) > 1 and 0 < len(signs) - len(letters) <= 2:  # The digit of "CCl4" is not spelt out.

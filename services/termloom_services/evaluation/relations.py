@@ -11,7 +11,6 @@ import regex
 
 from termloom_services.annotation import DOCUMENT_COLUMNS, Text
 from termloom_services.arrays.strings import among
-from termloom_services.corpus.words import WORDS
 from termloom_services.evaluation.plots import line_plot
 from termloom_services.evaluation.relation_gold import GoldDocument
 from termloom_services.parts import TEXT, Model
@@ -69,7 +68,7 @@ def evaluate_relation(
         table = pa.Table.from_pylist(
             [{"id": name, "text": text} for name, text in texts.items()], DOCUMENT_COLUMNS
         )
-        fresh = new_candidates(analyse(table), model.get(WORDS), candidates)
+        fresh = new_candidates(analyse(table), model, candidates)
 
     def key(document: str, head: str, tail: str) -> Key:
         return document, _comparable(head, match), _comparable(tail, match)

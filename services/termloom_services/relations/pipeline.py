@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.strings import positions
 from termloom_services.corpus.word_indexing import index_words
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import Model
-from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.relations.candidates.arguments import Argument, tagger_parts
 from termloom_services.relations.candidates.index import Candidates, index_candidates
 from termloom_services.relations.definition import Definition, Verdicts
 from termloom_services.relations.ice import bootstrapping, verb_growth
@@ -19,6 +21,7 @@ from termloom_services.relations.learning.rules import MethodResult, Rules
 from termloom_services.relations.learning.seeds import Seeds, seeds_not_found
 from termloom_services.relations.scope import Scope, index_relation
 from termloom_services.results.mentions import Scores, mention_id, pattern_id
+from termloom_services.sets.tagging.applying import tag_new
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 
@@ -88,11 +91,17 @@ def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
     }
 
 
-def new_candidates(text: Text, words: Words, learned_from: Candidates) -> Candidates:
-    """In a fully annotated text from outside the corpus. `words` is the corpus's."""
-    head, tail = (Argument(**fields) for fields in learned_from.arguments)
-    words = index_words(text, like=words, wanted=[*head.phrases, *tail.phrases])
-    return index_candidates(text, words, np.arange(len(text.repeated)), head, tail, learned_from.verbs)
+def new_candidates(text: Text, model: Model, learned_from: Candidates) -> Candidates:
+    """In a fully annotated text from outside the model's corpus."""
+    head, tail = sides = [Argument(**fields) for fields in learned_from.arguments]
+    taggers = [model.get(part) for part in tagger_parts(model, head, tail)]
+    corpus = model.get(WORDS), learned_from.abbreviations
+    words = index_words(text, like=corpus[0], wanted=[*head.phrases, *tail.phrases])
+    tagged = tag_new(model, taggers, text, words) if taggers else []
+    found = index_candidates(text, words, sides, tagged, learned_from.verbs, corpus=corpus)
+    known = positions(pa.array(found.member_keys), pa.array(learned_from.member_keys))
+    members = learned_from.mentions.members.take(pa.array(known, mask=known < 0))
+    return replace(found, mentions=replace(found.mentions, members=members.fill_null(found.mentions.members)))
 
 
 def apply(candidates: Candidates, rules: Rules) -> Scores:

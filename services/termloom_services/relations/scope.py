@@ -12,8 +12,10 @@ import numpy as np
 from termloom_services.corpus.words import WORDS
 from termloom_services.languages.stems import stems
 from termloom_services.parts import TEXT, Model, Part
+from termloom_services.relations.candidates.arguments import Argument, known_parts
 from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
 from termloom_services.relations.candidates.mention_ids import locate_judged
+from termloom_services.relations.candidates.spans import known_spans
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.learning.seeds import Seeds, find_seeds
 from termloom_services.relations.sentence_search import SentenceSearch
@@ -46,13 +48,18 @@ def spaced_out(sentences: np.ndarray, most: int) -> np.ndarray:
     return sentences[:: -(-len(sentences) // most) or 1]
 
 
+def sentences_to_search(model: Model, head: Argument, tail: Argument) -> np.ndarray:
+    text, (words, *tagged) = model.get(TEXT), map(model.get, known_parts(model, head, tail))
+    return sentences_with(text, (head, tail), known_spans(text, words, (head, tail), tagged))
+
+
 def index_relation(model: Model, definition: Definition, judged: Sequence[Json]) -> Scope:
     """Each of `judged` has `accepted`, and may have a phrase and a mention's document, head and tail."""
     head, tail = definition.head, definition.tail
-    possible = sentences_with(model.get(TEXT), model.get(WORDS), head, tail)
     open_ended = any(argument.any_term or argument.types for argument in (head, tail))
     by_verbs = open_ended and not definition.seed_pairs and not definition.seed_patterns
-    located = locate_judged(model.get(TEXT), judged if open_ended else ())
+    located = locate_judged(model.get(TEXT), () if head.is_closed and tail.is_closed else judged)
+    possible = np.union1d(sentences_to_search(model, head, tail), located[:, 0])
     if len(possible) > SEARCHED_WHOLE and (by_verbs or (head.any_term and tail.any_term)):
         return _follow_words(model, definition, possible, judged, located)
     return _search(model, definition, possible, None, located)
@@ -70,7 +77,14 @@ def _search(
     seed_verbs = [] if text.parses.covered.any() else [verb.split()[0] for verb in definition.seed_verbs]
     verbs = stems((lemma for seed in seed_verbs for lemma in lemmas_of(text, words, seed)), text.language)
     named = None if followed is None else sentences
-    part = candidates_part(definition.head, definition.tail, sorted(set(verbs)), named, located.tolist())
+    part = candidates_part(
+        definition.head,
+        definition.tail,
+        sorted(set(verbs)),
+        named,
+        located.tolist(),
+        known_parts(model, definition.head, definition.tail),
+    )
     annotated = model.annotated(sentences)
     seeds = find_seeds(text, words, annotated.get(part), definition)
     return Scope(annotated, part, seeds, None if followed is None else sorted(followed))

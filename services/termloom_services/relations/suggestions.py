@@ -7,11 +7,11 @@ import pyarrow.compute as pc
 
 from termloom_services.arrays.groups import best_of, pair_keys
 from termloom_services.arrays.strings import encode
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Model
-from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
+from termloom_services.parts import Model
+from termloom_services.relations.candidates.arguments import known_parts
+from termloom_services.relations.candidates.index import Candidates, candidates_part
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.scope import SEARCHED_WHOLE, spaced_out
+from termloom_services.relations.scope import SEARCHED_WHOLE, sentences_to_search, spaced_out
 from termloom_services.results.mentions import Assertion, Scores
 from termloom_services.results.relations import describe_patterns
 from termloom_shared.plain import Json
@@ -23,12 +23,11 @@ _UNLEXICALISED, _UNLEXICALISED_AMONG_TERMS = 0.3, 0.0
 
 def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     """Ranked by their distinct pairs. A large corpus is sampled: what is frequent shows in any part of it."""
-    text = model.get(TEXT)
-    possible = sentences_with(text, model.get(WORDS), definition.head, definition.tail)
+    head, tail = definition.head, definition.tail
+    possible = sentences_to_search(model, head, tail)
     sample = spaced_out(possible, SEARCHED_WHOLE)
-    part = candidates_part(
-        definition.head, definition.tail, [], sample if len(sample) < len(possible) else None
-    )
+    named = sample if len(sample) < len(possible) else None
+    part = candidates_part(head, tail, [], named, needs=known_parts(model, head, tail))
     candidates = model.annotated(sample).get(part)
     mentions, size = candidates.mentions, len(candidates.mentions.pattern_ids)
 

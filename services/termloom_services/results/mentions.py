@@ -34,6 +34,7 @@ class Side:
     start: np.ndarray  # int32: characters in the document.
     end: np.ndarray
     member: np.ndarray  # int32: index into Mentions.members.
+    written: np.ndarray  # int32: index into Mentions.spellings.
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Mentions:
     pattern: np.ndarray  # int32: index into `pattern_ids` and `phrases`.
     sentences: pa.Table  # document, meta, start, text.
     members: pa.Array
+    spellings: pa.Array  # The members that arguments would be if short forms stood for themselves.
     pattern_ids: np.ndarray  # uint64; 0 for arguments too far apart to have a pattern.
     phrases: pa.Array  # Such as "X sold Y".
 
@@ -82,6 +84,7 @@ def without_documents(
     """A pattern that is left without mentions loses its id, as if it were none.
 
     One that keeps some may have been worded after a deleted one, and loses its phrase if that is `lost`.
+    So does a member, and its short forms then stand for themselves.
     """
     if not documents:
         return mentions, scores
@@ -90,6 +93,7 @@ def without_documents(
         Side(*(column[kept] for column in vars(side).values())) for side in (mentions.head, mentions.tail)
     )
     columns = {name: getattr(mentions, name)[kept] for name in ("id", "sentence", "assertion", "pattern")}
+    columns["members"] = _renamed(mentions, head, tail, lost)
     used = np.bincount(columns["pattern"], minlength=len(mentions.pattern_ids)) > 0
     touched = np.unique(mentions.pattern[~kept])
     quoting = among(mentions.phrases, lost(mentions.phrases.take(touched[used[touched]]).to_pylist()))
@@ -100,6 +104,17 @@ def without_documents(
         replace(
             scores, confidence=scores.confidence[kept], verdict=scores.verdict[kept], questions=questions
         ),
+    )
+
+
+def _renamed(mentions: Mentions, head: Side, tail: Side, lost: Callable[[list[str]], set[str]]) -> pa.Array:
+    written = np.full(len(mentions.members), -1)
+    for side in (head, tail):
+        written[side.member] = side.written
+    own = mentions.spellings.take(pa.array(written, mask=written < 0))
+    borrowed = mentions.members.filter(pc.not_equal(own, mentions.members))
+    return pc.if_else(
+        among(mentions.members, lost(borrowed.to_pylist())) & (written >= 0), own, mentions.members
     )
 
 

@@ -50,7 +50,10 @@ def selected_rows(mentions: Mentions, scores: Scores, selection: Selection) -> n
         chosen &= (mentions.pattern_ids == as_keys([selection.pattern]))[mentions.pattern]
     for side, name in ((mentions.head, selection.head), (mentions.tail, selection.tail)):
         if name:
-            chosen &= among(fold_all(mentions.members), [fold(name)])[side.member]
+            member, written = (
+                among(fold_all(one), [fold(name)]) for one in (mentions.members, mentions.spellings)
+            )
+            chosen &= member[side.member] | written[side.written]
     if selection.where:
         chosen &= matching_documents(mentions.sentences, selection.where)[mentions.sentence]
     rows = np.flatnonzero(chosen)

@@ -7,7 +7,7 @@ from termloom_services.corpus.terms.indexing import index_terms
 from termloom_services.corpus.word_indexing import index_words
 from termloom_services.reading.blocks import blocks_in_place
 from termloom_services.relations.candidates.arguments import Argument
-from termloom_services.relations.candidates.index import index_candidates, sentences_with
+from termloom_services.relations.candidates.index import index_candidates
 from termloom_services.results.concordance import lines
 from termloom_services.results.members import find_members, with_usage
 from termloom_services.sets.tagging.lookup import Gazetteer, tag_texts
@@ -136,7 +136,7 @@ def test_a_relation_takes_the_mentions_for_its_arguments(language, phrase, marke
     document, expected = unmarked("Zebra " + marked.replace(". ", ". Zebra "))
     text = analysed([document], language, "plain")
     words, sides = index_words(text), (Argument({"zebra": []}), Argument({phrase: []}))
-    tails = index_candidates(text, words, sentences_with(text, words, *sides), *sides, []).mentions.tail
+    tails = index_candidates(text, words, sides).mentions.tail
     assert list(zip(tails.start, tails.end, strict=True)) == expected
 
 

@@ -7,7 +7,6 @@ from bench.folder_model import FolderModel
 from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.shards import annotate, tokenize
 from termloom_services.corpus.word_indexing import index_words
-from termloom_services.corpus.words import WORDS
 from termloom_services.relations import scope
 from termloom_services.relations.candidates import index
 from termloom_services.relations.candidates.arguments import Argument
@@ -111,7 +110,7 @@ def test_judged_patterns_count_on_new_text_too(learned, parsed):
     assert not sentences(relation) & having("triggered")
     assert sentences(relation) >= having("given")
     texts = ["Codeine caused fever.", "Codeine triggered fever.", "Codeine prevented fever."]
-    fresh = new_candidates(analysed(texts), parsed.get(WORDS), relation.candidates)
+    fresh = new_candidates(analysed(texts), parsed, relation.candidates)
     scores = apply(fresh, relation.outcome.rules)
     assert (scores.confidence >= scores.cutoff).tolist() == [True, False, False]
 
@@ -260,7 +259,7 @@ def test_an_open_side_tells_an_acronym_from_its_twin_but_not_two_apostrophes():
     things = ["AIDS", "aids", "O’Brien", "O'Brien"]
     text = analysed([f"Doctors study {thing}." for thing in things])
     sides = Argument({"doctor": []}), Argument(any_term=True)
-    mentions = index.index_candidates(text, index_words(text), np.arange(len(things)), *sides, []).mentions
+    mentions = index.index_candidates(text, index_words(text), sides).mentions
     aids_capital, aids, curly, straight = mentions.tail.member
     assert aids_capital != aids and curly == straight
 

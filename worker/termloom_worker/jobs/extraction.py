@@ -6,7 +6,6 @@ import pyarrow as pa
 
 from termloom_services.analysis.shards import analyse
 from termloom_services.annotation import DOCUMENT_COLUMNS
-from termloom_services.corpus.words import WORDS
 from termloom_services.reading.blocks import blocks_in_place
 from termloom_services.relations.pipeline import apply, new_candidates
 from termloom_services.results.mentions import describe_mentions
@@ -25,7 +24,7 @@ from termloom_worker.running import RunningJob
 def run(job: RunningJob, params: ExtractionParams) -> Json:
     _, learned_from, outcome = load_relation(job, params.name)
     model = StoredModel(job)
-    words, reports = model.get(WORDS), dict[str, object]()
+    reports = dict[str, object]()
     if params.upload:
         documents, reports = read_new_texts(job, params, params.upload)
     else:
@@ -37,7 +36,7 @@ def run(job: RunningJob, params: ExtractionParams) -> Json:
     for done, batch in enumerate(batches):
         job.progress("extracting")(done, len(batches))
         text = analyse(corpus_analyzer(job), pa.Table.from_pylist(batch, DOCUMENT_COLUMNS))
-        candidates = new_candidates(text, words, learned_from)
+        candidates = new_candidates(text, model, learned_from)
         scores = apply(candidates, outcome.rules)
         chosen = selected_rows(candidates.mentions, scores, Selection(params.min_confidence, params.negated))
         chosen.sort()

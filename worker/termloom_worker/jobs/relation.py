@@ -94,7 +94,7 @@ def _contents(job: RunningJob, params: RelationParams, earlier: list[Json] | Non
 
 
 def _has_learned(relation: RelationRecord, versions: Json, contents: Json) -> bool:
-    """Most judgements on a set reject a proposal, which changes its version but no member."""
+    """Most judgements on a closed set reject a proposal, which changes its version but no member."""
     same = all((relation.made_from or {}).get(name) == versions[name] for name in ("model", "judgements"))
     return (
         same and not relation.is_outdated and relation.summary.get("members") == digest(contents["arguments"])

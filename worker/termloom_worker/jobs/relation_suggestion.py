@@ -12,6 +12,11 @@ from termloom_worker.running import RunningJob
 def run(job: RunningJob, params: RelationSuggestionParams) -> Json:
     model, fields = StoredModel(job), params.as_json()
     words = model.get(WORDS)
-    with job.read() as session:
-        definition = definition_of(fields, current_arguments(session, job.corpus_id, words, fields))
+
+    def current() -> list[Json]:
+        with job.backends.database.snapshot() as session:
+            return current_arguments(session, job.corpus_id, words, fields)
+
+    # Judging on while an open set's tagger learns must not start the job over.
+    definition = definition_of(fields, job.remember("arguments", current))
     return {**suggest_relations(model, definition, params.limit), "model": model.label()}

@@ -1,57 +1,75 @@
 """Finds and describes the candidates in one batch of sentences."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from termloom_services.arrays.keys import sequence_keys, string_keys
 from termloom_services.arrays.masks import count_within
-from termloom_services.arrays.strings import strings
 from termloom_services.corpus.matching import Matches
-from termloom_services.relations.candidates.arguments import Argument, Listed, find_arguments, pair_up
+from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.assertion import assertions
 from termloom_services.relations.candidates.clauses import clause_columns
 from termloom_services.relations.candidates.cues import cues
 from termloom_services.relations.candidates.excerpt import Excerpt
 from termloom_services.relations.candidates.features import features
 from termloom_services.relations.candidates.graph import AND, normalised_arcs
+from termloom_services.relations.candidates.naming import Named, Naming
 from termloom_services.relations.candidates.pairs import ArgumentPairs
 from termloom_services.relations.candidates.paths import find_paths
 from termloom_services.relations.candidates.phrases import phrases
+from termloom_services.relations.candidates.spans import ArgumentSpans, find_arguments, pair_up, with_judged
 
 # Any two terms are too many: they count where a few steps, or without a parse a few words, join them.
 _TERM_STEPS, _TERM_GAP = 3, 5
 _NAME_SHARE = 0.2
 
 
+@dataclass(frozen=True)
+class SideFinder:
+    """Finds and names the heads or the tails."""
+
+    argument: Argument
+    known: ArgumentSpans
+    judged: ArgumentSpans
+    naming: Naming
+
+    def find(self, excerpt: Excerpt, sentences: np.ndarray) -> tuple[ArgumentSpans, Named]:
+        found = find_arguments(excerpt, self.known.within(excerpt, sentences), self.argument)
+        spans = with_judged(excerpt, found, self.judged.within(excerpt, sentences))
+        return spans, self.naming.of(excerpt, spans, sentences)
+
+    def is_judged(self, excerpt: Excerpt, sentences: np.ndarray, spans: ArgumentSpans) -> np.ndarray:
+        return np.isin(spans.places, self.judged.within(excerpt, sentences).places)
+
+
 def describe_batch(
-    excerpt: Excerpt, listed: list[Listed], source: np.ndarray, head: Argument, tail: Argument
+    excerpt: Excerpt, sentences: np.ndarray, source: np.ndarray, *finders: SideFinder
 ) -> dict[str, Any]:
-    """Arrays by name. `source` is the corpus's token for each of the excerpt's."""
-    heads = find_arguments(excerpt, listed[0], head)
-    tails = heads if tail == head else find_arguments(excerpt, listed[1], tail)
-    head_member, head_names, head_respelled = _members(excerpt, heads, head)
-    tail_member, tail_names, tail_respelled = _members(excerpt, tails, tail)
+    """Arrays by name. `sentences` and `source` number the excerpt's sentences and tokens in the text."""
+    head, tail = (finder.argument for finder in finders)
+    heads, head_names = finders[0].find(excerpt, sentences)
+    tails, tail_names = (heads, head_names) if tail == head else finders[1].find(excerpt, sentences)
+    head_member, tail_member = head_names.key, tail_names.key
+    head_respelled, tail_respelled = _respelled(excerpt, heads, head), _respelled(excerpt, tails, tail)
     h, t = pair_up(excerpt, heads, tails)
-    h, t = (rows[head_member[h] != tail_member[t]] for rows in (h, t))
+    judged = (
+        finders[0].is_judged(excerpt, sentences, heads)[h]
+        & finders[1].is_judged(excerpt, sentences, tails)[t]
+    )
+    h, t, judged = (rows[(head_member[h] != tail_member[t]) | judged] for rows in (h, t, judged))
     named = np.zeros(len(excerpt), bool)
     named[heads.end - 1] = named[tails.end - 1] = True
     paths = find_paths(excerpt, normalised_arcs(excerpt, named), heads.take(h), tails.take(t))
     pairs = ArgumentPairs(excerpt, heads.take(h), tails.take(t), paths)
     if head.any_term or tail.any_term:
-        verbs, content = (
-            count_within(flags, *pairs.between) for flags in (excerpt.is_known_verb, excerpt.is_content)
-        )
-        adjacent = (pairs.gap <= _TERM_GAP) & ((verbs == 0) | (content <= 1))
-        close = np.where(excerpt.parsed[heads.start[h]], paths.length <= _TERM_STEPS, adjacent)
-        # Items of one list have nothing to do with each other, and each has its own arc to the rest.
-        close &= (pairs.order != 2) & (~(paths.steps == AND).any(axis=1) | (pairs.gap <= 1))
+        close = _are_close(pairs, heads.take(h), tails.take(t)) | judged
         h, t = h[close], t[close]
         pairs = ArgumentPairs(excerpt, heads.take(h), tails.take(t), paths.take(close))
 
     feature_row, feature_key, feature_value = features(pairs, head_member[h], tail_member[t])
     columns = {
-        "sentence": excerpt.sentence[pairs.heads.start],
+        "sentence": sentences[heads.sentence[h]],
         "assertion": assertions(excerpt, pairs.heads, pairs.tails, pairs.paths),
         "pattern": pairs.pattern,
         "lexicalised": pairs.lexicalised,
@@ -62,38 +80,34 @@ def describe_batch(
         "cues": cues(pairs, head_respelled[h].astype(int) + tail_respelled[t]),
         **{f"clause:{name}": column for name, column in clause_columns(pairs).items()},
     }
-    sides = (
-        ("head", pairs.heads, head_member[h], head_names.take(h)),
-        ("tail", pairs.tails, tail_member[t], tail_names.take(t)),
-    )
-    for (side, spans, member, names), found in zip(sides, listed, strict=True):
-        columns[f"{side}_start"], columns[f"{side}_end"] = found.characters(excerpt, spans)
+    for side, spans, names, rows in (
+        ("head", heads.take(h), head_names, h),
+        ("tail", tails.take(t), tail_names, t),
+    ):
+        columns[f"{side}_start"] = spans.first_character.astype(np.int32)
+        columns[f"{side}_end"] = spans.end_character.astype(np.int32)
         columns[f"{side}_token"] = source[spans.end - 1].astype(np.int32)
-        columns[f"{side}_member"], columns[f"{side}_name"] = member, names
+        columns[f"{side}_confidence"] = spans.confidence.astype(np.float32)
+        columns[f"{side}_member"], columns[f"{side}_name"] = names.key[rows], names.name.take(rows)
+        columns[f"{side}_written"] = names.written.take(rows)
     return columns
 
 
-def _members(excerpt: Excerpt, spans: Matches, argument: Argument) -> tuple[Any, ...]:
-    """Each span's member, as a key and a name, and whether it is a name that stands in lower case."""
-    tokens = excerpt.text.tokens
-    sentence = excerpt.sentence[spans.start]
-    origin = tokens.start[excerpt.bounds[sentence]]
-    sentences = tokens.sentences.to_pylist()
-    bounds = (sentence, tokens.start[spans.start] - origin, tokens.end[spans.end - 1] - origin)
-    spelled = [sentences[at][start:end] for at, start, end in zip(*(b.tolist() for b in bounds), strict=True)]
-    listed, members = list(argument.phrases), list(argument.phrases.values())
-    names = [
-        members[phrase] if phrase >= 0 else text
-        for phrase, text in zip(spans.phrase.tolist(), spelled, strict=True)
-    ]
-    unlisted = sequence_keys(excerpt.name_key, spans.start, spans.end)
-    keys = np.where(spans.phrase >= 0, np.append(string_keys(members), np.uint64(0))[spans.phrase], unlisted)
-    return keys, strings(names), _respelled(excerpt, spans, listed)
+def _are_close(pairs: ArgumentPairs, heads: ArgumentSpans, tails: ArgumentSpans) -> np.ndarray:
+    excerpt, paths = pairs.words, pairs.paths
+    verbs, content = (
+        count_within(flags, *pairs.between) for flags in (excerpt.is_known_verb, excerpt.is_content)
+    )
+    adjacent = (pairs.gap <= _TERM_GAP) & ((verbs == 0) | (content <= 1))
+    close = np.where(excerpt.parsed[heads.start], paths.length <= _TERM_STEPS, adjacent)
+    apart = (heads.end_character <= tails.first_character) | (tails.end_character <= heads.first_character)
+    # Items of one list have nothing to do with each other, and each has its own arc to the rest.
+    return close & apart & (pairs.order != 2) & (~(paths.steps == AND).any(axis=1) | (pairs.gap <= 1))
 
 
-def _respelled(excerpt: Excerpt, spans: Matches, listed: list[str]) -> np.ndarray:
+def _respelled(excerpt: Excerpt, spans: Matches, argument: Argument) -> np.ndarray:
     """ "bush" for the member "Bush", but not "aspirin" for "Aspirin": the text tells which is a name."""
-    capitalised = np.array([phrase[:1].isupper() for phrase in listed] + [False])[spans.phrase]
+    capitalised = np.array([phrase[:1].isupper() for phrase in argument.phrases] + [False])[spans.phrase]
     upper, lower = (excerpt.regex_mask(pattern)[spans.start] for pattern in (r"^\p{Lu}", r"^\p{Ll}"))
     telling = excerpt.shifted(excerpt.regex_mask(r"^[\p{Ll},]"), -1)[spans.start]
     as_name, as_word = (np.bincount(spans.phrase + 1, telling & case) for case in (upper, lower))

@@ -10,7 +10,7 @@ from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import among, fold_all, regex_mask
+from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
 
@@ -21,12 +21,9 @@ _CONTENT = (*NOUNS, Pos.VERB, Pos.ADJ, Pos.ADV, Pos.X, Pos.UNKNOWN)
 class Excerpt:
     """A batch of annotated sentences, with the masks and keys that features need: a value for each token."""
 
-    def __init__(self, text: Text, verbs: list[str], acronym: np.ndarray) -> None:
-        """`verbs` are the stems of words known to be verbs, for a text that has no tags to say so.
-
-        `acronym` is `Vocabulary.acronym` for each token.
-        """
-        self._verbs, self._acronym = string_keys(verbs), acronym
+    def __init__(self, text: Text, verbs: list[str]) -> None:
+        """`verbs` are the stems of words known to be verbs, for a text that has no tags to say so."""
+        self._verbs = string_keys(verbs)
         self.text, self.language = text, get_language(text.language)
         self.bounds = text.tokens.sentence_starts
         self.sentence, self.position = spread(self.bounds[:-1], self.bounds[1:])
@@ -70,12 +67,6 @@ class Excerpt:
     def is_content(self) -> np.ndarray:
         likely_function_word = (self.pos == Pos.UNKNOWN) & self.regex_mask(r"^\p{Ll}{1,2}$")
         return has_pos(self.pos, *_CONTENT) & self.regex_mask(r"\pL") & ~likely_function_word
-
-    @cached_property
-    def name_key(self) -> np.ndarray:
-        """What tells one argument from another, in any corpus: the folded lemma, or else the acronym."""
-        acronyms = string_keys(pc.utf8_rtrim(self.forms, "s").to_pylist())[self.form]
-        return np.where(self._acronym, acronyms, string_keys(fold_all(self.lemmas).to_pylist())[self.lemma])
 
     @cached_property
     def lemma_key(self) -> np.ndarray:

@@ -13,16 +13,21 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of, first_equal, numbered, pair_keys
 from termloom_services.arrays.keys import mix
 from termloom_services.arrays.strings import encode
+from termloom_services.corpus.abbreviations import Abbreviations
+from termloom_services.corpus.short_forms import ShortForms
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT, Part
-from termloom_services.relations.candidates.arguments import Argument, Listed, possible_sentences
-from termloom_services.relations.candidates.batches import describe_batch
+from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.relations.candidates.batches import SideFinder, describe_batch
 from termloom_services.relations.candidates.clauses import Clauses
 from termloom_services.relations.candidates.compounds import split_compounds
 from termloom_services.relations.candidates.excerpt import Excerpt
 from termloom_services.relations.candidates.groups import Groups
 from termloom_services.relations.candidates.mention_ids import mention_keys
+from termloom_services.relations.candidates.naming import Naming
+from termloom_services.relations.candidates.spans import ArgumentSpans, known_spans, possible_sentences
 from termloom_services.results.mentions import Mentions, Side
+from termloom_services.results.tagged import Tagged
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import Json, Progress, no_progress
 
@@ -39,6 +44,7 @@ class Candidates:
     tail_token: np.ndarray
     head_confidence: np.ndarray  # float32: the chance that the span is a head at all; 1 for a listed member.
     tail_confidence: np.ndarray
+    member_keys: np.ndarray  # uint64 for each of `mentions.members`, the same in new text.
     original: np.ndarray  # int32: the first candidate with the same sentence and spans; often itself.
     features: csr_array
     feature_keys: np.ndarray  # uint64 a column of `features`.
@@ -51,6 +57,7 @@ class Candidates:
     capacity: float  # The share of candidates that could hold if no argument took part twice.
     arguments: list[Json]  # The head's and the tail's Argument.
     verbs: list[str]  # See Excerpt.
+    abbreviations: Abbreviations  # The corpus's, which hold in new text too.
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -70,8 +77,12 @@ def candidates_part(
     verbs: list[str],
     sentences: np.ndarray | None = None,
     judged: Sequence[list[int]] = (),
+    needs: Sequence[Part[Any]] = (WORDS,),
 ) -> Part[Candidates]:
-    """In all the sentences that hold both arguments, unless some are named. `judged`: see `locate_judged`."""
+    """In all the sentences that hold both arguments, unless some are named. `judged`: see `locate_judged`.
+
+    `needs` is the words, then the mentions of each open set.
+    """
     settings = {
         "head": head.as_json(),
         "tail": tail.as_json(),
@@ -79,13 +90,13 @@ def candidates_part(
         "sentences": None if sentences is None else sentences.tolist(),
         "judged": sorted(judged),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, WORDS), settings, version=6)
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=7)
 
 
 def build_candidates(
     text: Text,
     words: Words,
-    *,
+    *tagged: Tagged,
     progress: Progress,
     head: Json,
     tail: Json,
@@ -94,40 +105,43 @@ def build_candidates(
     judged: list[list[int]],
 ) -> Candidates:
     arguments = Argument(**head), Argument(**tail)
-    chosen = sentences_with(text, words, *arguments) if sentences is None else np.array(sentences, np.int64)
-    return index_candidates(text, words, chosen, *arguments, verbs, progress, judged)
+    named = None if sentences is None else np.array(sentences, np.int64)
+    return index_candidates(text, words, arguments, tagged, verbs, named, progress=progress, judged=judged)
 
 
-def sentences_with(text: Text, words: Words, head: Argument, tail: Argument) -> np.ndarray:
-    return np.flatnonzero(possible_sentences(text, words, head) & possible_sentences(text, words, tail))
+def sentences_with(text: Text, sides: Sequence[Argument], known: Sequence[ArgumentSpans]) -> np.ndarray:
+    head, tail = (possible_sentences(text, *side) for side in zip(sides, known, strict=True))
+    return np.flatnonzero(head & tail)
 
 
 def index_candidates(
     text: Text,
     words: Words,
-    sentences: np.ndarray,
-    head: Argument,
-    tail: Argument,
-    verbs: list[str],
+    sides: Sequence[Argument],
+    tagged: Sequence[Tagged] = (),
+    verbs: Sequence[str] = (),
+    sentences: np.ndarray | None = None,
+    *,
     progress: Progress = no_progress,
     judged: Sequence[list[int]] = (),
+    corpus: tuple[Words, Abbreviations] | None = None,
 ) -> Candidates:
-    listed = [Listed.of(text, words, argument) for argument in (head, tail)]
-    # However terms are cut now, those of a judged mention stay as they were, so that its id does.
-    rows, is_open = np.array(judged, np.int64).reshape(-1, 5), np.array([head.any_term, tail.any_term])
-    kept = rows[:, np.array([[0, 1, 2], [0, 3, 4]])[is_open]].reshape(-1, 3)
-    listed = [
-        one.with_terms(*kept.T) if any_term else one for one, any_term in zip(listed, is_open, strict=True)
+    """`sides` is the head and the tail. For new text, `corpus` says what its arguments are called."""
+    known = known_spans(text, words, sides, tagged)
+    spans = np.array(judged, np.int64).reshape(-1, 5)[:, [[0, 1, 2], [0, 3, 4]]]
+    if sentences is None:
+        sentences = np.union1d(sentences_with(text, sides, known), spans[:, 0, 0])
+    vocabulary, elsewhere = corpus or (words, None)
+    short_forms = ShortForms(text, words, elsewhere)
+    finders = [
+        SideFinder(side, own, _judged_spans(spans, sides, place), Naming(vocabulary, short_forms, side))
+        for place, (side, own) in enumerate(zip(sides, known, strict=True))
     ]
     parts, size, done = [], 0, 0
     for batch in np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE)):
         progress(done, len(sentences))
         copied, source = split_compounds(text, batch)
-        excerpt = Excerpt(copied, verbs, words.vocabulary.acronym[text.tokens.form[source]])
-        parts.append(
-            describe_batch(excerpt, [one.within(excerpt, batch) for one in listed], source, head, tail)
-        )
-        parts[-1]["sentence"] = batch[parts[-1]["sentence"]]
+        parts.append(describe_batch(Excerpt(copied, list(verbs)), batch, source, *finders))
         parts[-1]["feature_row"] += size
         size, done = size + len(parts[-1]["sentence"]), done + len(batch)
         if size > MAX_CANDIDATES:
@@ -142,10 +156,18 @@ def index_candidates(
         )
         for name, value in parts[0].items()
     }
-    return _assembled(text, joined, [head.as_json(), tail.as_json()], verbs)
+    return _assembled(text, joined, [side.as_json() for side in sides], list(verbs), short_forms.defined)
 
 
-def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs: list[str]) -> Candidates:
+def _judged_spans(spans: np.ndarray, sides: Sequence[Argument], place: int) -> ArgumentSpans:
+    """A closed list has its members alone."""
+    own = spans if sides[0] == sides[1] else spans[:, place]
+    return ArgumentSpans.at(*own[: 0 if sides[place].is_closed else None].reshape(-1, 3).T)
+
+
+def _assembled(
+    text: Text, columns: dict[str, Any], arguments: list[Json], verbs: list[str], abbreviations: Abbreviations
+) -> Candidates:
     size = len(columns["sentence"])
     used, sentence = np.unique(columns["sentence"], return_inverse=True)
     documents = text.documents.take(text.tokens.document_of(used))
@@ -164,17 +186,22 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
     ids, content = mention_keys(table["document"].to_pylist(), table["text"].to_pylist(), sentence, bounds)
     original = first_equal(content).astype(np.int32)
 
-    _, member = numbered(np.concatenate([columns["head_member"], columns["tail_member"]]))
+    member_keys, member = numbered(np.concatenate([columns["head_member"], columns["tail_member"]]))
+    names, as_written = (
+        pa.concat_arrays([columns[f"head_{one}"], columns[f"tail_{one}"]]) for one in ("name", "written")
+    )
+    spellings, written = encode(as_written)
     pattern_ids, pattern = numbered(columns["pattern"])
     mentions = Mentions(
         ids,
         sentence.astype(np.int32),
-        Side(columns["head_start"], columns["head_end"], member[:size]),
-        Side(columns["tail_start"], columns["tail_end"], member[size:]),
+        Side(columns["head_start"], columns["head_end"], member[:size], written[:size]),
+        Side(columns["tail_start"], columns["tail_end"], member[size:], written[size:]),
         columns["assertion"],
         pattern,
         table,
-        _commonest(member, pa.concat_arrays([columns["head_name"], columns["tail_name"]])),
+        _commonest(member, names, pc.equal(names, as_written).to_numpy(zero_copy_only=False)),
+        spellings,
         pattern_ids,
         _commonest(pattern, columns["phrase"]),
     )
@@ -185,8 +212,9 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
         mentions,
         columns["head_token"],
         columns["tail_token"],
-        np.ones(size, np.float32),
-        np.ones(size, np.float32),
+        columns["head_confidence"],
+        columns["tail_confidence"],
+        member_keys,
         original,
         matrix,
         keys,
@@ -199,6 +227,7 @@ def _assembled(text: Text, columns: dict[str, Any], arguments: list[Json], verbs
         _capacity(mentions),
         arguments,
         verbs,
+        abbreviations,
     )
 
 
@@ -213,7 +242,8 @@ def _capacity(mentions: Mentions) -> float:
     )
 
 
-def _commonest(groups: np.ndarray, texts: pa.Array) -> pa.Array:
+def _commonest(groups: np.ndarray, texts: pa.Array, counted: np.ndarray | None = None) -> pa.Array:
     """Each group's commonest text, and the shortest of those."""
     _, usage = numbered(pair_keys(groups, encode(texts)[1]))
-    return texts.take(best_of(groups, np.bincount(usage)[usage] + 1 / (2 + pc.utf8_length(texts).to_numpy())))
+    votes = np.bincount(usage, counted)[usage]
+    return texts.take(best_of(groups, votes + 1 / (2 + pc.utf8_length(texts).to_numpy())))

@@ -1,0 +1,92 @@
+"""Says which long form a short one stands for where it is used. Its document decides."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from termloom_services.annotation import Text
+from termloom_services.corpus.abbreviations import (
+    Abbreviations,
+    ambiguous_short_forms,
+    locate_abbreviations,
+    singular,
+)
+from termloom_services.corpus.matching import find
+from termloom_services.corpus.words import Words
+from termloom_shared.spelling import fold
+
+_SHORTEST_UNDEFINED = 3  # Two letters mean too many things for one document to speak for the others.
+
+
+class Expansion(NamedTuple):
+    """What a short form means in one place."""
+
+    long: str
+    ambiguous: bool  # It means something else in other documents.
+
+
+class ShortForms:
+    """A text's short forms. For a new text, `elsewhere` holds the corpus's definitions."""
+
+    def __init__(self, text: Text, words: Words, elsewhere: Abbreviations | None = None) -> None:
+        self._tokens, self._words = text.tokens, words
+        self.defined = locate_abbreviations(text)
+        self._own: dict[tuple[int, str], list[tuple[int, str]]] = defaultdict(list)
+        self._senses: dict[str, Counter[str]] = defaultdict(Counter)
+        self._spellings: set[str] = set()
+        for defined in filter(None, (self.defined, elsewhere)):
+            for short, long in _pairs(defined):
+                self._senses[_key(short)][long] += 1
+                self._spellings.add(singular(short))
+        sentences = self.defined.sentence
+        documents = text.tokens.document_of(sentences).tolist()
+        for (short, long), document, sentence in zip(_pairs(self.defined), documents, sentences, strict=True):
+            self._own[document, _key(short)].append((sentence, long))
+
+    def expand(self, names: Sequence[str], sentences: np.ndarray) -> dict[int, Expansion]:
+        """By position, for those names that are short forms in their sentences.
+
+        The latest definition in the document holds, or else its first. Without one, it is the long form that
+        the document writes out, or else the only one that there is.
+        """
+        keys = {name: _key(name) for name in set(names) if not (name.isalpha() and name.islower())}
+        keys = {name: key for name, key in keys.items() if key in self._senses}
+        ambiguous = {key for key in keys.values() if _differ(list(self._senses[key]))}
+        written_out = self._written_out([long for key in set(keys.values()) for long in self._senses[key]])
+        found = {}
+        for at, (name, document) in enumerate(zip(names, self._tokens.document_of(sentences), strict=True)):
+            if not (key := keys.get(name)):
+                continue
+            if own := self._own.get((document, key)):
+                earlier = [long for sentence, long in own if sentence <= sentences[at]]
+                found[at] = Expansion(earlier[-1] if earlier else own[0][1], key in ambiguous)
+                continue
+            senses = [long for long, _ in self._senses[key].most_common()]
+            known = singular(name) in self._spellings or not name.isalpha()
+            present = [long for long in senses if (document, long) in written_out]
+            possible = present or (senses if known and len(key) >= _SHORTEST_UNDEFINED else [])
+            if possible and not (key in ambiguous and _differ(possible)):
+                found[at] = Expansion(possible[0], key in ambiguous)
+        return found
+
+    def _written_out(self, phrases: list[str]) -> set[tuple[int, str]]:
+        found = find(self._words, phrases)
+        documents = self._tokens.document_of(self._tokens.sentence_of(found.start))
+        places = np.unique(np.column_stack([documents, found.phrase]), axis=0).tolist()
+        return {(document, phrases[number]) for document, number in places}
+
+
+def _pairs(defined: Abbreviations) -> list[tuple[str, str]]:
+    longs = (" ".join(long.split()) for long in defined.long.to_pylist())
+    return list(zip(defined.short.to_pylist(), longs, strict=True))
+
+
+def _key(short: str) -> str:
+    """DOX is Dox, and U.S. is US, but Na+ is not NA."""
+    return "".join(sign for sign in fold(singular(short)) if sign not in ".- ")
+
+
+def _differ(long_forms: list[str]) -> bool:
+    return bool(ambiguous_short_forms(("", long) for long in long_forms))
