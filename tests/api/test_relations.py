@@ -74,6 +74,19 @@ def test_a_verb_gives_mentions_with_their_places(trade, name):
     assert name in [one.name for one in trade.relations.list()]
 
 
+def test_a_symmetric_relation_says_so_and_has_one_row_a_pair(client, tmp_path, name):
+    texts = {"a": "Acme sued Globex. Globex sued Acme. Initech and Acme sued."}
+    corpus = client.corpora.create(name, [write_documents(tmp_path / "suits.jsonl", texts)], language="en")
+    corpus.build().wait(300)
+    corpus.sets.create("firms", ["Acme", "Globex", "Initech"])
+    sides = {"head_set": "firms", "tail_set": "firms"}
+    relation = corpus.relations.create("at-law", **sides, seed_verbs=["sue"], symmetric=True)
+    assert [relation.fields[one] for one in ("symmetric", "mentions", "pairs")] == [True, 3, 2]
+    assert [one["mentions"] for one in relation.pairs(head="Globex", tail="Acme")] == [2]
+    graph = rdflib.Graph().parse(data=b"".join(relation.export("ttl")), format="turtle")
+    assert (None, rdflib.RDF.type, rdflib.OWL.SymmetricProperty) in graph
+
+
 def test_pairs_are_merged_counted_and_confirmed(trade, name):
     relation = selling(trade, name)
     relation.judge(accept=[mention_with(relation, "sells gears")["id"]])

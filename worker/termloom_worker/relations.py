@@ -29,7 +29,7 @@ from termloom_worker.freshness import fresh_result
 from termloom_worker.open_sets import open_set_of
 from termloom_worker.running import RunningJob
 
-_SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity")
+_SEEDS_AND_METHOD = ("seed_pairs", "seed_verbs", "seed_patterns", "method", "similarity", "symmetric")
 
 
 def load_relation(job: RunningJob, name: str) -> tuple[RelationRecord, Candidates, Outcome]:
@@ -98,7 +98,7 @@ def summarize(candidates: Candidates, outcome: Outcome, judgements: list[Json]) 
     return {
         "candidates": len(candidates),
         "mentions": len(rows),
-        "pairs": len(np.unique(candidates.mentions.pair[rows])),
+        "pairs": len(np.unique(scores.pair(candidates.mentions)[rows])),
         "cutoff": scores.cutoff,
         "judgements": {
             "accepted": accepted,

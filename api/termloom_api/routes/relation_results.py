@@ -75,7 +75,7 @@ def export_relation(query: Json, corpus: str, name: str) -> Response:
         described = describe_pairs(mentions, scores, pair_table(mentions, scores, rows))
     else:
         described = describe_mentions(mentions, scores, rows)
-    export = relation_export(described, query["rows"], query["format"], corpus, name)
+    export = relation_export(described, query["rows"], query["format"], corpus, name, scores.symmetric)
     return download(export.chunks, f"{name}-{query['rows']}.{export.suffix}", export.media_type)
 
 

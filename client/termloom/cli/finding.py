@@ -22,6 +22,7 @@ _DEFINITION = (
     "tail_types",
     "method",
     "similarity",
+    "symmetric",
 )
 
 
@@ -33,6 +34,7 @@ _DEFINITION = (
 )
 @click.option("--pattern", "seed_patterns", multiple=True, help="An id from `termloom relations suggest`.")
 @argument_options
+@click.option("--symmetric", is_flag=True, help="It holds both ways, like being married.")
 @click.option("--name", help="Store the relation under this name. Default: made from the seeds.")
 @click.option("--method", help="default, ice, exact, pairs, embedding or arguments.")
 @click.option(

@@ -51,16 +51,19 @@ _COLUMNS = {
 _PREFIXES = """\
 @prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix termloom: <urn:termloom:vocabulary:> .
 """
 
 
-def relation_export(rows: Iterable[Json], kind: str, format: str, corpus: str, relation: str) -> Export:
+def relation_export(
+    rows: Iterable[Json], kind: str, format: str, corpus: str, relation: str, symmetric: bool = False
+) -> Export:
     """`kind` says whether the rows are "mentions" or "pairs"."""
     if kind == "mentions" and format != "jsonl":
         rows = map(_flattened, rows)
     if format == "ttl":
-        return Export(text_chunks(_turtle(rows, corpus, relation)), "text/turtle", "ttl")
+        return Export(text_chunks(_turtle(rows, corpus, relation, symmetric)), "text/turtle", "ttl")
     return table_export(rows, _COLUMNS[kind], format)
 
 
@@ -72,14 +75,15 @@ def _flattened(mention: Json) -> Json:
     return row
 
 
-def _turtle(rows: Iterable[Json], corpus: str, relation: str) -> Iterator[str]:
+def _turtle(rows: Iterable[Json], corpus: str, relation: str, symmetric: bool) -> Iterator[str]:
     """Each row is a reified statement with its evidence. Only what is affirmed is also stated as a fact."""
 
     def iri(kind: str, name: str) -> str:
         return f"<urn:termloom:corpus:{quote(corpus, safe='')}:{kind}:{quote(name, safe='')}>"
 
     predicate = iri("relation", relation)
-    yield f"{_PREFIXES}\n{predicate} a rdf:Property ; rdfs:label {_literal(relation)} .\n"
+    kinds = "rdf:Property, owl:SymmetricProperty" if symmetric else "rdf:Property"
+    yield f"{_PREFIXES}\n{predicate} a {kinds} ; rdfs:label {_literal(relation)} .\n"
     labelled: set[str] = set()
     for row in rows:
         head, tail = (str(row.get(f"{side}_member", row[side])) for side in ("head", "tail"))

@@ -20,6 +20,7 @@ class Definition:
     seed_patterns: list[str] = field(default_factory=list)
     method: str = "default"
     similarity: float = 0.7  # The cut-off k of the methods that compare vectors.
+    symmetric: bool = False
 
 
 @dataclass(frozen=True)

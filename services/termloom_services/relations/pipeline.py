@@ -19,6 +19,7 @@ from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.relations.learning import default
 from termloom_services.relations.learning.rules import MethodResult, Rules
 from termloom_services.relations.learning.seeds import Seeds, seeds_not_found
+from termloom_services.relations.learning.symmetry import confidence_in, learn_with_direction, mirrored_rows
 from termloom_services.relations.scope import Scope, index_relation
 from termloom_services.results.mentions import Scores, mention_id, pattern_id
 from termloom_services.sets.tagging.applying import tag_new
@@ -30,6 +31,9 @@ _METHODS = {
     "ice": bootstrapping.learn,
     **dict.fromkeys(verb_growth.METHODS, verb_growth.learn),
 }
+_SEEMS_SYMMETRIC = (
+    "It seems to hold both ways, so each place has two mentions. Declare it symmetric to get one."
+)
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,11 @@ class Outcome:
 def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -> Scope:
     """What does not change from round to round. `judged` describes earlier judgements, each with its id."""
     words = model.get(WORDS)
-    _refuse_reversed_seeds(words, definition)
+    definition = _with_seeds_in_order(words, definition)
     vectors = model.get(LEMMA_VECTORS) if definition.method in verb_growth.WITH_VECTORS else None
     heads, tails = ([pair[side] for pair in definition.seed_pairs] for side in (0, 1))
+    if definition.symmetric and definition.head == definition.tail:
+        heads = tails = heads + tails
     head, tail = definition.head.including(words, heads), definition.tail.including(words, tails)
     scope = index_relation(model, replace(definition, head=head, tail=tail), judged)
     candidates, seeds = scope.candidates, scope.seeds
@@ -67,14 +73,10 @@ def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -
 def learn(candidates: Candidates, seeds: Seeds, judgements: dict[str, bool]) -> Outcome:
     """`judgements` maps the ids of mentions and patterns to whether they were accepted."""
     verdicts = Verdicts.of(candidates.mentions, judgements)
-    result = _METHODS[seeds.method](candidates, seeds, verdicts)
-    # A judgement also settles the copies of its sentence, unless they have their own.
-    settled = np.sign(np.bincount(candidates.original, verdicts.mention, len(candidates)))[
-        candidates.original
-    ]
-    settled = np.where(verdicts.mention != 0, verdicts.mention, settled)
-    result = replace(result, confidence=np.where(settled != 0, settled > 0, result.confidence))
-    return Outcome(_scores(result, verdicts), result.rules, seeds)
+    result = learn_with_direction(_METHODS[seeds.method], candidates, seeds, verdicts)
+    if result.rules.both_ways and not seeds.symmetric:
+        seeds = replace(seeds, notes=[*seeds.notes, _SEEMS_SYMMETRIC])
+    return Outcome(_scores(candidates, result, verdicts), result.rules, seeds)
 
 
 def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
@@ -105,18 +107,19 @@ def new_candidates(text: Text, model: Model, learned_from: Candidates) -> Candid
 
 
 def apply(candidates: Candidates, rules: Rules) -> Scores:
-    result = MethodResult(rules, rules.confidence(candidates), np.zeros(0, int), np.zeros(0))
-    return _scores(result, Verdicts.of(candidates.mentions, {}))
+    result = MethodResult(rules, confidence_in(candidates, rules), np.zeros(0, int), np.zeros(0))
+    return _scores(candidates, result, Verdicts.of(candidates.mentions, {}))
 
 
-def _scores(result: MethodResult, verdicts: Verdicts) -> Scores:
+def _scores(candidates: Candidates, result: MethodResult, verdicts: Verdicts) -> Scores:
     confidence, worth = result.confidence.round(4).astype(np.float32), result.pattern_worth.astype(np.float32)
-    return Scores(
-        confidence, result.rules.cutoff, verdicts.mention, verdicts.pattern, result.questions, worth
-    )
+    rules = result.rules
+    mirrored = mirrored_rows(candidates, verdicts) if rules.symmetric else np.zeros(len(candidates), bool)
+    judged = verdicts.mention, verdicts.pattern
+    return Scores(confidence, rules.cutoff, *judged, result.questions, worth, rules.symmetric, mirrored)
 
 
-def _refuse_reversed_seeds(words: Words, definition: Definition) -> None:
+def _with_seeds_in_order(words: Words, definition: Definition) -> Definition:
     heads, tails = ([pair[side] for pair in definition.seed_pairs] for side in (0, 1))
     head, tail = definition.head, definition.tail
     backwards = (
@@ -125,6 +128,10 @@ def _refuse_reversed_seeds(words: Words, definition: Definition) -> None:
         & ~head.lists(words, heads)
         & ~tail.lists(words, tails)
     )
+    if definition.symmetric:
+        pairs = zip(definition.seed_pairs, backwards, strict=True)
+        return replace(definition, seed_pairs=[pair[::-1] if swap else pair for pair, swap in pairs])
     for number in np.flatnonzero(backwards)[:1]:
         detail = f"{heads[number]!r} is in the tail set and {tails[number]!r} in the head set."
         raise InvalidInput("seeds_reversed", f"{detail} Swap them, or swap the sets.")
+    return definition

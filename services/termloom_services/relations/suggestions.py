@@ -42,7 +42,7 @@ def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     patterns = np.flatnonzero(eligible)[np.argsort(-weight[eligible], kind="stable")[:limit]]
 
     nothing = np.zeros(len(candidates), np.int8)
-    unscored = Scores(nothing, 0, nothing, np.zeros(size, np.int8), nothing, nothing)
+    unscored = Scores(nothing, 0, nothing, np.zeros(size, np.int8), nothing, nothing, False, nothing)
     suggestions = list(describe_patterns(mentions, unscored, patterns))
     for pattern, suggestion in zip(patterns, suggestions, strict=True):
         rows = np.flatnonzero(stated & (mentions.pattern == pattern))

@@ -13,7 +13,7 @@ from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
-from termloom_services.relations.candidates.clauses import TO_OBJECT, Clauses, passive_key
+from termloom_services.relations.candidates.clauses import MUTUAL, TO_OBJECT, Clauses, passive_key
 from termloom_services.relations.candidates.graph import preposition_key
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.candidates.paths import down
@@ -47,7 +47,7 @@ def verb_clauses(text: Text, words: Words, clauses: Clauses, verb: str) -> np.nd
     if len(rest) > 1 and get_language(text.language).light_verbs & set(lemmas_of(text, words, first)):
         first, *rest = rest  # "is based in"
     lemmas = lemmas_of(text, words, first)
-    keys = []
+    keys = [mix(string_keys(stems(lemmas, text.language)), MUTUAL)]
     if rest:
         link = down(np.sum([preposition_key(word) for word in rest], dtype=np.uint64))
         stem = string_keys(stems(lemmas, text.language))

@@ -60,6 +60,11 @@ class Mentions:
     def pair(self) -> np.ndarray:
         return pair_keys(self.head.member, self.tail.member)
 
+    @property
+    def unordered_pair(self) -> np.ndarray:
+        head, tail = self.head.member, self.tail.member
+        return pair_keys(np.minimum(head, tail), np.maximum(head, tail))
+
     def names(self, rows: np.ndarray) -> list[list[str]]:
         """Each row's head and tail, as members."""
         heads, tails = (self.members.take(side.member[rows]).to_pylist() for side in (self.head, self.tail))
@@ -76,6 +81,11 @@ class Scores:
     pattern_verdict: np.ndarray  # int8 a pattern.
     questions: np.ndarray  # Candidates, the most worth judging first.
     pattern_worth: np.ndarray  # float32 a pattern: how much judging it would teach.
+    symmetric: bool
+    mirrored: np.ndarray  # bool a candidate: the relation is symmetric, and its reverse stands for the place.
+
+    def pair(self, mentions: Mentions) -> np.ndarray:
+        return mentions.unordered_pair if self.symmetric else mentions.pair
 
 
 def without_documents(
@@ -102,7 +112,9 @@ def without_documents(
     return (
         replace(mentions, **columns, head=head, tail=tail, pattern_ids=mentions.pattern_ids * used),
         replace(
-            scores, confidence=scores.confidence[kept], verdict=scores.verdict[kept], questions=questions
+            scores,
+            **{name: getattr(scores, name)[kept] for name in ("confidence", "verdict", "mirrored")},
+            questions=questions,
         ),
     )
 

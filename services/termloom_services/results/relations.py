@@ -15,6 +15,7 @@ from termloom_services.results.mentions import (
     Assertion,
     Mentions,
     Scores,
+    Side,
     as_keys,
     describe_mentions,
     is_pattern_id,
@@ -43,21 +44,27 @@ class Selection:
 def selected_rows(mentions: Mentions, scores: Scores, selection: Selection) -> np.ndarray:
     """The surest first. What a person rejected is never among them."""
     least = scores.cutoff if selection.min_confidence is None else selection.min_confidence
-    chosen = (scores.confidence >= np.float32(least)) & (scores.verdict >= 0)
+    chosen = (scores.confidence >= np.float32(least)) & (scores.verdict >= 0) & ~scores.mirrored
     if not selection.negated:
         chosen &= judged_assertions(mentions, scores) != Assertion.NEGATED
     if selection.pattern:
         chosen &= (mentions.pattern_ids == as_keys([selection.pattern]))[mentions.pattern]
-    for side, name in ((mentions.head, selection.head), (mentions.tail, selection.tail)):
-        if name:
-            member, written = (
-                among(fold_all(one), [fold(name)]) for one in (mentions.members, mentions.spellings)
-            )
-            chosen &= member[side.member] | written[side.written]
+    head, tail = mentions.head, mentions.tail
+    named = _named(mentions, head, selection.head) & _named(mentions, tail, selection.tail)
+    if scores.symmetric:
+        named |= _named(mentions, tail, selection.head) & _named(mentions, head, selection.tail)
+    chosen &= named
     if selection.where:
         chosen &= matching_documents(mentions.sentences, selection.where)[mentions.sentence]
     rows = np.flatnonzero(chosen)
     return rows[np.argsort(-scores.confidence[rows], kind="stable")]
+
+
+def _named(mentions: Mentions, side: Side, name: str | None) -> np.ndarray:
+    if not name:
+        return np.ones(len(mentions), bool)
+    member, written = (among(fold_all(one), [fold(name)]) for one in (mentions.members, mentions.spellings))
+    return member[side.member] | written[side.written]
 
 
 def pair_table(mentions: Mentions, scores: Scores, rows: np.ndarray) -> pa.Table:
@@ -66,7 +73,7 @@ def pair_table(mentions: Mentions, scores: Scores, rows: np.ndarray) -> pa.Table
     rows = rows[np.argsort(assertion[rows], kind="stable")]
     table = pa.table(
         {
-            "pair": mentions.pair[rows],
+            "pair": scores.pair(mentions)[rows],
             "negated": assertion[rows] == Assertion.NEGATED,
             "row": rows,
             "document": mentions.sentences["document"].take(mentions.sentence[rows]),
@@ -122,7 +129,7 @@ def describe_patterns(mentions: Mentions, scores: Scores, patterns: np.ndarray) 
     rows = np.flatnonzero(np.isin(mentions.pattern, patterns))
     length = pc.binary_length(mentions.sentences["text"]).to_numpy()[mentions.sentence[rows]]
     rows = rows[np.lexsort((length, mentions.assertion[rows], mentions.pattern[rows]))]
-    bounds, pair = offsets_of(np.bincount(mentions.pattern[rows])), mentions.pair
+    bounds, pair = offsets_of(np.bincount(mentions.pattern[rows])), scores.pair(mentions)
     for pattern in patterns:
         own = rows[bounds[pattern] : bounds[pattern + 1]]
         distinct = np.sort(np.unique(pair[own], return_index=True)[1])

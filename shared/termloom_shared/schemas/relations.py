@@ -58,6 +58,11 @@ class RelationDefinition(RelationArguments):
     seed_patterns = _list(_pattern_id(), MAX_SEED_WORDINGS)
     method = fields.String(validate=validate.OneOf(METHODS), load_default="default")
     similarity = share_field("The cut-off k of `embedding` and `arguments`.", load_default=0.7)
+    symmetric = fields.Boolean(
+        load_default=False,
+        dump_default=False,
+        metadata={"description": "It holds both ways, so a pair is one row in whichever order it occurs."},
+    )
 
     @validates_schema
     def _has_seeds(self, data: Json, **_: Any) -> None:

@@ -1,6 +1,6 @@
 """The word, if any, that has a candidate's head as its subject and its tail as an object."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from termloom_services.annotation import Dep, Pos
 from termloom_services.arrays.groups import best_of
-from termloom_services.arrays.keys import mix
+from termloom_services.arrays.keys import key_of, mix
 from termloom_services.arrays.ranges import spread
 from termloom_services.relations.candidates.graph import (
     AND,
@@ -36,13 +36,21 @@ class Clauses:
     structure: np.ndarray  # uint64: the labels, parts of speech and prepositions of all the word's arcs.
     direction: np.ndarray  # int8: 1 if it also names a receiver ("to"), -1 if a source ("from").
     passive: np.ndarray  # uint64: the `passive_key`, where the head is the word's object: "X is based in Y".
+    mutual: np.ndarray  # uint64: the stem in "X and Y married" or "the marriage of X and Y".
 
     @property
     def key(self) -> np.ndarray:
         return np.where(self.passive != 0, self.passive, mix(self.stem, self.link))
 
+    def with_mutual(self) -> "Clauses":
+        """For a symmetric relation, which such a word states too."""
+        mutual = self.mutual != 0
+        return replace(
+            self, stem=np.where(mutual, self.mutual, self.stem), link=np.where(mutual, MUTUAL, self.link)
+        )
 
-TO_OBJECT = down(OBJECT)[0]
+
+TO_OBJECT, MUTUAL = down(OBJECT)[0], key_of("<mutual>")
 
 
 def passive_key(stem: np.ndarray, link: np.ndarray) -> np.ndarray:
@@ -91,7 +99,17 @@ def clause_columns(pairs: ArgumentPairs) -> dict[str, Any]:
         "structure": structure[word] * found,
         "direction": (to.astype(np.int8) - source)[word] * found,
         "passive": passive_key(words.stem[paths.nodes[:, 0]], paths.steps[:, 1]) * is_passive,
+        "mutual": _mutual(pairs),
     }
+
+
+def _mutual(pairs: ArgumentPairs) -> np.ndarray:
+    words, governor = pairs.words, pairs.shared_governor
+    argument = np.zeros(len(words), bool)
+    argument[pairs.heads.end - 1] = argument[pairs.tails.end - 1] = True
+    # In "X and Y met Z", they did not meet each other.
+    has_other = words.child(words.has_dep(Dep.OBJ) | (words.has_dep(Dep.OBL, Dep.OBL_AGENT) & argument)) >= 0
+    return words.stem[governor] * ((governor >= 0) & ~has_other[governor])
 
 
 def _words_between(pairs: ArgumentPairs) -> tuple[np.ndarray, np.ndarray]:

@@ -5,14 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from termloom_services.annotation import Pos
+from termloom_services.annotation import Dep, Pos
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.masks import count_within
 from termloom_services.corpus.matching import Matches
 from termloom_services.relations.candidates.excerpt import Excerpt
+from termloom_services.relations.candidates.graph import AND
 from termloom_services.relations.candidates.paths import MAX_STEPS, Paths
 
 SHORT_GAP = 6
+_LIST_DEPTH = 4
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,18 @@ class ArgumentPairs:
     @cached_property
     def has_path(self) -> np.ndarray:
         return self.paths.length <= MAX_STEPS
+
+    @cached_property
+    def shared_governor(self) -> np.ndarray:
+        """For "X and Y", the token that the list depends on; else -1."""
+        words = self.words
+        token = np.minimum(self.heads.end, self.tails.end) - 1
+        for _ in range(_LIST_DEPTH):
+            token = np.where(
+                words.has_dep(Dep.CONJ, Dep.FLAT, Dep.COMPOUND)[token], words.parent[token], token
+            )
+        listed = (self.paths.length == 1) & (self.paths.steps[:, 0] == AND)
+        return np.where(listed & (words.parent[token] != token), words.parent[token], -1)
 
     @cached_property
     def surface_pattern(self) -> np.ndarray:

@@ -47,6 +47,10 @@ def label_candidates(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) -
     known = (sampled > 0) | (verdicts.mention > 0)
     reverse = pair_keys(mentions.tail.member, mentions.head.member)
     backwards = np.isin(reverse, mentions.pair[sampled > 0]) & ~np.isin(pair, pair[known]) & unjudged
+    # A wording that seeds have both ways round says nothing of the direction.
+    backwards &= ~np.isin(
+        mentions.pattern_ids[mentions.pattern], np.setdiff1d(mentions.pattern_ids[mentions.pattern[known]], 0)
+    )
     negative = _at_most(_shared(pair, backwards, np.inf), sampled.sum() / 2)
     negative += _shared(
         mentions.pattern, opposite & unjudged & (verdicts.balance(mentions) <= 0)[mentions.pattern], 1

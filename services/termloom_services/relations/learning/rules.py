@@ -60,6 +60,8 @@ class Rules:
     patterns: KeyedValues = KeyedValues()
     clauses: KeyedValues = KeyedValues()
     verbs: KeyedValues = KeyedValues()
+    symmetric: bool = False  # Declared so: one of two twins stands for both.
+    both_ways: bool = False  # Learned as symmetric, declared or not.
 
     def confidence(self, candidates: Candidates, classified: np.ndarray | None = None) -> np.ndarray:
         mentions, clauses = candidates.mentions, candidates.clauses

@@ -10,6 +10,7 @@ from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
 from termloom_services.relations.candidates.arguments import Argument
+from termloom_services.relations.candidates.clauses import Clauses
 from termloom_services.relations.candidates.cues import CUE_WEIGHTS
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
@@ -26,6 +27,7 @@ class Seeds:
     """A relation's seed pairs, verbs and patterns, as they were found among its candidates."""
 
     method: str
+    symmetric: bool
     pair_rows: np.ndarray  # The candidates that are seed pairs.
     pair_numbers: np.ndarray  # Which seed pair each of them is.
     clauses: np.ndarray  # uint64: the clause keys of the seed verbs.
@@ -39,7 +41,7 @@ class Seeds:
         """The candidates that have a seed verb or pattern."""
         mentions = candidates.mentions
         return (
-            np.isin(candidates.clauses.key, self.clauses)
+            np.isin(_clauses(candidates, self.symmetric).key, self.clauses)
             | np.isin(mentions.pattern_ids, self.patterns)[mentions.pattern]
         )
 
@@ -48,7 +50,7 @@ class Seeds:
 
 
 def find_seeds(text: Text, words: Words, candidates: Candidates, definition: Definition) -> Seeds:
-    mentions, clauses = candidates.mentions, candidates.clauses
+    mentions, clauses = candidates.mentions, _clauses(candidates, definition.symmetric)
     rows, numbers = _seed_rows(words, candidates, definition.seed_pairs)
     apart = [
         definition.seed_pairs[one]
@@ -77,7 +79,13 @@ def find_seeds(text: Text, words: Words, candidates: Candidates, definition: Def
     )
     opposites = opposite_stems(candidates, text.language, verbs)
     similar = mentions.pattern_ids[paraphrases(candidates, stated, opposites)]
-    return Seeds(definition.method, rows, numbers, keys, patterns, similar, opposites, notes)
+    return Seeds(
+        definition.method, definition.symmetric, rows, numbers, keys, patterns, similar, opposites, notes
+    )
+
+
+def _clauses(candidates: Candidates, symmetric: bool) -> Clauses:
+    return candidates.clauses.with_mutual() if symmetric else candidates.clauses
 
 
 def _seed_rows(words: Words, candidates: Candidates, pairs: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { capital } from "../core/format.js";
 import { termInput } from "../ui/completion.js";
-import { button, field, input, select } from "../ui/controls.js";
+import { button, checkbox, field, input, select } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { slot } from "./wording.js";
 
@@ -12,6 +12,7 @@ const TYPES = ["person", "organization", "location", "group", "product", "event"
 export function definitionFields(corpus, sets, { onArguments, focus }) {
   const verbs = input({ placeholder: "sell, supply", "data-focus": focus });
   const pairs = pairFields(corpus);
+  const symmetric = checkbox("It holds both ways, like being married");
   const kinds = [
     ["", "Any term"],
     ...sets.map(({ name }) => [`set:${name}`, `Set: ${name}`]),
@@ -39,10 +40,16 @@ export function definitionFields(corpus, sets, { onArguments, focus }) {
       .filter(Boolean);
   return {
     argumentValues,
+    directionValues: () => (symmetric.box.checked ? { symmetric: true } : {}),
     seedValues: () => ({ seed_verbs: typedVerbs(), seed_pairs: pairs.values() }),
     element: h(
       ".pair",
-      h(".stack", field("Start from verbs", verbs), h(".pair", sideField("head", "X"), sideField("tail", "Y"))),
+      h(
+        ".stack",
+        field("Start from verbs", verbs),
+        h(".pair", sideField("head", "X"), sideField("tail", "Y")),
+        symmetric.element,
+      ),
       h(".field", h("span.label", "Or from pairs that you know"), pairs.element),
     ),
   };

@@ -12,10 +12,11 @@ import { pairText } from "./wording.js";
 const TABS = { "": "Patterns", "/mentions": "Mentions", "/pairs": "Pairs", "/judgements": "Judgements" };
 const FORMATS = ["csv", "jsonl", "parquet", "ttl"];
 
-export function relationSummary({ pairs, mentions, judgements: { accepted, rejected } }) {
+export function relationSummary({ pairs, mentions, symmetric, judgements: { accepted, rejected } }) {
   return dotted(
     count(pairs ?? 0, "pair"),
     count(mentions ?? 0, "mention"),
+    symmetric && "symmetric",
     accepted + rejected && `${number(accepted + rejected)} judged`,
   );
 }

@@ -31,8 +31,10 @@ export async function relationsView(view) {
   const [progress, suggested] = [h(""), h("")];
   const nameFor = (seed) => freeName(name.value, []) || freeName(seed, taken) || freeName("relation", taken);
 
+  const defined = (seeds) => ({ ...definition.argumentValues(), ...definition.directionValues(), ...seeds });
+
   async function learn(seeds, seedName) {
-    const body = { name: nameFor(seedName), ...definition.argumentValues(), ...seeds };
+    const body = { name: nameFor(seedName), ...defined(seeds) };
     try {
       await run(address, body, { signal, onProgress: showingIn(progress) });
     } finally {
@@ -75,7 +77,7 @@ export async function relationsView(view) {
   const recipes = () => {
     const typed = definition.seedValues();
     const seeds = typed.seed_verbs.length + typed.seed_pairs.length ? typed : { seed_verbs: ["sell"] };
-    const [title, values] = [nameFor(seeds.seed_verbs[0] ?? ""), { ...definition.argumentValues(), ...seeds }];
+    const [title, values] = [nameFor(seeds.seed_verbs[0] ?? ""), defined(seeds)];
     return [
       { title: "List the relations", path: address, python: printEach("corpus.relations.list()") },
       {
