@@ -51,7 +51,7 @@ class Deletions:
         return self.redaction.apply(answer, self.since) if self.redaction else answer
 
     def left_out_of_judgements(self, edits: Collection[Json]) -> list[Json]:
-        """Those of a relation, which quote what they are about."""
+        """Those of a relation or on mentions, which quote what they are about."""
         lost = self.lost(phrase for edit in edits for phrase in quoted_by(edit))
         return [
             without_text(edit)

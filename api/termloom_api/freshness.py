@@ -1,6 +1,7 @@
 """Finds what an answer is read from, and how stale that is.
 
-Exports wait until their source is fresh. Other reads wait only if it cannot be read at all.
+Exports wait until their source is fresh. So does an open set's first page of mentions, as its tagger learns
+only when asked. Other reads wait only if the source cannot be read at all.
 """
 
 import math
@@ -98,18 +99,26 @@ def awaited(
     find: Callable[[Session, Inputs], list],
     fresh: bool,
     read: Callable[[Session, Inputs, list], T],
+    caught_up: bool = False,
 ) -> T:
-    """Holds the request until the results that `find` gives will do; None among them is the model."""
+    """Holds the request until the results that `find` gives will do; None among them is the model.
+
+    `caught_up` is like `fresh`, but does not wait for deleted text to be purged.
+    """
+
+    def wanted_at(inputs: Inputs, asked_at: float) -> Freshness:
+        return Freshness(asked_at, inputs.corpus.revision if fresh else 0, inputs=fresh or caught_up)
+
     deadline, wanted = time.monotonic() + backends().settings.refresh_wait_seconds, None
     while True:
         with backends().database.snapshot() as session:
             inputs = Inputs(session, find_corpus(session, corpus).id)
             found = find(session, inputs)
-            if all(is_fresh(inputs, one, wanted or _wanted(inputs, fresh, math.inf)) for one in found):
+            if all(is_fresh(inputs, one, wanted or wanted_at(inputs, math.inf)) for one in found):
                 return read(session, inputs, found)
         with writing() as session:
             inputs = Inputs(session, find_corpus(session, corpus).id)
-            wanted = wanted or _wanted(inputs, fresh, now(session))
+            wanted = wanted or wanted_at(inputs, now(session))
             jobs = [
                 awaited_job(session, backends().ledger, inputs.corpus.id, one, wanted)
                 for one in find(session, inputs)
@@ -119,7 +128,3 @@ def awaited(
             if left <= 0 or not await_end(job_id, min(left, _RECHECK_SECONDS)):
                 detail = "What this call reads is being brought up to date. Try again soon."
                 raise Unavailable("refreshing", detail, job=job_id, retry_after=_RETRY_SECONDS)
-
-
-def _wanted(inputs: Inputs, fresh: bool, asked_at: float) -> Freshness:
-    return Freshness(asked_at, inputs.corpus.revision if fresh else 0, inputs=fresh)

@@ -1,6 +1,7 @@
 import base64
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +10,18 @@ from termloom.jobs import Job, submit
 from termloom.judgements import JudgedResource
 from termloom.transport import Json, Transport, segment
 from termloom.uploads import Source, upload
+
+Span = Mapping[str, Any]
+
+_LONG_PAGES = {"limit": 1000}
+
+
+def _span(mention: Span) -> Json:
+    return {name: mention[name] for name in ("document", "start", "end")}
+
+
+def _selection(where: Json | None, min_confidence: float | None = None) -> Json:
+    return {"where": where and json.dumps(where), "min_confidence": min_confidence}
 
 
 class _SetFields(dict[str, Any]):
@@ -26,7 +39,7 @@ class _SetFields(dict[str, Any]):
 
 
 class EntitySet(JudgedResource):
-    """A stored list of terms of one kind."""
+    """Terms of one kind: a closed list, or examples of an open class."""
 
     def __repr__(self) -> str:
         return f"<EntitySet {self.name}: {self.fields['size']} members>"
@@ -78,14 +91,54 @@ class EntitySet(JudgedResource):
         """Each member with its aliases, code, weight, forms and count."""
         return self._transport.lines(f"{self.path}/export")
 
-    def mentions(self, where: Json | None = None) -> Iterator[Json]:
-        return self._transport.lines(f"{self.path}/mentions/export", {"where": where and json.dumps(where)})
+    def mentions(self, where: Json | None = None, min_confidence: float | None = None) -> Iterator[Json]:
+        return self._transport.lines(f"{self.path}/mentions/export", _selection(where, min_confidence))
+
+    def new_names(self, where: Json | None = None, min_confidence: float | None = None) -> Iterator[Json]:
+        """What the tagger found and is no member yet, the commonest first."""
+        return self._transport.items(
+            f"{self.path}/new-names", _selection(where, min_confidence) | _LONG_PAGES
+        )
+
+    def doubtful_mentions(self, limit: int = 20, where: Json | None = None) -> list[Json]:
+        """Those that are most worth judging."""
+        params = _selection(where) | {"limit": min(limit, _LONG_PAGES["limit"])}
+        return list(islice(self._transport.items(f"{self.path}/doubtful-mentions", params), limit))
+
+    def judge_mentions(
+        self,
+        accept: Iterable[Span] = (),
+        reject: Iterable[Span] = (),
+        replace: Iterable[tuple[Span, tuple[int, int]]] = (),
+        forget: Iterable[Span] = (),
+        **more: Any,
+    ) -> "EntitySet":
+        """A span is a mention, or any {document, start, end}. `replace` pairs it with the right offsets.
+
+        Also takes by and seen.
+        """
+        spans = {"accept": accept, "reject": reject, "forget": forget}
+        body = {verdict: list(map(_span, own)) for verdict, own in spans.items()}
+        body["replace"] = [_span(one) | {"to": {"start": start, "end": end}} for one, (start, end) in replace]
+        return self._change("mention-judgements", body | more)
+
+    def judged_mentions(self) -> Iterator[Json]:
+        return self._transport.items(f"{self.path}/mention-judgements", _LONG_PAGES)
+
+    def start_estimate(self) -> Job:
+        return submit(self._transport, f"{self.path}/estimates", {}, wait=1)
+
+    def estimate(self, timeout: float | None = None) -> Json:
+        """The tagger's `precision` and `recall`, which are None while there are too few `judgements`."""
+        return self.start_estimate().wait(timeout)
 
     def export(self, format: str = "jsonl") -> Iterator[bytes]:
         return self._transport.download(f"{self.path}/export", {"format": format})
 
-    def export_mentions(self, format: str = "jsonl", where: Json | None = None) -> Iterator[bytes]:
-        params = {"format": format, "where": where and json.dumps(where)}
+    def export_mentions(
+        self, format: str = "jsonl", where: Json | None = None, min_confidence: float | None = None
+    ) -> Iterator[bytes]:
+        params = {"format": format, **_selection(where, min_confidence)}
         return self._transport.download(f"{self.path}/mentions/export", params)
 
     def _adopt(self, fields: Json) -> Self:

@@ -1,7 +1,8 @@
 """Starts the jobs that bring stale results up to date, and says which job a reader has to wait for.
 
 The model, each relation and each thesaurus have a lane, and get a job of their own, so that one which fails
-holds up no other. No refresh is queued while its lane is busy: the end of that work looks again.
+holds up no other. No refresh is queued while its lane is busy: the end of that work looks again. An open set
+has a lane too, but its mentions are refreshed only for a reader.
 """
 
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from termloom_shared.ledger.params import RefreshParams
 from termloom_shared.records.corpora import CorpusRecord, withdraw_models
 from termloom_shared.records.jobs import AWAITING_REFRESH, UNFINISHED, JobRecord, JobState
 from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.sets import SetRecord
 from termloom_shared.staleness import Inputs, StoredResult
 
 # A refresh starts once the corpus has been quiet for a moment, or when somebody waits for it.
@@ -29,6 +31,9 @@ _BUSY_LANES = select(JobRecord.lane).where(
 )
 _DELAYED = select(JobRecord).where(
     JobRecord.state == JobState.QUEUED, _OF_CORPUS, JobRecord.not_before > bindparam("now")
+)
+_WITH_MENTIONS = select(SetRecord).where(
+    SetRecord.corpus_id == bindparam("corpus"), SetRecord.mentions_id.is_not(None)
 )
 
 
@@ -50,6 +55,7 @@ def start_refreshes(session: Session, ledger: Ledger, corpus_id: str, retry: boo
     lanes = [lane_of(corpus_id, lane) for lane in (BUILD_LANE, *(one.lane for one in inputs.results))]
     busy = set(session.scalars(_BUSY_LANES, {"lanes": lanes}))
     _reschedule(session, ledger, corpus_id)
+    _drop_old_mentions(session, ledger, inputs)
     model_is_coming = inputs.model is None and lane_of(corpus_id, BUILD_LANE) in busy
     for result in (None, *inputs.results):
         order = _order(result)
@@ -118,7 +124,17 @@ def _order(result: StoredResult | None) -> Order:
         return Order(RefreshParams(), lane=BUILD_LANE)
     if isinstance(result, RelationRecord):
         return Order(RefreshParams(relation=result.id), lane=result.lane)
+    if isinstance(result, SetRecord):
+        return Order(RefreshParams(open_set=result.id), lane=result.lane)
     return Order(RefreshParams(thesaurus=result.id), lane=result.lane)
+
+
+def _drop_old_mentions(session: Session, ledger: Ledger, inputs: Inputs) -> None:
+    """Those of open sets are always of the current model, so they keep no deleted text alive."""
+    for record in session.scalars(_WITH_MENTIONS, {"corpus": inputs.corpus.id}).all():
+        if not record.open or "model" in inputs.moved(record) or record.is_outdated:
+            record.withdraw(None, None, None)
+            ledger.request_cleanup(session, record.corpus_id)
 
 
 def _give_up(session: Session, inputs: Inputs, result: StoredResult | None, failed: JobRecord) -> bool:

@@ -1,7 +1,7 @@
 """What a stored result is made from, and why it is stale.
 
-A relation or a thesaurus records the versions of its inputs in `made_from`. A model records the revision of
-the documents that it holds.
+A relation, a thesaurus or an open set records the versions of its inputs in `made_from`. A model records the
+revision of the documents that it holds.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from termloom_shared.records.resources import Resource
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.records.thesauri import ThesaurusRecord, describe_thesaurus
 
-StoredResult = RelationRecord | ThesaurusRecord
+StoredResult = RelationRecord | ThesaurusRecord | SetRecord
 
 _SETS = select(SetRecord.name, SetRecord.created_at, SetRecord.version, SetRecord.open, SetRecord.size).where(
     SetRecord.corpus_id == bindparam("corpus")
@@ -53,6 +53,7 @@ class Inputs:
 
     @cached_property
     def results(self) -> list[StoredResult]:
+        """Those that follow by themselves. An open set's mentions are made when somebody asks for them."""
         return [
             *self._session.scalars(select(RelationRecord).filter_by(corpus_id=self.corpus.id)),
             *self._session.scalars(select(ThesaurusRecord).filter_by(corpus_id=self.corpus.id)),
@@ -81,6 +82,8 @@ class Inputs:
             return ["release" if result.is_outdated else "failure"]
         if isinstance(result, RelationRecord):
             versions = self.of_relation(result.definition, result.version)
+        elif isinstance(result, SetRecord):
+            versions = self.of_set(result.name)
         else:
             versions = self.of_thesaurus(result.options)
         return [name for name, version in versions.items() if result.made_from.get(name) != version]
@@ -136,6 +139,7 @@ def describe_result(session: Session, result: StoredResult, inputs: Inputs | Non
     stale = (inputs or Inputs(session, result.corpus_id)).causes(result)
     if isinstance(result, RelationRecord):
         return describe_relation(session, result) | {"stale": stale}
+    assert isinstance(result, ThesaurusRecord)
     return describe_thesaurus(session, result) | {"stale": stale}
 
 

@@ -31,7 +31,8 @@ def new_tenant(operator, role="admin", workspace=None):
 def furnish(client, name, reports_file):
     corpus = client.corpora.create(name, [reports_file], language="en", stop_words=["the"])
     corpus.build(dimensions=16).wait(300)
-    corpus.sets.create(NAME, DRUGS[:3]).judge(accept=DRUGS[3:], reject=["truck"], by="tests")
+    drugs = corpus.sets.create(NAME, DRUGS[:3], open=True).judge(DRUGS[3:], ["truck"], by="tests")
+    drugs.judge_mentions(reject=[next(corpus.concordance("heroin"))])
     corpus.sets.create("sellers", SELLERS)
     relation = corpus.relations.create(NAME, head_set="sellers", tail_set=NAME, seed_verbs=["sell"])
     judged = {"reject": [next(relation.mentions())["id"]]}

@@ -22,6 +22,7 @@ QUESTIONS = {
     "/relations/{name}/extractions",
     "/set-evaluations",
     "/set-suggestions",
+    "/sets/{name}/estimates",
     "/sets/{name}/expansions",
     "/sets/{name}/maps",
     "/taggings",

@@ -1,5 +1,8 @@
+import io
 import json
+from itertools import islice
 
+from termloom.cli.judging import review_mentions
 from tests.sample import DRUGS
 
 
@@ -12,7 +15,7 @@ def test_interactive_answers_are_stored_and_can_be_taken_back(cli, reports, name
         (2, 0, 1),
         (0, 1, 0),
     ]
-    assert "Round 1: 2 of 3 accepted" in done.stderr
+    assert "Round 1: 2 of 3 accepted" in done.stderr and stored.open and "its tagger" in done.stderr
     assert len(cli(*arguments, typed="y\n").stdout.splitlines()) == 5
     stored.delete()
 
@@ -55,3 +58,39 @@ def test_evaluation_prints_a_table_and_writes_a_plot(cli, reports, tmp_path):
     done = cli("evaluate", "sets", reports.name, tmp_path / "gold.csv", *options)
     assert done.stdout.splitlines()[-1].split("\t") == ["2", "default", "1.000", "0.571", "0.727"]
     assert "<svg" in (tmp_path / "plot.svg").read_text()
+
+
+def test_from_two_seeds_to_tagged_text(cli, reports, name):
+    def sets(command, *arguments, typed=None):
+        done = cli("sets", command, reports.name, name, *arguments, typed=typed)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    assert "It is open" in sets("create", "cocaine", "heroin").stderr
+    done = cli(
+        "sets", "tag", reports.name, "--set", name, "--text", "He sold heroin.", "--min-confidence", 0.2
+    )
+    assert "heroin" in [one["member"] for one in json.loads(done.stdout)["mentions"]]
+    assert "its tagger" in sets("show").stderr
+
+    line = next(reports.concordance("New York"))
+    york, whole = (f"{line['document']}:{line['start'] + skip}-{line['end']}" for skip in (4, 0))
+    assert "2 judged mentions" in sets("judge-mentions", "--replace", york, whole).stderr
+    rows = [row.split("\t")[:2] for row in sets("judged-mentions").stdout.splitlines()[1:]]
+    assert rows == [[whole, "accept"], [york, "reject"]]
+    assert "\nNew York\t" in sets("new-names").stdout
+    assert "It is closed" in sets("close").stderr
+    assert "It is closed" in sets("create", "cocaine", "--replace").stderr
+    reports.sets.get(name).delete()
+
+
+def test_doubtful_mentions_are_judged_and_corrected(reports, name, monkeypatch):
+    stored = reports.sets.create(name, DRUGS[:2], open=True)
+    lines = list(islice(reports.concordance("York"), 4))
+    monkeypatch.setattr(stored, "doubtful_mentions", lambda limit, where: lines)
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\nb\nn\ns\nc\nabsent\nc\new Yor\nc\nnew york\nq\n"))
+    review_mentions(stored, 4, None)
+    found = {(one["document"], one["end"], one["text"], one["verdict"]) for one in stored.judged_mentions()}
+    expected = [(0, "York", "reject"), (2, "York", "reject"), (2, "New York", "accept")]
+    assert found == {(lines[at]["document"], lines[at]["end"], *rest) for at, *rest in expected}
+    stored.delete()

@@ -29,6 +29,7 @@ from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.records.relations import RelationRecord
 from termloom_worker.intake import NewShard, encoded
 from termloom_worker.running import RunningJob
+from termloom_worker.set_mentions import move_masked_mentions
 
 # They quote their request, which a purge of the stored documents' text would not find.
 _QUOTING = [
@@ -130,6 +131,8 @@ def _mask_shard(job: RunningJob, shard: Shard, mask: Mask, later_shards: set[str
         for relation_id, moved in moves.items():
             if relation := session.get(RelationRecord, relation_id):
                 RelationLog(session, relation).move(moved)
+        if edits:
+            move_masked_mentions(session, job.corpus_id, {id: after for id, (_, after) in edits.items()})
         if renamed:
             session.execute(update(DocumentEntry), renamed)
         remove_documents(session, job.corpus_id, removed)

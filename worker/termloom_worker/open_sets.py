@@ -13,6 +13,7 @@ from termloom_shared.records.judgements import ChangeKind
 from termloom_shared.records.sets import SetRecord, find_set
 
 _MOST_RIVAL_SETS, _MOST_OF_A_RIVAL = 50, 5_000
+_PLACE = ("document", "start", "end", "text")
 
 
 def open_set_of(session: Session, record: SetRecord) -> OpenSet:
@@ -26,6 +27,10 @@ def open_set_of(session: Session, record: SetRecord) -> OpenSet:
         rejected=judged.terms(REJECT),
         weights=weights_of(judged),
         rivals=[terms[:_MOST_OF_A_RIVAL] for terms in rivals_of(session, record, judged)],
+        mentions=[
+            {name: one[name] for name in _PLACE} | {"accepted": one["verdict"] == ACCEPT}
+            for one in judged.mentions()
+        ],
     )
 
 

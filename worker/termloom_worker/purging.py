@@ -20,6 +20,7 @@ from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.tombstones import unpurged
 from termloom_worker.running import RunningJob
+from termloom_worker.set_mentions import purge_judged_mentions
 from termloom_worker.taggers import release_old_taggers
 
 _JOBS_AT_ONCE = 100
@@ -28,7 +29,7 @@ _JOBS_AT_ONCE = 100
 def purge_sets(job: RunningJob, revision: int) -> None:
     """Before the job's draft is published, as nothing that is made from that will be redacted."""
     if revision := _unpurged_up_to(job, revision):
-        _forget_lost_names(job, _redaction(job, revision))
+        _purge_set_logs(job, _redaction(job, revision))
 
 
 def purge_judgements(job: RunningJob, revision: int) -> None:
@@ -71,18 +72,19 @@ def _redaction(job: RunningJob, revision: int) -> Redaction:
 
 
 def _purge_logs(job: RunningJob, redaction: Redaction) -> None:
-    _forget_lost_names(job, redaction)
+    _purge_set_logs(job, redaction)
     with job.read() as session:
         relation_ids = session.scalars(select(RelationRecord.id).filter_by(corpus_id=job.corpus_id)).all()
     for relation_id in relation_ids:
         purge_relation_log(job, relation_id, redaction)
 
 
-def _forget_lost_names(job: RunningJob, redaction: Redaction) -> None:
+def _purge_set_logs(job: RunningJob, redaction: Redaction) -> None:
     with job.read() as session:
         sets = session.scalars(select(SetRecord).filter_by(corpus_id=job.corpus_id)).all()
         grown = {one.id: SetLog(session, one).grown_terms().values() for one in sets}
     for set_id, terms in grown.items():
+        purge_judged_mentions(job, set_id)
         if lost := redaction.lost(terms):
             with job.write() as session:
                 if record := session.get(SetRecord, set_id):

@@ -8,12 +8,12 @@ from termloom_api.jobs import submit_once
 from termloom_api.masking import with_masked_text
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.ledger.ledger import Order
-from termloom_shared.ledger.params import SetTaggingParams
+from termloom_shared.ledger.params import SetEstimateParams, SetTaggingParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import CorpusRecord, current_model
+from termloom_shared.records.corpora import CorpusRecord, current_model, require_model
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
-from termloom_shared.records.sets import find_set
-from termloom_shared.schemas.sets import FileTaggingQuery, TaggingRequest
+from termloom_shared.records.sets import closed_set, find_set
+from termloom_shared.schemas.set_mentions import FileTaggingQuery, TaggingRequest
 
 blueprint = Blueprint("taggings", __name__)
 
@@ -45,6 +45,21 @@ def tag_files(query: Json, corpus: str) -> str:
         query.pop("filename", None),
         lambda session, record, upload: _order(session, record, SetTaggingParams(upload=upload, **query)),
     )
+
+
+@blueprint.post("/corpora/<corpus>/sets/<name>/estimates")
+@blueprint.job
+@needs("read")
+def estimate_tagger(corpus: str, name: str) -> str:
+    """Estimate the precision and recall of an open set's tagger from held-out judgements"""
+    with writing() as session:
+        record = find_corpus(session, corpus)
+        if not find_set(session, record.id, name).open:
+            raise closed_set(name)
+        model = require_model(session, record, allow_preliminary=True)
+        return submit_once(
+            session, record, Order(SetEstimateParams(set=name), INTERACTIVE, model_id=model.id)
+        )
 
 
 def _order(session: Session, corpus: CorpusRecord, params: SetTaggingParams) -> Order:

@@ -10,7 +10,7 @@ from termloom_api.judging import add_log_routes, change_once, find_log
 from termloom_api.overtaking import stop_writers, unless_deleted
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
-from termloom_api.sets import served_set
+from termloom_api.sets import judging_mentions, served_set
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.results.members import unmatched
@@ -25,6 +25,7 @@ from termloom_shared.records.corpora import current_model, inputs_moved
 from termloom_shared.records.relations import SET_SIDES, RelationRecord
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.common import PageQuery, page_of
+from termloom_shared.schemas.set_mentions import SetMentionJudgements
 from termloom_shared.schemas.sets import (
     MOST_LISTED,
     ChangedSetSchema,
@@ -148,6 +149,14 @@ def judge_terms(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
     return answer | {"other_casings": [other for term, other in casings.items() if term not in same]}
 
 
+@blueprint.post("/corpora/<corpus>/sets/<name>/mention-judgements")
+@blueprint.arguments(SetMentionJudgements)
+@_answering_change
+def judge_mentions(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
+    """Accept, reject or correct single mentions of an open set"""
+    return _change(judging_mentions(corpus, name, body), corpus, name, lists)
+
+
 @blueprint.post("/corpora/<corpus>/sets/<name>/imports")
 @blueprint.arguments(SetImportQuery, location="query")
 @blueprint.doc(**FILE_BODY)
@@ -177,6 +186,7 @@ def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     summary = {
         **{field: getattr(found.log.owner, field) for field in _SUMMARY_FIELDS},
         "counts": named_counts(found.log.counts),
+        "judged_mentions": found.log.counts["mentions"],
         "conflicts": found.conflicts,
         **found.model.labels,
     }

@@ -1,7 +1,9 @@
-"""Asks about proposals one at a time. Each answer is stored as it is given."""
+"""Asks about proposals or mentions one at a time. Each answer is stored as it is given."""
 
 import getpass
+import re
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,13 +12,15 @@ import click
 from termloom.cli.output import note, printable
 from termloom.cli.progress import follow
 from termloom.cli.proposals import in_context, note_unknown, why
+from termloom.errors import ApiError
 from termloom.expansions import Candidate, Expansion
 from termloom.sets import EntitySet
 from termloom.transport import Json
 
 _VERDICTS = {"y": "accept", "n": "reject", "u": "undecided"}
-_ANSWERS = ("yes", "no", "undecided", "back", "quit")
-_PROMPT = "  [y]es [n]o [u]ndecided [b]ack [q]uit: "
+_ON_TERMS = ("yes", "no", "undecided", "back", "quit")
+_ON_MENTIONS = ("yes", "no", "correct", "skip", "back", "quit")
+_underlined = partial(click.style, underline=True)
 _say = partial(click.echo, err=True)
 
 
@@ -44,7 +48,7 @@ def _judge_round(stored: EntitySet, candidates: list[Candidate], number: int, ju
     changes: list[int] = []  # One an answer.
     while (place := len(changes)) < len(candidates):
         _show(candidates[place], f"{place + 1}/{len(candidates)}")
-        answer = _answer()
+        answer = _answer(_ON_TERMS)
         if answer == "q":
             return False
         if answer in _VERDICTS:
@@ -60,21 +64,87 @@ def _show(candidate: Candidate, position: str) -> None:
     forms = f", also as {printable(', '.join(candidate.forms[:3]))}" if candidate.forms else ""
     _say(f"\n{position}  {term}  ({candidate.count:,} times{forms})")
     for example in candidate.examples:
-        _say(f"  {in_context(example, partial(click.style, underline=True))}")
+        _say(f"  {in_context(example, _underlined)}")
     if candidate.reasons:
         _say(click.style(f"  Like the members: {printable(why(candidate))}", dim=True))
 
 
-def _answer() -> str:
+def review_mentions(stored: EntitySet, limit: int, where: Json | None) -> None:
+    judge, skipped = _user_name(), list[Json]()
+    while True:
+        note("The tagger looks for its doubts...")
+        passed = set(map(_place, skipped))
+        found = stored.doubtful_mentions(limit + len(passed), where)
+        if not (mentions := [one for one in found if _place(one) not in passed][:limit]):
+            note("No doubtful mention is left.")
+            return
+        changes: list[int | None] = []  # One an answer.
+        while (place := len(changes)) < len(mentions):
+            mention = mentions[place]
+            _say(f"\n{place + 1}/{len(mentions)}  {click.style(printable(mention['text']), bold=True)}")
+            _say(f"  {in_context(mention, _underlined, around=200)}")
+            answer = _answer(_ON_MENTIONS)
+            if answer == "q":
+                return
+            if answer == "s":
+                changes.append(None)
+            elif answer == "b":
+                if changes and (change := changes.pop()):
+                    stored.undo(change)
+            elif change := _judge_mention(stored, mention, answer, judge):
+                changes.append(change)
+        skipped += [one for one, change in zip(mentions, changes, strict=True) if not change]
+
+
+def note_estimate(stored: EntitySet, show: Callable[[str], None] = note) -> None:
+    found = follow(stored.start_estimate())
+    if found["precision"] is None or found["recall"] is None:
+        show("Judge more terms, and the set will estimate how good its tagger is.")
+    else:
+        show(
+            f"By {found['judgements']} held-out judgements, its tagger has a precision of about "
+            f"{found['precision']:.2f} and a recall of about {found['recall']:.2f}."
+        )
+
+
+def _judge_mention(stored: EntitySet, mention: Json, answer: str, judge: str) -> int | None:
+    """The change, or None if a correction has to be typed again."""
+    if answer in _VERDICTS:
+        verdict: Json = {_VERDICTS[answer]: [mention]}
+        return stored.judge_mentions(**verdict, by=judge).fields["change"]
+    _say("  The right words, as the sentence has them: ", nl=False)
+    typed, origin = sys.stdin.readline().split(), mention["sentence_start"]
+    found = re.finditer(r"\s+".join(map(re.escape, typed)), mention["sentence"], re.I) if typed else iter(())
+    spans = [(origin + one.start(), origin + one.end()) for one in found]
+    if not spans:
+        _say("  The sentence does not have these.")
+        return None
+    right = min(spans, key=lambda span: abs(span[0] - mention["start"]) + abs(span[1] - mention["end"]))
+    if right == (mention["start"], mention["end"]):
+        return _judge_mention(stored, mention, "y", judge)
+    try:
+        return stored.judge_mentions(replace=[(mention, right)], by=judge).fields["change"]
+    except ApiError as error:
+        if error.code != "unknown_span":
+            raise
+        _say("  Type whole words.")
+        return None
+
+
+def _place(mention: Json) -> tuple[str, int, int]:
+    return mention["document"], mention["start"], mention["end"]
+
+
+def _answer(answers: Sequence[str]) -> str:
     """One key on a terminal, one line otherwise. The end of the input quits."""
     while True:
-        _say(_PROMPT, nl=False)
+        _say(f"  {' '.join(f'[{word[0]}]{word[1:]}' for word in answers)}: ", nl=False)
         try:
             typed = click.getchar() if sys.stdin.isatty() else sys.stdin.readline() or "q"
         except (KeyboardInterrupt, EOFError):
             typed = "q"
         typed = typed.strip().lower()
-        answer = next((word for word in _ANSWERS if typed and word.startswith(typed)), "")
+        answer = next((word for word in answers if typed and word.startswith(typed)), "")
         _say(answer)
         if answer:
             return answer[0]

@@ -79,7 +79,7 @@ def add_log_commands(
             print_json(found)
         else:
             rows = (
-                (one["id"], one["subject"], _side(one["standing"]), _side(one["proposed"])) for one in found
+                (one["id"], _subject(one), _side(one["standing"]), _side(one["proposed"])) for one in found
             )
             print_table(("id", "subject", "standing", "proposed"), rows)
 
@@ -101,6 +101,14 @@ def add_log_commands(
         """Give it another name. What refers to it follows."""
         find(corpus, name).rename(new_name)
         note(f"Renamed {name} to {new_name}.")
+
+
+def _subject(conflict: Json) -> str:
+    """A set's mention goes by its id, which says nothing to a person."""
+    sides = (conflict[side]["details"] for side in ("standing", "proposed") if conflict[side])
+    return next(
+        ("{text} (in {document})".format_map(one) for one in sides if "text" in one), conflict["subject"]
+    )
 
 
 def _side(verdict: Json | None) -> str:

@@ -15,6 +15,7 @@ from termloom.cli.progress import follow
 from termloom.corpora import Corpus
 from termloom.errors import ApiError, TermloomError
 from termloom.public_corpora import public_language
+from termloom.sets import EntitySet
 from termloom.sources import is_remote
 from termloom.transport import Json
 
@@ -51,11 +52,20 @@ def current_corpus(source: str, language: str | None, analyzer: str | None) -> C
 
 def named_corpus(source: str) -> Corpus:
     """Without uploading or building. A path stands for the corpus that an earlier command made of it."""
-    if corpus := _stored(source) or (_is_data(source) and _stored(_name_for(source))):
+    if corpus := _made_of(source):
         return corpus
     raise TermloomError(
         "corpus_not_found", f"{source} is neither a corpus nor a file or folder that was built."
     )
+
+
+def named_set(source: str, name: str) -> EntitySet:
+    return named_corpus(source).sets.get(name, lists=False)
+
+
+def known_corpus(source: str) -> Corpus:
+    """Like `named_corpus`, but a path that no command has seen is uploaded and built."""
+    return _made_of(source) or built_corpus(source)
 
 
 def editable_corpus(source: str) -> Corpus:
@@ -83,6 +93,10 @@ def build(corpus: Corpus, **settings: Any) -> Json:
         f"({', '.join(tools)})."
     )
     return result
+
+
+def _made_of(source: str) -> Corpus | None:
+    return _stored(source) or (_stored(_name_for(source)) if _is_data(source) else None)
 
 
 def _stored(name: str) -> Corpus | None:

@@ -33,6 +33,7 @@ _MENTION_COLUMNS = pa.schema(
         "sentence": pa.string(),
         "sentence_start": pa.int64(),
         "meta": pa.string(),
+        "confidence": pa.float64(),
     }
 )
 _TERM_COLUMNS = pa.schema(

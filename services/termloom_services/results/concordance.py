@@ -1,6 +1,7 @@
 """Every occurrence of a term or phrase, in its context."""
 
 from collections.abc import Collection
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from termloom_services.corpus.matching import Occurrences
 from termloom_services.corpus.words import Words
 from termloom_shared.plain import Json
 
+Found = TypeVar("Found", bound=Occurrences)
 
-def in_documents(text: Text, found: Occurrences, where: Json, deleted: Collection[str] = ()) -> Occurrences:
+
+def in_documents(text: Text, found: Found, where: Json, deleted: Collection[str] = ()) -> Found:
     """Those in the documents that the filter lets through, and that are not among the `deleted`."""
     if not where and not deleted:
         return found

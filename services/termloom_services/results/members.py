@@ -1,6 +1,6 @@
 """Finds a set's members in a text. A member is {term, aliases, code, ...}."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +14,6 @@ from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.results.concordance import in_documents
 from termloom_shared.plain import Json
-
-_BATCH = 5_000
 
 
 def unmatched(words: Words, terms: TermIndex, phrases: Sequence[str]) -> list[str]:
@@ -36,17 +34,6 @@ def find_members(words: Words, members: Sequence[Json]) -> Occurrences:
     return replace(found, phrase=owner[found.phrase])
 
 
-def describe_mentions(
-    text: Text, words: Words, mentions: Occurrences, members: Sequence[Json]
-) -> Iterator[Json]:
-    for first in range(0, len(mentions), _BATCH):
-        batch = mentions.take(slice(first, first + _BATCH))
-        for number, place in zip(
-            batch.phrase.tolist(), describe_occurrences(text, words, batch), strict=True
-        ):
-            yield {"member": members[number]["term"], "code": members[number]["code"], **place}
-
-
 def with_usage(
     text: Text, words: Words, members: Sequence[Json], deleted: Collection[str] = ()
 ) -> list[Json]:
@@ -62,7 +49,7 @@ def with_usage(
     _, samples, uses = np.unique(alike[: len(found)], return_index=True, return_counts=True)
     shown = found.take(samples[np.lexsort((samples, -uses))])
     forms: list[dict[str, None]] = [{} for _ in members]
-    for number, mention in zip(shown.phrase, describe_mentions(text, words, shown, members), strict=True):
+    for number, mention in zip(shown.phrase, describe_occurrences(text, words, shown), strict=True):
         forms[number][" ".join(mention["text"].split())] = None
     return [
         one | {"forms": [form for form in seen if form not in (one["term"], *one["aliases"])], "count": count}

@@ -28,6 +28,10 @@ class Tagged(Occurrences):
     def certain(found: Occurrences) -> "Tagged":
         return Tagged(**vars(found), confidence=np.ones(len(found), np.float32))
 
+    @staticmethod
+    def concatenated(parts: Sequence["Tagged"]) -> "Tagged":
+        return Tagged(*map(np.concatenate, zip(*(vars(one).values() for one in parts), strict=True)))
+
     def at_least(self, confidence: float | None) -> "Tagged":
         """By default, CUTOFF. It compares what users see, so a mention passes its own confidence."""
         return self.take(self.shown_confidence() >= (CUTOFF if confidence is None else confidence))
@@ -53,7 +57,7 @@ def compete(found: Sequence[Tagged], keys: Sequence[Set[str]]) -> list[Tagged]:
     """
     if len(found) < 2:
         return list(found)
-    every = Tagged(*map(np.concatenate, zip(*(vars(one).values() for one in found), strict=True)))
+    every = Tagged.concatenated(found)
     offsets = offsets_of(np.array(list(map(len, found))))
     owner = np.repeat(np.arange(len(found)), np.diff(offsets))
     one, other = _overlapping(every)

@@ -61,4 +61,5 @@ def quoted_by(edit: Json) -> list[str]:
 
 
 def without_text(edit: Json) -> Json:
-    return {name: value for name, value in edit.items() if name not in RelationLog.shown}
+    """Also for a set's mention, which has a `text`."""
+    return {name: value for name, value in edit.items() if name not in (*RelationLog.shown, "text")}

@@ -1,21 +1,22 @@
-"""The log of an entity set, whose subjects are terms."""
+"""The log of an entity set, whose subjects are terms and single mentions."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from termloom_shared.collecting import gc_paused
 from termloom_shared.database import now
+from termloom_shared.documents import among
 from termloom_shared.errors import LimitExceeded
-from termloom_shared.judgements import term_edits
+from termloom_shared.judgements import mention_edits, term_edits
 from termloom_shared.judgements.log import ACCEPT, VERDICTS, Edits, Log
 from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import inputs_moved
-from termloom_shared.records.judgements import Change, ChangeKind
-from termloom_shared.records.sets import SetRecord, find_set
+from termloom_shared.records.judgements import Change, ChangeKind, VerdictConflict
+from termloom_shared.records.sets import SetRecord, closed_set, find_set
 from termloom_shared.spelling import term_key
 
 MAX_JUDGED_TERMS = 250_000
@@ -24,7 +25,7 @@ UNATTENDED = (ChangeKind.GROWTH, ChangeKind.TRANSLATION)
 
 class SetLog(Log[SetRecord]):
     _find = staticmethod(find_set)
-    shown = ("term", "label")
+    shown = ("term", "label", "document", "start", "end", "text")
     _listed_by = 0
     resolve = staticmethod(term_state)
 
@@ -64,6 +65,15 @@ class SetLog(Log[SetRecord]):
             )
             round = (self.session.scalar(latest) or 0) + 1
         return self.record(edits, judge=request.get("by"), round=round, seen=request.get("seen"))
+
+    def judge_mentions(self, request: Json, places: Mapping[str, Json]) -> int | None:
+        """Takes a loaded `SetMentionJudgements`, and where its spans are, by their subjects."""
+        if not self.owner.open:
+            raise closed_set(self.owner.name)
+        edits = mention_edits.judging(request, places)
+        self.loaded.load(edits)
+        edits = {subject: edit for subject, edit in edits.items() if edit or self.loaded.states.get(subject)}
+        return self.record(edits, judge=request.get("by"), seen=request.get("seen"))
 
     def configure(self, request: Json) -> None:
         """Takes a loaded `SetSettings`."""
@@ -127,27 +137,63 @@ class SetLog(Log[SetRecord]):
                 )
             )
 
+    def quoted_mentions(self) -> list[tuple[str, Json]]:
+        """Every verdict on a mention after its subject, undone and held back ones too."""
+        changes = select(Change.edits).filter_by(log_id=self.id, kind=ChangeKind.JUDGEMENT)
+        held = select(VerdictConflict.subject, VerdictConflict.edit).filter_by(log_id=self.id)
+        edits = [one for edits in self.session.scalars(changes) for one in edits.items()]
+        edits += [(subject, edit) for subject, edit in self.session.execute(held)]
+        return [(subject, edit) for subject, edit in edits if mention_edits.is_mention(edit)]
+
+    def move_mentions(self, places: Mapping[str, Json | None]) -> None:
+        """By their subjects. One without a place leaves the set and its history."""
+
+        def follow(_: Change | None, edits: Edits) -> Edits:
+            followed = {subject: edit for subject, edit in edits.items() if subject not in places}
+            if len(followed) == len(edits):
+                return edits
+            for subject, edit in edits.items():
+                if place := places.get(subject):
+                    followed[mention_edits.subject_of(place)] = edit and edit | place
+            return followed
+
+        for gone in among(
+            VerdictConflict.subject, [subject for subject, place in places.items() if not place]
+        ):
+            self.session.execute(delete(VerdictConflict).filter_by(log_id=self.id).where(gone))
+        self.rewrite(follow)
+
     @staticmethod
     def _name(subject: str, edit: Json | None) -> str:
-        return (edit or {}).get("term", subject)
+        """A mention goes by its id, since nothing takes deleted text out of a change's summary at once."""
+        return (edit or {}).get("term", subject.replace("\t", " "))
 
     def _agrees(self, one: Json, other: Json) -> bool:
         parents = {one.get("parent"), other.get("parent")} - {None}
         return super()._agrees(one, other) and len(parents) < 2
 
     def _implied(self, edits: Edits, held: Edits) -> Edits:
-        return term_edits.following(JudgedTerms(self.loaded.states), edits, held)
+        implied = term_edits.following(JudgedTerms(self.loaded.states), edits, held)
+        if documents := {
+            edit["parent"] for edit in edits.values() if edit and mention_edits.is_mention(edit)
+        }:
+            self.loaded.load(documents)
+            implied |= mention_edits.displaced(self.loaded.states, edits)
+        return implied
 
     def _count(self, states: dict[str, Json]) -> Counter[str]:
-        counts, terms = super()._count(states), JudgedTerms(states)
+        terms = JudgedTerms(states)
+        counts = super()._count(terms.entries)
+        counts["mentions"] = len(terms.mentions())
         accepted = (key for key, entry in terms.entries.items() if entry["verdict"] == ACCEPT)
         counts["members"] = len(set(map(terms.group_of, accepted)))
         return counts
 
     def _stored(self) -> None:
-        if self.term_count > MAX_JUDGED_TERMS:
+        if self.term_count + self.counts["mentions"] > MAX_JUDGED_TERMS:
             raise LimitExceeded(
-                "set_too_large", f"A set holds up to {MAX_JUDGED_TERMS:,} judged terms. Split it in two."
+                "set_too_large",
+                f"A set holds up to {MAX_JUDGED_TERMS:,} judged terms and mentions. Split it.",
             )
         self.owner.size = self.counts["members"]
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
+from termloom_shared.judgements.mention_edits import is_mention
 from termloom_shared.judgements.subjects import Judgement, fold_subject
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import ChangeKind
@@ -73,7 +74,11 @@ class JudgedTerms:
 
     def __init__(self, states: dict[str, Json], same_as: dict[str, str] | None = None) -> None:
         self._states, self._same_as = states, same_as or {}
-        self.entries = {subject: state for subject, state in states.items() if "verdict" in state}
+        self.entries = {
+            subject: state
+            for subject, state in states.items()
+            if "verdict" in state and not is_mention(state)
+        }
 
     def subject_of(self, term: str) -> str:
         """The subject that a verdict on the term is about."""
@@ -120,6 +125,10 @@ class JudgedTerms:
             if key != group:
                 members[group]["aliases"].append(entry["term"])
         return list(members.values())
+
+    def mentions(self) -> list[Json]:
+        """The single mentions that have a verdict, oldest first."""
+        return list(filter(is_mention, self._states.values()))
 
     def group_of(self, key: str) -> str:
         """The subject of a term's preferred label. An alias whose label is not accepted stands alone.

@@ -256,6 +256,11 @@ class SetEvaluationParams(JobParams):
     plot: str
 
 
+class SetEstimateParams(JobParams):
+    kind = "set_estimate"
+    set: str
+
+
 class SetImportParams(JobParams):
     kind = "set_import"
     quotes = Quotes.NOTHING
@@ -346,12 +351,13 @@ class ThesaurusEvaluationParams(JobParams):
 
 
 class RefreshParams(JobParams):
-    """The id of a relation or of a thesaurus. Without either, it is for the corpus's model."""
+    """The id of a relation, a thesaurus or an open set. Without any, it is for the corpus's model."""
 
     kind = "refresh"
     quotes = Quotes.NOTHING
     relation: str | None = None
     thesaurus: str | None = None
+    open_set: str | None = None
 
 
 class CleanupParams(JobParams):

@@ -29,7 +29,5 @@ def find_set(session: Session, corpus_id: str, name: str) -> SetRecord:
     )
 
 
-def require_open(record: SetRecord) -> SetRecord:
-    if record.open:
-        return record
-    raise Conflict("closed_set", f"Set {record.name} is a closed list, which has no tagger. Open it first.")
+def closed_set(name: str) -> Conflict:
+    return Conflict("closed_set", f"Set {name} is a closed list, which has no tagger. Open it first.")

@@ -2,23 +2,19 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-from termloom_shared.choices import check_language
 from termloom_shared.schemas.common import (
     MAX_TERMS,
     ModelLabel,
     Moment,
-    PageQuery,
     count_field,
     format_field,
     name_field,
-    share_field,
     stale_field,
     term_field,
     terms_field,
 )
 from termloom_shared.schemas.judgements import Judging, LogOwnerSchema, VerdictCounts, change_field
-from termloom_shared.schemas.meta import MetaFilterText
-from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH, FileOptions
+from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
 
 MAX_WEIGHT = 1000
 MOST_LISTED = 10_000
@@ -120,6 +116,7 @@ class MergedSchema(Schema):
 
 class SetSchema(SetSummarySchema, LogOwnerSchema):
     counts = fields.Nested(VerdictCounts, metadata={"description": "Of terms, aliases included."})
+    judged_mentions = fields.Integer()
     members = _strings(description="Every accepted term, aliases included.")
     rejected = _strings()
     undecided = _strings()
@@ -146,58 +143,12 @@ class MemberSchema(Schema):
     count = fields.Integer(allow_none=True, metadata={"description": "Null before the first build."})
 
 
-class SetMentionSchema(Schema):
-    member = fields.String()
-    code = fields.String(allow_none=True)
-    document = fields.String()
-    meta = fields.Dict()
-    sentence = fields.String()
-    sentence_start = fields.Integer()
-    start = fields.Integer()
-    end = fields.Integer()
-    text = fields.String()
-
-
 class SetExportQuery(Schema):
     format = format_field(*TABLE_FORMATS, "spacy", "text")
 
 
 class SetImportQuery(Schema):
     filename = fields.String(validate=validate.Length(1, MAX_FILENAME_LENGTH))
-
-
-class _Cutoff(Schema):
-    min_confidence = share_field("Of an open set's mentions. Default: 0.4; none is kept under 0.1.")
-
-
-class SetMentionQuery(PageQuery):
-    where = MetaFilterText()
-
-
-class SetMentionExportQuery(Schema):
-    format = format_field(*TABLE_FORMATS)
-    where = MetaFilterText()
-
-
-class _TaggingChoice(_Cutoff):
-    sets = fields.List(name_field(), required=True, validate=validate.Length(1, 100))
-    language = fields.String(
-        validate=[validate.Length(1, 35), check_language],
-        metadata={"description": "By default the corpus's."},
-    )
-
-
-class TextToTag(Schema):
-    id = fields.String(metadata={"description": "By default its position, from 0."})
-    text = fields.String(required=True)
-
-
-class TaggingRequest(_TaggingChoice):
-    documents = fields.List(fields.Nested(TextToTag), required=True, validate=validate.Length(1, MAX_TERMS))
-
-
-class FileTaggingQuery(_TaggingChoice, SetImportQuery, FileOptions):
-    pass
 
 
 class TranslationRequest(Schema):

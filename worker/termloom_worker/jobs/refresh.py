@@ -1,25 +1,30 @@
-"""Brings one stale result up to date: a corpus's model, a relation or a thesaurus."""
+"""Brings one stale result up to date: a corpus's model, a relation, a thesaurus or an open set's mentions."""
 
 from termloom_shared.ledger.params import BuildParams, RefreshParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusRecord, current_model, inputs_moved, withdraw_models
 from termloom_shared.records.relations import RelationRecord
+from termloom_shared.records.sets import SetRecord
 from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_worker.drafting import complete_model
 from termloom_worker.jobs import preprocessing, relation, thesaurus, training
 from termloom_worker.purging import purge_and_clean, purge_judgements
 from termloom_worker.running import RunningJob
+from termloom_worker.set_mentions import refresh_mentions
 
 
 def run(job: RunningJob, params: RefreshParams) -> Json:
     with job.read() as session:
         stored_relation = session.get(RelationRecord, params.relation or "")
         stored_thesaurus = session.get(ThesaurusRecord, params.thesaurus or "")
+        stored_set = session.get(SetRecord, params.open_set or "")
     if stored_relation:
         return relation.update(job, stored_relation.name)
     if stored_thesaurus:
         return thesaurus.update(job, stored_thesaurus)
-    return {} if params.relation or params.thesaurus else _refresh_model(job)
+    if stored_set:
+        return refresh_mentions(job, stored_set)
+    return {} if params.as_json() else _refresh_model(job)
 
 
 def _refresh_model(job: RunningJob) -> Json:

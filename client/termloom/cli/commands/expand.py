@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from termloom.cli.file_names import TERM
-from termloom.cli.judging import judge_in_rounds
+from termloom.cli.judging import judge_in_rounds, note_estimate
 from termloom.cli.output import json_option, note, print_json, printable
 from termloom.cli.preparing import built_corpus, corpus_options
 from termloom.cli.progress import follow
@@ -84,6 +84,8 @@ def command(
         print_json(stored.reload().fields) if as_json else click.echo(
             "\n".join(map(printable, stored.members))
         )
+        if stored.open:
+            note_estimate(stored)
     elif unattended:
         method["stop_at_drift"] = not past_drift
         growth = follow(

@@ -7,11 +7,14 @@ import click
 from termloom.cli.adding import chosen_reading, note_unread, reading_options
 from termloom.cli.file_names import TERM
 from termloom.cli.filters import where_option
+from termloom.cli.judging import note_estimate
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, print_history, seen_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_records, write_download
-from termloom.cli.preparing import built_corpus, named_corpus
+from termloom.cli.preparing import built_corpus, known_corpus, named_corpus, named_set
 from termloom.cli.progress import follow
 from termloom.cli.proposals import print_suggestions, weight_option
+from termloom.cli.tagger_commands import commands as tagger_commands
+from termloom.cli.tagger_commands import min_confidence_option
 from termloom.sets import EntitySet
 from termloom.transport import Json
 
@@ -20,9 +23,16 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SHOWN = 10
 
 
-@click.group("sets")
+@click.group("sets", commands=dict(tagger_commands.commands))
 def command() -> None:
-    """Keep, judge, export and apply entity sets. `termloom expand` grows them."""
+    """Keep, judge, export and apply entity sets. `termloom expand` grows them.
+
+    \b
+    From two seeds to tagged text:
+      termloom sets create ./reports drugs cocaine heroin
+      termloom expand ./reports --set drugs --interactive
+      termloom sets tag ./reports --set drugs --text "He sold oxycodone."
+    """
 
 
 @command.command()
@@ -31,10 +41,29 @@ def command() -> None:
 @click.argument("members", nargs=-1, type=TERM)
 @click.option("--description")
 @click.option("--replace", is_flag=True, help="If the set exists, replace its list and keep its judgements.")
-def create(corpus: str, name: str, members: tuple[str, ...], description: str | None, replace: bool) -> None:
-    """Create a set of MEMBERS."""
-    sets = named_corpus(corpus).sets
-    _report((sets.put if replace else sets.create)(name, members, description=description))
+@click.option("--open/--closed", default=None, help="A class with a tagger (the default), or a mere list.")
+def create(corpus: str, name: str, members: tuple[str, ...], replace: bool, **settings: Any) -> None:
+    """Create a set of MEMBERS. A file or folder that is new is built first."""
+    sets = known_corpus(corpus).sets
+    if settings["open"] is None and not (replace and any(one.name == name for one in sets.list())):
+        settings["open"] = True
+    _report((sets.put if replace else sets.create)(name, members, **settings))
+
+
+@command.command("open")
+@click.argument("corpus")
+@click.argument("name")
+def open_set(corpus: str, name: str) -> None:
+    """Make a set a class, whose tagger finds more than its members."""
+    _report(named_set(corpus, name).configure(open=True))
+
+
+@command.command("close")
+@click.argument("corpus")
+@click.argument("name")
+def close_set(corpus: str, name: str) -> None:
+    """Make a set a list, which finds only its members. Its judgements stay."""
+    _report(named_set(corpus, name).configure(open=False))
 
 
 @command.command("import")
@@ -54,7 +83,9 @@ def import_files(corpus: str, name: str, files: tuple[Path, ...]) -> None:
 def list_sets(corpus: str, as_json: bool) -> None:
     """List a corpus's sets."""
     print_records(
-        [one.fields for one in named_corpus(corpus).sets.list()], ("name", "size", "description"), as_json
+        [one.fields for one in named_corpus(corpus).sets.list()],
+        ("name", "size", "description", "open"),
+        as_json,
     )
 
 
@@ -63,13 +94,15 @@ def list_sets(corpus: str, as_json: bool) -> None:
 @click.argument("name")
 @json_option
 def show(corpus: str, name: str, as_json: bool) -> None:
-    """Print a set's members; as JSON, all its judgements."""
+    """Print a set's members, and how good an open set's tagger is; as JSON, all its judgements."""
     found = named_corpus(corpus).sets.get(name)
     if as_json:
         print_json(found.fields)
     else:
         print_records(found.details(), ("term", "count", "code", "aliases"))
         _report(found)
+        if found.open and found.fields["model"]:
+            note_estimate(found)
 
 
 @command.command()
@@ -91,7 +124,7 @@ def show(corpus: str, name: str, as_json: bool) -> None:
 @seen_option
 def judge(corpus: str, name: str, **judgements: Any) -> None:
     """Accept, reject or weight terms. Each option can be repeated."""
-    _report(_set(corpus, name).judge(**judgements))
+    _report(named_set(corpus, name).judge(**judgements))
 
 
 @command.command()
@@ -102,7 +135,7 @@ def judge(corpus: str, name: str, **judgements: Any) -> None:
 @click.option("--code", help="The member's id in another system.")
 def merge(corpus: str, name: str, label: str, terms: tuple[str, ...], code: str | None) -> None:
     """Make TERMS aliases of the member LABEL."""
-    _report(_set(corpus, name).merge(label, terms, code))
+    _report(named_set(corpus, name).merge(label, terms, code))
 
 
 @command.command()
@@ -112,7 +145,7 @@ def merge(corpus: str, name: str, label: str, terms: tuple[str, ...], code: str 
 @json_option
 def history(corpus: str, name: str, rounds: bool, as_json: bool) -> None:
     """List a set's changes, newest first."""
-    found = _set(corpus, name)
+    found = named_set(corpus, name)
     if rounds:
         print_records(
             found.fields["rounds"], ("round", "accepted", "rejected", "undecided", "acceptance"), as_json
@@ -130,7 +163,7 @@ def history(corpus: str, name: str, rounds: bool, as_json: bool) -> None:
 @output_option
 def export(corpus: str, name: str, format: str, output: Path | None) -> None:
     """Write a set's members. The format spacy gives EntityRuler patterns."""
-    write_download(_set(corpus, name).export(format), output)
+    write_download(named_set(corpus, name).export(format), output)
 
 
 @command.command()
@@ -138,20 +171,32 @@ def export(corpus: str, name: str, format: str, output: Path | None) -> None:
 @click.argument("name")
 @click.option("--format", type=click.Choice(_TABLE_FORMATS), default="jsonl", show_default=True)
 @where_option
+@min_confidence_option
 @output_option
-def mentions(corpus: str, name: str, format: str, where: Json | None, output: Path | None) -> None:
-    """Write every mention of a set's members in the corpus, with offsets."""
-    write_download(_set(corpus, name).export_mentions(format, where), output)
+def mentions(corpus: str, name: str, output: Path | None, **selection: Any) -> None:
+    """Write every mention of a set in the corpus, with offsets."""
+    write_download(named_set(corpus, name).export_mentions(**selection), output)
 
 
 @command.command()
 @click.argument("corpus")
-@click.argument("files", nargs=-1, required=True, type=_FILE)
+@click.argument("files", nargs=-1, type=_FILE)
 @click.option("--set", "names", multiple=True, required=True, help="A set to look for. Repeat it.")
+@click.option("--text", "texts", multiple=True, help="A text to tag, in place of FILES. Repeat it.")
+@min_confidence_option
 @partial(reading_options, masks=False)
-def tag(corpus: str, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
-    """Find members in new FILES, without a build. Prints a JSON line for each document."""
-    result = follow(named_corpus(corpus).sets.tag_files(names, files, **chosen_reading()[0]))
+def tag(
+    corpus: str, files: tuple[Path, ...], names: tuple[str, ...], texts: tuple[str, ...], **options: Any
+) -> None:
+    """Find the sets' mentions in new FILES. Prints a JSON line for each document."""
+    if bool(files) == bool(texts):
+        raise click.UsageError("Give either FILES or --text.")
+    sets = named_corpus(corpus).sets
+    result = follow(
+        sets.tag(names, texts, **options)
+        if texts
+        else sets.tag_files(names, files, **options, **chosen_reading()[0])
+    )
     note_unread(result)
     for document in result["documents"]:
         print_json(document)
@@ -165,7 +210,7 @@ def tag(corpus: str, files: tuple[Path, ...], names: tuple[str, ...]) -> None:
 def map_set(corpus: str, name: str, neighbours: int | None, as_json: bool) -> None:
     """Lay a set and its neighbours out in two dimensions, from 0 to 1."""
     print_records(
-        follow(_set(corpus, name).map(neighbours))["points"], ("term", "verdict", "x", "y"), as_json
+        follow(named_set(corpus, name).map(neighbours))["points"], ("term", "verdict", "x", "y"), as_json
     )
 
 
@@ -206,16 +251,14 @@ def translate(
 @click.confirmation_option(prompt="Delete the set with its judgements and history?")
 def delete(corpus: str, name: str) -> None:
     """Delete a set."""
-    _set(corpus, name).delete()
-
-
-def _set(corpus: str, name: str) -> EntitySet:
-    return named_corpus(corpus).sets.get(name, lists=False)
+    named_set(corpus, name).delete()
 
 
 def _report(found: EntitySet) -> None:
     size, counts = found.fields["size"], found.fields["counts"]
-    note(f"{found.name}: {size} members, {counts['rejected']} rejected, {counts['undecided']} undecided.")
+    kind = "open" if found.open else "closed"
+    others = f"{counts['rejected']} rejected, {counts['undecided']} undecided"
+    note(f"{found.name}: {size} members, {others}. It is {kind}.")
     _note_terms("Kept, but not in the corpus", found.fields.get("unmatched", []))
     _note_terms("Left as they were, being other terms in this casing", found.fields.get("other_casings", []))
     note_change(found)
@@ -234,4 +277,4 @@ def _note_terms(heading: str, terms: list[str]) -> None:
         note(f"{heading}: {', '.join(terms[:_SHOWN])}{more}.")
 
 
-add_log_commands(command, _set, _report)
+add_log_commands(command, named_set, _report)

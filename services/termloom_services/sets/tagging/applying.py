@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from termloom_services.annotation import Text
 from termloom_services.corpus.words import Words
 from termloom_services.parts import Model
 from termloom_services.results.members import find_members
 from termloom_services.results.tagged import Tagged
+from termloom_services.sets.tagging.judged import as_judged
 from termloom_services.sets.tagging.tagger import Tagger
 from termloom_shared.plain import Progress, no_progress
 
 
 def tag_corpus(tagger: Tagger, text: Text, words: Words, *, progress: Progress = no_progress) -> Tagged:
     found = find_members(words, tagger.open_set["members"]).longest()
-    return Tagged(**vars(found), confidence=np.ones(len(found), np.float32))
+    return as_judged(text, words, Tagged.certain(found), tagger.open_set)
 
 
 def tag_new(model: Model, taggers: Sequence[Tagger], text: Text, words: Words) -> list[Tagged]:
