@@ -15,6 +15,7 @@ from termloom_services.sets.expand import expand, rank
 from termloom_services.sets.profiles.lists import find_conjuncts
 from termloom_services.sets.profiles.store import profiles_part
 from termloom_services.sets.query import Query
+from termloom_services.sets.ranking import calibration
 from termloom_services.training import default_parts
 from termloom_shared.errors import InvalidInput
 from tests.needs import need_encoder
@@ -140,6 +141,17 @@ def test_an_unknown_method_names_the_choices(model):
     with pytest.raises(InvalidInput, match="default") as raised:
         expand(model, Query(SEEDS, method="magic"))
     assert raised.value.code == "unknown_method"
+
+
+def test_the_signals_of_spelling_and_of_standing_inside_a_likely_member(model):
+    profiles, terms = model.get(profiles_part({})), model.get(TERMS)
+    ids = terms.ids(model.get(WORDS), ["methamphetamine", "truck", "ketamine", "York", "New York"])
+    like, unlike, itself = calibration._spelt_alike(profiles, ids[:3], ids[2:3])
+    assert like > unlike == itself == 0
+    rough = np.zeros(len(terms))
+    assert not calibration._inside_likely(profiles, ids[3:], terms.count, rough).any()
+    rough[ids[4]] = 1
+    assert calibration._inside_likely(profiles, ids[3:], terms.count, rough).tolist() == [1, 0]
 
 
 def test_a_phrase_gets_the_profile_that_it_would_have_as_a_term(model):

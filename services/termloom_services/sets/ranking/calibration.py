@@ -5,6 +5,7 @@ import numpy as np
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.sets.profiles.store import ProfileRows, Profiles
 from termloom_services.sets.profiles.traits import TRAITS
+from termloom_services.sets.profiles.views import WEIGHTS
 from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet
 from termloom_services.vectors.sparse import used_columns
 
@@ -22,9 +23,15 @@ SIGNALS = {
     "inside a rejected": 0.0,
     # The recogniser calls it a place, say, and the members people.
     "other kind of name": -2.0,
+    # Letters in common with any one member, which the regression averages away.
+    "spelt like a member": 2.0,
+    # "mellitus" mostly stands in "diabetes mellitus", and owes its score to that.
+    "inside likely members": -2.0,
 }
+FEW_MEMBERS = 15
 _ONE_SIDED = 0.25
 _RARE = 10
+_LIKELY = 300  # So many of the best terms count as likely members, and the others by their scores.
 _LIST_SMOOTHING = 0.3
 _RESCALING = 0.5
 _L2_PENALTY, _INTERCEPT_PENALTY = 3.0, 0.01
@@ -55,6 +62,7 @@ class Shortlist:
         members, rejected = (
             judged.ids[(judged.member == side) & (judged.ids >= 0)] for side in (True, False)
         )
+        settled = len(members) >= FEW_MEMBERS  # Before that, a seed's look-alikes would crowd in.
         self._fixed = np.column_stack(
             [
                 *(
@@ -65,6 +73,8 @@ class Shortlist:
                 *_overlaps(profiles, everyone, members),
                 *_overlaps(profiles, everyone, rejected),
                 _other_kind(profiles, everyone, members),
+                settled * _spelt_alike(profiles, everyone, members),
+                settled * _inside_likely(profiles, everyone, count, rough),
                 _traits(profiles, everyone, members),
             ]
         )
@@ -118,6 +128,21 @@ def _other_kind(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.
     """Unless the members are mostly names, the kinds that they were given are the recogniser's mistakes."""
     usual = profiles.kinds[members].sum(axis=0) / max(len(members), 1)
     return profiles.kinds[ids] @ (usual.max() - usual) * (usual.sum() > 0.5)
+
+
+def _spelt_alike(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The cosine of each term's letter n-grams with those of the nearest member but itself."""
+    letters = profiles.sparse[np.concatenate([ids, members])][:, slice(*profiles.views["letters"])]
+    cosines = (letters[: len(ids)] @ letters[len(ids) :].T).toarray() / WEIGHTS["letters"]
+    return cosines.max(axis=1, initial=0, where=ids[:, None] != members)
+
+
+def _inside_likely(profiles: Profiles, ids: np.ndarray, count: np.ndarray, rough: np.ndarray) -> np.ndarray:
+    """The share of each term's occurrences that lie within longer terms which score well."""
+    wholes, likely = profiles.wholes[ids], max(np.sort(rough[ids])[-_LIKELY:][0], 0.01)
+    covering = count[wholes.indices] * np.clip(rough[wholes.indices] / likely, 0, 1)
+    owner = np.repeat(np.arange(len(ids)), np.diff(wholes.indptr))
+    return np.minimum(np.bincount(owner, covering, len(ids)) / count[ids], 1)
 
 
 def _traits(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -5,14 +5,13 @@ import numpy as np
 from termloom_services.parts import Model
 from termloom_services.sets.profiles.store import profiles_part
 from termloom_services.sets.query import Ranking, Round
-from termloom_services.sets.ranking.calibration import Shortlist, one_sidedness
+from termloom_services.sets.ranking.calibration import FEW_MEMBERS, Shortlist, one_sidedness
 from termloom_services.sets.ranking.reasons import Explainer
 from termloom_services.sets.ranking.regression import fit
 from termloom_services.sets.ranking.training_set import from_judgements, from_rivals, from_terms
 
 _SHORTLIST = 2000
 _TRAITS_IN_SHORTLISTING = 0.03
-_FEW_MEMBERS = 15
 _PSEUDO_LABELS = (4, 8)  # Self-training with few members: so many of the best proposals, in turn.
 _PSEUDO_LABEL_NOISE = 1.5
 
@@ -37,7 +36,7 @@ def score(model: Model, asked: Round) -> Ranking:
         ids = np.sort(ids[np.argpartition(promise, -size)[-size:]])
 
     shortlist = Shortlist(profiles, asked.terms.count, ids, judged, fitted, rough)
-    few = len(members) < _FEW_MEMBERS
+    few = len(members) < FEW_MEMBERS
     penalty = one_sidedness(shortlist.rows, members.rows) if few else 0
     odds = shortlist.odds(fitted) - penalty
     for count in _PSEUDO_LABELS if few else ():
