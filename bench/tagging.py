@@ -27,7 +27,8 @@ from termloom_services.parts import Model
 from termloom_services.results.tagged import are_kin, member_keys
 from termloom_services.sets.expand import rank
 from termloom_services.sets.query import Query
-from termloom_services.sets.tagging.lookup import Gazetteer, LearntTaggers, tag_texts
+from termloom_services.sets.tagging.gazetteer import Gazetteer
+from termloom_services.sets.tagging.lookup import LearntTaggers, tag_texts
 from termloom_services.sets.tagging.tagger import OpenSet, tagger_part
 from termloom_services.training import default_parts
 from termloom_shared.plain import Json

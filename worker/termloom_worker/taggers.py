@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from termloom_services.parts import Part
-from termloom_services.sets.tagging.lookup import Gazetteer
+from termloom_services.sets.tagging.gazetteer import Gazetteer
 from termloom_services.sets.tagging.tagger import OpenSet, Tagger, tagged_part, tagger_part
 from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.plain import digest

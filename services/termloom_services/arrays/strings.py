@@ -1,13 +1,17 @@
 """Arrow arrays of strings, asked as numpy would be."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 
 from termloom_services.arrays.ranges import offsets_of
 from termloom_shared.spelling import fold
+
+_FEW_VALUES, _FEW_BYTES = 400, 8_000
 
 
 def strings(values: Iterable[str]) -> pa.Array:
@@ -15,7 +19,20 @@ def strings(values: Iterable[str]) -> pa.Array:
 
 
 def regex_mask(values: pa.Array, pattern: str) -> np.ndarray:
+    """The pattern is RE2's. Arrow compiles it on every call, which takes 1 ms for a Unicode class."""
+    if len(values) <= _FEW_VALUES and values.nbytes <= _FEW_BYTES and (compiled := _portable(pattern)):
+        listed = values.to_pylist()
+        if not values.null_count and "\n" not in "".join(listed):
+            return np.array([compiled.search(one) is not None for one in listed], bool)
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
+
+
+@lru_cache(maxsize=512)
+def _portable(pattern: str) -> regex.Pattern | None:
+    """A pattern with Unicode classes, if it means the same to `regex` as to RE2 within a line."""
+    rest = regex.sub(r"\\[pP](?:\{\w+\}|\w)|\\\W|\(\?:", "", pattern)
+    is_portable = "\\p" in pattern.lower() and not regex.search(r"\\|\(\?|\[:", rest)
+    return regex.compile(pattern) if is_portable else None
 
 
 def among(values: pa.Array, wanted: Iterable[str]) -> np.ndarray:

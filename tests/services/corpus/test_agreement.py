@@ -1,5 +1,7 @@
 """The concordance, mentions, tagging, counts and relations' arguments give the same, right answer."""
 
+from itertools import product
+
 import pytest
 
 from termloom_services.corpus.matching import find
@@ -10,7 +12,8 @@ from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.index import index_candidates
 from termloom_services.results.concordance import lines
 from termloom_services.results.members import find_members, with_usage
-from termloom_services.sets.tagging.lookup import Gazetteer, tag_texts
+from termloom_services.sets.tagging.gazetteer import Gazetteer
+from termloom_services.sets.tagging.lookup import tag_texts
 from tests.services.analysed import analysed
 
 # What the phrase should find is in brackets.
@@ -123,8 +126,9 @@ def test_every_way_of_looking_finds_the_same(language, phrase, marked, analyzer)
     assert [(one["start"], one["end"]) for one in lines(text, words, find(words, [phrase]))] == expected
     assert list(zip(*find_members(words, [member(phrase)]).characters(words), strict=True)) == expected
     assert with_usage(text, words, [member(phrase)])[0]["count"] == len(expected)
-    for like in (None, words):
-        [tagged] = tag_texts([document], {"set": Gazetteer([member(phrase)])}, language, like)
+    # Of a long list, only the members that the text may have are looked for.
+    for like, others in product((None, words), ([], [member("zzz")] * 301)):
+        [tagged] = tag_texts([document], {"set": Gazetteer([*others, member(phrase)])}, language, like)
         assert [(one["start"], one["end"]) for one in tagged] == expected
     terms = index_terms(text, words)
     for term in map(terms.entry, range(len(terms))):
@@ -161,6 +165,10 @@ def test_a_member_counts_nested_aliases_once():
 def test_tagging_takes_the_longest_member_and_knows_a_dictionary():
     members = [member("renal failure"), member("acute renal failure"), member("mice")]
     texts = ["Acute renal failures and renal failure in a mouse.", "", "Nothing."]
-    sets = {"a": Gazetteer(members), "b": Gazetteer([])}
+    sets = {
+        "a": Gazetteer(members),
+        "b": Gazetteer([]),
+        "c": Gazetteer([*[member("zzz")] * 301, member("mice")]),
+    }
     tagged = [[one["text"] for one in found] for found in tag_texts(texts, sets, "en")]
-    assert tagged == [["Acute renal failures", "renal failure", "mouse"], [], []]
+    assert tagged == [["Acute renal failures", "renal failure", "mouse", "mouse"], [], []]

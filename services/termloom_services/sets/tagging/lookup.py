@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -15,24 +15,14 @@ from termloom_services.corpus.word_indexing import index_words
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import Model
 from termloom_services.reading.batches import text_batches
-from termloom_services.results.members import find_members, phrases_of
-from termloom_services.results.tagged import Tagged, compete, member_keys
+from termloom_services.results.members import phrases_of
+from termloom_services.results.tagged import Tagged, compete
 from termloom_services.sets.tagging.applying import tag_new
+from termloom_services.sets.tagging.gazetteer import Gazetteer, Shortlist
 from termloom_services.sets.tagging.tagger import Tagger
 from termloom_shared.plain import Json, Progress, no_progress
 
 _analyzer = lru_cache(maxsize=8)(PlainAnalyzer)
-
-
-@dataclass(frozen=True)
-class Gazetteer:
-    """A set's members, each {term, aliases, code}. Keep it from text to text, as it caches."""
-
-    members: Sequence[Json]
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return member_keys(self.members)
 
 
 @dataclass(frozen=True)
@@ -78,14 +68,16 @@ def _look_up(
     texts: list[str], sets: Mapping[str, Gazetteer], language: str, like: Words | None
 ) -> list[tuple[int, Json]]:
     text = assemble(language, [AnnotatedShard(_documents(texts), _analyzer(language).tokenize(texts), [])])
-    words = index_words(text, like=like, wanted=_phrases(sets.values()))
-    found = {name: Tagged.certain(find_members(words, one.members).longest()) for name, one in sets.items()}
+    shortlists = {name: one.shortlist(text, like) for name, one in sets.items()}
+    words = _words_of(text, like, shortlists.values())
+    found = {name: Tagged.certain(one.find(words).longest()) for name, one in shortlists.items()}
     return _described(text, words, found, sets)
 
 
 def _apply(texts: list[str], sets: Mapping[str, Gazetteer], learnt: LearntTaggers) -> list[tuple[int, Json]]:
     text, gazetteers = analyse(learnt.analyzer, _documents(texts)), [sets[name] for name in learnt.taggers]
-    words = index_words(text, like=learnt.model.get(WORDS), wanted=_phrases(gazetteers))
+    like = learnt.model.get(WORDS)
+    words = _words_of(text, like, (one.shortlist(text, like) for one in gazetteers))
     found = tag_new(learnt.model, list(learnt.taggers.values()), text, words)
     kept = (one.at_least(learnt.min_confidence) for one in compete(found, [one.keys for one in gazetteers]))
     return _described(text, words, dict(zip(learnt.taggers, kept, strict=True)), sets)
@@ -96,8 +88,8 @@ def _documents(texts: list[str]) -> pa.Table:
     return pa.table({"id": blanks, "text": pa.array(texts, pa.large_string()), "meta": blanks})
 
 
-def _phrases(sets: Iterable[Gazetteer]) -> list[str]:
-    return [phrase for one in sets for phrase in phrases_of(one.members)]
+def _words_of(text: Text, like: Words | None, sets: Iterable[Shortlist]) -> Words:
+    return index_words(text, like=like, wanted=[name for one in sets for name in phrases_of(one.members)])
 
 
 def _described(

@@ -1,0 +1,93 @@
+"""A set's members, prepared once so that a short text costs little however many they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from termloom_services.analysis.lemmas import dictionary_lemmas
+from termloom_services.annotation import Text
+from termloom_services.arrays.groups import positions_in
+from termloom_services.arrays.keys import string_keys
+from termloom_services.arrays.strings import strings
+from termloom_services.corpus.matching import Occurrences
+from termloom_services.corpus.splitting import SplitTexts
+from termloom_services.corpus.words import Words, fold_words, split_in
+from termloom_services.results.members import find_members, phrases_of
+from termloom_services.results.tagged import member_keys
+from termloom_shared.plain import Json
+
+_FEW_MEMBERS = 200
+_SAMPLED = 50  # Members that are always kept, since they tell the matcher whether the list is in capitals.
+_STEM = 3  # Letters that the regular forms of a word have in common.
+
+
+@dataclass(frozen=True)
+class _WordForms:
+    """Hashes of what words may be, a row a word: folded, as lemmas, and joined with the next one."""
+
+    whole: np.ndarray
+    stems: np.ndarray
+
+    @staticmethod
+    def of(language: str, split: SplitTexts, places: np.ndarray) -> "_WordForms":
+        folded = fold_words(language, split.spellings)[0].to_pylist()
+        lemmas = dictionary_lemmas(language, [*split.spellings.to_pylist(), *folded])
+        lemmas = fold_words(language, strings(lemmas))[0].to_pylist()
+        pairs = zip(split.spelling[places], split.spelling.take(places + 1, mode="clip"), strict=True)
+        forms = [
+            form
+            for one, following in pairs
+            for form in (folded[one], lemmas[one], lemmas[one + len(folded)], folded[one] + folded[following])
+        ]
+        hashes = string_keys(forms), string_keys(form[:_STEM] for form in forms)
+        return _WordForms(*(column.reshape(len(places), 4) for column in hashes))
+
+    def resemble(self, others: "_WordForms", like: Words | None) -> np.ndarray:
+        alike = np.isin(self.stems, others.stems)
+        if like:  # The corpus may know irregular forms.
+            own, known = (positions_in(like.spellings, one.whole.ravel()) for one in (self, others))
+            alike |= ((own >= 0) & np.isin(like.base[own], like.base[known[known >= 0]])).reshape(alike.shape)
+        return alike.any(axis=1)
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """Some of a set's members, with their numbers in it."""
+
+    members: Sequence[Json]
+    numbers: np.ndarray
+
+    def find(self, words: Words) -> Occurrences:
+        """As `find_members` with the whole set."""
+        found = find_members(words, self.members)
+        return replace(found, phrase=self.numbers[found.phrase])
+
+
+@dataclass(frozen=True)
+class Gazetteer:
+    """Each member is {term, aliases, code}."""
+
+    members: Sequence[Json]
+    _openings: dict[str, tuple[np.ndarray, _WordForms]] = field(default_factory=dict)  # By language.
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return member_keys(self.members)
+
+    def shortlist(self, text: Text, like: Words | None) -> Shortlist:
+        """At least the members that the text has in some form, by their first words."""
+        language, size = text.language, len(self.members)
+        if size <= max(_FEW_MEMBERS, len(text.tokens.form)):
+            return Shortlist(self.members, np.arange(size))
+        if language not in self._openings:
+            split = split_in(language, phrases_of(self.members))
+            owner = np.repeat(np.arange(size), [1 + len(one["aliases"]) for one in self.members])
+            spelt = np.flatnonzero(np.diff(split.firsts))
+            self._openings[language] = owner[spelt], _WordForms.of(language, split, split.firsts[spelt])
+        owner, openings = self._openings[language]
+        split = split_in(language, [*text.tokens.sentences.to_pylist(), *text.tags.lemmas.to_pylist()])
+        alike = openings.resemble(_WordForms.of(language, split, np.arange(len(split.spelling))), like)
+        numbers = np.union1d(owner[alike], np.arange(0, size, size // _SAMPLED))
+        return Shortlist([self.members[number] for number in numbers.tolist()], numbers)
