@@ -11,6 +11,7 @@ from tests.property.expectations import JOB_SECONDS, Expectations
 from tests.sample import DRUGS, SELLERS
 
 SETS = {"drugs": DRUGS[:4], "sellers": SELLERS[:3]}
+OPEN = "drugs"
 RELATIONS = {
     "sells": {
         "head_set": "sellers",
@@ -23,7 +24,7 @@ THESAURUS = {"min_count": 2}
 
 _FIRST_REPORTS = 12
 # What a call may meet while the corpus is empty or changing.
-_REFUSALS = {"no_model", "relation_not_learned", "thesaurus_withdrawn", "unknown_mention"}
+_REFUSALS = {"no_model", "relation_not_learned", "thesaurus_withdrawn", "unknown_mention", "unknown_span"}
 
 
 @contextmanager
@@ -44,7 +45,9 @@ class Actions:
         self._deleted, self._files = [], {}
         self._send(_FIRST_REPORTS)
         self.build().wait(JOB_SECONDS)
-        self._sets = {name: corpus.sets.create(name, members) for name, members in SETS.items()}
+        self._sets = {
+            name: corpus.sets.create(name, members, open=name == OPEN) for name, members in SETS.items()
+        }
         self.expected.terms = {name: dict.fromkeys(members, "accept") for name, members in SETS.items()}
         self._sets["drugs"].grow(24, stop_at_drift=False).wait(JOB_SECONDS)
         self._relations = [
@@ -117,6 +120,15 @@ class Actions:
             self._sets[name].judge(**{verdict: [term]})
             self.expected.terms[name][term] = verdict
             self.expected.typed |= markers_in(term)
+
+    def judge_mentions(self):
+        """By their places, so that nobody has typed the markers in them or around them."""
+        verdict, place = self._chance.choice(["accept", "reject"]), self._chance.random()
+        terms = self._some(self._author.drugs, 12, 12)
+        with _perhaps_refused():
+            if lines := [line for term in terms for line in self._corpus.concordance(term)]:
+                self._sets[OPEN].judge_mentions(**{verdict: [lines[int(place * len(lines))]]})
+            self._corpus.sets.tag([*SETS], ["The dealer sold heroin."])
 
     def judge_relation(self):
         """A mention and a pattern that hold markers, by their ids, so that nobody has typed those."""

@@ -9,7 +9,7 @@ import termloom
 from tests.crawling import Crawler
 from tests.leftovers import deleted_but_mapped
 from tests.markers import markers_in, markers_in_files, misspelled
-from tests.property.actions import RELATIONS, SETS, THESAURUS
+from tests.property.actions import OPEN, RELATIONS, SETS, THESAURUS
 from tests.property.author import masked
 from tests.property.expectations import JOB_SECONDS
 from tests.results import assert_same, relation_rows
@@ -103,6 +103,7 @@ class Checks:
         assert corpus.fields["up_to_date"] or self._expected.awaits_build or not self._expected.documents()
         if not corpus.fields["model"]:
             return
+        self._assert_mentions_stand_as_judged()
         for name, definition in RELATIONS.items():
             self._compare_relation(corpus.relations.get(name), definition)
         kept = corpus.thesauri.get("words")
@@ -138,11 +139,18 @@ class Checks:
             lambda one: one.terms.list(fragments=True),
             lambda one: one.terms.key_phrases(500).wait(JOB_SECONDS)["phrases"],
             lambda one: one.concordance("sold"),
-            lambda one: [line for name in SETS for line in one.sets.get(name).mentions()],
+            lambda one: [line for name in SETS if name != OPEN for line in one.sets.get(name).mentions()],
             lambda one: b"".join(one.export("conllu")).decode().splitlines(),
         ):
             assert_same(read(corpus), read(fresh))
         fresh.delete()
+
+    def _assert_mentions_stand_as_judged(self):
+        stored, documents = self._corpus.sets.get(OPEN), self._expected.documents()
+        found = {(one["document"], one["start"], one["end"]) for one in stored.mentions(min_confidence=0)}
+        for one in stored.judged_mentions():
+            assert documents[one["document"]]["text"][one["start"] : one["end"]] == one["text"]
+            assert ((one["document"], one["start"], one["end"]) in found) == (one["verdict"] == "accept")
 
     def _compare_relation(self, kept, definition):
         if kept.fields["error"]:  # Its seeds have gone with their documents.

@@ -21,7 +21,7 @@ FEWEST_DOCUMENTS = 5  # Fewer leave little to compare.
 
 REMOVALS = ["replace", "delete_by_id", "delete_by_filter", "delete_by_file", "send_file_again", "mask"]
 OTHERS = [
-    *["upload", "build", "cancel", "pause", "judge_set", "judge_relation"] * 2,
+    *["upload", "build", "cancel", "pause", "judge_set", "judge_mentions", "judge_relation"] * 2,
     *["judge_thesaurus", "grow", "undo_or_redo_growth", "expand", "survey"],
 ]
 # That these show markers proves that the checks on them can fail.
@@ -32,6 +32,7 @@ QUOTING = {
         for route in (
             *("archive", "completions", "concordance", "export", "terms", "vector-exports/{export}"),
             *("sets/{name}", "sets/{name}/history", "sets/{name}/mentions"),
+            "sets/{name}/mention-judgements",
             *("relations/{name}/judgements", "relations/{name}/pairs", "relations/{name}/patterns"),
             *("thesauri/{name}/export", "thesauri/{name}/lookup"),
         )
@@ -59,7 +60,7 @@ def test_results_follow_their_inputs_and_deleted_text_is_gone(own_server, tmp_pa
             print(name, end=" ", flush=True)
             getattr(actions, name)()
 
-    do("expand", "survey", "judge_relation", "judge_relation")
+    do("expand", "survey", "judge_relation", "judge_relation", "judge_mentions", "judge_mentions")
     checks.settle()
     shown = checks.answers_hold_nothing_deleted()
     assert not {place for place in QUOTING if not shown.get(place)}

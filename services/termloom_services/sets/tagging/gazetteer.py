@@ -49,7 +49,7 @@ class _WordForms:
         if like:  # The corpus may know irregular forms.
             own, known = (positions_in(like.spellings, one.whole.ravel()) for one in (self, others))
             alike |= ((own >= 0) & np.isin(like.base[own], like.base[known[known >= 0]])).reshape(alike.shape)
-        return alike.any(axis=1)
+        return alike.sum(axis=1) > 0
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-// Where a set's members occur.
+// A set's mentions in its corpus.
 
 import { get } from "../core/api.js";
 import { kwicLine, kwicList } from "../ui/kwic.js";
@@ -15,6 +15,6 @@ export async function setMentionsView(view) {
   const recipes = () => [{ title: "List its mentions", path: source.path, python: printEach("entity_set.mentions()") }];
   const content = first.items.length
     ? paged(kwicList(), first, (found) => kwicLine(view.corpus, found), source)
-    : empty("search", "No mentions", "No member of the set occurs in the text.");
+    : empty("search", "No mentions", "The set finds nothing in the text.");
   return setPage(view, judge, recipes, content);
 }
