@@ -30,6 +30,7 @@ class Task:
     heads: Counter[str]
     tails: Counter[str]
     mentions: list[Key]
+    types: tuple[list[str], list[str]]  # Of the heads and the tails.
 
     @property
     def gold(self) -> set[Key]:
@@ -88,7 +89,7 @@ def make_task(corpus: str, language: str, types: list[str], head: list[str], tai
         for r in d["relations"]
         if r["type"] in types
     }
-    return Task(corpus, language, types[0], *names, sorted(mentions))
+    return Task(corpus, language, types[0], *names, sorted(mentions), (head, tail))
 
 
 def listed_tasks() -> list[Task]:
@@ -121,7 +122,7 @@ def replay(
         }
 
     for done in range(rounds + 1):
-        scores = learn(indexed, scope.seeds, judgements).scores
+        scores = learn(indexed, scope.seeds, judgements, model).scores
         if done in (0, rounds):
             found = set(keyed(selected_rows(indexed.mentions, scores, Selection())).values())
             rows = (

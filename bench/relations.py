@@ -21,13 +21,13 @@ from bench.relation_tasks import (
     make_task,
     replay,
 )
-from termloom_services.corpus.words import WORDS
 from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.pipeline import learn, prepare
 from termloom_services.results.mentions import mention_id
 from termloom_services.sets.expand import rank
 from termloom_services.sets.query import Query
+from termloom_services.training import default_parts
 
 PLACES = ["location", "location-city", "location-street", "location-route", "location-stop"]
 OTHER_TYPES = [
@@ -164,7 +164,7 @@ def confidence_table() -> None:
 def speed_table() -> None:
     print_header("CPU seconds on wiki_en_5m, parsed", "Candidates", "Bootstrap, with indexing", "A round")
     model = corpus_model("wiki_en_5m", "en")
-    model.get(WORDS)
+    model.require(*default_parts({}))
     term, person, place = Argument(any_term=True), Argument(types=["person"]), Argument(types=["location"])
     births = [["Einstein", "Ulm"], ["Lincoln", "Kentucky"], ["Aristotle", "Stagira"]]
     capitals = [["Paris", "France"], ["Kabul", "Afghanistan"], ["Tirana", "Albania"]]
@@ -176,9 +176,9 @@ def speed_table() -> None:
         started = time.process_time()
         scope = prepare(model, definition)
         indexed = scope.candidates
-        asked = indexed.mentions.id[learn(indexed, scope.seeds, {}).scores.questions[:20]].tolist()
+        asked = indexed.mentions.id[learn(indexed, scope.seeds, {}, model).scores.questions[:20]].tolist()
         learned = time.process_time()
-        learn(indexed, scope.seeds, {mention_id(key): key % 2 == 0 for key in asked})
+        learn(indexed, scope.seeds, {mention_id(key): key % 2 == 0 for key in asked}, model)
         print_row(
             name, f"{len(indexed):,}", f"{learned - started:.1f}", f"{time.process_time() - learned:.2f}"
         )

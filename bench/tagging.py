@@ -60,6 +60,10 @@ def judge(task: TaggingTask, model: Model, open_sets: bool) -> Judged:
     return judged
 
 
+def open_set_of(one: Session, judged: Judged) -> OpenSet:
+    return OpenSet(_members(one.accepted), one.rejected, rivals=_rivals(one.accepted, judged))
+
+
 def by_lookup(task: TaggingTask, model: Model) -> Outcome:
     return Outcome(*_tag(task, model, judge(task, model, open_sets=False)))
 
@@ -67,8 +71,7 @@ def by_lookup(task: TaggingTask, model: Model) -> Outcome:
 def by_taggers(task: TaggingTask, model: Model, judged: Judged) -> Outcome:
     started, taggers = time.process_time(), {}
     for label, one in judged.items():
-        open_set = OpenSet(_members(one.accepted), one.rejected, rivals=_rivals(one.accepted, judged))
-        taggers[label] = model.get(tagger_part(open_set, model.settings))
+        taggers[label] = model.get(tagger_part(open_set_of(one, judged), model.settings))
     seconds = time.process_time() - started
     known = [one.estimate for one in taggers.values() if one.estimate["precision"] is not None]
     means = (statistics.mean(one[name] for one in known) for name in ("precision", "recall") if known)

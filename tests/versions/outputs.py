@@ -112,7 +112,9 @@ def _learned(definition, model):
     """After a few judgements."""
     scope = pipeline.prepare(model, definition)
     keys = sorted(scope.candidates.mentions.id.tolist())[:6]
-    return pipeline.learn(scope.candidates, scope.seeds, {mention_id(key): key % 2 == 0 for key in keys})
+    return pipeline.learn(
+        scope.candidates, scope.seeds, {mention_id(key): key % 2 == 0 for key in keys}, model
+    )
 
 
 def _outputs():

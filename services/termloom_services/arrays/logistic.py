@@ -8,16 +8,22 @@ _DAMPING = 0.02  # Added to each example's curvature, which vanishes where the f
 
 
 def fit_logistic(
-    features: np.ndarray, labels: np.ndarray, prior_mean: np.ndarray, l2_penalty: np.ndarray
+    features: np.ndarray,
+    labels: np.ndarray,
+    prior_mean: np.ndarray,
+    l2_penalty: np.ndarray,
+    counts: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """The most probable weights under a Gaussian prior, by damped Newton steps from its mean.
 
     `l2_penalty` is the prior's precision for each weight. For an intercept, give a column of ones.
+    A row may stand for `counts` examples, of which its label is the share.
     """
     weights = prior_mean.astype(float)
     for _ in range(_STEPS):
         probability = expit(features @ weights)
-        hessian = features.T * (probability * (1 - probability) + _DAMPING) @ features + np.diag(l2_penalty)
-        gradient = features.T @ (labels - probability) - l2_penalty * (weights - prior_mean)
+        curvature = probability * (1 - probability) + _DAMPING
+        hessian = features.T * (curvature * counts) @ features + np.diag(l2_penalty)
+        gradient = features.T @ ((labels - probability) * counts) - l2_penalty * (weights - prior_mean)
         weights += np.linalg.solve(hessian, gradient)
     return weights

@@ -100,7 +100,7 @@ def evaluate_relation(
         in_gold = among(mentions.sentences["document"], known)
         found = dict(keys(mentions, outcome.scores, rows[in_gold[mentions.sentence[rows]]]))
         if fresh is not None:
-            scores = apply(fresh, outcome.rules)
+            scores = apply(fresh, outcome)
             found |= keys(
                 fresh.mentions, scores, selected_rows(fresh.mentions, scores, Selection(least))[::-1]
             )

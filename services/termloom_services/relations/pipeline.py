@@ -16,6 +16,7 @@ from termloom_services.relations.candidates.index import Candidates, index_candi
 from termloom_services.relations.definition import Definition, Verdicts
 from termloom_services.relations.ice import bootstrapping, verb_growth
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
+from termloom_services.relations.kinds import Kinds, learn_kinds
 from termloom_services.relations.learning import default
 from termloom_services.relations.learning.rules import MethodResult, Rules
 from termloom_services.relations.learning.seeds import Seeds, seeds_not_found
@@ -43,6 +44,7 @@ class Outcome:
     scores: Scores
     rules: Rules
     seeds: Seeds
+    kinds: Kinds
 
 
 def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -> Scope:
@@ -70,13 +72,20 @@ def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -
     return replace(scope, seeds=seeds)
 
 
-def learn(candidates: Candidates, seeds: Seeds, judgements: dict[str, bool]) -> Outcome:
-    """`judgements` maps the ids of mentions and patterns to whether they were accepted."""
+def learn(
+    candidates: Candidates, seeds: Seeds, judgements: dict[str, bool], model: Model | None = None
+) -> Outcome:
+    """`judgements` maps the ids of mentions and patterns to whether they were accepted.
+
+    A side that takes any term needs the `model`, for the profiles of its terms.
+    """
     verdicts = Verdicts.of(candidates.mentions, judgements)
-    result = learn_with_direction(_METHODS[seeds.method], candidates, seeds, verdicts)
+    kinds = learn_kinds(model, candidates, seeds, verdicts) if seeds.method == "default" else Kinds()
+    weighed = kinds.weigh(candidates, verdicts.mention != 0)
+    result = learn_with_direction(_METHODS[seeds.method], weighed, seeds, verdicts)
     if result.rules.both_ways and not seeds.symmetric:
         seeds = replace(seeds, notes=[*seeds.notes, _SEEMS_SYMMETRIC])
-    return Outcome(_scores(candidates, result, verdicts), result.rules, seeds)
+    return Outcome(_scores(candidates, result, verdicts), result.rules, seeds, kinds)
 
 
 def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
@@ -106,8 +115,9 @@ def new_candidates(text: Text, model: Model, learned_from: Candidates) -> Candid
     return replace(found, mentions=replace(found.mentions, members=members.fill_null(found.mentions.members)))
 
 
-def apply(candidates: Candidates, rules: Rules) -> Scores:
-    result = MethodResult(rules, confidence_in(candidates, rules), np.zeros(0, int), np.zeros(0))
+def apply(candidates: Candidates, outcome: Outcome) -> Scores:
+    confidence = confidence_in(outcome.kinds.weigh(candidates), outcome.rules)
+    result = MethodResult(outcome.rules, confidence, np.zeros(0, int), np.zeros(0))
     return _scores(candidates, result, Verdicts.of(candidates.mentions, {}))
 
 

@@ -25,7 +25,7 @@ class Learned:
 
     def judge(self, judgements):
         self.judgements |= judgements
-        self.outcome = learn(self.candidates, self.scope.seeds, self.judgements)
+        self.outcome = learn(self.candidates, self.scope.seeds, self.judgements, self.model)
         return self
 
     def described(self, rows):

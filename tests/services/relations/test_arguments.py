@@ -34,6 +34,8 @@ from tests.services.analysed import analysed
             ["Microsoft", "Microsoft engineer", "Jane Smith"],
         ),
         ("He has Parkinson's disease.", "spacy", ["Parkinson", "Parkinson's disease"]),
+        ("We gave (+)-propranolol (5 mg/kg, i.p.) to rats.", "spacy", ["propranolol", "rats"]),
+        ("We sold sustained-release tablets.", "spacy", ["sustained-release tablets"]),
         ("The aspirin causes renal failure.", "plain", ["aspirin", "renal failure"]),
         ("In New York aspirin triggers asthma.", "plain", ["New York", "aspirin", "triggers", "asthma"]),
     ],
@@ -148,3 +150,8 @@ def test_a_long_form_that_only_deleted_documents_have_names_no_row(learned):
     relation = learned(ABBREVIATED[0:3:2], None, ["cardiotoxicity"], seed_verbs=["cause"])
     left, _ = without_documents(relation.candidates.mentions, relation.outcome.scores, ["0"], set)
     assert left.names(np.arange(len(left))) == [["DOX", "cardiotoxicity"]]
+
+
+def test_a_modifier_is_not_shared_with_the_conjunct_before_it(learned):
+    texts = ["We saw patients with asthma and levodopa-induced tremor or nausea."]
+    assert learned(texts, seed_verbs=["induce"]).pairs() == [("levodopa", "tremor"), ("levodopa", "nausea")]

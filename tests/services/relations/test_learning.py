@@ -111,7 +111,7 @@ def test_judged_patterns_count_on_new_text_too(learned, parsed):
     assert sentences(relation) >= having("given")
     texts = ["Codeine caused fever.", "Codeine triggered fever.", "Codeine prevented fever."]
     fresh = new_candidates(analysed(texts), parsed, relation.candidates)
-    scores = apply(fresh, relation.outcome.rules)
+    scores = apply(fresh, relation.outcome)
     assert (scores.confidence >= scores.cutoff).tolist() == [True, False, False]
 
 

@@ -62,7 +62,7 @@ def test_a_place_is_one_mention_and_a_pair_one_row(learned, model, seeds):
 
     texts = ["Emma married Paul.", "Emma hired Paul.", "Paul and Laura married in May."]
     fresh = new_candidates(analysed(texts), model, relation.candidates)
-    scores = apply(fresh, relation.outcome.rules)
+    scores = apply(fresh, relation.outcome)
     found = describe_mentions(fresh.mentions, scores, selected_rows(fresh.mentions, scores, Selection()))
     assert sorted(one["sentence"] for one in found) == [texts[0], texts[2]]
 

@@ -37,7 +37,7 @@ def run(job: RunningJob, params: ExtractionParams) -> Json:
         job.progress("extracting")(done, len(batches))
         text = analyse(corpus_analyzer(job), pa.Table.from_pylist(batch, DOCUMENT_COLUMNS))
         candidates = new_candidates(text, model, learned_from)
-        scores = apply(candidates, outcome.rules)
+        scores = apply(candidates, outcome)
         chosen = selected_rows(candidates.mentions, scores, Selection(params.min_confidence, params.negated))
         chosen.sort()
         mentions += describe_mentions(candidates.mentions, scores, chosen)

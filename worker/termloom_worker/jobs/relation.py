@@ -108,9 +108,10 @@ def _definition(job: RunningJob, session: Session, params: RelationParams) -> Js
 def _learn(job: RunningJob, fields: Json, contents: Json) -> Json:
     """Gives the columns to store."""
     arguments, judgements = contents["arguments"], contents["judgements"]
-    scope = prepare(StoredModel(job), definition_of(fields, arguments), judgements)
+    model = StoredModel(job)
+    scope = prepare(model, definition_of(fields, arguments), judgements)
     assert isinstance(scope.model, StoredModel)
-    outcome = learn(scope.candidates, scope.seeds, verdicts_of(judgements))
+    outcome = learn(scope.candidates, scope.seeds, verdicts_of(judgements), model)
     summary = summarize(scope.candidates, outcome, judgements)
     return {
         "candidates_id": scope.model.artifact(scope.part).id,

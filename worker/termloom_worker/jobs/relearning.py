@@ -7,6 +7,7 @@ from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import RelationParams, RelearningParams
 from termloom_shared.plain import Json
 from termloom_shared.records.relations import RelationRecord, find_relation, learned_artifacts
+from termloom_worker.models import StoredModel
 from termloom_worker.relations import as_result, stored_judgements, summarize, verdicts_of, with_artifacts
 from termloom_worker.running import RunningJob
 
@@ -39,9 +40,18 @@ def _relearn(job: RunningJob, relation: RelationRecord) -> tuple[str | None, Jso
         return None
     # Of several jobs queued in quick succession, the first has seen every judgement.
     if verdicts != learned_from:
-        outcome = learn(candidates, outcome.seeds, verdicts)
+        outcome = learn(candidates, outcome.seeds, verdicts, _model_for_kinds(job, relation, candidates))
         outcome_id = job.store(outcome, "relation").id
     return outcome_id, summarize(candidates, outcome, judgements)
+
+
+def _model_for_kinds(job: RunningJob, relation: RelationRecord, candidates: Candidates) -> StoredModel | None:
+    if not any(argument["any_term"] for argument in candidates.arguments):
+        return None
+    if job.model_id != relation.model_id:
+        with job.write() as session:
+            job.pin(session, relation.model_id)
+    return StoredModel(job)
 
 
 def _needs_wider_search(

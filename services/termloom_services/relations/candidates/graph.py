@@ -208,4 +208,8 @@ def _shared_in_groups(words: Excerpt, arcs: Arcs, role: np.ndarray) -> Arcs:
     )
     arc, member = join(group[arcs.dependent[outward]], group[members])
     arc, member = outward[arc], members[member]
+    # In "PD and levodopa-induced tremor", the verb does not reach back to the first.
+    governor = arcs.governor[arc]
+    same_side = (member < governor) == (arcs.dependent[arc] < governor)
+    arc, member = arc[same_side], member[same_side]
     return Arcs(arcs.governor[arc], member, arcs.role[arc], arcs.cost[arc] + 0.15)

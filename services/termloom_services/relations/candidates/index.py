@@ -90,7 +90,7 @@ def candidates_part(
         "sentences": None if sentences is None else sentences.tolist(),
         "judged": sorted(judged),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=8)
+    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=9)
 
 
 def build_candidates(

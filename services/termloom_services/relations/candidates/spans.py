@@ -18,10 +18,10 @@ from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.excerpt import Excerpt
 from termloom_services.relations.candidates.unlisted import (
     any_terms,
+    as_named,
     of_types,
     tokens_of,
     typed_names,
-    with_modifying_names,
 )
 from termloom_services.results.tagged import CUTOFF, FLOOR, Tagged, compete, member_keys
 from termloom_shared.errors import InvalidInput
@@ -126,9 +126,9 @@ def find_arguments(excerpt: Excerpt, known: ArgumentSpans, argument: Argument) -
     spans = spans.take(~_overlap(excerpt, spans, seeds) | (spans.phrase >= 0) | holds_seed).longest()
     if not argument.any_term:
         return spans
-    first = with_modifying_names(excerpt, spans)
-    first_character = np.where(first < spans.start, excerpt.text.tokens.start[first], spans.first_character)
-    return replace(spans, first_character=first_character)
+    bounds = zip(as_named(excerpt, spans), (spans.first_character, spans.end_character), strict=True)
+    first, end = (np.where(spans.phrase < 0, named, listed) for named, listed in bounds)
+    return replace(spans, first_character=first, end_character=end)
 
 
 def with_judged(excerpt: Excerpt, found: ArgumentSpans, judged: ArgumentSpans) -> ArgumentSpans:

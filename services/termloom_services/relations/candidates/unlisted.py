@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from termloom_services.annotation import Entity, Pos, Text, has_pos
 from termloom_services.arrays.masks import after, before, count_within, runs
@@ -38,7 +39,11 @@ def any_terms(excerpt: Excerpt) -> list[Matches]:
     participle = before(roles.hyphen) & excerpt.ends_with(language.passive_participles)
     verb = excerpt.is_known_verb | (excerpt.pos == Pos.VERB) | (participle & ~has_pos(excerpt.pos, *NOUNS))
     cue = roles.untagged & excerpt.is_word(language.negations | language.hedges | language.denials)
-    excluded = verb | cue | tokens_of(excerpt, names)
+    # As in "p < 0.05", "5 mg/kg" and "i.v."
+    symbol = excerpt.regex_mask(r"^[a-z](\.[a-z])*\.?$") & ~after(roles.hyphen) & ~before(roles.word)
+    symbol |= excerpt.regex_mask(r"^[a-z]{1,2}\d?$") & before(excerpt.regex_mask("^/$"))
+    names = names.take(~symbol[names.start] | (names.end - names.start > 1))
+    excluded = verb | cue | symbol | tokens_of(excerpt, names)
     excluded |= roles.hyphen & (before(excluded) | after(excluded))
     chunks = _unlisted(*noun_chunks(text, roles, excluded))
     # Without tags a run may hide a verb, so it falls into words and names unless it is beside a known one.
@@ -52,18 +57,32 @@ def any_terms(excerpt: Excerpt) -> list[Matches]:
     ]
 
 
-def with_modifying_names(excerpt: Excerpt, spans: Matches) -> np.ndarray:
-    """Each span's first token, or that of a name that modifies it: "Kaposi's sarcoma", "Boeing engineer".
+def as_named(excerpt: Excerpt, spans: Matches) -> tuple[np.ndarray, np.ndarray]:
+    """The characters of terms that were cut in order, without stray marks and with what they were cut from.
 
-    The name stays an argument of its own.
+    That is the rest of a hyphenated word, or a name that modifies them, as in "Kaposi's sarcoma". The
+    name stays an argument of its own.
     """
-    start, end = spans.start, spans.end
+    tokens, start, end = excerpt.text.tokens, spans.start, spans.end
     named = (excerpt.text.entities.kind != Entity.NONE)[end - 1]
     joint = excerpt.regex_mask("^([-‐‑]|['’]s?)$")[start - 1]
     modified = before(excerpt.parent[end - 1])
     modifies = before(named | (excerpt.pos[end - 1] == Pos.PROPN)) & (before(end) == start - joint)
-    modifies &= (start <= modified) & (modified < end)
-    return np.where(modifies & ~named & (spans.phrase < 0), before(start), start)
+    first = np.where(modifies & ~named & (start <= modified) & (modified < end), before(start), start)
+
+    glued = excerpt.shifted(tokens.end, -1) == tokens.start
+    hyphen = excerpt.regex_mask("^[-‐‑]$") & glued & after(glued) & before(excerpt.regex_mask(r"[\pL\pN]$"))
+    word_start = np.maximum.accumulate(np.where(hyphen | before(hyphen), 0, excerpt.position))
+    first = np.where(named, first, word_start[first])
+
+    def marks(pattern: str, at: np.ndarray) -> np.ndarray:
+        forms = excerpt.forms.take(excerpt.form[at])
+        return pc.subtract(
+            *map(pc.utf8_length, (forms, pc.replace_substring_regex(forms, pattern, r"\1")))
+        ).to_numpy()
+
+    leading, trailing = marks(r"^[-‐‑–+/>)]+([\pL\pN])", first), marks(r"([\pL\pN])[-‐‑–=]$", end - 1)
+    return tokens.start[first] + leading, tokens.end[end - 1] - trailing
 
 
 def tokens_of(excerpt: Excerpt, spans: Matches) -> np.ndarray:
