@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain, zip_longest
 
 from threadpoolctl import threadpool_limits
 
@@ -26,7 +25,7 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Model
 from termloom_services.results.tagged import are_kin, member_keys
 from termloom_services.sets.expand import rank
-from termloom_services.sets.query import Query
+from termloom_services.sets.query import Query, in_turn
 from termloom_services.sets.tagging.gazetteer import Gazetteer
 from termloom_services.sets.tagging.lookup import LearntTaggers, tag_texts
 from termloom_services.sets.tagging.tagger import OpenSet, tagger_part
@@ -52,7 +51,7 @@ def judge(task: TaggingTask, model: Model, open_sets: bool) -> Judged:
     judged: Judged = {}
 
     def propose(accepted: list[str], rejected: list[str]) -> list[str]:
-        rivals = [term for term in chain(*zip_longest(*_rivals(accepted, judged))) if term]
+        rivals = in_turn(_rivals(accepted, judged))
         return rank(model, Query(accepted, rejected, rivals=rivals, open=open_sets))
 
     for label in task.classes:

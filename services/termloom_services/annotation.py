@@ -19,6 +19,8 @@ DOCUMENT_COLUMNS = pa.schema(
     }
 )
 
+_STRETCH = 2000  # Tokens.
+
 
 class Pos(IntEnum):
     """Universal parts of speech."""
@@ -120,6 +122,10 @@ class Tokens:
 
     def document_of(self, sentences: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.document_starts, sentences, side="right") - 1
+
+    def stretch_of(self, tokens: np.ndarray) -> np.ndarray:
+        """A number that rises with each document, and within a long one every few pages."""
+        return self.document_of(self.sentence_of(tokens)) + tokens // _STRETCH
 
     def per_token(self, per_sentence: np.ndarray) -> np.ndarray:
         return np.repeat(per_sentence, np.diff(self.sentence_starts))

@@ -1,11 +1,10 @@
 """Turns a job's parameters, and the stored set that they may name, into a query for expansion."""
 
 from dataclasses import replace
-from itertools import islice, zip_longest
 
 from termloom_services.sets.ice.spaces import SPACES
 from termloom_services.sets.methods import CUT_OFF, DEFAULT, ice_method, method_named
-from termloom_services.sets.query import Query
+from termloom_services.sets.query import Query, in_turn
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
 from termloom_shared.judgements.sets import judged_terms
@@ -15,8 +14,6 @@ from termloom_shared.spelling import fold, term_key
 from termloom_worker.open_sets import rivals_of, weights_of
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import uploaded_vectors
-
-_MOST_RIVALS = 500
 
 
 def query_of(job: RunningJob, params: QueryParams) -> Query:
@@ -61,9 +58,8 @@ def _stored_terms(job: RunningJob, name: str, rival_sets: list[str] | None) -> Q
         raise Conflict(
             "empty_set", f"Set {record.name} has no members to learn from. Accept a term or two first."
         )
-    in_turn = (term for terms in zip_longest(*rivals) for term in terms if term)
     verdicts = judged.terms(ACCEPT), judged.terms(REJECT), judged.terms(UNDECIDED)
-    return Query(*verdicts, list(islice(in_turn, _MOST_RIVALS)), weights_of(judged), open=record.open)
+    return Query(*verdicts, in_turn(rivals), weights_of(judged), open=record.open)
 
 
 def _given_weights(params: QueryParams) -> dict[str, float]:

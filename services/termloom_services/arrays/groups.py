@@ -67,6 +67,12 @@ def looked_up(keys: np.ndarray, table: np.ndarray, values: np.ndarray) -> np.nda
     return np.append(values, 0)[positions(pa.array(keys), pa.array(table, pa.uint64()))]
 
 
+def best_among(scores: np.ndarray, allowed: np.ndarray, most: int) -> np.ndarray:
+    """The positions, in order, of the highest scores that the mask allows."""
+    ids = np.flatnonzero(allowed)
+    return np.sort(ids[np.argpartition(scores[ids], -most)[-most:]]) if len(ids) > most else ids
+
+
 def best_of(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The position of each group's highest score, the first among equals, in the order of the groups."""
     order = np.lexsort((-scores, groups))

@@ -19,11 +19,20 @@ def fit_logistic(
     `l2_penalty` is the prior's precision for each weight. For an intercept, give a column of ones.
     A row may stand for `counts` examples, of which its label is the share.
     """
+
+    def loss(weights: np.ndarray) -> float:
+        odds = features @ weights
+        misfit = (np.logaddexp(0, odds) - labels * odds) * counts
+        return misfit.sum() + l2_penalty @ (weights - prior_mean) ** 2 / 2
+
     weights = prior_mean.astype(float)
     for _ in range(_STEPS):
         probability = expit(features @ weights)
         curvature = probability * (1 - probability) + _DAMPING
         hessian = features.T * (curvature * counts) @ features + np.diag(l2_penalty)
         gradient = features.T @ ((labels - probability) * counts) - l2_penalty * (weights - prior_mean)
-        weights += np.linalg.solve(hessian, gradient)
+        step, before = np.linalg.solve(hessian, gradient), loss(weights)
+        while loss(weights + step) > before:  # Far from the optimum, a full step overshoots.
+            step /= 2
+        weights += step
     return weights

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from termloom_services.annotation import Pos, Text
+from termloom_services.arrays.groups import best_among
 from termloom_services.corpus.examples import examples
 from termloom_services.corpus.matching import Matches, find
 from termloom_services.corpus.terms.index import TermIndex
@@ -18,6 +19,7 @@ from termloom_services.sets.query import Judged, Query, Ranking, Round
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
 
+_QUESTIONS = f"{__package__}.ranking.questions:score"
 _MOST_CORRECTED = 20  # An imported list may have thousands of members that the corpus lacks.
 
 
@@ -44,7 +46,10 @@ def rank(model: Model, query: Query, among: np.ndarray | bool = True) -> list[st
 
 def look_up(model: Model, query: Query) -> Round:
     part = method_named(query.method).terms(query)
-    text, words, terms = model.get(TEXT), model.get(WORDS), model.get(part)
+    return round_of(query, model.get(TEXT), model.get(WORDS), model.get(part))
+
+
+def round_of(query: Query, text: Text, words: Words, terms: TermIndex) -> Round:
     taken: set[int] = set()
     (accepted, unknown, found), (rejected, _, refused), (rivals, _, _) = (
         _judged(text, words, terms, phrases, query.weights, taken)
@@ -62,10 +67,10 @@ def _run(model: Model, query: Query, among: np.ndarray | bool = True) -> tuple[R
     asked.eligible[:] &= among
     if not len(asked.accepted):
         raise _no_seed(_corrections(asked))
-    ranking: Ranking = resolve_name(method_named(query.method).scorer)(model, asked)
-    best = np.flatnonzero(asked.eligible & np.isfinite(ranking.scores))
-    if len(best) > query.limit:
-        best = best[np.argpartition(-ranking.scores[best], query.limit)[: query.limit]]
+    ranking: Ranking = resolve_name(_QUESTIONS if query.open else method_named(query.method).scorer)(
+        model, asked
+    )
+    best = best_among(ranking.scores, asked.eligible & np.isfinite(ranking.scores), query.limit)
     return asked, ranking, best[np.lexsort((best, -ranking.scores[best]))]
 
 

@@ -1,7 +1,8 @@
 """What a round of expansion is asked, and what a method answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_shared.plain import Json
+
+_MOST_RIVALS = 500
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,11 @@ class Query:
     method: str = "default"
     vectors: str | None = None
     options: Json = field(default_factory=dict)
+
+
+def in_turn(rivals: Iterable[Sequence[str]]) -> list[str]:
+    """`Query.rivals` from several sets' members, of which each gets its share."""
+    return list(islice(filter(None, chain.from_iterable(zip_longest(*rivals))), _MOST_RIVALS))
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,11 @@ def own_words(spans: Spans) -> Features:
 
 
 def letters(spans: Spans) -> Features:
-    characters, owner = _characters(pc.utf8_lower(spans.spellings))
+    return letter_grams(pc.utf8_lower(spans.spellings))
+
+
+def letter_grams(spellings: pa.Array) -> Features:
+    characters, owner = _characters(spellings)
     ideograph = characters >= _FIRST_IDEOGRAPH
     keys = np.zeros(len(characters), np.uint64)
     for length in range(1, 6):

@@ -1,13 +1,16 @@
 """Termhood features (traits): signs that a term is a good one to propose, whatever the set."""
 
+from functools import cache
+
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import positions, regex_mask, strings
+from termloom_services.arrays.strings import regex_mask
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.proposals import LONGEST, Evidence
 from termloom_services.corpus.vocabulary import Vocabulary
@@ -57,18 +60,22 @@ def measure_traits(
     """A column for each of TRAITS."""
     traits = _of_form(text, words.vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
     traits["listed"] = np.diff(conjuncts.indptr) > 0
-    traits["everyday"] = _everyday(text.language, terms) * ~traits["is name"]
+    traits["everyday"] = everyday(text.language, terms.folded) * ~traits["is name"]
     return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
 
 
-def _everyday(language: str, terms: TermIndex) -> np.ndarray:
-    """How often a one-word term occurs in general text: powers of ten above once in a million words."""
+def everyday(language: str, folded: pa.Array) -> np.ndarray:
+    """How often each word occurs in general text: powers of ten above once in a million words, or 0."""
+    general = _general_frequencies(language)
+    return np.log10(1e6 * np.array([general.get(word, 1e-6) for word in folded.to_pylist()])).clip(0)
+
+
+@cache
+def _general_frequencies(language: str) -> dict[str, float]:
     import wordfreq
 
     known = language in wordfreq.available_languages("small")
-    general = wordfreq.get_frequency_dict(language, "small") if known else {}
-    place = positions(terms.folded, strings(general))
-    return np.log10(1e6 * np.array([*general.values(), 1e-6])[place]).clip(0)
+    return wordfreq.get_frequency_dict(language, "small") if known else {}
 
 
 def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, np.ndarray]:

@@ -29,6 +29,9 @@ SIGNALS = {
     "inside likely members": -2.0,
 }
 FEW_MEMBERS = 15
+SHORTLIST = 2000
+TRAITS_IN_SHORTLISTING = 0.03
+
 _ONE_SIDED = 0.25
 _RARE = 10
 _LIKELY = 300  # So many of the best terms count as likely members, and the others by their scores.
@@ -79,15 +82,29 @@ class Shortlist:
             ]
         )
 
-    def odds(self, fitted: RidgeFit, pseudo: np.ndarray = _NONE) -> np.ndarray:
-        """Log-odds, up to a constant. The fit's examples start with the judged ones.
+    @property
+    def member(self) -> np.ndarray:
+        """The verdicts on the judged terms that follow the shortlist."""
+        return self._judged.member[self._indexed]
 
-        They end with the shortlist's `pseudo`-labelled places, which get their leave-one-out scores.
+    def odds(self, fitted: RidgeFit, pseudo: np.ndarray = _NONE) -> np.ndarray:
+        """Log-odds, up to a constant."""
+        own, judged = self.signals(fitted, pseudo)
+        weights = np.array([*SIGNALS.values(), *TRAITS.values()])
+        if self.member.any() and not self.member.all():
+            weights = _refitted(judged, self.member, weights)
+        return own @ weights
+
+    def signals(self, fitted: RidgeFit, pseudo: np.ndarray = _NONE) -> list[np.ndarray]:
+        """A column for each of SIGNALS and TRAITS: the shortlist's rows, and the judged terms'.
+
+        The fit's examples start with the judged ones. They end with the shortlist's `pseudo`-labelled places,
+        which get their leave-one-out scores.
         """
         scores = fitted.scores(self.rows)
         scores[pseudo] = fitted.held_out[len(fitted.held_out) - len(pseudo) :]
         scores += self._correction
-        member, held_out = self._judged.member[self._indexed], fitted.held_out[self._indexed]
+        member, held_out = self.member, fitted.held_out[self._indexed]
         everywhere = self._rough.copy()
         everywhere[self.ids] = scores
         everywhere[self._judged.ids[self._indexed]] = (member + held_out) / 2
@@ -97,10 +114,7 @@ class Shortlist:
         signals = np.column_stack(
             [np.concatenate([scores, held_out]) / scale, conjuncts / scale, self._fixed]
         )
-        weights = np.array([*SIGNALS.values(), *TRAITS.values()])
-        if member.any() and not member.all():
-            weights = _refitted(signals[len(scores) :], member, weights)
-        return signals[: len(scores)] @ weights
+        return np.split(signals, [len(scores)])
 
 
 def one_sidedness(rows: ProfileRows, members: ProfileRows) -> np.ndarray:

@@ -1,12 +1,14 @@
 """Makes a round's training set out of the judged terms and the members of other sets."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from termloom_services.arrays.groups import positions_in
 from termloom_services.corpus.matching import Matches
 from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.query import Judged, Round
-from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet
+from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet, fit
 
 _MEMBER_NOISE = 0.8
 _REJECTED_NOISE = 0.5
@@ -14,6 +16,26 @@ _RIVAL_NOISE = 3.0
 _MOST_JUDGED = 300
 _MOST_RIVALS = 100
 _LEAST_WEIGHT = 1e-6
+
+
+class Learnt(NamedTuple):
+    """A round's regression, and what it was fitted to."""
+
+    members: TrainingSet
+    judged: TrainingSet  # The members, then the rejected terms.
+    training_set: TrainingSet  # Those, and the rivals' members.
+    names: list[str]  # The members' phrases.
+    fitted: RidgeFit
+
+
+def learn(profiles: Profiles, asked: Round) -> Learnt:
+    members, names = from_judgements(profiles, asked, asked.accepted, member=True)
+    judged = members + from_judgements(profiles, asked, asked.rejected, member=False)[0]
+    fitted = fit(profiles, judged)
+    if not len(asked.rivals):
+        return Learnt(members, judged, judged, names, fitted)
+    training_set = judged + _from_rivals(profiles, asked.rivals, judged, fitted)
+    return Learnt(members, judged, training_set, names, fit(profiles, training_set))
 
 
 def from_terms(profiles: Profiles, ids: np.ndarray, *, member: bool, noise: float) -> TrainingSet:
@@ -39,7 +61,7 @@ def from_judgements(
     return training_set, [judged.phrases[number] for number in chosen]
 
 
-def from_rivals(profiles: Profiles, rivals: Judged, judged: TrainingSet, fitted: RidgeFit) -> TrainingSet:
+def _from_rivals(profiles: Profiles, rivals: Judged, judged: TrainingSet, fitted: RidgeFit) -> TrainingSet:
     """Weak negatives. Sets may overlap, so a rival that looks much like a member is none."""
     ids = _sample(rivals.ids[rivals.ids >= 0], 5 * _MOST_RIVALS)
     unlike = fitted.scores(profiles.take(ids)) < fitted.held_out[judged.member].mean() / 2

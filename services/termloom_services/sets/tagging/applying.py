@@ -2,19 +2,36 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from termloom_services.annotation import Text
-from termloom_services.corpus.words import Words
-from termloom_services.parts import Model
-from termloom_services.results.members import find_members
-from termloom_services.results.tagged import Tagged
+from termloom_services.corpus.abbreviations import locate_abbreviations
+from termloom_services.corpus.matching import NO_MATCHES, Matches, in_tokens
+from termloom_services.corpus.terms.index import TERMS, TermIndex
+from termloom_services.corpus.words import WORDS, Words
+from termloom_services.parts import TEXT, Model
+from termloom_services.results.tagged import FLOOR, Tagged
+from termloom_services.sets.profiles.store import Profiles, profiles_part
+from termloom_services.sets.tagging.batches import HomeCorpus, JudgedNames, SpanBatch, sentence_batches
+from termloom_services.sets.tagging.decoding import mentions_among
 from termloom_services.sets.tagging.judged import as_judged
+from termloom_services.sets.tagging.scoring import Scorer
 from termloom_services.sets.tagging.tagger import Tagger
+from termloom_services.vectors.threads import run_steps
 from termloom_shared.plain import Progress, no_progress
 
 
-def tag_corpus(tagger: Tagger, text: Text, words: Words, *, progress: Progress = no_progress) -> Tagged:
-    found = find_members(words, tagger.open_set["members"]).longest()
-    return as_judged(text, words, Tagged.certain(found), tagger.open_set)
+def tag_corpus(
+    tagger: Tagger,
+    text: Text,
+    words: Words,
+    terms: TermIndex,
+    profiles: Profiles,
+    *,
+    progress: Progress = no_progress,
+) -> Tagged:
+    [found] = _tag(HomeCorpus(text.tokens, words, terms), profiles, [tagger], text, words, progress)
+    return as_judged(text, words, found, tagger.open_set)
 
 
 def tag_new(model: Model, taggers: Sequence[Tagger], text: Text, words: Words) -> list[Tagged]:
@@ -22,4 +39,45 @@ def tag_new(model: Model, taggers: Sequence[Tagger], text: Text, words: Words) -
 
     `words` is `index_words(text, like=…, wanted=…)`, with the model's words and the sets' members.
     """
-    return [tag_corpus(tagger, text, words) for tagger in taggers]
+    if not taggers:
+        return []
+    home = HomeCorpus(model.get(TEXT).tokens, model.get(WORDS), model.get(TERMS))
+    return _tag(home, model.get(profiles_part(model.settings)), taggers, text, words, no_progress)
+
+
+def _tag(
+    home: HomeCorpus,
+    profiles: Profiles,
+    taggers: Sequence[Tagger],
+    text: Text,
+    words: Words,
+    progress: Progress,
+) -> list[Tagged]:
+    scorers = [Scorer(one.weights, profiles) for one in taggers]
+    names, defined = [JudgedNames.of(words, one.open_set) for one in taggers], locate_abbreviations(text)
+    batches, nothing = list(sentence_batches(text.tokens)), _tagged(words, NO_MATCHES, np.zeros(0))
+    found = [[nothing] * (len(batches) + 1) for _ in taggers]
+
+    def step(number: int) -> None:
+        batch = SpanBatch(home, text, words, batches[number], [one.members for one in names])
+        if not len(batch):
+            return
+        definitions, place = batch.definitions(defined), batch.passage.place
+        for own, scorer, judged in zip(found, scorers, names, strict=True):
+            chance, member = scorer.chances(batch, judged, *definitions)
+            rows, confidence = mentions_among(batch.spans, chance, FLOOR)
+            spans = batch.spans.take(rows)
+            places = Matches(member[rows], place[spans.start], place[spans.end - 1] + 1)
+            own[number] = _tagged(words, places, confidence)
+
+    if len(batches) == 1:
+        step(0)
+    else:
+        run_steps(step, len(batches), progress)
+    return list(map(Tagged.concatenated, found))
+
+
+def _tagged(words: Words, places: Matches, confidence: np.ndarray) -> Tagged:
+    return Tagged(
+        **vars(in_tokens(words, Matches.joined([places]))), confidence=confidence.astype(np.float32)
+    )

@@ -2,9 +2,14 @@
 
 from dataclasses import asdict, dataclass, field
 
+import numpy as np
+from scipy.sparse import csr_array
+
+from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 from termloom_services.results.tagged import Tagged
+from termloom_services.sets.profiles.store import profiles_part
 from termloom_shared.plain import Json
 
 
@@ -20,17 +25,33 @@ class OpenSet:
 
 
 @dataclass(frozen=True)
+class SpanWeights:
+    """What makes up a span's log-odds."""
+
+    hashed: csr_array  # One row, with a weight for each column of `features`.
+    encoded: np.ndarray  # A weight for each dimension of the corpus's encoder, if it has one.
+    usual_context: float  # What the contexts of the members' mentions score on average.
+    # A value for each term, if only a sample of the corpus was learnt from: the say of its profile, and what
+    # that says.
+    term_share: np.ndarray
+    term_odds: np.ndarray
+    corrections: csr_array  # One row, learnt from the judged mentions.
+
+
+@dataclass(frozen=True)
 class Tagger:
     """Finds the mentions of one class in any text."""
 
     open_set: Json
     estimate: Json  # {precision, recall, judgements}; the first two are None while there are too few.
+    weights: SpanWeights
 
 
 def tagger_part(open_set: OpenSet, settings: Json) -> Part[Tagger]:
     """`settings` are the model's."""
     builder = f"{__package__}.learning:learn_tagger"
-    return Part("tagger", Tagger, builder, (TEXT, WORDS), {"open_set": asdict(open_set)})
+    needs = TEXT, WORDS, TERMS, profiles_part(settings)
+    return Part("tagger", Tagger, builder, needs, {"open_set": asdict(open_set)})
 
 
 def tagged_part(tagger: Part[Tagger]) -> Part[Tagged]:

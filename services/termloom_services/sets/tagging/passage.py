@@ -1,0 +1,149 @@
+"""Some sentences as a tagger reads them: word by word, whatever the analyzer's tokens.
+
+Nothing here depends on the other sentences, so a text is tagged alike alone and in a batch.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+import pyarrow.compute as pc
+
+from termloom_services.annotation import Entity, Pos, Text, has_pos
+from termloom_services.arrays.groups import positions_in
+from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.masks import after, before, running_total
+from termloom_services.arrays.strings import among, regex_mask
+from termloom_services.corpus.matching import Matches, Occurrences
+from termloom_services.corpus.splitting import Gap
+from termloom_services.corpus.words import FUNCTION_POS, Words, split_in
+from termloom_services.languages.language import get_language
+from termloom_services.languages.scripts import UNSPACED
+from termloom_services.sets.profiles.traits import everyday
+
+
+class Shape(IntEnum):
+    """How a word is written."""
+
+    NONE = 0
+    SIGN = 1
+    NUMBER = 2
+    CASELESS = 3
+    SMALL = 4
+    INITIAL = 5  # This and the following have a capital.
+    CAPITALISED = 6
+    CAPITALS = 7
+    MIXED = 8
+
+
+class Joint(IntEnum):
+    """What parts a word from the one before it."""
+
+    SPACE = 0
+    NOTHING = 1
+    HYPHEN = 2
+    SENTENCE = 3
+
+
+# The last that fits.
+_SHAPES = {
+    Shape.NUMBER: r"\pN",
+    Shape.CASELESS: r"\pL",
+    Shape.SMALL: r"\p{Ll}",
+    Shape.MIXED: r"\p{Lu}",
+    Shape.CAPITALISED: r"^\p{Lu}\P{Lu}+$",
+    Shape.CAPITALS: r"^\p{Lu}{2,}s?$",
+    Shape.INITIAL: r"^\p{Lu}$",
+}
+
+
+class Passage:
+    """Arrays have a value for each word of the sentences, which are in order."""
+
+    def __init__(self, text: Text, words: Words, corpus: Words, sentences: np.ndarray) -> None:
+        tokens, self._texts = text.tokens, text.tokens.sentences.take(sentences).to_pylist()
+        self._split = split = split_in(text.language, self._texts)
+        self.language, sizes = text.language, np.diff(split.firsts)
+        self.sentence = np.repeat(sentences, sizes)
+        self.document = np.repeat(tokens.document_of(sentences), sizes)
+        first = words.places_of(tokens.sentence_starts[sentences]) - split.firsts[:-1]
+        self.place = np.repeat(first, sizes) + np.arange(len(self.sentence))
+        self.word, token = words.stream[self.place], words.token[self.place]
+        if words is not corpus:
+            self.word = _in_corpus(words, corpus)[self.word]
+        self.spellings, self.spelling = pc.utf8_lower(split.spellings), split.spelling
+
+        shapes = np.full(len(split.spellings), Shape.SIGN, np.uint8)
+        for shape, pattern in _SHAPES.items():
+            shapes[regex_mask(split.spellings, pattern)] = shape
+        self.shape = shapes[self.spelling]
+        self.commonness = everyday(text.language, self.spellings)[self.spelling]
+        self.opens = split.gap == Gap.BREAK
+        glued = split.start == before(split.end)
+        hyphen = before(split.before_hyphen) & (split.start == before(split.end) + 1)
+        self.joint = np.select([self.opens, glued, hyphen], [Joint.SENTENCE, Joint.NOTHING, Joint.HYPHEN])
+        self.starts_token = self.opens | (token != before(token))
+        # No name begins inside "CO2", nor inside a word of an unspaced script.
+        inside = glued & ~self.starts_token & self.fits(f"[{UNSPACED}]") & before(self.fits(f"[{UNSPACED}]"))
+        self.may_cut = (split.gap != Gap.BOUND) & ~inside
+
+        self.pos, self.dep = text.tags.pos[token], text.parses.dep[token]
+        parent = np.searchsorted(token, token + text.parses.head[token], side="right") - 1
+        self.parent = np.maximum(parent, 0)  # The last word of its head.
+        stop = among(self.spellings, get_language(text.language).stop_words)[self.spelling]
+        closed = has_pos(self.pos, *FUNCTION_POS) | (self.pos == Pos.UNKNOWN)
+        self.function = closed & stop & (self.shape != Shape.CAPITALS)
+
+        kind = text.entities.kind[token]
+        self.recognised = np.repeat(text.entities.covered[sentences], sizes)
+        begins = text.entities.begins[token] & self.starts_token
+        # Recognisers take articles, possessives and the commas of lists into a name.
+        loose = (self.shape == Shape.SIGN) & ~self.fits("^[.&/!']$")
+        loose |= self.function & (begins | self.opens) & ((self.shape < Shape.INITIAL) | self.opens)
+        possessive = self.fits("^s$") & glued & before(self.fits("^'$"))
+        possessive &= after(begins | (kind == Entity.NONE))
+        loose |= possessive | after(possessive)
+        self.kind = np.where(loose, np.uint8(Entity.NONE), kind)
+        self.within_name = (
+            (self.kind != Entity.NONE) & (self.kind == before(self.kind)) & ~begins & ~self.opens
+        )
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def fits(self, pattern: str) -> np.ndarray:
+        """Which words do, in lower case."""
+        return regex_mask(self.spellings, pattern)[self.spelling]
+
+    def keys(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """Of ranges of words, as in the corpus's term index."""
+        return sequence_keys(self.word, start, end)
+
+    def kind_of(self, spans: Matches) -> np.ndarray:
+        """The Entity of the analyzer's name that each span lies in."""
+        names = running_total(~self.within_name)
+        return self.kind[spans.start] * (names[spans.end] == names[spans.start + 1])
+
+    def written(self, spans: Matches) -> list[str]:
+        joined, bounds = (
+            "\n".join(self._texts),
+            (self._split.start[spans.start], self._split.end[spans.end - 1]),
+        )
+        return [joined[start:end] for start, end in zip(*bounds, strict=True)]
+
+    def holding(self, found: Occurrences) -> Matches:
+        """Those that lie in the sentences, as ranges of words. They must be in the text's order."""
+        bounds = [self.place[0], self.place[-1] + 1] if len(self) else [0, 0]
+        found = found.take(slice(*np.searchsorted(found.first_place, bounds)))
+        start, last = (positions_in(self.place, at) for at in (found.first_place, found.end_place - 1))
+        inside = (start >= 0) & (last - start == found.end_place - 1 - found.first_place)
+        return Matches(found.phrase, start, last + 1).take(inside)
+
+
+def _in_corpus(words: Words, corpus: Words) -> np.ndarray:
+    """For each word of a text, the corpus's id of it. Those that the corpus lacks come after its own."""
+    ids = np.arange(len(words.offsets) - 1, dtype=np.int32) + (len(corpus.offsets) - 1)
+    lent = positions_in(corpus.spellings, words.spellings)
+    for own, theirs in ((words.base, corpus.base), (words.acronym, corpus.acronym)):
+        known = (lent >= 0) & (own >= 0) & (theirs[lent] >= 0)
+        ids[own[known]] = theirs[lent[known]]
+    return ids

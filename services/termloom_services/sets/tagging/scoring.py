@@ -1,0 +1,91 @@
+"""How likely a tagger finds it that each span of a batch names a member of its class."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from termloom_services.corpus.matching import Matches
+from termloom_services.sets.profiles.store import Profiles
+from termloom_services.sets.tagging.batches import JudgedNames, SpanBatch
+from termloom_services.sets.tagging.decoding import following_long_forms
+from termloom_services.sets.tagging.features import COLUMNS, SpanFeatures, columns_for, neighbours
+from termloom_services.sets.tagging.fitting import one_hot
+from termloom_services.sets.tagging.tagger import SpanWeights
+
+_SHIFT = 0.4  # Regression pulls what it has not seen towards the many spans that are nothing.
+_DOCUMENT = 0.5  # The say of a name's other mentions in the document.
+_MEMBER_ODDS = 3.5
+# How far the context counts for a member: if it is a rare word or several, and if it is an everyday word.
+_RARE_IN_CONTEXT, _EVERYDAY_IN_CONTEXT = 0.25, 1.0
+_WORTH_ENCODING = -4.0
+_OWN_SD, _SHARED_SD = 1.5, 0.15
+_SUREST = 0.999  # Certainty is for judged mentions.
+
+
+class Scorer:
+    """A tagger's weights, spread out for look-up."""
+
+    def __init__(self, weights: SpanWeights, profiles: Profiles) -> None:
+        self._weights, self._profiles = weights, profiles
+        self._hashed = np.zeros(COLUMNS, np.float32)
+        self._hashed[weights.hashed.indices] = weights.hashed.data
+
+    def odds(self, batch: SpanBatch, member: np.ndarray) -> np.ndarray:
+        """Log-odds, before the judged mentions have their say."""
+        weights, term = self._weights, batch.spans.phrase
+        name, context = batch.features.scores(self._hashed)
+        odds = name + context + _SHIFT
+        if len(weights.encoded):
+            odds += self._encoded(batch, odds)
+        namesakes = batch.namesakes
+        odds += _DOCUMENT * ((np.bincount(namesakes, odds) / np.bincount(namesakes))[namesakes] - odds)
+        if len(weights.term_share):
+            odds += weights.term_share[term] * (term >= 0) * (weights.term_odds[term] - odds)
+        say = np.interp(batch.commonness, [0, 1], [_RARE_IN_CONTEXT, _EVERYDAY_IN_CONTEXT])
+        as_member = _MEMBER_ODDS + say * np.minimum(context - weights.usual_context, 0)
+        return np.where(member, np.maximum(odds, as_member), np.where(batch.is_possible, odds, -np.inf))
+
+    def chances(
+        self, batch: SpanBatch, names: JudgedNames, short: np.ndarray, long: Matches
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each span's, and the member that it is, or -1. `short` and `long` are the batch's definitions."""
+        member, corrections = batch.phrases(names.members), self._weights.corrections
+        odds = self.odds(batch, member >= 0)
+        if corrections.nnz:
+            odds += correcting_features(batch, batch.features, slice(None)) @ corrections.toarray()[0]
+        allowed = (batch.phrases(names.rejected) < 0) | (member >= 0)
+        chance = following_long_forms(batch, short, long, expit(odds) * allowed, member >= 0)
+        return np.minimum(chance * allowed, _SUREST), member
+
+    def _encoded(self, batch: SpanBatch, odds: np.ndarray) -> np.ndarray:
+        """The corpus's terms are encoded already. Of the other spans, only the promising ones are."""
+        vectors = encoded_terms(self._profiles, batch.spans.phrase)
+        new = np.flatnonzero((batch.spans.phrase < 0) & (odds > _WORTH_ENCODING))
+        distinct, number = np.unique(
+            np.array(batch.passage.written(batch.spans.take(new)), object), return_inverse=True
+        )
+        vectors[new] = self._profiles.encode(distinct.tolist())[number]
+        return vectors @ self._weights.encoded
+
+
+def encoded_terms(profiles: Profiles, terms: np.ndarray) -> np.ndarray:
+    """Zeros for -1. Without an encoder there are no columns."""
+    return profiles.dense[:, slice(*profiles.views["encoder"])][terms] * (terms >= 0)[:, None]
+
+
+def correcting_features(batch: SpanBatch, features: SpanFeatures, rows: np.ndarray | slice) -> csr_array:
+    """What a judged mention bears on: much on its name in such a place, and a little on all like it."""
+    spans, passage, key = batch.spans.take(rows), batch.passage, batch.keys[rows]
+    left, _, right, _ = neighbours(passage, spans)
+    word = np.append(passage.word, -1)
+    particulars = (
+        spans.start * 0,
+        word[left],
+        word[right],
+        passage.pos[spans.end - 1],
+        passage.shape[spans.start],
+    )
+    own = np.column_stack([columns_for(-3 - kind, key, one) for kind, one in enumerate(particulars)])
+    shared = np.hstack([features.name, features.context])
+    deviations = np.repeat([_OWN_SD, _SHARED_SD], [own.shape[1], shared.shape[1]])
+    return one_hot(np.hstack([own, shared]), deviations)
