@@ -17,7 +17,9 @@ from tests.api.tenants import NAME, new_tenant
 STORED = (
     "export",
     f"sets/{NAME}/export",
+    "sets",
     f"sets/{NAME}/history",
+    f"sets/{NAME}/mention-judgements",
     f"thesauri/{NAME}/export",
     f"thesauri/{NAME}/judgements",
     f"thesauri/{NAME}/history",

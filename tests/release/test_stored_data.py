@@ -88,6 +88,7 @@ def assert_whole(corpus, stored, lost_sets=False):
     assert {one["file"] for one in paged} == {"reports.jsonl", None}
 
     drugs = corpus.sets.get("drugs")
+    assert not drugs.open
     assert {"cocaine", "heroin", "MDMA"} <= {mention["member"] for mention in drugs.mentions()}
     assert drugs.expand(3, 120).candidates[0].term in DRUGS
     assert "cocaine" in [one["term"] for one in corpus.terms.complete("coc")]

@@ -26,7 +26,7 @@ def test_a_set_is_started_judged_and_exported_by_keyboard_alone(page, corpus, na
     assert shown(page) == mistake
     wait_until_saved(page)
     stored = corpus.sets.get(name)
-    assert stored.members == ["cocaine", "heroin", yes]
+    assert stored.open and stored.members == ["cocaine", "heroin", yes]
     assert (stored.fields["rejected"], stored.fields["undecided"]) == ([no], [undecided])
     expect(page.get_by_role("listitem", name="Round 1: 1 yes, 1 no")).to_be_visible()
     assert up_next(page) == [one.term for one in stored.expand(30) if one.term != mistake][:8]

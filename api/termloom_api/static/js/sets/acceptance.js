@@ -1,4 +1,4 @@
-// The share of yes in each round. When it falls and stays low, the set is about complete.
+// The share of yes in each round. When it falls and stays low, a closed set is about complete.
 
 import { fill, h } from "../core/dom.js";
 import { percent } from "../core/format.js";
@@ -7,12 +7,14 @@ import { ROUND_SIZE } from "./judge.js";
 
 const SHOWN_ROUNDS = 10;
 const LOW = 0.15;
+const OPEN_HINT = `Percent yes in each round of ${ROUND_SIZE}. An open set asks about its doubts, so a no helps as much.`;
 
 export function acceptancePanel(judge) {
   const body = h(".stack.tight");
   const draw = () => {
     const rounds = judge.fields.rounds.slice(-SHOWN_ROUNDS);
-    fill(body, h("ol.chart", { vars: { columns: SHOWN_ROUNDS } }, rounds.map(bar)), h("p.hint", advice(rounds)));
+    const hint = judge.fields.open ? OPEN_HINT : advice(rounds);
+    fill(body, h("ol.chart", { vars: { columns: SHOWN_ROUNDS } }, rounds.map(bar)), h("p.hint", hint));
   };
   judge.addEventListener("saved", draw);
   draw();
