@@ -59,22 +59,29 @@ def _tag(
     found = [[nothing] * (len(batches) + 1) for _ in taggers]
 
     def step(number: int) -> None:
-        batch = SpanBatch(home, text, words, batches[number], [one.members for one in names])
-        if not len(batch):
-            return
-        definitions, place = batch.definitions(defined), batch.passage.place
-        for own, scorer, judged in zip(found, scorers, names, strict=True):
-            chance, member = scorer.chances(batch, judged, *definitions)
-            rows, confidence = mentions_among(batch.spans, chance, FLOOR)
-            spans = batch.spans.take(rows)
-            places = Matches(member[rows], place[spans.start], place[spans.end - 1] + 1)
-            own[number] = _tagged(words, places, confidence)
+        for entities in {one.reads_entities for one in taggers}:
+            some = [at for at, one in enumerate(taggers) if one.reads_entities == entities]
+            batch = SpanBatch(
+                home, text, words, batches[number], [names[at].members for at in some], entities
+            )
+            if len(batch):
+                definitions = batch.definitions(defined)
+                for at in some:
+                    found[at][number] = _mentions(batch, *scorers[at].chances(batch, names[at], *definitions))
 
     if len(batches) == 1:
         step(0)
     else:
         run_steps(step, len(batches), progress)
     return list(map(Tagged.concatenated, found))
+
+
+def _mentions(batch: SpanBatch, chance: np.ndarray, member: np.ndarray) -> Tagged:
+    rows, confidence = mentions_among(batch.spans, chance, FLOOR)
+    spans, place = batch.spans.take(rows), batch.passage.place
+    return _tagged(
+        batch.words, Matches(member[rows], place[spans.start], place[spans.end - 1] + 1), confidence
+    )
 
 
 def _tagged(words: Words, places: Matches, confidence: np.ndarray) -> Tagged:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from termloom_services.annotation import Text, Tokens
+from termloom_services.annotation import Entity, Text, Tokens
 from termloom_services.arrays.groups import numbered, pair_keys, positions_in
 from termloom_services.arrays.keys import mix
 from termloom_services.corpus.abbreviations import Abbreviations
@@ -16,7 +16,7 @@ from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.results.members import find_members
 from termloom_services.sets.tagging.features import SpanFeatures, describe
-from termloom_services.sets.tagging.passage import Passage
+from termloom_services.sets.tagging.passage import Joint, Passage, Shape
 from termloom_services.sets.tagging.spans import possible_spans
 from termloom_shared.plain import Json
 
@@ -59,10 +59,16 @@ class SpanBatch:
     """The spans of some sentences that are weighed: the possible ones, then any others that are given."""
 
     def __init__(
-        self, home: HomeCorpus, text: Text, words: Words, sentences: np.ndarray, given: Sequence[Occurrences]
+        self,
+        home: HomeCorpus,
+        text: Text,
+        words: Words,
+        sentences: np.ndarray,
+        given: Sequence[Occurrences],
+        entities: bool,
     ) -> None:
         self.home, self.words = home, words
-        self.passage = passage = Passage(text, words, home.words, sentences)
+        self.passage = passage = Passage(text, words, home.words, sentences, entities)
         possible, extra = (
             possible_spans(passage, home.terms),
             Matches.joined(list(map(passage.holding, given))),
@@ -81,11 +87,8 @@ class SpanBatch:
 
     @cached_property
     def features(self) -> SpanFeatures:
-        return self.features_of(slice(None))
-
-    def features_of(self, rows: np.ndarray | slice) -> SpanFeatures:
         familiar = np.where(self.home.familiar(self.passage.word), self.passage.word, -1)
-        return describe(self.passage, self.spans.take(rows), familiar, self.home.words.counts(familiar))
+        return describe(self.passage, self.spans, familiar, self.home.words.counts(familiar))
 
     @cached_property
     def namesakes(self) -> np.ndarray:
@@ -102,6 +105,19 @@ class SpanBatch:
         """Whether each is just one of the analyzer's names."""
         within = np.append(self.passage.within_name, False)
         return (self.passage.kind_of(self.spans) > 0) & ~within[self.spans.start] & ~within[self.spans.end]
+
+    @cached_property
+    def is_nested(self) -> np.ndarray:
+        """Whether each is a name within a longer one, like "Greece" in "Communist Party of Greece"."""
+        passage, start, end = self.passage, self.spans.start, self.spans.end
+        goes_on = np.append(passage.within_name & (passage.joint == Joint.SPACE), False)
+        capital = passage.shape >= Shape.INITIAL
+        preceded = goes_on[start] & (capital | passage.within_name)[start - 1]
+        return (
+            capital[start]
+            & (preceded | goes_on[end])
+            & ~np.isin(passage.kind[start], (Entity.DATE, Entity.QUANTITY))
+        )
 
     @cached_property
     def may_be_unindexed(self) -> np.ndarray:

@@ -4,19 +4,20 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack, vstack
 
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.corpus.matching import Matches
 from termloom_services.sets.profiles.features import letter_grams
-from termloom_services.sets.tagging.passage import Joint, Passage
+from termloom_services.sets.tagging.passage import Joint, Passage, Shape
 
 _BITS = 20
 COLUMNS = 1 << _BITS
 
-_LETTERS = 2  # How far the letters count, beside the other features.
+_LETTERS = 2  # How far letters and topics count, beside the other features.
+_TOPICS = 2.5
 _OUTSIDE = 99  # The tag or shape of what lies beyond the sentence.
 
 
@@ -59,7 +60,7 @@ def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.
     start, end, last = spans.start, spans.end, spans.end - 1
     left, far_left, right, far_right = neighbours(passage, spans)
     word = np.append(familiar, -2)
-    pos, shape, dep = (np.append(one, _OUTSIDE) for one in (passage.pos, passage.shape, passage.dep))
+    pos, shape = np.append(passage.pos, _OUTSIDE), np.append(passage.shape, _OUTSIDE)
     joint = np.append(passage.joint, Joint.SENTENCE)
     general = np.ceil(passage.commonness).astype(int)
     frequency = np.log2(counts + 1).astype(int) // 2
@@ -70,18 +71,7 @@ def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.
     within, kind = np.append(passage.within_name, False), passage.kind_of(spans)
     entity = kind.astype(int) << 3 | within[start] << 2 | within[end] << 1 | passage.recognised[start]
 
-    parent, (owner, inner) = np.append(passage.parent, -1), spread(start, end)
-
-    def inside(words: np.ndarray, of: np.ndarray | slice = slice(None)) -> np.ndarray:
-        return (words >= start[of]) & (words < end[of])
-
-    head = last
-    for _ in range(4):
-        head = np.where(inside(parent[head]), parent[head], head)
-    roots = np.bincount(owner, ~inside(parent[inner], owner) | (parent[inner] == inner), len(start)).clip(
-        0, 3
-    )
-
+    owner, inner = spread(start, end)
     name = [
         (np.zeros(len(start), int),),
         (size,),
@@ -108,10 +98,6 @@ def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.
         (passage.kind[start], passage.kind[last]),
         (pos[start], shape[start], several),
         (pos[last], shape[last], several),
-        (dep[head],),
-        (dep[head], word[parent[head]]),
-        (roots, inside(parent[left]) * dep[left], several),
-        (inside(parent[right]) * dep[right], parent[head] == right),
         (word[left], word[right]),
     ]
     for own, near, far, link in (
@@ -129,7 +115,21 @@ def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.
         ]
     kinds = count(3)
     hashed = [np.column_stack([columns_for(next(kinds), *one) for one in some]) for some in (name, context)]
-    return SpanFeatures(hashed[0], hashed[1], *_letters(passage, spans, owner, inner))
+    parts, contents = zip(
+        _letters(passage, spans, owner, inner), _topics(passage, spans, familiar), strict=True
+    )
+    return SpanFeatures(hashed[0], hashed[1], hstack(parts, "csr"), vstack(contents, "csr"))
+
+
+def _topics(passage: Passage, spans: Matches, familiar: np.ndarray) -> tuple[csr_array, csr_array]:
+    """The content words of a span's sentence."""
+    sentence = np.cumsum(np.diff(passage.sentence, prepend=-1) > 0, dtype=np.int32) - 1
+    topical = np.flatnonzero((familiar >= 0) & (passage.shape > Shape.NUMBER) & ~passage.function)
+    sizes = np.bincount(sentence[topical], minlength=sentence.max(initial=0) + 1)
+    values = _TOPICS / np.sqrt(sizes[sentence[topical]], dtype=np.float32)
+    words = csr_array((values, columns_for(-9, familiar[topical]), offsets_of(sizes)), (len(sizes), COLUMNS))
+    rows = np.ones(len(spans), np.float32), sentence[spans.start], np.arange(len(spans) + 1)
+    return csr_array(rows, (len(spans), len(sizes))), words
 
 
 def _letters(

@@ -42,6 +42,7 @@ _SPANS_SAY = 0.7  # In a term's corrected chance.
 _UNSAMPLED_SAY = 0.5
 _LEAST, _MOST = 0.002, 0.99
 _ENCODER_SD = 3.0
+_NAMES = 0.4  # The analyzer's names help if so many of the members are among them.
 _ENOUGH_JUDGED = 20  # Of each verdict, for an estimate.
 
 
@@ -60,16 +61,19 @@ def learn_tagger(
         OpenSet(**open_set),
     )
     chance, settled, judgements = _term_chances(text, words, terms, profiles, told)
+    entities = bool(profiles.kinds[chance[:-1] == 1].sum() > _NAMES * np.count_nonzero(chance == 1))
     progress(1, 4)
     sentences, share = _sample(text, terms, chance, names)
-    batch = SpanBatch(home, text, words, sentences, [names.members])
+    batch = SpanBatch(home, text, words, sentences, [names.members], entities)
     weights = _fit(batch, profiles, names, chance, settled, share[batch.passage.sentence[batch.spans.start]])
     progress(3, 4)
-    weights = replace(weights, corrections=_corrections(home, text, names, Scorer(weights, profiles), told))
+    weights = replace(
+        weights, corrections=_corrections(home, text, names, Scorer(weights, profiles), told, entities)
+    )
     estimate = {"precision": None, "recall": None, "judgements": sum(judgements)}
     if min(judgements) >= _ENOUGH_JUDGED:
         estimate |= _estimate(text, batch, names, Scorer(weights, profiles), share)
-    return Tagger(open_set, estimate, weights)
+    return Tagger(open_set, estimate, weights, entities)
 
 
 def _term_chances(
@@ -168,7 +172,7 @@ def _fit(
 
 
 def _corrections(
-    home: HomeCorpus, text: Text, names: JudgedNames, scorer: Scorer, told: OpenSet
+    home: HomeCorpus, text: Text, names: JudgedNames, scorer: Scorer, told: OpenSet, entities: bool
 ) -> csr_array:
     """What the judged mentions add to the log-odds."""
     judged = locate(text, home.words, told.mentions)
@@ -176,7 +180,12 @@ def _corrections(
         return csr_array((1, COLUMNS), dtype=np.float32)
     judged = judged.take(np.argsort(judged.first_place, kind="stable"))
     batch = SpanBatch(
-        home, text, home.words, np.unique(text.tokens.sentence_of(judged.start)), [judged, names.members]
+        home,
+        text,
+        home.words,
+        np.unique(text.tokens.sentence_of(judged.start)),
+        [judged, names.members],
+        entities,
     )
     mention = batch.phrases(judged)
     rows = np.flatnonzero(mention >= 0)

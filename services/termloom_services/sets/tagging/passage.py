@@ -59,7 +59,10 @@ _SHAPES = {
 class Passage:
     """Arrays have a value for each word of the sentences, which are in order."""
 
-    def __init__(self, text: Text, words: Words, corpus: Words, sentences: np.ndarray) -> None:
+    def __init__(
+        self, text: Text, words: Words, corpus: Words, sentences: np.ndarray, entities: bool
+    ) -> None:
+        """Without `entities`, it is as if the analyzer found no names."""
         tokens, self._texts = text.tokens, text.tokens.sentences.take(sentences).to_pylist()
         self._split = split = split_in(text.language, self._texts)
         self.language, sizes = text.language, np.diff(split.firsts)
@@ -86,15 +89,13 @@ class Passage:
         inside = glued & ~self.starts_token & self.fits(f"[{UNSPACED}]") & before(self.fits(f"[{UNSPACED}]"))
         self.may_cut = (split.gap != Gap.BOUND) & ~inside
 
-        self.pos, self.dep = text.tags.pos[token], text.parses.dep[token]
-        parent = np.searchsorted(token, token + text.parses.head[token], side="right") - 1
-        self.parent = np.maximum(parent, 0)  # The last word of its head.
+        self.pos = text.tags.pos[token]
         stop = among(self.spellings, get_language(text.language).stop_words)[self.spelling]
         closed = has_pos(self.pos, *FUNCTION_POS) | (self.pos == Pos.UNKNOWN)
         self.function = closed & stop & (self.shape != Shape.CAPITALS)
 
-        kind = text.entities.kind[token]
-        self.recognised = np.repeat(text.entities.covered[sentences], sizes)
+        kind = text.entities.kind[token] * entities
+        self.recognised = np.repeat(text.entities.covered[sentences] & entities, sizes)
         begins = text.entities.begins[token] & self.starts_token
         # Recognisers take articles, possessives and the commas of lists into a name.
         loose = (self.shape == Shape.SIGN) & ~self.fits("^[.&/!']$")

@@ -12,7 +12,8 @@ from termloom_services.sets.tagging.features import COLUMNS, SpanFeatures, colum
 from termloom_services.sets.tagging.fitting import one_hot
 from termloom_services.sets.tagging.tagger import SpanWeights
 
-_SHIFT = 0.4  # Regression pulls what it has not seen towards the many spans that are nothing.
+_NESTED = 0.7  # How surely a name within another is no mention of its own.
+_SHIFT = 0.8  # Regression pulls what it has not seen towards the many spans that are nothing.
 _DOCUMENT = 0.5  # The say of a name's other mentions in the document.
 _MEMBER_ODDS = 3.5
 # How far the context counts for a member: if it is a rare word or several, and if it is an everyday word.
@@ -55,6 +56,7 @@ class Scorer:
             odds += correcting_features(batch, batch.features, slice(None)) @ corrections.toarray()[0]
         allowed = (batch.phrases(names.rejected) < 0) | (member >= 0)
         chance = following_long_forms(batch, short, long, expit(odds) * allowed, member >= 0)
+        chance *= 1 - _NESTED * batch.is_nested
         return np.minimum(chance * allowed, _SUREST), member
 
     def _encoded(self, batch: SpanBatch, odds: np.ndarray) -> np.ndarray:
