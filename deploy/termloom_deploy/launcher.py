@@ -6,13 +6,13 @@ even by kill -9, the other stops everything.
 
 import json
 import os
-import select
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import connection
 from types import TracebackType
 
 from filelock import FileLock
@@ -81,8 +81,8 @@ class LocalServer:
         assert self._process.stdin and self._process.stdout
         self._process.stdin.close()
         lingering = False
-        try:
-            if select.select([self._process.stdout], [], [], _STOP_SECONDS)[0]:
+        try:  # Not with select(), which fails in a program that has over 1,024 files open.
+            if connection.wait([self._process.stdout.fileno()], _STOP_SECONDS):
                 lingering = b"lingering" in self._process.stdout.readline()
         finally:
             self._process.stdout.close()

@@ -4,6 +4,7 @@ from sqlalchemy import select
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.jobs import INTERACTIVE, JobRecord
 from tests.freshness.conftest import add_results, causes
+from tests.markers import marker_word
 from tests.sample import CITIES, DRUGS
 
 TEXT = "The dealer sold cocaine and heroin in Boston."
@@ -73,6 +74,18 @@ def test_taggers_learn_when_they_are_needed_and_only_if_an_input_has_moved(opene
     opened.call("DELETE", "sets/towns")
     opened.settle()
     assert not stored(opened)
+
+
+def test_a_short_text_is_tagged_as_if_all_terms_of_a_large_set_were_looked_for(opened, monkeypatch):
+    filler = [marker_word(number) for number in range(603)]
+    verdicts = {"accept": [*filler[:302], "Vicodin"], "reject": [*filler[302:], "lozenges"]}
+    opened.call("POST", "sets/drugs/judgements", verdicts)
+    options = {"documents": [{"text": "He sold vicodin, cocaine and a lozenge."}], "min_confidence": 0}
+    [tagged] = tag(opened, **options)["documents"]
+    members = {one["text"]: one["member"] for one in tagged["mentions"] if one["set"] == "drugs"}
+    assert (members["vicodin"], members["cocaine"]) == ("Vicodin", "cocaine") and "lozenge" not in members
+    monkeypatch.setattr("termloom_services.sets.tagging.gazetteer._FEW_MEMBERS", 1000)
+    assert tag(opened, **options)["documents"] == [tagged]
 
 
 def test_an_open_set_without_a_tagger_finds_its_members_and_says_so(api):

@@ -21,7 +21,8 @@ def backends(tmp_path):
     )
     opened = Backends(settings)
     migrate(opened.database)
-    return opened
+    yield opened
+    opened.cache.close_all()
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import os
+import resource
 import socket
 import sys
 import warnings
@@ -23,6 +24,7 @@ from termloom_worker.keeper import Keeper
 from termloom_worker.memory import reuse_freed_memory
 
 _BATCH_NICENESS = 5
+_OPEN_FILES = 8192
 _WEBHOOK_SECONDS, _ERASING_SECONDS, _ANALYZER_SECONDS = 0.5, 2, 10
 
 
@@ -31,6 +33,7 @@ def main() -> None:
     parser.add_argument("queue", choices=(INTERACTIVE, BATCH))
     queue = parser.parse_args().queue
     configure_logging()
+    _allow_open_files()
     backends = Backends()
     settings = backends.settings
     await_database(settings.database_url)
@@ -76,6 +79,13 @@ def main() -> None:
             "--without-heartbeat",
         ]
     )
+
+
+def _allow_open_files() -> None:
+    """Each mapped array keeps its file open, and one job may use a hundred taggers."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
 
 
 def _run_and_exit() -> None:

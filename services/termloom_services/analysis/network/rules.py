@@ -35,12 +35,20 @@ class AttributeRules:
                 values = rule["attrs"]
                 if not all(name in WRITABLE and isinstance(value, str) for name, value in values.items()):
                     raise Unsupported(f"an attribute rule sets {values}")
-                self._rules.append((tests, len(pattern), rule["index"] % len(pattern), values))
+                needed = {one for token in pattern for one in token.items() if isinstance(one[1], str)}
+                self._rules.append((needed, tests, len(pattern), rule["index"] % len(pattern), values))
 
     def __call__(self, columns: Columns, sentence_starts: np.ndarray) -> None:
         room = np.repeat(sentence_starts[1:], np.diff(sentence_starts)) - np.arange(sentence_starts[-1])
         changes = []
-        for tests, length, index, values in self._rules:
+        present = {
+            (name, value)
+            for name in _READABLE
+            for value in columns[name].table.take(np.unique(columns[name].index)).to_pylist()
+        }
+        for needed, tests, length, index, values in self._rules:
+            if not needed <= present:  # On a short text, trying all rules would take longer than parsing.
+                continue
             found = np.flatnonzero(room >= length)
             for place, name, test in tests:
                 found = found[test(Column(columns[name].table, columns[name].index[found + place]))]

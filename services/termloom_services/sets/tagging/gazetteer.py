@@ -11,11 +11,10 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.strings import strings
-from termloom_services.corpus.matching import Occurrences
 from termloom_services.corpus.splitting import SplitTexts
 from termloom_services.corpus.words import Words, fold_words, split_in
-from termloom_services.results.members import find_members, phrases_of
-from termloom_services.results.tagged import member_keys
+from termloom_services.results.members import phrases_of
+from termloom_services.results.tagged import Tagged, member_keys
 from termloom_shared.plain import Json
 
 _FEW_MEMBERS = 200
@@ -59,10 +58,9 @@ class Shortlist:
     members: Sequence[Json]
     numbers: np.ndarray
 
-    def find(self, words: Words) -> Occurrences:
-        """As `find_members` with the whole set."""
-        found = find_members(words, self.members)
-        return replace(found, phrase=self.numbers[found.phrase])
+    def renumbered(self, found: Tagged) -> Tagged:
+        """Mentions of these members as those of the whole set."""
+        return replace(found, phrase=np.append(self.numbers, -1)[found.phrase])
 
 
 @dataclass(frozen=True)

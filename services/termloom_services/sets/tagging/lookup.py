@@ -1,7 +1,7 @@
 """Finds the mentions of sets in text that no model has seen: a list's by lookup, a class's by its tagger."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import pyarrow as pa
@@ -15,7 +15,7 @@ from termloom_services.corpus.word_indexing import index_words
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import Model
 from termloom_services.reading.batches import text_batches
-from termloom_services.results.members import phrases_of
+from termloom_services.results.members import find_members, phrases_of
 from termloom_services.results.tagged import Tagged, compete
 from termloom_services.sets.tagging.applying import tag_new
 from termloom_services.sets.tagging.gazetteer import Gazetteer, Shortlist
@@ -70,17 +70,32 @@ def _look_up(
     text = assemble(language, [AnnotatedShard(_documents(texts), _analyzer(language).tokenize(texts), [])])
     shortlists = {name: one.shortlist(text, like) for name, one in sets.items()}
     words = _words_of(text, like, shortlists.values())
-    found = {name: Tagged.certain(one.find(words).longest()) for name, one in shortlists.items()}
+    found = {
+        name: one.renumbered(Tagged.certain(find_members(words, one.members).longest()))
+        for name, one in shortlists.items()
+    }
     return _described(text, words, found, sets)
 
 
 def _apply(texts: list[str], sets: Mapping[str, Gazetteer], learnt: LearntTaggers) -> list[tuple[int, Json]]:
-    text, gazetteers = analyse(learnt.analyzer, _documents(texts)), [sets[name] for name in learnt.taggers]
-    like = learnt.model.get(WORDS)
-    words = _words_of(text, like, (one.shortlist(text, like) for one in gazetteers))
-    found = tag_new(learnt.model, list(learnt.taggers.values()), text, words)
-    kept = (one.at_least(learnt.min_confidence) for one in compete(found, [one.keys for one in gazetteers]))
+    """The taggers look only for the members and the rejected terms that the text may have."""
+    text, like = analyse(learnt.analyzer, _documents(texts)), learnt.model.get(WORDS)
+    members, rejected, taggers = [], [], []
+    for name, tagger in learnt.taggers.items():
+        members.append(sets[name].shortlist(text, like))
+        rejected.append(_as_gazetteer(tuple(tagger.open_set["rejected"])).shortlist(text, like))
+        names = {"members": members[-1].members, "rejected": phrases_of(rejected[-1].members)}
+        taggers.append(replace(tagger, open_set=tagger.open_set | names))
+    words = _words_of(text, like, members + rejected)
+    found = list(map(Shortlist.renumbered, members, tag_new(learnt.model, taggers, text, words)))
+    found = compete(found, [sets[name].keys for name in learnt.taggers])
+    kept = (one.at_least(learnt.min_confidence) for one in found)
     return _described(text, words, dict(zip(learnt.taggers, kept, strict=True)), sets)
+
+
+@lru_cache(maxsize=32)
+def _as_gazetteer(terms: tuple[str, ...]) -> Gazetteer:
+    return Gazetteer([{"term": term, "aliases": []} for term in terms])
 
 
 def _documents(texts: list[str]) -> pa.Table:
