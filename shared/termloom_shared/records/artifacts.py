@@ -1,4 +1,4 @@
-from sqlalchemy import UniqueConstraint, select
+from sqlalchemy import UniqueConstraint, bindparam, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from termloom_shared.plain import Json
@@ -40,5 +40,12 @@ class Hold(Identified, Record):
     until: Mapped[float]
 
 
+_OF_RECIPE = select(Artifact).where(Artifact.recipe == bindparam("recipe"))
+_OF_CORPUS = _OF_RECIPE.where(Artifact.corpus_id == bindparam("corpus"))
+_OF_NO_CORPUS = _OF_RECIPE.where(Artifact.corpus_id.is_(None))
+
+
 def find_artifact(session: Session, corpus_id: str | None, recipe: str) -> Artifact | None:
-    return session.scalar(select(Artifact).where(Artifact.corpus_id == corpus_id, Artifact.recipe == recipe))
+    return session.scalar(
+        _OF_NO_CORPUS if corpus_id is None else _OF_CORPUS, {"corpus": corpus_id, "recipe": recipe}
+    )
