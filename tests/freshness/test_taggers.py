@@ -261,3 +261,14 @@ def test_a_judged_mention_follows_its_sentence_and_goes_with_its_text(noted, tmp
     assert document != other and spans(noted)[document, *place]["confidence"] == 1
     noted.settle()
     assert not holders(tmp_path, b"@example.org")
+
+
+@pytest.mark.parametrize("members", [[], ["laudanum", "?"]])
+def test_a_set_without_a_member_in_the_corpus_has_a_tagger_too(opened, members):
+    opened.call("PUT", "sets/drugs", {"members": members})
+    for text in ("", " \n", "…", "He sold laudanum."):
+        found = {text for name, text in texts(tag(opened, documents=[{"text": text}])) if name == "drugs"}
+        assert found == {one for one in members if one in text}
+    assert spans(opened) == {}
+    assert opened.get("sets/drugs/new-names")["items"] == []
+    assert opened.run("POST", "sets/drugs/estimates")["result"]["precision"] is None
