@@ -52,7 +52,7 @@ class _WordForms:
 
 
 @dataclass(frozen=True)
-class Shortlist:
+class MemberShortlist:
     """Some of a set's members, with their numbers in it."""
 
     members: Sequence[Json]
@@ -74,11 +74,11 @@ class Gazetteer:
     def keys(self) -> frozenset[str]:
         return member_keys(self.members)
 
-    def shortlist(self, text: Text, like: Words | None) -> Shortlist:
+    def shortlist(self, text: Text, like: Words | None) -> MemberShortlist:
         """At least the members that the text has in some form, by their first words."""
         language, size = text.language, len(self.members)
         if size <= max(_FEW_MEMBERS, len(text.tokens.form)):
-            return Shortlist(self.members, np.arange(size))
+            return MemberShortlist(self.members, np.arange(size))
         if language not in self._openings:
             split = split_in(language, phrases_of(self.members))
             owner = np.repeat(np.arange(size), [1 + len(one["aliases"]) for one in self.members])
@@ -88,4 +88,4 @@ class Gazetteer:
         split = split_in(language, [*text.tokens.sentences.to_pylist(), *text.tags.lemmas.to_pylist()])
         alike = openings.resemble(_WordForms.of(language, split, np.arange(len(split.spelling))), like)
         numbers = np.union1d(owner[alike], np.arange(0, size, size // _SAMPLED))
-        return Shortlist([self.members[number] for number in numbers.tolist()], numbers)
+        return MemberShortlist([self.members[number] for number in numbers.tolist()], numbers)

@@ -18,7 +18,7 @@ from termloom_services.reading.batches import text_batches
 from termloom_services.results.members import find_members, phrases_of
 from termloom_services.results.tagged import Tagged, compete
 from termloom_services.sets.tagging.applying import tag_new
-from termloom_services.sets.tagging.gazetteer import Gazetteer, Shortlist
+from termloom_services.sets.tagging.gazetteer import Gazetteer, MemberShortlist
 from termloom_services.sets.tagging.tagger import Tagger
 from termloom_shared.plain import Json, Progress, no_progress
 
@@ -87,7 +87,7 @@ def _apply(texts: list[str], sets: Mapping[str, Gazetteer], learnt: LearntTagger
         names = {"members": members[-1].members, "rejected": phrases_of(rejected[-1].members)}
         taggers.append(replace(tagger, open_set=tagger.open_set | names))
     words = _words_of(text, like, members + rejected)
-    found = list(map(Shortlist.renumbered, members, tag_new(learnt.model, taggers, text, words)))
+    found = list(map(MemberShortlist.renumbered, members, tag_new(learnt.model, taggers, text, words)))
     found = compete(found, [sets[name].keys for name in learnt.taggers])
     kept = (one.at_least(learnt.min_confidence) for one in found)
     return _described(text, words, dict(zip(learnt.taggers, kept, strict=True)), sets)
@@ -103,7 +103,7 @@ def _documents(texts: list[str]) -> pa.Table:
     return pa.table({"id": blanks, "text": pa.array(texts, pa.large_string()), "meta": blanks})
 
 
-def _words_of(text: Text, like: Words | None, sets: Iterable[Shortlist]) -> Words:
+def _words_of(text: Text, like: Words | None, sets: Iterable[MemberShortlist]) -> Words:
     return index_words(text, like=like, wanted=[name for one in sets for name in phrases_of(one.members)])
 
 
