@@ -2,8 +2,9 @@
 
 A simulated user judges 10 rounds of 20 proposals for each set. spaCy's NER learns from the matches of the
 terms that were accepted for the open sets. Times are CPU seconds, so several runs can share a machine.
-Learning is that of all sets of a corpus, and tagging starts from raw text. `encoder` and `bert` need the
-extra `encoder`; of `bert`, only the speed is measured.
+Learning is that of all sets of a corpus. Tagging is timed from raw text that the contender has not seen,
+after it has tagged the corpus. `encoder` and `bert` need the extra `encoder`; of `bert`, only the speed is
+measured.
 """
 
 import argparse
@@ -19,8 +20,10 @@ from bench.annotated import analyzer_for, documents_model, with_encoder
 from bench.common import print_header, print_row
 from bench.replay import Session
 from bench.sets_quality import HELD_OUT
-from bench.tagging_baselines import SpacyNer, bert_words_a_second
+from bench.tagging_baselines import SpacyNer, bert_words_a_second, timed_tagging
 from bench.tagging_tasks import Mention, TaggingTask, listed_classes, tagging_task
+from termloom_services.analysis import lemmas
+from termloom_services.analysis.choice import load_analyzer
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Model
 from termloom_services.results.tagged import are_kin, member_keys
@@ -28,7 +31,7 @@ from termloom_services.sets.expand import rank
 from termloom_services.sets.query import Query, in_turn
 from termloom_services.sets.tagging.gazetteer import Gazetteer
 from termloom_services.sets.tagging.lookup import LearntTaggers, tag_texts
-from termloom_services.sets.tagging.tagger import OpenSet, tagger_part
+from termloom_services.sets.tagging.tagger import OpenSet, Tagger, tagger_part
 from termloom_services.training import default_parts
 from termloom_shared.plain import Json
 
@@ -74,8 +77,7 @@ def by_taggers(task: TaggingTask, model: Model, judged: Judged) -> Outcome:
     seconds = time.process_time() - started
     known = [one.estimate for one in taggers.values() if one.estimate["precision"] is not None]
     means = (statistics.mean(one[name] for one in known) for name in ("precision", "recall") if known)
-    learnt = LearntTaggers(taggers, model, analyzer_for(task.language))
-    return Outcome(*_tag(task, model, judged, learnt), seconds, " / ".join(f"{mean:.2f}" for mean in means))
+    return Outcome(*_tag(task, model, judged, taggers), seconds, " / ".join(f"{mean:.2f}" for mean in means))
 
 
 def by_spacy(task: TaggingTask, model: Model, judged: Judged, epochs: int, blank: bool = False) -> Outcome:
@@ -83,7 +85,7 @@ def by_spacy(task: TaggingTask, model: Model, judged: Judged, epochs: int, blank
     started = time.process_time()
     recogniser.train(epochs)
     seconds = time.process_time() - started
-    return Outcome(*recogniser.tag(task.texts), seconds)
+    return Outcome(*recogniser.tag(task), seconds)
 
 
 def _members(terms: list[str]) -> list[Json]:
@@ -96,17 +98,22 @@ def _rivals(accepted: list[str], judged: Judged) -> list[list[str]]:
 
 
 def _tag(
-    task: TaggingTask, model: Model, judged: Judged, learnt: LearntTaggers | None = None
+    task: TaggingTask, model: Model, judged: Judged, taggers: dict[str, Tagger] | None = None
 ) -> tuple[set[Mention], float]:
+    _forget_words()
+    learnt = LearntTaggers(taggers, model, analyzer_for(task.language)) if taggers else None
     sets = {label: Gazetteer(_members(one.accepted)) for label, one in judged.items()}
     tag = partial(tag_texts, sets=sets, language=task.language, like=model.get(WORDS), learnt=learnt)
-    tag([task.known[0]["text"]])  # Loads the analyzer's code.
-    started = time.process_time()
-    tagged = tag(task.texts)
-    seconds = time.process_time() - started
+    tagged, seconds = timed_tagging(tag, task)
     return {
         (at, one["set"], one["start"], one["end"]) for at, own in enumerate(tagged) for one in own
     }, seconds
+
+
+def _forget_words() -> None:
+    """An earlier contender may have left the new texts' words in the analyzer and the dictionary."""
+    for cached in (analyzer_for, load_analyzer, lemmas._dictionary):
+        cached.cache_clear()
 
 
 def rows(task: TaggingTask, options: argparse.Namespace) -> Iterator[list[str]]:

@@ -1,18 +1,21 @@
 """What a user would run without Termloom's tagger: spaCy's NER, or a BERT-base token classifier."""
 
+import gc
 import json
 import random
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import spacy
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from thinc.api import NumpyOps, set_current_ops
 
 from bench.annotated import analyzer_for
-from bench.tagging_tasks import Mention
+from bench.tagging_tasks import Mention, TaggingTask
 from termloom_services.analysis.choice import candidates
 from termloom_services.analysis.tokens import space_follows
 from termloom_services.annotation import Tokens
@@ -27,6 +30,24 @@ BERT = "dslim/bert-base-NER"
 _BERT_TOKENIZER = "google-bert/bert-base-cased"  # The same vocabulary, as a tokenizer.json.
 _BERT_BATCH, _BERT_PIECES = 8, 128
 _SENTENCES_A_STEP, _DROPOUT = 16, 0.2
+_CHARACTERS_A_BATCH = 50_000
+
+T = TypeVar("T")
+
+
+def timed_tagging(tag: Callable[[list[str]], T], task: TaggingTask) -> tuple[T, float]:
+    """The result and the CPU seconds for the new texts, once the tagger has read the known ones.
+
+    Nothing in the tagger may have seen the new texts before.
+    """
+    tag([document["text"] for document in task.known])
+    gc.collect()
+    gc.freeze()  # Searching the benchmark's own objects is no part of tagging.
+    started = time.process_time()
+    found = tag(task.texts)
+    seconds = time.process_time() - started
+    gc.unfreeze()
+    return found, seconds
 
 
 class SpacyNer:
@@ -38,6 +59,7 @@ class SpacyNer:
 
     def __init__(self, model: Model, members: Mapping[str, Sequence[str]], blank: bool) -> None:
         tokens, self._language = model.get(TEXT).tokens, model.get(TEXT).language
+        set_current_ops(NumpyOps(use_blis=False))  # The matrix library that Termloom uses.
         pretrained = spacy.load(local_model(candidates(self._language, "spacy")[0], downloads_folder()))
         spacy.util.fix_random_seed(1)
         self._nlp = spacy.blank(self._language, vocab=pretrained.vocab)
@@ -73,13 +95,14 @@ class SpacyNer:
             for batch in spacy.util.minibatch(self._examples, _SENTENCES_A_STEP):
                 self._nlp.update(batch, drop=_DROPOUT, sgd=self._optimizer)
 
-    def tag(self, texts: list[str]) -> tuple[set[Mention], float]:
-        """Also the CPU seconds of spaCy's own tokenizer and of the recogniser, which is all that runs."""
-        tokens = analyzer_for(self._language).tokenize(texts)
-        docs, started = list(self._docs(tokens)), time.process_time()
-        list(self._nlp.tokenizer.pipe(texts))
-        docs = list(self._ner.pipe(docs, batch_size=256))
-        seconds = time.process_time() - started
+    def tag(self, task: TaggingTask) -> tuple[set[Mention], float]:
+        """The mentions are found on tokens like those it learnt from, but `nlp.pipe` is timed on raw text."""
+        size = max(1, _CHARACTERS_A_BATCH * len(task.new) // sum(map(len, task.texts)))
+        _, seconds = timed_tagging(
+            lambda texts: [doc.ents for doc in self._nlp.pipe(texts, batch_size=size)], task
+        )
+        tokens = analyzer_for(self._language).tokenize(task.texts)
+        docs = list(self._ner.pipe(self._docs(tokens), batch_size=256))
         places = zip(tokens.document_of(np.arange(len(docs))), tokens.sentence_starts, docs, strict=False)
         return {
             (document, span.label_, tokens.start[first + span.start], tokens.end[first + span.end - 1])
