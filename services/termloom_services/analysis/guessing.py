@@ -1,6 +1,7 @@
 """Tags without a model: lemmas from a dictionary, and the parts of speech that spelling gives away."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.analysis.lemmas import dictionary_lemmas
@@ -33,10 +34,18 @@ def guess_tags(language: str, tokens: Tokens) -> Tags:
     initial = regex_mask(forms, r"^\p{Lu}$")[tokens.form] & (not known.capitalises_pronoun)
     pos[marked & ((pos == Pos.UNKNOWN) | initial)] = Pos.NOUN if known.capitalises_nouns else Pos.PROPN
 
+    return Tags(
+        np.zeros(len(tokens.opens_block), bool), *guess_lemmas(language, forms, tokens.form, pos), pos
+    )
+
+
+def guess_lemmas(
+    language: str, forms: pa.Array, form: np.ndarray, pos: np.ndarray
+) -> tuple[pa.Array, np.ndarray]:
+    """As in `Tags`, for tokens with these forms and parts of speech."""
     found = strings(dictionary_lemmas(language, forms.to_pylist()))
     lemmas, (of_found, of_form) = unify([found, forms])
     of_name = np.where(
         regex_mask(found, r"^\p{Lu}"), of_found, of_form
     )  # "Москве" is "Москва"; "Bates" is no "bate".
-    lemma = np.where(pos == Pos.PROPN, of_name[tokens.form], of_found[tokens.form])
-    return Tags(np.zeros(len(tokens.opens_block), bool), *compact(lemmas, lemma), pos)
+    return compact(lemmas, np.where(pos == Pos.PROPN, of_name[form], of_found[form]))

@@ -8,6 +8,7 @@ from icu4py.breakers import WordBreaker
 from spacy.language import Language
 from spacy.util import get_lang_class
 
+from termloom_services.analysis.analyzer import Wanted
 from termloom_services.analysis.guessing import guess_tags
 from termloom_services.analysis.layers import overlay
 from termloom_services.analysis.spacy_tokenizer import SpacyTokenizer
@@ -28,7 +29,7 @@ class PlainAnalyzer:
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         return self._tokenizer(texts)
 
-    def annotate(self, tokens: Tokens) -> Layers:
+    def annotate(self, tokens: Tokens, wanted: Wanted = Wanted.ALL) -> Layers:
         tags = replace(guess_tags(self.language, tokens), covered=np.ones(len(tokens.opens_block), bool))
         return replace(overlay(tokens, []), tags=tags)
 

@@ -74,6 +74,8 @@ class Predictions:
     def _trees(
         self, tokens: Tokens, pos: np.ndarray, parsed: np.ndarray, reshape: Callable[[Trees], None] | None
     ) -> tuple[np.ndarray, np.ndarray]:
+        if not parsed.any():
+            return np.zeros(len(pos), np.int16), np.zeros(len(pos), np.uint8)
         position = np.arange(len(pos))
         trees = Trees(position + self.head * parsed, self.dep.lower(), pos, self.tag, self.lemma)
         trees.join_roots(tokens.sentence_starts)

@@ -1,11 +1,13 @@
 """Runs an analyzer over one shard of documents."""
 
+from functools import partial
+from inspect import signature
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.analysis.analyzer import Analyzer
+from termloom_services.analysis.analyzer import Analyzer, Wanted
 from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.conllu import given_layers, given_tokens
 from termloom_services.analysis.layers import overlay, share_among_copies
@@ -31,20 +33,22 @@ def annotate(
     analyzer: Analyzer,
     documents: pa.Table,
     tokens: Tokens,
-    wanted: np.ndarray,
+    chosen: np.ndarray,
     progress: Progress = no_progress,
+    wanted: Wanted = Wanted.ALL,
 ) -> Layers:
-    """Covers the wanted sentences and their copies. Progress counts tokens.
+    """Covers the chosen sentences and their copies. Progress counts tokens.
 
     Annotation that came with a document is always included, and the analyzer only adds what it lacks.
     """
     original = first_copies(tokens.form, tokens.sentence_starts)
-    sentences = np.unique(original[wanted])
+    sentences = np.unique(original[chosen])
     starts = offsets_of(np.diff(tokens.sentence_starts)[sentences])
-    sources = []
+    selective = "wanted" in signature(analyzer.annotate).parameters
+    run, sources = partial(analyzer.annotate, wanted=wanted) if selective else analyzer.annotate, []
     for first, last in pairwise(cuts(starts, _BATCH_TOKENS)):
         batch = take_sentences(tokens, sentences[first:last])
-        sources.append((analyzer.annotate(batch), batch.sentence_starts, sentences[first:last]))
+        sources.append((run(batch), batch.sentence_starts, sentences[first:last]))
         progress(int(starts[last]), int(starts[-1]))
     rows, annotations = _annotated_rows(documents)
     if len(rows):
@@ -56,10 +60,10 @@ def annotate(
     return layers
 
 
-def analyse(analyzer: Analyzer, documents: pa.Table) -> Text:
-    """Fully annotates a small batch of documents."""
+def analyse(analyzer: Analyzer, documents: pa.Table, wanted: Wanted = Wanted.ALL) -> Text:
+    """Annotates every sentence of a small batch of documents."""
     tokens = tokenize(analyzer, documents)
-    layers = annotate(analyzer, documents, tokens, np.ones(len(tokens.opens_block), bool))
+    layers = annotate(analyzer, documents, tokens, np.ones(len(tokens.opens_block), bool), wanted=wanted)
     return assemble(analyzer.language, [AnnotatedShard(documents, tokens, [layers])])
 
 

@@ -4,7 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import NumpyOps, set_current_ops
 
+from termloom_services.analysis.analyzer import Wanted
 from termloom_services.analysis.lemmas import with_real_lemmas
 from termloom_services.analysis.network import Unsupported
 from termloom_services.analysis.predictions import Prediction, Predictions
@@ -25,6 +26,14 @@ from termloom_services.languages.language import get_language
 
 # Each treebank with a shape of its own is known by a label that no other has.
 _RESHAPERS = {"pobj": from_clearnlp, "nk": from_tiger, "nmod:assmod": from_chinese_treebank}
+
+# What the usual components are run for, by their factories. None of them needs one that can be skipped.
+_SERVES = {
+    **dict.fromkeys(("tok2vec", "tagger", "morphologizer", "attribute_ruler"), Wanted.POS),
+    **dict.fromkeys(("lemmatizer", "trainable_lemmatizer"), Wanted.LEMMAS),
+    "ner": Wanted.ENTITIES,
+    "parser": Wanted.PARSES,
+}
 
 log = logging.getLogger(__name__)
 
@@ -40,28 +49,32 @@ class SpacyAnalyzer:
         _set_norms(self._nlp)
         labels = self._nlp.pipe_labels.get("parser", ())
         self._reshape = next((reshape for label, reshape in _RESHAPERS.items() if label in labels), None)
+        self._predictors: dict[Wanted, Callable[[Tokens], Predictions]] = {}
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         return self._tokenizer(texts)
 
-    def annotate(self, tokens: Tokens) -> Layers:
-        layers = self.predictor(tokens).as_layers(tokens, self._nlp.has_pipe("ner"), self._reshape)
-        if "trainable_lemmatizer" in self._nlp.pipe_factories.values():
+    def annotate(self, tokens: Tokens, wanted: Wanted = Wanted.ALL) -> Layers:
+        if wanted not in self._predictors:
+            self._predictors[wanted] = self.predictor(wanted)
+        factories = self._components(wanted).values()
+        layers = self._predictors[wanted](tokens).as_layers(tokens, "ner" in factories, self._reshape)
+        if "trainable_lemmatizer" in factories:
             return replace(layers, tags=with_real_lemmas(self.language, tokens, layers.tags))
         return layers
 
-    @cached_property
-    def predictor(self) -> Callable[[Tokens], Predictions]:
+    def predictor(self, wanted: Wanted) -> Callable[[Tokens], Predictions]:
         from termloom_services.analysis.network.pipeline import ArrayPipeline  # Tokenizing needs no numba.
 
         try:
-            return ArrayPipeline(self._nlp)
+            return ArrayPipeline(self._nlp, self._components(wanted))
         except Unsupported as reason:
             name = f"{self._nlp.lang}_{self._nlp.meta['name']}"
             log.warning("The model %s misses the fast path and is run by spaCy, as %s.", name, reason)
-            return self.predict_with_spacy
+            return partial(self.predict_with_spacy, wanted=wanted)
 
-    def predict_with_spacy(self, tokens: Tokens) -> Predictions:
+    def predict_with_spacy(self, tokens: Tokens, wanted: Wanted) -> Predictions:
+        skipped = set(self._nlp.pipe_names) - self._components(wanted).keys()
         words, spaces = tokens.forms.take(tokens.form).to_pylist(), space_follows(tokens).tolist()
         docs = (
             Doc(self._nlp.vocab, words[a:b], spaces[a:b], sent_starts=[i == a for i in range(a, b)])
@@ -70,10 +83,20 @@ class SpacyAnalyzer:
         return Predictions.of(
             [
                 Prediction(t.lemma_, t.pos_, t.tag_, t.head.i - t.i, t.dep_, t.ent_type_, t.ent_iob_ == "B")
-                for doc in self._nlp.pipe(docs, batch_size=64)
+                for doc in self._nlp.pipe(docs, batch_size=64, disable=skipped)
                 for t in doc
             ]
         )
+
+    def _components(self, wanted: Wanted) -> dict[str, str]:
+        """The factories of those to run, by name. An unusual one may read whatever comes before it."""
+        pipeline = [(name, self._nlp.get_pipe_meta(name).factory) for name in self._nlp.pipe_names]
+        unusual = max((at for at, (_, factory) in enumerate(pipeline) if factory not in _SERVES), default=-1)
+        return {
+            name: factory
+            for at, (name, factory) in enumerate(pipeline)
+            if at <= unusual or _SERVES[factory] in wanted
+        }
 
 
 def _set_norms(nlp: Language) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import stanza
 
+from termloom_services.analysis.analyzer import Wanted
 from termloom_services.analysis.predictions import Prediction, Predictions
 from termloom_services.analysis.sentences import cut_long_sentences
 from termloom_services.analysis.tokens import Span, group_words, words_at
@@ -17,7 +18,13 @@ from termloom_services.annotation import Layers, Tokens
 from termloom_shared.errors import Unavailable
 
 _TOKENIZING = ("tokenize", "mwt")
-_ANNOTATING = ("pos", "lemma", "depparse", "ner")
+# Each processor with what it is run for. The parser reads lemmas.
+_ANNOTATING = {
+    "pos": Wanted.POS,
+    "lemma": Wanted.LEMMAS | Wanted.PARSES,
+    "depparse": Wanted.PARSES,
+    "ner": Wanted.ENTITIES,
+}
 
 # Stanza's memory grows with the longest paragraph, so long lines are cut, at best after a sentence.
 _CHARACTER = f"[^{LINE_BREAKS}]"
@@ -50,15 +57,16 @@ class StanzaAnalyzer:
         words, opens = words_at(texts, documents)
         return group_words(texts, words, cut_long_sentences(words, opens))
 
-    def annotate(self, tokens: Tokens) -> Layers:
+    def annotate(self, tokens: Tokens, wanted: Wanted = Wanted.ALL) -> Layers:
         words = tokens.forms.take(tokens.form).to_pylist()
         sentences = [
             [{"id": number, "text": word} for number, word in enumerate(words[first:last], 1)]
             for first, last in pairwise(tokens.sentence_starts.tolist())
         ]
-        document = self._run(stanza.Document(sentences), _ANNOTATING)
+        names = [name for name, serves in _ANNOTATING.items() if not serves or serves & wanted]
+        document = self._run(stanza.Document(sentences), names)
         rows = [_prediction(word) for word in document.iter_words()]
-        return Predictions.of(rows).as_layers(tokens, has_entities="ner" in self._nlp.processors)
+        return Predictions.of(rows).as_layers(tokens, "ner" in names and "ner" in self._nlp.processors)
 
     def _run(self, inputs: Any, names: Sequence[str]) -> Any:
         present = [name for name in names if name in self._nlp.processors]

@@ -2,19 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz.distance import Prefix
 
+from termloom_services.analysis.guessing import guess_lemmas
 from termloom_services.analysis.lemmas import dictionary_lemmas
 from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import best_of, first_equal, grouped, numbered, pair_keys, positions_in
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import offsets_of
-from termloom_services.arrays.strings import encode, positions, regex_mask, strings, unify
+from termloom_services.arrays.strings import compact, encode, fold_all, positions, regex_mask, strings, unify
 from termloom_services.corpus.acronyms import (
     CaseCounts,
     count_cases,
@@ -110,6 +112,22 @@ def index_words(
         offsets=offsets_of(np.bincount(stream, minlength=size)),
         vocabulary=group_forms(text.tokens, forms, np.where(twin, acronym[of_forms], base[of_forms]), twin),
     )
+
+
+def with_guessed_lemmas(text: Text, like: Words) -> Text:
+    """Gives a text that was tagged without lemmas those that `index_words` cannot take from `like`."""
+    tokens, tags = text.tokens, text.tags
+    is_new = positions_in(like.spellings, string_keys(fold_all(tokens.forms).to_pylist())) < 0
+    as_written = positions(tokens.forms, tags.lemmas)[tokens.form] == tags.lemma
+    new = np.flatnonzero(is_new[tokens.form] & as_written)
+    forms, form = compact(tokens.forms, tokens.form[new])
+    listed, entry = guess_lemmas(text.language, forms, form, tags.pos[new])
+    stems = strings(_regular_stems(forms, like.endings))
+    lemmas, (of_lemma, of_form, of_entry, of_stem) = unify([tags.lemmas, forms, listed, stems])
+    unlisted_noun = (of_entry[entry] == of_form[form]) & (tags.pos[new] == Pos.NOUN)
+    lemma = of_lemma[tags.lemma]
+    lemma[new] = np.where(unlisted_noun, of_stem[form], of_entry[entry])
+    return replace(text, tags=replace(tags, lemmas=lemmas, lemma=lemma))
 
 
 def _case_rules(
@@ -214,8 +232,11 @@ def _inflect_regularly(
     """A dictionary lacks most of a domain's words, so those get the commonest ending."""
     inflected = np.flatnonzero(base != np.arange(len(base)))
     unlisted = np.setdiff1d(untagged, np.concatenate([inflected, base[inflected]]))
-    for old, new in endings[:1]:
-        words = folded.take(unlisted).to_pylist()
-        stems = [one.removesuffix(old) + new if len(one) > 5 and one.endswith(old) else one for one in words]
-        found = positions(stems, folded)
-        base[unlisted] = np.where(found >= 0, found, unlisted)
+    found = positions(_regular_stems(folded.take(unlisted), endings), folded)
+    base[unlisted] = np.where(found >= 0, found, unlisted)
+
+
+def _regular_stems(words: pa.Array, endings: list[list[str]]) -> list[str]:
+    old, new = endings[0] if endings else ("", "")
+    listed = words.to_pylist()
+    return [one.removesuffix(old) + new if len(one) > 5 and one.endswith(old) else one for one in listed]

@@ -7,6 +7,7 @@ import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from termloom_services.analysis.analyzer import Wanted
 from termloom_services.analysis.sentences import LONGEST_SENTENCE
 from termloom_services.analysis.shards import analyse, tokenize
 from termloom_services.annotation import Dep, Entity, Text
@@ -67,6 +68,19 @@ class AnalyzerContract:
         alone, later = (analyse(analyzer, documents_of(texts)) for texts in (sample[-1:], sample))
         size = len(alone.tokens.form)
         assert words_of(alone) == words_of(later)[-size:]
+
+    def test_what_is_wanted_is_given_without_the_rest(self, analyzer, sample):
+        whole = words_of(analyse(analyzer, documents_of(sample)))
+        for wanted, column in (
+            (Wanted.ENTITIES, "entity"),
+            (Wanted.LEMMAS, "lemma"),
+            (Wanted.PARSES, "head"),
+        ):
+            text = analyse(analyzer, documents_of(sample), wanted)
+            check_layers(text)
+            assert [getattr(word, column) for word in words_of(text)] == [
+                getattr(word, column) for word in whole
+            ]
 
     def test_no_documents_and_empty_ones_give_a_text_that_can_be_stored(self, analyzer, tmp_path):
         for texts in ([], ["", "\n"]):

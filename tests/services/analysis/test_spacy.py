@@ -1,8 +1,11 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import spacy
 from gensim.test.utils import datapath
 
+from termloom_services.analysis.analyzer import Wanted
 from termloom_services.analysis.choice import candidates
 from termloom_services.analysis.network.pipeline import ArrayPipeline
 from termloom_services.analysis.shards import analyse
@@ -27,15 +30,18 @@ def model_path(language):
     return next(model_folder(candidates(language)[0]).rglob("config.cfg")).parent
 
 
-@pytest.mark.parametrize("language", ["en", "de", "zh"])
-def test_the_array_pipeline_gives_what_spacy_gives(language):
+@pytest.mark.parametrize(
+    ("language", "wanted"), [*product(["en", "de", "zh"], [Wanted.ALL]), ("en", Wanted.POS)]
+)
+def test_the_array_pipeline_gives_what_spacy_gives(language, wanted):
     texts = {"en": [*news(), "Let's go, there is no time."], "de": GERMAN, "zh": CHINESE}[language]
     analyzer = analyzer_for(language)
     tokens = analyzer.tokenize(texts)
-    assert isinstance(analyzer.predictor, ArrayPipeline)
+    predict = analyzer.predictor(wanted)
+    assert isinstance(predict, ArrayPipeline)
     ours, theirs = (
-        analyzer.predictor(tokens),
-        SpacyAnalyzer(language, model_path(language)).predict_with_spacy(tokens),
+        predict(tokens),
+        SpacyAnalyzer(language, model_path(language)).predict_with_spacy(tokens, wanted),
     )
     for name in vars(ours):
         found, expected = (
@@ -50,10 +56,22 @@ def test_a_pipeline_with_other_components_is_run_by_spacy(tmp_path, caplog):
     nlp = spacy.load(model_path("en"))
     nlp.add_pipe("entity_ruler", before="ner").add_patterns([{"label": "PRODUCT", "pattern": "aspirin"}])
     nlp.to_disk(tmp_path)
-    words = words_of(analyse(SpacyAnalyzer("en", tmp_path), documents_of(["She took aspirin."])))
+    analyzer, documents = SpacyAnalyzer("en", tmp_path), documents_of(["She took aspirin."])
+    words = words_of(analyse(analyzer, documents))
     assert words[2] == ("aspirin", "aspirin", "NOUN", "OBJ", "took", "PRODUCT")
     [warning] = caplog.messages
     assert "en_core_web_" in warning and "misses the fast path" in warning and "entity_ruler" in warning
+    text = analyse(analyzer, documents, Wanted.POS)
+    assert text.parses.covered.all() and not text.entities.covered.any()  # The rules may read the parse.
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_what_is_not_wanted_is_not_computed(language):
+    analyzer, documents = analyzer_for(language), documents_of(["Angela Merkel bought Häuser."])
+    for wanted in (Wanted.POS, Wanted.ENTITIES):
+        text = analyse(analyzer, documents, wanted)
+        assert text.entities.covered.all() == (wanted == Wanted.ENTITIES) and not text.parses.covered.any()
+        assert all(word.lemma == word.form for word in words_of(text))
 
 
 @pytest.mark.parametrize(

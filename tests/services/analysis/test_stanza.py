@@ -9,6 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from stanza.resources.common import DEFAULT_RESOURCES_VERSION
 
+from termloom_services.analysis.analyzer import Wanted
 from termloom_services.analysis.choice import candidates, load_analyzer
 from termloom_services.analysis.shards import analyse
 from termloom_worker.analyzer_models import is_at_hand, local_model
@@ -77,6 +78,11 @@ class TestStanza(AnalyzerContract):
             (".", ".", "PUNCT", "PUNCT", "arbeitet", "NONE"),
         ]
         assert (text.tokens.start[2:4].tolist(), text.tokens.end[2:4].tolist()) == ([14, 14], [16, 16])
+
+    def test_what_is_not_wanted_is_not_computed(self, analyzer):
+        text = analyse(analyzer, documents_of(["Karl arbeitet im Keller."]), Wanted.POS)
+        assert words_of(text)[1][:3] == ("arbeitet", "arbeitet", "VERB")
+        assert not text.entities.covered.any() and not text.parses.covered.any()
 
 
 def test_stanza_comes_after_spacy_and_before_plain():

@@ -4,9 +4,11 @@ from itertools import product
 
 import pytest
 
+from termloom_services.analysis.analyzer import Wanted
+from termloom_services.analysis.shards import analyse
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.terms.indexing import index_terms
-from termloom_services.corpus.word_indexing import index_words
+from termloom_services.corpus.word_indexing import index_words, with_guessed_lemmas
 from termloom_services.reading.blocks import blocks_in_place
 from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.index import index_candidates
@@ -14,7 +16,7 @@ from termloom_services.results.concordance import lines
 from termloom_services.results.members import find_members, with_usage
 from termloom_services.sets.tagging.gazetteer import Gazetteer
 from termloom_services.sets.tagging.lookup import tag_texts
-from tests.services.analysed import analysed
+from tests.services.analysed import analysed, analyzer_for, documents_of
 
 # What the phrase should find is in brackets.
 CASES = [
@@ -142,6 +144,16 @@ def test_a_relation_takes_the_mentions_for_its_arguments(language, phrase, marke
     words, sides = index_words(text), (Argument({"zebra": []}), Argument({phrase: []}))
     tails = index_candidates(text, words, sides).mentions.tail
     assert list(zip(tails.start, tails.end, strict=True)) == expected
+
+
+def test_a_text_without_lemmas_has_the_forms_of_members_and_of_the_corpus():
+    like = index_words(analysed(["The women took drugs and pills. A woman took a drug and a statin."]))
+    documents = documents_of(["The women gave gliflozins to mice with Bates, and took no statins."])
+    text = with_guessed_lemmas(analyse(analyzer_for("en"), documents, Wanted.POS), like)
+    members = ["woman", "gliflozin", "mouse", "bate"]
+    words = index_words(text, like=like, wanted=members)
+    assert find(words, members).phrase.tolist() == [0, 1, 2]
+    assert len(find(words, ["statin"])) == 1
 
 
 def test_a_term_is_shown_in_a_spelling_that_finds_it():

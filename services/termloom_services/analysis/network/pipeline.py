@@ -1,6 +1,6 @@
 """Runs a loaded pipeline's components in order, each on a whole batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,10 +44,11 @@ _Step = Callable[[_Batch], None]
 class ArrayPipeline:
     """Gives what `nlp.pipe` gives for one sentence a document. Raises Unsupported if it could not."""
 
-    def __init__(self, nlp: Language) -> None:
+    def __init__(self, nlp: Language, components: Iterable[str]) -> None:
+        """Only the networks that the named components read are run."""
         self._nlp = nlp
         self._networks: list[Model] = []
-        self._steps = [self._step_for(name, pipe) for name, pipe in self._nlp.pipeline if name != "tok2vec"]
+        self._steps = [self._step_for(name, nlp.get_pipe(name)) for name in components if name != "tok2vec"]
         self._encoders = [WindowEncoder(network.get_ref("encode")) for network in self._networks]
         self._embeddings = Embeddings(self._nlp, [network.get_ref("embed") for network in self._networks])
 

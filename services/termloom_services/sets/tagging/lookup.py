@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from termloom_services.analysis.analyzer import Analyzer
+from termloom_services.analysis.analyzer import Analyzer, Wanted
 from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.plain import PlainAnalyzer
 from termloom_services.analysis.shards import analyse
 from termloom_services.annotation import Text
-from termloom_services.corpus.word_indexing import index_words
+from termloom_services.corpus.word_indexing import index_words, with_guessed_lemmas
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import Model
 from termloom_services.reading.batches import text_batches
@@ -79,7 +79,9 @@ def _look_up(
 
 def _apply(texts: list[str], sets: Mapping[str, Gazetteer], learnt: LearntTaggers) -> list[tuple[int, Json]]:
     """The taggers look only for the members and the rejected terms that the text may have."""
-    text, like = analyse(learnt.analyzer, _documents(texts)), learnt.model.get(WORDS)
+    wanted = Wanted.ENTITIES if any(one.reads_entities for one in learnt.taggers.values()) else Wanted.POS
+    like = learnt.model.get(WORDS)
+    text = with_guessed_lemmas(analyse(learnt.analyzer, _documents(texts), wanted), like)
     members, rejected, taggers = [], [], []
     for name, tagger in learnt.taggers.items():
         members.append(sets[name].shortlist(text, like))
