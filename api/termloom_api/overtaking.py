@@ -11,7 +11,7 @@ from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import Order, lane_of
 from termloom_shared.ledger.params import RefreshParams
 from termloom_shared.records.base import Identified
-from termloom_shared.records.corpora import CorpusRecord
+from termloom_shared.records.corpora import CorpusRecord, inputs_moved
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.staleness import StoredResult
 
@@ -39,6 +39,7 @@ def delete_result(
         _stop(session, jobs, kind.noun)
         if not jobs or kind.named(session, corpus_id, name):
             session.delete(find(session, corpus_id, name))
+            inputs_moved(session, corpus_id)  # It may have been another's rival.
         backends().ledger.request_cleanup(session, corpus_id)
 
 

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from termloom_shared.plain import Json, digest
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model
-from termloom_shared.records.relations import SET_SIDES, RelationRecord, describe_relation
+from termloom_shared.records.relations import SET_SIDES, RelationRecord, describe_relation, sides_of
 from termloom_shared.records.resources import Resource
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.records.thesauri import ThesaurusRecord, describe_thesaurus
@@ -33,6 +33,7 @@ _DETAILS = {
     "tail_set": "Set {tail_set} has changed.",
     "set": "The set has changed.",
     "rivals": "Another set has changed, which an open set may compete with.",
+    "relations": "Another relation over the same sets has changed.",
     "word_list": "The word list {name} has changed.",
     "vectors": "The vectors {name} have changed.",
     "settings": "The corpus's language or stop words have changed.",
@@ -55,14 +56,24 @@ class Inputs:
     def results(self) -> list[StoredResult]:
         """Those that follow by themselves. An open set's mentions are made when somebody asks for them."""
         return [
-            *self._session.scalars(select(RelationRecord).filter_by(corpus_id=self.corpus.id)),
+            *self._relations,
             *self._session.scalars(select(ThesaurusRecord).filter_by(corpus_id=self.corpus.id)),
         ]
 
-    def of_relation(self, definition: Json, judgements: int) -> Json:
+    def of_relation(self, name: str, definition: Json, judgements: int) -> Json:
         sets = {side: self._sets.get(definition[side]) for side in SET_SIDES}
         rivals = self._rivals_of([definition[side] for side in SET_SIDES])
-        return {"model": self._model_number, "judgements": judgements, **sets, **rivals}
+        others = sorted(self._taught[one.id] for one in self.rival_relations(name, definition))
+        own = {"model": self._model_number, "judgements": judgements}
+        return {**own, **sets, **rivals, "relations": digest(others) if others else None}
+
+    def rival_relations(self, name: str, definition: Json) -> list[RelationRecord]:
+        """Those over the same sets or types, in either order. Only the default method learns from them."""
+        sides = sides_of(definition)
+        if definition["method"] != "default" or not any(map(any, sides)):
+            return []
+        others = (one for one in self._relations if one.name != name)
+        return [one for one in others if sides_of(one.definition) in (sides, sides[::-1])]
 
     def of_set(self, name: str) -> Json:
         return {"model": self._model_number, "set": self._sets.get(name), **self._rivals_of([name])}
@@ -81,7 +92,7 @@ class Inputs:
         if result.is_outdated or result.made_from is None:
             return ["release" if result.is_outdated else "failure"]
         if isinstance(result, RelationRecord):
-            versions = self.of_relation(result.definition, result.version)
+            versions = self.of_relation(result.name, result.definition, result.version)
         elif isinstance(result, SetRecord):
             versions = self.of_set(result.name)
         else:
@@ -119,6 +130,16 @@ class Inputs:
             return {}
         others = (one for one in self._set_rows if one.size and one.name not in names)
         return {"rivals": digest(sorted((one.created_at, one.version) for one in others))}
+
+    @cached_property
+    def _relations(self) -> Sequence[RelationRecord]:
+        relations = select(RelationRecord).filter_by(corpus_id=self.corpus.id)
+        return self._session.scalars(relations.order_by(RelationRecord.created_at)).all()
+
+    @cached_property
+    def _taught(self) -> dict[str, str]:
+        """What people have said of each relation. What it has learned is no input, so there are no loops."""
+        return {one.id: digest(one.created_at, one.version, one.definition) for one in self._relations}
 
     @cached_property
     def _sets(self) -> dict[str, list[float | str]]:

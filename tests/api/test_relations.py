@@ -74,7 +74,7 @@ def test_a_verb_gives_mentions_with_their_places(trade, name):
     assert name in [one.name for one in trade.relations.list()]
 
 
-def test_a_symmetric_relation_says_so_and_has_one_row_a_pair(client, tmp_path, name):
+def test_symmetric_relations_and_rivals(client, tmp_path, name):
     texts = {"a": "Acme sued Globex. Globex sued Acme. Initech and Acme sued."}
     corpus = client.corpora.create(name, [write_documents(tmp_path / "suits.jsonl", texts)], language="en")
     corpus.build().wait(300)
@@ -85,6 +85,19 @@ def test_a_symmetric_relation_says_so_and_has_one_row_a_pair(client, tmp_path, n
     assert [one["mentions"] for one in relation.pairs(head="Globex", tail="Acme")] == [2]
     graph = rdflib.Graph().parse(data=b"".join(relation.export("ttl")), format="turtle")
     assert (None, rdflib.RDF.type, rdflib.OWL.SymmetricProperty) in graph
+
+    def causes():
+        return [one["cause"] for one in relation.reload().fields["stale"]]
+
+    # A change of one refreshes the other once, and that refresh is no change.
+    rival = corpus.relations.create("meets", **sides, seed_pairs=[["Initech", "Acme"]])
+    for change in (lambda: rival.judge(accept=[mention_with(rival, "and Acme")["id"]]), rival.delete):
+        assert len(list(relation.pairs())) == 2
+        assert causes() == rival.reload().fields["stale"] == []
+        before = len(list(client.jobs.list(corpus=name, kind="refresh")))
+        change()
+        list(relation.pairs())
+        assert len(list(client.jobs.list(corpus=name, kind="refresh"))) == before + 1
 
 
 def test_pairs_are_merged_counted_and_confirmed(trade, name):

@@ -21,10 +21,11 @@ from termloom_shared.records.relations import (
     RelationRecord,
     find_relation,
     learned_artifacts,
+    sides_of,
 )
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.schemas.relations import RelationSchema
-from termloom_shared.staleness import describe_result
+from termloom_shared.staleness import Inputs, describe_result
 from termloom_worker.freshness import fresh_result
 from termloom_worker.open_sets import open_set_of
 from termloom_worker.running import RunningJob
@@ -77,6 +78,25 @@ def _members(log: SetLog, words: Words) -> dict[str, list[str]]:
     absent = {term for term, count in zip(grown, count_matches(words, grown), strict=True) if not count}
     listed = JudgedTerms(log.states()).members()
     return {one["term"]: one["aliases"] for one in listed if one["aliases"] or one["term"] not in absent}
+
+
+def current_rivals(session: Session, corpus_id: str, name: str, fields: Json) -> list[Json]:
+    """Each one's definition and `verdicts`. One whose sides are the other way round gives only its pairs."""
+    rivals = []
+    for rival in Inputs(session, corpus_id).rival_relations(name, fields):
+        states = RelationLog(session, rival).states()
+        verdicts = {one: state["verdict"] == ACCEPT for one, state in states.items()}
+        if sides_of(rival.definition) == sides_of(fields):
+            rivals.append(rival.definition | {"verdicts": verdicts})
+            continue
+        accepted = [
+            [state["head"], state["tail"]]
+            for one, state in states.items()
+            if verdicts[one] and "head" in state
+        ]
+        pairs = [pair[::-1] for pair in (*rival.definition["seed_pairs"], *accepted)]
+        rivals.append({"seed_pairs": pairs, "verdicts": {}})
+    return rivals
 
 
 def stored_judgements(job: RunningJob, name: str) -> list[Json]:

@@ -24,6 +24,14 @@ class Definition:
 
 
 @dataclass(frozen=True)
+class Rival:
+    """Another relation over the same sets."""
+
+    definition: Definition
+    judgements: dict[str, bool]
+
+
+@dataclass(frozen=True)
 class Verdicts:
     """People's judgements of candidates and patterns: 1 for accepted, -1 for rejected, else 0."""
 

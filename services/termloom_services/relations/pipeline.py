@@ -10,14 +10,15 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.strings import positions
 from termloom_services.corpus.word_indexing import index_words
 from termloom_services.corpus.words import WORDS, Words
-from termloom_services.parts import Model
+from termloom_services.parts import TEXT, Model
 from termloom_services.relations.candidates.arguments import Argument, tagger_parts
 from termloom_services.relations.candidates.index import Candidates, index_candidates
-from termloom_services.relations.definition import Definition, Verdicts
+from termloom_services.relations.definition import Definition, Rival, Verdicts
 from termloom_services.relations.ice import bootstrapping, verb_growth
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.relations.kinds import Kinds, learn_kinds
 from termloom_services.relations.learning import default
+from termloom_services.relations.learning.rivals import find_claims
 from termloom_services.relations.learning.rules import MethodResult, Rules
 from termloom_services.relations.learning.seeds import Seeds, seeds_not_found
 from termloom_services.relations.learning.symmetry import confidence_in, learn_with_direction, mirrored_rows
@@ -47,7 +48,9 @@ class Outcome:
     kinds: Kinds
 
 
-def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -> Scope:
+def prepare(
+    model: Model, definition: Definition, judged: Sequence[Json] = (), rivals: Sequence[Rival] = ()
+) -> Scope:
     """What does not change from round to round. `judged` describes earlier judgements, each with its id."""
     words = model.get(WORDS)
     definition = _with_seeds_in_order(words, definition)
@@ -69,6 +72,8 @@ def prepare(model: Model, definition: Definition, judged: Sequence[Json] = ()) -
                 "direct object, and the seeds give none. Try the default method."
             )
             seeds = replace(seeds, notes=[*seeds.notes, note])
+    if definition.method == "default":
+        seeds = replace(seeds, claims=find_claims(scope.model.get(TEXT), words, candidates, rivals))
     return replace(scope, seeds=seeds)
 
 
@@ -83,8 +88,10 @@ def learn(
     kinds = learn_kinds(model, candidates, seeds, verdicts) if seeds.method == "default" else Kinds()
     weighed = kinds.weigh(candidates, verdicts.mention != 0)
     result = learn_with_direction(_METHODS[seeds.method], weighed, seeds, verdicts)
-    if result.rules.both_ways and not seeds.symmetric:
-        seeds = replace(seeds, notes=[*seeds.notes, _SEEMS_SYMMETRIC])
+    notes = [note for note in seeds.notes if note != _SEEMS_SYMMETRIC]
+    seeds = replace(
+        seeds, notes=notes + [_SEEMS_SYMMETRIC] * (result.rules.both_ways and not seeds.symmetric)
+    )
     return Outcome(_scores(candidates, result, verdicts), result.rules, seeds, kinds)
 
 

@@ -27,6 +27,10 @@ class RelationRecord(RefreshedResult, Record):
         self.model_id = model.id if model else None
 
 
+def sides_of(definition: Json) -> list[tuple[str | None, list[str]]]:
+    return [(definition[f"{side}_set"], sorted(definition[f"{side}_types"])) for side in ("head", "tail")]
+
+
 def find_relation(session: Session, corpus_id: str, name: str) -> RelationRecord:
     if relation := RelationRecord.named(session, corpus_id, name):
         return relation

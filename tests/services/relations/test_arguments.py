@@ -72,7 +72,7 @@ def test_a_judged_mention_keeps_its_spans_when_terms_are_cut_otherwise(learned, 
 
     scope = prepare(relation.model, relation.definition, judged + gone)
     relation.candidates, relation.scope = scope.candidates, scope
-    assert relation.judge({}).pairs() == [("aspirin", "asthma"), ("aspirin", "mild fever")]
+    assert relation.judge({judged_id: True}).pairs() == [("aspirin", "asthma"), ("aspirin", "mild fever")]
     assert relation.judge({judged_id: False}).outcome.scores.verdict.sum() == -1
     assert ("aspirin", "asthma") not in relation.pairs()
 

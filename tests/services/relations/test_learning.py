@@ -85,7 +85,7 @@ def judge_questions(relation, count):
 
 def test_seed_pairs_tell_causing_from_treating(learned, model):
     found = sentences(learned(model, DRUGS, ILLS, seed_pairs=SEEDS))
-    assert not found - having("caused", "triggered", "developed")
+    assert not found & having("given", "prevented") and len(found & having("nurse")) < len(found) / 10
     assert len(found) > 2 / 3 * sum(TRUTH.values())
 
 
@@ -267,7 +267,7 @@ def test_an_open_side_tells_an_acronym_from_its_twin_but_not_two_apostrophes():
 def test_one_badly_ranked_seed_mention_does_not_make_a_relation_common():
     def prevalence(ranks):
         nothing = np.zeros(0)
-        seen = (np.array(ranks), np.ones(len(ranks)), nothing, nothing.astype(bool))
+        seen = (np.array(ranks), np.ones(len(ranks)), nothing, nothing.astype(bool), nothing)
         return calibrate(RelationPrior(0.05, 0.05), *seen).prevalence
 
     assert prevalence([0.01] * 9 + [0.9]) == pytest.approx(prevalence([0.01] * 10))

@@ -86,16 +86,14 @@ def test_seeds_in_either_order_suit_sides_that_differ(learned, model):
 @pytest.mark.parametrize("both_ways", [True, False])
 def test_the_first_questions_find_out_whether_it_holds_both_ways(learned, model, both_ways):
     relation = learned(model, PEOPLE, PEOPLE, seed_pairs=COUPLES[:3])
-    asked = relation.described(relation.outcome.scores.questions[:10])
-    relation.judge(
-        {
-            one["id"]: one["sentence"] in WEDDINGS
-            and (both_ways or [one["head"]["text"], one["tail"]["text"]] in COUPLES)
-            for one in asked
-        }
-    )
-    assert sentences(relation).count(WEDDINGS[3]) == 1 + both_ways
-    assert set(sentences(relation)) <= set(WEDDINGS)
+    for _ in range(2):
+        for one in relation.described(relation.outcome.scores.questions[:10]):
+            pair = [one["head"]["text"], one["tail"]["text"]]
+            relation.judgements[one["id"]] = pair in COUPLES or (both_ways and pair[::-1] in COUPLES)
+        relation.judge({})
+    found = set(relation.pairs())
+    assert {tuple(pair) for pair in COUPLES} <= found
+    assert all((other, one) in found for one, other in COUPLES) == both_ways
     assert any("symmetric" in note for note in relation.outcome.seeds.notes) == both_ways
 
 

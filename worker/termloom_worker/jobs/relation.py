@@ -4,6 +4,7 @@ from sqlalchemy.orm import Session
 
 from termloom_services.arrays import tables
 from termloom_services.corpus.words import WORDS
+from termloom_services.relations.definition import Rival
 from termloom_services.relations.pipeline import learn, prepare
 from termloom_shared.errors import DomainError
 from termloom_shared.ledger.params import RelationParams
@@ -22,6 +23,7 @@ from termloom_worker.purging import purge_relation_log
 from termloom_worker.relations import (
     as_result,
     current_arguments,
+    current_rivals,
     definition_of,
     stored_judgements,
     summarize,
@@ -75,7 +77,9 @@ def update(job: RunningJob, name: str) -> Json:
 def _versions(job: RunningJob, params: RelationParams) -> Json:
     def current(inputs: Inputs, session: Session) -> Json:
         relation = RelationRecord.named(session, job.corpus_id, params.name)
-        return inputs.of_relation(_definition(job, session, params), relation.version if relation else 0)
+        return inputs.of_relation(
+            params.name, _definition(job, session, params), relation.version if relation else 0
+        )
 
     return take_versions(job, current)
 
@@ -88,14 +92,18 @@ def _contents(job: RunningJob, params: RelationParams, earlier: list[Json] | Non
         with job.backends.database.snapshot() as session:
             fields = _definition(job, session, params)
             arguments = current_arguments(session, job.corpus_id, words, fields, earlier)
-        return {"arguments": arguments, "judgements": stored_judgements(job, params.name)}
+            rivals = current_rivals(session, job.corpus_id, params.name, fields)
+        return {"arguments": arguments, "rivals": rivals, "judgements": stored_judgements(job, params.name)}
 
     return job.remember("contents", current)
 
 
 def _has_learned(relation: RelationRecord, versions: Json, contents: Json) -> bool:
     """Most judgements on a closed set reject a proposal, which changes its version but no member."""
-    same = all((relation.made_from or {}).get(name) == versions[name] for name in ("model", "judgements"))
+    same = all(
+        (relation.made_from or {}).get(name) == versions[name]
+        for name in ("model", "judgements", "relations")
+    )
     return (
         same and not relation.is_outdated and relation.summary.get("members") == digest(contents["arguments"])
     )
@@ -108,8 +116,9 @@ def _definition(job: RunningJob, session: Session, params: RelationParams) -> Js
 def _learn(job: RunningJob, fields: Json, contents: Json) -> Json:
     """Gives the columns to store."""
     arguments, judgements = contents["arguments"], contents["judgements"]
+    rivals = [Rival(definition_of(one, arguments), one["verdicts"]) for one in contents["rivals"]]
     model = StoredModel(job)
-    scope = prepare(model, definition_of(fields, arguments), judgements)
+    scope = prepare(model, definition_of(fields, arguments), judgements, rivals)
     assert isinstance(scope.model, StoredModel)
     outcome = learn(scope.candidates, scope.seeds, verdicts_of(judgements), model)
     summary = summarize(scope.candidates, outcome, judgements)

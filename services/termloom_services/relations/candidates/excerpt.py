@@ -2,20 +2,22 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.annotation import Dep, Pos, Text, has_pos
+from termloom_services.annotation import Dep, Entity, Pos, Text, has_pos
 from termloom_services.arrays.keys import mix, string_keys
 from termloom_services.arrays.masks import after, before
-from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.languages.language import get_language
 from termloom_services.languages.stems import stems
 
 NOUNS = (Pos.NOUN, Pos.PROPN)
 _CONTENT = (*NOUNS, Pos.VERB, Pos.ADJ, Pos.ADV, Pos.X, Pos.UNKNOWN)
+_NGRAM, _LONGEST = 5, 30  # Characters.
 
 
 class Excerpt:
@@ -104,3 +106,25 @@ class Excerpt:
         """Function words and punctuation as themselves, other words by their part of speech or case."""
         classes = np.where(self.pos == Pos.UNKNOWN, 100 + self.regex_mask(r"^\p{Lu}"), self.pos)
         return np.where(self.is_content | self.regex_mask(r"\d"), mix(classes), self.lemma_key)
+
+    @cached_property
+    def is_name(self) -> np.ndarray:
+        named = has_pos(self.pos, Pos.PROPN, Pos.UNKNOWN) | (self.text.entities.kind != Entity.NONE)
+        return named & self.regex_mask(r"\p{Lu}")
+
+    @cached_property
+    def shape(self) -> np.ndarray:
+        """Such as "Xx" for "Berlin" and "Xd" for "A7"."""
+        shapes = self.forms
+        for pattern, mark in ((r"\p{Ll}+", "x"), (r"\p{Lu}+", "X"), (r"\d+", "d")):
+            shapes = pc.replace_substring_regex(shapes, pattern, mark)
+        return string_keys(shapes.to_pylist())[self.form]
+
+    def ngrams(self, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The character n-grams of these tokens' lemmas: a position in `tokens` and a key for each."""
+        used, lemma = np.unique(self.lemma[tokens], return_inverse=True)
+        marked = [f"<{one[:_LONGEST]}>" for one in self.lemmas.take(used).to_pylist()]
+        grams = [[one[at : at + _NGRAM] for at in range(max(len(one) - _NGRAM, 0) + 1)] for one in marked]
+        bounds = offsets_of(np.fromiter(map(len, grams), int, len(grams)))
+        owner, at = spread(bounds[lemma], bounds[lemma + 1])
+        return owner, string_keys(chain.from_iterable(grams))[at]

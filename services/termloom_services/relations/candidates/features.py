@@ -5,14 +5,19 @@ from enum import IntEnum
 
 import numpy as np
 
+from termloom_services.annotation import Dep, Pos
+from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.ranges import spread
 from termloom_services.corpus.contexts import Contexts
+from termloom_services.corpus.matching import Matches
+from termloom_services.relations.candidates.excerpt import Excerpt
 from termloom_services.relations.candidates.pairs import SHORT_GAP, ArgumentPairs
 
 _KIND_BITS = np.uint64(0x1F)
 _AROUND = 10
 _NEAR = 4  # Between words count this far from either argument.
+_WINDOW, _MARKER_REACH, _ANCESTORS = 3, 5, 4
 
 
 class FeatureKind(IntEnum):
@@ -35,6 +40,14 @@ class FeatureKind(IntEnum):
     NEARBY_WORD = 14
     ENDING = 15
     WORD = 16  # Wherever it stands, so that what is learned of a word in one place holds in others.
+    HEAD_NGRAM = 17
+    TAIL_NGRAM = 18
+    ARGUMENT_SHAPE = 19
+    MARKER = 20  # The preposition or conjunction before an argument.
+    WINDOW = 21
+    ADJACENT = 22
+    PREDICATE = 23  # The words above the path, and their auxiliaries.
+    LIST_GOVERNOR = 24
 
 
 def kind_of(keys: np.ndarray) -> np.ndarray:
@@ -133,6 +146,52 @@ def _features(
     )
     content = words.is_content[token] & _outside(pairs, row, token)
     yield FeatureKind.WORD, row[content], words.stem[token[content]]
+    yield from _predicate(pairs)
+    for spans, ngram in ((pairs.heads, FeatureKind.HEAD_NGRAM), (pairs.tails, FeatureKind.TAIL_NGRAM)):
+        for kind, rows, keys in _argument(words, spans, ngram):
+            yield kind, rows, mix(int(ngram), keys)
+
+
+def _argument(
+    words: Excerpt, spans: Matches, ngram: FeatureKind
+) -> Iterator[tuple[FeatureKind, np.ndarray, np.ndarray]]:
+    """What it is and how it is marked, whatever its partner."""
+    every, sentence = np.arange(len(spans)), words.sentence[spans.start]
+    low, high = words.bounds[sentence], words.bounds[sentence + 1]
+    # A common word says what kind of thing is meant, and so do its compounds. A name does not.
+    row, token = spread(spans.start, spans.end)
+    common = ~words.is_name[token]
+    at, gram = words.ngrams(token[common])
+    yield ngram, row[common][at], gram
+    yield FeatureKind.ARGUMENT_SHAPE, every, sequence_keys(words.shape, spans.start, spans.end)
+    yield FeatureKind.ARGUMENT_SHAPE, every, mix(words.pos[spans.end - 1])
+
+    is_marker = ~words.is_content & words.regex_mask(r"^\pL+$") & (words.pos != Pos.DET)
+    marker = np.append(-1, np.maximum.accumulate(np.where(is_marker, words.position, -1)))[spans.start]
+    near = marker >= np.maximum(low, spans.start - _MARKER_REACH)
+    yield FeatureKind.MARKER, every[near], words.stem[marker[near]]
+    yield FeatureKind.ADJACENT, every, mix(words.shifted(words.stem, -1)[spans.start], 0)
+    yield FeatureKind.ADJACENT, every, mix(words.shifted(words.stem, 1)[spans.end - 1], 1)
+    for after, start in enumerate((spans.start - _WINDOW, spans.end)):
+        row, token = spread(np.maximum(start, low), np.minimum(start + _WINDOW, high))
+        yield FeatureKind.WINDOW, row, mix(words.stem[token], after)
+
+
+def _predicate(pairs: ArgumentPairs) -> Iterator[tuple[FeatureKind, np.ndarray, np.ndarray]]:
+    """In "the use of X and Y should be avoided", no word on the path says anything."""
+    words, governor = pairs.words, pairs.shared_governor
+    row = np.flatnonzero(governor >= 0)
+    yield FeatureKind.LIST_GOVERNOR, row, words.stem[governor[row]]
+    ends = np.column_stack([pairs.heads.end - 1, pairs.tails.end - 1])
+    above = [words.parent[ends]]
+    for _ in range(_ANCESTORS - 1):
+        above.append(words.parent[above[-1]])
+    tokens = np.hstack(above)
+    tokens = np.hstack([tokens, words.child(words.has_dep(Dep.AUX))[tokens]])
+    row, token = np.nonzero(tokens >= 0)[0], tokens[tokens >= 0]
+    new = _outside(pairs, row, token) & (pairs.paths.nodes[row] != token[:, None]).all(axis=1)
+    found = np.unique(pair_keys(row, token)[new & ~words.is_name[token]])
+    yield FeatureKind.PREDICATE, found >> 32, words.stem[found.astype(np.int32)]
 
 
 def _outside(pairs: ArgumentPairs, row: np.ndarray, token: np.ndarray) -> np.ndarray:

@@ -67,6 +67,10 @@ class Candidates:
         return self.heads, self.tails, self.pairs
 
     @property
+    def argument_confidence(self) -> np.ndarray:
+        return self.head_confidence * self.tail_confidence
+
+    @property
     def is_original(self) -> np.ndarray:
         return self.original == np.arange(len(self))
 
@@ -90,7 +94,9 @@ def candidates_part(
         "sentences": None if sentences is None else sentences.tolist(),
         "judged": sorted(judged),
     }
-    return Part("candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=9)
+    return Part(
+        "candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=10
+    )
 
 
 def build_candidates(

@@ -1,8 +1,8 @@
 """Turns ranks into probabilities, and so decides how far down a ranking the relation goes.
 
-The probability is logistic in a rank's normal score. Its level (how common the relation is) and its slope
-(how good the ranking is) are unknown, so each pair of them on a grid is weighed by how well it explains
-where held-out seeds and judgements were ranked.
+The probability is logistic in a rank's normal score. Its level (how common the relation is), its slope (how
+good the ranking is) and its ceiling (how often even the best are wrong) are unknown, so each point on a grid
+of them is weighed by how well it explains where held-out seeds and judgements were ranked.
 """
 
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ _MASS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 _PREVALENCES = expit(np.linspace(logit(1e-4), logit(0.97), 64))
 _SLOPES = np.array([1.0, 1.5, 2.2, 3.2, 4.5, 7.0])
 _SLOPE_PRIOR = np.array([0.05, 0.15, 0.3, 0.3, 0.15, 0.05])
+_CEILINGS = np.array([0.6, 0.78, 0.9, 0.98])
+_CEILING_PRIOR = np.array([0.04, 0.12, 0.3, 0.54])
 _PREVALENCE_SD = 1.0
 _MOST_SEEDS = 20.0
 
@@ -27,6 +29,7 @@ class Calibration:
 
     probability: np.ndarray  # At each of RANKS.
     prevalence: float
+    ceiling: float
     cutoff: float  # The probability down to which the expected F1 is highest.
 
     def at(self, ranks: np.ndarray) -> np.ndarray:
@@ -59,8 +62,9 @@ def calibrate(
     seed_weights: np.ndarray,
     judged_ranks: np.ndarray,
     accepted: np.ndarray,
+    right: np.ndarray,
 ) -> Calibration:
-    """Ranks go from 0, the best, to 1."""
+    """Ranks go from 0, the best, to 1. `right` is the confidence in each judged mention's arguments."""
     curves = _curves()
     posterior = (
         np.log(_SLOPE_PRIOR)[:, None]
@@ -78,15 +82,28 @@ def calibrate(
         seen = np.average(np.minimum(seed_ranks, worst), weights=seed_weights)
         posterior += np.log(shape) / 2 + shape * (np.log(seen / mean) - seen / mean + 1)
     places = np.minimum(np.searchsorted(RANKS, judged_ranks), len(RANKS) - 1)
-    yes, no = (np.bincount(places[which], minlength=len(RANKS)) for which in (accepted, ~accepted))
-    likely = np.clip(curves, 0.01, 0.98)
-    posterior += np.log(likely) @ yes + np.log1p(-likely) @ no
+    cases, counts = np.unique([places, right.round(1).clip(0.05), accepted], axis=1, return_counts=True)
+    likely = np.multiply.outer(_CEILINGS, curves[..., cases[0].astype(int)]).clip(0.01) * cases[1]
+    posterior = posterior + np.log(_CEILING_PRIOR)[:, None, None]
+    posterior += np.log(np.where(cases[2], likely, 1 - likely)) @ counts
     posterior = np.exp(posterior - posterior.max())
     posterior /= posterior.sum()
 
-    probability = np.tensordot(posterior, curves, 2)
+    ceiling = posterior.sum(axis=(1, 2)) @ _CEILINGS
+    probability = np.tensordot(np.tensordot(_CEILINGS, posterior, 1), curves, 2)
+    posterior = posterior.sum(axis=0)
     f1 = 2 * np.cumsum(curves * _MASS, axis=2) / (np.cumsum(_MASS) + _PREVALENCES[:, None])
     best = np.tensordot(posterior, f1, 2).argmax()
     return Calibration(
-        probability, float(expit(posterior.sum(axis=0) @ logit(_PREVALENCES))), float(probability[best])
+        probability,
+        float(expit(posterior.sum(axis=0) @ logit(_PREVALENCES))),
+        float(ceiling),
+        float(probability[best]),
     )
+
+
+def best_f1(probability: np.ndarray, weight: np.ndarray) -> float:
+    """The highest F1 that a cut-off can be expected to give."""
+    order = np.argsort(-probability)
+    hits = np.cumsum((probability * weight)[order])
+    return float((2 * hits / (np.cumsum(weight[order]) + hits[-1])).max())

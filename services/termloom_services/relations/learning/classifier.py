@@ -5,23 +5,24 @@ rest of the corpus says of its arguments. One round of self-training follows, an
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit
 
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.learning.attestation import attested_features, tempered
 from termloom_services.relations.learning.calibration import RANKS, Calibration, RelationPrior, calibrate
 from termloom_services.relations.learning.labels import LabelledCandidates
-from termloom_services.relations.learning.regression import Labels, TrainingSample
+from termloom_services.relations.learning.regression import TrainingSample
 from termloom_services.relations.learning.rules import Classifier, KeyedValues
 
-_FIRST_PREVALENCE, _PREVALENCE_RANGE = 0.15, (0.05, 0.6)
+_FIRST_PREVALENCE, _PREVALENCE_RANGE = 0.15, (0.02, 0.6)
 # Prior weights. A head or tail that stands next to everything says little, while a head, tail or pair that
 # takes part in the relation elsewhere probably does so here.
 _CONTEXT = np.array([-0.3, -0.3, 0.4, 0.4, 0.4])
-_CONTEXT_SD, _TEXTUAL_SD, _INTERCEPT_SD = 0.25, 0.3, 2.0
+_CONTEXT_SD, _TEXTUAL_SD, _INTERCEPT_SD = 0.4, 0.3, 2.0
 _SELF_TRAINING_WEIGHT, _SHARPENING = 0.1, 2.0
 
 
@@ -31,6 +32,7 @@ class TrainedClassifier:
 
     classifier: Classifier
     confidence: np.ndarray
+    learnable: np.ndarray  # Without the doubt that no better ranking would remove.
     calibration: Calibration
 
 
@@ -38,29 +40,39 @@ def train(
     candidates: Candidates, sample: TrainingSample, labelled: LabelledCandidates, expected: RelationPrior
 ) -> TrainedClassifier:
     labels, judged, seed_rows = labelled.labels.take(sample.rows), labelled.judged, labelled.seed_rows
-    held_out = _held_out_ranks(sample, labelled)
+    held_out, right = _held_out_ranks(sample, labelled), candidates.argument_confidence[judged]
 
     def calibrated(judged_ranks: np.ndarray) -> Calibration:
         return calibrate(
-            expected, held_out[seed_rows], labelled.labels.sampled[seed_rows], judged_ranks, labelled.accepted
+            expected,
+            held_out[seed_rows],
+            labelled.labels.sampled[seed_rows],
+            judged_ranks,
+            labelled.accepted,
+            right,
         )
 
     prevalence = float(np.clip(calibrated(held_out[judged]).prevalence, *_PREVALENCE_RANGE))
     textual = sample.fit(labels, prevalence).scores(candidates.features, candidates.cues)
     context = _context(candidates, textual, labelled)
     unseen = sample.scores_at(textual[sample.rows], held_out[judged])
-    context_weights = _fit_context(unseen, context[judged] - context.mean(axis=0), labelled.accepted)
+    context_weights = _fit_context(unseen, context[judged] - context.mean(axis=0), labelled.accepted, right)
     score = (textual + context @ context_weights)[sample.rows]
     judged_ranks = sample.ranks(score, unseen + context[judged] @ context_weights)
     calibration = calibrated(judged_ranks)
 
     # What the arguments say about the unlabelled candidates teaches patterns that no label shows.
-    pseudo_label = expit(_SHARPENING * logit(calibration.at(sample.ranks(score, score)).clip(1e-4, 1 - 1e-4)))
+    pseudo_label = expit(
+        _SHARPENING
+        * logit((calibration.at(sample.ranks(score, score)) / calibration.ceiling).clip(1e-4, 1 - 1e-4))
+    )
     weight = _SELF_TRAINING_WEIGHT * len(sample.rows) * sample.share
     weight[labels.rows] = 0
     sample.add_common_columns()
-    pseudo_labelled = Labels(
-        labels.sampled, labels.positive + weight * pseudo_label, labels.negative + weight * (1 - pseudo_label)
+    pseudo_labelled = replace(
+        labels,
+        positive=labels.positive + weight * pseudo_label,
+        negative=labels.negative + weight * (1 - pseudo_label),
     )
     if len(judged):
         # The ranks so far miss what self-training adds. These are flattered, since the guesses come from the
@@ -74,6 +86,7 @@ def train(
 
     heads, tails, pairs = _known_arguments(candidates, _probability(textual, labelled), context_weights)
     knots = sample.scores_at(score[sample.rows], RANKS[::-1])
+    attested = attested_features(candidates, labelled.labels)
     classifier = Classifier(
         KeyedValues.nonzero(candidates.feature_keys, weights.features),
         weights.cues.tolist(),
@@ -82,8 +95,12 @@ def train(
         pairs,
         (knots - weights.intercept).tolist(),
         calibration.at(sample.ranks(score[sample.rows], knots)).tolist(),
+        KeyedValues.nonzero(candidates.feature_keys, attested),
     )
-    return TrainedClassifier(classifier, calibration.at(sample.ranks(score[sample.rows], score)), calibration)
+    confidence = calibration.at(sample.ranks(score[sample.rows], score))
+    return TrainedClassifier(
+        classifier, tempered(confidence, candidates, attested), confidence / calibration.ceiling, calibration
+    )
 
 
 def _held_out_ranks(sample: TrainingSample, labelled: LabelledCandidates) -> np.ndarray:
@@ -121,10 +138,12 @@ def _known_arguments(
         yield KeyedValues.nonzero(groups.keys, values)
 
 
-def _fit_context(textual: np.ndarray, context: np.ndarray, accepted: np.ndarray) -> np.ndarray:
+def _fit_context(
+    textual: np.ndarray, context: np.ndarray, accepted: np.ndarray, right: np.ndarray
+) -> np.ndarray:
     """Learned from judgements alone: people choose frequent pairs as seeds, which would mislead."""
-    design = np.column_stack([np.ones(len(textual)), textual, context])
-    prior = np.concatenate([[0, 1], _CONTEXT])
-    precision = np.array([_INTERCEPT_SD, _TEXTUAL_SD, *[_CONTEXT_SD] * len(_CONTEXT)]) ** -2
+    design = np.column_stack([np.ones(len(textual)), textual, context, np.log(right)])
+    prior = np.concatenate([[0, 1], _CONTEXT, [1.5]])
+    precision = np.array([_INTERCEPT_SD, _TEXTUAL_SD, *[_CONTEXT_SD] * len(_CONTEXT), 0.5]) ** -2
     weights = fit_logistic(design, accepted, prior, precision)
-    return weights[2:] / max(weights[1], 0.4)
+    return weights[2:-1] / max(weights[1], 0.4)

@@ -7,6 +7,7 @@ import numpy as np
 from termloom_services.arrays.groups import looked_up
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Verdicts
+from termloom_services.relations.learning.attestation import tempered
 from termloom_services.results.mentions import Mentions
 
 _ACCEPTED_PATTERN = 0.95
@@ -38,6 +39,7 @@ class Classifier:
     pairs: KeyedValues = KeyedValues()
     knot_scores: list[float] = field(default_factory=list)
     knot_confidences: list[float] = field(default_factory=list)
+    attested: KeyedValues = KeyedValues()  # The features that seeds and judgements speak for.
 
     def confidence(self, candidates: Candidates) -> np.ndarray:
         if not self.knot_scores:
@@ -45,7 +47,11 @@ class Classifier:
         score = candidates.features @ self.features.of(candidates.feature_keys) + candidates.cues @ self.cues
         for known, groups in zip((self.heads, self.tails, self.pairs), candidates.groups, strict=True):
             score += known.of(groups.keys)[groups.of_candidates]
-        return np.interp(score, self.knot_scores, self.knot_confidences)
+        return tempered(
+            np.interp(score, self.knot_scores, self.knot_confidences),
+            candidates,
+            self.attested.of(candidates.feature_keys) > 0,
+        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,8 @@ class Rules:
         )
         pattern = self.patterns.of(mentions.pattern_ids)[mentions.pattern]
         floors = (pattern, self.clauses.of(clauses.key), self.verbs.of(clauses.stem) * clauses.literal)
-        return (np.max([confidence, *floors], axis=0) * (pattern >= 0)).astype(np.float32)
+        wording = np.max([confidence, *floors], axis=0) * (pattern >= 0)
+        return (wording * candidates.argument_confidence).astype(np.float32)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,15 @@ _OFFERED = 5
 
 
 @dataclass(frozen=True)
+class Claims:
+    """The candidates that other relations over the same sets have. Arrays have a value for each claim."""
+
+    row: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    rival: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    weight: np.ndarray = field(default_factory=lambda: np.zeros(0))
+
+
+@dataclass(frozen=True)
 class Seeds:
     """A relation's seed pairs, verbs and patterns, as they were found among its candidates."""
 
@@ -36,6 +45,7 @@ class Seeds:
     opposites: np.ndarray  # uint64: the stems of verbs that say the opposite or the converse.
     notes: list[str]  # On seeds that were not found.
     verbs: KeyedValues = field(default_factory=KeyedValues)  # What ICE's methods grew from the seed verbs.
+    claims: Claims = field(default_factory=Claims)
 
     def stated(self, candidates: Candidates) -> np.ndarray:
         """The candidates that have a seed verb or pattern."""

@@ -9,16 +9,17 @@ from termloom_services.arrays.groups import best_of
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.candidates.twins import Twins, undirected
 from termloom_services.relations.definition import Verdicts
+from termloom_services.relations.learning.questions import interleaved
 from termloom_services.relations.learning.rules import MethodResult, Rules
 from termloom_services.relations.learning.seeds import Seeds
-from termloom_services.results.mentions import MAX_QUESTIONS, Assertion
+from termloom_services.results.mentions import Assertion
 
 Method = Callable[[Candidates, Seeds, Verdicts], MethodResult]
 
 # Symmetry is plain once this many pairs hold both ways, and many more than hold one way only.
 _ENOUGH_PAIRS, _PAIRS_FOR_AN_EXCEPTION = 2, 3
-_SEED_REVERSED = 0.4  # Of an exception: the place may not state the relation in either direction.
-_PROBE_PLACES = (2, 7)  # Among the questions.
+_ACCEPTED_FOR_AN_EXCEPTION = 4
+_SEED_REVERSED = 0.5  # Of an exception: the place may not state the relation in either direction.
 
 
 def learn_with_direction(
@@ -32,14 +33,20 @@ def learn_with_direction(
     if seeds.symmetric or (guessing and plain):
         result = _learn_both_ways(method, candidates, twins, seeds, verdicts)
     else:
-        result = _settled(method(candidates, seeds, verdicts), candidates, verdicts.mention)
+        rows = seeds.pair_rows
+        in_order = guessing and _goes_by_order(twins, seeds, verdicts)
+        directed = replace(seeds, pair_rows=twins.chosen()[rows] if in_order else rows)
+        result = _settled(method(candidates, directed, verdicts), candidates, verdicts.mention)
     # One clear "no" ends the asking, unless a "yes" stands against it.
     if guessing and one_way < 1 + min(both_ways, 1) and not (plain and both_ways > _ENOUGH_PAIRS):
-        probes = _probes(candidates, twins, seeds, verdicts, result.confidence)
-        probes = probes[:1] if plain or one_way > both_ways else probes
-        others = result.questions[~np.isin(twins.chosen()[result.questions], twins.twin[probes])]
-        places = np.minimum(_PROBE_PLACES[: len(probes)], len(others)).astype(int)
-        result = replace(result, questions=np.insert(others, places, probes)[:MAX_QUESTIONS])
+        backward, forward = (
+            _probes(candidates, twins, seeds, verdicts, result.confidence, among)
+            for among in (twins.backward, twins.backward[twins.twin])
+        )
+        probes = backward[: _ENOUGH_PAIRS if both_ways > one_way and not plain else 1]
+        probes = np.append(probes, forward[: 0 if both_ways or one_way else 1])
+        others = result.questions[~np.isin(result.questions, twins.twin[probes])]
+        result = replace(result, questions=interleaved(others, probes, 2, 5))
     return result
 
 
@@ -113,14 +120,29 @@ def _pairs_by_direction(
     )
 
 
+def _goes_by_order(twins: Twins, seeds: Seeds, verdicts: Verdicts) -> bool:
+    """Whether the judge takes a seed pair either way round, but each place only in the order of the text."""
+    accepted, reverses = verdicts.mention > 0, twins.twin[seeds.pair_rows[twins.backward[seeds.pair_rows]]]
+    return bool(
+        accepted[reverses].sum() > (verdicts.mention[reverses] < 0).sum()
+        and ((verdicts.mention < 0) & twins.backward).any()
+        and _ACCEPTED_FOR_AN_EXCEPTION * (accepted & twins.backward).sum() < accepted.sum()
+    )
+
+
 def _probes(
-    candidates: Candidates, twins: Twins, seeds: Seeds, verdicts: Verdicts, confidence: np.ndarray
+    candidates: Candidates,
+    twins: Twins,
+    seeds: Seeds,
+    verdicts: Verdicts,
+    confidence: np.ndarray,
+    among: np.ndarray,
 ) -> np.ndarray:
     """The reverses of the surest seed mentions and accepted ones, each of another pair."""
     mentions, affirmed = candidates.mentions, _affirmed(seeds, verdicts)
     pair, open_rows = mentions.unordered_pair, (verdicts.mention == 0) & ~affirmed
     open_rows &= (verdicts.pattern[mentions.pattern] == 0) & (mentions.assertion != Assertion.NEGATED)
-    rows = np.flatnonzero(twins.backward & affirmed[twins.twin] & open_rows)
-    rows = rows[~np.isin(pair[rows], pair[twins.backward & (verdicts.mention != 0)])]
+    rows = np.flatnonzero(among & affirmed[twins.twin] & open_rows)
+    rows = rows[~np.isin(pair[rows], pair[among & affirmed[twins.twin] & (verdicts.mention != 0)])]
     rows = rows[best_of(pair[rows], confidence[twins.twin[rows]])]
-    return rows[np.argsort(-confidence[twins.twin[rows]], kind="stable")][: len(_PROBE_PLACES)]
+    return rows[np.argsort(-confidence[twins.twin[rows]], kind="stable")]
