@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from termloom_services.annotation import Pos
 from termloom_services.arrays.groups import best_among
 from termloom_services.arrays.logistic import fit_logistic
+from termloom_services.arrays.ranges import spread
 from termloom_services.sets.profiles.store import ProfileRows, Profiles
 from termloom_services.sets.profiles.traits import TRAITS
 from termloom_services.sets.query import Round
@@ -26,8 +28,13 @@ _WEIGHTS = {
     "name length": -0.75,
     **dict.fromkeys(("nearest rejected", "beside a member", "length"), -1.0),
     **dict.fromkeys(("other kind of name", "rarely whole"), -1.5),
+    "same kind of name": 2.0,
+    "like the average member": 8.0,
+    "holds a verb": -1.0,
 }
-_L2_PENALTY, _INTERCEPT_PENALTY = 10.0, 0.1
+_AVERAGED = ("tags", "word2vec", "themes")
+# The judged terms are commoner than most, so what rarity means for a set must be free to show.
+_L2_PENALTIES = dict.fromkeys(_WEIGHTS, 10.0) | {"seen once": 1.0, "frequent": 1.0, "intercept": 0.1}
 _COUNT_IN_SHORTLISTING = 0.03
 _ENOUGH_REJECTED = 20
 
@@ -48,7 +55,9 @@ def estimate_membership(profiles: Profiles, asked: Round, learnt: Learnt, size: 
     if not len(ids):
         return Membership(ids, profiles.take(ids), np.zeros(0))
     shortlist = Shortlist(profiles, count, ids, learnt.judged, learnt.fitted, rough)
-    own, judged = shortlist.signals(learnt.fitted)
+    known = learnt.judged.ids[learnt.judged.ids >= 0]
+    further = _further_signals(profiles, asked, np.append(ids, known), known[shortlist.member])
+    own, judged = np.split(np.hstack([np.vstack(shortlist.signals(learnt.fitted)), further]), [len(ids)])
     member, weights = shortlist.member, np.array(list(_WEIGHTS.values()))
     centre = (judged if len(judged) else own).mean(axis=0)
     own, judged = own - centre, judged - centre
@@ -58,7 +67,25 @@ def estimate_membership(profiles: Profiles, asked: Round, learnt: Learnt, size: 
     few = np.sort(own @ weights)[-1 - min(len(own) - 1, int(len(count) ** 0.5 / 6))] - 1
     usual = np.median(judged[member] @ weights) if member.sum() >= _ENOUGH_REJECTED else few
     prior = np.append(weights, -min(few, usual))
-    penalty = np.append(np.full(len(weights), _L2_PENALTY), _INTERCEPT_PENALTY)
+    penalty = np.array(list(_L2_PENALTIES.values()))
     fitted = fit_logistic(np.column_stack([judged, np.ones(len(judged))]), member, prior, penalty)
     fitted = prior + (fitted - prior) * min(1, np.count_nonzero(~member) / _ENOUGH_REJECTED)
     return Membership(ids, shortlist.rows, expit(own @ fitted[:-1] + fitted[-1]))
+
+
+def _further_signals(profiles: Profiles, asked: Round, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The last of _WEIGHTS. A member is compared with the others."""
+    is_member = np.isin(ids, members)
+
+    def likeness(rows: np.ndarray) -> np.ndarray:
+        own = rows[ids]
+        total = own @ rows[members].sum(axis=0) - is_member * np.einsum("ij,ij->i", own, own)
+        return total / np.maximum(len(members) - is_member, 1)
+
+    views = (profiles.dense[:, slice(*profiles.views[name])] for name in _AVERAGED if name in profiles.views)
+    first = asked.terms.offsets[ids]
+    owner, token = spread(asked.terms.start[first], asked.terms.end[first])
+    verbs = np.bincount(owner, asked.text.tags.pos[token] == Pos.VERB, len(ids)) > 0
+    return np.column_stack(
+        [likeness(profiles.kinds), sum(map(likeness, views)), verbs * (np.bincount(owner) > 1)]
+    )

@@ -5,14 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.corpus.abbreviations import locate_abbreviations
 from termloom_services.corpus.matching import NO_MATCHES, Matches, in_tokens
 from termloom_services.corpus.terms.index import TERMS, TermIndex
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT, Model
 from termloom_services.results.tagged import FLOOR, Tagged
 from termloom_services.sets.profiles.store import Profiles, profiles_part
-from termloom_services.sets.tagging.batches import HomeCorpus, JudgedNames, SpanBatch, sentence_batches
+from termloom_services.sets.tagging.batches import (
+    HomeCorpus,
+    JudgedNames,
+    SourceText,
+    SpanBatch,
+    sentence_batches,
+)
 from termloom_services.sets.tagging.decoding import mentions_among
 from termloom_services.sets.tagging.judged import as_judged
 from termloom_services.sets.tagging.scoring import Scorer
@@ -54,20 +59,16 @@ def _tag(
     progress: Progress,
 ) -> list[Tagged]:
     scorers = [Scorer(one.weights, profiles) for one in taggers]
-    names, defined = [JudgedNames.of(words, one.open_set) for one in taggers], locate_abbreviations(text)
+    names, source = [JudgedNames.of(words, one.open_set) for one in taggers], SourceText(home, text, words)
     batches, nothing = list(sentence_batches(text.tokens)), _tagged(words, NO_MATCHES, np.zeros(0))
     found = [[nothing] * (len(batches) + 1) for _ in taggers]
 
     def step(number: int) -> None:
         for entities in {one.reads_entities for one in taggers}:
             some = [at for at, one in enumerate(taggers) if one.reads_entities == entities]
-            batch = SpanBatch(
-                home, text, words, batches[number], [names[at].members for at in some], entities
-            )
-            if len(batch):
-                definitions = batch.definitions(defined)
-                for at in some:
-                    found[at][number] = _mentions(batch, *scorers[at].chances(batch, names[at], *definitions))
+            batch = SpanBatch(source, batches[number], [names[at].members for at in some], entities)
+            for at in some if len(batch) else ():
+                found[at][number] = _mentions(batch, *scorers[at].chances(batch, names[at]))
 
     if len(batches) == 1:
         step(0)

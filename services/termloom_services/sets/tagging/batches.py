@@ -10,13 +10,13 @@ import numpy as np
 from termloom_services.annotation import Entity, Text, Tokens
 from termloom_services.arrays.groups import numbered, pair_keys, positions_in
 from termloom_services.arrays.keys import mix
-from termloom_services.corpus.abbreviations import Abbreviations
+from termloom_services.corpus.abbreviations import locate_abbreviations
 from termloom_services.corpus.matching import Matches, Occurrences, find
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.results.members import find_members
 from termloom_services.sets.tagging.features import SpanFeatures, describe
-from termloom_services.sets.tagging.passage import Joint, Passage, Shape
+from termloom_services.sets.tagging.passage import Joint, Passage, WordShape
 from termloom_services.sets.tagging.spans import possible_spans
 from termloom_shared.plain import Json
 
@@ -42,6 +42,14 @@ class HomeCorpus:
         return found[number]
 
 
+class SourceText:
+    """A text to be tagged: the home corpus itself, or a new one."""
+
+    def __init__(self, home: HomeCorpus, text: Text, words: Words) -> None:
+        self.home, self.text, self.words = home, text, words
+        self.abbreviations = locate_abbreviations(text)
+
+
 @dataclass(frozen=True)
 class JudgedNames:
     """Where a text has a set's members and its rejected terms, in the text's order."""
@@ -59,23 +67,17 @@ class SpanBatch:
     """The spans of some sentences that are weighed: the possible ones, then any others that are given."""
 
     def __init__(
-        self,
-        home: HomeCorpus,
-        text: Text,
-        words: Words,
-        sentences: np.ndarray,
-        given: Sequence[Occurrences],
-        entities: bool,
+        self, source: SourceText, sentences: np.ndarray, given: Sequence[Occurrences], entities: bool
     ) -> None:
-        self.home, self.words = home, words
-        self.passage = passage = Passage(text, words, home.words, sentences, entities)
+        self._defined, self.words, self.home = source.abbreviations, source.words, source.home
+        self.passage = passage = Passage(source.text, source.words, source.home.words, sentences, entities)
         possible, extra = (
-            possible_spans(passage, home.terms),
+            possible_spans(passage, self.home.terms),
             Matches.joined(list(map(passage.holding, given))),
         )
         extra = extra.take(np.unique(_bounds(extra), return_index=True)[1])
         extra = extra.take(~np.isin(_bounds(extra), _bounds(possible)))
-        terms = home.terms.ids_of_keys(passage.keys(extra.start, extra.end))
+        terms = self.home.terms.ids_of_keys(passage.keys(extra.start, extra.end))
         self.spans = Matches.joined([possible, Matches(terms, extra.start, extra.end)])
         self.is_possible = np.arange(len(self.spans)) < len(possible)
         self.keys = passage.keys(self.spans.start, self.spans.end)
@@ -88,7 +90,11 @@ class SpanBatch:
     @cached_property
     def features(self) -> SpanFeatures:
         familiar = np.where(self.home.familiar(self.passage.word), self.passage.word, -1)
-        return describe(self.passage, self.spans, familiar, self.home.words.counts(familiar))
+        (short, long), form = self.definitions, np.zeros(len(self), np.uint8)
+        long_rows = self.rows(long)
+        form[self.namesakes[short]], form[self.namesakes[long_rows[long_rows >= 0]]] = 1, 2
+        counts = self.home.words.counts(familiar)
+        return describe(self.passage, self.spans, self.namesakes, form[self.namesakes], familiar, counts)
 
     @cached_property
     def namesakes(self) -> np.ndarray:
@@ -111,7 +117,7 @@ class SpanBatch:
         """Whether each is a name within a longer one, like "Greece" in "Communist Party of Greece"."""
         passage, start, end = self.passage, self.spans.start, self.spans.end
         goes_on = np.append(passage.within_name & (passage.joint == Joint.SPACE), False)
-        capital = passage.shape >= Shape.INITIAL
+        capital = passage.shape >= WordShape.INITIAL
         preceded = goes_on[start] & (capital | passage.within_name)[start - 1]
         return (
             capital[start]
@@ -140,11 +146,15 @@ class SpanBatch:
         phrase[self.rows(held)[::-1]] = held.phrase[::-1]
         return phrase[:-1]
 
-    def definitions(self, defined: Abbreviations) -> tuple[np.ndarray, Matches]:
+    @cached_property
+    def definitions(self) -> tuple[np.ndarray, Matches]:
         """The spans that are defined as short forms, and the words of their long forms."""
-        sentence = self.passage.sentence
-        rows = np.arange(*np.searchsorted(defined.sentence, [sentence[0], sentence[-1] + 1]))
-        if not len(rows):
+        defined, sentence = self._defined, self.passage.sentence
+        bounds = (
+            np.searchsorted(defined.sentence, [sentence[0], sentence[-1] + 1]) if len(sentence) else (0, 0)
+        )
+        rows = np.arange(*bounds)
+        if not len(rows := rows[positions_in(sentence, defined.sentence[rows]) >= 0]):
             return rows, Matches(rows, rows, rows)
         characters = pair_keys(sentence, self.words.start[self.passage.place])
 

@@ -11,10 +11,9 @@ _LONG_FORM = 0.8  # Its say in what an abbreviation is.
 _SAME_HEAD = 0.7  # How far a span speaks for a long form that ends like it.
 
 
-def following_long_forms(
-    batch: SpanBatch, short: np.ndarray, long: Matches, chance: np.ndarray, member: np.ndarray
-) -> np.ndarray:
+def following_long_forms(batch: SpanBatch, chance: np.ndarray, member: np.ndarray) -> np.ndarray:
     """In a document that defines it, a short form is what its long form is. A member loses half at most."""
+    short, long = batch.definitions
     if not len(short):
         return chance
     definition, row = join(long.end, batch.spans.end)

@@ -6,36 +6,38 @@ from itertools import count
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
+from termloom_services.arrays.groups import numbered, pair_keys
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.corpus.matching import Matches
 from termloom_services.sets.profiles.features import letter_grams
-from termloom_services.sets.tagging.passage import Joint, Passage, Shape
+from termloom_services.sets.tagging.passage import Joint, Passage, WordShape
 
 _BITS = 20
 COLUMNS = 1 << _BITS
 
 _LETTERS = 2  # How far letters and topics count, beside the other features.
 _TOPICS = 2.5
+_TOPIC_KIND = 3  # After the three roles of letters.
 _OUTSIDE = 99  # The tag or shape of what lies beyond the sentence.
 
 
 @dataclass(frozen=True)
 class SpanFeatures:
-    """A row for each span. Those of one word are kept once for its spelling, so the matrix is a product."""
+    """A row for each span. What many share is kept once, as a factor of the matrix."""
 
     name: np.ndarray  # int32 columns: what the span is like wherever it stands.
     context: np.ndarray  # int32 columns: what this occurrence is like.
-    words: csr_array  # A span's words, in each of their roles.
-    letters: csr_array  # From those to the columns.
+    parts: csr_array  # Its spellings, in each of their roles, and its sentence.
+    contents: csr_array  # Their columns: letters and words.
 
     def take(self, rows: np.ndarray) -> "SpanFeatures":
-        return SpanFeatures(self.name[rows], self.context[rows], self.words[rows], self.letters)
+        return SpanFeatures(self.name[rows], self.context[rows], self.parts[rows], self.contents)
 
     def scores(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of the name, and of the context."""
-        name = weights[self.name].sum(axis=1) + self.words @ (self.letters @ weights)
+        name = weights[self.name].sum(axis=1) + self.parts @ (self.contents @ weights)
         return name, weights[self.context].sum(axis=1)
 
 
@@ -55,8 +57,18 @@ def neighbours(passage: Passage, spans: Matches) -> list[np.ndarray]:
     ]
 
 
-def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.ndarray) -> SpanFeatures:
-    """`familiar` has each word's id if the corpus has it elsewhere, or -1; `counts` says how often."""
+def describe(
+    passage: Passage,
+    spans: Matches,
+    namesakes: np.ndarray,
+    defined_as: np.ndarray,
+    familiar: np.ndarray,
+    counts: np.ndarray,
+) -> SpanFeatures:
+    """`defined_as` tells the short and long forms of a document's abbreviations from other spans.
+
+    `familiar` has each word's id if the corpus has it in several documents, or -1, and `counts` how often.
+    """
     start, end, last = spans.start, spans.end, spans.end - 1
     left, far_left, right, far_right = neighbours(passage, spans)
     word = np.append(familiar, -2)
@@ -72,7 +84,16 @@ def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.
     entity = kind.astype(int) << 3 | within[start] << 2 | within[end] << 1 | passage.recognised[start]
 
     owner, inner = spread(start, end)
+    # A phrase that its document repeats, and whose words it hardly uses otherwise, is one name.
+    repeats = np.bincount(namesakes)[namesakes]
+    same_word = numbered(pair_keys(passage.document, passage.word))[1]
+    uses = np.bincount(same_word)[same_word]
+    repeated = np.digitize(repeats, [2, 3, 6])
+
     name = [
+        (repeated, several),
+        (defined_as,),
+        *((np.digitize(repeats / uses[at], [0.2, 0.5, 0.9]), repeated > 0, several) for at in (start, last)),
         (np.zeros(len(start), int),),
         (size,),
         (passage.keys(start, end) * (np.bincount(owner, familiar[inner] < 0, len(start)) == 0),),
@@ -113,7 +134,7 @@ def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.
             (word[near], word[far]),
             (word[near], shape[far], shape[own]),
         ]
-    kinds = count(3)
+    kinds = count(_TOPIC_KIND + 1)
     hashed = [np.column_stack([columns_for(next(kinds), *one) for one in some]) for some in (name, context)]
     parts, contents = zip(
         _letters(passage, spans, owner, inner), _topics(passage, spans, familiar), strict=True
@@ -124,10 +145,12 @@ def describe(passage: Passage, spans: Matches, familiar: np.ndarray, counts: np.
 def _topics(passage: Passage, spans: Matches, familiar: np.ndarray) -> tuple[csr_array, csr_array]:
     """The content words of a span's sentence."""
     sentence = np.cumsum(np.diff(passage.sentence, prepend=-1) > 0, dtype=np.int32) - 1
-    topical = np.flatnonzero((familiar >= 0) & (passage.shape > Shape.NUMBER) & ~passage.function)
+    topical = np.flatnonzero((familiar >= 0) & (passage.shape > WordShape.NUMBER) & ~passage.function)
     sizes = np.bincount(sentence[topical], minlength=sentence.max(initial=0) + 1)
     values = _TOPICS / np.sqrt(sizes[sentence[topical]], dtype=np.float32)
-    words = csr_array((values, columns_for(-9, familiar[topical]), offsets_of(sizes)), (len(sizes), COLUMNS))
+    words = csr_array(
+        (values, columns_for(_TOPIC_KIND, familiar[topical]), offsets_of(sizes)), (len(sizes), COLUMNS)
+    )
     rows = np.ones(len(spans), np.float32), sentence[spans.start], np.arange(len(spans) + 1)
     return csr_array(rows, (len(spans), len(sizes))), words
 

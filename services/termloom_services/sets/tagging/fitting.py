@@ -27,18 +27,18 @@ def fit_spans(
     features: SpanFeatures, dense: np.ndarray, labels: np.ndarray, weight: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The weights of the hashed features, and of the dense ones."""
-    own, words = one_hot(np.hstack([features.name, features.context])), features.words
+    own, parts = one_hot(np.hstack([features.name, features.context])), features.parts
     # What only one span has would be learnt by heart, and says nothing about the others.
     holders = np.ones(len(labels), np.float32)
-    used = np.flatnonzero(holders @ own + holders @ words @ features.letters.sign() > 1)
-    own, letters = own[:, used], features.letters[:, used]
+    used = np.flatnonzero(holders @ own + holders @ parts @ features.contents.sign() > 1)
+    own, contents = own[:, used], features.contents[:, used]
 
     def forward(weights: np.ndarray) -> np.ndarray:
         hashed = weights[: len(used)]
-        return own @ hashed + words @ (letters @ hashed) + dense @ weights[len(used) :]
+        return own @ hashed + parts @ (contents @ hashed) + dense @ weights[len(used) :]
 
     def backward(residual: np.ndarray) -> np.ndarray:
-        return np.append(residual @ own + residual @ words @ letters, residual @ dense)
+        return np.append(residual @ own + residual @ parts @ contents, residual @ dense)
 
     weight = weight.astype(np.float32)
     mass = np.append(backward(weight)[: len(used)], weight @ dense**2)

@@ -21,7 +21,7 @@ from termloom_services.languages.scripts import UNSPACED
 from termloom_services.sets.profiles.traits import everyday
 
 
-class Shape(IntEnum):
+class WordShape(IntEnum):
     """How a word is written."""
 
     NONE = 0
@@ -46,13 +46,13 @@ class Joint(IntEnum):
 
 # The last that fits.
 _SHAPES = {
-    Shape.NUMBER: r"\pN",
-    Shape.CASELESS: r"\pL",
-    Shape.SMALL: r"\p{Ll}",
-    Shape.MIXED: r"\p{Lu}",
-    Shape.CAPITALISED: r"^\p{Lu}\P{Lu}+$",
-    Shape.CAPITALS: r"^\p{Lu}{2,}s?$",
-    Shape.INITIAL: r"^\p{Lu}$",
+    WordShape.NUMBER: r"\pN",
+    WordShape.CASELESS: r"\pL",
+    WordShape.SMALL: r"\p{Ll}",
+    WordShape.MIXED: r"\p{Lu}",
+    WordShape.CAPITALISED: r"^\p{Lu}\P{Lu}+$",
+    WordShape.CAPITALS: r"^\p{Lu}{2,}s?$",
+    WordShape.INITIAL: r"^\p{Lu}$",
 }
 
 
@@ -75,7 +75,7 @@ class Passage:
             self.word = _in_corpus(words, corpus)[self.word]
         self.spellings, self.spelling = pc.utf8_lower(split.spellings), split.spelling
 
-        shapes = np.full(len(split.spellings), Shape.SIGN, np.uint8)
+        shapes = np.full(len(split.spellings), WordShape.SIGN, np.uint8)
         for shape, pattern in _SHAPES.items():
             shapes[regex_mask(split.spellings, pattern)] = shape
         self.shape = shapes[self.spelling]
@@ -92,14 +92,14 @@ class Passage:
         self.pos = text.tags.pos[token]
         stop = among(self.spellings, get_language(text.language).stop_words)[self.spelling]
         closed = has_pos(self.pos, *FUNCTION_POS) | (self.pos == Pos.UNKNOWN)
-        self.function = closed & stop & (self.shape != Shape.CAPITALS)
+        self.function = closed & stop & (self.shape != WordShape.CAPITALS)
 
         kind = text.entities.kind[token] * entities
         self.recognised = np.repeat(text.entities.covered[sentences] & entities, sizes)
         begins = text.entities.begins[token] & self.starts_token
         # Recognisers take articles, possessives and the commas of lists into a name.
-        loose = (self.shape == Shape.SIGN) & ~self.fits("^[.&/!']$")
-        loose |= self.function & (begins | self.opens) & ((self.shape < Shape.INITIAL) | self.opens)
+        loose = (self.shape == WordShape.SIGN) & ~self.fits("^[.&/!']$")
+        loose |= self.function & (begins | self.opens) & ((self.shape < WordShape.INITIAL) | self.opens)
         possessive = self.fits("^s$") & glued & before(self.fits("^'$"))
         possessive &= after(begins | (kind == Entity.NONE))
         loose |= possessive | after(possessive)

@@ -4,22 +4,23 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from termloom_services.corpus.matching import Matches
 from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.tagging.batches import JudgedNames, SpanBatch
 from termloom_services.sets.tagging.decoding import following_long_forms
-from termloom_services.sets.tagging.features import COLUMNS, SpanFeatures, columns_for, neighbours
+from termloom_services.sets.tagging.features import COLUMNS, columns_for, neighbours
 from termloom_services.sets.tagging.fitting import one_hot
 from termloom_services.sets.tagging.tagger import SpanWeights
 
 _NESTED = 0.7  # How surely a name within another is no mention of its own.
-_SHIFT = 0.8  # Regression pulls what it has not seen towards the many spans that are nothing.
-_DOCUMENT = 0.5  # The say of a name's other mentions in the document.
+# Regression pulls what it has not seen towards the many spans that are nothing, and longer spans most.
+_SHIFT, _SHIFT_OF_SEVERAL = 0.8, 1.2
+_DOCUMENT = 0.75  # The say of a name's other mentions in the document.
 _MEMBER_ODDS = 3.5
 # How far the context counts for a member: if it is a rare word or several, and if it is an everyday word.
 _RARE_IN_CONTEXT, _EVERYDAY_IN_CONTEXT = 0.25, 1.0
 _WORTH_ENCODING = -4.0
 _OWN_SD, _SHARED_SD = 1.5, 0.15
+_TEMPERING = 0.7  # The labels were guesses, which training takes for facts.
 _SUREST = 0.999  # Certainty is for judged mentions.
 
 
@@ -35,7 +36,7 @@ class Scorer:
         """Log-odds, before the judged mentions have their say."""
         weights, term = self._weights, batch.spans.phrase
         name, context = batch.features.scores(self._hashed)
-        odds = name + context + _SHIFT
+        odds = name + context + np.where(batch.spans.end - batch.spans.start > 1, _SHIFT_OF_SEVERAL, _SHIFT)
         if len(weights.encoded):
             odds += self._encoded(batch, odds)
         namesakes = batch.namesakes
@@ -46,16 +47,15 @@ class Scorer:
         as_member = _MEMBER_ODDS + say * np.minimum(context - weights.usual_context, 0)
         return np.where(member, np.maximum(odds, as_member), np.where(batch.is_possible, odds, -np.inf))
 
-    def chances(
-        self, batch: SpanBatch, names: JudgedNames, short: np.ndarray, long: Matches
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each span's, and the member that it is, or -1. `short` and `long` are the batch's definitions."""
+    def chances(self, batch: SpanBatch, names: JudgedNames) -> tuple[np.ndarray, np.ndarray]:
+        """Each span's, and the member that it is, or -1."""
         member, corrections = batch.phrases(names.members), self._weights.corrections
         odds = self.odds(batch, member >= 0)
         if corrections.nnz:
-            odds += correcting_features(batch, batch.features, slice(None)) @ corrections.toarray()[0]
+            odds += correcting_features(batch) @ corrections.toarray()[0]
+        odds[odds > 0] *= _TEMPERING
         allowed = (batch.phrases(names.rejected) < 0) | (member >= 0)
-        chance = following_long_forms(batch, short, long, expit(odds) * allowed, member >= 0)
+        chance = following_long_forms(batch, expit(odds) * allowed, member >= 0)
         chance *= 1 - _NESTED * batch.is_nested
         return np.minimum(chance * allowed, _SUREST), member
 
@@ -75,9 +75,9 @@ def encoded_terms(profiles: Profiles, terms: np.ndarray) -> np.ndarray:
     return profiles.dense[:, slice(*profiles.views["encoder"])][terms] * (terms >= 0)[:, None]
 
 
-def correcting_features(batch: SpanBatch, features: SpanFeatures, rows: np.ndarray | slice) -> csr_array:
+def correcting_features(batch: SpanBatch) -> csr_array:
     """What a judged mention bears on: much on its name in such a place, and a little on all like it."""
-    spans, passage, key = batch.spans.take(rows), batch.passage, batch.keys[rows]
+    spans, passage, key, features = batch.spans, batch.passage, batch.keys, batch.features
     left, _, right, _ = neighbours(passage, spans)
     word = np.append(passage.word, -1)
     particulars = (

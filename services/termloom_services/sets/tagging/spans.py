@@ -7,7 +7,7 @@ from termloom_services.arrays.keys import mixed
 from termloom_services.arrays.masks import after, running_total
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
-from termloom_services.sets.tagging.passage import Joint, Passage, Shape
+from termloom_services.sets.tagging.passage import Joint, Passage, WordShape
 
 _LONGEST = 20  # Words, of which "CO2" and "5-HT" have two.
 _LONGEST_PHRASE, _LONGEST_NAME = 5, 12  # Words between spaces.
@@ -20,7 +20,7 @@ def possible_spans(passage: Passage, terms: TermIndex) -> Matches:
     `phrase` is the term, or -1.
     """
     shape, pos, joint = passage.shape, passage.pos, passage.joint
-    solid, capital = shape > Shape.SIGN, shape >= Shape.INITIAL
+    solid, capital = shape > WordShape.SIGN, shape >= WordShape.INITIAL
     content = solid & ~passage.function
     tied = (joint == Joint.HYPHEN) | ~passage.may_cut
     tied |= after(tied)
@@ -39,7 +39,7 @@ def possible_spans(passage: Passage, terms: TermIndex) -> Matches:
             ~nominal,
             link,
             ~(capital | link | tied),
-            shape > Shape.NUMBER,
+            shape > WordShape.NUMBER,
             ~passage.within_name,
         ),
     )
@@ -64,7 +64,7 @@ def possible_spans(passage: Passage, terms: TermIndex) -> Matches:
             (term >= 0)
             | phrase
             | (size == 1)
-            | (name & ~passage.function[last] & (shape[last] != Shape.SMALL))
+            | (name & ~passage.function[last] & (shape[last] != WordShape.SMALL))
         )
         wanted |= entity & ~in_name[end] & passage.may_cut[start] & passage.may_cut.take(end, mode="wrap")
         wanted &= letters[end] > letters[start]

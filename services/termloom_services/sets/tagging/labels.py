@@ -1,0 +1,71 @@
+"""What a tagger is trained on, in place of annotated text: a chance for each term, and sentences."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from termloom_services.annotation import Text
+from termloom_services.corpus.matching import Matches
+from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.words import Words
+from termloom_services.results.members import phrases_of
+from termloom_services.sets.expand import round_of
+from termloom_services.sets.profiles.store import Profiles
+from termloom_services.sets.query import Query, in_turn
+from termloom_services.sets.ranking.membership import estimate_membership
+from termloom_services.sets.ranking.training_set import learn
+from termloom_services.sets.tagging.tagger import OpenSet
+
+REPETITION = 0.75  # Each of a name's n occurrences counts as 1 / n ** this.
+
+_LEAST_WEIGHED, _MOST_WEIGHED = 8_000, 60_000  # Terms.
+_SAMPLED_TOKENS = 400_000
+_LIKELY = 0.05
+_UNTAGGED = 0.1  # New text is annotated whole, so a sentence that is not teaches less.
+
+
+@dataclass(frozen=True)
+class TermLabels:
+    """A value for each term of the index."""
+
+    chance: np.ndarray
+    settled: np.ndarray  # bool: it is judged, or a rival's.
+    accepted: int  # How many of the set's terms the text holds.
+    rejected: int
+
+
+def label_terms(text: Text, words: Words, terms: TermIndex, profiles: Profiles, told: OpenSet) -> TermLabels:
+    query = Query(phrases_of(told.members), told.rejected, rivals=in_turn(told.rivals), weights=told.weights)
+    asked, chance = round_of(query, text, words, terms), np.zeros(len(terms))
+    if len(asked.accepted):
+        size = int(np.clip(len(terms) // 5, _LEAST_WEIGHED, _MOST_WEIGHED))
+        likely = estimate_membership(profiles, asked, learn(profiles, asked), size)
+        chance[likely.ids] = likely.chance
+    settled, rivals = ~asked.eligible, terms.ids(words, list(chain(*told.rivals)))
+    settled[rivals[rivals >= 0]] = True
+    chance[settled] = 0
+    chance[asked.accepted.ids[asked.accepted.ids >= 0]] = 1
+    return TermLabels(chance, settled, len(asked.accepted), len(asked.rejected))
+
+
+def sample_sentences(
+    text: Text, terms: TermIndex, labels: TermLabels, members: Matches
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sentences to learn from, and each sentence's chance to be among them.
+
+    Of a large corpus, half are drawn for their members and likely terms, and half at random.
+    """
+    tokens = text.tokens
+    lengths = np.diff(tokens.sentence_starts) * ~text.repeated
+    if lengths.sum() <= _SAMPLED_TOKENS:
+        return np.flatnonzero(lengths), np.ones(len(lengths))
+    likely, interest = np.flatnonzero((labels.chance > _LIKELY) & ~labels.settled), np.zeros(len(lengths))
+    guesses = terms.occurrences(likely)
+    for found, chance in ((guesses, labels.chance[likely][guesses.phrase]), (members, 1)):
+        worth = chance * np.bincount(found.phrase)[found.phrase] ** -REPETITION
+        interest += np.bincount(tokens.sentence_of(found.start), worth, len(lengths))
+    plain = np.where(text.tags.covered, 1, _UNTAGGED) * (lengths > 0)
+    halves = (one * _SAMPLED_TOKENS / 2 / max(one @ lengths, 1e-9) for one in (plain, interest * plain))
+    share = np.minimum(sum(halves), 1)
+    return np.flatnonzero(np.random.default_rng(0).random(len(share)) < share), share
