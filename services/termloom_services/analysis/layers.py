@@ -26,7 +26,8 @@ def overlay(tokens: Tokens, sources: Sequence[Placed]) -> Layers:
     for (layers, starts, places), move in zip(sources, moves, strict=True):
         for name, columns in _COLUMNS.items():
             source, target = getattr(layers, name), getattr(result, name)
-            covered = np.flatnonzero(source.covered)
+            if not len(covered := np.flatnonzero(source.covered)):
+                continue
             target.covered[places[covered]] = True
             read, written = row_items(starts, covered), row_items(tokens.sentence_starts, places[covered])
             for column in columns:
@@ -41,7 +42,8 @@ def share_among_copies(layers: Layers, sentence_starts: np.ndarray, original: np
         layer = getattr(layers, name)
         donor = np.full(len(original), -1)
         donor[original[layer.covered]] = np.flatnonzero(layer.covered)
-        takers = np.flatnonzero(~layer.covered & (donor[original] >= 0))
+        if not len(takers := np.flatnonzero(~layer.covered & (donor[original] >= 0))):
+            continue
         read = row_items(sentence_starts, donor[original[takers]])
         written = row_items(sentence_starts, takers)
         layer.covered[takers] = True

@@ -83,8 +83,10 @@ def cut_long_sentences(words: UngroupedTokens, opens: np.ndarray) -> np.ndarray:
     """Cuts runs without a sentence end into pieces, after the strongest pause in reach."""
     opens = opens.copy()
     bounds = np.append(np.flatnonzero(opens), len(opens))
+    if not len(long := np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE)):
+        return opens
     strength = np.select([regex_mask(words.forms, pause) for pause in _PAUSES], [2, 1], 0)
-    for sentence in np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE):
+    for sentence in long:
         start, end = bounds[sentence : sentence + 2]
         while end - start > LONGEST_SENTENCE:
             reach = np.arange(start + LONGEST_SENTENCE, start + LONGEST_SENTENCE // 4, -1)

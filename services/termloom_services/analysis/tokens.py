@@ -35,7 +35,7 @@ class UngroupedTokens:
 
 
 def plain_spelling(word: str) -> str:
-    return unicodedata.normalize("NFC", word.replace(SOFT_HYPHEN, "") or word)
+    return word if word.isascii() else unicodedata.normalize("NFC", word.replace(SOFT_HYPHEN, "") or word)
 
 
 def encode_forms(spellings: Sequence[str]) -> tuple[pa.Array, np.ndarray]:

@@ -32,9 +32,14 @@ class Column:
         return Column(pc.utf8_lower(self.table), self.index)
 
     def set(self, tokens: np.ndarray, value: str) -> None:
+        self.set_all([(tokens, value)])
+
+    def set_all(self, changes: Sequence[tuple[np.ndarray, str]]) -> None:
+        """Later ones win."""
         self.index = self.index.copy()
-        self.index[tokens] = len(self.table)
-        self.table = pa.concat_arrays([self.table, strings([value])])
+        for number, (tokens, _) in enumerate(changes, len(self.table)):
+            self.index[tokens] = number
+        self.table = pa.concat_arrays([self.table, strings([value for _, value in changes])])
 
 
 class Trees:

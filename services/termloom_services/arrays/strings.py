@@ -11,7 +11,7 @@ import regex
 from termloom_services.arrays.ranges import offsets_of
 from termloom_shared.spelling import fold
 
-_FEW_VALUES, _FEW_BYTES = 400, 8_000
+_FEW_VALUES, _FEW_BYTES = 1_500, 30_000
 
 
 def strings(values: Iterable[str]) -> pa.Array:

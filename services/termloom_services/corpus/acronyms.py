@@ -82,9 +82,10 @@ def count_cases(
     return CaseCounts(capitals, other, is_name, 2 * function > other)
 
 
-def ordinary_words(language: str, folded: pa.Array, cases: CaseCounts) -> np.ndarray:
-    """The spellings that are another word in capitals."""
-    short = np.flatnonzero(regex_mask(folded, _SHORT_WORD) & ~cases.is_name)
+def ordinary_words(language: str, folded: pa.Array, cases: CaseCounts, asked: np.ndarray) -> np.ndarray:
+    """Those of the asked spellings that are another word in capitals."""
+    short = np.flatnonzero(asked & ~cases.is_name)
+    short = short[regex_mask(folded.take(short), _SHORT_WORD)]
     ordinary = np.zeros(len(folded), bool)
     ordinary[short] = (
         are_common_words(language, folded.take(short).to_pylist()) | cases.is_function_word[short]
@@ -99,7 +100,8 @@ def read_headings(
 
     What counts most is how it has them beside the same neighbours, then in the same document, then anywhere.
     """
-    unclear = np.flatnonzero(acronym & heading)
+    if not len(unclear := np.flatnonzero(acronym & heading)):
+        return
     clear = np.flatnonzero(np.isin(spelling, spelling[unclear], kind="table") & ~heading)
     votes, tokens = np.where(acronym[clear], 1, -1), text.tokens
     contexts = (

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -41,14 +42,15 @@ class _Spellings:
     """The distinct folded spellings of some written words, numbered in the order of their hashes."""
 
     def __init__(self, language: str, *written: pa.Array) -> None:
-        folded, capitals = zip(*(fold_words(language, some) for some in written), strict=True)
-        distinct, moves = unify(folded)
+        spellings, moves = unify(written)
+        folded, capitals = fold_words(language, spellings)
+        distinct, of_spelling = encode(folded)
         hashes = string_keys(distinct.to_pylist())
         order = np.argsort(hashes)
         self.hashes, self.folded = hashes[order], distinct.take(order)
-        number = np.argsort(order).astype(np.int32)
+        number = np.argsort(order).astype(np.int32)[of_spelling]
         # For each array of written words: their numbers, and which are spelt like acronyms.
-        self.numbers, self.capitals = [number[move] for move in moves], capitals
+        self.numbers, self.capitals = [number[move] for move in moves], [capitals[move] for move in moves]
 
     def __len__(self) -> int:
         return len(self.hashes)
@@ -134,10 +136,10 @@ def _case_rules(
     language: str, folded: pa.Array, cases: CaseCounts, like: Words | None, lent: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Which spellings have an acronym, then `Words.any_case` and `Words.lowercase`."""
-    ordinary, any_case = ordinary_words(language, folded, cases), cases.other == 0
+    known = lent >= 0
+    ordinary, any_case = ordinary_words(language, folded, cases, ~known), cases.other == 0
     if not like:
         return ordinary, any_case, cases.other > cases.upper
-    known = lent >= 0
     # What only headings have may still be the corpus's ordinary word.
     any_case &= ~known | like.any_case[lent] | (cases.upper == 0)
     lowercase = np.where(known, like.lowercase[lent], cases.other > cases.upper)
@@ -147,15 +149,25 @@ def _case_rules(
 def _guessed_bases(language: str, spellings: pa.Array, wanted: Sequence[str]) -> tuple[pa.Array, pa.Array]:
     """Spellings that the text may lack, and their base forms: nsaids, SEIZURES and the wanted words."""
     plurals = spellings.filter(regex_mask(spellings, r"^\p{Lu}{2,}s$")).to_pylist()
-    asked = pa.concat_arrays(
-        [split_in(language, wanted).spellings, spellings.filter(regex_mask(spellings, _SHOUTED))]
-    )
-    asked = pc.unique(
-        pc.if_else(regex_mask(asked, _SHOUTED), fold_words(language, asked)[0], asked)
-    ).to_pylist()
+    asked = _wanted_bases(language, tuple(wanted)) if wanted else {}
+    asked = asked | _listed_bases(language, spellings.filter(regex_mask(spellings, _SHOUTED)))
     # With the empty spelling, no table is ever empty.
-    bases = [*plurals, *dictionary_lemmas(language, asked), ""]
-    return strings([*map(str.lower, plurals), *asked, ""]), strings(bases)
+    return strings([*map(str.lower, plurals), *asked, ""]), strings([*plurals, *asked.values(), ""])
+
+
+@lru_cache(maxsize=8)
+def _wanted_bases(language: str, wanted: tuple[str, ...]) -> dict[str, str]:
+    """One short text after another is searched for the same phrases."""
+    return _listed_bases(language, split_in(language, wanted).spellings)
+
+
+def _listed_bases(language: str, words: pa.Array) -> dict[str, str]:
+    if not len(words):
+        return {}
+    listed = pc.unique(
+        pc.if_else(regex_mask(words, _SHOUTED), fold_words(language, words)[0], words)
+    ).to_pylist()
+    return dict(zip(listed, dictionary_lemmas(language, listed), strict=True))
 
 
 def _compounds(language: str, written: WrittenWords) -> tuple[np.ndarray, pa.Array]:
@@ -164,6 +176,8 @@ def _compounds(language: str, written: WrittenWords) -> tuple[np.ndarray, pa.Arr
     pairs = pair_keys(written.spelling[places - 1], written.spelling[places])
     _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
     places = places[first[np.argsort(counts, kind="stable")]]
+    if not len(places):
+        return places, strings([])
     left, right = (written.spellings.take(written.spelling[at]) for at in (places - 1, places))
     # "email" finds "e-mails", though no lemma says what "emails" is a form of.
     distinct, number = encode(right)

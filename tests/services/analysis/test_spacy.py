@@ -7,6 +7,7 @@ from gensim.test.utils import datapath
 
 from termloom_services.analysis.analyzer import Wanted
 from termloom_services.analysis.choice import candidates
+from termloom_services.analysis.network.embeddings import Embeddings
 from termloom_services.analysis.network.pipeline import ArrayPipeline
 from termloom_services.analysis.shards import analyse
 from termloom_services.analysis.spacy_analyzer import SpacyAnalyzer
@@ -50,6 +51,20 @@ def test_the_array_pipeline_gives_what_spacy_gives(language, wanted):
         )
         # Rounding may tip a near tie.
         assert (np.array(found) != np.array(expected)).mean() <= 0.002, name
+
+
+def test_odd_words_are_embedded_as_through_lexemes(monkeypatch):
+    """Models with word vectors go that way. "X" and "PERSON" are among spaCy's reserved strings."""
+    analyzer = analyzer_for("en")
+    tokens = analyzer.tokenize([f"X PERSON can't Ärztekammer, ÉÉÉÉÉÉa 12345678 ٣٤ colour 北京 {'a' * 100}."])
+    networks, found = [analyzer._nlp.get_pipe("tok2vec").model], []
+    for _ in range(2):
+        embeddings = Embeddings(analyzer._nlp, networks)
+        assert bool(embeddings._hashed) == (not found)
+        rows = embeddings.rows_of(tokens)
+        found.append(embeddings.tables[0][rows])
+        monkeypatch.setattr("termloom_services.analysis.network.embeddings._BY_SPELLING", set())
+    np.testing.assert_allclose(*found, atol=1e-4)
 
 
 def test_a_pipeline_with_other_components_is_run_by_spacy(tmp_path, caplog):

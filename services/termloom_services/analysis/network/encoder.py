@@ -12,7 +12,7 @@ from thinc.api import Model
 from termloom_services.analysis.network import Unsupported
 
 _TILE = 4
-_PIECES = 3
+PIECES = 3
 _ROWS_AT_ONCE = 768  # So that a layer's products stay in the processor's cache.
 _FILTER_TRANSFORM = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 
@@ -34,8 +34,8 @@ class WindowEncoder:
         nodes = list(model.walk(order="dfs_pre"))
         maxouts, norms = ([node for node in nodes if node.name == name] for name in ("maxout", "layernorm"))
         width = model.maybe_get_dim("nO") or 0
-        if {maxout.get_param("W").shape for maxout in maxouts} != {(width, _PIECES, 3 * width)}:
-            raise Unsupported(f"its encoder is no maxout network with a window of one and {_PIECES} pieces")
+        if {maxout.get_param("W").shape for maxout in maxouts} != {(width, PIECES, 3 * width)}:
+            raise Unsupported(f"its encoder is no maxout network with a window of one and {PIECES} pieces")
         self._layers = [_read_layer(maxout, norm) for maxout, norm in zip(maxouts, norms, strict=True)]
 
     def __call__(self, embeddings: np.ndarray, rows: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:
@@ -45,28 +45,28 @@ class WindowEncoder:
         sentence = np.repeat(np.arange(len(sentence_starts) - 1), np.diff(sentence_starts))
         place = np.arange(len(rows)) + reach * (sentence + 1)
         step = _ROWS_AT_ONCE - 2 * reach
-        padded = np.zeros((place[-1] + _ROWS_AT_ONCE, width), np.float32)
-        padded[place] = embeddings[rows]
-
-        encoded = np.empty_like(padded)
+        encoded = np.empty((len(rows), width), np.float32)
         window = np.zeros((_ROWS_AT_ONCE + 2, width), np.float32)
         inputs = np.empty((6, _ROWS_AT_ONCE // _TILE, width), np.float32)
-        products = np.empty((6, _ROWS_AT_ONCE // _TILE, _PIECES * width), np.float32)
+        products = np.empty((6, _ROWS_AT_ONCE // _TILE, PIECES * width), np.float32)
         for first in range(0, place[-1] - reach + 1, step):
             size = min(_ROWS_AT_ONCE, place[-1] + 1 + reach - first)
             tiles = -(-size // _TILE)
-            window[1:-1] = padded[first : first + _ROWS_AT_ONCE]
+            bounds = np.searchsorted(place, first + np.array([0, size, reach, reach + step]))
+            read, done = slice(*bounds[:2]), slice(*bounds[2:])
+            window[:] = 0
+            window[1 + place[read] - first] = embeddings[rows[read]]
             for layer in self._layers:
                 _transform_inputs(window, tiles, inputs)
                 np.matmul(inputs[:, :tiles], layer.filters, out=products[:, :tiles])
                 _add_outputs(products, tiles, layer.bias, layer.gain, layer.shift, window)
-            encoded[first + reach : first + reach + step] = window[1 + reach : -1 - reach]
-        return encoded[place]
+            encoded[done] = window[1 + place[done] - first]
+        return encoded
 
 
 def _read_layer(maxout: Model, norm: Model) -> _Layer:
     width = maxout.get_dim("nO")
-    taps = np.asarray(maxout.get_param("W")).reshape(width, _PIECES, 3, width)
+    taps = np.asarray(maxout.get_param("W")).reshape(width, PIECES, 3, width)
     filters = np.einsum("kt,opti->kipo", _FILTER_TRANSFORM, taps).reshape(6, width, -1)
     bias = maxout.get_param("b").T.ravel()
     arrays = (filters, bias, norm.get_param("G"), norm.get_param("b"))
@@ -105,15 +105,40 @@ def _add_outputs(
             near, far = m[1, tile, i] - m[2, tile, i] + bias[i], m[3, tile, i] - m[4, tile, i]
             y[1, i], y[3, i] = near + np.float32(2) * far, near + np.float32(8) * far + m[5, tile, i]
         for row in range(_TILE):
-            first, second, third = y[row, :width], y[row, width : 2 * width], y[row, 2 * width :]
-            total = squares = np.float32(0)
-            for i in range(width):
-                value = max(first[i], second[i], third[i])
-                best[i] = value
-                total += value
-                squares += value * value
-            mean = total / np.float32(width)
-            scale = np.float32(1 / np.sqrt(max(squares / width - mean * mean, 0.0) + 1e-8))
-            target = window[1 + _TILE * tile + row]
-            for i in range(width):
-                target[i] += (best[i] - mean) * scale * gain[i] + shift[i]
+            _add_maxout(y[row], gain, shift, best, window[1 + _TILE * tile + row])
+
+
+@njit(cache=True, fastmath=True, nogil=True, inline="always")
+def _add_maxout(
+    y: np.ndarray, gain: np.ndarray, shift: np.ndarray, best: np.ndarray, target: np.ndarray
+) -> None:
+    """Adds the normalised maximum of the pieces in `y` to `target`. `best` is room to work in."""
+    width = len(target)
+    first, second, third = y[:width], y[width : 2 * width], y[2 * width :]
+    total = squares = np.float32(0)
+    for i in range(width):
+        value = max(first[i], second[i], third[i])
+        best[i] = value
+        total += value
+        squares += value * value
+    mean = total / np.float32(width)
+    scale = np.float32(1 / np.sqrt(np.maximum(squares / width - mean * mean, 0.0) + 1e-8))
+    for i in range(width):
+        target[i] += (best[i] - mean) * scale * gain[i] + shift[i]
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def maxout_of_sums(
+    products: np.ndarray, rows: np.ndarray, bias: np.ndarray, gain: np.ndarray, shift: np.ndarray
+) -> np.ndarray:
+    """The output of a maxout layer with layer norm, for each input that is the sum of some `products`."""
+    vectors = np.zeros((len(rows), len(gain)), np.float32)
+    total, best = np.empty_like(bias), np.empty_like(gain)
+    for word in range(len(rows)):
+        for i in range(len(bias)):
+            total[i] = bias[i]
+        for row in rows[word]:
+            for i in range(len(bias)):
+                total[i] += products[row, i]
+        _add_maxout(total, gain, shift, best, vectors[word])
+    return vectors

@@ -50,7 +50,7 @@ class ArrayPipeline:
         self._networks: list[Model] = []
         self._steps = [self._step_for(name, nlp.get_pipe(name)) for name in components if name != "tok2vec"]
         self._encoders = [WindowEncoder(network.get_ref("encode")) for network in self._networks]
-        self._embeddings = Embeddings(self._nlp, [network.get_ref("embed") for network in self._networks])
+        self._embeddings = Embeddings(self._nlp, self._networks)
 
     def __call__(self, tokens: Tokens) -> Predictions:
         rows, size = self._embeddings.rows_of(tokens), len(tokens.form)
@@ -77,7 +77,7 @@ class ArrayPipeline:
                 classify = self._classifier(pipe)
                 return lambda b: b.columns.update(LEMMA=edited_lemmas(pipe, b.columns["ORTH"], classify(b)))
             case "lemmatizer":
-                lemmatize = RuleLemmas(self._nlp, pipe)
+                lemmatize = RuleLemmas(pipe)
                 return lambda batch: lemmatize(batch.columns)
             case "attribute_ruler":
                 rules = AttributeRules(pipe)

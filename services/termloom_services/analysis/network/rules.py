@@ -1,14 +1,17 @@
 """A pipeline's attribute rules and lemmatizers, applied to whole columns."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
+from spacy.attrs import LOWER
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from termloom_services.analysis.network import Unsupported
 from termloom_services.analysis.trees import Column
+from termloom_services.arrays.strings import compact, encode, regex_mask
 
 Columns = dict[str, Column]  # By spaCy's attribute names.
 
@@ -35,47 +38,70 @@ class AttributeRules:
                 values = rule["attrs"]
                 if not all(name in WRITABLE and isinstance(value, str) for name, value in values.items()):
                     raise Unsupported(f"an attribute rule sets {values}")
-                needed = {one for token in pattern for one in token.items() if isinstance(one[1], str)}
-                self._rules.append((needed, tests, len(pattern), rule["index"] % len(pattern), values))
+                self._rules.append((tests, len(pattern), rule["index"] % len(pattern), values))
+        self._read = {name for tests, *_ in self._rules for _, name, _ in tests}
 
     def __call__(self, columns: Columns, sentence_starts: np.ndarray) -> None:
         room = np.repeat(sentence_starts[1:], np.diff(sentence_starts)) - np.arange(sentence_starts[-1])
-        changes = []
-        present = {
-            (name, value)
-            for name in _READABLE
-            for value in columns[name].table.take(np.unique(columns[name].index)).to_pylist()
-        }
-        for needed, tests, length, index, values in self._rules:
-            if not needed <= present:  # On a short text, trying all rules would take longer than parsing.
-                continue
-            found = np.flatnonzero(room >= length)
+        read = {name: _Values(columns[name]) for name in self._read}  # No rule sees what another wrote.
+        changes = defaultdict(list)
+        for tests, length, index, values in self._rules:
+            found = None
             for place, name, test in tests:
-                found = found[test(Column(columns[name].table, columns[name].index[found + place]))]
-            changes.append((found + index, values))
-        for tokens, values in changes:  # As in spaCy, no rule sees what another wrote.
-            for name, value in values.items() if len(tokens) else ():
-                columns[name].set(tokens, value)
+                if not (passing := test(read[name])):
+                    break
+                found = read[name].having(passing, found, place)
+                found = found[room[found] >= length]
+            else:
+                for name, value in values.items():
+                    changes[name].append(
+                        ((np.flatnonzero(room >= length) if found is None else found) + index, value)
+                    )
+        for name, written in changes.items():
+            columns[name].set_all(written)
 
 
-def _test_for(name: str, wanted: Any) -> Callable[[Column], np.ndarray]:
+class _Values:
+    """A column with a number for each string that its tokens have."""
+
+    def __init__(self, column: Column) -> None:
+        table, index = compact(column.table, column.index)
+        self.table, number = encode(table)
+        self._index = number[index].astype(np.intp)
+        self.numbers = {value: at for at, value in enumerate(self.table.to_pylist())}
+
+    def among(self, values: Sequence[str]) -> list[int]:
+        return [self.numbers[value] for value in values if value in self.numbers]
+
+    def having(self, numbers: list[int], tokens: np.ndarray | None, ahead: int) -> np.ndarray:
+        """Those of the tokens, by default all, that have one of the values so far ahead of them."""
+        index = self._index[ahead:] if tokens is None else self._index[tokens + ahead]
+        if len(numbers) == 1:
+            fits = index == numbers[0]
+        else:
+            fits = (np.bincount(numbers, minlength=len(self.table)) > 0)[index]
+        return np.flatnonzero(fits) if tokens is None else tokens[fits]
+
+
+def _test_for(name: str, wanted: Any) -> Callable[[_Values], list[int]]:
+    """Gives the numbers of the values that pass."""
     match wanted if name in _READABLE else None:
         case str():
             return lambda column: column.among([wanted])
         case {"IN": values} if len(wanted) == 1:
             return lambda column: column.among(values)
         case {"NOT_IN": values} if len(wanted) == 1:
-            return lambda column: ~column.among(values)
+            return lambda column: [at for value, at in column.numbers.items() if value not in values]
         case {"REGEX": str(pattern)} if len(wanted) == 1:
-            return lambda column: column(f".*(?:{pattern}).*")
+            return lambda column: np.flatnonzero(regex_mask(column.table, pattern)).tolist()
     raise Unsupported(f"an attribute rule tests {name} for {wanted}")
 
 
 class RuleLemmas:
     """Asks spaCy's lemmatizer once for each spelling, part of speech and morphology."""
 
-    def __init__(self, nlp: Language, pipe: Any) -> None:
-        self._nlp, self._pipe = nlp, pipe
+    def __init__(self, pipe: Any) -> None:
+        self._pipe = pipe
         self._known: dict[Hashable, str] = {}
         if pipe.lookups.has_table("lemma_index"):
             index = pipe.lookups.get_table("lemma_index")
@@ -94,11 +120,10 @@ class RuleLemmas:
     def _lemmatize(self, keys: list[tuple[str, ...]]) -> list[str]:
         words, pos, morphs, lemmas = map(list, zip(*keys, strict=True))
         self._pipe.cache.clear()
-        with self._nlp.memory_zone():
-            doc = Doc(
-                self._nlp.vocab, words, pos=pos, morphs=morphs, lemmas=lemmas, sent_starts=[True] * len(words)
-            )
-            return [token.lemma_ for token in self._pipe(doc)]
+        # The model's vocabulary would work out attributes that no lemmatizer reads.
+        vocab = Vocab({LOWER: str.lower})
+        doc = Doc(vocab, words, pos=pos, morphs=morphs, lemmas=lemmas, sent_starts=[True] * len(words))
+        return [token.lemma_ for token in self._pipe(doc)]
 
 
 def edited_lemmas(pipe: Any, forms: Column, edits: np.ndarray) -> Column:
