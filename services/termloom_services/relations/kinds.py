@@ -5,7 +5,7 @@ arguments at large, so an argument is the surer the more often things like it st
 elsewhere. The sets' ridge regression on the terms' profiles says which things are alike.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -37,7 +37,7 @@ _OTHER_WORDING = 0.3  # The share of the blame that arguments get where the word
 _SLOPE, _PLATEAU = 1.5, 2.5
 _L2_PENALTY = np.array([0.01, 10.0, 1.0])  # The intercept, the score, and being no term.
 # The odds are even where things like it stand here this much as often as elsewhere.
-_EVEN_RATIO, _STEEPNESS = 0.7, 1.5
+_EVEN_RATIO, _STEEPNESS = 1.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,9 @@ class Kinds:
             now = np.select([known > 0, alike > 0], [known, alike], kind.otherwise)[member]
             return np.where(judged & (unjudged[member] > 0), unjudged[member], now).astype(np.float32)
 
-        return replace(
-            candidates,
-            head_confidence=candidates.head_confidence * confidence(self.head, mentions.head.member),
-            tail_confidence=candidates.tail_confidence * confidence(self.tail, mentions.tail.member),
+        return candidates.with_confidence(
+            candidates.head_confidence * confidence(self.head, mentions.head.member),
+            candidates.tail_confidence * confidence(self.tail, mentions.tail.member),
         )
 
 

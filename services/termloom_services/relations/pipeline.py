@@ -13,11 +13,13 @@ from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT, Model
 from termloom_services.relations.candidates.arguments import Argument, tagger_parts
 from termloom_services.relations.candidates.index import Candidates, index_candidates
+from termloom_services.relations.corrections import Corrections, learn_corrections
 from termloom_services.relations.definition import Definition, Rival, Verdicts
 from termloom_services.relations.ice import bootstrapping, verb_growth
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.relations.kinds import Kinds, learn_kinds
 from termloom_services.relations.learning import default
+from termloom_services.relations.learning.questions import interleaved
 from termloom_services.relations.learning.rivals import find_claims
 from termloom_services.relations.learning.rules import MethodResult, Rules
 from termloom_services.relations.learning.seeds import Seeds, seeds_not_found
@@ -46,6 +48,7 @@ class Outcome:
     rules: Rules
     seeds: Seeds
     kinds: Kinds
+    corrections: Corrections
 
 
 def prepare(
@@ -86,13 +89,17 @@ def learn(
     """
     verdicts = Verdicts.of(candidates.mentions, judgements)
     kinds = learn_kinds(model, candidates, seeds, verdicts) if seeds.method == "default" else Kinds()
-    weighed = kinds.weigh(candidates, verdicts.mention != 0)
+    corrections = learn_corrections(candidates, verdicts.mention)
+    weighed = kinds.weigh(corrections.weigh(candidates, verdicts.mention), verdicts.mention != 0)
     result = learn_with_direction(_METHODS[seeds.method], weighed, seeds, verdicts)
     notes = [note for note in seeds.notes if note != _SEEMS_SYMMETRIC]
     seeds = replace(
         seeds, notes=notes + [_SEEMS_SYMMETRIC] * (result.rules.both_ways and not seeds.symmetric)
     )
-    return Outcome(_scores(candidates, result, verdicts), result.rules, seeds, kinds)
+    wording = np.minimum(result.confidence / weighed.argument_confidence, 1)
+    probes = corrections.probes(candidates, wording, verdicts.mention)
+    result = replace(result, questions=interleaved(result.questions, probes, 1, 5))
+    return Outcome(_scores(candidates, result, verdicts), result.rules, seeds, kinds, corrections)
 
 
 def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
@@ -123,7 +130,9 @@ def new_candidates(text: Text, model: Model, learned_from: Candidates) -> Candid
 
 
 def apply(candidates: Candidates, outcome: Outcome) -> Scores:
-    confidence = confidence_in(outcome.kinds.weigh(candidates), outcome.rules)
+    confidence = confidence_in(
+        outcome.kinds.weigh(outcome.corrections.weigh(candidates, np.zeros(len(candidates)))), outcome.rules
+    )
     result = MethodResult(outcome.rules, confidence, np.zeros(0, int), np.zeros(0))
     return _scores(candidates, result, Verdicts.of(candidates.mentions, {}))
 

@@ -155,3 +155,17 @@ def test_a_long_form_that_only_deleted_documents_have_names_no_row(learned):
 def test_a_modifier_is_not_shared_with_the_conjunct_before_it(learned):
     texts = ["We saw patients with asthma and levodopa-induced tremor or nausea."]
     assert learned(texts, seed_verbs=["induce"]).pairs() == [("levodopa", "tremor"), ("levodopa", "nausea")]
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Aspirin-induced asthma: a case report.", "We saw a case of asthma induced by aspirin."]
+)
+def test_a_subtitle_or_a_measure_is_no_argument(learned, sentence):
+    assert [tail for _, tail in learned([sentence], seed_verbs=["induce"]).pairs()] == ["asthma"]
+
+
+def test_the_wording_of_the_seed_pairs_holds_among_any_terms(learned):
+    pairs = [["lithium", "tremor"], ["heparin", "anemia"], ["aspirin", "asthma"]]
+    texts = [f"We saw {head}-induced {tail} in rats." for head, tail in pairs]
+    sure = learned(texts, seed_pairs=pairs[:2]).mentions(min_confidence=0.8)
+    assert [[one["head"]["text"], one["tail"]["text"]] for one in sure] == pairs

@@ -12,6 +12,7 @@ from termloom_services.relations.candidates.assertion import assertions
 from termloom_services.relations.candidates.clauses import clause_columns
 from termloom_services.relations.candidates.cues import cues
 from termloom_services.relations.candidates.excerpt import Excerpt
+from termloom_services.relations.candidates.extents import Extent, with_extents
 from termloom_services.relations.candidates.features import features
 from termloom_services.relations.candidates.graph import AND, normalised_arcs
 from termloom_services.relations.candidates.naming import Named, Naming
@@ -36,8 +37,11 @@ class SideFinder:
 
     def find(self, excerpt: Excerpt, sentences: np.ndarray) -> tuple[ArgumentSpans, Named]:
         found = find_arguments(excerpt, self.known.within(excerpt, sentences), self.argument)
+        found = with_extents(excerpt, found) if self.argument.open_set else found
         spans = with_judged(excerpt, found, self.judged.within(excerpt, sentences))
-        return spans, self.naming.of(excerpt, spans, sentences)
+        named = self.naming.of(excerpt, spans, sentences)
+        kept = (spans.extent <= 0) | ~named.rejected | self.is_judged(excerpt, sentences, spans)
+        return spans.take(kept), named.filter(kept)
 
     def is_judged(self, excerpt: Excerpt, sentences: np.ndarray, spans: ArgumentSpans) -> np.ndarray:
         return np.isin(spans.places, self.judged.within(excerpt, sentences).places)
@@ -57,7 +61,9 @@ def describe_batch(
         finders[0].is_judged(excerpt, sentences, heads)[h]
         & finders[1].is_judged(excerpt, sentences, tails)[t]
     )
-    h, t, judged = (rows[(head_member[h] != tail_member[t]) | judged] for rows in (h, t, judged))
+    qualified = (heads.extent[h] == Extent.QUALIFIED) | (tails.extent[t] == Extent.QUALIFIED)
+    distinct = (head_member[h] != tail_member[t]) & (~qualified | _are_apart(heads.take(h), tails.take(t)))
+    h, t, judged = (rows[distinct | judged] for rows in (h, t, judged))
     named = np.zeros(len(excerpt), bool)
     named[heads.end - 1] = named[tails.end - 1] = True
     paths = find_paths(excerpt, normalised_arcs(excerpt, named), heads.take(h), tails.take(t))
@@ -80,6 +86,8 @@ def describe_batch(
         "cues": cues(pairs, head_respelled[h].astype(int) + tail_respelled[t]),
         **{f"clause:{name}": column for name, column in clause_columns(pairs).items()},
     }
+    # Between the two names of "Davenport, Iowa", the whole is no choice.
+    parts = (heads.extent[h] == -Extent.QUALIFIED) & (tails.extent[t] == -Extent.QUALIFIED) & (pairs.gap == 1)
     for side, spans, names, rows in (
         ("head", heads.take(h), head_names, h),
         ("tail", tails.take(t), tail_names, t),
@@ -89,8 +97,13 @@ def describe_batch(
         columns[f"{side}_token"] = source[spans.end - 1].astype(np.int32)
         columns[f"{side}_confidence"] = spans.confidence.astype(np.float32)
         columns[f"{side}_member"], columns[f"{side}_name"] = names.key[rows], names.name.take(rows)
+        columns[f"{side}_extent"] = spans.extent * ~parts
         columns[f"{side}_written"] = names.written.take(rows)
     return columns
+
+
+def _are_apart(heads: ArgumentSpans, tails: ArgumentSpans) -> np.ndarray:
+    return (heads.end_character <= tails.first_character) | (tails.end_character <= heads.first_character)
 
 
 def _are_close(pairs: ArgumentPairs, heads: ArgumentSpans, tails: ArgumentSpans) -> np.ndarray:
@@ -100,9 +113,13 @@ def _are_close(pairs: ArgumentPairs, heads: ArgumentSpans, tails: ArgumentSpans)
     )
     adjacent = (pairs.gap <= _TERM_GAP) & ((verbs == 0) | (content <= 1))
     close = np.where(excerpt.parsed[heads.start], paths.length <= _TERM_STEPS, adjacent)
-    apart = (heads.end_character <= tails.first_character) | (tails.end_character <= heads.first_character)
     # Items of one list have nothing to do with each other, and each has its own arc to the rest.
-    return close & apart & (pairs.order != 2) & (~(paths.steps == AND).any(axis=1) | (pairs.gap <= 1))
+    return (
+        close
+        & _are_apart(heads, tails)
+        & (pairs.order != 2)
+        & (~(paths.steps == AND).any(axis=1) | (pairs.gap <= 1))
+    )
 
 
 def _respelled(excerpt: Excerpt, spans: Matches, argument: Argument) -> np.ndarray:

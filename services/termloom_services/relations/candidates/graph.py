@@ -199,6 +199,10 @@ def _shared_in_groups(words: Excerpt, arcs: Arcs, role: np.ndarray) -> Arcs:
         (role == OBJECT) & words.has_dep(Dep.NMOD) & words.is_word(words.language.measures)[words.parent]
     )
     follows = (np.isin(role, (AND, SAME)) | measured) & ~has_pos(words.pos, Pos.VERB, Pos.AUX)
+    # What follows the colon of a heading is a subtitle: "X-induced Y: a case report".
+    colons = count_within(words.regex_mask("^:$"), words.parent, words.position)
+    is_clause = np.bincount(words.sentence, words.has_dep(Dep.ROOT) & ~has_pos(words.pos, *NOUNS)) > 0
+    follows &= (colons == 0) | is_clause[words.sentence]
     group = np.where(follows, words.parent, words.position)
     for _ in range(3):
         group = group[group]

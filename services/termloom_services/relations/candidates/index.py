@@ -1,7 +1,7 @@
 """Indexes a relation's candidates once, so that learning is arithmetic on one sparse matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,8 @@ class Candidates:
     tail_token: np.ndarray
     head_confidence: np.ndarray  # float32: the chance that the span is a head at all; 1 for a listed member.
     tail_confidence: np.ndarray
+    head_extent: np.ndarray  # int8: see Extent.
+    tail_extent: np.ndarray
     member_keys: np.ndarray  # uint64 for each of `mentions.members`, the same in new text.
     original: np.ndarray  # int32: the first candidate with the same sentence and spans; often itself.
     features: csr_array
@@ -70,6 +72,10 @@ class Candidates:
     def argument_confidence(self) -> np.ndarray:
         return self.head_confidence * self.tail_confidence
 
+    def with_confidence(self, head: np.ndarray, tail: np.ndarray) -> "Candidates":
+        capacity = _capacity(self.mentions, head, tail)
+        return replace(self, head_confidence=head, tail_confidence=tail, capacity=capacity)
+
     @property
     def is_original(self) -> np.ndarray:
         return self.original == np.arange(len(self))
@@ -95,7 +101,7 @@ def candidates_part(
         "judged": sorted(judged),
     }
     return Part(
-        "candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=10
+        "candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=11
     )
 
 
@@ -220,6 +226,8 @@ def _assembled(
         columns["tail_token"],
         columns["head_confidence"],
         columns["tail_confidence"],
+        columns["head_extent"],
+        columns["tail_extent"],
         member_keys,
         original,
         matrix,
@@ -230,22 +238,25 @@ def _assembled(
         Groups.of(head, sentence[original]),
         Groups.of(tail, sentence[original]),
         Groups.of(mix(head, tail), sentence[original]),
-        _capacity(mentions),
+        _capacity(mentions, columns["head_confidence"], columns["tail_confidence"]),
         arguments,
         verbs,
         abbreviations,
     )
 
 
-def _capacity(mentions: Mentions) -> float:
+def _capacity(mentions: Mentions, head_confidence: np.ndarray, tail_confidence: np.ndarray) -> float:
+    """Among those whose arguments are right."""
     heads, tails = (pair_keys(mentions.sentence, side.start) for side in (mentions.head, mentions.tail))
-    counts = (
-        np.bincount(spans >> 32) for spans in (np.unique(heads), np.unique(tails), np.union1d(heads, tails))
-    )
-    head_count, tail_count, either = counts
-    return float(
-        np.minimum(np.minimum(head_count, tail_count), either // 2).clip(1).sum() / max(len(mentions), 1)
-    )
+
+    def in_sentences(spans: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+        distinct, first = np.unique(spans, return_index=True)
+        return np.bincount(distinct >> 32, confidence[first])
+
+    fewer = np.minimum(in_sentences(heads, head_confidence), in_sentences(tails, tail_confidence))
+    either = np.bincount(np.union1d(heads, tails) >> 32)
+    held = np.minimum(fewer, (either // 2).clip(1)).sum()
+    return float(min(held / max(head_confidence.astype(float) @ tail_confidence, 1), 1))
 
 
 def _commonest(groups: np.ndarray, texts: pa.Array, counted: np.ndarray | None = None) -> pa.Array:

@@ -23,6 +23,10 @@ class Named:
     key: np.ndarray  # uint64: its member, with the same key in new text.
     name: pa.Array  # What the member is called.
     written: pa.Array  # The name that it would have if short forms stood for themselves.
+    rejected: np.ndarray  # bool: by an open set.
+
+    def filter(self, kept: np.ndarray) -> "Named":
+        return Named(self.key[kept], self.name.filter(kept), self.written.filter(kept), self.rejected[kept])
 
 
 class Naming:
@@ -33,6 +37,7 @@ class Naming:
         self._members = list(argument.phrases.values())
         self._member_keys = np.append(string_keys(self._members), np.uint64(0))
         self._phrase_keys = self._keys(list(argument.phrases))
+        self._rejected_keys = self._keys(argument.open_set["rejected"] if argument.open_set else [])
 
     def of(self, excerpt: Excerpt, spans: ArgumentSpans, sentences: np.ndarray) -> Named:
         """`sentences` are the text's numbers for the excerpt's."""
@@ -44,7 +49,7 @@ class Naming:
         ]
         keys = self._keys(names)
         phrase = np.where(spans.phrase >= 0, spans.phrase, self._phrases(keys))
-        written = self._names(phrase, names)
+        written, rejected = self._names(phrase, names), np.isin(keys, self._rejected_keys)
 
         expansions = self._short_forms.expand(names, sentences[spans.sentence])
         long_keys = self._keys([one.long for one in expansions.values()])
@@ -52,7 +57,10 @@ class Naming:
             if long >= 0 or one.ambiguous or not self._is_settled(phrase[at]):
                 names[at], keys[at], phrase[at] = one.long, key, long
         return Named(
-            np.where(phrase >= 0, self._member_keys[phrase], keys), self._names(phrase, names), written
+            np.where(phrase >= 0, self._member_keys[phrase], keys),
+            self._names(phrase, names),
+            written,
+            rejected,
         )
 
     def _is_settled(self, phrase: int) -> bool:

@@ -38,6 +38,7 @@ class ArgumentSpans(Matches):
     end_character: np.ndarray
     confidence: np.ndarray
     seeded: np.ndarray  # bool: it is a seed's name, and its sentence holds the whole pair.
+    extent: np.ndarray  # int8: see Extent; 0 if it has no rival.
 
     @staticmethod
     def of(text: Text, words: Words, found: Occurrences, confidence: np.ndarray | float) -> "ArgumentSpans":
@@ -51,6 +52,7 @@ class ArgumentSpans(Matches):
             *found.characters(words),
             confidence + zeros,
             zeros,
+            zeros.astype(np.int8),
         )
         return spans.take(found.end <= text.tokens.sentence_starts[sentence + 1])
 
@@ -58,7 +60,9 @@ class ArgumentSpans(Matches):
     def at(sentence: np.ndarray, first: np.ndarray, end: np.ndarray) -> "ArgumentSpans":
         """Ranges of characters that nothing speaks for. They get their tokens from `within`."""
         unknown, zeros = np.full(len(sentence), -1), np.zeros(len(sentence), bool)
-        return ArgumentSpans(unknown, unknown, unknown, sentence, first, end, FLOOR + zeros, zeros)
+        return ArgumentSpans(
+            unknown, unknown, unknown, sentence, first, end, FLOOR + zeros, zeros, zeros.astype(np.int8)
+        )
 
     @property
     def places(self) -> np.ndarray:
@@ -158,4 +162,6 @@ def _overlap(excerpt: Excerpt, spans: Matches, others: Matches) -> np.ndarray:
 def _whole_tokens(excerpt: Excerpt, found: Matches) -> ArgumentSpans:
     tokens, zeros = excerpt.text.tokens, np.zeros(len(found), bool)
     places = excerpt.sentence[found.start], tokens.start[found.start], tokens.end[found.end - 1]
-    return ArgumentSpans(found.phrase, found.start, found.end, *places, 1.0 + zeros, zeros)
+    return ArgumentSpans(
+        found.phrase, found.start, found.end, *places, 1.0 + zeros, zeros, zeros.astype(np.int8)
+    )

@@ -40,7 +40,8 @@ def any_terms(excerpt: Excerpt) -> list[Matches]:
     verb = excerpt.is_known_verb | (excerpt.pos == Pos.VERB) | (participle & ~has_pos(excerpt.pos, *NOUNS))
     cue = roles.untagged & excerpt.is_word(language.negations | language.hedges | language.denials)
     # As in "p < 0.05", "5 mg/kg" and "i.v."
-    symbol = excerpt.regex_mask(r"^[a-z](\.[a-z])*\.?$") & ~after(roles.hyphen) & ~before(roles.word)
+    symbol = excerpt.regex_mask(r"^[a-z]$") & ~after(roles.hyphen) & ~before(roles.word)
+    symbol |= excerpt.regex_mask(r"^[a-z](\.[a-z])+\.?$")
     symbol |= excerpt.regex_mask(r"^[a-z]{1,2}\d?$") & before(excerpt.regex_mask("^/$"))
     names = names.take(~symbol[names.start] | (names.end - names.start > 1))
     excluded = verb | cue | symbol | tokens_of(excerpt, names)
@@ -50,9 +51,11 @@ def any_terms(excerpt: Excerpt) -> list[Matches]:
     beside_verb = excerpt.shifted(verb, -1)[chunks.start] | excerpt.shifted(verb, 1)[chunks.end - 1]
     sound = count_within(roles.untagged, chunks.start, chunks.end) <= np.where(beside_verb, 3, 1)
     loose = tokens_of(excerpt, chunks.take(~sound)) & roles.word
+    # "A case of hepatitis" is about hepatitis.
+    measure = excerpt.is_word(language.measures) & after(excerpt.is_word(language.object_prepositions))
     return [
         names,
-        chunks.take(sound),
+        chunks.take(sound & ~measure[chunks.end - 1]),
         _unlisted(*runs(loose, roles.opens | ~(roles.capital & before(roles.capital)))),
     ]
 

@@ -22,10 +22,11 @@ from termloom_services.relations.learning.seeds import Seeds
 from termloom_services.results.mentions import Assertion
 
 # Of what the candidates could hold, the share that a relation usually does. Sets are made for their
-# relations; names of a type, let alone any two terms, meet for all sorts of reasons.
+# relations; names of a type, or terms of a kind, meet for all sorts of reasons.
 _BETWEEN_SETS = RelationPrior(0.26, 0.05)
+_BETWEEN_SET_AND_KIND = RelationPrior(0.22, 0.05)
+_BETWEEN_KINDS = RelationPrior(0.05, 0.3)
 _BETWEEN_TYPES = RelationPrior(0.05, 0.4)
-_BETWEEN_TERMS = RelationPrior(0.02, 0.4)
 # How sure a mention is for its verb or pattern alone, and how many judgements that is worth.
 _SEEDED, _PARAPHRASED, _PRIOR_JUDGEMENTS = 0.9, 0.7, 4
 _ENOUGH_JUDGEMENTS = 10
@@ -102,8 +103,8 @@ def _relation_prior(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) ->
         seeds.stated(candidates)
         | (np.isin(mentions.pattern_ids, seeds.paraphrases) | (verdicts.pattern > 0))[mentions.pattern]
     )
-    usual = _BETWEEN_TYPES if any(argument["types"] for argument in candidates.arguments) else _BETWEEN_SETS
-    usual = _BETWEEN_TERMS if any(argument["any_term"] for argument in candidates.arguments) else usual
+    typed, unnamed = (sum(bool(one[name]) for one in candidates.arguments) for name in ("types", "any_term"))
+    usual = _BETWEEN_TYPES if typed else (_BETWEEN_SETS, _BETWEEN_SET_AND_KIND, _BETWEEN_KINDS)[unnamed]
     share = candidates.capacity * usual.prevalence / (1 if len(seeds.pair_rows) else 4)
     return RelationPrior(
         float(

@@ -81,6 +81,9 @@ def find_seeds(text: Text, words: Words, candidates: Candidates, definition: Def
     patterns = as_keys(definition.seed_patterns)
     absent = np.flatnonzero(~np.isin(patterns, mentions.pattern_ids))
     notes += [f"The pattern {definition.seed_patterns[one]} does not occur." for one in absent]
+    if any(argument["any_term"] for argument in candidates.arguments):
+        # Among any terms, a few pairs are too little for the classifier to be sure even of their own wording.
+        patterns = np.union1d(patterns, _usual_patterns(candidates, rows, numbers))
 
     keys = np.concatenate([np.zeros(0, np.uint64), *by_verb.values()])
     stated = np.isin(clauses.key, keys) | np.isin(mentions.pattern_ids, patterns)[mentions.pattern]
@@ -123,6 +126,14 @@ def _usual_verbs(stems: np.ndarray, seed: np.ndarray) -> np.ndarray:
     _, first = np.unique(mix(stems, seed), return_index=True)
     verbs, counts = np.unique(stems[first][stems[first] != 0], return_counts=True)
     return verbs[counts >= max(counts.max(initial=0), 2)]
+
+
+def _usual_patterns(candidates: Candidates, rows: np.ndarray, seed: np.ndarray) -> np.ndarray:
+    """The ids of the wordings that join most seed pairs, and at least two."""
+    mentions = candidates.mentions
+    uses = np.unique(pair_keys(mentions.pattern[rows], seed)) >> 32
+    usual = np.bincount(uses, minlength=len(mentions.pattern_ids)) > max(len(np.unique(seed)) / 2, 1)
+    return mentions.pattern_ids[usual & candidates.lexicalised & (mentions.pattern_ids != 0)]
 
 
 def seeds_not_found(
