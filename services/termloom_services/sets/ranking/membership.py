@@ -13,7 +13,8 @@ from termloom_services.sets.profiles.store import ProfileRows, Profiles
 from termloom_services.sets.profiles.traits import TRAITS
 from termloom_services.sets.query import Round
 from termloom_services.sets.ranking.calibration import SIGNALS, TRAITS_IN_SHORTLISTING, Shortlist
-from termloom_services.sets.ranking.training_set import Learnt
+from termloom_services.sets.ranking.regression import fit
+from termloom_services.sets.ranking.training_set import Learnt, from_terms
 
 # A proposal should be well attested and new. A member need not be, so some signs count otherwise here.
 _WEIGHTS = {
@@ -35,6 +36,7 @@ _WEIGHTS = {
 _AVERAGED = ("tags", "word2vec", "themes")
 # The judged terms are commoner than most, so what rarity means for a set must be free to show.
 _L2_PENALTIES = dict.fromkeys(_WEIGHTS, 10.0) | {"seen once": 1.0, "frequent": 1.0, "intercept": 0.1}
+_COMMON, _COMMON_NOISE = 120, 3.0
 _COUNT_IN_SHORTLISTING = 0.03
 _ENOUGH_REJECTED = 20
 
@@ -49,28 +51,44 @@ class Membership:
 
 
 def estimate_membership(profiles: Profiles, asked: Round, learnt: Learnt, size: int) -> Membership:
-    rough, count = learnt.fitted.rough_scores(profiles), asked.terms.count
+    # Common terms are alike in having many contexts, and the random negatives are all rare.
+    eligible = np.flatnonzero(asked.eligible)
+    common = eligible[
+        np.unique(np.geomspace(1, 1 + len(eligible) // 10, _COMMON).astype(int) - 1)[: len(eligible)]
+    ]
+    fitted = fit(
+        profiles, learnt.training_set + from_terms(profiles, common, member=False, noise=_COMMON_NOISE)
+    )
+    rough, count = fitted.rough_scores(profiles), asked.terms.count
     promise = rough + TRAITS_IN_SHORTLISTING * profiles.prior
     ids = best_among(promise + _COUNT_IN_SHORTLISTING * np.log(count, dtype=np.float32), asked.eligible, size)
+    ids = np.union1d(ids, common)
     if not len(ids):
         return Membership(ids, profiles.take(ids), np.zeros(0))
-    shortlist = Shortlist(profiles, count, ids, learnt.judged, learnt.fitted, rough)
+    shortlist = Shortlist(profiles, count, ids, learnt.judged, fitted, rough)
     known = learnt.judged.ids[learnt.judged.ids >= 0]
     further = _further_signals(profiles, asked, np.append(ids, known), known[shortlist.member])
-    own, judged = np.split(np.hstack([np.vstack(shortlist.signals(learnt.fitted)), further]), [len(ids)])
+    own, judged = np.split(
+        np.hstack([np.vstack(shortlist.signals(fitted, np.searchsorted(ids, common))), further]), [len(ids)]
+    )
     member, weights = shortlist.member, np.array(list(_WEIGHTS.values()))
     centre = (judged if len(judged) else own).mean(axis=0)
     own, judged = own - centre, judged - centre
 
     # Members alone don't show where a class ends. Without rejections, that is after the first few proposals,
     # or among the members if they are many.
-    few = np.sort(own @ weights)[-1 - min(len(own) - 1, int(len(count) ** 0.5 / 6))] - 1
+    few = first_proposals_end(own @ weights, len(count)) - 1
     usual = np.median(judged[member] @ weights) if member.sum() >= _ENOUGH_REJECTED else few
     prior = np.append(weights, -min(few, usual))
     penalty = np.array(list(_L2_PENALTIES.values()))
-    fitted = fit_logistic(np.column_stack([judged, np.ones(len(judged))]), member, prior, penalty)
-    fitted = prior + (fitted - prior) * min(1, np.count_nonzero(~member) / _ENOUGH_REJECTED)
-    return Membership(ids, shortlist.rows, expit(own @ fitted[:-1] + fitted[-1]))
+    found = fit_logistic(np.column_stack([judged, np.ones(len(judged))]), member, prior, penalty)
+    found = prior + (found - prior) * min(1, np.count_nonzero(~member) / _ENOUGH_REJECTED)
+    return Membership(ids, shortlist.rows, expit(own @ found[:-1] + found[-1]))
+
+
+def first_proposals_end(odds: np.ndarray, terms: int) -> float:
+    """The log-odds of the last proposal that needs no judge. Of more terms, more are that safe."""
+    return float(np.sort(odds)[-1 - min(len(odds) - 1, int(terms**0.5 / 6))])
 
 
 def _further_signals(profiles: Profiles, asked: Round, ids: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -102,11 +102,6 @@ class SpanBatch:
         return numbered(mix(self.keys, self.passage.document[self.spans.start]))[1]
 
     @cached_property
-    def commonness(self) -> np.ndarray:
-        """As in `everyday`, for a single word; else 0."""
-        return self.passage.commonness[self.spans.start] * (self.spans.end - self.spans.start == 1)
-
-    @cached_property
     def is_entity(self) -> np.ndarray:
         """Whether each is just one of the analyzer's names."""
         within = np.append(self.passage.within_name, False)

@@ -35,10 +35,12 @@ class SpanFeatures:
     def take(self, rows: np.ndarray) -> "SpanFeatures":
         return SpanFeatures(self.name[rows], self.context[rows], self.parts[rows], self.contents)
 
-    def scores(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Of the name, and of the context."""
-        name = weights[self.name].sum(axis=1) + self.parts @ (self.contents @ weights)
-        return name, weights[self.context].sum(axis=1)
+    def only_context(self) -> "SpanFeatures":
+        return SpanFeatures(self.name[:, :0], self.context, self.parts[:, :0], self.contents[:0])
+
+    def scores(self, weights: np.ndarray) -> np.ndarray:
+        own = weights[self.name].sum(axis=1) + weights[self.context].sum(axis=1)
+        return own + self.parts @ (self.contents @ weights)
 
 
 def columns_for(kind: int, *values: np.ndarray) -> np.ndarray:
@@ -94,8 +96,9 @@ def describe(
         (repeated, several),
         (defined_as,),
         *((np.digitize(repeats / uses[at], [0.2, 0.5, 0.9]), repeated > 0, several) for at in (start, last)),
-        (np.zeros(len(start), int),),
         (size,),
+        (pos[last], shape[last], general[last].clip(0, 2), several),
+        (entity, shape[last], general[last] > 0),
         (passage.keys(start, end) * (np.bincount(owner, familiar[inner] < 0, len(start)) == 0),),
         (word[start],),
         (word[last],),
@@ -107,6 +110,7 @@ def describe(
         (frequency[last], shape[last], several),
     ]
     context = [
+        (np.zeros(len(start), int),),
         (
             sequence_keys(
                 passage.shape * 4 + passage.joint * ~passage.opens, start, np.minimum(end, start + 4)
@@ -115,7 +119,6 @@ def describe(
         (sequence_keys(passage.pos, np.maximum(start, end - 4), end),),
         (entity,),
         (entity, size.clip(0, 3)),
-        (entity, shape[last], general[last] > 0),
         (passage.kind[start], passage.kind[last]),
         (pos[start], shape[start], several),
         (pos[last], shape[last], several),

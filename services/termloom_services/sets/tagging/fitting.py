@@ -1,6 +1,7 @@
 """Logistic regression on spans' features, from labels between 0 and 1."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,6 +17,14 @@ _TYPICAL_CURVATURE = 0.01
 _Linear = Callable[[np.ndarray], np.ndarray]
 
 
+class Examples(NamedTuple):
+    """The spans that are trained on."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    weight: np.ndarray
+
+
 def one_hot(columns: np.ndarray, values: np.ndarray | float = 1.0) -> csr_array:
     """A matrix from the columns that each row has."""
     data = np.broadcast_to(np.asarray(values, np.float32), columns.shape).ravel()
@@ -23,10 +32,9 @@ def one_hot(columns: np.ndarray, values: np.ndarray | float = 1.0) -> csr_array:
     return csr_array((data, columns.ravel(), bounds), (len(columns), COLUMNS))
 
 
-def fit_spans(
-    features: SpanFeatures, dense: np.ndarray, labels: np.ndarray, weight: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weights of the hashed features, and of the dense ones."""
+def fit_spans(features: SpanFeatures, examples: Examples, dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weights of the hashed features, and of the `dense` ones, which has a row for each example."""
+    features, (_, labels, weight) = features.take(examples.rows), examples
     own, parts = one_hot(np.hstack([features.name, features.context])), features.parts
     # What only one span has would be learnt by heart, and says nothing about the others.
     holders = np.ones(len(labels), np.float32)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+from scipy.special import expit
 
 from termloom_services.annotation import Text
 from termloom_services.corpus.matching import Matches
@@ -13,7 +14,9 @@ from termloom_services.results.members import phrases_of
 from termloom_services.sets.expand import round_of
 from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.query import Query, in_turn
-from termloom_services.sets.ranking.membership import estimate_membership
+from termloom_services.sets.ranking.calibration import FEW_MEMBERS
+from termloom_services.sets.ranking.default import rank_terms
+from termloom_services.sets.ranking.membership import estimate_membership, first_proposals_end
 from termloom_services.sets.ranking.training_set import learn
 from termloom_services.sets.tagging.tagger import OpenSet
 
@@ -38,7 +41,12 @@ class TermLabels:
 def label_terms(text: Text, words: Words, terms: TermIndex, profiles: Profiles, told: OpenSet) -> TermLabels:
     query = Query(phrases_of(told.members), told.rejected, rivals=in_turn(told.rivals), weights=told.weights)
     asked, chance = round_of(query, text, words, terms), np.zeros(len(terms))
-    if len(asked.accepted):
+    if 0 < len(asked.accepted) < FEW_MEMBERS:
+        odds = rank_terms(profiles, asked).scores
+        ranked = np.flatnonzero(np.isfinite(odds))
+        if len(ranked):
+            chance[ranked] = expit(odds[ranked] - first_proposals_end(odds[ranked], len(terms)))
+    elif len(asked.accepted):
         size = int(np.clip(len(terms) // 5, _LEAST_WEIGHED, _MOST_WEIGHED))
         likely = estimate_membership(profiles, asked, learn(profiles, asked), size)
         chance[likely.ids] = likely.chance

@@ -20,15 +20,19 @@ from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.tagging.batches import HomeCorpus, JudgedNames, SourceText, SpanBatch
 from termloom_services.sets.tagging.decoding import mentions_among
 from termloom_services.sets.tagging.features import COLUMNS
-from termloom_services.sets.tagging.fitting import fit_corrections, fit_spans
+from termloom_services.sets.tagging.fitting import Examples, fit_corrections, fit_spans
 from termloom_services.sets.tagging.judged import locate
 from termloom_services.sets.tagging.labels import REPETITION, TermLabels, label_terms, sample_sentences
 from termloom_services.sets.tagging.scoring import Scorer, correcting_features, encoded_terms
+from termloom_services.sets.tagging.senses import is_homonym, learn_senses, usage_of
 from termloom_services.sets.tagging.tagger import OpenSet, SpanWeights, Tagger
 from termloom_shared.plain import Json, Progress, no_progress
 
 _NAMES = 0.4  # The analyzer's names help if so many of the members are among them.
-_SAMPLED_NEGATIVES = 0.15
+_SAMPLED_NEGATIVES, _ALWAYS_DRAWN = (
+    0.15,
+    0.05,
+)  # The share of unlikely spans, and the label from which all are.
 _HEAVIEST = 3  # The mean weight of a span, which a small sample of a large corpus would far exceed.
 _SHARPENING, _LEANING = 1.3, 0.7  # Of labels' log-odds, as each training blurs and lowers them.
 _LEAST, _MOST = 0.002, 0.99
@@ -80,35 +84,35 @@ def _fit(
     weight = np.bincount(name, 1 / share)[name] ** -REPETITION / share
     weight *= ~batch.may_be_unindexed | member | rejected
     seen = np.bincount(term + 1, minlength=len(count) + 1)[1:]
+    usage = usage_of(batch, member)
+    homonym = is_homonym(batch, usage)
 
-    def train(odds: np.ndarray, fixed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def examples(odds: np.ndarray, fixed: np.ndarray) -> Examples:
         chance = np.append(np.where(fixed, labels.chance, expit(_SHARPENING * odds + _LEANING)), 0)
-        target = np.where(member, 1, chance[term] * ~rejected)
-        drawn = np.minimum(_SAMPLED_NEGATIVES + 20 * target + batch.is_entity, 1)
+        target = np.where(member, 1, chance[term] * ~rejected) * ~homonym
+        drawn = np.minimum(_SAMPLED_NEGATIVES + target / _ALWAYS_DRAWN + batch.is_entity, 1)
         rows = np.flatnonzero((np.random.default_rng(0).random(len(batch)) < drawn) & (weight > 0))
         heft = (weight / drawn)[rows]
-        heft *= min(1, _HEAVIEST * len(rows) / max(heft.sum(), 1))
-        vectors = encoded_terms(profiles, term[rows]) * np.float32(_ENCODER_SD)
-        hashed, encoded = fit_spans(batch.features.take(rows), vectors, target[rows], heft)
+        return Examples(rows, target[rows], heft * min(1, _HEAVIEST * len(rows) / max(heft.sum(), 1)))
+
+    def train(some: Examples) -> tuple[np.ndarray, np.ndarray]:
+        vectors = encoded_terms(profiles, term[some.rows]) * np.float32(_ENCODER_SD)
+        hashed, encoded = fit_spans(batch.features, some, vectors)
         return hashed, encoded * _ENCODER_SD
 
     by_profile = logit(labels.chance.clip(_LEAST, _MOST))
-    hashed, encoded = train(by_profile, labels.settled | (labels.chance == 0))
-    by_spans = np.bincount(term + 1, np.add(*batch.features.scores(hashed)), len(count) + 1)[1:] / seen.clip(
-        1
-    )
-    hashed, encoded = train(
-        by_spans + encoded_terms(profiles, np.arange(len(count))) @ encoded, labels.settled
-    )
+    hashed, encoded = train(examples(by_profile, labels.settled | (labels.chance == 0)))
+    by_spans = np.bincount(term + 1, batch.features.scores(hashed), len(count) + 1)[1:] / seen.clip(1)
+    second = examples(by_spans + encoded_terms(profiles, np.arange(len(count))) @ encoded, labels.settled)
+    hashed, encoded = train(second)
 
-    context = batch.features.scores(hashed)[1]
-    usual = float(np.average(context[member], weights=weight[member])) if member.any() else 0.0
     unsampled = slice(None if (share < 1).any() else 0)
     say = _PROFILE_SAY * (1 - seen / count).clip(0) / (1 + seen / 4)
-    said = (one[unsampled].astype(np.float32) for one in (say, by_profile + _LEANING))
-    return SpanWeights(
-        csr_array(hashed[None]), encoded, usual, *said, csr_array((1, COLUMNS), dtype=np.float32)
+    share_of_profile, odds_of_profile = (
+        one[unsampled].astype(np.float32) for one in (say, by_profile + _LEANING)
     )
+    senses, none = learn_senses(batch, second, member, usage), csr_array((1, COLUMNS), dtype=np.float32)
+    return SpanWeights(csr_array(hashed[None]), encoded, share_of_profile, odds_of_profile, senses, none)
 
 
 def _corrections(

@@ -7,8 +7,9 @@ from scipy.special import expit
 from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.tagging.batches import JudgedNames, SpanBatch
 from termloom_services.sets.tagging.decoding import following_long_forms
-from termloom_services.sets.tagging.features import COLUMNS, columns_for, neighbours
+from termloom_services.sets.tagging.features import columns_for, neighbours
 from termloom_services.sets.tagging.fitting import one_hot
+from termloom_services.sets.tagging.senses import HOMONYM, doubts, is_everyday, is_homonym
 from termloom_services.sets.tagging.tagger import SpanWeights
 
 _NESTED = 0.7  # How surely a name within another is no mention of its own.
@@ -16,8 +17,6 @@ _NESTED = 0.7  # How surely a name within another is no mention of its own.
 _SHIFT, _SHIFT_OF_SEVERAL = 0.8, 1.2
 _DOCUMENT = 0.75  # The say of a name's other mentions in the document.
 _MEMBER_ODDS = 3.5
-# How far the context counts for a member: if it is a rare word or several, and if it is an everyday word.
-_RARE_IN_CONTEXT, _EVERYDAY_IN_CONTEXT = 0.25, 1.0
 _WORTH_ENCODING = -4.0
 _OWN_SD, _SHARED_SD = 1.5, 0.15
 _TEMPERING = 0.7  # The labels were guesses, which training takes for facts.
@@ -29,23 +28,25 @@ class Scorer:
 
     def __init__(self, weights: SpanWeights, profiles: Profiles) -> None:
         self._weights, self._profiles = weights, profiles
-        self._hashed = np.zeros(COLUMNS, np.float32)
-        self._hashed[weights.hashed.indices] = weights.hashed.data
+        [self._hashed] = weights.hashed.toarray()
 
     def odds(self, batch: SpanBatch, member: np.ndarray) -> np.ndarray:
         """Log-odds, before the judged mentions have their say."""
         weights, term = self._weights, batch.spans.phrase
-        name, context = batch.features.scores(self._hashed)
-        odds = name + context + np.where(batch.spans.end - batch.spans.start > 1, _SHIFT_OF_SEVERAL, _SHIFT)
+        odds = batch.features.scores(self._hashed) + np.where(
+            batch.spans.end - batch.spans.start > 1, _SHIFT_OF_SEVERAL, _SHIFT
+        )
         if len(weights.encoded):
             odds += self._encoded(batch, odds)
         namesakes = batch.namesakes
         odds += _DOCUMENT * ((np.bincount(namesakes, odds) / np.bincount(namesakes))[namesakes] - odds)
         if len(weights.term_share):
             odds += weights.term_share[term] * (term >= 0) * (weights.term_odds[term] - odds)
-        say = np.interp(batch.commonness, [0, 1], [_RARE_IN_CONTEXT, _EVERYDAY_IN_CONTEXT])
-        as_member = _MEMBER_ODDS + say * np.minimum(context - weights.usual_context, 0)
-        return np.where(member, np.maximum(odds, as_member), np.where(batch.is_possible, odds, -np.inf))
+        odds = np.where(batch.is_possible, odds - HOMONYM * is_homonym(batch, weights.senses.usage), -np.inf)
+        odds[member] = np.maximum(odds[member], _MEMBER_ODDS)
+        everyday = np.flatnonzero(member & is_everyday(batch))
+        odds[everyday] = _MEMBER_ODDS - doubts(weights.senses, batch, everyday)
+        return odds
 
     def chances(self, batch: SpanBatch, names: JudgedNames) -> tuple[np.ndarray, np.ndarray]:
         """Each span's, and the member that it is, or -1."""

@@ -25,16 +25,27 @@ class OpenSet:
 
 
 @dataclass(frozen=True)
+class Senses:
+    """How a class's members are used, which tells them from their homonyms."""
+
+    usage: list[bool]  # See `usage_of`.
+    weights: csr_array  # One row, for a span's context alone.
+    allowances: csr_array  # One row: what to add for some members.
+    of_members: float  # What their contexts score on average.
+    of_homonyms: float
+
+
+@dataclass(frozen=True)
 class SpanWeights:
     """What makes up a span's log-odds."""
 
     hashed: csr_array  # One row, with a weight for each column of `features`.
     encoded: np.ndarray  # A weight for each dimension of the corpus's encoder, if it has one.
-    usual_context: float  # What the contexts of the members' mentions score on average.
     # A value for each term, if only a sample of the corpus was learnt from: the say of its profile, and what
     # that says.
     term_share: np.ndarray
     term_odds: np.ndarray
+    senses: Senses
     corrections: csr_array  # One row, learnt from the judged mentions.
 
 
