@@ -2,9 +2,11 @@
 
 import json
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from bench.common import data_file, read_rows
 from bench.folder_model import FolderModel
 from bench.replay import plain
 from termloom_services.relations.candidates.arguments import Argument
-from termloom_services.relations.definition import Definition
+from termloom_services.relations.definition import Definition, Rival
 from termloom_services.relations.pipeline import learn, prepare
 from termloom_services.results.mentions import describe_mentions
 from termloom_services.results.relations import Selection, selected_rows
@@ -92,6 +94,24 @@ def make_task(corpus: str, language: str, types: list[str], head: list[str], tai
     return Task(corpus, language, types[0], *names, sorted(mentions), (head, tail))
 
 
+def sharing_task(corpus: str, language: str, types: list[str], side: str, kind: str) -> Task:
+    """A symmetric relation: two arguments on one side have one partner. The gold is in the text's order."""
+    mentions = set()
+    for document in read_lines(f"relations/{corpus}"):
+        spans = defaultdict(set)
+        for relation in document["relations"]:
+            entity, partner = (
+                document["entities"][relation[side]],
+                relation["tail" if side == "head" else "head"],
+            )
+            if relation["type"] in types and entity["type"] == kind:
+                spans[partner].add((entity["start"], entity["end"]))
+        for group in spans.values():
+            names = [document["text"][start:end] for start, end in sorted(group)]
+            mentions |= {(document["id"], a, b) for a, b in combinations(names, 2) if plain(a) != plain(b)}
+    return replace(make_task(corpus, language, types, [kind], [kind]), mentions=sorted(mentions))
+
+
 def listed_tasks() -> list[Task]:
     listed = json.loads(data_file("tasks.json").read_text("utf-8"))["relations"]
     return [
@@ -107,11 +127,16 @@ def replay(
     gold: set[Key],
     rounds: int = ROUNDS,
     with_outcomes: bool = False,
+    rivals: Sequence[Rival] = (),
+    judgements: dict[str, bool] | None = None,
 ) -> tuple[Score, Score]:
-    """From the seeds alone, and after the rounds. Seed pairs and judged mentions are not scored."""
-    scope = prepare(model, definition)
+    """From the seeds alone, and after the rounds. Seed pairs and judged mentions are not scored.
+
+    An empty dict as `judgements` receives those that are made.
+    """
+    scope = prepare(model, definition, rivals=rivals)
     indexed = scope.candidates
-    judgements: dict[str, bool] = {}
+    judgements = {} if judgements is None else judgements
     judged: set[Key] = set()
     results = []
 
@@ -133,7 +158,7 @@ def replay(
             results.append(
                 replace(Score.of(found - judged, gold - judged, definition.seed_pairs), outcomes=outcomes)
             )
-        asked = keyed(scores.questions[:PER_ROUND])
+        asked = keyed(scores.questions[: PER_ROUND if done < rounds else 0])
         judged |= set(asked.values())
         judgements |= {one: key in gold for one, key in asked.items()}
     return results[0], results[-1]

@@ -2,31 +2,27 @@
 
 import argparse
 import time
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 from statistics import mean
 
 from threadpoolctl import threadpool_limits
 
-from bench import replay as set_replay
 from bench.annotated import corpus_model
 from bench.common import print_header, print_row
-from bench.folder_model import FolderModel
 from bench.relation_tasks import (
     Score,
     Task,
     listed_tasks,
     make_task,
     replay,
+    sharing_task,
 )
 from termloom_services.relations.candidates.arguments import Argument
-from termloom_services.relations.definition import Definition
+from termloom_services.relations.definition import Definition, Rival
 from termloom_services.relations.pipeline import learn, prepare
 from termloom_services.results.mentions import mention_id
-from termloom_services.sets.expand import rank
-from termloom_services.sets.query import Query
 from termloom_services.training import default_parts
 
 PLACES = ["location", "location-city", "location-street", "location-route", "location-stop"]
@@ -40,7 +36,25 @@ OTHER_TYPES = [
     ("smartdata", "de", ["TrafficJam:location"], ["trigger"], ["location-street"]),
     ("smartdata", "de", ["CanceledRoute:location"], ["trigger"], ["location-route"]),
 ]
-# No default was chosen with these in sight.
+MORE_TYPES = [
+    ("smartdata", "de", [name], ["trigger"], [tail])
+    for tail, names in {
+        "location": ["Accident:end_loc", "Obstruction:start_loc", "TrafficJam:start_loc"],
+        "location-stop": [
+            "CanceledRoute:end_loc",
+            "CanceledRoute:direction",
+            "CanceledStop:location",
+            "Delay:start_loc",
+        ],
+        "location-street": ["Obstruction:location"],
+        "location-city": ["Obstruction:direction"],
+        "location-route": ["RailReplacementService:location"],
+        "duration": ["Delay:delay"],
+        "date": ["Strike:date"],
+    }.items()
+    for name in names
+]
+# A rare check: no default is to be chosen by these.
 UNSEEN_TYPES = [
     ("smartdata", "de", ["Layoffs:company"], ["trigger"], ["organization-company"]),
     ("smartdata", "de", ["Merger:old"], ["trigger"], ["organization-company"]),
@@ -48,6 +62,19 @@ UNSEEN_TYPES = [
     ("smartdata", "de", ["TrafficJam:direction"], ["trigger"], ["location-city"]),
     ("smartdata", "de", ["CanceledRoute:start_loc"], ["trigger"], ["location-stop"]),
     ("smartdata", "de", ["Delay:location"], ["trigger"], ["location-route"]),
+]
+SHARED_PARTNERS = [
+    ("Drugs with one adverse effect", "ade", "en", ["adverse_effect"], "head", "drug"),
+    ("People who live in one place", "conll04", "en", ["live_in"], "head", "peop"),
+    ("People who work for one employer", "conll04", "en", ["work_for"], "head", "peop"),
+    (
+        "The ends of a traffic jam",
+        "smartdata",
+        "de",
+        ["TrafficJam:start_loc", "TrafficJam:end_loc"],
+        "tail",
+        "location",
+    ),
 ]
 VERBS = [("kill", "kill"), ("adverse_effect", "cause"), ("adverse_effect", "induce")]
 SIMILARITIES = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -77,7 +104,11 @@ def pairs_table() -> None:
     groups = by_corpus(listed_tasks())
     groups += [
         (f"{len(types)} {name}", [make_task(*one) for one in types])
-        for name, types in (("other types", OTHER_TYPES), ("unseen types", UNSEEN_TYPES))
+        for name, types in (
+            ("other types", OTHER_TYPES),
+            ("more types", MORE_TYPES),
+            ("unseen types", UNSEEN_TYPES),
+        )
     ]
     for name, tasks in groups:
         usual = [from_pairs(task, task.commonest_pairs()) for task in tasks]
@@ -119,31 +150,46 @@ def verbs_table() -> None:
         )
 
 
-def grown_set(model: FolderModel, names: Counter[str]) -> Argument:
-    """From its two commonest members, in ten rounds of twenty judgements."""
-    members = [name for name, _ in names.most_common(2)]
-    listed = set(map(set_replay.normalised, names))
-
-    def propose(accepted: list[str], rejected: list[str]) -> list[str]:
-        proposals = rank(model, Query(accepted, rejected))
-        members.extend(term for term in proposals if set_replay.normalised(term) in listed)
-        return proposals
-
-    set_replay.replay(propose, list(members), names)
-    return Argument({name: [] for name in members})
-
-
-def whole_way_table() -> None:
-    print_header("From two seeds a set / after 60 judgements", "F1", "Precision", "Recall", "Members a set")
-    for corpus, tasks in by_corpus(listed_tasks()):
-        model, results, sizes = corpus_model(corpus, tasks[0].language), [], []
-        for task in tasks:
-            head, tail = grown_set(model, task.heads), grown_set(model, task.tails)
-            results.append(replay(model, Definition(head, tail, task.commonest_pairs()), task.gold))
-            sizes += [len(head.members), len(tail.members)]
-        print_row(
-            corpus, *(both(results, name) for name in ("f1", "precision", "recall")), round(mean(sizes))
+def symmetry_table() -> None:
+    print_header("F1, seeds / 60 judgements", "Declared", "Not declared", "Not declared, gold both ways")
+    for name, *shared in SHARED_PARTNERS:
+        task = sharing_task(*shared)
+        model = corpus_model(task.corpus, task.language)
+        reverses = [(document, tail, head) for document, head, tail in task.mentions]
+        mirrored = replace(task, mentions=sorted({*task.mentions, *reverses}))
+        results = (
+            replay(model, one.definition(seed_pairs=one.commonest_pairs(), symmetric=declared), one.gold)
+            for one, declared in ((task, True), (task, False), (mirrored, False))
         )
+        print_row(name, *(both([result]) for result in results))
+
+
+def rivals_table() -> None:
+    def judged(task: Task, pairs: list[list[str]]) -> Rival:
+        rival = Rival(task.definition(seed_pairs=pairs), {})
+        replay(
+            corpus_model(task.corpus, task.language), rival.definition, task.gold, judgements=rival.judgements
+        )
+        return rival
+
+    def compare(name: str, cases: list[tuple[Task, list[Rival]]]) -> None:
+        def scores(task: Task, rivals: list[Rival]) -> tuple[Score, Score]:
+            definition = task.definition(seed_pairs=task.commonest_pairs())
+            return replay(corpus_model(task.corpus, task.language), definition, task.gold, rivals=rivals)
+
+        print_row(name, both(scores(task, []) for task, _ in cases), both(starmap(scores, cases)))
+
+    print_header("F1, seeds / 60 judgements", "Alone", "Beside the others")
+    tasks = [make_task(*one) for one in MORE_TYPES]
+    rivals = [(task, judged(task, task.commonest_pairs())) for task in tasks]
+    cases = [
+        (task, [rival for one, rival in rivals if one != task and one.types == task.types]) for task in tasks
+    ]
+    compare("Types of smartdata over the same sets", [case for case in cases if case[1]])
+    compare(
+        "The same relation from other seeds",
+        [(task, [judged(task, task.random_pairs(1))]) for task in listed_tasks()],
+    )
 
 
 def confidence_table() -> None:
@@ -188,7 +234,8 @@ TABLES = {
     "pairs": pairs_table,
     "verbs": verbs_table,
     "confidence": confidence_table,
-    "whole": whole_way_table,
+    "symmetry": symmetry_table,
+    "rivals": rivals_table,
     "speed": speed_table,
 }
 

@@ -1,7 +1,8 @@
 """Trains the default method's classifier.
 
 A candidate's score has a textual part, from the features of its own sentence, and a context, from what the
-rest of the corpus says of its arguments. One round of self-training follows, and then calibration.
+rest of the corpus says of its arguments and from their other partners in the sentence.
+One round of self-training follows, and then calibration.
 """
 
 from collections.abc import Iterator
@@ -16,13 +17,14 @@ from termloom_services.relations.learning.attestation import attested_features, 
 from termloom_services.relations.learning.calibration import RANKS, Calibration, RelationPrior, calibrate
 from termloom_services.relations.learning.labels import LabelledCandidates
 from termloom_services.relations.learning.regression import TrainingSample
-from termloom_services.relations.learning.rules import Classifier, KeyedValues
+from termloom_services.relations.learning.rules import Classifier, KeyedValues, margins
 
 _FIRST_PREVALENCE, _PREVALENCE_RANGE = 0.15, (0.02, 0.6)
 # Prior weights. A head or tail that stands next to everything says little, while a head, tail or pair that
-# takes part in the relation elsewhere probably does so here.
-_CONTEXT = np.array([-0.3, -0.3, 0.4, 0.4, 0.4])
-_CONTEXT_SD, _TEXTUAL_SD, _INTERCEPT_SD = 0.4, 0.3, 2.0
+# takes part in the relation elsewhere probably does so here. And an argument's partners in a sentence
+# compete for it.
+_CONTEXT = np.array([-0.3, -0.3, 0.4, 0.4, 0.4, 0.2, 0.2])
+_CONTEXT_SD, _TEXTUAL_SD, _INTERCEPT_SD = 0.6, 0.3, 2.0
 _SELF_TRAINING_WEIGHT, _SHARPENING = 0.1, 2.0
 
 
@@ -96,6 +98,7 @@ def train(
         (knots - weights.intercept).tolist(),
         calibration.at(sample.ranks(score[sample.rows], knots)).tolist(),
         KeyedValues.nonzero(candidates.feature_keys, attested),
+        context_weights[5:].tolist(),
     )
     confidence = calibration.at(sample.ranks(score[sample.rows], score))
     return TrainedClassifier(
@@ -122,7 +125,8 @@ def _probability(textual: np.ndarray, labelled: LabelledCandidates) -> np.ndarra
 def _context(candidates: Candidates, textual: np.ndarray, labelled: LabelledCandidates) -> np.ndarray:
     probability = _probability(textual, labelled)
     sizes = (np.log(groups.sizes()) for groups in (candidates.heads, candidates.tails))
-    return np.column_stack([*sizes, *(groups.support(probability) for groups in candidates.groups)])
+    supports = (groups.support(probability) for groups in candidates.groups)
+    return np.column_stack([*sizes, *supports, margins(candidates, textual)])
 
 
 def _known_arguments(
@@ -130,7 +134,7 @@ def _known_arguments(
 ) -> Iterator[KeyedValues]:
     """The context of each head, tail and pair, for a mention in new text."""
     for groups, for_size, for_support in zip(
-        candidates.groups, (*context_weights[:2], 0), context_weights[2:], strict=True
+        candidates.groups, (*context_weights[:2], 0), context_weights[2:5], strict=True
     ):
         values = np.zeros(len(groups.keys))
         support = groups.support(probability, own=True)

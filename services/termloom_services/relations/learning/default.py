@@ -41,9 +41,11 @@ def learn(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) -> MethodRes
     sample = TrainingSample(candidates, labelled.labels)
     trained = train(candidates, sample, labelled, _relation_prior(candidates, seeds, verdicts))
     right = candidates.argument_confidence
-    # Doubtful arguments lower the F1 that can be had, and the best cut-off with it.
+    # Doubtful arguments lower the F1 that can be had, and the best cut-off with it. The less sure
+    # those of true mentions are, the more mentions have no candidate at all.
     wording, weight = trained.confidence[sample.rows], sample.share
-    doubted = best_f1(wording * sample.argument_confidence, weight / sample.argument_confidence)
+    coverage = float(np.average(sample.argument_confidence, weights=wording * weight))
+    doubted = best_f1(wording * sample.argument_confidence, weight / sample.argument_confidence, coverage)
     cutoff = trained.calibration.cutoff * doubted / best_f1(wording, weight)
     cutoff = min(round(cutoff, 4), _HIGHEST_CUTOFF)
 
@@ -83,7 +85,7 @@ def learn(candidates: Candidates, seeds: Seeds, verdicts: Verdicts) -> MethodRes
     questions = best_questions(
         sample, unsure, right, fresh if fresh.any() else askable, copies, labelled.labels.rows
     )
-    questions = interleaved(questions, audits(confidence, fresh), AUDIT_EVERY // 2, AUDIT_EVERY)
+    questions = interleaved(questions, audits(confidence, fresh), 6, AUDIT_EVERY)
     questions = interleaved(
         questions, rival_probes(candidates, seeds.claims, verdicts, unsure * right, fresh), 3, 4
     )

@@ -9,8 +9,8 @@ from termloom_services.results.mentions import MAX_QUESTIONS
 _CONSIDERED, _REMEMBERED = 600, 300
 _UNCERTAINTY_WIDTH = 1.5  # In log odds around even chances.
 _LABEL_NOISE = 5.0
-_SURE = 0.75
-AUDIT_EVERY = 10
+_SURE, _SURE_FOR_AN_AUDIT = 0.75, 100
+AUDIT_EVERY = 20
 
 
 def uncertainty(confidence: np.ndarray) -> np.ndarray:
@@ -58,7 +58,9 @@ def best_questions(
 def audits(confidence: np.ndarray, askable: np.ndarray) -> np.ndarray:
     """Some of the sure mentions, at random: nothing else can show how often those are wrong."""
     sure = np.flatnonzero(askable & (confidence >= _SURE))
-    return np.random.default_rng(0).permutation(sure)[: MAX_QUESTIONS // AUDIT_EVERY]
+    return np.random.default_rng(0).permutation(sure)[
+        : min(MAX_QUESTIONS // AUDIT_EVERY, len(sure) // _SURE_FOR_AN_AUDIT)
+    ]
 
 
 def interleaved(questions: np.ndarray, others: np.ndarray, first: int, every: int) -> np.ndarray:

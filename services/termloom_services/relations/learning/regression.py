@@ -20,8 +20,8 @@ from termloom_services.relations.candidates.index import Candidates
 
 # The prior's standard deviation for the weight of each kind of feature.
 _PRIOR_SD = {
-    FeatureKind.HEAD_NGRAM: 1.8,
-    FeatureKind.TAIL_NGRAM: 1.8,
+    FeatureKind.HEAD_NGRAM: 1.9,
+    FeatureKind.TAIL_NGRAM: 1.9,
     FeatureKind.PATTERN: 1.3,
     FeatureKind.PATH_SHAPE: 1.3,
     FeatureKind.PATH_WORD: 1.3,
@@ -40,9 +40,9 @@ _PRIOR_SD = {
     FeatureKind.GOVERNOR: 0.5,
     FeatureKind.SIBLING: 0.5,
     FeatureKind.NEARBY_WORD: 0.5,
-    FeatureKind.MARKER: 0.5,
-    FeatureKind.ADJACENT: 0.4,
-    FeatureKind.WINDOW: 0.4,
+    FeatureKind.MARKER: 0.65,
+    FeatureKind.ADJACENT: 0.6,
+    FeatureKind.WINDOW: 0.55,
     FeatureKind.ARGUMENT_SHAPE: 0.3,
     FeatureKind.ARGUMENT: 0.25,
 }

@@ -11,6 +11,7 @@ from termloom_services.relations.learning.attestation import tempered
 from termloom_services.results.mentions import Mentions
 
 _ACCEPTED_PATTERN = 0.95
+_WIDEST_MARGIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,13 @@ class Classifier:
     knot_scores: list[float] = field(default_factory=list)
     knot_confidences: list[float] = field(default_factory=list)
     attested: KeyedValues = KeyedValues()  # The features that seeds and judgements speak for.
+    margins: list[float] = field(default_factory=list)
 
     def confidence(self, candidates: Candidates) -> np.ndarray:
         if not self.knot_scores:
             return np.zeros(len(candidates))
         score = candidates.features @ self.features.of(candidates.feature_keys) + candidates.cues @ self.cues
+        score += margins(candidates, score) @ self.margins
         for known, groups in zip((self.heads, self.tails, self.pairs), candidates.groups, strict=True):
             score += known.of(groups.keys)[groups.of_candidates]
         return tempered(
@@ -89,6 +92,16 @@ class MethodResult:
     confidence: np.ndarray
     questions: np.ndarray  # Rows, the most worth judging first.
     pattern_worth: np.ndarray  # How much judging each pattern would teach.
+
+
+def margins(candidates: Candidates, score: np.ndarray) -> np.ndarray:
+    """How far each scores below the best candidate of its sentence with the same head, and the same tail."""
+    columns = []
+    for groups in (candidates.heads, candidates.tails):
+        best = np.full(len(groups.group), -np.inf)
+        np.maximum.at(best, groups.statement, score)
+        columns.append(np.maximum(score - best[groups.statement], -_WIDEST_MARGIN))
+    return np.column_stack(columns)
 
 
 def judged_patterns(mentions: Mentions, verdicts: Verdicts, otherwise: np.ndarray) -> KeyedValues:

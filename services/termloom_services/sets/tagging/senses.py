@@ -3,7 +3,6 @@
 A rare word is the same thing wherever it stands, so nothing here concerns it.
 """
 
-
 import numpy as np
 from scipy.sparse import csr_array
 
