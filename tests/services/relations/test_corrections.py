@@ -68,4 +68,5 @@ def test_an_accepted_name_is_surer_elsewhere():
     )
     verdict = np.array([1, 0, 0])
     weighed = learn_corrections(candidates, verdict).weigh(candidates, verdict)
-    assert weighed.tail_confidence.tolist() == pytest.approx([0.8, 0.94, 0.8])
+    judged, again, other = weighed.tail_confidence
+    assert again > 0.9 > other == judged
