@@ -20,7 +20,7 @@ from termloom_shared.spelling import fold
 _SHORTEST_UNDEFINED = 3  # Two letters mean too many things for one document to speak for the others.
 
 
-class Expansion(NamedTuple):
+class Meaning(NamedTuple):
     """What a short form means in one place."""
 
     long: str
@@ -45,7 +45,7 @@ class ShortForms:
         for (short, long), document, sentence in zip(_pairs(self.defined), documents, sentences, strict=True):
             self._own[document, _key(short)].append((sentence, long))
 
-    def expand(self, names: Sequence[str], sentences: np.ndarray) -> dict[int, Expansion]:
+    def expand(self, names: Sequence[str], sentences: np.ndarray) -> dict[int, Meaning]:
         """By position, for those names that are short forms in their sentences.
 
         The latest definition in the document holds, or else its first. Without one, it is the long form that
@@ -61,14 +61,14 @@ class ShortForms:
                 continue
             if own := self._own.get((document, key)):
                 earlier = [long for sentence, long in own if sentence <= sentences[at]]
-                found[at] = Expansion(earlier[-1] if earlier else own[0][1], key in ambiguous)
+                found[at] = Meaning(earlier[-1] if earlier else own[0][1], key in ambiguous)
                 continue
             senses = [long for long, _ in self._senses[key].most_common()]
             known = singular(name) in self._spellings or not name.isalpha()
             present = [long for long in senses if (document, long) in written_out]
             possible = present or (senses if known and len(key) >= _SHORTEST_UNDEFINED else [])
             if possible and not (key in ambiguous and _differ(possible)):
-                found[at] = Expansion(possible[0], key in ambiguous)
+                found[at] = Meaning(possible[0], key in ambiguous)
         return found
 
     def _written_out(self, phrases: list[str]) -> set[tuple[int, str]]:

@@ -13,8 +13,7 @@ from termloom_services.sets.profiles.store import ProfileRows, Profiles
 from termloom_services.sets.profiles.traits import TRAITS
 from termloom_services.sets.query import Round
 from termloom_services.sets.ranking.calibration import SIGNALS, TRAITS_IN_SHORTLISTING, Shortlist
-from termloom_services.sets.ranking.regression import fit
-from termloom_services.sets.ranking.training_set import Learnt, from_terms
+from termloom_services.sets.ranking.training_set import Learnt, from_terms, learn
 
 # A proposal should be well attested and new. A member need not be, so some signs count otherwise here.
 _WEIGHTS = {
@@ -45,26 +44,26 @@ _ENOUGH_REJECTED = 20
 class Membership:
     """The unjudged terms that are likeliest to be members. All others are very unlikely to."""
 
+    learnt: Learnt
     ids: np.ndarray
     rows: ProfileRows
     chance: np.ndarray
 
 
-def estimate_membership(profiles: Profiles, asked: Round, learnt: Learnt, size: int) -> Membership:
+def estimate_membership(profiles: Profiles, asked: Round, size: int) -> Membership:
     # Common terms are alike in having many contexts, and the random negatives are all rare.
     eligible = np.flatnonzero(asked.eligible)
     common = eligible[
         np.unique(np.geomspace(1, 1 + len(eligible) // 10, _COMMON).astype(int) - 1)[: len(eligible)]
     ]
-    fitted = fit(
-        profiles, learnt.training_set + from_terms(profiles, common, member=False, noise=_COMMON_NOISE)
-    )
+    learnt = learn(profiles, asked, from_terms(profiles, common, member=False, noise=_COMMON_NOISE))
+    fitted = learnt.fitted
     rough, count = fitted.rough_scores(profiles), asked.terms.count
     promise = rough + TRAITS_IN_SHORTLISTING * profiles.prior
     ids = best_among(promise + _COUNT_IN_SHORTLISTING * np.log(count, dtype=np.float32), asked.eligible, size)
     ids = np.union1d(ids, common)
     if not len(ids):
-        return Membership(ids, profiles.take(ids), np.zeros(0))
+        return Membership(learnt, ids, profiles.take(ids), np.zeros(0))
     shortlist = Shortlist(profiles, count, ids, learnt.judged, fitted, rough)
     known = learnt.judged.ids[learnt.judged.ids >= 0]
     further = _further_signals(profiles, asked, np.append(ids, known), known[shortlist.member])
@@ -83,7 +82,7 @@ def estimate_membership(profiles: Profiles, asked: Round, learnt: Learnt, size: 
     penalty = np.array(list(_L2_PENALTIES.values()))
     found = fit_logistic(np.column_stack([judged, np.ones(len(judged))]), member, prior, penalty)
     found = prior + (found - prior) * min(1, np.count_nonzero(~member) / _ENOUGH_REJECTED)
-    return Membership(ids, shortlist.rows, expit(own @ found[:-1] + found[-1]))
+    return Membership(learnt, ids, shortlist.rows, expit(own @ found[:-1] + found[-1]))
 
 
 def first_proposals_end(odds: np.ndarray, terms: int) -> float:

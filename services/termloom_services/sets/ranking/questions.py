@@ -10,7 +10,6 @@ from termloom_services.sets.ranking import default
 from termloom_services.sets.ranking.calibration import FEW_MEMBERS, SHORTLIST
 from termloom_services.sets.ranking.membership import estimate_membership
 from termloom_services.sets.ranking.reasons import Explainer
-from termloom_services.sets.ranking.training_set import learn
 from termloom_services.vectors.sparse import used_columns
 
 _WIDESPREAD = 50  # Documents. More add nothing.
@@ -24,9 +23,8 @@ def score(model: Model, asked: Round) -> Ranking:
     if len(asked.accepted) < FEW_MEMBERS:
         return default.score(model, asked)
     profiles = model.get(profiles_part(model.settings))
-    learnt = learn(profiles, asked)
-    likely = estimate_membership(profiles, asked, learnt, max(SHORTLIST, 2 * asked.query.limit))
-    ids, starts = likely.ids, profiles.long_forms.indptr
+    likely = estimate_membership(profiles, asked, max(SHORTLIST, 2 * asked.query.limit))
+    learnt, ids, starts = likely.learnt, likely.ids, profiles.long_forms.indptr
     doubt = likely.chance * (1 - likely.chance) * np.where(starts[ids + 1] > starts[ids], _ABBREVIATION, 1)
     at_most = doubt * asked.terms.count[ids].clip(1, _WIDESPREAD) ** _SPREAD_POWER
     close = np.argsort(-at_most, kind="stable")[: 3 * _COMPARED]

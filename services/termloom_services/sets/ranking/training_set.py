@@ -23,18 +23,19 @@ class Learnt(NamedTuple):
 
     members: TrainingSet
     judged: TrainingSet  # The members, then the rejected terms.
-    training_set: TrainingSet  # Those, and the rivals' members.
+    training_set: TrainingSet  # Those, and the weaker negatives.
     names: list[str]  # The members' phrases.
     fitted: RidgeFit
 
 
-def learn(profiles: Profiles, asked: Round) -> Learnt:
+def learn(profiles: Profiles, asked: Round, further: TrainingSet | None = None) -> Learnt:
+    """The `further` examples come last."""
     members, names = from_judgements(profiles, asked, asked.accepted, member=True)
-    judged = members + from_judgements(profiles, asked, asked.rejected, member=False)[0]
-    fitted = fit(profiles, judged)
-    if not len(asked.rivals):
-        return Learnt(members, judged, judged, names, fitted)
-    training_set = judged + _from_rivals(profiles, asked.rivals, judged, fitted)
+    training_set = judged = members + from_judgements(profiles, asked, asked.rejected, member=False)[0]
+    if len(asked.rivals):
+        training_set += _from_rivals(profiles, asked.rivals, judged, fit(profiles, judged))
+    if further:
+        training_set += further
     return Learnt(members, judged, training_set, names, fit(profiles, training_set))
 
 

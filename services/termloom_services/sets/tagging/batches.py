@@ -20,7 +20,7 @@ from termloom_services.sets.tagging.passage import Joint, Passage, WordShape
 from termloom_services.sets.tagging.spans import possible_spans
 from termloom_shared.plain import Json
 
-_TOKENS_AT_ONCE = 50_000
+_TOKENS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,15 @@ class SpanBatch:
     """The spans of some sentences that are weighed: the possible ones, then any others that are given."""
 
     def __init__(
-        self, source: SourceText, sentences: np.ndarray, given: Sequence[Occurrences], entities: bool
+        self,
+        source: SourceText,
+        sentences: np.ndarray,
+        given: Sequence[Occurrences],
+        entities: bool,
+        dropout: float = 0,
     ) -> None:
+        """`dropout` is the share of rare words that each document takes for new ones, so that such are learnt."""
+        self._dropout = dropout
         self._defined, self.words, self.home = source.abbreviations, source.words, source.home
         self.passage = passage = Passage(source.text, source.words, source.home.words, sentences, entities)
         possible, extra = (
@@ -89,7 +96,11 @@ class SpanBatch:
 
     @cached_property
     def features(self) -> SpanFeatures:
-        familiar = np.where(self.home.familiar(self.passage.word), self.passage.word, -1)
+        passage = self.passage
+        familiar = np.where(self.home.familiar(passage.word), passage.word, -1)
+        if self._dropout:
+            rare = (passage.shape > WordShape.NUMBER) & (passage.commonness < 1) & ~passage.function
+            familiar[rare & (mix(passage.word, passage.document) < self._dropout * 2.0**64)] = -1
         (short, long), form = self.definitions, np.zeros(len(self), np.uint8)
         long_rows = self.rows(long)
         form[self.namesakes[short]], form[self.namesakes[long_rows[long_rows >= 0]]] = 1, 2

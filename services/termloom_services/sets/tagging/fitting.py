@@ -17,7 +17,7 @@ _TYPICAL_CURVATURE = 0.01
 _Linear = Callable[[np.ndarray], np.ndarray]
 
 
-class Examples(NamedTuple):
+class SpanExamples(NamedTuple):
     """The spans that are trained on."""
 
     rows: np.ndarray
@@ -32,7 +32,9 @@ def one_hot(columns: np.ndarray, values: np.ndarray | float = 1.0) -> csr_array:
     return csr_array((data, columns.ravel(), bounds), (len(columns), COLUMNS))
 
 
-def fit_spans(features: SpanFeatures, examples: Examples, dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit_spans(
+    features: SpanFeatures, examples: SpanExamples, dense: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The weights of the hashed features, and of the `dense` ones, which has a row for each example."""
     features, (_, labels, weight) = features.take(examples.rows), examples
     own, parts = one_hot(np.hstack([features.name, features.context])), features.parts

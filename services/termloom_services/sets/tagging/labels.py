@@ -17,7 +17,6 @@ from termloom_services.sets.query import Query, in_turn
 from termloom_services.sets.ranking.calibration import FEW_MEMBERS
 from termloom_services.sets.ranking.default import rank_terms
 from termloom_services.sets.ranking.membership import estimate_membership, first_proposals_end
-from termloom_services.sets.ranking.training_set import learn
 from termloom_services.sets.tagging.tagger import OpenSet
 
 REPETITION = 0.75  # Each of a name's n occurrences counts as 1 / n ** this.
@@ -48,7 +47,7 @@ def label_terms(text: Text, words: Words, terms: TermIndex, profiles: Profiles, 
             chance[ranked] = expit(odds[ranked] - first_proposals_end(odds[ranked], len(terms)))
     elif len(asked.accepted):
         size = int(np.clip(len(terms) // 5, _LEAST_WEIGHED, _MOST_WEIGHED))
-        likely = estimate_membership(profiles, asked, learn(profiles, asked), size)
+        likely = estimate_membership(profiles, asked, size)
         chance[likely.ids] = likely.chance
     settled, rivals = ~asked.eligible, terms.ids(words, list(chain(*told.rivals)))
     settled[rivals[rivals >= 0]] = True

@@ -20,7 +20,7 @@ from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.tagging.batches import HomeCorpus, JudgedNames, SourceText, SpanBatch
 from termloom_services.sets.tagging.decoding import mentions_among
 from termloom_services.sets.tagging.features import COLUMNS
-from termloom_services.sets.tagging.fitting import Examples, fit_corrections, fit_spans
+from termloom_services.sets.tagging.fitting import SpanExamples, fit_corrections, fit_spans
 from termloom_services.sets.tagging.judged import locate
 from termloom_services.sets.tagging.labels import REPETITION, TermLabels, label_terms, sample_sentences
 from termloom_services.sets.tagging.scoring import Scorer, correcting_features, encoded_terms
@@ -33,6 +33,7 @@ _SAMPLED_NEGATIVES, _ALWAYS_DRAWN = (
     0.15,
     0.05,
 )  # The share of unlikely spans, and the label from which all are.
+_DROPOUT = 0.25
 _HEAVIEST = 3  # The mean weight of a span, which a small sample of a large corpus would far exceed.
 _SHARPENING, _LEANING = 1.3, 0.7  # Of labels' log-odds, as each training blurs and lowers them.
 _LEAST, _MOST = 0.002, 0.99
@@ -61,7 +62,7 @@ def learn_tagger(
     entities = bool(kinds.sum() > _NAMES * len(kinds))
     progress(1, 3)
     sentences, share = sample_sentences(text, terms, labels, names.members)
-    batch = SpanBatch(source, sentences, [names.members], entities)
+    batch = SpanBatch(source, sentences, [names.members], entities, _DROPOUT)
     share = share[batch.passage.sentence[batch.spans.start]]
     weights = _fit(batch, share, profiles, names, labels)
     progress(2, 3)
@@ -87,15 +88,15 @@ def _fit(
     usage = usage_of(batch, member)
     homonym = is_homonym(batch, usage)
 
-    def examples(odds: np.ndarray, fixed: np.ndarray) -> Examples:
+    def examples(odds: np.ndarray, fixed: np.ndarray) -> SpanExamples:
         chance = np.append(np.where(fixed, labels.chance, expit(_SHARPENING * odds + _LEANING)), 0)
         target = np.where(member, 1, chance[term] * ~rejected) * ~homonym
         drawn = np.minimum(_SAMPLED_NEGATIVES + target / _ALWAYS_DRAWN + batch.is_entity, 1)
         rows = np.flatnonzero((np.random.default_rng(0).random(len(batch)) < drawn) & (weight > 0))
         heft = (weight / drawn)[rows]
-        return Examples(rows, target[rows], heft * min(1, _HEAVIEST * len(rows) / max(heft.sum(), 1)))
+        return SpanExamples(rows, target[rows], heft * min(1, _HEAVIEST * len(rows) / max(heft.sum(), 1)))
 
-    def train(some: Examples) -> tuple[np.ndarray, np.ndarray]:
+    def train(some: SpanExamples) -> tuple[np.ndarray, np.ndarray]:
         vectors = encoded_terms(profiles, term[some.rows]) * np.float32(_ENCODER_SD)
         hashed, encoded = fit_spans(batch.features, some, vectors)
         return hashed, encoded * _ENCODER_SD

@@ -81,6 +81,8 @@ class Passage:
         self.shape = shapes[self.spelling]
         self.commonness = everyday(text.language, self.spellings)[self.spelling]
         self.opens = split.gap == Gap.BREAK
+        if not entities and text.tags.covered.any():  # Where names don't matter, nor does this capital.
+            self.shape[self.opens & (self.shape == WordShape.CAPITALISED)] = WordShape.SMALL
         glued = split.start == before(split.end)
         hyphen = before(split.before_hyphen) & (split.start == before(split.end) + 1)
         self.joint = np.select([self.opens, glued, hyphen], [Joint.SENTENCE, Joint.NOTHING, Joint.HYPHEN])

@@ -73,7 +73,10 @@ class Scorer:
 
 def encoded_terms(profiles: Profiles, terms: np.ndarray) -> np.ndarray:
     """Zeros for -1. Without an encoder there are no columns."""
-    return profiles.dense[:, slice(*profiles.views["encoder"])][terms] * (terms >= 0)[:, None]
+    view = profiles.dense[:, slice(*profiles.views["encoder"])]
+    vectors = np.zeros((len(terms), view.shape[1]), np.float32)
+    vectors[terms >= 0] = view[terms[terms >= 0]]
+    return vectors
 
 
 def correcting_features(batch: SpanBatch) -> csr_array:

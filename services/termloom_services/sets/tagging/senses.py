@@ -11,7 +11,7 @@ from termloom_services.arrays.groups import numbered
 from termloom_services.languages.language import get_language
 from termloom_services.sets.tagging.batches import SpanBatch
 from termloom_services.sets.tagging.features import columns_for
-from termloom_services.sets.tagging.fitting import Examples, fit_spans
+from termloom_services.sets.tagging.fitting import SpanExamples, fit_spans
 from termloom_services.sets.tagging.passage import WordShape
 from termloom_services.sets.tagging.tagger import Senses
 
@@ -42,7 +42,7 @@ def is_homonym(batch: SpanBatch, usage: list[bool]) -> np.ndarray:
     return is_everyday(batch) & (_usage(batch) & ~np.array(usage)).any(axis=1)
 
 
-def learn_senses(batch: SpanBatch, examples: Examples, member: np.ndarray, usage: list[bool]) -> Senses:
+def learn_senses(batch: SpanBatch, examples: SpanExamples, member: np.ndarray, usage: list[bool]) -> Senses:
     """A classifier that sees a span's place and not its words."""
     features, homonym = batch.features.only_context(), is_homonym(batch, usage)
     weights, _ = fit_spans(features, examples, np.zeros((len(examples.rows), 0), np.float32))
