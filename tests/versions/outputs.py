@@ -18,6 +18,7 @@ from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.results.mentions import mention_id
 from termloom_services.sets.ice.spaces import SPACES, exported_part, space_part
 from termloom_services.sets.profiles.encoded import encoded_terms_part
+from termloom_services.sets.tagging.tagger import OpenSet, tagged_part, tagger_part
 from termloom_services.sets.translation import MULTILINGUAL
 from termloom_services.thesaurus import building
 from termloom_services.thesaurus.options import Options
@@ -46,6 +47,7 @@ _SELLING = Definition(
     seed_verbs=["sell"],
     seed_pairs=[["dealer", "cocaine"], ["gang", "heroin"]],
 )
+_DRUGS = OpenSet([{"term": name, "aliases": []} for name in sample.DRUGS[:4]], sample.VEHICLES[:2])
 _TYPED = candidates_part(Argument({}, ["person", "organization"]), Argument({}, any_term=True), [], None)
 
 
@@ -94,6 +96,7 @@ PARTS: list[Part] = list(
         _pretrained(),
         MULTILINGUAL,
         _TYPED,
+        tagged_part(tagger_part(_DRUGS, {})),
         *(part for options in _THESAURI.values() for part in building.parts_for(options)),
     )
 )

@@ -13,7 +13,7 @@ from termloom_services.sets.ranking.reasons import Explainer
 from termloom_services.vectors.sparse import used_columns
 
 _WIDESPREAD = 50  # Documents. More add nothing.
-_SPREAD_POWER = 0.25  # With more, the rare terms that most mentions are of would never be judged.
+_SPREAD_POWER = 1 / 3  # With more, the rare terms that most mentions are of would never be judged.
 _ABBREVIATION = 0.3  # It follows its long form.
 _COMPARED = 150
 

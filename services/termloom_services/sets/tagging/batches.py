@@ -74,7 +74,7 @@ class SpanBatch:
         entities: bool,
         dropout: float = 0,
     ) -> None:
-        """`dropout` is the share of rare words that each document takes for new ones, so that such are learnt."""
+        """`dropout` is the share of rare words that a document takes for new, so that such are learnt."""
         self._dropout = dropout
         self._defined, self.words, self.home = source.abbreviations, source.words, source.home
         self.passage = passage = Passage(source.text, source.words, source.home.words, sentences, entities)

@@ -30,7 +30,7 @@ from termloom_shared.plain import Json, Progress, no_progress
 
 _NAMES = 0.4  # The analyzer's names help if so many of the members are among them.
 _SAMPLED_NEGATIVES, _ALWAYS_DRAWN = (
-    0.15,
+    0.3,
     0.05,
 )  # The share of unlikely spans, and the label from which all are.
 _DROPOUT = 0.25
