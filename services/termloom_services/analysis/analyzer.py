@@ -8,13 +8,13 @@ from termloom_services.annotation import Layers, Tokens
 
 
 class Wanted(Flag):
-    """The annotation that a caller will read. Parts of speech always are."""
+    """The annotation that a caller will read."""
 
-    POS = 0
+    POS = auto()
     LEMMAS = auto()
     ENTITIES = auto()
     PARSES = auto()
-    ALL = LEMMAS | ENTITIES | PARSES
+    ALL = POS | LEMMAS | ENTITIES | PARSES
 
 
 class Analyzer(Protocol):

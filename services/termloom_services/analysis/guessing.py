@@ -12,6 +12,12 @@ from termloom_services.languages.language import get_language
 
 
 def guess_tags(language: str, tokens: Tokens) -> Tags:
+    pos = guess_pos(language, tokens)
+    lemmas = guess_lemmas(language, tokens.forms, tokens.form, pos)
+    return Tags(np.zeros(len(tokens.opens_block), bool), *lemmas, pos)
+
+
+def guess_pos(language: str, tokens: Tokens) -> np.ndarray:
     """Open-class words stay UNKNOWN, except those that a capital marks in mid-sentence."""
     forms, known = tokens.forms, get_language(language)
     function_words = known.function_words or {"PART": known.stop_words}
@@ -33,10 +39,7 @@ def guess_tags(language: str, tokens: Tokens) -> Tags:
     # A lone capital is a name, as in "vitamine D", unless it may be a word such as the English "I".
     initial = regex_mask(forms, r"^\p{Lu}$")[tokens.form] & (not known.capitalises_pronoun)
     pos[marked & ((pos == Pos.UNKNOWN) | initial)] = Pos.NOUN if known.capitalises_nouns else Pos.PROPN
-
-    return Tags(
-        np.zeros(len(tokens.opens_block), bool), *guess_lemmas(language, forms, tokens.form, pos), pos
-    )
+    return pos
 
 
 def guess_lemmas(

@@ -27,9 +27,10 @@ from termloom_services.languages.language import get_language
 # Each treebank with a shape of its own is known by a label that no other has.
 _RESHAPERS = {"pobj": from_clearnlp, "nk": from_tiger, "nmod:assmod": from_chinese_treebank}
 
-# What the usual components are run for, by their factories. None of them needs one that can be skipped.
+# What the usual components are run for, by their factories. Lemmatizers and parses need tags.
 _SERVES = {
-    **dict.fromkeys(("tok2vec", "tagger", "morphologizer", "attribute_ruler"), Wanted.POS),
+    "tok2vec": Wanted.ALL,
+    **dict.fromkeys(("tagger", "morphologizer", "attribute_ruler"), ~Wanted.ENTITIES),
     **dict.fromkeys(("lemmatizer", "trainable_lemmatizer"), Wanted.LEMMAS),
     "ner": Wanted.ENTITIES,
     "parser": Wanted.PARSES,
@@ -95,7 +96,7 @@ class SpacyAnalyzer:
         return {
             name: factory
             for at, (name, factory) in enumerate(pipeline)
-            if at <= unusual or _SERVES[factory] in wanted
+            if at <= unusual or _SERVES[factory] & wanted
         }
 
 

@@ -18,9 +18,9 @@ from termloom_services.annotation import Layers, Tokens
 from termloom_shared.errors import Unavailable
 
 _TOKENIZING = ("tokenize", "mwt")
-# Each processor with what it is run for. The parser reads lemmas.
+# Each processor with what it is run for. Later ones read tags and lemmas.
 _ANNOTATING = {
-    "pos": Wanted.POS,
+    "pos": Wanted.POS | Wanted.LEMMAS | Wanted.PARSES,
     "lemma": Wanted.LEMMAS | Wanted.PARSES,
     "depparse": Wanted.PARSES,
     "ner": Wanted.ENTITIES,
@@ -63,7 +63,7 @@ class StanzaAnalyzer:
             [{"id": number, "text": word} for number, word in enumerate(words[first:last], 1)]
             for first, last in pairwise(tokens.sentence_starts.tolist())
         ]
-        names = [name for name, serves in _ANNOTATING.items() if not serves or serves & wanted]
+        names = [name for name, serves in _ANNOTATING.items() if serves & wanted]
         document = self._run(stanza.Document(sentences), names)
         rows = [_prediction(word) for word in document.iter_words()]
         return Predictions.of(rows).as_layers(tokens, "ner" in names and "ner" in self._nlp.processors)

@@ -126,7 +126,7 @@ def with_guessed_lemmas(text: Text, like: Words) -> Text:
     listed, entry = guess_lemmas(text.language, forms, form, tags.pos[new])
     stems = strings(_regular_stems(forms, like.endings))
     lemmas, (of_lemma, of_form, of_entry, of_stem) = unify([tags.lemmas, forms, listed, stems])
-    unlisted_noun = (of_entry[entry] == of_form[form]) & (tags.pos[new] == Pos.NOUN)
+    unlisted_noun = (of_entry[entry] == of_form[form]) & has_pos(tags.pos[new], Pos.NOUN, Pos.UNKNOWN)
     lemma = of_lemma[tags.lemma]
     lemma[new] = np.where(unlisted_noun, of_stem[form], of_entry[entry])
     return replace(text, tags=replace(tags, lemmas=lemmas, lemma=lemma))

@@ -77,7 +77,6 @@ class AnalyzerContract:
             (Wanted.PARSES, "head"),
         ):
             text = analyse(analyzer, documents_of(sample), wanted)
-            check_layers(text)
             assert [getattr(word, column) for word in words_of(text)] == [
                 getattr(word, column) for word in whole
             ]

@@ -86,7 +86,8 @@ def test_what_is_not_wanted_is_not_computed(language):
     for wanted in (Wanted.POS, Wanted.ENTITIES):
         text = analyse(analyzer, documents, wanted)
         assert text.entities.covered.all() == (wanted == Wanted.ENTITIES) and not text.parses.covered.any()
-        assert all(word.lemma == word.form for word in words_of(text))
+        assert text.tags.covered.all() == (wanted == Wanted.POS)
+    assert all(word.lemma == word.form for word in words_of(analyse(analyzer, documents, Wanted.POS)))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 import pyarrow as pa
 
@@ -79,7 +80,9 @@ def _look_up(
 
 def _apply(texts: list[str], sets: Mapping[str, Gazetteer], learnt: LearntTaggers) -> list[tuple[int, Json]]:
     """The taggers look only for the members and the rejected terms that the text may have."""
-    wanted = Wanted.ENTITIES if any(one.reads_entities for one in learnt.taggers.values()) else Wanted.POS
+    wanted = reduce(
+        or_, (Wanted.ENTITIES if one.reads_entities else Wanted.POS for one in learnt.taggers.values())
+    )
     like = learnt.model.get(WORDS)
     text = with_guessed_lemmas(analyse(learnt.analyzer, _documents(texts), wanted), like)
     members, rejected, taggers = [], [], []

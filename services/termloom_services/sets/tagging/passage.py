@@ -8,10 +8,13 @@ from enum import IntEnum
 import numpy as np
 import pyarrow.compute as pc
 
+from termloom_services.analysis.guessing import guess_pos
+from termloom_services.analysis.tokens import take_sentences
 from termloom_services.annotation import Entity, Pos, Text, has_pos
 from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.masks import after, before, running_total
+from termloom_services.arrays.ranges import row_items
 from termloom_services.arrays.strings import among, regex_mask
 from termloom_services.corpus.matching import Matches, Occurrences
 from termloom_services.corpus.splitting import Gap
@@ -62,7 +65,10 @@ class Passage:
     def __init__(
         self, text: Text, words: Words, corpus: Words, sentences: np.ndarray, entities: bool
     ) -> None:
-        """Without `entities`, it is as if the analyzer found no names."""
+        """Without `entities`, it is as if the analyzer found no names. With them, as if it gave no tags.
+
+        New text then goes through only one of the analyzer's networks.
+        """
         tokens, self._texts = text.tokens, text.tokens.sentences.take(sentences).to_pylist()
         self._split = split = split_in(text.language, self._texts)
         self.language, sizes = text.language, np.diff(split.firsts)
@@ -91,7 +97,7 @@ class Passage:
         inside = glued & ~self.starts_token & self.fits(f"[{UNSPACED}]") & before(self.fits(f"[{UNSPACED}]"))
         self.may_cut = (split.gap != Gap.BOUND) & ~inside
 
-        self.pos = text.tags.pos[token]
+        self.pos = _guessed_pos(text, sentences, token) if entities else text.tags.pos[token]
         stop = among(self.spellings, get_language(text.language).stop_words)[self.spelling]
         closed = has_pos(self.pos, *FUNCTION_POS) | (self.pos == Pos.UNKNOWN)
         self.function = closed & stop & (self.shape != WordShape.CAPITALS)
@@ -140,6 +146,11 @@ class Passage:
         start, last = (positions_in(self.place, at) for at in (found.first_place, found.end_place - 1))
         inside = (start >= 0) & (last - start == found.end_place - 1 - found.first_place)
         return Matches(found.phrase, start, last + 1).take(inside)
+
+
+def _guessed_pos(text: Text, sentences: np.ndarray, token: np.ndarray) -> np.ndarray:
+    pos = guess_pos(text.language, take_sentences(text.tokens, sentences))
+    return pos[np.searchsorted(row_items(text.tokens.sentence_starts, sentences), token)]
 
 
 def _in_corpus(words: Words, corpus: Words) -> np.ndarray:

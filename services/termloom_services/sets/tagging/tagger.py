@@ -56,7 +56,7 @@ class Tagger:
     open_set: Json
     estimate: Json  # {precision, recall, judgements}; the first two are None while there are too few.
     weights: SpanWeights
-    reads_entities: bool  # It needs the analyzer's names as well as its tags. None needs parses.
+    reads_entities: bool  # It needs the analyzer's names in place of its tags. None needs parses.
 
 
 def tagger_part(open_set: OpenSet, settings: Json) -> Part[Tagger]:
