@@ -29,10 +29,8 @@ from termloom_services.sets.tagging.tagger import OpenSet, SpanWeights, Tagger
 from termloom_shared.plain import Json, Progress, no_progress
 
 _NAMES = 0.4  # The analyzer's names help if so many of the members are among them.
-_SAMPLED_NEGATIVES, _ALWAYS_DRAWN = (
-    0.3,
-    0.05,
-)  # The share of unlikely spans, and the label from which all are.
+_SAMPLED_NEGATIVES = 0.3  # The share of unlikely spans that is trained on,
+_ALWAYS_DRAWN = 0.05  # and the label from which all are.
 _DROPOUT = 0.25
 _HEAVIEST = 3  # The mean weight of a span, which a small sample of a large corpus would far exceed.
 _SHARPENING, _LEANING = 1.3, 0.7  # Of labels' log-odds, as each training blurs and lowers them.
