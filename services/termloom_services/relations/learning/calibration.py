@@ -19,7 +19,7 @@ _SLOPES = np.array([1.0, 1.5, 2.2, 3.2, 4.5, 7.0])
 _SLOPE_PRIOR = np.array([0.05, 0.15, 0.3, 0.3, 0.15, 0.05])
 _CEILINGS = np.array([0.6, 0.78, 0.9, 0.98])
 _CEILING_PRIOR = np.array([0.04, 0.12, 0.3, 0.54])
-_PREVALENCE_SD = 0.85
+_PREVALENCE_SD = 1.0
 _MOST_SEEDS = 20.0
 
 

@@ -25,6 +25,7 @@ _FIRST_PREVALENCE, _PREVALENCE_RANGE = 0.15, (0.02, 0.6)
 # compete for it.
 _CONTEXT = np.array([-0.3, -0.3, 0.4, 0.4, 0.4, 0.2, 0.2])
 _CONTEXT_SD, _TEXTUAL_SD, _INTERCEPT_SD = 0.6, 0.3, 2.0
+_COMPETING = (0.15, 0.3)  # The prevalences between which that ends.
 _SELF_TRAINING_WEIGHT, _SHARPENING = 0.1, 2.0
 
 
@@ -59,6 +60,8 @@ def train(
     context = _context(candidates, textual, labelled)
     unseen = sample.scores_at(textual[sample.rows], held_out[judged])
     context_weights = _fit_context(unseen, context[judged] - context.mean(axis=0), labelled.accepted, right)
+    # Where many candidates are true, an argument has several true partners.
+    context_weights[5:] *= np.interp(prevalence, _COMPETING, (1, 0))
     score = (textual + context @ context_weights)[sample.rows]
     judged_ranks = sample.ranks(score, unseen + context[judged] @ context_weights)
     calibration = calibrated(judged_ranks)

@@ -50,7 +50,7 @@ _PRIOR_SD = {
 _CUE_SD = np.array(
     [{"coordinated": 1.2, "crosses_and": 0.7}.get(name, 0.3) for name in CUE_PRIORS], np.float32
 )
-_PREVALENCE_PENALTY = 8.0
+_PREVALENCE_PENALTY = 4.0
 _SAMPLE_SIZE = 8_000
 _ALIKE, _LEAST_ALIKE = (
     0.2,
