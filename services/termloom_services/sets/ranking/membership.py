@@ -35,7 +35,7 @@ _WEIGHTS = {
 _AVERAGED = ("tags", "word2vec", "themes")
 # The judged terms are commoner than most, so what rarity means for a set must be free to show.
 _L2_PENALTIES = dict.fromkeys(_WEIGHTS, 10.0) | {"seen once": 1.0, "frequent": 1.0, "intercept": 0.1}
-_COMMON, _COMMON_NOISE = 120, 10.0
+_COMMON, _COMMON_NOISE = 120, 5.0
 _COUNT_IN_SHORTLISTING = 0.03
 _ENOUGH_REJECTED = 20
 

@@ -83,11 +83,12 @@ def _fit(
     weight = np.bincount(name, 1 / share)[name] ** -REPETITION / share
     weight *= ~batch.may_be_unindexed | member | rejected
     seen = np.bincount(term + 1, minlength=len(count) + 1)[1:]
+    boldness = min(1, (labels.accepted + labels.rejected) / (2 * _ENOUGH_JUDGED))
     usage = usage_of(batch, member)
     homonym = is_homonym(batch, usage)
 
     def examples(odds: np.ndarray, fixed: np.ndarray) -> SpanExamples:
-        chance = np.append(np.where(fixed, labels.chance, expit(_SHARPENING * odds + _LEANING)), 0)
+        chance = np.append(np.where(fixed, labels.chance, expit(_SHARPENING * odds + boldness * _LEANING)), 0)
         target = np.where(member, 1, chance[term] * ~rejected) * ~homonym
         drawn = np.minimum(_SAMPLED_NEGATIVES + target / _ALWAYS_DRAWN + batch.is_entity, 1)
         rows = np.flatnonzero((np.random.default_rng(0).random(len(batch)) < drawn) & (weight > 0))
@@ -108,10 +109,12 @@ def _fit(
     unsampled = slice(None if (share < 1).any() else 0)
     say = _PROFILE_SAY * (1 - seen / count).clip(0) / (1 + seen / 4)
     share_of_profile, odds_of_profile = (
-        one[unsampled].astype(np.float32) for one in (say, by_profile + _LEANING)
+        one[unsampled].astype(np.float32) for one in (say, by_profile + boldness * _LEANING)
     )
     senses, none = learn_senses(batch, second, member, usage), csr_array((1, COLUMNS), dtype=np.float32)
-    return SpanWeights(csr_array(hashed[None]), encoded, share_of_profile, odds_of_profile, senses, none)
+    return SpanWeights(
+        csr_array(hashed[None]), encoded, share_of_profile, odds_of_profile, boldness, senses, none
+    )
 
 
 def _corrections(

@@ -15,6 +15,7 @@ from termloom_services.sets.tagging.tagger import SpanWeights
 _NESTED = 0.7  # How surely a name within another is no mention of its own.
 # Regression pulls what it has not seen towards the many spans that are nothing, and longer spans most.
 _SHIFT, _SHIFT_OF_SEVERAL = 0.8, 1.2
+_WELL_KNOWN = 20  # A term with so many occurrences needs half of that.
 _DOCUMENT = 0.75  # The say of a name's other mentions in the document.
 _MEMBER_ODDS = 3.5
 _WORTH_ENCODING = -4.0
@@ -33,9 +34,9 @@ class Scorer:
     def odds(self, batch: SpanBatch, member: np.ndarray) -> np.ndarray:
         """Log-odds, before the judged mentions have their say."""
         weights, term = self._weights, batch.spans.phrase
-        odds = batch.features.scores(self._hashed) + np.where(
-            batch.spans.end - batch.spans.start > 1, _SHIFT_OF_SEVERAL, _SHIFT
-        )
+        shift = np.where(batch.spans.end - batch.spans.start > 1, _SHIFT_OF_SEVERAL, _SHIFT)
+        shift[term >= 0] /= 1 + batch.home.terms.count[term[term >= 0]] / _WELL_KNOWN
+        odds = batch.features.scores(self._hashed) + weights.boldness * shift
         if len(weights.encoded):
             odds += self._encoded(batch, odds)
         namesakes = batch.namesakes

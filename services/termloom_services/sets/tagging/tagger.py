@@ -45,6 +45,7 @@ class SpanWeights:
     # that says.
     term_share: np.ndarray
     term_odds: np.ndarray
+    boldness: float  # From 0 to 1, with the number of judgements: how far it leans towards tagging.
     senses: Senses
     corrections: csr_array  # One row, learnt from the judged mentions.
 
