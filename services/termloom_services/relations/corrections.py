@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import softmax
 
 from termloom_services.arrays.groups import best_of, pair_keys
 from termloom_services.relations.candidates.extents import Extent
@@ -16,9 +16,8 @@ _LONGER = {Extent.MODIFIED: 0.15, Extent.QUALIFIED: 0.25}  # How often that is m
 _PRIOR_JUDGEMENTS = 4
 _WORDING = 0.75  # The chance that a mention that is asked about has the right wording.
 _WINNER = 0.2  # The power of its share that the likelier extent keeps, as the tagger has had that doubt too.
+_LOSER = 0.5  # So that a table rarely has both.
 _OVERRULED = 0.01  # What is left of a mention whose other extent was accepted.
-# A tagger does not see the relation's wording, which speaks for a doubtful mention: on its log odds.
-_SLOPE, _SHIFT = 0.7, 0.6
 _DOUBT_LEFT = 0.3  # About the other mentions of a name that was accepted.
 # An extent is asked about while it concerns so much of the result, and the choice is this likely wrong.
 _CONCERNED, _UNDECIDED = 0.1, 0.1
@@ -34,10 +33,9 @@ class SideCorrections:
     accepted: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # Members' keys.
 
     def confidence(self, tagged: np.ndarray, extent: np.ndarray, vouched: np.ndarray) -> np.ndarray:
-        tagged = np.maximum(tagged, expit(_SLOPE * logit(tagged.astype(float)) + _SHIFT))
         longer = np.array([0, *self.longer])[np.abs(extent)]
         share = np.where(extent > 0, longer, 1 - longer)
-        share = np.where(share > 0.5, share**_WINNER, share)
+        share = np.where(share > 0.5, share**_WINNER, share * _LOSER)
         return (np.where(vouched, 1 - _DOUBT_LEFT * (1 - tagged), tagged) * share).astype(np.float32)
 
 

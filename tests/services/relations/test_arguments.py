@@ -169,3 +169,10 @@ def test_the_wording_of_the_seed_pairs_holds_among_any_terms(learned):
     texts = [f"We saw {head}-induced {tail} in rats." for head, tail in pairs]
     sure = learned(texts, seed_pairs=pairs[:2]).mentions(min_confidence=0.8)
     assert [[one["head"]["text"], one["tail"]["text"]] for one in sure] == pairs
+
+
+def test_a_short_form_whose_long_form_holds_the_whole_pair_joins_its_row(learned):
+    texts = ["We saw heparin-induced thrombocytopenia (HIT). The heparin induced HIT."]
+    found = learned(texts, seed_verbs=["induce"]).mentions()
+    assert {one["tail"]["text"] for one in found} == {"thrombocytopenia", "HIT"}
+    assert {one["tail"]["member"] for one in found} == {"thrombocytopenia"}

@@ -41,7 +41,7 @@ class SideFinder:
         spans = with_judged(excerpt, found, self.judged.within(excerpt, sentences))
         named = self.naming.of(excerpt, spans, sentences)
         kept = (spans.extent <= 0) | ~named.rejected | self.is_judged(excerpt, sentences, spans)
-        return spans.take(kept), named.filter(kept)
+        return spans.take(kept), named.take(np.flatnonzero(kept))
 
     def is_judged(self, excerpt: Excerpt, sentences: np.ndarray, spans: ArgumentSpans) -> np.ndarray:
         return np.isin(spans.places, self.judged.within(excerpt, sentences).places)
@@ -54,7 +54,6 @@ def describe_batch(
     head, tail = (finder.argument for finder in finders)
     heads, head_names = finders[0].find(excerpt, sentences)
     tails, tail_names = (heads, head_names) if tail == head else finders[1].find(excerpt, sentences)
-    head_member, tail_member = head_names.key, tail_names.key
     head_respelled, tail_respelled = _respelled(excerpt, heads, head), _respelled(excerpt, tails, tail)
     h, t = pair_up(excerpt, heads, tails)
     judged = (
@@ -62,7 +61,9 @@ def describe_batch(
         & finders[1].is_judged(excerpt, sentences, tails)[t]
     )
     qualified = (heads.extent[h] == Extent.QUALIFIED) | (tails.extent[t] == Extent.QUALIFIED)
-    distinct = (head_member[h] != tail_member[t]) & (~qualified | _are_apart(heads.take(h), tails.take(t)))
+    distinct = (head_names.key[h] != tail_names.key[t]) & (
+        ~qualified | _are_apart(heads.take(h), tails.take(t))
+    )
     h, t, judged = (rows[distinct | judged] for rows in (h, t, judged))
     named = np.zeros(len(excerpt), bool)
     named[heads.end - 1] = named[tails.end - 1] = True
@@ -73,7 +74,10 @@ def describe_batch(
         h, t = h[close], t[close]
         pairs = ArgumentPairs(excerpt, heads.take(h), tails.take(t), paths.take(close))
 
-    feature_row, feature_key, feature_value = features(pairs, head_member[h], tail_member[t])
+    head_names = head_names.take(h)
+    tail_names = finders[1].naming.beside(tail_names.take(t), head_names)
+    head_names = finders[0].naming.beside(head_names, tail_names)
+    feature_row, feature_key, feature_value = features(pairs, head_names.key, tail_names.key)
     columns = {
         "sentence": sentences[heads.sentence[h]],
         "assertion": assertions(excerpt, pairs.heads, pairs.tails, pairs.paths),
@@ -88,17 +92,14 @@ def describe_batch(
     }
     # Between the two names of "Davenport, Iowa", the whole is no choice.
     parts = (heads.extent[h] == -Extent.QUALIFIED) & (tails.extent[t] == -Extent.QUALIFIED) & (pairs.gap == 1)
-    for side, spans, names, rows in (
-        ("head", heads.take(h), head_names, h),
-        ("tail", tails.take(t), tail_names, t),
-    ):
+    for side, spans, names in (("head", heads.take(h), head_names), ("tail", tails.take(t), tail_names)):
         columns[f"{side}_start"] = spans.first_character.astype(np.int32)
         columns[f"{side}_end"] = spans.end_character.astype(np.int32)
         columns[f"{side}_token"] = source[spans.end - 1].astype(np.int32)
         columns[f"{side}_confidence"] = spans.confidence.astype(np.float32)
-        columns[f"{side}_member"], columns[f"{side}_name"] = names.key[rows], names.name.take(rows)
+        columns[f"{side}_member"], columns[f"{side}_name"] = names.key, names.name
         columns[f"{side}_extent"] = spans.extent * ~parts
-        columns[f"{side}_written"] = names.written.take(rows)
+        columns[f"{side}_written"] = names.written
     return columns
 
 

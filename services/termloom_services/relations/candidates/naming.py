@@ -1,9 +1,11 @@
 """Says which member each argument is, so that a pair has one row for its spellings and abbreviations."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from termloom_services.arrays.groups import looked_up
 from termloom_services.arrays.keys import string_keys
@@ -25,8 +27,8 @@ class Named:
     written: pa.Array  # The name that it would have if short forms stood for themselves.
     rejected: np.ndarray  # bool: by an open set.
 
-    def filter(self, kept: np.ndarray) -> "Named":
-        return Named(self.key[kept], self.name.filter(kept), self.written.filter(kept), self.rejected[kept])
+    def take(self, rows: np.ndarray) -> "Named":
+        return Named(self.key[rows], self.name.take(rows), self.written.take(rows), self.rejected[rows])
 
 
 class Naming:
@@ -61,6 +63,20 @@ class Naming:
             self._names(phrase, names),
             written,
             rejected,
+        )
+
+    def beside(self, named: Named, partners: Named) -> Named:
+        """Beside heparin, HIT is "thrombocytopenia", as its long form would be cut."""
+        rows = np.flatnonzero(pc.not_equal(named.name, named.written))
+        rows = rows[~np.isin(named.key[rows], self._member_keys)]
+        pairs = zip(*(one.name.take(rows).to_pylist() for one in (named, partners)), strict=True)
+        rests = [re.fullmatch(rf"(?i){re.escape(partner)}-\w+ (.+)", long) for long, partner in pairs]
+        rows, names = rows[np.array(list(map(bool, rests)), bool)], [rest[1] for rest in rests if rest]
+        own, keys = self._keys(names), named.key.copy()
+        phrase, cut = self._phrases(own), np.isin(np.arange(len(keys)), rows)
+        keys[rows] = np.where(phrase >= 0, self._member_keys[phrase], own)
+        return replace(
+            named, key=keys, name=pc.replace_with_mask(named.name, cut, self._names(phrase, names))
         )
 
     def _is_settled(self, phrase: int) -> bool:
