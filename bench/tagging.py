@@ -149,6 +149,7 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help=f"default to {', '.join(HELD_OUT)}")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=["lookup", "tagger", "spacy"])
     parser.add_argument("--encoder", default=True, help="its name; default: the language's")
+    parser.add_argument("--classes", nargs="+", help="others than the corpus's usual ones")
     parser.add_argument("--epochs", type=int, default=5, help="spaCy's")
     parser.add_argument("--documents", type=int, help="use only the first so many")
     options = parser.parse_args()
@@ -156,7 +157,7 @@ def main() -> None:
     print_header("Corpus", "Contender", *figures, labels=2)
     with threadpool_limits(1):
         for corpus in options.corpora or (HELD_OUT if options.held_out else listed_classes()):
-            for row in rows(tagging_task(corpus, options.documents), options):
+            for row in rows(tagging_task(corpus, options.documents, options.classes), options):
                 print_row(corpus, *row)
 
 

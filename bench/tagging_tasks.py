@@ -49,13 +49,13 @@ def listed_classes() -> dict[str, tuple[str, list[str]]]:
     return {name: (task["language"], task["classes"]) for name, task in tasks.items()}
 
 
-def tagging_task(corpus: str, most: int | None = None) -> TaggingTask:
+def tagging_task(corpus: str, most: int | None = None, chosen: list[str] | None = None) -> TaggingTask:
     language, classes = (listed_classes() | HELD_OUT)[corpus]
     folder = "relations" if corpus in HELD_OUT else "mentions"
     documents = list(read_rows(data_file(f"{folder}/{corpus}.jsonl.gz")))[:most]
     known = [document for number, document in enumerate(documents) if number % 3]
     new = [document for document in documents[::3] if document["entities"] or corpus not in _PARTLY_MARKED]
-    return TaggingTask(corpus, language, classes, known, new)
+    return TaggingTask(corpus, language, chosen or classes, known, new)
 
 
 def _mentions(documents: Iterable[dict], classes: list[str]) -> Iterator[tuple[Mention, str]]:

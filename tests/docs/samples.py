@@ -18,12 +18,18 @@ _FRENCH_TEXTS = [
     f"Le médecin a examiné le {organ} du {patient}. Une lésion du {organ} est visible sur les images."
     for organ, patient in product(["foie", "rein", "poumon", "cerveau"], ["patient", "malade", "blessé"])
 ]
+_ABSTRACTS = [
+    f"{drug.title()} induced {effect} in {number} patients. We report {effect} after a dose of {drug}."
+    for number, (drug, effect) in enumerate(
+        product(["cocaine", "lithium", "cisplatin", "heparin"], ["seizures", "hepatitis", "hypotension"]), 2
+    )
+]
 
 
 def write_samples(folder):
     texts = [report["text"] for report in reports(20, seed=1)]
     folders = {"berichte": _GERMAN_TEXTS, "rapports": _FRENCH_TEXTS, "mail": texts + _GERMAN_TEXTS}
-    for name, contents in {**folders, "reports": texts, "news": texts[:5]}.items():
+    for name, contents in {**folders, "reports": texts, "news": texts[:5], "abstracts": _ABSTRACTS}.items():
         (folder / name).mkdir()
         for number, text in enumerate(contents):
             (folder / name / f"{number}.txt").write_text(text, "utf-8")

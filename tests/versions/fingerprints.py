@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 
 from termloom_shared.plain import digest
 
-_TOLERANCE = 1e-3  # Of an array's length as a vector.
+TOLERANCE = 1e-3  # Of an array's length as a vector.
 
 
 def fingerprint(value, path=""):
@@ -28,12 +28,12 @@ def fingerprint(value, path=""):
     return {path: digest(value)[:8]}
 
 
-def differences(ours, theirs):
+def differences(ours, theirs, tolerance):
     """The paths at which two fingerprints differ by more than rounding."""
 
     def alike(one, other):
         if isinstance(one, list) and isinstance(other, list):
-            return np.allclose(one, other, rtol=0, atol=_TOLERANCE * one[0])
+            return np.allclose(one, other, rtol=0, atol=tolerance * one[0])
         return one == other
 
     return [path for path in ours | theirs if not alike(ours.get(path), theirs.get(path))]

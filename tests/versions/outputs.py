@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from gensim.test.utils import datapath
+from scipy.sparse import vstack
 
 from bench.folder_model import FolderModel
 from termloom_services.parts import Part
@@ -29,7 +31,7 @@ from termloom_shared.schemas.relations import METHODS
 from termloom_worker import thesauri
 from tests import sample, thesaurus_sample
 from tests.services.analysed import analysed
-from tests.versions.fingerprints import fingerprint
+from tests.versions.fingerprints import TOLERANCE, fingerprint
 
 _NEWS = 40  # Documents of the Lee corpus, which ships with gensim.
 _THESAURI = {
@@ -58,6 +60,7 @@ class Output:
     recipe: Callable[[str], str]  # From the text's.
     make: Callable[[FolderModel], object]
     needs_encoder: bool
+    tolerance: float = TOLERANCE
 
 
 class Sample:
@@ -120,6 +123,17 @@ def _learned(definition, model):
     )
 
 
+# Training stops early, so rounding moves a tagger's weights by a per cent, and faint mentions come and go.
+_ROUGHLY = {
+    "tagger": lambda tagger: vstack([tagger.weights.hashed, tagger.weights.senses.weights]),
+    "tagged": lambda tagged: np.bincount(tagged.end_place % 1000, tagged.confidence, 1000),
+}
+
+
+def _roughly(part, model):
+    return _ROUGHLY[part.name](model.get(part))
+
+
 def _outputs():
     seen = Counter()
     for part in {part.recipe(""): part for part in PARTS}.values():
@@ -128,7 +142,12 @@ def _outputs():
             f"{part.name} {seen[part.name]}".removesuffix(" 1"),
             f"the `version` of {part.builder}",
         )
-        yield Output(name, version, part.recipe, partial(FolderModel.get, part=part), _needs_encoder(part))
+        if part.name in _ROUGHLY:
+            yield Output(name, version, part.recipe, partial(_roughly, part), False, tolerance=0.05)
+        else:
+            yield Output(
+                name, version, part.recipe, partial(FolderModel.get, part=part), _needs_encoder(part)
+            )
     for method, options in _THESAURI.items():
         recipe = partial(_result_recipe, [thesauri._VERSION, asdict(options)], building.parts_for(options))
         make = partial(building.build_thesaurus, options=options)

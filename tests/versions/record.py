@@ -17,7 +17,8 @@ def read(path=RECORD):
 
 
 def objection(output, taken, recorded):
-    if changed := differences(recorded.get(taken["recipe"], taken["fields"]), taken["fields"]):
+    earlier = recorded.get(taken["recipe"], taken["fields"])
+    if changed := differences(earlier, taken["fields"], output.tolerance):
         return (
             f"The output {output.name} has changed in {', '.join(changed)}, under the same recipe. "
             f"Raise {output.version}, then run `make fingerprints`."
