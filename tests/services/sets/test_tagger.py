@@ -88,6 +88,11 @@ def test_unjudged_terms_are_found_and_rejected_ones_never(model):
     assert names(model, JUDGED, f"The nurse was treated with {DRUGS[30].title()} for 3 days.") == []
 
 
+def test_an_overlong_word_is_no_name(model):
+    texts = [f"Blood levels of {part * 500} were measured." for part in ("berazumab", "a", "x", "olol")]
+    assert tag(model, JUDGED, *texts) == [[]] * len(texts)
+
+
 def test_context_tells_the_metal_from_the_verb(model):
     assert names(model, JUDGED, "Blood levels of lead were measured.") == ["lead"]
     assert names(model, JUDGED, "This can lead to pain, and she leads the team.") == []

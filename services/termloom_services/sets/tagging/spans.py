@@ -12,6 +12,7 @@ from termloom_services.sets.tagging.passage import Joint, Passage, WordShape
 _LONGEST = 20  # Words, of which "CO2" and "5-HT" have two.
 _LONGEST_PHRASE, _LONGEST_NAME = 5, 12  # Words between spaces.
 _MOST_LINKS = 4
+_OVERLONG = r"^.{100}"  # No name has such a word, whose letters would outweigh all else.
 
 
 def possible_spans(passage: Passage, terms: TermIndex) -> Matches:
@@ -32,7 +33,7 @@ def possible_spans(passage: Passage, terms: TermIndex) -> Matches:
     may_close = np.append(passage.may_cut[1:], True) & (content | article | ~passage.may_cut)
     may_close |= passage.fits(r"^\.$") & (joint == Joint.NOTHING) & ~passage.starts_token  # "Inc."
     named = passage.kind != Entity.NONE
-    words, others, links, strangers, letters, cuts = map(
+    words, others, links, strangers, letters, cuts, overlong = map(
         running_total,
         (
             passage.may_cut & (joint != Joint.HYPHEN),
@@ -41,6 +42,7 @@ def possible_spans(passage: Passage, terms: TermIndex) -> Matches:
             ~(capital | link | tied),
             shape > WordShape.NUMBER,
             ~passage.within_name,
+            passage.fits(_OVERLONG),
         ),
     )
     goes_on = np.append(~passage.opens, False)
@@ -67,7 +69,7 @@ def possible_spans(passage: Passage, terms: TermIndex) -> Matches:
             | (name & ~passage.function[last] & (shape[last] != WordShape.SMALL))
         )
         wanted |= entity & ~in_name[end] & passage.may_cut[start] & passage.may_cut.take(end, mode="wrap")
-        wanted &= letters[end] > letters[start]
+        wanted &= (letters[end] > letters[start]) & (overlong[end] == overlong[start])
         found.append(Matches(term, start, end).take(wanted))
         alive = goes_on[end] & (name | entity | ((odd <= 2) & (size <= _LONGEST_PHRASE + 2)))
         if not len(start := start[alive]):
