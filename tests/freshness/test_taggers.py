@@ -233,6 +233,18 @@ def test_a_judged_mention_stands_as_judged(noted):
     assert len(judged(noted)) == 2
 
 
+def test_a_mention_across_a_line_break_outlives_the_deletion_of_another_document(api):
+    text = "He sold black\n\ntar in Boston."
+    api.upload([{"id": "note", "text": text}, {"id": "other", "text": NOTE}])
+    api.build()
+    api.call("PUT", "sets/drugs", {"members": DRUGS[:5], "open": True})
+    judge(api, accept=[span("black\n\ntar", text=text)])
+    before = judged(api)
+    api.run("DELETE", "documents/other")
+    api.settle()
+    assert len(before) == 1 and judged(api) == before
+
+
 def test_a_judged_mention_follows_its_sentence_and_goes_with_its_text(noted, tmp_path):
     other = "ann@example.org"
     version = judge(noted, accept=[span("black tar"), span("qzxfoam"), span("tar", other)], by="ann")[

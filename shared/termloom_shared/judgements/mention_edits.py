@@ -67,7 +67,7 @@ def moved(edit: Json, document: str, text: str) -> Json | None:
     if copies:
         shift = min(copies, key=lambda copy: abs(copy - start)) - start
         fields = {name: edit[name] + shift for name in ("start", "end", "sentence_start")}
-    elif text.startswith(edit["text"], edit["start"]):
+    elif _pattern(edit["text"]).match(text, edit["start"]):
         fields = {"sentence": text[start : start + len(sentence)]}
     else:
         return None
@@ -83,7 +83,12 @@ def _placed(place: Json) -> Json:
 
 
 def _starts(sentence: str, text: str) -> list[int]:
-    return [found.start() for found in re.finditer(re.escape(sentence), text)]
+    return [found.start() for found in _pattern(sentence).finditer(text)]
+
+
+def _pattern(quoted: str) -> re.Pattern[str]:
+    """A mention that runs on into the next sentence is quoted with spaces for what lies between the two."""
+    return re.compile(r"\s".join(map(re.escape, quoted.split(" "))))
 
 
 def _any_in(spans: tuple[Json, Json], edits: Edits) -> bool:

@@ -20,7 +20,8 @@ def locate(text: Text, words: Words, mentions: Sequence[Json]) -> Occurrences:
     """Those whose document still has their text there, in their order. `phrase` is the position."""
     found = find_spans(text, words, mentions)
     places = zip(found.phrase.tolist(), describe_occurrences(text, words, found), strict=True)
-    return found.take(np.array([mentions[number]["text"] == place["text"] for number, place in places], bool))
+    same = [mentions[number]["text"].split() == place["text"].split() for number, place in places]
+    return found.take(np.array(same, bool))
 
 
 def as_judged(text: Text, words: Words, found: Tagged, open_set: Json) -> Tagged:
