@@ -207,6 +207,9 @@ def test_a_judged_mention_stands_as_judged(noted):
     assert cocaine not in found and (found[tar]["confidence"], found[tar]["member"]) == (1, None)
     assert {"black tar", "qzxfoam"} <= {one["term"] for one in noted.get("sets/drugs/new-names")["items"]}
     assert all(one["confidence"] < 1 for one in noted.get("sets/drugs/doubtful-mentions")["items"])
+    noted.call("POST", "sets/drugs/judgements", {"reject": ["black tar"]})
+    assert tar in spans(noted)
+    assert "black tar" not in {one["term"] for one in noted.get("sets/drugs/new-names")["items"]}
 
     noted.call("POST", "sets/drugs/undo", {"change": change})
     assert ("note", NOTE.index("tar"), "tar") in spans(noted)

@@ -6,6 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_services.corpus.documents import DocumentTable
+from termloom_services.corpus.matching import find
+from termloom_services.corpus.words import WORDS
 from termloom_services.results.set_mentions import SetMentions
 from termloom_services.sets.tagging.tagger import tagged_part
 from termloom_shared.documents import entries_named
@@ -28,7 +30,8 @@ def refresh_mentions(job: RunningJob, record: SetRecord) -> Json:
     model = StoredModel(job)
     part = tagged_part(state.tagger(model))
     require_of(job, model, [state], [part])
-    mentions = SetMentions.of(model.get(part), state.gazetteer.members)
+    rejected = find(model.get(WORDS), state.open_set.rejected)
+    mentions = SetMentions.of(model.get(part), state.gazetteer.members, rejected)
     recipe = digest(model.recipe(part), mentions.members)
     stored = job.reuse(recipe) or job.store(mentions, "set_mentions", recipe)
     with job.write() as session:

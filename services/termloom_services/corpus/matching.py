@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.corpus.splitting import Gap
 from termloom_services.corpus.words import Readings, Words
@@ -59,6 +60,10 @@ class Occurrences(Matches):
 
     def longest(self) -> Self:
         return self.take(Matches(np.arange(len(self)), self.first_place, self.end_place).longest().phrase)
+
+    def span_keys(self) -> np.ndarray:
+        """A number that each shares with those of just the same words."""
+        return pair_keys(self.first_place, self.end_place)
 
     def characters(self, words: Words) -> tuple[np.ndarray, np.ndarray]:
         """Where each starts and ends in its document."""

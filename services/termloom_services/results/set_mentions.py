@@ -1,7 +1,7 @@
 """A set's mentions in its corpus: which of them to judge, and the names among them that are no members."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,12 +10,14 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of, numbered, ranks
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.corpus.examples import describe_occurrences
+from termloom_services.corpus.matching import Occurrences
 from termloom_services.corpus.words import Words
 from termloom_services.results.tagged import Tagged
 from termloom_shared.plain import Json
 
 _BATCH = 5_000
 _NO_MEMBER = {"term": None, "code": None}
+_NEW, _REJECTED = -1, -2  # In place of a member's number.
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,13 @@ class SetMentions:
     members: list[Json]  # Each one's `term` and `code`, by the numbers in `found`.
 
     @classmethod
-    def of(cls, found: Tagged, members: Sequence[Json]) -> Self:
-        """It names only members that the text has, so that no purge need look at it."""
+    def of(cls, found: Tagged, members: Sequence[Json], rejected: Occurrences) -> Self:
+        """It names only members that the text has, so that no purge need look at it.
+
+        A rejected term may have accepted mentions, which make it no new name.
+        """
+        settled = (found.phrase < 0) & np.isin(found.span_keys(), rejected.span_keys())
+        found = replace(found, phrase=np.where(settled, _REJECTED, found.phrase))
         mentioned = set(np.unique(found.phrase).tolist())
         return cls(
             found,
@@ -62,7 +69,7 @@ def by_doubt(words: Words, found: Tagged) -> np.ndarray:
 
 @dataclass(frozen=True)
 class NewNames:
-    """Names that are no members, the commonest first."""
+    """Names that are neither members nor rejected, the commonest first."""
 
     examples: Tagged  # Each one's surest mention in its commonest spelling.
     count: np.ndarray
@@ -70,7 +77,7 @@ class NewNames:
 
     @classmethod
     def among(cls, text: Text, words: Words, found: Tagged) -> Self:
-        found = found.take(found.phrase < 0)
+        found = found.take(found.phrase == _NEW)
         name, (start, end) = _names(words, found), found.characters(words)
         forms = sequence_keys(text.tokens.form, found.start, found.end)
         _, spelling = numbered(mix(name, forms, end - start)[: len(found)])

@@ -52,7 +52,7 @@ def test_verdicts_go_before_the_tagger():
     mentions = [mention(0, "lead", False), mention(0, "Lead pipes"), mention(2, "cisplatin")]
     found = guessed(["lead", "pain"], [0.5] * 4)
     judged = as_judged(TEXT, WORDS, found, {"members": members, "mentions": mentions})
-    rows = SetMentions.of(judged, members).describe(TEXT, WORDS)
+    rows = SetMentions.of(judged, members, find(WORDS, [])).describe(TEXT, WORDS)
     assert [(one["text"], one["member"], one["confidence"]) for one in rows] == [
         *(("Lead pipes", None, 1), ("pain", None, 0.5), ("cisplatin", "cisplatin", 1), ("pain", None, 0.5))
     ]

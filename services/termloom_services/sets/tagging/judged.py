@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import pair_keys, positions_in
+from termloom_services.arrays.groups import positions_in
 from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.matching import Occurrences
 from termloom_services.corpus.words import Words
@@ -37,16 +37,12 @@ def as_judged(text: Text, words: Words, found: Tagged, open_set: Json) -> Tagged
     overlaps = np.searchsorted(accepted.first_place, found.end_place) > np.searchsorted(
         accepted.end_place, found.first_place, side="right"
     )
-    kept = found.take(~overlaps & ~np.isin(_spans(found), _spans(judged)))
+    kept = found.take(~overlaps & ~np.isin(found.span_keys(), judged.span_keys()))
     both = Tagged.concatenated([kept, Tagged.certain(accepted)])
     return both.take(np.argsort(both.first_place))
 
 
-def _spans(found: Occurrences) -> np.ndarray:
-    return pair_keys(found.first_place, found.end_place)
-
-
 def _phrase_of(spans: Occurrences, among: Occurrences) -> np.ndarray:
     """That of the occurrence with the same words, or -1."""
-    keys, first = np.unique(_spans(among), return_index=True)
-    return np.append(among.phrase[first], np.int32(-1))[positions_in(keys, _spans(spans))]
+    keys, first = np.unique(among.span_keys(), return_index=True)
+    return np.append(among.phrase[first], np.int32(-1))[positions_in(keys, spans.span_keys())]
