@@ -1,5 +1,6 @@
 """Floors on real text, a little under what the benchmarks measure. Raise them as the methods improve."""
 
+import json
 from statistics import mean
 
 import pytest
@@ -8,6 +9,7 @@ from bench import relation_tasks, sets_quality
 from bench.common import built_corpus, corpus_file, read_rows
 from bench.relation_tasks import PER_ROUND, ROUNDS, Score
 from bench.replay import plain, replay
+from bench.tagging_tasks import tagging_task
 from bench.thesaurus import Gold
 from tests.needs import need_bench_data
 
@@ -30,6 +32,32 @@ def test_two_seeds_grow_into_the_classes_of_crossner(built):
     sessions = [replay(propose, seeds[at : at + 2], gold) for seeds, gold in classes for at in (0, 2, 4)]
     first, overall = (mean(session.precision(count) for session in sessions) for count in (20, 200))
     assert first >= 0.81 and overall >= 0.76  # Measured: 0.85 and 0.78.
+
+
+def test_sets_grown_from_two_seeds_tag_abstracts_that_their_corpus_lacks(client, tmp_path):
+    need_bench_data()
+    task = tagging_task("bc5cdr")
+    known = tmp_path / "known.jsonl"
+    known.write_text("".join(json.dumps({"id": one["id"], "text": one["text"]}) + "\n" for one in task.known))
+    corpus = client.corpora.create("known-abstracts", [known])
+    corpus.build().wait()
+    for label in task.classes:
+        _grow(corpus, task, label)
+    tagged = corpus.sets.tag(task.classes, task.texts).wait()["documents"]
+    found = {
+        (at, one["set"], one["start"], one["end"]) for at, own in enumerate(tagged) for one in own["mentions"]
+    }
+    _, _, f1, unseen = task.scores(found)
+    assert f1 >= 0.73 and unseen >= 0.4  # Measured: 0.77 and 0.49.
+
+
+def _grow(corpus, task, label):
+    def propose(accepted, rejected):
+        stored = corpus.sets.put(label, accepted, rejected=rejected, open=True)
+        return [candidate.term for candidate in stored.expand(20)]
+
+    session = task.judge(label, propose)
+    corpus.sets.put(label, session.accepted, rejected=session.rejected, open=True)
 
 
 def test_five_pairs_and_sixty_judgements_find_the_relations_of_conll04(built):
