@@ -37,7 +37,8 @@ _AVERAGED = ("tags", "word2vec", "themes")
 _L2_PENALTIES = dict.fromkeys(_WEIGHTS, 10.0) | {"seen once": 1.0, "frequent": 1.0, "intercept": 0.1}
 _COMMON, _COMMON_NOISE = 120, 5.0
 _COUNT_IN_SHORTLISTING = 0.03
-_ENOUGH_REJECTED = 20
+_MANY_MEMBERS = _ENOUGH_REJECTED = 20
+_UNTRIED_EXTENSION = 4.0  # Only rejections can show whether "cocaine use" is a member, as "crack cocaine" is.
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Membership:
     chance: np.ndarray
 
 
-def estimate_membership(profiles: Profiles, asked: Round, size: int) -> Membership:
+def estimate_membership(profiles: Profiles, asked: Round, size: int, *, cautious: bool) -> Membership:
+    """While few terms are rejected, labels must be `cautious`. Questions must not, or none would ever be."""
     # Common terms are alike in having many contexts, and the random negatives are all rare.
     eligible = np.flatnonzero(asked.eligible)
     common = eligible[
@@ -71,17 +73,21 @@ def estimate_membership(profiles: Profiles, asked: Round, size: int) -> Membersh
         np.hstack([np.vstack(shortlist.signals(fitted, np.searchsorted(ids, common))), further]), [len(ids)]
     )
     member, weights = shortlist.member, np.array(list(_WEIGHTS.values()))
+    trust = min(1, np.count_nonzero(~member) / _ENOUGH_REJECTED) if cautious else 1
+    weights[list(_WEIGHTS).index("holds a member")] -= _UNTRIED_EXTENSION * (1 - trust)
     centre = (judged if len(judged) else own).mean(axis=0)
     own, judged = own - centre, judged - centre
 
     # Members alone don't show where a class ends. Without rejections, that is after the first few proposals,
     # or among the members if they are many.
-    few = first_proposals_end(own @ weights, len(count)) - 1
-    usual = np.median(judged[member] @ weights) if member.sum() >= _ENOUGH_REJECTED else few
-    prior = np.append(weights, -min(few, usual))
+    if member.sum() >= _MANY_MEMBERS:
+        end = np.median(judged[member] @ weights)
+    else:
+        end = first_proposals_end(own @ weights, len(count)) - 1
+    prior = np.append(weights, -end)
     penalty = np.array(list(_L2_PENALTIES.values()))
     found = fit_logistic(np.column_stack([judged, np.ones(len(judged))]), member, prior, penalty)
-    found = prior + (found - prior) * min(1, np.count_nonzero(~member) / _ENOUGH_REJECTED)
+    found = prior + (found - prior) * trust
     return Membership(learnt, ids, shortlist.rows, expit(own @ found[:-1] + found[-1]))
 
 

@@ -23,7 +23,7 @@ def score(model: Model, asked: Round) -> Ranking:
     if len(asked.accepted) < FEW_MEMBERS:
         return default.score(model, asked)
     profiles = model.get(profiles_part(model.settings))
-    likely = estimate_membership(profiles, asked, max(SHORTLIST, 2 * asked.query.limit))
+    likely = estimate_membership(profiles, asked, max(SHORTLIST, 2 * asked.query.limit), cautious=False)
     learnt, ids, starts = likely.learnt, likely.ids, profiles.long_forms.indptr
     doubt = likely.chance * (1 - likely.chance) * np.where(starts[ids + 1] > starts[ids], _ABBREVIATION, 1)
     at_most = doubt * asked.terms.count[ids].clip(1, _WIDESPREAD) ** _SPREAD_POWER

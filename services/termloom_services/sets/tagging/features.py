@@ -92,7 +92,15 @@ def describe(
     uses = np.bincount(same_word)[same_word]
     repeated = np.digitize(repeats, [2, 3, 6])
 
+    # The small words inside: "of" joins a name, and "after" does not.
+    link = np.append(np.flatnonzero(passage.function | (passage.shape == WordShape.SIGN)), len(passage))
+    first_link, end_link = np.searchsorted(link, start + 1), np.searchsorted(link, last)
+    links = (end_link - first_link).clip(0, 3)
+
     name = [
+        (links, shape[start]),
+        (links > 0, word[link[first_link]] * (links > 0)),
+        (links > 0, word[link[end_link - 1]] * (links > 0)),
         (repeated, several),
         (defined_as,),
         *((np.digitize(repeats / uses[at], [0.2, 0.5, 0.9]), repeated > 0, several) for at in (start, last)),
@@ -124,13 +132,13 @@ def describe(
         (pos[last], shape[last], several),
         (word[left], word[right]),
     ]
-    for own, near, far, link in (
+    for own, near, far, tie in (
         (start, left, far_left, joint[start]),
         (last, right, far_right, joint[right]),
     ):
         context += [
-            (pos[near], shape[near], link),
-            (shape[near], link, shape[own]),
+            (pos[near], shape[near], tie),
+            (shape[near], tie, shape[own]),
             (pos[near], pos[own]),
             (word[near],),
             (word[far],),

@@ -44,10 +44,10 @@ def label_terms(text: Text, words: Words, terms: TermIndex, profiles: Profiles, 
         odds = rank_terms(profiles, asked).scores
         ranked = np.flatnonzero(np.isfinite(odds))
         if len(ranked):
-            chance[ranked] = expit(odds[ranked] - first_proposals_end(odds[ranked], len(terms)))
+            chance[ranked] = expit(odds[ranked] - first_proposals_end(odds[ranked], len(terms)) - 1)
     elif len(asked.accepted):
         size = int(np.clip(len(terms) // 5, _LEAST_WEIGHED, _MOST_WEIGHED))
-        likely = estimate_membership(profiles, asked, size)
+        likely = estimate_membership(profiles, asked, size, cautious=True)
         chance[likely.ids] = likely.chance
     settled, rivals = ~asked.eligible, terms.ids(words, list(chain(*told.rivals)))
     settled[rivals[rivals >= 0]] = True

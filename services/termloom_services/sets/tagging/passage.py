@@ -87,8 +87,13 @@ class Passage:
         self.shape = shapes[self.spelling]
         self.commonness = everyday(text.language, self.spellings)[self.spelling]
         self.opens = split.gap == Gap.BREAK
-        if not entities and text.tags.covered.any():  # Where names don't matter, nor does this capital.
-            self.shape[self.opens & (self.shape == WordShape.CAPITALISED)] = WordShape.SMALL
+        if not entities and text.tags.covered.any():  # Where names don't matter, nor do a heading's capitals.
+            usually_small = corpus.lowercase.take(self.word, mode="clip") & (
+                self.word < len(corpus.lowercase)
+            )
+            ordinary = self.opens | usually_small | (self.commonness >= 1)
+            self.shape[(self.shape == WordShape.CAPITALISED) & ordinary] = WordShape.SMALL
+            self.shape[(self.shape == WordShape.CAPITALS) & usually_small] = WordShape.SMALL
         glued = split.start == before(split.end)
         hyphen = before(split.before_hyphen) & (split.start == before(split.end) + 1)
         self.joint = np.select([self.opens, glued, hyphen], [Joint.SENTENCE, Joint.NOTHING, Joint.HYPHEN])

@@ -18,6 +18,7 @@ _SHIFT, _SHIFT_OF_SEVERAL = 0.8, 1.2
 _WELL_KNOWN = 20  # A term with so many occurrences needs half of that.
 _DOCUMENT = 0.75  # The say of a name's other mentions in the document.
 _MEMBER_ODDS = 3.5
+_LEAST_MEMBER_ODDS = -2.0  # Above FLOOR, so that a low `min_confidence` shows a member in any sense.
 _WORTH_ENCODING = -4.0
 _OWN_SD, _SHARED_SD = 1.5, 0.15
 _TEMPERING = 0.7  # The labels were guesses, which training takes for facts.
@@ -46,7 +47,9 @@ class Scorer:
         odds = np.where(batch.is_possible, odds - HOMONYM * is_homonym(batch, weights.senses.usage), -np.inf)
         odds[member] = np.maximum(odds[member], _MEMBER_ODDS)
         everyday = np.flatnonzero(member & is_everyday(batch))
-        odds[everyday] = _MEMBER_ODDS - doubts(weights.senses, batch, everyday)
+        odds[everyday] = np.maximum(
+            _MEMBER_ODDS - doubts(weights.senses, batch, everyday), _LEAST_MEMBER_ODDS
+        )
         return odds
 
     def chances(self, batch: SpanBatch, names: JudgedNames) -> tuple[np.ndarray, np.ndarray]:

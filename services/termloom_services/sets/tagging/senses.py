@@ -17,7 +17,7 @@ from termloom_services.sets.tagging.tagger import Senses
 
 HOMONYM = 5.0  # What it takes from the log-odds.
 
-_EVERYDAY = 0.5  # Three times in a million words of general text; see `everyday`.
+_EVERYDAY = 1  # Ten times in a million words of general text; see `everyday`.
 _VERBAL, _SMALL = 0.6, 0.2  # The share of its members from which a class counts as used so.
 _TOLERANCE, _SLOPE = 1.0, 1.5  # How far a context may score below the usual, and what more then costs.
 _OWN_KIND = -2

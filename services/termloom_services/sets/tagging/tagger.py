@@ -64,7 +64,7 @@ def tagger_part(open_set: OpenSet, settings: Json) -> Part[Tagger]:
     """`settings` are the model's."""
     builder = f"{__package__}.learning:learn_tagger"
     needs = TEXT, WORDS, TERMS, profiles_part(settings)
-    return Part("tagger", Tagger, builder, needs, {"open_set": asdict(open_set)})
+    return Part("tagger", Tagger, builder, needs, {"open_set": asdict(open_set)}, version=2)
 
 
 def tagged_part(tagger: Part[Tagger]) -> Part[Tagged]:
