@@ -102,7 +102,7 @@ def note_estimate(stored: EntitySet, show: Callable[[str], None] = note) -> None
         show("Judge more terms, and the set will estimate how good its tagger is.")
     else:
         show(
-            f"By {found['judgements']} held-out judgements, its tagger has a precision of about "
+            f"From {found['judgements']} judgements, its tagger expects a precision of about "
             f"{found['precision']:.2f} and a recall of about {found['recall']:.2f}."
         )
 

@@ -14,9 +14,11 @@ from termloom_shared.plain import Json
 _SHARES = np.linspace(0.02, 0.98, 48)
 _LONGER = {Extent.MODIFIED: 0.15, Extent.QUALIFIED: 0.25}  # How often that is meant, before any judgement.
 _PRIOR_JUDGEMENTS = 4
+_MOST_TERMS = 12  # Judged terms count for no more: a term can be right where a mention is not.
 _WORDING = 0.75  # The chance that a mention that is asked about has the right wording.
-_WINNER = 0.2  # The power of its share that the likelier extent keeps, as the tagger has had that doubt too.
-_LOSER = 0.5  # So that a table rarely has both.
+_EITHER = 0.85  # How often one of the two extents is the one meant.
+_WINNER = 0.1  # The power of its share that the likelier extent keeps, as the tagger has had that doubt too.
+_LOSER = 0.3  # So that a table rarely has both.
 _OVERRULED = 0.01  # What is left of a mention whose other extent was accepted.
 _DOUBT_LEFT = 0.3  # About the other mentions of a name that was accepted.
 # An extent is asked about while it concerns so much of the result, and the choice is this likely wrong.
@@ -85,11 +87,15 @@ class Corrections:
 
 def learn_corrections(candidates: Candidates, verdict: np.ndarray) -> Corrections:
     rows, mentions = np.flatnonzero(verdict), candidates.mentions
-    accepted, plausible = verdict[rows] > 0, _WORDING * np.sqrt(candidates.argument_confidence[rows])
+    accepted, plausible = verdict[rows] > 0, np.sqrt(candidates.argument_confidence[rows])
+    # A rejection speaks against an extent only as far as mentions without that doubt are accepted.
+    uncontested = (candidates.head_extent[rows] == 0) & (candidates.tail_extent[rows] == 0)
+    right = accepted[uncontested].sum() + _PRIOR_JUDGEMENTS * _WORDING
+    plausible *= _EITHER * min(right / (plausible[uncontested].sum() + _PRIOR_JUDGEMENTS), 1)
 
     def posterior(kind: Extent, open_set: Json, extent: np.ndarray) -> np.ndarray:
         yes, no = _modified_members(open_set) if kind == Extent.MODIFIED else (0.0, 0.0)
-        scale = min(1, _PRIOR_JUDGEMENTS / max(yes + no, 1))  # A term can be right where a mention is not.
+        scale = min(1, _MOST_TERMS / max(yes + no, 1))
         yes, no = (
             scale * yes + _PRIOR_JUDGEMENTS * _LONGER[kind],
             scale * no + _PRIOR_JUDGEMENTS * (1 - _LONGER[kind]),

@@ -12,7 +12,7 @@ from termloom_shared.plain import Json
 from termloom_shared.spelling import term_key
 
 CUTOFF = 0.4  # What counts as a mention by default. F1 is best at about half of itself.
-FLOOR = 0.1  # Less likely mentions are not kept.
+FLOOR = 0.02  # Less likely mentions are not kept.
 
 _KIN_OVERLAP = 0.05
 _GUESS, _MEMBER, _CERTAIN = range(3)

@@ -53,7 +53,7 @@ class JudgedMentionSchema(_PlaceSchema):
 
 
 class _Cutoff(Schema):
-    min_confidence = share_field("Of an open set's mentions. Default: 0.4; none is kept under 0.1.")
+    min_confidence = share_field("Of an open set's mentions. Default: 0.4; none is kept under 0.02.")
 
 
 class DoubtfulMentionQuery(PageQuery):

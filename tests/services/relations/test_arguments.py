@@ -102,6 +102,14 @@ def test_an_open_set_stands_for_its_taggers_mentions():
     assert tagged_heads(sentence, guesses, opened("aspirin", "lead")) == guesses
 
 
+def test_a_doubtful_name_is_an_argument_where_the_members_are_names():
+    sentence, guesses = "Both Zorvex and water lead to rash.", {"Zorvex": 0.05, "water": 0.05}
+    assert tagged_heads(sentence, guesses, opened("aspirin", "heparin")) == {}
+    [(name, confidence)] = tagged_heads(sentence, guesses, opened("Bayer", "Roche")).items()
+    assert name == "Zorvex"
+    assert 0.2 < confidence < 0.4
+
+
 @pytest.mark.parametrize(
     ("guesses", "expected"),
     [

@@ -62,6 +62,19 @@ def test_judgements_choose_the_extent():
     assert confidence()["rash"] < 0.01
 
 
+def test_rejections_say_less_of_the_extent_where_any_mention_is_often_wrong():
+    texts = [f"The aspirin caused {degree}{ill}." for degree in ("severe ", "") for ill in ILLS]
+    candidates, names = candidates_in(texts, ILLS)
+
+    def longer_share(uncontested):
+        verdict = np.where(
+            candidates.tail_extent == 0, uncontested, -np.char.startswith(names, "severe").astype(int)
+        )
+        return learn_corrections(candidates, verdict).tail.longer[0]
+
+    assert longer_share(-1) > 1.2 * longer_share(1)
+
+
 def test_an_accepted_name_is_surer_elsewhere():
     candidates, _ = candidates_in(
         ["The aspirin caused gout.", "Gout followed aspirin or nausea."], ["gout", "nausea"]

@@ -101,7 +101,7 @@ def candidates_part(
         "judged": sorted(judged),
     }
     return Part(
-        "candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=14
+        "candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=15
     )
 
 

@@ -6,12 +6,12 @@ from functools import reduce
 
 import numpy as np
 
-from termloom_services.annotation import Text
+from termloom_services.annotation import Entity, Text
 from termloom_services.arrays.groups import pair_keys, positions_in
 from termloom_services.arrays.keys import mix
 from termloom_services.arrays.masks import count_within
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import positions, strings
+from termloom_services.arrays.strings import positions, regex_mask, strings
 from termloom_services.corpus.matching import Matches, Occurrences, find
 from termloom_services.corpus.words import Words
 from termloom_services.relations.candidates.arguments import Argument
@@ -23,10 +23,14 @@ from termloom_services.relations.candidates.unlisted import (
     tokens_of,
     typed_names,
 )
-from termloom_services.results.tagged import CUTOFF, FLOOR, Tagged, compete, member_keys
+from termloom_services.results.tagged import CUTOFF, Tagged, compete, member_keys
 from termloom_shared.errors import InvalidInput
 
 MAX_GAP = 50  # Tokens between two arguments.
+
+_LEAST = 0.15  # A less likely argument is no candidate.
+# A tagger's confidence c in a name counts as at least _NAMED * c ** _FLATTENING.
+_NAMED, _FLATTENING = 0.8, 0.35
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class ArgumentSpans(Matches):
         """Ranges of characters that nothing speaks for. They get their tokens from `within`."""
         unknown, zeros = np.full(len(sentence), -1), np.zeros(len(sentence), bool)
         return ArgumentSpans(
-            unknown, unknown, unknown, sentence, first, end, FLOOR + zeros, zeros, zeros.astype(np.int8)
+            unknown, unknown, unknown, sentence, first, end, _LEAST + zeros, zeros, zeros.astype(np.int8)
         )
 
     @property
@@ -93,8 +97,8 @@ def known_spans(
     paired = reduce(np.intersect1d, (pair_keys(one.phrase, one.sentence) for one in seeds))
     for argument, own in zip(sides, seeds, strict=True):
         if argument.open_set:
-            guessed, phrases = next(mentions), list(argument.phrases)
             terms = [member["term"] for member in argument.open_set["members"]]
+            guessed, phrases = _as_arguments(text, next(mentions), terms), list(argument.phrases)
             place = np.append(positions(terms, strings(phrases)), -1)
             guessed = replace(guessed, phrase=place[guessed.phrase])
             spans = replace(own, phrase=np.full(len(own), -1))
@@ -104,6 +108,16 @@ def known_spans(
         own = own.take(np.isin(pair_keys(own.phrase, own.sentence), paired))
         found.append(replace(spans, seeded=np.isin(spans.places, own.places)))
     return found
+
+
+def _as_arguments(text: Text, found: Tagged, members: list[str]) -> Tagged:
+    """Names get the benefit of the doubt, since a tagger does not know that the relation's wording fits."""
+    named = text.entities.kind[found.start] != Entity.NONE
+    if 2 * sum(term[0].isupper() for term in members) > len(members):
+        named |= regex_mask(text.tokens.forms, r"\p{Lu}")[text.tokens.form[found.start]]
+    as_name = np.float32(_NAMED) * found.confidence ** np.float32(_FLATTENING)
+    lifted = np.maximum(found.confidence, named * as_name)
+    return replace(found, confidence=lifted).take(lifted >= _LEAST)
 
 
 def possible_sentences(text: Text, argument: Argument, known: ArgumentSpans) -> np.ndarray:
