@@ -35,8 +35,9 @@ def test_a_relation_follows_its_sets_and_says_so_meanwhile(built):
     assert built.get(f"/jobs/{refusal.json['job']}")["state"] == "succeeded"
     assert (built.get(PAIRS)["stale"], gone in tails(built)) == ([], False)
     definition = {"head_set": "sellers", "tail_set": "drugs", "seed_verbs": ["sold"]}
+    refreshed = built.call("GET", EXPORT).data
     built.run("PUT", "relations/afresh", definition)
-    assert built.call("GET", EXPORT).data == built.call("GET", "relations/afresh/export").data
+    assert refreshed == built.call("GET", "relations/afresh/export").data
 
 
 def test_a_burst_of_judgements_causes_one_refresh_and_leaves_nothing_behind(built):
