@@ -1,7 +1,8 @@
 """Sets grown from two seeds tag documents that their corpus lacks: by lookup, by their taggers, and by spaCy.
 
 A simulated user judges 10 rounds of 20 proposals for each set. spaCy's NER learns from the matches of the
-terms that were accepted for the open sets. Times are CPU seconds, so several runs can share a machine.
+terms that were accepted for the open sets; `spacy-closed` learns from closed sets, which accept more terms,
+and `spacy-published` learns nothing. Times are CPU seconds, so several runs can share a machine.
 Learning is that of all sets of a corpus. Tagging is timed from raw text that the contender has not seen,
 after it has tagged the corpus. `encoder` and `bert` need the extra `encoder`; of `bert`, only the speed is
 measured.
@@ -11,7 +12,7 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from threadpoolctl import threadpool_limits
@@ -20,7 +21,7 @@ from bench.annotated import analyzer_for, documents_model, with_encoder
 from bench.common import print_header, print_row
 from bench.replay import Session
 from bench.sets_quality import HELD_OUT
-from bench.tagging_baselines import SpacyNer, bert_words_a_second, timed_tagging
+from bench.tagging_baselines import SpacyNer, bert_words_a_second, by_pretrained_ner, timed_tagging
 from bench.tagging_tasks import Mention, TaggingTask, listed_classes, tagging_task
 from termloom_services.analysis import lemmas
 from termloom_services.analysis.choice import load_analyzer
@@ -35,7 +36,16 @@ from termloom_services.sets.tagging.tagger import OpenSet, Tagger, tagger_part
 from termloom_services.training import default_parts
 from termloom_shared.plain import Json
 
-CONTENDERS = ("lookup", "tagger", "encoder", "spacy", "spacy-blank", "bert")
+CONTENDERS = (
+    "lookup",
+    "tagger",
+    "encoder",
+    "spacy",
+    "spacy-closed",
+    "spacy-blank",
+    "spacy-published",
+    "bert",
+)
 
 Judged = dict[str, Session]
 
@@ -43,7 +53,7 @@ Judged = dict[str, Session]
 @dataclass(frozen=True)
 class Outcome:
     found: set[Mention]
-    tagging_seconds: float
+    tagging_seconds: float | None = None
     learning_seconds: float | None = None
     estimate: str = ""
 
@@ -81,11 +91,15 @@ def by_taggers(task: TaggingTask, model: Model, judged: Judged) -> Outcome:
 
 
 def by_spacy(task: TaggingTask, model: Model, judged: Judged, epochs: int, blank: bool = False) -> Outcome:
-    recogniser = SpacyNer(model, {label: one.accepted for label, one in judged.items()}, blank)
+    recogniser = SpacyNer(model, _accepted(judged), blank)
     started = time.process_time()
     recogniser.train(epochs)
     seconds = time.process_time() - started
     return Outcome(*recogniser.tag(task), seconds)
+
+
+def _accepted(judged: Judged) -> dict[str, list[str]]:
+    return {label: one.accepted for label, one in judged.items()}
 
 
 def _members(terms: list[str]) -> list[Json]:
@@ -101,7 +115,7 @@ def _tag(
     task: TaggingTask, model: Model, judged: Judged, taggers: dict[str, Tagger] | None = None
 ) -> tuple[set[Mention], float]:
     _forget_words()
-    learnt = LearntTaggers(taggers, model, analyzer_for(task.language)) if taggers else None
+    learnt = LearntTaggers(taggers, model, analyzer_for(task.language, task.analyzer)) if taggers else None
     sets = {label: Gazetteer(_members(one.accepted)) for label, one in judged.items()}
     tag = partial(tag_texts, sets=sets, language=task.language, like=model.get(WORDS), learnt=learnt)
     tagged, seconds = timed_tagging(tag, task)
@@ -118,7 +132,7 @@ def _forget_words() -> None:
 
 def rows(task: TaggingTask, options: argparse.Namespace) -> Iterator[list[str]]:
     documents = [{"id": one["id"], "text": one["text"]} for one in task.known]
-    model = documents_model(f"{task.corpus}-{len(documents)}", documents, task.language)
+    model = documents_model(f"{task.corpus}-{len(documents)}", documents, task.language, task.analyzer)
     judged = cache(lambda: judge(task, model, open_sets=True))
 
     def by_encoder() -> Outcome:
@@ -130,6 +144,8 @@ def rows(task: TaggingTask, options: argparse.Namespace) -> Iterator[list[str]]:
         "tagger": lambda: by_taggers(task, model, judged()),
         "encoder": by_encoder,
         "spacy": lambda: by_spacy(task, model, judged(), options.epochs),
+        "spacy-closed": lambda: by_spacy(task, model, judge(task, model, open_sets=False), options.epochs),
+        "spacy-published": lambda: Outcome(by_pretrained_ner(task, _accepted(judged()))),
         "spacy-blank": lambda: by_spacy(task, model, judged(), options.epochs, blank=True),
     }
     words = sum(len(text.split()) for text in task.texts)
@@ -140,7 +156,8 @@ def rows(task: TaggingTask, options: argparse.Namespace) -> Iterator[list[str]]:
         made = contenders[name]()
         learning = "" if made.learning_seconds is None else f"{made.learning_seconds:.1f} s"
         scores = (f"{score:.3f}" for score in task.scores(made.found))
-        yield [name, *scores, made.estimate, learning, f"{words / made.tagging_seconds:,.0f}"]
+        speed = "" if made.tagging_seconds is None else f"{words / made.tagging_seconds:,.0f}"
+        yield [name, *scores, made.estimate, learning, speed]
 
 
 def main() -> None:
@@ -149,6 +166,7 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help=f"default to {', '.join(HELD_OUT)}")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=["lookup", "tagger", "spacy"])
     parser.add_argument("--encoder", default=True, help="its name; default: the language's")
+    parser.add_argument("--analyzer", default="spacy", help="Termloom's")
     parser.add_argument("--classes", nargs="+", help="others than the corpus's usual ones")
     parser.add_argument("--epochs", type=int, default=5, help="spaCy's")
     parser.add_argument("--documents", type=int, help="use only the first so many")
@@ -157,7 +175,8 @@ def main() -> None:
     print_header("Corpus", "Contender", *figures, labels=2)
     with threadpool_limits(1):
         for corpus in options.corpora or (HELD_OUT if options.held_out else listed_classes()):
-            for row in rows(tagging_task(corpus, options.documents, options.classes), options):
+            task = tagging_task(corpus, options.documents, options.classes)
+            for row in rows(replace(task, analyzer=options.analyzer), options):
                 print_row(corpus, *row)
 
 

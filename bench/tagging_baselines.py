@@ -4,6 +4,7 @@ import gc
 import json
 import random
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeVar
@@ -59,8 +60,7 @@ class SpacyNer:
 
     def __init__(self, model: Model, members: Mapping[str, Sequence[str]], blank: bool) -> None:
         tokens, self._language = model.get(TEXT).tokens, model.get(TEXT).language
-        set_current_ops(NumpyOps(use_blis=False))  # The matrix library that Termloom uses.
-        pretrained = spacy.load(local_model(candidates(self._language, "spacy")[0], downloads_folder()))
+        pretrained = _pretrained(self._language)
         spacy.util.fix_random_seed(1)
         self._nlp = spacy.blank(self._language, vocab=pretrained.vocab)
         self._ner = self._nlp.add_pipe(
@@ -72,6 +72,7 @@ class SpacyNer:
         found = (
             find(words, [name for names in members.values() for name in names]).whole_tokens(words).longest()
         )
+        found = found.take(tokens.sentence_of(found.start) == tokens.sentence_of(found.end - 1))
         sentences, docs = tokens.sentence_of(found.start), list(self._docs(tokens))
         self._examples = []
         for sentence in np.unique(sentences):
@@ -114,6 +115,29 @@ class SpacyNer:
         words, spaces = tokens.forms.take(tokens.form).to_pylist(), space_follows(tokens).tolist()
         for start, end in pairwise(tokens.sentence_starts.tolist()):
             yield Doc(self._nlp.vocab, words[start:end], spaces[start:end])
+
+
+def by_pretrained_ner(task: TaggingTask, members: Mapping[str, Sequence[str]]) -> set[Mention]:
+    """spaCy's published recogniser as it is. A set gets the type that its members have most often."""
+    nlp = _pretrained(task.language)
+    nlp.select_pipes(enable="ner")
+    known = [name for doc in nlp.pipe(one["text"] for one in task.known) for name in doc.ents]
+    types = {
+        label: Counter(name.label_ for name in known if name.text in names).most_common(1)
+        for label, names in members.items()
+    }
+    return {
+        (at, label, name.start_char, name.end_char)
+        for at, doc in enumerate(nlp.pipe(task.texts))
+        for name in doc.ents
+        for label, commonest in types.items()
+        if name.label_ in dict(commonest)
+    }
+
+
+def _pretrained(language: str) -> spacy.Language:
+    set_current_ops(NumpyOps(use_blis=False))  # The matrix library that Termloom uses.
+    return spacy.load(local_model(candidates(language, "spacy")[0], downloads_folder()))
 
 
 def bert_words_a_second(texts: list[str], batches: int = 4) -> float:

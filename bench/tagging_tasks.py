@@ -21,6 +21,7 @@ class TaggingTask:
     classes: list[str]
     known: list[dict]
     new: list[dict]
+    analyzer: str = "spacy"
 
     @property
     def texts(self) -> list[str]:

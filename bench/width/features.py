@@ -97,12 +97,28 @@ def concordance(given: Input, turn: int) -> Calls:
     )
 
 
-def tagging(given: Input, turn: int) -> Calls:
-    corpus, file = given.corpus, given.folder / "documents.jsonl"
+def opened(given: Input, name: str, size: int = 100) -> str:
+    """The name of an open set with the commonest members of that list."""
+    members = given.corpus.sets.get(name).members[:size]
+    return given.corpus.sets.put(f"open-{name}", members, open=True).name
+
+
+def learning_a_tagger(given: Input, turn: int) -> Calls:
+    stored = given.corpus.sets.get(opened(given, "drugs", 20 + turn))
     return Calls(
-        [Request("POST", f"{corpus.path}/file-taggings", file, {"sets": "drugs"})],
-        lambda: corpus.sets.tag_files(["drugs"], [file]),
-        ["sets", "tag", corpus.name, file, "--set", "drugs"],
+        [Request("POST", f"{stored.path}/estimates", {})],
+        stored.start_estimate,
+        ["sets", "estimate", given.corpus.name, stored.name],
+    )
+
+
+def tagging(open_set: bool, given: Input, turn: int) -> Calls:
+    corpus, file = given.corpus, given.folder / "documents.jsonl"
+    name = opened(given, "drugs") if open_set else "drugs"
+    return Calls(
+        [Request("POST", f"{corpus.path}/file-taggings", file, {"sets": name})],
+        lambda: corpus.sets.tag_files([name], [file]),
+        ["sets", "tag", corpus.name, file, "--set", name],
     )
 
 
@@ -115,17 +131,18 @@ def evaluating_sets(given: Input, turn: int) -> Calls:
     )
 
 
-def relating(method: str, given: Input, turn: int) -> Calls:
+def relating(method: str, given: Input, turn: int, open_sets: bool = False) -> Calls:
     """With the export, since the command prints what it finds."""
     corpus, pairs, verbs = given.corpus, given.pairs[turn : turn + 5], ["cause", "induce"]
-    definition = {"head_set": "drugs", "tail_set": "effects", "seed_pairs": pairs, "seed_verbs": verbs}
+    head, tail = (opened(given, name) if open_sets else name for name in ("drugs", "effects"))
+    definition = {"head_set": head, "tail_set": tail, "seed_pairs": pairs, "seed_verbs": verbs}
     path = f"{corpus.path}/relations/{method}"
     return Calls(
         [Request("PUT", path, definition | {"method": method}), Request("GET", f"{path}/export")],
         lambda: corpus.relations.put(method, method=method, **definition).export(),
         [
             *("relations", corpus.name, "--name", method, "--method", method, "--format", "jsonl"),
-            *("--head-set", "drugs", "--tail-set", "effects", *flags("--verb", verbs)),
+            *("--head-set", head, "--tail-set", tail, *flags("--verb", verbs)),
             *(word for pair in pairs for word in ("--pair", *pair)),
         ],
     )
@@ -281,7 +298,7 @@ FEATURES = [
     ),
     Feature("Grow a set to 100", growing),
     Feature("Suggest sets", suggesting_sets),
-    Feature("Tag the text anew", tagging),
+    Feature("Tag the text anew", partial(tagging, False)),
     Feature("Evaluate sets", evaluating_sets),
     *(Feature(f"Relation by {method}", partial(relating, method)) for method in relations.METHODS),
     Feature("Suggest relations", suggesting_relations),
@@ -299,4 +316,8 @@ FEATURES = [
         for format in formats
     ),
     Feature("Export vectors", exporting_vectors),
+    # Last, since these sets would be rivals in the features above.
+    Feature("Learn a tagger", learning_a_tagger),
+    Feature("Tag the text anew with it", partial(tagging, True)),
+    Feature("Relation between open sets", partial(relating, "default", open_sets=True)),
 ]
