@@ -76,10 +76,6 @@ def open_set_of(one: Session, judged: Judged) -> OpenSet:
     return OpenSet(_members(one.accepted), one.rejected, rivals=_rivals(one.accepted, judged))
 
 
-def by_lookup(task: TaggingTask, model: Model) -> Outcome:
-    return Outcome(*_tag(task, model, judge(task, model, open_sets=False)))
-
-
 def by_taggers(task: TaggingTask, model: Model, judged: Judged) -> Outcome:
     started, taggers = time.process_time(), {}
     for label, one in judged.items():
@@ -134,17 +130,18 @@ def rows(task: TaggingTask, options: argparse.Namespace) -> Iterator[list[str]]:
     documents = [{"id": one["id"], "text": one["text"]} for one in task.known]
     model = documents_model(f"{task.corpus}-{len(documents)}", documents, task.language, task.analyzer)
     judged = cache(lambda: judge(task, model, open_sets=True))
+    closed = cache(lambda: judge(task, model, open_sets=False))
 
     def by_encoder() -> Outcome:
         encoded = with_encoder(model, options.encoder)
         return by_taggers(task, encoded, judge(task, encoded, open_sets=True))
 
     contenders: dict[str, Callable[[], Outcome]] = {
-        "lookup": lambda: by_lookup(task, model),
+        "lookup": lambda: Outcome(*_tag(task, model, closed())),
         "tagger": lambda: by_taggers(task, model, judged()),
         "encoder": by_encoder,
         "spacy": lambda: by_spacy(task, model, judged(), options.epochs),
-        "spacy-closed": lambda: by_spacy(task, model, judge(task, model, open_sets=False), options.epochs),
+        "spacy-closed": lambda: by_spacy(task, model, closed(), options.epochs),
         "spacy-published": lambda: Outcome(by_pretrained_ner(task, _accepted(judged()))),
         "spacy-blank": lambda: by_spacy(task, model, judged(), options.epochs, blank=True),
     }
