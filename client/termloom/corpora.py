@@ -3,6 +3,7 @@ from typing import Any
 
 from termloom.documents import Documents, Where, where_param
 from termloom.expansions import Expansion
+from termloom.glossary import Glossary
 from termloom.jobs import Job, submit
 from termloom.relations import Relations
 from termloom.resources import Resources, VectorFiles
@@ -12,6 +13,7 @@ from termloom.terms import Terms
 from termloom.thesauri import Thesauri
 from termloom.transport import Json, Transport, segment
 from termloom.uploads import OnSent, upload
+from termloom.vocabularies import Vocabularies
 
 
 def encoder_setting(written: str) -> bool | str:
@@ -28,10 +30,12 @@ class Corpus:
         self.path = f"/corpora/{segment(self.name)}"
         self.relations = Relations(transport, self.path)
         self.documents = Documents(transport, self.path)
+        self.glossary = Glossary(transport, self.path)
         self.sets = EntitySets(transport, self.path)
         self.terms = Terms(transport, self.path)
         self.thesauri = Thesauri(transport, self.path)
         self.vectors = VectorFiles(transport, self.path)
+        self.vocabularies = Vocabularies(transport, self.path)
         self.word_lists = Resources(transport, f"{self.path}/word-lists")
 
     def __repr__(self) -> str:

@@ -1,0 +1,24 @@
+"""What the text says that each term is a kind or an instance of."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.words import WORDS
+from termloom_services.parts import TEXT, Part
+
+
+@dataclass(frozen=True)
+class Hypernyms:
+    """A row a pair of ids in the term index, ordered by `narrower`, the likeliest first."""
+
+    narrower: np.ndarray  # int32
+    broader: np.ndarray
+    count: np.ndarray  # int32: the sentences that state it.
+    chance: np.ndarray  # float32
+
+
+HYPERNYMS = Part(
+    "hypernyms", Hypernyms, "termloom_services.corpus.concepts.stating:find_hypernyms", (TEXT, WORDS, TERMS)
+)

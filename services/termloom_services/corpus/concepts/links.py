@@ -1,0 +1,47 @@
+"""Pairs of names that their spelling, or a definition in the text, shows to be one concept."""
+
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+import numpy as np
+import pyarrow as pa
+
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.words import WORDS
+from termloom_services.parts import TEXT, Part
+
+
+class Doubt(IntEnum):
+    """Why a pair of synonyms is kept out of a search engine's file."""
+
+    NONE = 0
+    UNLIKELY = auto()
+    AMBIGUOUS = auto()
+
+    @property
+    def detail(self) -> str:
+        return _DETAILS[self]
+
+
+_DETAILS = {
+    Doubt.NONE: "The text leaves no doubt.",
+    Doubt.UNLIKELY: "It is a guess that nobody has accepted.",
+    Doubt.AMBIGUOUS: "The short form has another meaning in the corpus too.",
+}
+
+
+@dataclass(frozen=True)
+class NameLinks:
+    """A row a pair, in base forms."""
+
+    full: pa.Array  # The long form, or the commoner spelling.
+    other: pa.Array
+    is_abbreviation: np.ndarray  # bool: `other` is one of `full`, and otherwise a spelling of it.
+    chance: np.ndarray  # float32: that both name one concept.
+    sure: np.ndarray  # bool: they do wherever this corpus has them, so sets and the glossary merge them.
+    doubt: np.ndarray  # uint8: Doubt. A search engine lowercases, so it needs more than `sure`.
+
+
+NAME_LINKS = Part(
+    "name_links", NameLinks, "termloom_services.corpus.concepts.linking:link_names", (TEXT, WORDS, TERMS)
+)
