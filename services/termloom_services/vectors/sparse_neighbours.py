@@ -11,6 +11,7 @@ from termloom_shared.plain import Progress, no_progress
 
 _STRONGEST_OF_ROW, _STRONGEST_OF_COLUMN = 1000, 400
 _QUERIES, _PAIRS = 512, 1 << 15
+_SPARE = 10
 
 
 def likely_nearest(
@@ -36,6 +37,22 @@ def likely_nearest(
 
     run_steps(search, -(-len(queries) // _QUERIES), progress)
     return found
+
+
+def ranked_nearest(
+    matrix: csr_array,
+    queries: np.ndarray,
+    candidates: np.ndarray,
+    k: int,
+    *,
+    progress: Progress = no_progress,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Like `likely_nearest`, but best first, and with the exact dot products (0 where the row is -1)."""
+    found = likely_nearest(matrix, queries, candidates, 2 * k + _SPARE, progress=progress)
+    dots, known = np.zeros(found.shape, np.float32), found >= 0
+    dots[known] = pair_dots(matrix, queries[known.nonzero()[0]], found[known], progress=progress)
+    best = np.argsort(-dots, axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(found, best, 1), np.take_along_axis(dots, best, 1)
 
 
 def pair_dots(
