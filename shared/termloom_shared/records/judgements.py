@@ -11,7 +11,7 @@ from termloom_shared.records.base import Identified, Record, new_id, reference
 
 
 class LogOwner(Identified):
-    """What people judge: a set, a relation or a thesaurus."""
+    """What people judge: a set, a relation, a thesaurus or a glossary."""
 
     noun: ClassVar[str]
 
@@ -33,6 +33,7 @@ class JudgementLog(Record):
     set_id: Mapped[str | None] = reference("entity_sets.id", "CASCADE", unique=True)
     relation_id: Mapped[str | None] = reference("relations.id", "CASCADE", unique=True)
     thesaurus_id: Mapped[str | None] = reference("thesauri.id", "CASCADE", unique=True)
+    glossary_id: Mapped[str | None] = reference("glossaries.id", unique=True)  # It goes with its corpus.
     corpus_id: Mapped[str] = reference("corpora.id", "CASCADE")
     counts: Mapped[Json | None]  # Of subjects, by verdict. None until the subjects have been worked out.
 
