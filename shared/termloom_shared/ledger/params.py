@@ -351,13 +351,14 @@ class ThesaurusEvaluationParams(JobParams):
 
 
 class RefreshParams(JobParams):
-    """The id of a relation, a thesaurus or an open set. Without any, it is for the corpus's model."""
+    """The id of a relation, a thesaurus, an open set or a glossary. Without any, it is for the model."""
 
     kind = "refresh"
     quotes = Quotes.NOTHING
     relation: str | None = None
     thesaurus: str | None = None
     open_set: str | None = None
+    glossary: str | None = None
 
 
 class CleanupParams(JobParams):
