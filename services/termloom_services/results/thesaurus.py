@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
 import numpy as np
@@ -10,9 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Pos
+from termloom_services.arrays.groups import pair_keys, positions_in
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import fold_all
+from termloom_services.arrays.strings import fold_all, strings
+from termloom_services.corpus.concepts.links import Doubt
 from termloom_services.corpus.terms.typos import nearest_spellings
 from termloom_shared.plain import Json, digest
 from termloom_shared.spelling import fold, term_key
@@ -49,8 +51,10 @@ class Link(IntEnum):
         return {"type": self.type, "kind": None if self.name.lower() == self.type else self.name.lower()}
 
 
+CLUE_UNIT = 1 / 32
 _MOST_SPELLINGS = 100_000
 _FIELDS = [link.fields() for link in Link]
+_DOUBTS = {doubt: doubt.name.lower() if doubt else None for doubt in Doubt}
 _POS_NAMES = [pos.name if pos else None for pos in Pos]
 
 
@@ -140,10 +144,76 @@ class Suggestions:
     score: np.ndarray  # float32, 0 to 1.
     link: np.ndarray  # uint8: Link.
     sense: np.ndarray  # uint8: from 1, or 0 for what is no synonym.
-    sure: np.ndarray  # bool: safe enough for a search engine.
+    doubt: np.ndarray  # uint8: Doubt. What is no synonym is UNLIKELY as one.
+
+    @staticmethod
+    def guesses(row: np.ndarray, target: np.ndarray, score: np.ndarray, link: np.ndarray) -> "Suggestions":
+        """None is sure, and the synonyms are of one sense."""
+        return Suggestions(
+            row.astype(np.int32),
+            target.astype(np.int32),
+            score.astype(np.float32),
+            link.astype(np.uint8),
+            (link <= Link.LONG_FORM).astype(np.uint8),
+            np.full(len(row), Doubt.UNLIKELY, np.uint8),
+        )
+
+    @staticmethod
+    def joined(*some: "Suggestions") -> "Suggestions":
+        """In no order. Of two suggestions of one word, the earlier stays."""
+        every = Suggestions(*map(np.concatenate, zip(*(vars(one).values() for one in some), strict=True)))
+        return every.take(np.unique(pair_keys(every.row, every.target), return_index=True)[1])
+
+    @property
+    def sure(self) -> np.ndarray:
+        """Safe enough for a search engine."""
+        return self.doubt == Doubt.NONE
 
     def take(self, which: np.ndarray | slice) -> "Suggestions":
         return Suggestions(*(column[which] for column in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The guesses that judgements can move, listed or not. In order, and with the lower row first."""
+
+    first: np.ndarray  # int32
+    second: np.ndarray
+    odds: np.ndarray  # float32: log odds, before any judgement.
+    clues: np.ndarray  # int8 a pair and clue, in units of CLUE_UNIT.
+
+    @staticmethod
+    def none() -> "Candidates":
+        rows = np.zeros(0, np.int32)
+        return Candidates(rows, rows, np.zeros(0, np.float32), np.zeros((0, 0), np.int8))
+
+    def find(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The place of each pair, whichever word comes first, or -1."""
+        wanted = pair_keys(np.minimum(rows, others), np.maximum(rows, others))
+        return positions_in(pair_keys(self.first, self.second), wanted)
+
+
+@dataclass(frozen=True)
+class DefinedWords:
+    """The words that the corpus defines, ordered by row."""
+
+    row: np.ndarray  # int32
+    text: pa.Array
+    document: pa.Array  # Its id.
+
+    @staticmethod
+    def none() -> "DefinedWords":
+        return DefinedWords(np.zeros(0, np.int32), strings([]), strings([]))
+
+    def of(self, rows: np.ndarray) -> list[Json | None]:
+        place = positions_in(self.row, rows)
+        texts, documents = (
+            column.take(pa.array(place, mask=place < 0)).to_pylist() for column in (self.text, self.document)
+        )
+        return [
+            None if text is None else {"text": text, "document": document}
+            for text, document in zip(texts, documents, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -158,6 +228,9 @@ class ThesaurusTables:
     listed: np.ndarray  # bool a word: it may be a headword or a suggestion.
     suggestions: Suggestions
     notes: Json  # The word lists' coverage, and how many words were past the limit.
+    candidates: Candidates = field(default_factory=Candidates.none)
+    definitions: DefinedWords = field(default_factory=DefinedWords.none)
+    max_suggestions: int = 10
 
     def summary(self) -> Json:
         shown = self.suggestions.take(self.listed[self.suggestions.row])
@@ -190,11 +263,13 @@ class ThesaurusTables:
             starts, ends = (np.searchsorted(self.suggestions.row, batch, side) for side in ("left", "right"))
             related = iter(self._described(self.suggestions.take(spread(starts, ends)[1])))
             terms, forms = (column.take(batch).to_pylist() for column in (self.words.term, self.words.forms))
-            for row, term, others, size in zip(batch, terms, forms, ends - starts, strict=True):
+            columns = batch, terms, forms, self.definitions.of(batch), ends - starts
+            for row, term, others, definition, size in zip(*columns, strict=True):
                 yield {
                     **blank_entry(term, _POS_NAMES[self.words.pos[row]]),
                     "forms": others,
                     "count": int(self.words.matches[row]),
+                    "definition": definition,
                     "related": [next(related) for _ in range(size)],
                 }
 
@@ -218,7 +293,7 @@ class ThesaurusTables:
         ]
 
     def _described(self, some: Suggestions) -> list[Json]:
-        columns = (column.tolist() for column in (some.score, some.link, some.sense, some.sure))
+        columns = (column.tolist() for column in (some.score, some.link, some.sense, some.doubt))
         return list(map(suggestion, self.words.term.take(some.target).to_pylist(), *columns))
 
 
@@ -229,17 +304,19 @@ def blank_entry(headword: str, pos: str | None) -> Json:
         "forms": [],
         "pos": pos,
         "count": 0,
+        "definition": None,
         "related": [],
     }
 
 
-def suggestion(term: str, score: float, link: int, sense: int = 0, sure: bool = False) -> Json:
+def suggestion(term: str, score: float, link: int, sense: int = 0, doubt: Doubt = Doubt.UNLIKELY) -> Json:
     return {
         "term": term,
         "score": round(float(score), 3),
         **_FIELDS[link],
         "sense": sense or None,
-        "sure": sure,
+        "sure": doubt == Doubt.NONE,
+        "doubt": _DOUBTS[doubt] if link <= Link.LONG_FORM else None,
         "accepted": False,
     }
 

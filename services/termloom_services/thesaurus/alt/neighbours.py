@@ -101,8 +101,7 @@ def suggest(
         voting = kept & (words.pos[target] != Pos.UNKNOWN)
         voted = commonest(row[voting], words.pos[target[voting]], len(words))
         words.pos[words.pos == Pos.UNKNOWN] = voted[words.pos == Pos.UNKNOWN]
-    link, sense = np.full(len(row), Link.SYNONYM, np.uint8), np.ones(len(row), np.uint8)
-    found_pairs = Suggestions(row, target, np.minimum(cosine, 1), link, sense, np.zeros(len(row), bool))
+    found_pairs = Suggestions.guesses(row, target, np.minimum(cosine, 1), np.full(len(row), Link.SYNONYM))
     kept[kept] = ranks(row[kept]) < options.max_suggestions
     return found_pairs.take(kept)
 

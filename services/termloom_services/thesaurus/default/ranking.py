@@ -80,7 +80,7 @@ def suggest(
     score = np.where(link <= Link.LONG_FORM, expit(odds), np.minimum(pairs.closeness / 2, 1)).astype(
         np.float32
     )
-    found = Suggestions(pairs.row, pairs.target, score, link, np.zeros_like(link), sure)
+    found = Suggestions(pairs.row, pairs.target, score, link, np.zeros_like(link), (~sure).astype(np.uint8))
     alike = np.where(
         features.coordinated > 0, pairs.closeness >= 0.7, (pairs.closeness >= 0.9) & (pairs.topical >= 0.55)
     )
@@ -120,7 +120,12 @@ def _abbreviations(lexicon: Lexicon, listed: np.ndarray, language: Language) -> 
     link = np.repeat(np.array([Link.LONG_FORM, Link.ABBREVIATION], np.uint8), len(short))
     score = np.tile(0.5 + 0.45 * share, 2).astype(np.float32)
     both = Suggestions(
-        np.append(short, long), np.append(long, short), score, link, link * 0, np.tile(sure, 2)
+        np.append(short, long),
+        np.append(long, short),
+        score,
+        link,
+        link * 0,
+        np.tile(~sure, 2).astype(np.uint8),
     )
     return both.take(listed[both.target])
 
