@@ -58,3 +58,12 @@ class Skipped:
     source: str
     code: str
     detail: str
+
+
+@dataclass(frozen=True, eq=False)
+class KnownSynonyms:
+    """What people have said of names, in all of a corpus's sets and thesauri. The preferred name is first."""
+
+    accepted: list[tuple[str, str]] = field(default_factory=list)  # In a thesaurus.
+    merged: list[list[str]] = field(default_factory=list)  # In a set.
+    apart: list[tuple[str, str]] = field(default_factory=list)

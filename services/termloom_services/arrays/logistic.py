@@ -1,7 +1,6 @@
 """Logistic regression on a few dense features."""
 
 import numpy as np
-from scipy.special import expit
 
 _STEPS = 8
 _DAMPING = 0.02  # Added to each example's curvature, which vanishes where the fit is sure and wrong.
@@ -27,7 +26,7 @@ def fit_logistic(
 
     weights = prior_mean.astype(float)
     for _ in range(_STEPS):
-        probability = expit(features @ weights)
+        probability = (1 + np.tanh(features @ weights / 2)) / 2  # The API does without scipy.
         curvature = probability * (1 - probability) + _DAMPING
         hessian = features.T * (curvature * counts) @ features + np.diag(l2_penalty)
         gradient = features.T @ ((labels - probability) * counts) - l2_penalty * (weights - prior_mean)

@@ -1,7 +1,7 @@
 """The log of an entity set, whose subjects are terms and single mentions."""
 
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
@@ -12,9 +12,10 @@ from termloom_shared.documents import among
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.judgements import mention_edits, term_edits
 from termloom_shared.judgements.log import ACCEPT, VERDICTS, Edits, Log
+from termloom_shared.judgements.subjects import Judgement
 from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import inputs_moved
+from termloom_shared.records.corpora import inputs_moved, synonyms_moved
 from termloom_shared.records.judgements import Change, ChangeKind, VerdictConflict
 from termloom_shared.records.sets import SetRecord, closed_set, find_set
 from termloom_shared.spelling import term_key
@@ -43,6 +44,12 @@ class SetLog(Log[SetRecord]):
     @property
     def term_count(self) -> int:
         return sum(self.counts[verdict] for verdict in VERDICTS)
+
+    @property
+    def has_synonyms(self) -> bool:
+        """Whether terms were merged or kept apart in it."""
+        counts = self.counts
+        return counts["members"] < counts[ACCEPT] or counts["apart"] > 0
 
     def other_casings(self, request: Json) -> dict[str, str]:
         """For the terms that a request would add, the casing that the set has and the request leaves out."""
@@ -79,6 +86,8 @@ class SetLog(Log[SetRecord]):
         """Takes a loaded `SetSettings`."""
         self.owner.description = request.get("description", self.owner.description)
         self.owner.open = request.get("open", self.owner.open)
+        self.owner.label = request.get("label", self.owner.label)
+        self.owner.place_under(self.session, request.get("broader", self.owner.broader))
         inputs_moved(self.session, self.owner.corpus_id)
 
     @gc_paused()
@@ -185,9 +194,16 @@ class SetLog(Log[SetRecord]):
         terms = JudgedTerms(states)
         counts = super()._count(terms.entries)
         counts["mentions"] = len(terms.mentions())
+        counts["apart"] = len(terms.pairs_apart())
         accepted = (key for key, entry in terms.entries.items() if entry["verdict"] == ACCEPT)
         counts["members"] = len(set(map(terms.group_of, accepted)))
         return counts
+
+    def _store(self, judgements: dict[str, list[Judgement]]) -> None:
+        had_synonyms = _name_synonyms(self.loaded.states.values())
+        super()._store(judgements)
+        if had_synonyms or _name_synonyms(self.loaded.states.values()):
+            synonyms_moved(self.session, self.owner.corpus_id)
 
     def _stored(self) -> None:
         if self.term_count + self.counts["mentions"] > MAX_JUDGED_TERMS:
@@ -196,6 +212,10 @@ class SetLog(Log[SetRecord]):
                 f"A set holds up to {MAX_JUDGED_TERMS:,} judged terms and mentions. Split it.",
             )
         self.owner.size = self.counts["members"]
+
+
+def _name_synonyms(states: Iterable[Json]) -> bool:
+    return any(state.get("label") or "apart" in state for state in states)
 
 
 def judged_terms(session: Session, record: SetRecord) -> JudgedTerms:

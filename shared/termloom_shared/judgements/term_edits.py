@@ -15,11 +15,12 @@ _FLEETING = (ChangeKind.LIST, ChangeKind.GROWTH)
 
 
 def named_terms(request: Json, fields: Sequence[str] = VERDICTS) -> Iterator[str]:
-    """Those in the fields, and those that are merged."""
+    """Those in the fields, and those that are merged or kept apart from others."""
     for field in fields:
         yield from request.get(field, ())
     for merge in request.get("merge", ()):
         yield from (merge["label"], *merge.get("terms", ()))
+    yield from (member for member, _ in request.get("apart", ()))
 
 
 def judging(current: JudgedTerms, request: Json) -> Edits:
@@ -40,6 +41,9 @@ def judging(current: JudgedTerms, request: Json) -> Edits:
     for term in request.get("split", ()):
         edit_of(term, {}).update(label=None, parent=None)
     _merge(edits, current, request.get("merge", ()))
+    for member, other in request.get("apart", ()):
+        edit, earlier = edit_of(member, {}), current.entries.get(current.referred_to(member), {})
+        edit["apart"] = list(dict.fromkeys([*edit.get("apart", earlier.get("apart", ())), tidy_term(other)]))
     if weights := request.get("weights"):
         casings = by_folded(edits)
         for term, weight in weights.items():

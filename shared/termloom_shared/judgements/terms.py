@@ -69,7 +69,8 @@ class JudgedTerms:
 
     A term's fields are `term`, `verdict` and `source`, and perhaps `weight` and `code`. One that was merged
     has the `label` of its member, and the label's subject as `parent`. It `follows` if it got its verdict
-    through that member. `same_as` maps terms to the casing of them that is here.
+    through that member, and `apart` lists terms that are no synonyms of it. `same_as` maps terms to the
+    casing of them that is here.
     """
 
     def __init__(self, states: dict[str, Json], same_as: dict[str, str] | None = None) -> None:
@@ -125,6 +126,16 @@ class JudgedTerms:
             if key != group:
                 members[group]["aliases"].append(entry["term"])
         return list(members.values())
+
+    def excluded(self) -> list[str]:
+        return [entry["term"] for entry in self.entries.values() if entry["verdict"] != ACCEPT]
+
+    def split_terms(self) -> set[str]:
+        """Those that were made members of their own, which nothing merges again by itself."""
+        return {entry["term"] for entry in self.entries.values() if entry.get("label", "") is None}
+
+    def pairs_apart(self) -> list[tuple[str, str]]:
+        return [(entry["term"], other) for entry in self.entries.values() for other in entry.get("apart", ())]
 
     def mentions(self) -> list[Json]:
         """The single mentions that have a verdict, oldest first."""

@@ -1,9 +1,12 @@
 """The log of a thesaurus, whose subjects are pairs of terms in either order."""
 
+from collections.abc import Mapping
+
 from termloom_shared.errors import InvalidInput
 from termloom_shared.judgements.log import ACCEPT, REJECT, Edits, Log
 from termloom_shared.judgements.subjects import fold_subject
 from termloom_shared.plain import Json
+from termloom_shared.records.corpora import synonyms_moved
 from termloom_shared.records.thesauri import ThesaurusRecord, find_thesaurus
 from termloom_shared.spelling import fold, term_key
 
@@ -21,12 +24,19 @@ def named_pairs(request: Json) -> list[Pair]:
     return [(one["headword"], one["term"]) for name in (ACCEPT, REJECT, ADD, FORGET) for one in request[name]]
 
 
+def type_of(edit: Json) -> str | None:
+    """The one that its judge gave or saw. Format 1 did not record the latter."""
+    return edit["type"] or edit.get("suggested")
+
+
 class ThesaurusLog(Log[ThesaurusRecord]):
     _find = staticmethod(find_thesaurus)
     shown = ("headword", "term", "type")
 
-    def judge(self, request: Json, bases: dict[Pair, Pair]) -> int | None:
-        """Takes a loaded `PairJudgements`, and the base forms of its pairs.
+    def judge(
+        self, request: Json, bases: dict[Pair, Pair], types: Mapping[Pair, str] | None = None
+    ) -> int | None:
+        """Takes a loaded `PairJudgements`, the base forms of its pairs, and the types of suggested ones.
 
         An added pair is stored as typed, and any other in its base forms. Where both words of an added pair
         are in capitals, those mark no acronym, and it has `any_case`.
@@ -48,6 +58,8 @@ class ThesaurusLog(Log[ThesaurusRecord]):
                 if verdict != FORGET:
                     edit = {"headword": headword, "term": term, "type": pair.get("type"), "verdict": verdict}
                     edits[subjects[0]] = edit
+                    if verdict != REJECT and not edit["type"]:
+                        edit["suggested"] = (types or {}).get(words, "synonym")
                     if verdict == ADD and (headword + term).isupper():
                         edit["any_case"] = True
                 elif stored.isdisjoint(subjects):
@@ -59,6 +71,9 @@ class ThesaurusLog(Log[ThesaurusRecord]):
     @staticmethod
     def _name(subject: str, edit: Json | None) -> str:
         return " ~ ".join((edit["headword"], edit["term"]) if edit else subject.split("\t"))
+
+    def _stored(self) -> None:
+        synonyms_moved(self.session, self.owner.corpus_id)
 
     def _agrees(self, one: Json, other: Json) -> bool:
         if REJECT in (one["verdict"], other["verdict"]):

@@ -41,6 +41,7 @@ class CorpusRecord(Identified, Record):
     # The shards, the current model and the judgements hold nothing that was deleted up to this revision.
     purged_revision: Mapped[int] = mapped_column(default=0)
     models_published: Mapped[int] = mapped_column(default=0)
+    synonyms_version: Mapped[int] = mapped_column(default=0)  # Of what people have merged or kept apart.
     parse_budget: Mapped[int | None] = mapped_column(BigInteger)  # The last build's, for a refresh.
 
     @property
@@ -153,6 +154,10 @@ def inputs_moved(session: Session, corpus_id: str, retry: bool = True) -> None:
     """Has this transaction start the refreshes that the corpus now needs; with `retry`, failed ones too."""
     moved = session.info.setdefault("moved", {})
     moved[corpus_id] = retry or moved.get(corpus_id, False)
+
+
+def synonyms_moved(session: Session, corpus_id: str) -> None:
+    session.get_one(CorpusRecord, corpus_id).synonyms_version += 1
 
 
 def current_model(session: Session, corpus_id: str, allow_preliminary: bool = False) -> CorpusModel | None:
