@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from termloom_services.corpus.concepts.links import NAME_LINKS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Part
@@ -11,4 +12,4 @@ from termloom_shared.plain import Json
 
 def default_parts(settings: Json) -> list[Part[Any]]:
     """Settings: dimensions, epochs, window, min_count, seed, encoder and (a preliminary model) quick."""
-    return [WORDS, TERMS, profiles_part(settings)]
+    return [WORDS, TERMS, NAME_LINKS, profiles_part(settings)]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,12 @@ class Doubt(IntEnum):
     NONE = 0
     UNLIKELY = auto()
     AMBIGUOUS = auto()
+    RARE_SENSE = auto()
+    UNEXPLAINED = auto()
+    ORDINARY_WORD = auto()
+    LOOSE_FIT = auto()
+    LOOKALIKE = auto()
+    IMPLIED = auto()
 
     @property
     def detail(self) -> str:
@@ -27,7 +34,24 @@ _DETAILS = {
     Doubt.NONE: "The text leaves no doubt.",
     Doubt.UNLIKELY: "It is a guess that nobody has accepted.",
     Doubt.AMBIGUOUS: "The short form has another meaning in the corpus too.",
+    Doubt.RARE_SENSE: "The corpus nearly always spells out the short form otherwise.",
+    Doubt.UNEXPLAINED: "Too many documents use the short form with no sign of this meaning.",
+    Doubt.ORDINARY_WORD: "In small letters, as a search engine sees it, the short form is another word.",
+    Doubt.LOOSE_FIT: "The short form fits these words loosely, and nothing else confirms it.",
+    Doubt.LOOKALIKE: "They are spelt alike, but their contexts do not show that they mean the same.",
+    Doubt.IMPLIED: "The rule for one of their words already covers them.",
 }
+
+
+class NameLink(NamedTuple):
+    """A row of `NameLinks`."""
+
+    full: str
+    other: str
+    is_abbreviation: bool
+    chance: float
+    sure: bool
+    doubt: Doubt
 
 
 @dataclass(frozen=True)
@@ -41,7 +65,14 @@ class NameLinks:
     sure: np.ndarray  # bool: they do wherever this corpus has them, so sets and the glossary merge them.
     doubt: np.ndarray  # uint8: Doubt. A search engine lowercases, so it needs more than `sure`.
 
+    def rows(self) -> list[NameLink]:
+        columns = zip(*(column.tolist() for column in vars(self).values()), strict=True)
+        return [NameLink._make((*row, Doubt(doubt))) for *row, doubt in columns]
+
 
 NAME_LINKS = Part(
-    "name_links", NameLinks, "termloom_services.corpus.concepts.linking:link_names", (TEXT, WORDS, TERMS)
+    "name_links",
+    NameLinks,
+    "termloom_services.corpus.concepts.linking.building:link_names",
+    (TEXT, WORDS, TERMS),
 )

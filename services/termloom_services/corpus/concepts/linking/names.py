@@ -1,0 +1,82 @@
+"""How a corpus writes and uses names, whether or not the term index has them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from termloom_services.annotation import Text
+from termloom_services.arrays.groups import best_of, positions_in
+from termloom_services.arrays.keys import string_keys
+from termloom_services.arrays.ranges import thinned
+from termloom_services.arrays.strings import fold_all, strings
+from termloom_services.corpus.matching import find
+from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.words import Words
+from termloom_services.languages.language import get_language
+from termloom_services.vectors.sparse import count_pairs
+
+_WINDOW = 8  # Words on each side.
+_SAMPLE = 200  # Occurrences of a name.
+_OWN_SHARE = 0.2  # Of a name's neighbours, those that it has for a reason.
+
+
+class Names:
+    """Questions about phrases of one corpus, answered for many at a time."""
+
+    def __init__(self, text: Text, words: Words, terms: TermIndex) -> None:
+        self.text, self.words, self.terms = text, words, terms
+        self.language = get_language(text.language)
+
+    def base_forms(self, ids: np.ndarray) -> list[str]:
+        """Each term's commonest spelling that ends in a base form, if it has one. None is invented."""
+        forms = self.terms.forms.take(ids)
+        spelt = self.terms.term.take(ids).to_pylist() + forms.flatten().to_pylist()
+        owner = np.append(np.arange(len(ids)), forms.value_parent_indices())
+        return [spelt[one] for one in best_of(owner, self.are_uninflected(spelt).astype(np.int8))]
+
+    def are_uninflected(self, phrases: Sequence[str]) -> np.ndarray:
+        folded = fold_all(strings(phrases), dotless_i=self.language.dotless_i)
+        last = pc.replace_substring_regex(folded, r"^.*[ '-]", "")
+        spelling = positions_in(self.words.spellings, string_keys(last.to_pylist()))
+        return (spelling >= 0) & (self.words.base[spelling] == spelling)
+
+    def usual_spellings(self, phrases: Sequence[str]) -> list[str]:
+        """The base form of each phrase that is a term, and the others as they are."""
+        ids = self.terms.ids(self.words, phrases)
+        indexed = iter(self.base_forms(ids[ids >= 0]))
+        return [next(indexed) if term >= 0 else phrase for phrase, term in zip(phrases, ids, strict=True)]
+
+    def documents(self, phrases: Sequence[str]) -> list[set[int]]:
+        """Those that have each phrase."""
+        found, tokens = find(self.words, phrases), self.text.tokens
+        document = tokens.document_of(tokens.sentence_of(found.start))
+        counts = count_pairs(found.phrase, document, (len(phrases), len(self.text.documents)))
+        return [set(some.tolist()) for some in np.split(counts.indices, counts.indptr[1:-1])][: len(phrases)]
+
+    def context_fit(self, common: Sequence[str], rare: Sequence[str]) -> np.ndarray:
+        """How much better than the corpus each common name's neighbours predict the rare one's.
+
+        It is a mean log likelihood ratio, so above 0 they keep the same company.
+        """
+        model, seen = self._neighbours(common), self._neighbours(rare)
+        shared = model.multiply(seen.sign()).tocoo()
+        lift = (
+            shared.data
+            / model.sum(axis=1)[shared.row]
+            * len(self.words.stream)
+            / self.words.counts(shared.col)
+        )
+        gain = np.log1p(_OWN_SHARE / (1 - _OWN_SHARE) * lift)
+        total = np.bincount(shared.row, gain, len(rare)) / np.diff(seen.indptr).clip(1)
+        return total + np.log(1 - _OWN_SHARE)
+
+    def _neighbours(self, phrases: Sequence[str]) -> csr_array:
+        found = find(self.words, phrases)
+        found = found.take(thinned(np.bincount(found.phrase, minlength=len(phrases)), _SAMPLE))
+        steps = np.arange(_WINDOW)
+        places = np.hstack([found.first_place[:, None] - 1 - steps, found.end_place[:, None] + steps])
+        neighbour = self.words.stream.take(places.ravel(), mode="clip")
+        shape = len(phrases), len(self.words.offsets)
+        return count_pairs(np.repeat(found.phrase, 2 * _WINDOW), neighbour, shape)
