@@ -46,6 +46,8 @@ class Language:
 
     # Function words.
     articles: WordSet
+    definite_articles: WordSet
+    indefinite_articles: WordSet
     and_words: WordSet
     or_words: WordSet
     nor_words: WordSet
@@ -92,15 +94,29 @@ class Language:
     spelling_variants: dict[str, str]
     role_suffixes: Ordered
     inflections: WordSet
+    plural_endings: Ordered
     oblique_endings: Ordered
 
     # Lexical patterns.
     alias_cues: WordSet
     contrast_cues: WordSet
     broader_first: WordSet
+    loosely_broader_first: WordSet
     broader_last: WordSet
     whole_first: WordSet
     whole_last: WordSet
+
+    # Definitions.
+    copulas: WordSet
+    past_copulas: WordSet
+    defining_cues: WordSet
+    naming_cues: WordSet
+    usually_words: WordSet
+    word_nouns: WordSet
+    kind_nouns: WordSet
+    vague_nouns: WordSet
+    appraisals: WordSet
+    back_references: WordSet
 
     @property
     def disjunctions(self) -> WordSet:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termloom_services.corpus.concepts.definitions import DEFINITIONS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
@@ -20,5 +21,8 @@ class Hypernyms:
 
 
 HYPERNYMS = Part(
-    "hypernyms", Hypernyms, "termloom_services.corpus.concepts.stating:find_hypernyms", (TEXT, WORDS, TERMS)
+    "hypernyms",
+    Hypernyms,
+    "termloom_services.corpus.concepts.stating:find_hypernyms",
+    (TEXT, WORDS, TERMS, DEFINITIONS),
 )

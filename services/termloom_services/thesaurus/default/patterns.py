@@ -4,19 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Dep, Pos, Text, has_pos
-from termloom_services.arrays.strings import among, encode, positions
+from termloom_services.arrays.groups import pair_keys
 from termloom_services.corpus.coordination import REACH, Coordination
+from termloom_services.corpus.cues import COMMAS, MARGIN, Cues
 from termloom_services.languages.language import get_language
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.vectors.sparse import count_pairs
 from termloom_shared.plain import Progress, no_progress
-
-_COMMAS = (",", "、", "،")
-_MARGIN = 16  # Arrays over tokens end in this much nothing, so that looking around needs no bounds.
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ def count_patterns(text: Text, lexicon: Lexicon, *, progress: Progress = no_prog
         listed=_both_ways(listed),
         alias=_both_ways(alias),
         contrast=_both_ways(scanner.neighbours(language.contrast_cues)),
-        broader=scanner.nouns(language.broader_last, language.broader_first),
+        broader=scanner.nouns(language.broader_last, language.broader_first | language.loosely_broader_first),
         whole=scanner.nouns(language.whole_last, language.whole_first),
     )
 
@@ -58,14 +55,12 @@ class _Scanner:
     def __init__(self, text: Text, lexicon: Lexicon) -> None:
         self.text, self.lexicon = text, lexicon
         self.language, size = get_language(text.language), len(lexicon.token_word)
-        self.spellings, lower = encode(pc.utf8_lower(text.tokens.forms))
-        self.spelling = self._padded(lower[text.tokens.form], -1)
-        self.pos = self._padded(text.tags.pos, Pos.PUNCT)
-        self.sentence = self._padded(text.tokens.per_token(np.arange(len(text.repeated), dtype=np.int32)), -1)
+        self.cues = Cues(text)
+        self.pos, self.sentence = self.cues.pos, self.cues.sentence
         # By token: the word that it is, and the longest ones that start and end with it.
-        self.single, self.starting, self.ending = np.full((3, size + _MARGIN), -1, np.int32)
-        self.end = np.arange(1, size + _MARGIN + 1, dtype=np.int32)
-        self.start = np.arange(size + _MARGIN, dtype=np.int32)
+        self.single, self.starting, self.ending = np.full((3, size + MARGIN), -1, np.int32)
+        self.end = np.arange(1, size + MARGIN + 1, dtype=np.int32)
+        self.start = np.arange(size + MARGIN, dtype=np.int32)
         lengths = lexicon.end - lexicon.start
         for length in np.flatnonzero(np.bincount(lengths)):
             some = lexicon.occurrences().take(lengths == length)
@@ -73,9 +68,9 @@ class _Scanner:
             self.end[some.start], self.start[some.end - 1] = some.end, some.start
             if length == 1:
                 self.single[some.start] = some.phrase
-        self.coordination, self.article = Coordination(text), self._is(self.language.articles)
-        self.opener = self._is([*_COMMAS, "("])
-        self.filler = self.article | self._is(['"', "“", "„", "«"])
+        self.coordination, self.article = Coordination(text), self.cues.among(self.language.articles)
+        self.opener = self.cues.among([*COMMAS, "("])
+        self.filler = self.article | self.cues.among(['"', "“", "„", "«"])
         self.noun = has_pos(self.pos, Pos.NOUN, Pos.PROPN)
 
     def neighbours(self, cues: Collection[str]) -> csr_array:
@@ -84,7 +79,7 @@ class _Scanner:
 
     def bracketed(self) -> csr_array:
         left, right = self._find(["("])
-        closed = self._is([")"])[self.end[right]]
+        closed = self.cues.among([")"])[self.end[right]]
         return self._count(self.ending[left[closed]], self.starting[right[closed]])
 
     def coordinated(self) -> tuple[csr_array, csr_array]:
@@ -145,38 +140,23 @@ class _Scanner:
 
     def _find(self, cues: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
         """The tokens before and after each cue. A comma or bracket in front of it is passed over."""
-        found, words = [np.zeros(0, np.int64)], " ".join(cues).split()
-        spelling_of = dict(zip(words, positions(words, self.spellings), strict=True))
-        for cue in cues:
-            opening, _, middle = cue.rpartition(" … ")
-            first, *others = wanted = [spelling_of[word] for word in middle.split()]
-            if min(wanted) < 0:
-                continue
-            at = np.flatnonzero(self.spelling == first)
-            for step, other in enumerate(others, 1):
-                at = at[self.spelling[at + step] == other]
-            left = at - 1 - self.opener[at - 1]
+        split = [cue.rpartition(" … ") for cue in cues]
+        found = self.cues.find(middle for _, _, middle in split)
+        left, right = found.start - 1 - self.opener[found.start - 1], found.end
+        kept = (self.sentence[left] == self.sentence[right]) & (left >= 0)
+        for number, (opening, _, _) in enumerate(split):
             if opening:
-                ahead = self.start[left] - 1
-                kept = self.spelling[ahead - self.article[ahead]] == spelling_of.get(opening, -1)
-                at, left = at[kept], left[kept]
-            right = at + len(wanted)
-            found.append((left << 32 | right)[(self.sentence[left] == self.sentence[right]) & (left >= 0)])
-        spans = np.unique(np.concatenate(found))
+                some = np.flatnonzero(found.phrase == number)
+                ahead = self.start[left[some]] - 1
+                kept[some] &= self.cues.among([opening], ahead - self.article[ahead])
+        spans = np.unique(pair_keys(left[kept], right[kept]))
         return spans >> 32, spans.astype(np.int32).astype(np.int64)
 
     def _count(self, rows: np.ndarray, columns: np.ndarray) -> csr_array:
         return count_pairs(np.where(rows == columns, -1, rows), columns, (len(self.lexicon.words),) * 2)
-
-    def _is(self, spellings: Collection[str]) -> np.ndarray:
-        return np.append(among(self.spellings, spellings), False)[self.spelling]
 
     @staticmethod
     def _past(tokens: np.ndarray, skipped: np.ndarray) -> np.ndarray:
         for _ in range(2):
             tokens = tokens + skipped[tokens]
         return tokens
-
-    @staticmethod
-    def _padded(values: np.ndarray, nothing: int) -> np.ndarray:
-        return np.concatenate([values, np.full(_MARGIN, nothing, values.dtype)])
