@@ -1,0 +1,79 @@
+"""The signs, besides keyness, that a candidate is a term: how it is built, and how the text uses it."""
+
+import numpy as np
+
+from termloom_services.annotation import Pos, Text, has_pos
+from termloom_services.arrays.groups import pair_keys
+from termloom_services.arrays.strings import among, fold_all, regex_mask
+from termloom_services.corpus.terms.candidates import Candidates
+from termloom_services.corpus.terms.proposals import Evidence
+from termloom_services.corpus.terms.roles import Roles
+from termloom_services.corpus.words import Words
+from termloom_services.languages.language import get_language
+
+Signals = dict[str, np.ndarray]
+
+# Digits or signs, camelCase, or a lone letter.
+_SYMBOL = r"[^\pL\pM\s'’‐‑《》-]|\p{Ll}\p{Lu}|^[\p{Ll}\p{Lu}]$"
+_USUAL_ARTICLES = 0.3  # The share of uses with an article, assumed in a language that has none.
+
+
+def form_signals(text: Text, roles: Roles, found: Candidates) -> Signals:
+    """What a candidate consists of."""
+    language, start, end = get_language(text.language), found.sample.start, found.sample.end
+    # Only a capital that nothing else explains tells of a name.
+    telling = (~roles.opens[start] | roles.capital[end - 1] & (end - start > 1)) & (
+        not language.capitalises_nouns
+    )
+    first, last = roles.capital[start], roles.capital[end - 1]
+    capitalised = found.share(first & last & ~roles.acronym[start] & telling)
+    partly_capitalised = found.share((first != last) & telling)  # "EU participation"
+    genitive = among(text.tokens.forms, language.genitives)[text.tokens.form]
+    loose = found.tokens_in(roles.function & ~genitive) > 0  # "patients with asthma"
+    symbol = regex_mask(found.term, _SYMBOL)
+    entity = found.evidence[:, Evidence.ENTITY]
+    name = (np.maximum(found.evidence[:, Evidence.NAME], entity) + entity + capitalised) / 3
+    return {
+        "noun phrase": found.evidence[:, Evidence.PHRASE],
+        "no noun": np.maximum(found.ids < 0, _other_than_noun(text, roles, found)),
+        # A rare name has had no chance to show the other signs.
+        "name": name * ~symbol / found.count**0.25,
+        "ill-formed": (symbol | loose) + partly_capitalised / 2,
+    }
+
+
+def _other_than_noun(text: Text, roles: Roles, found: Candidates) -> np.ndarray:
+    """How often the head is a verb, adjective or adverb, as in "called" and "function returns"."""
+    head = found.sample.start if get_language(text.language).head_comes_first else found.sample.end - 1
+    pos = text.tags.pos[head]
+    verbal = (pos == Pos.UNKNOWN) & roles.word[head] & ~roles.untagged[head]
+    return found.share(verbal | has_pos(pos, Pos.VERB, Pos.ADJ, Pos.ADV))
+
+
+def usage_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> Signals:
+    """What stands around a candidate."""
+    language, form = get_language(text.language), text.tokens.form
+    start, end = found.sample.start, found.sample.end
+    opens, closes = roles.opens[start], roles.opens.take(end, mode="wrap")
+    left, right = start - 1, np.where(closes, end - 1, end)
+    folded = fold_all(text.tokens.forms)
+    pause = regex_mask(folded, "^[.,;:)。、،।]$") | among(folded, language.conjunctions)
+    free = roles.function[left] & ~opens & pause[form[right]] & ~closes
+    after_article = among(folded, language.articles)[form[left]] & ~opens
+    with_article = found.share(after_article) if language.articles else _USUAL_ARTICLES
+    governs = ((text.tags.pos[right] == Pos.ADP) | roles.number[right]) & ~closes
+    word = words.vocabulary.word
+    formulaic = (_sameness(found, word[form[left]]) + _sameness(found, word[form[right]])) / 2
+    return {
+        "use": (np.log(found.count) + np.log1p(with_article * found.count)) / 2,
+        "free use": np.log1p(found.share(free) * found.count),
+        "recurring phrase": found.is_phrase * (np.log(found.count) - formulaic),
+        "formulaic": formulaic,
+        "needs a complement": found.share(governs) * found.count / (found.count + 1),
+    }
+
+
+def _sameness(found: Candidates, neighbours: np.ndarray) -> np.ndarray:
+    """The log of the occurrences for each distinct neighbour: high for "example", after "for"."""
+    distinct = np.unique(pair_keys(found.sample.phrase, neighbours)) >> 32
+    return np.log(np.bincount(found.sample.phrase) / np.bincount(distinct))
