@@ -212,6 +212,12 @@ class SetSuggestionsParams(JobParams):
     where: Json
 
 
+class SetMergeSuggestionsParams(JobParams):
+    kind = "set_merge_suggestions"
+    set: str
+    limit: int
+
+
 class QueryParams(JobParams):
     """A method, and what it learns from: a stored `set` with its `rival_sets`, or else the given terms."""
 
