@@ -13,7 +13,14 @@ from termloom_services.vectors.store import unit_rows
 
 
 def ngram_vectors(names: Sequence[str], sizes: Sequence[int] = (3,)) -> csr_array:
-    """A unit row a name, whatever its case. Only rows of one call can be compared.
+    """A unit row a name, whatever its case. Only rows of one call can be compared."""
+    rows, keys = ngram_keys(names, sizes)
+    distinct, column = numbered(keys)
+    return tf_idf(count_pairs(rows, column, (len(names), len(distinct))))
+
+
+def ngram_keys(names: Sequence[str], sizes: Sequence[int] = (3,)) -> tuple[np.ndarray, np.ndarray]:
+    """Each n-gram's name, and a hash of it that is the same in every call.
 
     A name starts and ends with a space, so that the edges of all its words look alike.
     """
@@ -25,8 +32,7 @@ def ngram_vectors(names: Sequence[str], sizes: Sequence[int] = (3,)) -> csr_arra
         row, at = spread(starts[:-1], np.maximum(starts[:-1], starts[1:] - size + 1))
         rows.append(row)
         keys.append(mix(*(letters[at + step] for step in range(size))))
-    distinct, column = numbered(np.concatenate(keys))
-    return tf_idf(count_pairs(np.concatenate(rows), column, (len(names), len(distinct))))
+    return np.concatenate(rows), np.concatenate(keys)
 
 
 def tf_idf(counts: csr_array) -> csr_array:
