@@ -8,7 +8,7 @@ import pyarrow as pa
 from termloom_services.annotation import Entity, Text
 from termloom_services.arrays.groups import best_among, grouped
 from termloom_services.arrays.keys import sequence_keys
-from termloom_services.arrays.masks import after, count_within
+from termloom_services.arrays.masks import after, before, count_within
 from termloom_services.arrays.ranges import offsets_of, spread, thinned
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
@@ -19,6 +19,7 @@ from termloom_services.corpus.words import Words
 
 MOST_CANDIDATES = 30_000
 _MOST_OCCURRENCES = 300
+_PASSAGE = 500  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Candidates:
     keys: np.ndarray  # See Words.keys.
     evidence: np.ndarray  # As in the term index.
     count: np.ndarray
+    burstiness: np.ndarray  # The log of how much fewer passages hold it than chance would have.
     is_phrase: np.ndarray  # bool: it has several content words.
     sample: Matches  # Some of each one's occurrences, by candidate.
     owner: np.ndarray  # For each token of each candidate's first occurrence, the candidate,
@@ -75,10 +77,21 @@ def find_candidates(
         np.append(terms.keys[np.argsort(terms.by_key)[ids]], other_keys[new]),
         np.vstack([terms.evidence[ids], np.zeros((len(new), len(Evidence)), np.float32)]),
         count,
+        _burstiness(found, count, np.count_nonzero(chosen) / _PASSAGE),
         count_within(roles.word & ~roles.function, first.start, first.end) > 1,
         sample,
         *spread(first.start, first.end),
     )
+
+
+def _burstiness(found: Matches, count: np.ndarray, passages: float) -> np.ndarray:
+    """Each candidate's occurrences are together, in the order of the text."""
+    passage = found.start // _PASSAGE
+    enters, firsts = passage != before(passage), offsets_of(count)[:-1]
+    enters[firsts] = True
+    held = np.add.reduceat(enters, firsts, dtype=np.int32)
+    expected = -passages * np.expm1(-count / passages)
+    return np.log((expected + 1) / (held + 1)).clip(0)
 
 
 def _sound(terms: TermIndex, roles: Roles) -> np.ndarray:

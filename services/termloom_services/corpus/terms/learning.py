@@ -1,7 +1,6 @@
 """Learns from verdicts which terms a glossary wants, and chooses those to ask about."""
 
 import numpy as np
-import pyarrow.compute as pc
 from scipy.sparse import hstack
 
 from termloom_services.arrays.logistic import fit_logistic
@@ -9,7 +8,7 @@ from termloom_services.corpus.terms.termhood import Termhood
 from termloom_services.vectors.sparse import svd, used_columns
 
 # The prior variance of the weights, in log odds, for each kind of feature.
-VARIANCES = {"base": 0.3, "signals": 0.02, "topic": 1.0, "stems": 0.5, "spelling": 1.5, "sentences": 0.5}
+VARIANCES = {"base": 0.3, "signals": 0.02, "topic": 0.5, "stems": 0.25, "spelling": 3, "sentences": 1}
 _MOST_AXES = 300
 _FIXED = 1e6  # A penalty that holds a weight where it is.
 
@@ -39,5 +38,4 @@ def refit(known: Termhood, judged: np.ndarray, accepted: np.ndarray) -> np.ndarr
 
 def worth_asking(known: Termhood, chances: np.ndarray) -> np.ndarray:
     """The doubt about each candidate, times the spellings that a verdict on it settles."""
-    forms = pc.list_value_length(known.forms).to_numpy()
-    return chances * (1 - chances) * (1 + forms)
+    return chances * (1 - chances) * known.spellings

@@ -4,6 +4,7 @@ import numpy as np
 
 from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
+from termloom_services.arrays.masks import after
 from termloom_services.arrays.strings import among, fold_all, regex_mask
 from termloom_services.corpus.terms.candidates import Candidates
 from termloom_services.corpus.terms.proposals import Evidence
@@ -15,6 +16,7 @@ Signals = dict[str, np.ndarray]
 
 # Digits or signs, camelCase, or a lone letter.
 _SYMBOL = r"[^\pL\pM\s'’‐‑《》-]|\p{Ll}\p{Lu}|^[\p{Ll}\p{Lu}]$"
+_LONGEST_HEADING = 10  # Tokens.
 _USUAL_ARTICLES = 0.3  # The share of uses with an article, assumed in a language that has none.
 
 
@@ -74,6 +76,18 @@ def usage_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> 
 
 
 def _sameness(found: Candidates, neighbours: np.ndarray) -> np.ndarray:
-    """The log of the occurrences for each distinct neighbour: high for "example", after "for"."""
-    distinct = np.unique(pair_keys(found.sample.phrase, neighbours)) >> 32
-    return np.log(np.bincount(found.sample.phrase) / np.bincount(distinct))
+    """How far the neighbours' entropy is from the most that it could be: far for "example", after "for"."""
+    pairs, repeats = np.unique(pair_keys(found.sample.phrase, neighbours), return_counts=True)
+    return np.bincount(pairs >> 32, repeats * np.log(repeats)) / np.bincount(found.sample.phrase)
+
+
+def placement_signals(text: Text, roles: Roles, found: Candidates) -> Signals:
+    """Where in the text a candidate stands."""
+    tokens = text.tokens
+    unpunctuated = roles.word[tokens.sentence_starts[1:] - 1]
+    short = np.diff(tokens.sentence_starts) <= _LONGEST_HEADING
+    heading = tokens.opens_block & after(tokens.opens_block) & short & unpunctuated
+    return {
+        "burstiness": found.burstiness,
+        "in a heading": found.share(heading[tokens.sentence_of(found.sample.start)]) > 0,
+    }

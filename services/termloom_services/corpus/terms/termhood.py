@@ -17,6 +17,7 @@ class Termhood:
 
     term: pa.Array
     forms: pa.Array
+    spellings: np.ndarray  # How many it has, whatever their case.
     ids: np.ndarray  # In the term index, or -1.
     keys: np.ndarray  # See Words.keys.
     matches: np.ndarray  # In the whole corpus.

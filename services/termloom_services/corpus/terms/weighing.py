@@ -12,7 +12,7 @@ from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.keyness import Background, against_corpus, against_language
 from termloom_services.corpus.terms.likeness import centred, describe_likeness
 from termloom_services.corpus.terms.roles import assign_roles
-from termloom_services.corpus.terms.signals import Signals, form_signals, usage_signals
+from termloom_services.corpus.terms.signals import Signals, form_signals, placement_signals, usage_signals
 from termloom_services.corpus.terms.termhood import Termhood
 from termloom_services.corpus.words import Words
 from termloom_shared.errors import InvalidInput
@@ -26,6 +26,8 @@ WEIGHTS = {
     "recurring phrase": 1,
     "formulaic": -1,
     "needs a complement": -1.5,
+    "burstiness": 1,
+    "in a heading": 0.5,
     "noun phrase": 0.5,
     "no noun": -1.5,
     "name": 3,
@@ -71,6 +73,7 @@ def weigh_terms(
         "abbreviated": np.isin(found.keys, abbreviated),
         **form_signals(text, roles, found),
         **usage_signals(text, words, roles, found),
+        **placement_signals(text, roles, found),
     }
     progress(2, 3)
     likeness = describe_likeness(text, words, roles, found, chosen)
@@ -81,6 +84,7 @@ def weigh_terms(
     return Termhood(
         found.term,
         found.forms,
+        _spellings(found),
         found.ids,
         found.keys,
         matches,
@@ -99,6 +103,11 @@ def _standardised(signals: Signals) -> np.ndarray:
     columns = centred(np.column_stack(list(signals.values())))
     spread = np.sqrt((columns**2).sum(axis=0) / max(1, len(columns)))
     return (columns / (spread + 0.1)).astype(np.float32)
+
+
+def _spellings(found: Candidates) -> np.ndarray:
+    rows = zip(found.term.to_pylist(), found.forms.to_pylist(), strict=True)
+    return np.array([len({one.lower() for one in (term, *forms)}) for term, forms in rows], np.uint8)
 
 
 def _matches(words: Words, terms: TermIndex, found: Candidates) -> np.ndarray:
