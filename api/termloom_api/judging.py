@@ -1,4 +1,4 @@
-"""The routes that sets, relations and thesauri share: history, undo, redo, conflicts and renaming."""
+"""The routes that everything with a judgement log has: history, undo, redo, conflicts and renaming."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -29,8 +29,15 @@ def find_log(session: Session, kind: type[AnyLog], corpus: str, name: str) -> An
 
 def change_once(kind: type[AnyLog], corpus: str, name: str, change: Callable[[AnyLog], int | None]) -> Json:
     """Makes a change unless the request is a repetition, and gives the field that answers with its number."""
+
+    def make() -> str:
+        log = find_log(session, kind, corpus, name)
+        session.add(log.owner)  # A glossary is stored with its first change.
+        session.flush()
+        return str(change(log) or "")
+
     with writing() as session:
-        number = once(session, lambda: str(change(find_log(session, kind, corpus, name)) or ""))
+        number = once(session, make)
     return {"change": int(number) if number else None}
 
 
@@ -46,7 +53,7 @@ def add_log_routes(
 ) -> None:
     """`make_change(change, corpus, name)` applies a function to the log, and gives what `answering` sends.
 
-    `describe(corpus, name)` gives the owner, in `schema`.
+    `describe(corpus, name)` gives the owner, in `schema`. The path of a corpus's only one has no name.
     """
 
     @blueprint.post(f"{path}/undo")
@@ -66,7 +73,7 @@ def add_log_routes(
     @blueprint.get(f"{path}/history")
     @blueprint.arguments(PageQuery, location="query")
     @blueprint.response(200, page_of(ChangeSchema))
-    def list_changes(query: Json, corpus: str, name: str) -> Json:
+    def list_changes(query: Json, corpus: str, name: str = "") -> Json:
         """List the changes, newest first"""
         with backends().database.snapshot() as session:
             changes = find_log(session, kind, corpus, name).changes()
@@ -79,7 +86,7 @@ def add_log_routes(
     @blueprint.get(f"{path}/conflicts")
     @blueprint.arguments(PageQuery, location="query")
     @blueprint.response(200, page_of(ConflictSchema))
-    def list_conflicts(query: Json, corpus: str, name: str) -> Json:
+    def list_conflicts(query: Json, corpus: str, name: str = "") -> Json:
         """List the conflicts between judges that nobody has settled, oldest first"""
         with backends().database.snapshot() as session:
             log = find_log(session, kind, corpus, name)
@@ -104,7 +111,7 @@ def add_log_routes(
     @blueprint.post(f"{path}/rename")
     @blueprint.arguments(NewName)
     @blueprint.response(200, schema)
-    def change_name(body: Json, corpus: str, name: str) -> Json:
+    def change_name(body: Json, corpus: str, name: str = "") -> Json:
         """Give it another name; what refers to it follows"""
         change_once(
             kind, corpus, name, lambda log: rename(log.session, backends().ledger, log.owner, body["name"])

@@ -2,7 +2,7 @@
 
 The model, each relation and each thesaurus have a lane, and get a job of their own, so that one which fails
 holds up no other. No refresh is queued while its lane is busy: the end of that work looks again. An open set
-has a lane too, but its mentions are refreshed only for a reader.
+and the glossary have lanes too, but are refreshed only for a reader.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import BUILD_LANE, Ledger, Order, lane_of
 from termloom_shared.ledger.params import RefreshParams
 from termloom_shared.records.corpora import CorpusRecord, withdraw_models
+from termloom_shared.records.glossaries import GlossaryRecord
 from termloom_shared.records.jobs import AWAITING_REFRESH, UNFINISHED, JobRecord, JobState
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.sets import SetRecord
@@ -34,6 +35,9 @@ _DELAYED = select(JobRecord).where(
 )
 _WITH_MENTIONS = select(SetRecord).where(
     SetRecord.corpus_id == bindparam("corpus"), SetRecord.mentions_id.is_not(None)
+)
+_RANKED_GLOSSARY = select(GlossaryRecord).where(
+    GlossaryRecord.corpus_id == bindparam("corpus"), GlossaryRecord.artifact_id.is_not(None)
 )
 
 
@@ -55,7 +59,7 @@ def start_refreshes(session: Session, ledger: Ledger, corpus_id: str, retry: boo
     lanes = [lane_of(corpus_id, lane) for lane in (BUILD_LANE, *(one.lane for one in inputs.results))]
     busy = set(session.scalars(_BUSY_LANES, {"lanes": lanes}))
     _reschedule(session, ledger, corpus_id)
-    _drop_old_mentions(session, ledger, inputs)
+    _drop_with_model(session, ledger, inputs)
     model_is_coming = inputs.model is None and lane_of(corpus_id, BUILD_LANE) in busy
     for result in (None, *inputs.results):
         order = _order(result)
@@ -126,13 +130,17 @@ def _order(result: StoredResult | None) -> Order:
         return Order(RefreshParams(relation=result.id), lane=result.lane)
     if isinstance(result, SetRecord):
         return Order(RefreshParams(open_set=result.id), lane=result.lane)
+    if isinstance(result, GlossaryRecord):
+        return Order(RefreshParams(glossary=result.id), lane=result.lane)
     return Order(RefreshParams(thesaurus=result.id), lane=result.lane)
 
 
-def _drop_old_mentions(session: Session, ledger: Ledger, inputs: Inputs) -> None:
-    """Those of open sets are always of the current model, so they keep no deleted text alive."""
-    for record in session.scalars(_WITH_MENTIONS, {"corpus": inputs.corpus.id}).all():
-        if not record.open or "model" in inputs.moved(record) or record.is_outdated:
+def _drop_with_model(session: Session, ledger: Ledger, inputs: Inputs) -> None:
+    """What is made for a reader is always of the current model, so it keeps no deleted text alive."""
+    corpus = {"corpus": inputs.corpus.id}
+    for record in [*session.scalars(_WITH_MENTIONS, corpus), *session.scalars(_RANKED_GLOSSARY, corpus)]:
+        is_closed = isinstance(record, SetRecord) and not record.open
+        if is_closed or "model" in inputs.moved(record) or record.is_outdated:
             record.withdraw(None, None, None)
             ledger.request_cleanup(session, record.corpus_id)
 

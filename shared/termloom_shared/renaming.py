@@ -1,4 +1,4 @@
-"""Renames a set, a relation or a thesaurus, in the relations and the unfinished jobs that name it too."""
+"""Renames what people judge, in the relations and the unfinished jobs that name it too."""
 
 from collections.abc import Collection
 
@@ -31,6 +31,7 @@ _KINDS = {
         one.kind for one in (RelationParams, RelearningParams, ExtractionParams, RelationEvaluationParams)
     ],
     "thesaurus": [one.kind for one in (ThesaurusParams, ThesaurusEvaluationParams)],
+    "glossary": [],
 }
 
 
@@ -50,9 +51,10 @@ def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
         raise Conflict(code, f"The unfinished job {maker.id} works on a {owner.noun} named {new!r}. {advice}")
 
     lanes = {}
-    if isinstance(owner, RefreshedResult):
+    if isinstance(owner, RefreshedResult) and owner.lane != owner.lane_for(new):
         lanes = {lane_of(owner.corpus_id, owner.lane): lane_of(owner.corpus_id, owner.lane_for(new))}
     if isinstance(owner, SetRecord):
+        owner.hand_over_narrower(session, new)
         for relation in session.scalars(select(RelationRecord).filter_by(corpus_id=owner.corpus_id)):
             relation.definition = _replaced(relation.definition, _SET_FIELDS, old, new)
     for job in jobs:

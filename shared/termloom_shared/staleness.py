@@ -1,7 +1,7 @@
 """What a stored result is made from, and why it is stale.
 
-A relation, a thesaurus or an open set records the versions of its inputs in `made_from`. A model records the
-revision of the documents that it holds.
+A relation, a thesaurus, an open set or a glossary records the versions of its inputs in `made_from`. A model
+records the revision of the documents that it holds.
 """
 
 from collections.abc import Sequence
@@ -12,12 +12,13 @@ from sqlalchemy.orm import Session
 
 from termloom_shared.plain import Json, digest
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, current_model
+from termloom_shared.records.glossaries import GlossaryRecord
 from termloom_shared.records.relations import SET_SIDES, RelationRecord, describe_relation, sides_of
 from termloom_shared.records.resources import Resource
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.records.thesauri import ThesaurusRecord, describe_thesaurus
 
-StoredResult = RelationRecord | ThesaurusRecord | SetRecord
+StoredResult = RelationRecord | ThesaurusRecord | SetRecord | GlossaryRecord
 
 _SETS = select(SetRecord.name, SetRecord.created_at, SetRecord.version, SetRecord.open, SetRecord.size).where(
     SetRecord.corpus_id == bindparam("corpus")
@@ -32,6 +33,8 @@ _DETAILS = {
     "head_set": "Set {head_set} has changed.",
     "tail_set": "Set {tail_set} has changed.",
     "set": "The set has changed.",
+    "sets": "A set has changed.",
+    "synonyms": "Names were merged or kept apart in a set or a thesaurus.",
     "rivals": "Another set has changed, which an open set may compete with.",
     "relations": "Another relation over the same sets has changed.",
     "word_list": "The word list {name} has changed.",
@@ -54,7 +57,7 @@ class Inputs:
 
     @cached_property
     def results(self) -> list[StoredResult]:
-        """Those that follow by themselves. An open set's mentions are made when somebody asks for them."""
+        """Those that follow by themselves. An open set's mentions and the glossary are made for a reader."""
         return [
             *self._relations,
             *self._session.scalars(select(ThesaurusRecord).filter_by(corpus_id=self.corpus.id)),
@@ -64,7 +67,9 @@ class Inputs:
         sets = {side: self._sets.get(definition[side]) for side in SET_SIDES}
         rivals = self._rivals_of([definition[side] for side in SET_SIDES])
         others = sorted(self._taught[one.id] for one in self.rival_relations(name, definition))
-        own = {"model": self._model_number, "judgements": judgements}
+        own: Json = {"model": self._model_number, "judgements": judgements}
+        if any(definition[side] for side in SET_SIDES):
+            own |= self._synonyms
         return {**own, **sets, **rivals, "relations": digest(others) if others else None}
 
     def rival_relations(self, name: str, definition: Json) -> list[RelationRecord]:
@@ -76,7 +81,16 @@ class Inputs:
         return [one for one in others if sides_of(one.definition) in (sides, sides[::-1])]
 
     def of_set(self, name: str) -> Json:
-        return {"model": self._model_number, "set": self._sets.get(name), **self._rivals_of([name])}
+        own = {"model": self._model_number, "set": self._sets.get(name)}
+        return own | self._rivals_of([name]) | self._synonyms
+
+    def of_glossary(self, judgements: int) -> Json:
+        return {
+            "model": self._model_number,
+            "judgements": judgements,
+            "sets": digest(sorted(self._sets.items())),
+            **self._synonyms,
+        }
 
     def of_thesaurus(self, options: Json) -> Json:
         """A word list that has been deleted is left out: the thesaurus keeps what it was made with."""
@@ -95,6 +109,8 @@ class Inputs:
             versions = self.of_relation(result.name, result.definition, result.version)
         elif isinstance(result, SetRecord):
             versions = self.of_set(result.name)
+        elif isinstance(result, GlossaryRecord):
+            versions = self.of_glossary(result.version)
         else:
             versions = self.of_thesaurus(result.options)
         return [name for name, version in versions.items() if result.made_from.get(name) != version]
@@ -123,6 +139,11 @@ class Inputs:
     @property
     def _model_number(self) -> int | None:
         return self.model.number if self.model and not self.model.preliminary else None
+
+    @property
+    def _synonyms(self) -> Json:
+        """Left out until there are any, so that what an earlier release stored stays fresh."""
+        return {"synonyms": self.corpus.synonyms_version} if self.corpus.synonyms_version else {}
 
     def _rivals_of(self, names: list[str | None]) -> Json:
         """Any other set counts, as only its members tell whether it is a rival."""

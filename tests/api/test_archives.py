@@ -25,6 +25,9 @@ STORED = (
     f"thesauri/{NAME}/history",
     f"relations/{NAME}/judgements",
     f"relations/{NAME}/history",
+    "glossary",
+    "glossary/history",
+    "glossary/export?accepted=true",
     "word-lists",
     "vectors",
 )

@@ -135,9 +135,13 @@ class Checks:
         fresh.build().wait(JOB_SECONDS)
         for name in SETS:
             fresh.sets.create(name, corpus.sets.get(name).members)
+        synonyms = fresh.thesauri.create("words", JOB_SECONDS, **THESAURUS)  # Key phrases fold them.
+        for row in corpus.thesauri.get("words").judgements():
+            synonyms.judge(**{row["verdict"]: [(row["headword"], row["term"])]})
         for read in (
             lambda one: one.terms.list(fragments=True),
             lambda one: one.terms.key_phrases(500).wait(JOB_SECONDS)["phrases"],
+            lambda one: one.glossary.concepts(),
             lambda one: one.concordance("sold"),
             lambda one: [line for name in SETS if name != OPEN for line in one.sets.get(name).mentions()],
             lambda one: b"".join(one.export("conllu")).decode().splitlines(),

@@ -32,7 +32,7 @@ QUOTING = {
         for route in (
             *("archive", "completions", "concordance", "export", "terms", "vector-exports/{export}"),
             *("sets/{name}", "sets/{name}/history", "sets/{name}/mentions"),
-            "sets/{name}/mention-judgements",
+            *("sets/{name}/mention-judgements", "glossary/concepts", "glossary/export"),
             *("relations/{name}/judgements", "relations/{name}/pairs", "relations/{name}/patterns"),
             *("thesauri/{name}/export", "thesauri/{name}/lookup"),
         )

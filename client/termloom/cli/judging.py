@@ -1,4 +1,4 @@
-"""Asks about proposals or mentions one at a time. Each answer is stored as it is given."""
+"""Asks about proposals, mentions or concepts one at a time. Each answer is stored as it is given."""
 
 import getpass
 import re
@@ -6,19 +6,26 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 import click
 
+from termloom.cli.log_commands import note_conflicts
 from termloom.cli.output import note, printable
 from termloom.cli.progress import follow
 from termloom.cli.proposals import in_context, note_unknown, why
 from termloom.errors import ApiError
 from termloom.expansions import Candidate, Expansion
+from termloom.glossary import Glossary
+from termloom.judgements import JudgedResource
 from termloom.sets import EntitySet
 from termloom.transport import Json
 
+T = TypeVar("T")
+
 _VERDICTS = {"y": "accept", "n": "reject", "u": "undecided"}
 _ON_TERMS = ("yes", "no", "undecided", "back", "quit")
+_ON_CONCEPTS = ("yes", "no", "undecided", "define", "back", "quit")
 _ON_MENTIONS = ("yes", "no", "correct", "skip", "back", "quit")
 _underlined = partial(click.style, underline=True)
 _say = partial(click.echo, err=True)
@@ -45,26 +52,77 @@ def judge_in_rounds(stored: EntitySet, options: Json) -> None:
 
 def _judge_round(stored: EntitySet, candidates: list[Candidate], number: int, judge: str) -> bool:
     """False if the user quits."""
+
+    def store(candidate: Candidate, answer: str) -> int:
+        return stored.judge(**{_VERDICTS[answer]: [candidate.term]}, round=number, by=judge).fields["change"]
+
+    return ask_each(stored, candidates, _show, _ON_TERMS, store)
+
+
+def ask_each(
+    stored: JudgedResource,
+    items: Sequence[T],
+    show: Callable[[T, str], None],
+    answers: Sequence[str],
+    store: Callable[[T, str], int | None],
+) -> bool:
+    """False if the user quits. `store` gives the change that an answer made, or None to ask again."""
     changes: list[int] = []  # One an answer.
-    while (place := len(changes)) < len(candidates):
-        _show(candidates[place], f"{place + 1}/{len(candidates)}")
-        answer = _answer(_ON_TERMS)
+    while (place := len(changes)) < len(items):
+        show(items[place], f"{place + 1}/{len(items)}")
+        answer = _answer(answers)
         if answer == "q":
             return False
-        if answer in _VERDICTS:
-            stored.judge(**{_VERDICTS[answer]: [candidates[place].term]}, round=number, by=judge)
-            changes.append(stored.fields["change"])
-        elif changes:
-            stored.undo(changes.pop())
+        if answer == "b":
+            if changes:
+                stored.undo(changes.pop())
+        elif change := store(items[place], answer):
+            changes.append(change)
     return True
 
 
-def _show(candidate: Candidate, position: str) -> None:
-    term = click.style(printable(candidate.term), bold=True)
-    forms = f", also as {printable(', '.join(candidate.forms[:3]))}" if candidate.forms else ""
-    _say(f"\n{position}  {term}  ({candidate.count:,} times{forms})")
-    for example in candidate.examples:
+def review_glossary(glossary: Glossary, limit: int) -> None:
+    judge = _user_name()
+
+    def store(concept: Json, answer: str, seen: int) -> int | None:
+        if answer in _VERDICTS:
+            verdict: Json = {_VERDICTS[answer]: [concept["term"]]}
+            return glossary.judge(**verdict, by=judge, seen=seen).fields["change"]
+        _say("  Its definition: ", nl=False)
+        if not (typed := sys.stdin.readline().strip()):
+            return None
+        return glossary.describe(concept["term"], judge, seen, definition=typed).fields["change"]
+
+    while concepts := glossary.proposals(limit):
+        storing = partial(store, seen=glossary.version)
+        finished = ask_each(glossary, concepts, _show_concept, _ON_CONCEPTS, storing)
+        _say(
+            "\nThe glossary has {accepted} accepted and {rejected} rejected terms.".format_map(
+                glossary.fields
+            )
+        )
+        note_conflicts(glossary)
+        if not finished:
+            return
+    note("Nothing is left to propose.")
+
+
+def _show_concept(concept: Json, position: str) -> None:
+    others = list(dict.fromkeys([*concept["aliases"], *concept["forms"]]))
+    _show_term(concept["term"], others, concept["total"], concept["examples"], position)
+    if concept["definition"]:
+        _say(f"  Defined: {printable(concept['definition']['text'])}")
+
+
+def _show_term(term: str, forms: Sequence[str], count: int, examples: Sequence[Json], position: str) -> None:
+    others = f", also as {printable(', '.join(forms[:3]))}" if forms else ""
+    _say(f"\n{position}  {click.style(printable(term), bold=True)}  ({count:,} times{others})")
+    for example in examples:
         _say(f"  {in_context(example, _underlined)}")
+
+
+def _show(candidate: Candidate, position: str) -> None:
+    _show_term(candidate.term, candidate.forms, candidate.count, candidate.examples, position)
     if candidate.reasons:
         _say(click.style(f"  Like the members: {printable(why(candidate))}", dim=True))
 

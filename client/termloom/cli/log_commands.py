@@ -1,6 +1,7 @@
-"""The commands that sets, relations and thesauri share: history, undo, redo, conflicts, settle and rename."""
+"""The commands that everything with a log has: history, undo, redo, conflicts, settle and rename."""
 
 from collections.abc import Callable
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 import click
@@ -30,18 +31,29 @@ def note_change(found: JudgedResource) -> None:
         note(f"{found.name} is at version {found.version}.")
     elif "change" in found.fields:
         note("Nothing changed.")
+    note_conflicts(found)
+
+
+def note_conflicts(found: JudgedResource) -> None:
     if count := found.fields["conflicts"]:
         note(f"Conflicts between judges: {count}. The commands `conflicts` and `settle` deal with them.")
 
 
 def add_log_commands(
-    group: click.Group, find: Callable[[str, str], Resource], report: Callable[[Resource], None]
+    group: click.Group,
+    find: Callable[[str, str], Resource],
+    report: Callable[[Resource], None],
+    named: bool = True,
 ) -> None:
-    """`find` takes the names of a corpus and of one of its own. Commands that the group has stay."""
+    """`find` takes the names of a corpus and of one of its own. Commands that the group has stay.
+
+    A corpus's only one of its kind is not `named`, and `find` gets an empty name.
+    """
 
     def command(function: Callable[..., None]) -> None:
         if function.__name__ not in group.commands:
-            group.command()(click.argument("corpus")(click.argument("name")(function)))
+            own = click.argument("name")(function) if named else wraps(function)(partial(function, name=""))
+            group.command()(click.argument("corpus")(own))
 
     change_argument = click.argument("change", type=int, required=False)
     judge_option = click.option("--by", help="Without CHANGE, choose among this judge's changes.")
@@ -100,7 +112,7 @@ def add_log_commands(
     def rename(corpus: str, name: str, new_name: str) -> None:
         """Give it another name. What refers to it follows."""
         find(corpus, name).rename(new_name)
-        note(f"Renamed {name} to {new_name}.")
+        note(f"Renamed {name or 'it'} to {new_name}.")
 
 
 def _subject(conflict: Json) -> str:
@@ -115,7 +127,7 @@ def _side(verdict: Json | None) -> str:
     if verdict is None:
         return ""
     details, judge = verdict["details"], verdict["by"]
-    meaning = details.get("label") or details.get("type")
+    meaning = next(filter(None, map(details.get, ("label", "type", "definition", "code"))), None)
     return (
         (verdict["verdict"] or "forget")
         + (f" as {meaning}" if meaning else "")

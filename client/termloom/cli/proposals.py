@@ -1,4 +1,4 @@
-"""How the commands on sets take a method and show what it proposes."""
+"""How the commands on sets take a method, and how what is proposed is shown."""
 
 import json
 import re
@@ -71,6 +71,15 @@ def print_candidates(expansion: Expansion, reasons: bool) -> None:
         return found.term, f"{found.score:.2f}", found.count, why(found) if reasons else example
 
     print_table(("term", "score", "count", "why" if reasons else "example"), map(row, expansion))
+
+
+def print_concepts(concepts: list[Json]) -> None:
+    def row(one: Json) -> tuple[Any, ...]:
+        lists = (", ".join(one[name]) for name in ("aliases", "member_of"))
+        definition = one["definition"] and one["definition"]["text"]
+        return one["term"], f"{one['score']:.2f}", one["count"], one["verdict"], *lists, definition
+
+    print_table(("term", "score", "count", "verdict", "aliases", "sets", "definition"), map(row, concepts))
 
 
 def print_growth(growth: Json) -> None:

@@ -22,8 +22,8 @@ from termloom_shared.plain import Json
 _REPORTS = ("skipped", "warnings")  # On an upload's files.
 # Fields that hold Termloom's words or the user's, and never the corpus's. Any other may quote it.
 _NOT_QUOTED = {
-    *("id", "pattern_id", "code", "meta", "model", "stale", "notes", "set", "source", *_REPORTS),
-    *("kind", "type", "pos", "assertion", "judgement", "verdict", "via", "band"),
+    *("id", "pattern_id", "code", "meta", "model", "stale", "notes", "set", "member_of", "source", *_REPORTS),
+    *("kind", "type", "pos", "assertion", "judgement", "verdict", "via", "band", "doubt", "why", "reason"),
     *("method", "options", "option", "value", "head_types", "tail_types", "seed_patterns"),
 }
 _BLANKS = re.compile(r"\b[XY]\b|_")  # In patterns and contexts.
@@ -200,7 +200,7 @@ def _strings(item: Any) -> Iterator[str]:
             yield from _strings(value)
     elif isinstance(item, dict):
         for name, value in item.items():
-            if name not in _NOT_QUOTED and not isinstance(value, list):
+            if name not in _NOT_QUOTED and not isinstance(value, list) and not _is_definition(name, value):
                 yield from _strings(value)
         if "name" in item:  # A suggested set's is its first seed, spelt so that it no longer matches.
             yield from item.get("seeds", ())[:1]
@@ -214,8 +214,15 @@ def _items(value: Any) -> Iterator[Any]:
             yield from _items(item)
     elif isinstance(value, dict):
         for name, inner in value.items():
-            if name not in _NOT_QUOTED:
+            if _is_definition(name, inner):
+                yield inner
+            elif name not in _NOT_QUOTED:
                 yield from _items(inner)
+
+
+def _is_definition(field: str, value: Any) -> bool:
+    """A concept's. It is an item of its own, so that the concept outlasts it."""
+    return field == "definition" and isinstance(value, dict) and "document" in value
 
 
 def _without(value: Any, goes: Callable[[Any], bool]) -> Any:
@@ -224,5 +231,5 @@ def _without(value: Any, goes: Callable[[Any], bool]) -> Any:
     if isinstance(value, dict):
         return {
             name: inner if name in _NOT_QUOTED else _without(inner, goes) for name, inner in value.items()
-        }
+        } | {name: None for name, inner in value.items() if _is_definition(name, inner) and goes(inner)}
     return value

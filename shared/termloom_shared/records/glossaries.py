@@ -1,7 +1,7 @@
 from sqlalchemy import UniqueConstraint, select
 from sqlalchemy.orm import Mapped, Session
 
-from termloom_shared.records.base import Record, reference
+from termloom_shared.records.base import Record, new_id, reference
 from termloom_shared.records.results import RefreshedResult
 
 
@@ -23,4 +23,4 @@ class GlossaryRecord(RefreshedResult, Record):
 def glossary_of(session: Session, corpus_id: str) -> GlossaryRecord:
     """One that nobody has used yet is not in the session."""
     stored = session.scalar(select(GlossaryRecord).filter_by(corpus_id=corpus_id))
-    return stored or GlossaryRecord(corpus_id=corpus_id, name=GlossaryRecord.noun, version=0, summary={})
+    return stored or GlossaryRecord(id=new_id(), corpus_id=corpus_id, name=GlossaryRecord.noun, version=0)

@@ -1,12 +1,14 @@
-"""Brings one stale result up to date: a corpus's model, a relation, a thesaurus or an open set's mentions."""
+"""Brings one stale result up to date: a model, a relation, a thesaurus, a set's mentions or a glossary."""
 
 from termloom_shared.ledger.params import BuildParams, RefreshParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusRecord, current_model, inputs_moved, withdraw_models
+from termloom_shared.records.glossaries import GlossaryRecord
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_worker.drafting import complete_model
+from termloom_worker.glossaries import refresh_glossary
 from termloom_worker.jobs import preprocessing, relation, thesaurus, training
 from termloom_worker.purging import purge_and_clean, purge_judgements
 from termloom_worker.running import RunningJob
@@ -18,12 +20,15 @@ def run(job: RunningJob, params: RefreshParams) -> Json:
         stored_relation = session.get(RelationRecord, params.relation or "")
         stored_thesaurus = session.get(ThesaurusRecord, params.thesaurus or "")
         stored_set = session.get(SetRecord, params.open_set or "")
+        stored_glossary = session.get(GlossaryRecord, params.glossary or "")
     if stored_relation:
         return relation.update(job, stored_relation.name)
     if stored_thesaurus:
         return thesaurus.update(job, stored_thesaurus)
     if stored_set:
         return refresh_mentions(job, stored_set)
+    if stored_glossary:
+        return refresh_glossary(job, stored_glossary)
     return {} if params.as_json() else _refresh_model(job)
 
 

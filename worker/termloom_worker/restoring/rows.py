@@ -41,6 +41,7 @@ _DERIVED_TABLES = (MODELS, TABLES["model_shards"], TABLES["shard_layers"])
 _DERIVED_COLUMNS = (
     *("shards.tokens_id", "shards.languages", "corpora.analyzer_pin"),
     *("entity_sets.mentions_id", "entity_sets.made_from"),
+    *("glossaries.artifact_id", "glossaries.made_from"),
 )
 # Stored settings that jobs act on get the checks of the request that first gave them.
 _SETTINGS = {"relations.definition": RelationDefinition(), "thesauri.options": ThesaurusOptions()}

@@ -57,4 +57,4 @@ def key_phrases(source: str, background: str | None, limit: int, where: Json | N
     if as_json:
         print_json(result)
     else:
-        print_records(result["phrases"], ("term", "score", "count"))
+        print_records(result["phrases"], ("term", "score", "count", "aliases"))

@@ -65,7 +65,7 @@ function phraseTable(corpus, phrases) {
       h("td", concordanceLink(corpus, phrase.term)),
       h("td.muted.optional", termList(phrase.forms.slice(0, 3))),
       h("td.number", number(phrase.count)),
-      h("td.optional", meter(phrase.score / phrases[0].score, phrase.score.toFixed(1))),
+      h("td.optional", meter(phrase.score, phrase.score.toFixed(2))),
       h("td.actions", h("a.quiet", { href: withQuery(`${corpus.path}/sets`, { seed: phrase.term }) }, "Start a set")),
     );
   const columns = [
@@ -73,7 +73,7 @@ function phraseTable(corpus, phrases) {
     "Phrase",
     ["Other forms", ".optional"],
     ["Count", ".number"],
-    ["Keyness", ".optional"],
+    ["Score", ".optional"],
     "",
   ];
   return table(columns, phrases.map(row)).element;

@@ -1,0 +1,1 @@
+"""The glossary: ranked terms, folded into concepts and described. Start at `compiling.py`."""
