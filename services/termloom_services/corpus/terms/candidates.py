@@ -19,7 +19,7 @@ from termloom_services.corpus.words import Words
 
 MOST_CANDIDATES = 30_000
 _MOST_OCCURRENCES = 300
-_PASSAGE = 500  # Tokens.
+PASSAGE = 500
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Candidates:
     keys: np.ndarray  # See Words.keys.
     evidence: np.ndarray  # As in the term index.
     count: np.ndarray
-    burstiness: np.ndarray  # The log of how much fewer passages hold it than chance would have.
+    passages: np.ndarray  # How many stretches of PASSAGE tokens hold it.
     is_phrase: np.ndarray  # bool: it has several content words.
     sample: Matches  # Some of each one's occurrences, by candidate.
     owner: np.ndarray  # For each token of each candidate's first occurrence, the candidate,
@@ -77,21 +77,19 @@ def find_candidates(
         np.append(terms.keys[np.argsort(terms.by_key)[ids]], other_keys[new]),
         np.vstack([terms.evidence[ids], np.zeros((len(new), len(Evidence)), np.float32)]),
         count,
-        _burstiness(found, count, np.count_nonzero(chosen) / _PASSAGE),
+        _passages(found, count),
         count_within(roles.word & ~roles.function, first.start, first.end) > 1,
         sample,
         *spread(first.start, first.end),
     )
 
 
-def _burstiness(found: Matches, count: np.ndarray, passages: float) -> np.ndarray:
+def _passages(found: Matches, count: np.ndarray) -> np.ndarray:
     """Each candidate's occurrences are together, in the order of the text."""
-    passage = found.start // _PASSAGE
+    passage = found.start // PASSAGE
     enters, firsts = passage != before(passage), offsets_of(count)[:-1]
     enters[firsts] = True
-    held = np.add.reduceat(enters, firsts, dtype=np.int32)
-    expected = -passages * np.expm1(-count / passages)
-    return np.log((expected + 1) / (held + 1)).clip(0)
+    return np.add.reduceat(enters, firsts, dtype=np.int32)
 
 
 def _sound(terms: TermIndex, roles: Roles) -> np.ndarray:

@@ -50,13 +50,13 @@ class Likeness:
 def describe_likeness(
     text: Text, words: Words, roles: Roles, found: Candidates, chosen: np.ndarray
 ) -> Likeness:
-    form, content = text.tokens.form, roles.word & ~roles.function
-    roots = stems(fold_all(text.tokens.forms).to_pylist(), text.language)
-    distinct, stem = encode(strings(root[:_STEM_LETTERS] for root in roots))
-    stem = stem[words.vocabulary.word]
-    held = np.where(content[found.token], stem[form[found.token]], -1)
-    own = count_pairs(found.owner, held, (len(found), len(distinct))).sign()
-    topic = unit_rows(own @ _stem_vectors(stem[form[chosen & content & ~roles.stop]], len(distinct)))
+    word, form, content = words.vocabulary.word, text.tokens.form, roles.word & ~roles.function
+    owner, held = found.owner[content[found.token]], word[form[found.token[content[found.token]]]]
+    used, stem = np.unique(held), np.full(len(word), -1, np.int32)
+    roots = stems(fold_all(text.tokens.forms.take(used)).to_pylist(), text.language)
+    distinct, stem[used] = encode(strings(root[:_STEM_LETTERS] for root in roots))
+    own = count_pairs(owner, stem[held], (len(found), len(distinct))).sign()
+    topic = unit_rows(own @ _stem_vectors(stem[word][form[chosen & content & ~roles.stop]], len(distinct)))
     sentence = text.tokens.sentence_of(found.sample.start)
     return Likeness(
         own,

@@ -6,7 +6,8 @@ from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.masks import after
 from termloom_services.arrays.strings import among, fold_all, regex_mask
-from termloom_services.corpus.terms.candidates import Candidates
+from termloom_services.corpus.abbreviations import find_abbreviations
+from termloom_services.corpus.terms.candidates import PASSAGE, Candidates
 from termloom_services.corpus.terms.proposals import Evidence
 from termloom_services.corpus.terms.roles import Roles
 from termloom_services.corpus.words import Words
@@ -16,11 +17,12 @@ Signals = dict[str, np.ndarray]
 
 # Digits or signs, camelCase, or a lone letter.
 _SYMBOL = r"[^\pL\pM\s'’‐‑《》-]|\p{Ll}\p{Lu}|^[\p{Ll}\p{Lu}]$"
+_SMALL_CORPUS = 50_000  # Words.
 _LONGEST_HEADING = 10  # Tokens.
 _USUAL_ARTICLES = 0.3  # The share of uses with an article, assumed in a language that has none.
 
 
-def form_signals(text: Text, roles: Roles, found: Candidates) -> Signals:
+def form_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> Signals:
     """What a candidate consists of."""
     language, start, end = get_language(text.language), found.sample.start, found.sample.end
     # Only a capital that nothing else explains tells of a name.
@@ -41,7 +43,15 @@ def form_signals(text: Text, roles: Roles, found: Candidates) -> Signals:
         # A rare name has had no chance to show the other signs.
         "name": name * ~symbol / found.count**0.25,
         "ill-formed": (symbol | loose) + partly_capitalised / 2,
+        "abbreviated": _abbreviated(text, words, found),
     }
+
+
+def _abbreviated(text: Text, words: Words, found: Candidates) -> np.ndarray:
+    """1 for a long form, and half for a short one, which counts as a name too."""
+    pairs = find_abbreviations(text)
+    short, long = (np.isin(found.keys, words.keys([pair[side] for pair in pairs])) for side in (0, 1))
+    return np.maximum(long, short / 2)
 
 
 def _other_than_noun(text: Text, roles: Roles, found: Candidates) -> np.ndarray:
@@ -81,13 +91,21 @@ def _sameness(found: Candidates, neighbours: np.ndarray) -> np.ndarray:
     return np.bincount(pairs >> 32, repeats * np.log(repeats)) / np.bincount(found.sample.phrase)
 
 
-def placement_signals(text: Text, roles: Roles, found: Candidates) -> Signals:
+def largeness(roles: Roles, chosen: np.ndarray) -> float:
+    """The log of how many times a small corpus the chosen tokens are, or 0."""
+    return np.log(max(1, np.count_nonzero(chosen & roles.word) / _SMALL_CORPUS))
+
+
+def placement_signals(text: Text, roles: Roles, found: Candidates, chosen: np.ndarray) -> Signals:
     """Where in the text a candidate stands."""
     tokens = text.tokens
     unpunctuated = roles.word[tokens.sentence_starts[1:] - 1]
     short = np.diff(tokens.sentence_starts) <= _LONGEST_HEADING
     heading = tokens.opens_block & after(tokens.opens_block) & short & unpunctuated
+    passages = np.count_nonzero(chosen) / PASSAGE
+    by_chance = -passages * np.expm1(-found.count / passages)
     return {
-        "burstiness": found.burstiness,
+        "burstiness": np.log((by_chance + 1) / (found.passages + 1)).clip(0),
+        "confined": largeness(roles, chosen) / found.passages,
         "in a heading": found.share(heading[tokens.sentence_of(found.sample.start)]) > 0,
     }

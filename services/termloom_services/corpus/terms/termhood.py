@@ -28,5 +28,9 @@ class Termhood:
 
 
 TERMHOOD = Part(
-    "termhood", Termhood, "termloom_services.corpus.terms.weighing:weigh_terms", (TEXT, WORDS, TERMS)
+    "termhood",
+    Termhood,
+    "termloom_services.corpus.terms.weighing:weigh_terms",
+    (TEXT, WORDS, TERMS),
+    version=2,
 )

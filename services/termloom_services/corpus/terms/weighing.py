@@ -4,7 +4,6 @@ import numpy as np
 from scipy.special import expit
 
 from termloom_services.annotation import Text
-from termloom_services.corpus.abbreviations import find_abbreviations
 from termloom_services.corpus.filters import matching_sentences
 from termloom_services.corpus.matching import count_matches
 from termloom_services.corpus.terms.candidates import Candidates, find_candidates
@@ -12,7 +11,13 @@ from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.keyness import Background, against_corpus, against_language
 from termloom_services.corpus.terms.likeness import centred, describe_likeness
 from termloom_services.corpus.terms.roles import assign_roles
-from termloom_services.corpus.terms.signals import Signals, form_signals, placement_signals, usage_signals
+from termloom_services.corpus.terms.signals import (
+    Signals,
+    form_signals,
+    largeness,
+    placement_signals,
+    usage_signals,
+)
 from termloom_services.corpus.terms.termhood import Termhood
 from termloom_services.corpus.words import Words
 from termloom_shared.errors import InvalidInput
@@ -27,6 +32,7 @@ WEIGHTS = {
     "formulaic": -1,
     "needs a complement": -1.5,
     "burstiness": 1,
+    "confined": -2,
     "in a heading": 0.5,
     "noun phrase": 0.5,
     "no noun": -1.5,
@@ -37,8 +43,7 @@ WEIGHTS = {
     "topic": 1,
 }
 _BASE = -2.75
-_SMALL_CORPUS = 50_000  # Words. In a larger one, a term must be as much commoner to be as likely.
-_USUAL_KEYNESS = 2.5
+_USUAL_KEYNESS = 2.5  # Assumed where there is nothing to compare with.
 _CONTRAST = 2
 
 
@@ -57,7 +62,8 @@ def weigh_terms(
     roles, chosen = assign_roles(text), text.tokens.per_token(sentences)
     found = find_candidates(text, words, terms, roles, chosen)
     progress(1, 3)
-    base = np.full(len(found), _BASE - np.log(max(1, np.count_nonzero(chosen & roles.word) / _SMALL_CORPUS)))
+    # In a large corpus, any phrase is common.
+    base = np.full(len(found), _BASE - largeness(roles, chosen) / 2)
     if background:
         against, keyness = "corpus", against_corpus(text.language, found, chosen, background)
         with np.errstate(divide="ignore"):  # By the share of its uses that the background does not explain.
@@ -66,14 +72,12 @@ def weigh_terms(
         against, keyness = "general", general
     else:
         against, keyness = "nothing", np.full(len(found), _USUAL_KEYNESS)
-    abbreviated = words.keys([name for pair in find_abbreviations(text) for name in pair])
     signals = {
         "word's keyness": keyness * ~found.is_phrase,
         "phrase's keyness": keyness * found.is_phrase,
-        "abbreviated": np.isin(found.keys, abbreviated),
-        **form_signals(text, roles, found),
+        **form_signals(text, words, roles, found),
         **usage_signals(text, words, roles, found),
-        **placement_signals(text, roles, found),
+        **placement_signals(text, roles, found, chosen),
     }
     progress(2, 3)
     likeness = describe_likeness(text, words, roles, found, chosen)
