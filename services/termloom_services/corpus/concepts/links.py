@@ -11,6 +11,8 @@ from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 
+SURE = 0.97  # The chance of a sure link.
+
 
 class Doubt(IntEnum):
     """Why a pair of synonyms is kept out of a search engine's file."""
@@ -28,6 +30,11 @@ class Doubt(IntEnum):
     @property
     def detail(self) -> str:
         return _DETAILS[self]
+
+    @property
+    def is_needless(self) -> bool:
+        """An engine finds the one name by the other without a rule."""
+        return self == Doubt.IMPLIED
 
 
 _DETAILS = {

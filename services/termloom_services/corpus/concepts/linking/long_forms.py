@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Prefix
+from rapidfuzz.distance import LCSseq, Prefix
 from rapidfuzz.fuzz import ratio
 
+from termloom_services.corpus.concepts.linking.brackets import SpeltOut
 from termloom_services.languages.language import Language
 from termloom_shared.spelling import fold
 
@@ -15,24 +16,51 @@ _WORD = re.compile(r"[^\W_]+")
 
 @dataclass
 class LongForm:
-    """One way to spell out a short form."""
+    """One way to spell out a short form, with the documents that do."""
 
     name: str
-    defined_in: set[int]  # Documents.
-    found_in: set[int]
-    fits: bool  # The short form's letters leave little room for chance.
+    defined_in: set[int]
+    fits: bool
 
 
-def group_senses(forms: list[LongForm], language: Language) -> list[list[LongForm]]:
-    """Each sense starts with its best attested form."""
-    senses: list[list[LongForm]] = []
-    for form in sorted(forms, key=lambda one: (-len(one.defined_in), -len(one.found_in), one.name)):
-        sense = next((one for one in senses if _are_akin(one[0].name, form.name, language)), None)
-        if sense is None:
-            senses.append([form])
+@dataclass(frozen=True)
+class Sense:
+    """Long forms that are no rivals, the best attested first."""
+
+    forms: list[LongForm]
+    defined_in: set[int]
+    meant_in: set[int]  # Also the documents that use the short form undefined, and have a long form.
+
+    @property
+    def is_sound(self) -> bool:
+        return self.forms[0].fits or len(self.meant_in) > 1
+
+
+def group_senses(
+    definitions: list[SpeltOut], documents: dict[str, set[int]], undefined_in: set[int], language: Language
+) -> list[Sense]:
+    """The sound ones first, and then by falling use. `documents` are those that have each long form."""
+    forms: dict[str, LongForm] = {}
+    for one in definitions:
+        forms.setdefault(fold(one.long), LongForm(one.long, set(), one.fits)).defined_in.add(one.document)
+    groups: list[list[LongForm]] = []
+    for form in sorted(forms.values(), key=lambda f: (-len(f.defined_in), -len(documents[f.name]), f.name)):
+        for group in groups:
+            main = group[0]
+            apart = form.defined_in.isdisjoint(main.defined_in)  # One book may define both senses.
+            # Nobody who writes of zidovudine would take AZT for something else, so azidothymidine is that.
+            together = form.defined_in <= documents[main.name] or main.defined_in <= documents[form.name]
+            if (apart and together) or _are_akin(main.name, form.name, language):
+                group.append(form)
+                break
         else:
-            sense.append(form)
-    return senses
+            groups.append([form])
+    senses = []
+    for group in groups:
+        defined_in = set().union(*(form.defined_in for form in group))
+        meant_in = defined_in.union(*(documents[form.name] & undefined_in for form in group))
+        senses.append(Sense(group, defined_in, meant_in))
+    return sorted(senses, key=lambda sense: (not sense.is_sound, -len(sense.meant_in)))
 
 
 def are_spellings(one: str, other: str, language: Language) -> bool:
@@ -49,8 +77,9 @@ def are_spellings(one: str, other: str, language: Language) -> bool:
 
 
 def _are_akin(one: str, other: str, language: Language) -> bool:
-    """They are no rivals: "mean arterial pressure" and "mean arterial blood pressure"."""
-    short, long = sorted((_WORD.findall(fold(name)) for name in (one, other)), key=lambda w: len("".join(w)))
-    same_start = 3 * Prefix.similarity("".join(short), "".join(long)) >= 2 * len("".join(short))
+    """Such as "mean arterial pressure" and "mean arterial blood pressure", or valproate and valproic acid."""
+    short, long = sorted(("".join(_WORD.findall(fold(name))) for name in (one, other)), key=len)
+    if are_spellings(one, other, language) or LCSseq.similarity(short, long) == len(short):
+        return True
     # The European Commission is not the European Community.
-    return are_spellings(one, other, language) or set(short) <= set(long) or (same_start and one.islower())
+    return (one.islower() or other.islower()) and 3 * Prefix.similarity(short, long) >= 2 * len(short)

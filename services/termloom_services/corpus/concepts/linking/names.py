@@ -19,7 +19,7 @@ from termloom_services.vectors.sparse import count_pairs
 
 _WINDOW = 8  # Words on each side.
 _SAMPLE = 200  # Occurrences of a name.
-_OWN_SHARE = 0.2  # Of a name's neighbours, those that it has for a reason.
+_OWN_SHARE = 0.05  # Of a name's neighbours, those that it has for a reason.
 
 
 class Names:
@@ -28,13 +28,16 @@ class Names:
     def __init__(self, text: Text, words: Words, terms: TermIndex) -> None:
         self.text, self.words, self.terms = text, words, terms
         self.language = get_language(text.language)
+        self.function_words = frozenset().union(*self.language.function_words.values())
 
     def base_forms(self, ids: np.ndarray) -> list[str]:
         """Each term's commonest spelling that ends in a base form, if it has one. None is invented."""
         forms = self.terms.forms.take(ids)
         spelt = self.terms.term.take(ids).to_pylist() + forms.flatten().to_pylist()
         owner = np.append(np.arange(len(ids)), forms.value_parent_indices())
-        return [spelt[one] for one in best_of(owner, self.are_uninflected(spelt).astype(np.int8))]
+        capitals = pc.count_substring_regex(strings(spelt), r"\p{Lu}").to_numpy()
+        usable = self.are_uninflected(spelt) & (capitals <= capitals[owner])  # Not as in a title.
+        return [spelt[one] for one in best_of(owner, usable.astype(np.int8))]
 
     def are_uninflected(self, phrases: Sequence[str]) -> np.ndarray:
         folded = fold_all(strings(phrases), dotless_i=self.language.dotless_i)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from termloom_services.annotation import Pos, has_pos
 from termloom_services.arrays.groups import first_equal, join
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import regex_mask
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.linking.spellings import variant
-from termloom_services.corpus.concepts.links import Doubt, NameLink
+from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink
 
 # Words alone, with no figures or strokes: "15/HTN" is a piece of a table.
 _PLAIN_PHRASE = r"^\pL[\pL\pN'’-]*( \pL[\pL\pN'’-]*)+$"
@@ -45,15 +46,17 @@ class Phrasings:
         ]
         found, short = self._indexed(names.words.stream, pieces)
         long = self._ids[owner[found]]
-        recurs = np.minimum(names.terms.count[long], names.terms.count[short]) > 1
-        full, other = names.base_forms(short[recurs]), names.base_forms(long[recurs])
+        terms, pos = names.terms, names.text.tags.pos
+        kept = np.minimum(terms.count[long], terms.count[short]) > 1
+        kept &= has_pos(pos[names.words.token[self._end[owner[found]] - 1]], Pos.NOUN, Pos.UNKNOWN)
         # The "number of rows" is no "row number", nor the University of Miami "Miami University".
-        for a, b, uninflected, fit in zip(
-            full, other, names.are_uninflected(other), names.context_fit(full, other), strict=True
-        ):
-            is_measure = a.split()[-1] in language.measures
-            if uninflected and not is_measure and a.split()[-1].islower():
-                yield variant(a, b, sure=fit > 0)
+        kept &= names.are_uninflected(terms.term.take(long).to_pylist())
+        kept &= regex_mask(terms.term.take(long), r"^\p{Ll}")
+        full = names.base_forms(short[kept])
+        for a, b in zip(full, terms.term.take(long[kept]).to_pylist(), strict=True):
+            head = a.split()[-1]
+            if head not in language.measures and head in b.split():
+                yield variant(a, b, sure=True)
 
     def respelt(self, links: list[NameLink]) -> Iterator[NameLink]:
         """Such as "haemolytic anaemia" and "hemolytic anemia", given the sure links of their words."""
@@ -66,7 +69,7 @@ class Phrasings:
         for a, b in zip(
             *(self._names.base_forms(self._ids[side]) for side in (first[later], later)), strict=True
         ):
-            yield NameLink(a, b, False, 0.97, True, Doubt.IMPLIED)
+            yield NameLink(a, b, False, SURE, True, Doubt.IMPLIED)
 
     def abbreviated(self, links: list[NameLink]) -> Iterator[NameLink]:
         """Such as "LV dysfunction" and "left ventricular dysfunction", even if LV alone is ambiguous."""
@@ -85,7 +88,7 @@ class Phrasings:
             if base.sure:
                 yield NameLink(a, b, True, base.chance, True, base.doubt or Doubt.IMPLIED)
             elif base.doubt in (Doubt.AMBIGUOUS, Doubt.UNEXPLAINED) and ours & theirs:
-                yield NameLink(a, b, True, 0.97, True, Doubt.NONE)
+                yield NameLink(a, b, True, SURE, True, Doubt.NONE)
 
     def _indexed(
         self, words: np.ndarray, pieces: list[tuple[np.ndarray, np.ndarray]]

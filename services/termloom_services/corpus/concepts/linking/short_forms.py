@@ -3,82 +3,106 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from termloom_services.analysis.lemmas import are_common_words
 from termloom_services.corpus.abbreviations import singular
 from termloom_services.corpus.concepts.linking.brackets import SpeltOut, spelt_out
-from termloom_services.corpus.concepts.linking.long_forms import LongForm, are_spellings, group_senses
+from termloom_services.corpus.concepts.linking.glosses import glossed
+from termloom_services.corpus.concepts.linking.long_forms import Sense, are_spellings, group_senses
 from termloom_services.corpus.concepts.linking.names import Names
-from termloom_services.corpus.concepts.links import Doubt, NameLink
+from termloom_services.corpus.concepts.linking.spellings import engine_words, variant
+from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink
 from termloom_shared.spelling import fold
 
-_DOMINANCE = 9  # Documents of the main sense for each of any other.
+_STRAY = 1 / 8  # The share of a short form's documents that may mean something else by it.
+# The share of short forms with a second meaning, by their letters, until a corpus shows its own.
+_AMBIGUITY = {2: 0.6, 3: 0.25, 4: 0.1}
+_PRIOR_WEIGHT = 10
+_SPOKEN = re.compile(r"^(?=.{3}).*[^b-df-hj-np-tv-xz]")  # Dictionaries list abbreviations too: dx, psp.
+_CHANCES = {Doubt.NONE: SURE, Doubt.ORDINARY_WORD: SURE, Doubt.LOOSE_FIT: 0.5}
+
+
+@dataclass(frozen=True)
+class _ShortForm:
+    """All that an engine with a stemmer takes for one: ADR, ADRs and Adr."""
+
+    name: str
+    senses: list[Sense]  # The commonest first.
+    documents: set[int]
+    is_word: bool
+
+    @property
+    def letters(self) -> int:
+        return min(max(sum(map(str.isalnum, self.name)), min(_AMBIGUITY)), max(_AMBIGUITY))
+
+    @property
+    def rivals(self) -> int:
+        """The documents that mean something else than the commonest sense."""
+        return sum(len(sense.meant_in) for sense in self.senses[1:] if sense.is_sound)
 
 
 def abbreviation_links(names: Names) -> Iterator[NameLink]:
-    by_short: dict[str, list[SpeltOut]] = defaultdict(list)
-    definitions = spelt_out(names)
-    for definition in definitions:
-        by_short[short_key(definition.short)].append(definition)
-    spellings = {key: [singular(one.short) for one in some] for key, some in by_short.items()}
-    shorts = sorted({short for some in spellings.values() for short in some})
-    lowered = [short.lower() for short in shorts]
-    phrases = sorted({*shorts, *lowered, *(one.long for one in definitions)})
-    documents = dict(zip(phrases, names.documents(phrases), strict=True))
-    ordinary = dict(zip(shorts, are_common_words(names.text.language, lowered), strict=True))
-    for key, some in by_short.items():
-        written = [short for short, _ in Counter(spellings[key]).most_common()]
-        used_in = set().union(*(documents[short] for short in written), (one.document for one in some))
-        as_word = documents[written[0].lower()] - used_in
-        is_word = bool(as_word) and (ordinary[written[0]] or 10 * len(as_word) > len(used_in))
-        senses = group_senses(_long_forms(some, documents), names.language)
-        yield from _judged(written[0], senses, used_in, is_word, names)
+    shorts = list(_short_forms(names))
+    ambiguity = {letters: _ambiguity(shorts, letters) for letters in _AMBIGUITY}
+    for short in shorts:
+        for sense in short.senses:
+            main = sense.forms[0]
+            for form in sense.forms:
+                is_spelling = are_spellings(main.name, form.name, names.language)
+                doubt = _doubt(short, sense, ambiguity[short.letters])
+                if doubt != Doubt.AMBIGUOUS and not is_spelling and len(form.defined_in) < 2:
+                    doubt = Doubt.RARE_SENSE
+                chance = _CHANCES.get(doubt, 0.85)
+                yield NameLink(form.name, short.name, True, chance, chance == SURE, doubt)
+                if is_spelling and doubt and engine_words(main.name) != engine_words(form.name):
+                    yield variant(main.name, form.name, sure=True)
 
 
-def short_key(short: str) -> str:
-    """What a search engine with a stemmer takes for one: ADR, ADRs and Adr."""
-    return re.sub(r"[. -]", "", fold(singular(short)))
+def _doubt(short: _ShortForm, sense: Sense, ambiguity: float) -> Doubt:
+    if not sense.is_sound:
+        return Doubt.LOOSE_FIT
+    tolerated = _STRAY * len(short.documents)
+    if short.rivals > _STRAY * (short.rivals + len(short.senses[0].meant_in)):
+        return Doubt.AMBIGUOUS
+    if sense is not short.senses[0]:
+        return Doubt.RARE_SENSE
+    # Each document that agrees makes it less likely that a silent one does not.
+    silent = len(short.documents) - len(sense.meant_in) - short.rivals
+    if silent * ambiguity / len(sense.meant_in) ** 0.5 > tolerated:
+        return Doubt.UNEXPLAINED
+    return Doubt.ORDINARY_WORD if short.is_word else Doubt.NONE
 
 
-def _long_forms(definitions: list[SpeltOut], documents: dict[str, set[int]]) -> list[LongForm]:
-    forms: dict[str, LongForm] = {}
-    for one in definitions:
-        form = forms.setdefault(fold(one.long), LongForm(one.long, set(), documents[one.long], one.fits))
-        form.defined_in.add(one.document)
-    return list(forms.values())
-
-
-def _judged(
-    short: str, senses: list[list[LongForm]], used_in: set[int], is_word: bool, names: Names
-) -> Iterator[NameLink]:
-    defined = [set().union(*(form.defined_in for form in sense)) for sense in senses]
-    undefined = used_in.difference(*defined)
-    # A document that defines nothing means the long form that it writes out.
-    meant = [
-        own.union(*(form.found_in & undefined for form in sense))
-        for own, sense in zip(defined, senses, strict=True)
+def _ambiguity(shorts: list[_ShortForm], letters: int) -> float:
+    """A manual keeps to one meaning of a short form, and an encyclopedia does not."""
+    repeated = [
+        one for one in shorts if one.letters == letters and sum(len(s.defined_in) for s in one.senses) > 1
     ]
-    total, most = sum(map(len, meant)), max(map(len, meant))
-    has_main = most >= _DOMINANCE * (total - most)
-    for sense, documents in zip(senses, meant, strict=True):
-        for form in sense:
-            is_main = form is sense[0] or are_spellings(sense[0].name, form.name, names.language)
-            if not has_main:
-                doubt = Doubt.AMBIGUOUS
-            elif len(documents) < most or not (is_main or len(form.defined_in) > 1):
-                doubt = Doubt.RARE_SENSE
-            elif not form.fits and len(documents) < 2:
-                doubt = Doubt.LOOSE_FIT
-            elif not _explains(short, len(documents), len(used_in)):
-                doubt = Doubt.UNEXPLAINED
-            else:
-                doubt = Doubt.ORDINARY_WORD if is_word else Doubt.NONE
-            sure = doubt in (Doubt.NONE, Doubt.ORDINARY_WORD)
-            chance = 0.97 if sure else 0.5 if doubt == Doubt.LOOSE_FIT else 0.85
-            yield NameLink(form.name, short, True, chance, sure, doubt)
+    ambiguous = sum(one.rivals > 0 for one in repeated)
+    return (ambiguous + _PRIOR_WEIGHT * _AMBIGUITY[letters]) / (len(repeated) + _PRIOR_WEIGHT)
 
 
-def _explains(short: str, explained: int, documents: int) -> bool:
-    """The fewer its letters, the likelier a short form means something that nobody defined."""
-    letters = sum(map(str.isalnum, short))
-    return explained >= documents * (2 / 3 if letters <= 2 else 1 / 3 if letters == 3 else 1 / 10)
+def _short_forms(names: Names) -> Iterator[_ShortForm]:
+    definitions = spelt_out(names)
+    definitions += glossed(names, definitions)
+    by_short: dict[str, list[SpeltOut]] = defaultdict(list)
+    for one in definitions:
+        by_short[re.sub(r"[. -]", "", fold(singular(one.short)))].append(one)
+    lowered = sorted({singular(one.short).lower() for one in definitions})
+    phrases = sorted({*lowered, *(name for one in definitions for name in (singular(one.short), one.long))})
+    documents = dict(zip(phrases, names.documents(phrases), strict=True))
+    listed = dict(zip(lowered, are_common_words(names.text.language, lowered), strict=True))
+    for some in by_short.values():
+        written = Counter(singular(one.short) for one in some)
+        name, defined_in = written.most_common(1)[0][0], {one.document for one in some}
+        used_in = defined_in.union(*(documents[short] for short in written))
+        as_word = len(documents[name.lower()] - used_in)
+        # Queries have words that the corpus lacks, so a dictionary's word must be a settled short form.
+        if len(defined_in) < 2:
+            is_word = as_word > 0 or (listed[name.lower()] and bool(_SPOKEN.search(name.lower())))
+        else:
+            is_word = as_word > max(1, _STRAY * len(used_in)) or name.lower() in names.function_words
+        yield _ShortForm(
+            name, group_senses(some, documents, used_in - defined_in, names.language), used_in, is_word
+        )
