@@ -112,6 +112,7 @@ class Language:
     defining_cues: WordSet
     naming_cues: WordSet
     usually_words: WordSet
+    one_words: WordSet
     word_nouns: WordSet
     kind_nouns: WordSet
     vague_nouns: WordSet

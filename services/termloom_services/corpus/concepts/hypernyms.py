@@ -16,7 +16,7 @@ class Hypernyms:
 
     narrower: np.ndarray  # int32
     broader: np.ndarray
-    count: np.ndarray  # int32: the sentences that state it.
+    count: np.ndarray  # int32: the sentences that state it; 0 if only the term's siblings suggest it.
     chance: np.ndarray  # float32
 
 
@@ -25,4 +25,5 @@ HYPERNYMS = Part(
     Hypernyms,
     "termloom_services.corpus.concepts.stating:find_hypernyms",
     (TEXT, WORDS, TERMS, DEFINITIONS),
+    version=2,
 )

@@ -58,13 +58,16 @@ def find_predications(wording: Wording) -> Predications:
     closed = cues.among({*COMMAS, ")", "）"}, found.start - 1)
     closed |= cues.among(language.or_words, aside) & (found.start - aside <= 4)
     term = np.where(closed | ~glossed, wording.term_of(start, end), -1)
-    term[~(wording.roles.word | wording.roles.number).take(start, mode="clip")] = -1
+    at, roles = np.minimum(start, found.start), wording.roles
+    term[
+        ~(roles.word[at] | roles.number[at]) | ((roles.stop[at] | roles.function[at]) & (end - start == 1))
+    ] = -1
 
     kept = np.flatnonzero(term >= 0)
     found, opening, end = found.take(kept), opening[kept], end[kept]
     rest = found.end + cues.among(language.usually_words, found.end)
     genus = wording.genus_after(rest)
-    definite = cues.among(language.definite_articles, rest)
+    definite = cues.among(language.definite_articles, rest) | wording.is_one_of_many(rest)
     plural = wording.is_plural(wording.head[genus]) & wording.is_plural(end - 1)
     plural &= has_pos(cues.pos[rest], Pos.ADJ, Pos.NOUN, Pos.PROPN) | (wording.start[genus] == rest)
     return Predications(

@@ -1,20 +1,19 @@
-"""Weighs all that a text states about each pair of terms."""
+"""Weighs all that a text says about each pair of terms. docs/taxonomy-methods.md explains the weights."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from termloom_services.annotation import Text
-from termloom_services.arrays.groups import pair_keys
+from termloom_services.annotation import Entity, Text
+from termloom_services.corpus.concepts.claims import find_claims
 from termloom_services.corpus.concepts.definitions import Definitions
+from termloom_services.corpus.concepts.evidence import Evidence, gather_evidence
 from termloom_services.corpus.concepts.hypernyms import Hypernyms
-from termloom_services.corpus.concepts.statements import find_statements
 from termloom_services.corpus.concepts.wording import Wording
-from termloom_services.corpus.coordination import Coordination
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_shared.plain import Progress, no_progress
 
-_ODDS = np.array([0.5, -0.3, 0.5, 1, 0, -1, -0.5, 0, -0.5, -3.5])
+_LEAST_CHANCE = 0.1
 
 
 def find_hypernyms(
@@ -24,23 +23,61 @@ def find_hypernyms(
         none = np.zeros(0, np.int32)
         return Hypernyms(none, none, none, np.zeros(0, np.float32))
     wording = Wording(text, words, terms)
-    rows = []
-    for some in find_statements(wording, Coordination(text), definitions):
-        odds = _ODDS[some.pattern] - sum(some.doubts.values(), np.zeros(len(some.start)))
-        for cut in range(4):
-            start, end = some.start, some.core_end
-            start, end = (
-                (start, start + cut + 1) if wording.language.head_comes_first else (end - cut - 1, end)
-            )
-            broad = wording.term_of(start, end)
-            vague = wording.is_one_of(wording.language.vague_nouns, start) & (cut == 0)
-            kept = (broad >= 0) & (broad != some.narrower) & (start >= some.start) & (end <= some.core_end)
-            kept &= wording.roles.counted[some.start]
-            rows.append((some.narrower[kept], broad[kept], expit(odds - 2 * vague)[kept]))
-    narrow, broad, chance = map(np.concatenate, zip(*rows, strict=True))
-    keys, pair, count = np.unique(pair_keys(narrow, broad), return_inverse=True, return_counts=True)
-    chance = -np.expm1(np.bincount(pair, np.log1p(-chance) / np.sqrt(count)[pair], len(keys)))
-    order = np.lexsort((-chance, keys >> 32))
-    order = order[chance[order] >= 0.1]
-    narrow, broad, count = (column[order].astype(np.int32) for column in (keys >> 32, keys, count))
-    return Hypernyms(narrow, broad, count, chance[order].astype(np.float32))
+    progress(1, 3)
+    claims = find_claims(wording, definitions)
+    progress(2, 3)
+    evidence = gather_evidence(wording, claims)
+    chance = expit(_odds(wording, evidence)).astype(np.float32)
+    narrow, supported = evidence.narrower, (evidence.count > 0) | (evidence.siblings + evidence.echoed > 1)
+    kept = np.flatnonzero(supported & (chance >= _LEAST_CHANCE))
+    kept = kept[np.lexsort((-chance[kept], narrow[kept]))]
+    return Hypernyms(narrow[kept], evidence.broader[kept], evidence.count[kept], chance[kept])
+
+
+def _odds(wording: Wording, evidence: Evidence) -> np.ndarray:
+    narrow, broad, siblings = evidence.narrower, evidence.broader, evidence.siblings
+    belief = evidence.stated * (evidence.stated > _LEAST_CHANCE)
+    members = np.bincount(broad, belief)[broad]
+    is_head = evidence.of_head == np.arange(len(broad))
+
+    def share(values: np.ndarray, prior: float) -> np.ndarray:
+        """Among the term's kinds. "Heavy metal" is no rival of "metal"."""
+        return values / (np.bincount(narrow, values * is_head)[narrow] + values * ~is_head + prior)
+
+    coherence = np.sqrt(np.bincount(broad, evidence.vote * belief)[broad] / (members + 2))
+    context = (
+        2 * share(evidence.vote, 0.1) * siblings / (siblings + 0.5)
+        + 0.25 * np.log(siblings.clip(1, 20))
+        + 0.75 * evidence.echoed * ((belief > 0) | (siblings > 1))
+        + share(belief, 0.5)
+        + 0.75 * _like_the_others(wording, narrow, broad, belief)
+        + coherence
+        + 0.25 * np.log1p(np.minimum(members, 20))
+        - _relational(wording)[broad]
+    )
+    # What speaks for "blocker" speaks for "calcium channel blocker".
+    context = np.maximum(context, (context[evidence.of_head] - 0.25) * (belief > 0))
+    stated = 0.5 * logit(evidence.stated.clip(0.02, 0.98)) - 0.25 * (belief == 0)
+    return stated + context - 2.5 * evidence.reversed - 0.9
+
+
+def _relational(wording: Wording) -> np.ndarray:
+    """By term: how often it is someone's or of something, as a son or a capital is, and no class."""
+    phrases, language = wording.phrases, wording.language
+    owners = language.articles - language.definite_articles - language.indefinite_articles
+    owned = wording.goes_on(np.arange(len(phrases))) | wording.cues.among(
+        {*owners, "'s", "’s"}, phrases.start - 1
+    )
+    size = len(wording.terms) + 1
+    return (
+        np.bincount(phrases.phrase + 1, owned, size) / (np.bincount(phrases.phrase + 1, minlength=size) + 5)
+    )[1:]
+
+
+def _like_the_others(
+    wording: Wording, narrow: np.ndarray, broad: np.ndarray, belief: np.ndarray
+) -> np.ndarray:
+    """The share of the broader term's other members that are of the same type of entity, or of none too."""
+    group = broad.astype(np.int64) * len(Entity) + wording.terms.kind[narrow]
+    same, every = (np.bincount(key, belief)[key] - belief for key in (group, broad))
+    return (same + 0.5) / (every + 1)

@@ -1,5 +1,6 @@
 """A text as the patterns for definitions and broader terms read it: cues, noun phrases and their terms."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.masks import running_total
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.strings import regex_mask
+from termloom_services.corpus.coordination import Coordination
 from termloom_services.corpus.cues import COMMAS, QUOTES, Cues, padded
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
@@ -21,6 +23,15 @@ from termloom_services.languages.language import get_language
 
 # work_mem, os.path, ValueError
 _IDENTIFIER = r"^\S*(?:_|\p{Ll}\p{Lu}|\pL{2}\.\pL{2})\S*$"
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """For each phrase, those that a comma or conjunction joins it to."""
+
+    next: np.ndarray
+    previous: np.ndarray
+    separator: np.ndarray  # The Separator before the next.
 
 
 class Wording:
@@ -87,11 +98,32 @@ class Wording:
 
     def genus_after(self, tokens: np.ndarray) -> np.ndarray:
         """Like `phrase_after`, but "a kind of tree" gives the tree."""
-        language, phrase = self.language, self.phrase_after(tokens)
+        language = self.language
+        phrase = self.phrase_after(tokens + 2 * self.is_one_of_many(tokens))
         kind = self.is_one_of(language.kind_nouns, self.head[phrase])
         kind &= self.cues.among(language.genitives, self.end[phrase])
         phrase[kind] = self.phrase_after(self.end[phrase[kind]] + 1)
         return phrase
+
+    def is_one_of_many(self, tokens: np.ndarray) -> np.ndarray:
+        """The tokens open "one of the largest cities"."""
+        cues, language = self.cues, self.language
+        return cues.among(language.one_words, tokens) & cues.among(language.genitives, tokens + 1)
+
+    def before_article(self, phrase: np.ndarray) -> np.ndarray:
+        """The token before each phrase and its article."""
+        return self.cues.past(self.language.articles, self.start[phrase] - 1, -1)
+
+    def governor(self, phrase: np.ndarray) -> np.ndarray:
+        """The phrase that a preposition joins each to, unless that only measures it: "a number of"."""
+        at = self.before_article(phrase)
+        earlier = np.where(self.cues.pos[at] == Pos.ADP, self.ending(at), -1)
+        empty = self.language.kind_nouns | self.language.measures
+        return np.where(self.is_one_of(empty, self.head[earlier]), -1, earlier)
+
+    def goes_on(self, phrase: np.ndarray) -> np.ndarray:
+        """It is only the start of a longer one: "the king of Spain", "the king's son"."""
+        return self.cues.among({*self.language.genitives, "'s", "’s", "'", "-"}, self.end[phrase])
 
     def is_one_of(self, lemmas: frozenset[str], tokens: np.ndarray) -> np.ndarray:
         """Whether each token is a form of one of the words."""
@@ -100,8 +132,24 @@ class Wording:
         word = self._words.stream.take(self._first_word[tokens], mode="clip")
         return np.isin(word, single) & (tokens >= 0)
 
+    def is_among(self, phrases: frozenset[str]) -> np.ndarray:
+        """By term."""
+        among = np.zeros(len(self.terms) + 1, bool)
+        among[self.terms.ids(self._words, sorted(phrases))] = True
+        among[-1] = False
+        return among
+
     def is_plural(self, tokens: np.ndarray) -> np.ndarray:
         return self.cues.fit(self._plural, tokens)
+
+    @cached_property
+    def lists(self) -> Neighbours:
+        token, separator = Coordination(self.text).following(self.phrases.end)
+        following = np.append(np.where(separator > 0, self.starting(token), -1), -1)
+        previous = np.full(len(following), -1)
+        previous[following] = np.arange(len(following))
+        previous[-1] = -1
+        return Neighbours(following, previous, np.append(separator, 0) * (following >= 0))
 
     @cached_property
     def is_name(self) -> np.ndarray:
