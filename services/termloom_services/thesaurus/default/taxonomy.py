@@ -21,7 +21,7 @@ _SAMPLE = 20  # Occurrences of a term, to find its word in the lexicon.
 def stated_broader(lexicon: Lexicon, terms: TermIndex, hypernyms: Hypernyms) -> csr_array:
     """The chance that the column's word is broader than the row's."""
     used = np.union1d(hypernyms.narrower, hypernyms.broader)
-    nouns = _nouns_of(lexicon, terms, used)
+    nouns = nouns_of(lexicon, terms, used)
     row, target = (nouns[np.searchsorted(used, side)] for side in (hypernyms.narrower, hypernyms.broader))
     known = np.flatnonzero((row >= 0) & (target >= 0) & (row != target))
     known = known[best_of(pair_keys(row[known], target[known]), hypernyms.chance[known])]
@@ -56,7 +56,7 @@ def taxonomy_links(
     return Suggestions.guesses(rows, targets, np.append(chance[up], chance[down]), link)
 
 
-def _nouns_of(lexicon: Lexicon, terms: TermIndex, ids: np.ndarray) -> np.ndarray:
+def nouns_of(lexicon: Lexicon, terms: TermIndex, ids: np.ndarray) -> np.ndarray:
     """The noun or name that each term's occurrences are in the lexicon, or -1."""
     found = terms.occurrences(ids, _SAMPLE)
     wanted = np.zeros(len(lexicon.token_word), bool)
