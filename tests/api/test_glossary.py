@@ -53,7 +53,8 @@ def test_a_concept_has_its_names_and_its_definition(manual, glossary):
     log = glossary.lookup("wal")
     assert (log["term"], log["aliases"], log["count"], log["total"]) == ("write-ahead log", ["WAL"], 2, 5)
     assert "WAL" in log["forms"] and "WAL" not in listed(glossary)
-    assert glossary.lookup("tuple")["definition"] == {"text": DEFINED, "document": "page-0"}
+    row = glossary.lookup("Tuples")  # The commoner spelling is no label.
+    assert (row["term"], row["definition"]) == ("tuple", {"text": DEFINED, "document": "page-0"})
     assert glossary.lookup("zebra") is None
     concepts = list(glossary.concepts(limit=7))
     assert [one["score"] for one in concepts] == sorted((one["score"] for one in concepts), reverse=True)
@@ -77,7 +78,7 @@ def test_a_verdict_covers_the_concept_and_teaches_the_ranking(manual, glossary):
     proposals = glossary.proposals(200)
     assert proposals and all(one["verdict"] is None and one["examples"] for one in proposals)
 
-    glossary.judge(forget=["tuple", "write-ahead logs", "hot standby", "heap"])
+    glossary.judge(forget=["tuple", "write-ahead log", "hot standby", "heap"])
     assert {one["term"]: one["score"] for one in glossary.concepts()} == before
     assert glossary.undo().fields["rejected"] == 1 and glossary.lookup("WAL")["verdict"] == "reject"
     assert glossary.judge(forget=["zebra"]).fields["change"] is None
@@ -109,7 +110,7 @@ def test_people_write_labels_definitions_and_codes_and_take_them_back(glossary):
     assert glossary.lookup("tuple") == plain | {"definition": None}
     glossary.describe("tuples", label="Record", code="T1", definition=None)
     found = glossary.lookup("record")
-    assert (found["term"], found["aliases"], found["code"]) == ("Record", [plain["term"]], "T1")
+    assert (found["term"], found["aliases"], found["code"]) == ("Record", ["tuple"], "T1")
     assert (found["verdict"], found["definition"]) == ("accept", plain["definition"])
     assert glossary.judge(forget=["Record"]).lookup("tuple") == plain
 
