@@ -19,7 +19,7 @@ from termloom_shared.plain import Json, KnownSynonyms
 from termloom_shared.spelling import fold
 
 ACCEPT, REJECT, UNJUDGED = "accept", "reject", "none"
-SURE = 0.8  # From this chance on, a term is published unjudged.
+SURE = 0.9  # From this chance on, a term is published unjudged.
 
 _STRINGS = pa.list_(pa.large_string())
 COLUMNS = pa.schema(
