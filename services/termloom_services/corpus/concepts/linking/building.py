@@ -4,10 +4,10 @@ import numpy as np
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.strings import strings
+from termloom_services.corpus.concepts.linking.compounds import joined_spellings
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.linking.phrasings import Phrasings
 from termloom_services.corpus.concepts.linking.short_forms import abbreviation_links
-from termloom_services.corpus.concepts.linking.compounds import joined_spellings
 from termloom_services.corpus.concepts.linking.spellings import word_spellings
 from termloom_services.corpus.concepts.links import Doubt, NameLink, NameLinks
 from termloom_services.corpus.terms.index import TermIndex
