@@ -8,11 +8,13 @@ from sqlalchemy.orm import Session
 from termloom_api.context import backends, reading, writing
 from termloom_api.finding import find_corpus
 from termloom_shared.errors import Conflict
+from termloom_shared.judgements.thesauri import ThesaurusLog
 from termloom_shared.ledger.ledger import Order, lane_of
 from termloom_shared.ledger.params import RefreshParams
 from termloom_shared.records.base import Identified
-from termloom_shared.records.corpora import CorpusRecord, inputs_moved
+from termloom_shared.records.corpora import CorpusRecord, inputs_moved, synonyms_moved
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
+from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_shared.staleness import StoredResult
 
 Ordering = Callable[[Session, CorpusRecord, str], Order]
@@ -38,7 +40,10 @@ def delete_result(
         jobs = session.scalars(lane.where(JobRecord.state.in_(UNFINISHED))).all()
         _stop(session, jobs, kind.noun)
         if not jobs or kind.named(session, corpus_id, name):
-            session.delete(find(session, corpus_id, name))
+            record = find(session, corpus_id, name)
+            if isinstance(record, ThesaurusRecord) and ThesaurusLog(session, record).counts:
+                synonyms_moved(session, corpus_id)
+            session.delete(record)
             inputs_moved(session, corpus_id)  # It may have been another's rival.
         backends().ledger.request_cleanup(session, corpus_id)
 

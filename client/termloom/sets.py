@@ -61,18 +61,27 @@ class EntitySet(JudgedResource):
         undecided: Sequence[str] | None = None,
         **more: Any,
     ) -> "EntitySet":
-        """Also takes forget, weights, merge, split, round, by and seen."""
+        """Also takes forget, weights, merge, split, apart, round, by and seen."""
         return self._change(
             "judgements", {"accept": accept, "reject": reject, "undecided": undecided, **more}
         )
 
-    def configure(self, open: bool | None = None, description: str | None = None) -> "EntitySet":
-        return self._adopt(
-            self._transport.call("PATCH", self.path, {"open": open, "description": description})
-        )
+    def configure(
+        self, open: bool | None = None, description: str | None = None, **place: Any
+    ) -> "EntitySet":
+        """Also takes label, what its class is called, and broader, the set above it. "" clears these."""
+        body = {"open": open, "description": description, **place}
+        return self._adopt(self._transport.call("PATCH", self.path, body))
 
     def merge(self, label: str, terms: Sequence[str] = (), code: str | None = None) -> "EntitySet":
         return self.judge(merge=[{"label": label, "terms": terms, **({"code": code} if code else {})}])
+
+    def start_merge_suggestions(self, limit: int | None = None) -> Job:
+        return submit(self._transport, f"{self.path}/merge-suggestions", {"limit": limit}, wait=1)
+
+    def merge_suggestions(self, limit: int | None = None, timeout: float | None = None) -> list[Json]:
+        """Each has a member as its `headword`, and a `term` that may be a name of it."""
+        return self.start_merge_suggestions(limit).wait(timeout)["suggestions"]
 
     def start_expansion(self, **options: Any) -> Job:
         return submit(self._transport, f"{self.path}/expansions", options, wait=1)
@@ -132,8 +141,9 @@ class EntitySet(JudgedResource):
         """The tagger's `precision` and `recall`, which are None while there are too few `judgements`."""
         return self.start_estimate().wait(timeout)
 
-    def export(self, format: str = "jsonl") -> Iterator[bytes]:
-        return self._transport.download(f"{self.path}/export", {"format": format})
+    def export(self, format: str = "jsonl", **options: Any) -> Iterator[bytes]:
+        """Also takes accepted, title, licence and base."""
+        return self._transport.download(f"{self.path}/export", {"format": format, **options})
 
     def export_mentions(
         self, format: str = "jsonl", where: Json | None = None, min_confidence: float | None = None
@@ -152,7 +162,7 @@ class EntitySets:
         self._transport, self._corpus_path, self._path = transport, corpus_path, f"{corpus_path}/sets"
 
     def create(self, name: str, members: Sequence[str] = (), **content: Any) -> EntitySet:
-        """Also takes open, rejected, weights, merge and description."""
+        """Also takes open, rejected, weights, merge, description, label and broader."""
         return self._set(
             self._transport.call("POST", self._path, {"name": name, "members": members, **content})
         )

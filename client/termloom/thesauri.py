@@ -16,6 +16,8 @@ class Thesaurus(JudgedResource):
     """A stored thesaurus, with its edits."""
 
     left_out = 0  # The pairs that the last export did not hold.
+    # How many search rules the last export gained and lost against the one before, if there was one.
+    rules_changed: tuple[int, int] | None = None
 
     def __repr__(self) -> str:
         return f"<Thesaurus {self.name}>"
@@ -27,6 +29,21 @@ class Thesaurus(JudgedResource):
     def lookup(self, word: str, word_list: str | None = None, limit: int | None = None) -> Json:
         query = {"word": word, "word_list": word_list, "limit": limit}
         return warn_if_stale(self._transport.call("GET", f"{self.path}/lookup", params=query))
+
+    def explain(self, word: str, term: str) -> Json:
+        """Whether a search engine's file holds the pair (`in_file`), and `why`."""
+        return self._transport.call("GET", f"{self.path}/lookup", params={"word": word, "term": term})["pair"]
+
+    def questions(self, limit: int | None = None, set: str | None = None) -> list[Json]:
+        """The likeliest synonyms that are neither sure nor judged, perhaps only of a set's members."""
+        query = {"limit": limit, "set": set}
+        return warn_if_stale(self._transport.call("GET", f"{self.path}/questions", params=query))["items"]
+
+    def rule_changes(self, min_score: float | None = None, accepted: bool | None = None) -> Iterator[Json]:
+        """The search rules that went and came with the last export that had these options."""
+        return self._transport.items(
+            f"{self.path}/rule-changes", {"min_score": min_score, "accepted": accepted}
+        )
 
     def entries(self, prefix: str | None = None) -> Iterator[Json]:
         """Commonest first."""
@@ -51,10 +68,12 @@ class Thesaurus(JudgedResource):
     def export(
         self, format: str = "jsonl", min_score: float | None = None, **options: Any
     ) -> Iterator[bytes]:
-        """Also takes title, licence and base."""
+        """Also takes accepted, title, licence and base."""
 
         def note(headers: Mapping[str, str]) -> None:
             self.left_out = int(headers.get("X-Left-Out", 0))
+            added, removed = (headers.get(f"X-Rules-{change}") for change in ("Added", "Removed"))
+            self.rules_changed = (int(added), int(removed)) if added and removed else None
 
         query = {"format": format, "min_score": min_score, **options}
         return self._transport.download(f"{self.path}/export", query, note)

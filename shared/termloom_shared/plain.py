@@ -67,3 +67,16 @@ class KnownSynonyms:
     accepted: list[tuple[str, str]] = field(default_factory=list)  # In a thesaurus.
     merged: list[list[str]] = field(default_factory=list)  # In a set.
     apart: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class SetNode:
+    """A set as a class, which is broader than its members."""
+
+    name: str
+    anchor: str  # It outlasts renaming.
+    label: str
+    description: str
+    broader: str | None  # A set's name.
+    members: list[Json]
+    apart: list[tuple[str, str]]

@@ -1,17 +1,13 @@
-"""The corpus's concepts, and the members that they make of a set's terms."""
+"""The corpus's concepts, as its model and people's merges have them now."""
 
 from sqlalchemy.orm import Session
 
 from termloom_services.corpus.concepts.links import NAME_LINKS, NameLinks
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.results.concepts import Concepts
-from termloom_services.results.merging import merge_members
 from termloom_shared.judgements.synonyms import known_synonyms
-from termloom_shared.judgements.terms import JudgedTerms
-from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import current_model
-from termloom_shared.records.sets import SetRecord
 from termloom_worker.running import RunningJob
 
 
@@ -24,8 +20,3 @@ def current_concepts(job: RunningJob, session: Session, corpus_id: str) -> Conce
         if words and links:
             return Concepts(known, job.load(Words, words), job.load(NameLinks, links))
     return Concepts(known)
-
-
-def members_of(job: RunningJob, session: Session, record: SetRecord, judged: JudgedTerms) -> list[Json]:
-    concepts = current_concepts(job, session, record.corpus_id)
-    return merge_members(concepts, judged.members(), judged.excluded(), judged.split_terms(), record.open)

@@ -3,6 +3,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from termloom_services.results.concepts import Concepts
+from termloom_services.results.merging import merge_members
 from termloom_services.results.tagged import are_kin
 from termloom_services.sets.growth import UNJUDGED_WEIGHT
 from termloom_services.sets.tagging.tagger import OpenSet
@@ -16,14 +18,15 @@ _MOST_RIVAL_SETS, _MOST_OF_A_RIVAL = 50, 5_000
 _PLACE = ("document", "start", "end", "text")
 
 
-def open_set_of(session: Session, record: SetRecord) -> OpenSet:
+def open_set_of(session: Session, record: SetRecord, concepts: Concepts) -> OpenSet:
     """The same as long as the tagger's inputs are: names, codes and rivals' rejections have no part in it.
 
-    Its members are in the order of `JudgedTerms.members`. `session` should be a snapshot.
+    Its members are in the order of `merge_members`. `session` should be a snapshot.
     """
     judged = judged_terms(session, record)
+    members = merge_members(concepts, judged, record.open)
     return OpenSet(
-        members=[{"term": one["term"], "aliases": one["aliases"]} for one in judged.members()],
+        members=[{"term": one["term"], "aliases": one["aliases"]} for one in members],
         rejected=judged.terms(REJECT),
         weights=weights_of(judged),
         rivals=[terms[:_MOST_OF_A_RIVAL] for terms in rivals_of(session, record, judged)],

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from termloom_services.results.merging import merge_members
 from termloom_services.sets.ice.spaces import SPACES
 from termloom_services.sets.methods import CUT_OFF, DEFAULT, ice_method, method_named
 from termloom_services.sets.query import Query, in_turn
@@ -11,6 +12,7 @@ from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.ledger.params import ExpansionParams, QueryParams
 from termloom_shared.records.sets import find_set
 from termloom_shared.spelling import fold, term_key
+from termloom_worker.concepts import current_concepts
 from termloom_worker.open_sets import rivals_of, weights_of
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import uploaded_vectors
@@ -54,11 +56,13 @@ def _stored_terms(job: RunningJob, name: str, rival_sets: list[str] | None) -> Q
         record = find_set(session, job.corpus_id, name)
         judged = judged_terms(session, record)
         rivals = rivals_of(session, record, judged, rival_sets)
+        members = merge_members(current_concepts(job, session, job.corpus_id), judged, record.open)
     if not record.size:
         raise Conflict(
             "empty_set", f"Set {record.name} has no members to learn from. Accept a term or two first."
         )
-    verdicts = judged.terms(ACCEPT), judged.terms(REJECT), judged.terms(UNDECIDED)
+    gained = [name for member in members for name in member["linked"] if term_key(name) not in judged.entries]
+    verdicts = judged.terms(ACCEPT), judged.terms(REJECT), judged.terms(UNDECIDED) + gained
     return Query(*verdicts, in_turn(rivals), weights_of(judged), open=record.open)
 
 

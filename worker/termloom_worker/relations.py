@@ -11,6 +11,8 @@ from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.pipeline import Outcome
+from termloom_services.results.concepts import Concepts
+from termloom_services.results.merging import merge_members
 from termloom_services.results.relations import Selection, selected_rows
 from termloom_shared.judgements.log import ACCEPT
 from termloom_shared.judgements.relations import RelationLog
@@ -56,7 +58,12 @@ def definition_of(fields: Json, arguments: list[Json]) -> Definition:
 
 
 def current_arguments(
-    session: Session, corpus_id: str, words: Words, fields: Json, earlier: list[Json] | None = None
+    session: Session,
+    corpus_id: str,
+    words: Words,
+    concepts: Concepts,
+    fields: Json,
+    earlier: list[Json] | None = None,
 ) -> list[Json]:
     """With the members that the sets have now. One that format 1 let go keeps its `earlier` ones."""
     arguments = []
@@ -65,18 +72,18 @@ def current_arguments(
         if name and earlier and not SetRecord.named(session, corpus_id, name):
             arguments.append(earlier[place])
             continue
-        members = _members(SetLog.named(session, corpus_id, name), words) if name else {}
+        members = _members(SetLog.named(session, corpus_id, name), words, concepts) if name else {}
         record = SetRecord.named(session, corpus_id, name) if name else None
-        open_set = asdict(open_set_of(session, record)) if record and record.open else None
+        open_set = asdict(open_set_of(session, record, concepts)) if record and record.open else None
         arguments.append(Argument(members, types, not name and not types, open_set).as_json())
     return arguments
 
 
-def _members(log: SetLog, words: Words) -> dict[str, list[str]]:
+def _members(log: SetLog, words: Words, concepts: Concepts) -> dict[str, list[str]]:
     """Without grown names that the text lacks: they await the purge, and its candidates would keep them."""
     grown = list(log.grown_terms().values())
     absent = {term for term, count in zip(grown, count_matches(words, grown), strict=True) if not count}
-    listed = JudgedTerms(log.states()).members()
+    listed = merge_members(concepts, JudgedTerms(log.states()), log.owner.open)
     return {one["term"]: one["aliases"] for one in listed if one["aliases"] or one["term"] not in absent}
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from termloom_services.parts import Part
+from termloom_services.results.merging import merge_members
 from termloom_services.sets.tagging.gazetteer import Gazetteer
 from termloom_services.sets.tagging.tagger import OpenSet, Tagger, tagged_part, tagger_part
 from termloom_shared.judgements.sets import judged_terms
@@ -14,6 +15,7 @@ from termloom_shared.plain import digest
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.staleness import Inputs
+from termloom_worker.concepts import current_concepts
 from termloom_worker.models import StoredModel
 from termloom_worker.open_sets import open_set_of
 from termloom_worker.running import RunningJob
@@ -50,7 +52,7 @@ def set_states(job: RunningJob, names: Sequence[str]) -> list[SetState]:
         return [SetState(Gazetteer(members), fields and OpenSet(**fields)) for members, fields in noted]
     with job.backends.database.snapshot() as session:
         inputs = Inputs(session, job.corpus_id)
-        return [_state(session, inputs, find_set(session, job.corpus_id, name)) for name in names]
+        return [_state(job, session, inputs, find_set(session, job.corpus_id, name)) for name in names]
 
 
 def require_of(job: RunningJob, model: StoredModel, sets: Sequence[SetState], parts: Sequence[Part]) -> None:
@@ -80,8 +82,9 @@ def release_old_taggers(job: RunningJob) -> None:
             return
         if model := Inputs(session, job.corpus_id).model:
             text = session.get_one(Artifact, model.text_id).recipe
+            concepts = current_concepts(job, session, job.corpus_id)
             for record in session.scalars(select(SetRecord).filter_by(corpus_id=job.corpus_id, open=True)):
-                tagger = tagger_part(open_set_of(session, record), model.settings)
+                tagger = tagger_part(open_set_of(session, record, concepts), model.settings)
                 stored -= {tagger.recipe(text), tagged_part(tagger).recipe(text)}
     if stored:
         with job.write() as session:
@@ -90,12 +93,13 @@ def release_old_taggers(job: RunningJob) -> None:
             )
 
 
-def _state(session: Session, inputs: Inputs, record: SetRecord) -> SetState:
-    versions = digest(inputs.of_set(record.name))
+def _state(job: RunningJob, session: Session, inputs: Inputs, record: SetRecord) -> SetState:
+    versions = digest(inputs.of_set(record.name), inputs.model and inputs.model.id)
     known, state = _recent.pop(record.id, (None, None))
     if state is None or known != versions:
-        members = judged_terms(session, record).members()
-        state = SetState(Gazetteer(members), open_set_of(session, record) if record.open else None)
+        concepts = current_concepts(job, session, job.corpus_id)
+        members = merge_members(concepts, judged_terms(session, record), record.open)
+        state = SetState(Gazetteer(members), open_set_of(session, record, concepts) if record.open else None)
     _recent[record.id] = versions, state
     if len(_recent) > _KEPT_SETS:
         del _recent[next(iter(_recent))]

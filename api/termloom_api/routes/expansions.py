@@ -10,6 +10,7 @@ from termloom_shared.ledger.params import (
     SetEvaluationParams,
     SetGrowthParams,
     SetMapParams,
+    SetMergeSuggestionsParams,
 )
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import require_model
@@ -23,6 +24,7 @@ from termloom_shared.schemas.expansions import (
     SetExpansionRequest,
     SetGrowthRequest,
 )
+from termloom_shared.schemas.sets import MergeSuggestionRequest
 
 blueprint = Blueprint("expansions", __name__)
 
@@ -69,6 +71,15 @@ def grow_set(body: Json, corpus: str, name: str) -> str:
 def map_set(body: Json, corpus: str, name: str) -> str:
     """Lay a set and its neighbours out in two dimensions"""
     return _submit(SetMapParams, INTERACTIVE, body, corpus, name)
+
+
+@blueprint.post("/corpora/<corpus>/sets/<name>/merge-suggestions")
+@blueprint.arguments(MergeSuggestionRequest)
+@blueprint.job
+@needs("read")
+def suggest_merges(body: Json, corpus: str, name: str) -> str:
+    """Suggest other names of a set's members, and members that are one"""
+    return _submit(SetMergeSuggestionsParams, BATCH, body, corpus, name)
 
 
 @blueprint.post("/corpora/<corpus>/set-evaluations")

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import suppress
 
 from sqlalchemy import select
 
@@ -10,18 +11,18 @@ from termloom_api.judging import add_log_routes, change_once, find_log
 from termloom_api.overtaking import stop_writers, unless_deleted
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
-from termloom_api.sets import judging_mentions, served_set
+from termloom_api.sets import judging_mentions, served_set, with_linked_names
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.results.members import unmatched
-from termloom_shared.errors import Conflict
+from termloom_shared.errors import Conflict, NotFound
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import named_counts
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import SetGrowthParams, SetImportParams, SetTranslationParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import current_model, inputs_moved
+from termloom_shared.records.corpora import current_model, inputs_moved, synonyms_moved
 from termloom_shared.records.relations import SET_SIDES, RelationRecord
 from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.schemas.common import PageQuery, page_of
@@ -83,7 +84,7 @@ def put_set(body: Json, corpus: str, name: str) -> Json:
 @_asking_for_lists
 @blueprint.response(200, SetSchema)
 def configure_set(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
-    """Open or close a set, or change its description"""
+    """Open or close a set, name its class, or place it under another"""
     with writing() as session:
         find_log(session, SetLog, corpus, name).configure(body)
     return _describe(corpus, name, lists)
@@ -96,7 +97,8 @@ def list_sets(query: Json, corpus: str) -> Json:
     """List sets by name"""
     with reading() as session:
         records = select(SetRecord).where(SetRecord.corpus_id == find_corpus(session, corpus).id)
-        return page(session, records, SetRecord.name, query)
+        found = page(session, records, SetRecord.name, query)
+    return found | {"items": [_summary(corpus, record) for record in found["items"]]}
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>")
@@ -124,6 +126,9 @@ def delete_set(corpus: str, name: str) -> None:
                 f"Set {name} is a side of the relation {', '.join(users)}. Delete or redefine that first.",
                 relations=users,
             )
+        record.hand_over_narrower(session, record.broader)
+        if SetLog(session, record).has_synonyms:
+            synonyms_moved(session, corpus_id)
         session.delete(record)
         inputs_moved(session, corpus_id)  # It may have been a rival.
         backends().ledger.request_cleanup(session, corpus_id)
@@ -134,6 +139,7 @@ def delete_set(corpus: str, name: str) -> None:
 @_answering_change
 def judge_terms(body: Json, corpus: str, name: str, lists: bool | None) -> Json:
     """Accept, reject, weight or merge terms"""
+    body = with_linked_names(corpus, name, body)
     with reading() as session:
         log = find_log(session, SetLog, corpus, name)
         casings = log.other_casings(body)
@@ -177,6 +183,14 @@ def _change(change: Callable[[SetLog], int | None], corpus: str, name: str, list
     return change_once(SetLog, corpus, name, change) | _describe(corpus, name, lists)
 
 
+def _summary(corpus: str, record: SetRecord) -> Json:
+    summary = {field: getattr(record, field) for field in _SUMMARY_FIELDS}
+    if 1 < record.size <= MOST_LISTED:
+        with suppress(NotFound):  # It has just been deleted or renamed.
+            summary["size"] = len(served_set(corpus, record.name, True).members)
+    return summary
+
+
 def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     """The lists take time in proportion to the set, so a large one has them only on request."""
     found = served_set(
@@ -196,14 +210,17 @@ def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     if model:
         phrases = [entry["term"] for entry in judged.entries.values()]
         missing = unmatched(load_part(model, WORDS), load_part(model, TERMS), phrases)
+    linked = [alias for member in found.members for alias in member["linked"]]
     return summary | {
-        "members": judged.terms(ACCEPT),
+        "size": len(found.members),
+        "members": list(dict.fromkeys([*judged.terms(ACCEPT), *linked])),
+        "linked": linked,
         "rejected": judged.terms(REJECT),
         "undecided": judged.terms(UNDECIDED),
         "weights": judged.weights(),
         "merged": [
             {"label": member["term"], "terms": member["aliases"], "code": member["code"]}
-            for member in judged.members()
+            for member in found.members
             if member["aliases"] or member["code"]
         ],
         "rounds": judged.rounds(),

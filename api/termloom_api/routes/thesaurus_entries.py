@@ -1,32 +1,31 @@
-"""Looking words up in a thesaurus, judging its pairs and exporting it."""
+"""Looking words up in a thesaurus, and judging its pairs."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
-from pathlib import Path
-from urllib.parse import quote
+from itertools import islice
 
 import numpy as np
-from flask import Response
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, reading
-from termloom_api.downloads import DOWNLOAD, download
-from termloom_api.finding import load_artifact
-from termloom_api.freshness import Served, described_result, served_result
+from termloom_api.context import reading
+from termloom_api.finding import load_artifact, load_part
+from termloom_api.freshness import described_result, served_model
 from termloom_api.judging import add_log_routes, change_once
 from termloom_api.paging import page_by_offset
-from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
-from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
+from termloom_api.sets import served_set
+from termloom_api.thesauri import open_tables, open_thesaurus, served_thesaurus, stored_judgements
+from termloom_services.corpus.words import WORDS
+from termloom_services.export.rule_reasons import explain_item, explain_pairs
+from termloom_services.parts import TEXT
+from termloom_services.results.members import phrases_of
+from termloom_services.results.pair_questions import pair_questions, with_examples
 from termloom_services.results.thesaurus import ThesaurusTables
 from termloom_services.results.word_list import WordList
-from termloom_shared.judgements.log import REJECT
-from termloom_shared.judgements.thesauri import ADD, ThesaurusLog, named_pairs
+from termloom_shared.judgements.thesauri import ThesaurusLog, named_pairs
 from termloom_shared.plain import Json
 from termloom_shared.records.resources import WORD_LIST, find_resource
 from termloom_shared.records.thesauri import (
-    ThesaurusRecord,
     find_thesaurus,
-    generated_artifact,
 )
 from termloom_shared.schemas.common import page_of
 from termloom_shared.schemas.thesauri import (
@@ -37,8 +36,9 @@ from termloom_shared.schemas.thesauri import (
     PairJudgements,
     PairJudgementSchema,
     PairQuery,
+    PairQuestions,
+    QuestionQuery,
     ThesaurusEntry,
-    ThesaurusExportQuery,
     ThesaurusSchema,
 )
 from termloom_shared.spelling import fold
@@ -51,17 +51,22 @@ blueprint = Blueprint("thesaurus entries", __name__)
 @blueprint.response(200, LookupSchema)
 def look_up_word(query: Json, corpus: str, name: str) -> Json:
     """Look up any word of the corpus, in any of its forms"""
-    source, word, within = _find(corpus, name), query["word"], None
-    record, edited = source.record, _open(source.record)
+    source, word, within = served_thesaurus(corpus, name), query["word"], None
+    record, edited = source.record, open_thesaurus(source.record)
     if "word_list" in query:
         with reading() as session:
             word_list = find_resource(session, record.corpus_id, WORD_LIST, query["word_list"])
         within = _listed_rows(record.artifact_id, word_list.artifact_id)
     entries = edited.lookup(word, query["limit"], within)
     nearest = [] if entries else edited.thesaurus.words.spelled_like(word)
+    stop_words = frozenset(edited.thesaurus.stop_words)
+    for entry in entries:
+        for item in (item for item in entry["related"] if item["type"] == "synonym"):
+            item["why"] = explain_item(entry["headword"], item, stop_words)["why"]
     return {
         "word": word,
         "rejected": edited.rejected(word),
+        **({"pair": explain_pairs(edited, [(word, query["term"])])[0]} if "term" in query else {}),
         **source.answer({"entries": entries, "nearest": nearest}),
     }
 
@@ -71,8 +76,8 @@ def look_up_word(query: Json, corpus: str, name: str) -> Json:
 @blueprint.response(200, page_of(ThesaurusEntry, computed=True))
 def list_entries(query: Json, corpus: str, name: str) -> Json:
     """List the generated entries, commonest first, with their edits"""
-    source = _find(corpus, name)
-    edited = _open(source.record)
+    source = served_thesaurus(corpus, name)
+    edited = open_thesaurus(source.record)
     rows = edited.thesaurus.headwords(query["prefix"])
     return source.answer(
         page_by_offset(
@@ -86,10 +91,13 @@ def list_entries(query: Json, corpus: str, name: str) -> Json:
 @blueprint.response(200, ChangedThesaurusSchema)
 def judge_pairs(body: Json, corpus: str, name: str) -> Json:
     """Accept, reject or add pairs, or forget what was said of them"""
-    pairs, words = named_pairs(body), _open(_find(corpus, name).record).thesaurus.words
+    pairs, edited = named_pairs(body), open_thesaurus(served_thesaurus(corpus, name).record)
+    words = edited.thesaurus.words
     # Two of the corpus's words may be a suggestion, however they were typed.
     bases = dict(zip(pairs, words.base_pairs(pairs, any_case=words.known_pairs(pairs)), strict=True))
-    return _change(lambda log: log.judge(body, bases), corpus, name)
+    items = zip(bases.values(), edited.suggestions(list(bases.values())), strict=True)
+    types = {pair: item["type"] for pair, item in items if item}
+    return _change(lambda log: log.judge(body, bases, types), corpus, name)
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>/judgements")
@@ -97,9 +105,9 @@ def judge_pairs(body: Json, corpus: str, name: str) -> Json:
 @blueprint.response(200, page_of(PairJudgementSchema))
 def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
     """List judgements, oldest first"""
-    record = _find(corpus, name).record
+    record = served_thesaurus(corpus, name).record
     # They outlive its entries, as when the last document is deleted.
-    words, judged = _open(record).thesaurus.words if record.artifact_id else None, _judgements(record.id)
+    words, judged = open_tables(record).words if record.artifact_id else None, stored_judgements(record.id)
     if "headword" in query:
         bases = words.base_forms([query["headword"]]) if words else []
         wanted = set(map(fold, [query["headword"], *bases]))
@@ -111,58 +119,28 @@ def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
     return page_by_offset(len(judged), query, lambda some: map(describe, judged[some]), judged)
 
 
-@blueprint.get("/corpora/<corpus>/thesauri/<name>/export")
-@blueprint.arguments(ThesaurusExportQuery, location="query")
-@blueprint.doc(**DOWNLOAD)
-def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
-    """Export a thesaurus; the header X-Left-Out counts the pairs that the file does not hold"""
-    record = _find(corpus, name, fresh=True).record
-    given = {**record.options, **query}
-    metadata = ThesaurusMetadata(
-        title=given.get("title", f"Thesaurus {name} of {corpus}"),
-        base=given.get("base", f"urn:termloom:{quote(corpus)}:{quote(name)}:"),
-        licence=given.get("licence"),
-        sources=given.get("sources", ()),
-    )
-    export = export_thesaurus(_open(record), query["format"], metadata, query.get("min_score"))
-    response = download(export.chunks, f"{name}.{export.suffix}", export.media_type)
-    response.headers["X-Left-Out"] = str(export.left_out)
-    return response
-
-
-def _find(corpus: str, name: str, fresh: bool = False) -> Served[ThesaurusRecord]:
-    return served_result(corpus, partial(find_thesaurus, name=name), fresh)
-
-
-def _open(record: ThesaurusRecord) -> EditedThesaurus:
-    return backends().open(generated_artifact(record), _edited, (record.id, record.version))
-
-
-def _edited(version: tuple[str, int], folder: Path) -> EditedThesaurus:
-    edits = [
-        Edit(
-            one["headword"],
-            one["term"],
-            one["verdict"] != REJECT,
-            one["type"],
-            one["verdict"] == ADD,
-            "any_case" in one,
-        )
-        for one in _judgements(version[0])
-    ]
-    return EditedThesaurus(load_artifact(ThesaurusTables, folder.name), edits)
+@blueprint.get("/corpora/<corpus>/thesauri/<name>/questions")
+@blueprint.arguments(QuestionQuery, location="query")
+@blueprint.response(200, PairQuestions)
+def list_pair_questions(query: Json, corpus: str, name: str) -> Json:
+    """List the likeliest synonyms that are neither sure nor judged"""
+    source = served_thesaurus(corpus, name)
+    edited, about = open_thesaurus(source.record), None
+    if "set" in query:
+        about = edited.thesaurus.words.holds(phrases_of(served_set(corpus, query["set"], True).members))
+    items = list(islice(pair_questions(edited, about), query["limit"]))
+    answer = source.answer({"items": items})
+    if source.record.needs_model:
+        model = served_model(corpus)
+        parts = load_part(model.record, TEXT), load_part(model.record, WORDS)
+        answer |= model.deletions.left_out_of({"items": with_examples(answer["items"], *parts)})
+    return answer
 
 
 @lru_cache(32)
 def _listed_rows(thesaurus_artifact: str, list_artifact: str) -> np.ndarray:
     words = load_artifact(WordList, list_artifact).words.to_pylist()
     return load_artifact(ThesaurusTables, thesaurus_artifact).words.holds(words)
-
-
-def _judgements(thesaurus_id: str) -> list[Json]:
-    with reading() as session:
-        record = session.get(ThesaurusRecord, thesaurus_id)
-        return list(ThesaurusLog(session, record).states().values()) if record else []
 
 
 def _change(change: Callable[[ThesaurusLog], int | None], corpus: str, name: str) -> Json:

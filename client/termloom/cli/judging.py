@@ -23,6 +23,8 @@ from termloom.transport import Json
 
 T = TypeVar("T")
 
+SKIPPED = -1
+
 _VERDICTS = {"y": "accept", "n": "reject", "u": "undecided"}
 _ON_TERMS = ("yes", "no", "undecided", "back", "quit")
 _ON_CONCEPTS = ("yes", "no", "undecided", "define", "back", "quit")
@@ -32,7 +34,7 @@ _say = partial(click.echo, err=True)
 
 
 def judge_in_rounds(stored: EntitySet, options: Json) -> None:
-    judge, first = _user_name(), True
+    judge, first = user_name(), True
     while True:
         expansion = Expansion.from_result(follow(stored.start_expansion(**options)))
         note_unknown(expansion.unknown if first else [])
@@ -66,7 +68,7 @@ def ask_each(
     answers: Sequence[str],
     store: Callable[[T, str], int | None],
 ) -> bool:
-    """False if the user quits. `store` gives the change that an answer made, or None to ask again."""
+    """False if the user quits. `store` gives an answer's change, SKIPPED, or None to ask again."""
     changes: list[int] = []  # One an answer.
     while (place := len(changes)) < len(items):
         show(items[place], f"{place + 1}/{len(items)}")
@@ -74,15 +76,15 @@ def ask_each(
         if answer == "q":
             return False
         if answer == "b":
-            if changes:
-                stored.undo(changes.pop())
+            if changes and (last := changes.pop()) != SKIPPED:
+                stored.undo(last)
         elif change := store(items[place], answer):
             changes.append(change)
     return True
 
 
 def review_glossary(glossary: Glossary, limit: int) -> None:
-    judge = _user_name()
+    judge = user_name()
 
     def store(concept: Json, answer: str, seen: int) -> int | None:
         if answer in _VERDICTS:
@@ -128,7 +130,7 @@ def _show(candidate: Candidate, position: str) -> None:
 
 
 def review_mentions(stored: EntitySet, limit: int, where: Json | None) -> None:
-    judge, skipped = _user_name(), list[Json]()
+    judge, skipped = user_name(), list[Json]()
     while True:
         note("The tagger looks for its doubts...")
         passed = set(map(_place, skipped))
@@ -208,7 +210,7 @@ def _answer(answers: Sequence[str]) -> str:
             return answer[0]
 
 
-def _user_name() -> str:
+def user_name() -> str:
     with suppress(KeyError, OSError):  # A container's user may have no name.
         return getpass.getuser()
     return "command line"

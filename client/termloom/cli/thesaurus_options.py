@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from termloom.transport import Json
 
 _FORMATS = ("jsonl", "csv", "parquet", "solr", "elasticsearch", "mythes", "tei", "skos")
 _BY_SUFFIX = {".txt": "solr", ".zip": "mythes", ".ttl": "skos", ".xml": "tei", ".json": "elasticsearch"}
+_SHOWN_CHANGES = 20
 
 name_option = click.option("--name", help="The stored thesaurus. Default: named after its method.")
 
@@ -51,12 +53,19 @@ generation_options = together(
     click.option("--min-cosine", type=float, help="alt. Default: 0.46."),
     click.option("--pos-vote", is_flag=True, default=None, help="alt: tag words by their neighbours."),
 )
-export_options = together(
-    click.option("--format", type=click.Choice(_FORMATS), help="Default: by the file's suffix, or jsonl."),
-    click.option("--min-score", type=float, help="Add one-way rules (solr, elasticsearch), or thin out."),
+accepted_option = click.option(
+    "--accepted", is_flag=True, default=None, help="Only what people have accepted."
+)
+publishing_options = together(
+    accepted_option,
     click.option("--title", help="For the file's header."),
     click.option("--licence", help="For the file's header."),
     click.option("--base", help="The IRI that SKOS ids are appended to."),
+)
+export_options = together(
+    click.option("--format", type=click.Choice(_FORMATS), help="Default: by the file's suffix, or jsonl."),
+    click.option("--min-score", type=float, help="Add guesses (skos, solr, elasticsearch), or thin out."),
+    publishing_options,
 )
 
 
@@ -96,8 +105,22 @@ def write_export(thesaurus: Thesaurus, output: Path | None, format: str | None, 
             f"Left out {thesaurus.left_out:,} suggested pairs that are not sure enough for a search engine. "
             "Accept them, or add the best as one-way rules with --min-score."
         )
+        if thesaurus.rules_changed and any(thesaurus.rules_changed):
+            _note_changes(thesaurus, options["min_score"], options["accepted"])
+    elif format == "skos" and thesaurus.left_out:
+        note(f"Left out {thesaurus.left_out:,} pairs that are guesses. Accept them, or give --min-score.")
     elif thesaurus.left_out:
         note(f"Left out {thesaurus.left_out:,} suggestions that this format cannot hold.")
+
+
+def _note_changes(thesaurus: Thesaurus, min_score: float | None, accepted: bool | None) -> None:
+    added, removed = thesaurus.rules_changed or (0, 0)
+    note(f"Since the last export, {added:,} rules came and {removed:,} went.")
+    for one in islice(thesaurus.rule_changes(min_score, accepted), _SHOWN_CHANGES):
+        pair = f"{one['headword']}, {one['term']}: " if one["term"] else ""
+        note(f"  {'+' if one['change'] == 'added' else '-'} {pair}{one['why']}")
+    if added + removed > _SHOWN_CHANGES:
+        note("`termloom thesauri changes` lists them all.")
 
 
 def print_entries(entries: Sequence[Json]) -> None:
@@ -109,11 +132,12 @@ def print_entries(entries: Sequence[Json]) -> None:
             item["sense"],
             item["score"],
             item["term"],
+            item.get("why"),
         )
         for entry in entries
         for item in entry["related"]
     )
-    print_table(("headword", "pos", "type", "sense", "score", "term"), rows)
+    print_table(("headword", "pos", "type", "sense", "score", "term", "why"), rows)
 
 
 def _stored(resources: Resources, given: str) -> str:

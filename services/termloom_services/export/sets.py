@@ -1,15 +1,18 @@
 """Sets, their mentions and a corpus's terms as files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pyarrow as pa
 
 from termloom_services.export.delimited import jsonl_chunks, text_chunks
 from termloom_services.export.files import Export, table_export
+from termloom_services.export.synonyms import SynonymRules, synonym_rules
 from termloom_services.results.members import phrases_of
+from termloom_services.results.pair_edits import merged_pairs
 from termloom_shared import exact_json
 from termloom_shared.plain import Json
 
+_SYNONYM = {"type": "synonym", "sure": True, "score": 1.0}
 _STRINGS = pa.list_(pa.string())
 _MEMBER_COLUMNS = pa.schema(
     {
@@ -39,6 +42,20 @@ _MENTION_COLUMNS = pa.schema(
 _TERM_COLUMNS = pa.schema(
     {"term": pa.string(), "forms": _STRINGS, "count": pa.int64(), "kind": pa.string(), "complete": pa.bool_()}
 )
+
+
+def member_rules(members: Iterable[Json], stop_words: Collection[str]) -> SynonymRules:
+    """Each member's names are synonyms."""
+    entries = (
+        {
+            "headword": first,
+            "related": [_SYNONYM | {"term": second, "accepted": linked.isdisjoint((first, second))}],
+        }
+        for member in members
+        for linked in [set(member["linked"])]
+        for first, second in merged_pairs([member["term"], *member["aliases"]])
+    )
+    return synonym_rules(entries, stop_words)
 
 
 def export_members(name: str, members: Sequence[Json], format: str) -> Export:

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import orjson
 
 from termloom_services.export.delimited import text_chunks
+from termloom_services.export.files import Export
 from termloom_shared.plain import Json, digest
 from termloom_shared.spelling import fold
+
+RULE_FORMATS = ("solr", "elasticsearch")
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -19,6 +22,7 @@ class SynonymRules:
 
     lines: list[str]
     left_out: int  # Pairs of suggested synonyms that no rule holds.
+    pairs: list[tuple[str, str]]  # Those that it holds, without escapes.
 
 
 def synonym_rules(
@@ -40,18 +44,28 @@ def synonym_rules(
             wanted = item["sure"] or (min_score is not None and item["score"] >= min_score)
             if not wanted or not all(_survives(key, () if item["accepted"] else stop_words) for key in pair):
                 continue
-            spelled.setdefault(head, _escaped(entry["headword"]))
-            spelled.setdefault(term, _escaped(item["term"]))
+            spelled.setdefault(head, entry["headword"])
+            spelled.setdefault(term, item["term"])
             if item["sure"]:
                 both_ways.add(pair)
             else:
                 one_way.setdefault(head, set()).add(term)
-    lines, written = [f"{spelled[a]}, {spelled[b]}" for a, b in both_ways], set(both_ways)
+    escaped = {key: _escaped(term) for key, term in spelled.items()}
+    lines, written = [f"{escaped[a]}, {escaped[b]}" for a, b in both_ways], set(both_ways)
     for head, terms in one_way.items():
         if others := sorted(term for term in terms if (min(head, term), max(head, term)) not in both_ways):
-            lines.append(f"{spelled[head]} => {', '.join(spelled[key] for key in (head, *others))}")
+            lines.append(f"{escaped[head]} => {', '.join(escaped[key] for key in (head, *others))}")
             written.update((min(head, term), max(head, term)) for term in others)
-    return SynonymRules(sorted(lines, key=lambda line: (line.casefold(), line)), len(suggested - written))
+    lines.sort(key=lambda line: (line.casefold(), line))
+    return SynonymRules(
+        lines, len(suggested - written), [(spelled[a], spelled[b]) for a, b in sorted(written)]
+    )
+
+
+def rules_export(rules: SynonymRules, format: str, title: str) -> Export:
+    if format == "solr":
+        return Export(solr_chunks(rules, title), "text/plain", "txt", rules.left_out)
+    return Export(elasticsearch_chunks(rules), "application/json", "json", rules.left_out)
 
 
 def solr_chunks(rules: SynonymRules, title: str) -> Iterator[bytes]:

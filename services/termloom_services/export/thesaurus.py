@@ -1,18 +1,20 @@
 """Writes a thesaurus in any of its formats."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
+from termloom_services.export.concept_scheme import ConceptScheme
 from termloom_services.export.files import Export, table_export
 from termloom_services.export.mythes import mythes_archive
-from termloom_services.export.synonyms import elasticsearch_chunks, solr_chunks, synonym_rules
+from termloom_services.export.skos import Imprint
+from termloom_services.export.synonyms import SynonymRules, synonym_rules
 from termloom_services.export.tei import tei_chunks
-from termloom_services.export.thesaurus_skos import skos_chunks
 from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_shared.plain import Json
 
+_SURE_BROADER = 0.9
 _PAIR_COLUMNS = pa.schema(
     {
         **dict.fromkeys(("id", "headword", "pos", "term", "type", "kind"), pa.string()),
@@ -25,41 +27,70 @@ _PAIR_COLUMNS = pa.schema(
 
 
 @dataclass(frozen=True)
-class ThesaurusMetadata:
-    """What an exported thesaurus says about itself."""
+class ThesaurusExport:
+    """What of a thesaurus is published."""
 
-    title: str
-    base: str  # The IRI that SKOS ids are appended to.
-    licence: str | None = None
-    sources: Sequence[str] = ()
+    edited: EditedThesaurus
+    min_score: float | None = None  # It adds guesses to rules and concepts, and thins out the entries.
+    accepted: bool = False  # Only what people have accepted.
+    is_alt: bool = False  # That method has nothing sure, and its files are the thesis's.
 
+    def entries(self) -> Iterator[Json]:
+        for entry in self.edited.entries():
+            if related := list(filter(self._is_wanted, entry["related"])):
+                yield _as_in_alt(entry, related) if self.is_alt else entry | {"related": related}
 
-def export_thesaurus(
-    edited: EditedThesaurus, format: str, metadata: ThesaurusMetadata, min_score: float | None = None
-) -> Export:
-    """`min_score` adds to the rules for a search engine, and thins out every other format."""
-    thesaurus = edited.thesaurus
-    if format in ("solr", "elasticsearch"):
-        rules = synonym_rules(edited.entries(), frozenset(thesaurus.stop_words), min_score)
-        if format == "solr":
-            return Export(solr_chunks(rules, metadata.title), "text/plain", "txt", rules.left_out)
-        return Export(elasticsearch_chunks(rules), "application/json", "json", rules.left_out)
+    def rules(self) -> SynonymRules:
+        stop_words = frozenset(self.edited.thesaurus.stop_words)
+        if not self.accepted:
+            return synonym_rules(self.edited.entries(), stop_words, self.min_score)
+        entries = (
+            entry | {"related": [item | {"sure": item["accepted"]} for item in entry["related"]]}
+            for entry in self.edited.entries()
+        )
+        return synonym_rules(entries, stop_words)
 
-    def entries() -> Iterator[Json]:
-        for entry in edited.entries():
-            if related := [item for item in entry["related"] if item["score"] >= (min_score or 0)]:
-                yield {**entry, "related": related}
-
-    about = thesaurus.language, metadata.title, metadata.licence, [*metadata.sources, *thesaurus.sources]
-    pairs = ({**entry, **item} for entry in entries() for item in entry["related"])
-    match format:
-        case "tei":
-            return Export(
-                tei_chunks(entries(), sum(1 for _ in entries()), *about), "application/tei+xml", "tei"
+    def scheme(self, glossary: Sequence[Json] = ()) -> ConceptScheme:
+        """`glossary` is what people have said there."""
+        if self.is_alt:  # Every entry is a concept.
+            entries = self.entries()
+            return ConceptScheme(
+                e | {"related": [i | {"sure": False} for i in e["related"]]} for e in entries
             )
-        case "skos":
-            return Export(skos_chunks(entries(), metadata.base, *about), "text/turtle", "ttl")
-        case "mythes":
-            archive, left_out = mythes_archive(entries(), thesaurus.language)
+        entries, edits = self.edited.entries(), self.edited.edits
+        if self.accepted:
+            entries = (entry | {"definition": None} for entry in entries)
+        scheme = ConceptScheme(entries, self._is_published, self.edited.thesaurus.words.base_forms)
+        scheme.add_sets(self.edited.sets, lambda *keys: not getattr(edits.between(*keys), "accepted", True))
+        scheme.add_glossary(glossary)
+        return scheme
+
+    def with_sources(self, imprint: Imprint) -> Imprint:
+        return replace(imprint, sources=[*imprint.sources, *self.edited.thesaurus.sources])
+
+    def file(self, format: str, imprint: Imprint) -> Export:
+        """In the formats that hold entries."""
+        language = self.edited.thesaurus.language
+        if format == "tei":
+            about = language, imprint.title, imprint.licence, self.with_sources(imprint).sources
+            chunks = tei_chunks(self.entries(), sum(1 for _ in self.entries()), *about)
+            return Export(chunks, "application/tei+xml", "tei")
+        if format == "mythes":
+            archive, left_out = mythes_archive(self.entries(), language)
             return Export([archive], "application/zip", "zip", left_out)
-    return table_export(entries() if format == "jsonl" else pairs, _PAIR_COLUMNS, format)
+        pairs = (entry | item for entry in self.entries() for item in entry["related"])
+        return table_export(self.entries() if format == "jsonl" else pairs, _PAIR_COLUMNS, format)
+
+    def _is_wanted(self, item: Json) -> bool:
+        return item["accepted"] if self.accepted else item["score"] >= (self.min_score or 0)
+
+    def _is_published(self, item: Json) -> bool:
+        if self.accepted or item["accepted"]:
+            return item["accepted"]
+        is_sure = item["sure"] or (item["type"] in ("broader", "narrower") and item["score"] >= _SURE_BROADER)
+        return is_sure or (self.min_score is not None and item["score"] >= self.min_score)
+
+
+def _as_in_alt(entry: Json, related: list[Json]) -> Json:
+    entry = entry | {"related": [{name: item[name] for name in item if name != "doubt"} for item in related]}
+    return {name: value for name, value in entry.items() if name != "definition"}

@@ -31,6 +31,7 @@ class Concept:
     broader: list[str] = field(default_factory=list)
     related: list[str] = field(default_factory=list)
     replaces: list[str] = field(default_factory=list)  # The ids of concepts that were merged into it.
+    anchor: str | None = None  # What it is known by when all its names have changed.
 
 
 class LinkedBy(IntEnum):
@@ -52,7 +53,7 @@ class Concepts:
         self, known: KnownSynonyms, words: Words | None = None, links: NameLinks | None = None
     ) -> None:
         self._words = words
-        graph = next((graph for graph in tuple(_recent) if graph.is_of(known, words)), None)
+        graph = next((graph for graph in tuple(_recent) if graph.is_of(known, words, links)), None)
         if graph is None:
             _recent.append(graph := _Graph(known, words, links))
         self._graph = graph
@@ -95,7 +96,7 @@ class _Graph:
     """It holds no mapped file, which would stay on the disk after a deletion."""
 
     def __init__(self, known: KnownSynonyms, words: Words | None, links: NameLinks | None) -> None:
-        self._known, self._words = known, words and ref(words)
+        self._sources = [None if one is None else ref(one) for one in (known, words, links)]
         self.spelled: dict[Key, str] = {}
         self.groups: dict[Key, list[tuple[LinkedBy, list[Key]]]] = defaultdict(list)
         self.secondary: set[Key] = set()
@@ -117,8 +118,11 @@ class _Graph:
                     else:
                         self.groups[key].append((linked_by, keys))
 
-    def is_of(self, known: KnownSynonyms, words: Words | None) -> bool:
-        return self._known is known and (self._words() is words is not None if self._words else words is None)
+    def is_of(self, *sources: object) -> bool:
+        return all(
+            source is None if own is None else own() is source is not None
+            for own, source in zip(self._sources, sources, strict=True)
+        )
 
     def identical(self, keys: Iterable[Key]) -> list[Key]:
         """The keys, and all that the text links to them."""

@@ -1,21 +1,30 @@
 """A set's members as concepts: names that are known to be one thing are one member."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from typing import Protocol
 
 from termloom_services.results.concepts import Concepts, Key, LinkedBy, Name
 from termloom_services.results.members import phrases_of
 from termloom_shared.plain import Json
 
 
-def merge_members(
-    concepts: Concepts, members: Sequence[Json], excluded: Sequence[str], split: Collection[str], open: bool
-) -> list[Json]:
+class Judged(Protocol):
+    """What a set's own log says."""
+
+    def members(self) -> list[Json]: ...
+
+    def excluded(self) -> list[str]: ...
+
+    def split_terms(self) -> set[str]: ...
+
+
+def merge_members(concepts: Concepts, judged: Judged, open: bool) -> list[Json]:
     """Each with `linked`: those of its aliases that nobody merged with it in this set.
 
-    A member also gains names that are not `excluded`; in a closed set, only those accepted in a thesaurus.
-    Members with different codes stay apart, as do the terms that were `split`.
+    A member also gains names that have no verdict; in a closed set, only those accepted in a thesaurus.
+    Members with different codes stay apart, as do the terms that were split.
     """
+    members = judged.members()
     if not concepts:
         return [member | {"linked": []} for member in members]
     phrases = iter(concepts.keys(phrases_of(members)))
@@ -30,7 +39,7 @@ def merge_members(
         for key in keys[number]:
             owners[key].append(number)
 
-    groups = {number: [number] for number in names}
+    groups, split = {number: [number] for number in names}, judged.split_terms()
     for number, other in _linked_members(names, owners):
         one, another = groups[number], groups[other]
         if one is another or any(members[each]["term"] in split for each in (number, other)):
@@ -49,8 +58,8 @@ def merge_members(
             member["term"],
         )
 
-    taken = {*owners, *concepts.keys(excluded)} if names else set()
-    merged = []
+    taken = {*owners, *concepts.keys(judged.excluded())} if names else set()
+    merged: list[Json] = []
     for number, member in enumerate(members):
         if (group := groups.get(number)) is None:
             merged.append(member | {"linked": []})

@@ -13,7 +13,7 @@ from termloom_shared.errors import LimitExceeded
 from termloom_shared.judgements import mention_edits, term_edits
 from termloom_shared.judgements.log import ACCEPT, VERDICTS, Edits, Log
 from termloom_shared.judgements.subjects import Judgement
-from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state
+from termloom_shared.judgements.terms import JudgedTerms, is_answer, listed_edit, term_state, tidy_term
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import inputs_moved, synonyms_moved
 from termloom_shared.records.judgements import Change, ChangeKind, VerdictConflict
@@ -86,8 +86,8 @@ class SetLog(Log[SetRecord]):
         """Takes a loaded `SetSettings`."""
         self.owner.description = request.get("description", self.owner.description)
         self.owner.open = request.get("open", self.owner.open)
-        self.owner.label = request.get("label", self.owner.label)
-        self.owner.place_under(self.session, request.get("broader", self.owner.broader))
+        self.owner.label = tidy_term(request.get("label", self.owner.label) or "") or None
+        self.owner.place_under(self.session, request.get("broader", self.owner.broader) or None)
         inputs_moved(self.session, self.owner.corpus_id)
 
     @gc_paused()

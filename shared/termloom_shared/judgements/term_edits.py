@@ -43,7 +43,8 @@ def judging(current: JudgedTerms, request: Json) -> Edits:
     _merge(edits, current, request.get("merge", ()))
     for member, other in request.get("apart", ()):
         edit, earlier = edit_of(member, {}), current.entries.get(current.referred_to(member), {})
-        edit["apart"] = list(dict.fromkeys([*edit.get("apart", earlier.get("apart", ())), tidy_term(other)]))
+        so_far = edit.get("apart") or earlier.get("apart") or []
+        edit["apart"] = list(dict.fromkeys([*so_far, tidy_term(other)]))
     if weights := request.get("weights"):
         casings = by_folded(edits)
         for term, weight in weights.items():

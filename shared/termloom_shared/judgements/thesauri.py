@@ -59,7 +59,7 @@ class ThesaurusLog(Log[ThesaurusRecord]):
                     edit = {"headword": headword, "term": term, "type": pair.get("type"), "verdict": verdict}
                     edits[subjects[0]] = edit
                     if verdict != REJECT and not edit["type"]:
-                        edit["suggested"] = (types or {}).get(words, "synonym")
+                        edit["suggested"] = (types or {}).get(bases[typed], "synonym")
                     if verdict == ADD and (headword + term).isupper():
                         edit["any_case"] = True
                 elif stored.isdisjoint(subjects):

@@ -3,7 +3,9 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from termloom_shared.schemas.common import (
+    MAX_TERM_LENGTH,
     MAX_TERMS,
+    NAME_PATTERN,
     ModelLabel,
     Moment,
     count_field,
@@ -14,6 +16,7 @@ from termloom_shared.schemas.common import (
     terms_field,
 )
 from termloom_shared.schemas.judgements import Judging, LogOwnerSchema, VerdictCounts, change_field
+from termloom_shared.schemas.thesauri import Publishing
 from termloom_shared.schemas.uploads import MAX_FILENAME_LENGTH
 
 MAX_WEIGHT = 1000
@@ -33,6 +36,10 @@ def weights_field() -> fields.Dict:
 def _strings(**options: Any) -> fields.Raw:
     """For long lists in answers, which need no pass over their items."""
     return fields.Raw(metadata={"type": "array", "items": {"type": "string"}, **options})
+
+
+def _linked_field() -> fields.Raw:
+    return _strings(description="The aliases that a sure link, a thesaurus or another set has merged.")
 
 
 class Merge(Schema):
@@ -59,6 +66,16 @@ def _open_field() -> fields.Boolean:
 class SetSettings(Schema):
     open = _open_field()
     description = fields.String(validate=validate.Length(max=2000))
+    label = fields.String(
+        allow_none=True,
+        validate=validate.Length(max=MAX_TERM_LENGTH),
+        metadata={"description": "What its class is called, if not by its name. Empty or null clears it."},
+    )
+    broader = fields.String(
+        allow_none=True,
+        validate=validate.Regexp(f"^$|{NAME_PATTERN}", error="Give the name of a set."),
+        metadata={"description": "The set that it lies under. Empty or null clears it."},
+    )
 
 
 class SetContent(SetSettings):
@@ -80,6 +97,11 @@ class SetJudgements(Judging):
     weights = weights_field()
     merge = _merges_field()
     split = terms_field(metadata={"description": "Aliases that become members of their own."})
+    apart = fields.List(
+        fields.List(term_field(), validate=validate.Length(equal=2)),
+        validate=validate.Length(max=MAX_TERMS),
+        metadata={"description": "Pairs of a member and a term that is no name of it."},
+    )
     round = count_field(1, 10**6, metadata={"description": "By default each call is a new round."})
 
 
@@ -97,8 +119,15 @@ class SetSummarySchema(Schema):
     name = fields.String(required=True)
     open = _open_field()
     description = fields.String()
+    label = fields.String(allow_none=True)
+    broader = fields.String(allow_none=True)
     version = fields.Integer()
-    size = fields.Integer(metadata={"description": "Members; merged terms count once."})
+    size = fields.Integer(
+        metadata={
+            "description": f"Members; merged terms count once. Over {MOST_LISTED:,}, linked ones count apart "
+            "unless the answer has the lists."
+        }
+    )
     created_at = Moment()
     updated_at = Moment()
 
@@ -118,6 +147,7 @@ class SetSchema(SetSummarySchema, LogOwnerSchema):
     counts = fields.Nested(VerdictCounts, metadata={"description": "Of terms, aliases included."})
     judged_mentions = fields.Integer()
     members = _strings(description="Every accepted term, aliases included.")
+    linked = _linked_field()
     rejected = _strings()
     undecided = _strings()
     weights = fields.Dict(fields.String(), fields.Float())
@@ -136,6 +166,7 @@ class ChangedSetSchema(SetSchema):
 class MemberSchema(Schema):
     term = fields.String()
     aliases = _strings()
+    linked = _linked_field()
     code = fields.String(allow_none=True)
     weight = fields.Float()
     source = fields.String(metadata={"description": "The kind of change that accepted it."})
@@ -143,8 +174,12 @@ class MemberSchema(Schema):
     count = fields.Integer(allow_none=True, metadata={"description": "Null before the first build."})
 
 
-class SetExportQuery(Schema):
-    format = format_field(*TABLE_FORMATS, "spacy", "text")
+class SetExportQuery(Publishing):
+    format = format_field(*TABLE_FORMATS, "spacy", "text", "skos", "solr", "elasticsearch")
+
+
+class MergeSuggestionRequest(Schema):
+    limit = count_field(1, 1000, load_default=20)
 
 
 class SetImportQuery(Schema):

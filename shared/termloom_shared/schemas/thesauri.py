@@ -116,7 +116,11 @@ class Suggestion(Schema):
     )
     sense = fields.Integer(allow_none=True, metadata={"description": "Synonyms of one sense share a number."})
     sure = fields.Boolean(metadata={"description": "It goes into a search engine's file by default."})
+    doubt = fields.String(allow_none=True, metadata={"description": "What keeps a synonym from being sure."})
     accepted = fields.Boolean()
+    set = fields.String(metadata={"description": "The set that says so, if one does."})
+    via = fields.String(metadata={"description": "The name through which it follows from other pairs."})
+    why = fields.String(metadata={"description": "In a lookup: why a search engine's file holds it, or not."})
 
 
 class ThesaurusEntry(Schema):
@@ -125,6 +129,7 @@ class ThesaurusEntry(Schema):
     forms = fields.List(fields.String(), required=True)
     pos = fields.String(allow_none=True)
     count = fields.Integer()
+    definition = fields.Dict(allow_none=True, metadata={"description": "Its `text` and `document`."})
     related = fields.List(fields.Nested(Suggestion), required=True)
 
 
@@ -135,6 +140,9 @@ class EntryQuery(PageQuery):
 class LookupQuery(Schema):
     word = term_field(required=True)
     word_list = name_field(metadata={"description": "Answer only with words of this list."})
+    term = term_field(
+        metadata={"description": "Also say why this pair is in a search engine's file, or not."}
+    )
     limit = count_field(1, 1000, load_default=20)
 
 
@@ -143,6 +151,7 @@ class LookupSchema(Schema):
     entries = fields.List(fields.Nested(ThesaurusEntry), required=True)
     rejected = fields.List(fields.String(), required=True)
     nearest = fields.List(fields.String(), metadata={"description": "Close spellings of an unknown word."})
+    pair = fields.Nested(lambda: PairReason())
     stale = stale_field()
 
 
@@ -168,13 +177,60 @@ class PairQuery(PageQuery):
     headword = term_field()
 
 
-class ThesaurusExportQuery(Imprint):
-    format = choice_field(FORMATS, load_default="jsonl")
-    min_score = share_field("Adds one-way rules for a search engine; thins out the other formats.")
+class Publishing(Imprint):
+    accepted = fields.Boolean(load_default=False, metadata={"description": "Only what people have accepted."})
     base = fields.String(
         validate=validate.Regexp(r'^[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]{0,1000}\Z'),
         metadata={"description": "The IRI that SKOS ids are appended to."},
     )
+
+
+class ThesaurusExportQuery(Publishing):
+    format = choice_field(FORMATS, load_default="jsonl")
+    min_score = share_field(
+        "Adds guesses to SKOS and, one way, to search rules; thins out the other formats."
+    )
+
+
+class RuleChangeQuery(PageQuery):
+    accepted = fields.Boolean(load_default=False, metadata={"description": "As in the exports."})
+    min_score = share_field("As in the exports.")
+
+
+class PairReason(Schema):
+    headword = fields.String(allow_none=True)
+    term = fields.String(allow_none=True)
+    in_file = fields.Boolean(metadata={"description": "A search engine's file holds it by default."})
+    reason = fields.String(metadata={"description": "A code for `why`."})
+    why = fields.String()
+
+
+class RuleChange(PairReason):
+    change = choice_field(("added", "removed"))
+
+
+class RuleChangePage(Schema):
+    items = fields.List(fields.Nested(RuleChange), required=True)
+    next = fields.String(allow_none=True)
+    exported_at = Moment()
+    compared_with = Moment(allow_none=True, metadata={"description": "When the export before it was made."})
+
+
+class QuestionQuery(Schema):
+    limit = count_field(1, 1000, load_default=20)
+    set = name_field(metadata={"description": "Only pairs with a member of this set."})
+
+
+class PairQuestion(WordPair):
+    score = fields.Float()
+    kind = fields.String(allow_none=True)
+    why = fields.String(metadata={"description": "Why it is not sure."})
+    examples = fields.List(fields.Dict(), metadata={"description": "A sentence with each word."})
+
+
+class PairQuestions(Schema):
+    items = fields.List(fields.Nested(PairQuestion), required=True)
+    stale = stale_field()
 
 
 class _Sweep(fields.String):

@@ -17,8 +17,11 @@ from hypothesis import strategies as st
 from lxml import etree
 from rdflib import SKOS, Graph, Literal
 
-from termloom_services.export.thesaurus import ThesaurusMetadata, export_thesaurus
-from termloom_services.results.edited_thesaurus import Edit, EditedThesaurus
+from termloom_services.export.skos import Imprint, skos_export
+from termloom_services.export.synonyms import RULE_FORMATS, rules_export
+from termloom_services.export.thesaurus import ThesaurusExport
+from termloom_services.results.edited_thesaurus import EditedThesaurus
+from termloom_services.results.pair_edits import Edit
 from tests.needs import need, need_bench_data
 
 HERE = Path(__file__).parent
@@ -30,11 +33,17 @@ EDITS = [
     Edit("vehicle", "machine", True, "broader"),
     Edit("machine", "car", True, "related"),
 ]
-METADATA = ThesaurusMetadata('Cars & "more"\nx, y', "urn:test:", "CC0 <1.0>", ["Reports of 2020"])
+METADATA = Imprint('Cars & "more"\nx, y', "urn:test:", "CC0 <1.0>", ["Reports of 2020"])
 
 
 def exported(thesaurus, format, min_score=None, edits=EDITS, imprint=METADATA):
-    export = export_thesaurus(EditedThesaurus(thesaurus, edits), format, imprint, min_score)
+    source = ThesaurusExport(EditedThesaurus(thesaurus, edits), min_score)
+    if format == "skos":
+        export = skos_export(source.scheme().concepts(), thesaurus.language, imprint)
+    elif format in RULE_FORMATS:
+        export = rules_export(source.rules(), format, imprint.title)
+    else:
+        export = source.file(format, imprint)
     return b"".join(export.chunks), export.left_out
 
 
@@ -108,8 +117,9 @@ def test_tei_is_valid_against_the_freedict_schema(thesaurus, min_score, edits, l
     etree.RelaxNG(file=str(schema)).assertValid(etree.fromstring(tei))
 
 
-def test_skos_keeps_its_integrity_conditions(thesaurus):
-    graph = Graph().parse(data=exported(thesaurus, "skos")[0], format="turtle")
+@pytest.mark.parametrize("min_score", [None, 0])
+def test_skos_keeps_its_integrity_conditions(thesaurus, min_score):
+    graph = Graph().parse(data=exported(thesaurus, "skos", min_score)[0], format="turtle")
     car, vehicle = (graph.value(None, SKOS.prefLabel, Literal(label, "en")) for label in ("car", "vehicle"))
     assert {*AWKWARD} <= set(map(str, graph.objects(car, SKOS.altLabel))) and (
         car,
@@ -124,6 +134,8 @@ def test_skos_keeps_its_integrity_conditions(thesaurus):
         assert not {concept, *graph.objects(concept, SKOS.related)} & set(
             graph.objects(concept, SKOS.broader * "+")
         )
+        assert ((None, SKOS.hasTopConcept, concept) in graph) == ((concept, SKOS.broader, None) not in graph)
+    assert ((None, SKOS.altLabel, Literal("physician", "en")) in graph) == (min_score is not None)
 
 
 def test_tables_hold_the_pairs_of_the_entries(thesaurus):
@@ -141,6 +153,7 @@ def test_any_added_term_leaves_the_files_well_formed(thesaurus, term):
     edits = [Edit("car", f"x{term}", True)]
     assert etree.fromstring(exported(thesaurus, "tei", 1, edits)[0]).findall(".//{*}entry")
     graph = Graph().parse(data=exported(thesaurus, "skos", 1, edits)[0], format="turtle")
-    assert (None, SKOS.altLabel, Literal("car", "en")) in graph
+    car = graph.value(None, SKOS.prefLabel, Literal("car", "en"))
+    assert (car, SKOS.altLabel, Literal(f"x{term}", "en")) in graph
     plain, added = (exported(thesaurus, "solr", edits=some)[0].decode().splitlines() for some in ([], edits))
     assert len(added) == len(plain) + 1

@@ -17,6 +17,7 @@ from termloom_shared.records.relations import (
 )
 from termloom_shared.records.sets import find_set
 from termloom_shared.staleness import Inputs
+from termloom_worker.concepts import current_concepts
 from termloom_worker.freshness import pinned_model, take_versions, withdraw
 from termloom_worker.models import StoredModel
 from termloom_worker.purging import purge_relation_log
@@ -91,7 +92,8 @@ def _contents(job: RunningJob, params: RelationParams, earlier: list[Json] | Non
         words = StoredModel(job).get(WORDS)
         with job.backends.database.snapshot() as session:
             fields = _definition(job, session, params)
-            arguments = current_arguments(session, job.corpus_id, words, fields, earlier)
+            concepts = current_concepts(job, session, job.corpus_id)
+            arguments = current_arguments(session, job.corpus_id, words, concepts, fields, earlier)
             rivals = current_rivals(session, job.corpus_id, params.name, fields)
         return {"arguments": arguments, "rivals": rivals, "judgements": stored_judgements(job, params.name)}
 

@@ -4,26 +4,35 @@ from typing import Any
 
 import click
 
-from termloom.cli.adding import chosen_reading, note_unread, reading_options
+from termloom.cli.adding import chosen_reading, note_unread, reading_options, together
 from termloom.cli.file_names import TERM
 from termloom.cli.filters import where_option
 from termloom.cli.judging import note_estimate
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, print_history, seen_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_records, write_download
+from termloom.cli.pair_commands import merges
 from termloom.cli.preparing import built_corpus, known_corpus, named_corpus, named_set
 from termloom.cli.progress import follow
 from termloom.cli.proposals import print_suggestions, weight_option
 from termloom.cli.tagger_commands import commands as tagger_commands
 from termloom.cli.tagger_commands import min_confidence_option
+from termloom.cli.thesaurus_options import publishing_options
 from termloom.sets import EntitySet
 from termloom.transport import Json
 
 _TABLE_FORMATS = ("jsonl", "csv", "parquet")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_MEMBER_FORMATS = (*_TABLE_FORMATS, "spacy", "text", "skos", "solr", "elasticsearch")
 _SHOWN = 10
 
+_place_options = together(
+    click.option("--description"),
+    click.option("--label", help="What its class is called. Default: its name."),
+    click.option("--broader", metavar="SET", help="The set that it lies under."),
+)
 
-@click.group("sets", commands=dict(tagger_commands.commands))
+
+@click.group("sets", commands={**tagger_commands.commands, "merges": merges})
 def command() -> None:
     """Keep, judge, export and apply entity sets. `termloom expand` grows them.
 
@@ -39,7 +48,7 @@ def command() -> None:
 @click.argument("corpus")
 @click.argument("name")
 @click.argument("members", nargs=-1, type=TERM)
-@click.option("--description")
+@_place_options
 @click.option("--replace", is_flag=True, help="If the set exists, replace its list and keep its judgements.")
 @click.option("--open/--closed", default=None, help="A class with a tagger (the default), or a mere list.")
 def create(corpus: str, name: str, members: tuple[str, ...], replace: bool, **settings: Any) -> None:
@@ -48,6 +57,15 @@ def create(corpus: str, name: str, members: tuple[str, ...], replace: bool, **se
     if settings["open"] is None and not (replace and any(one.name == name for one in sets.list())):
         settings["open"] = True
     _report((sets.put if replace else sets.create)(name, members, **settings))
+
+
+@command.command()
+@click.argument("corpus")
+@click.argument("name")
+@_place_options
+def describe(corpus: str, name: str, **settings: Any) -> None:
+    """Name or describe a set's class, or place it under another. An empty value clears the setting."""
+    _report(named_set(corpus, name).configure(**settings))
 
 
 @command.command("open")
@@ -84,7 +102,7 @@ def list_sets(corpus: str, as_json: bool) -> None:
     """List a corpus's sets."""
     print_records(
         [one.fields for one in named_corpus(corpus).sets.list()],
-        ("name", "size", "description", "open"),
+        ("name", "size", "description", "open", "broader"),
         as_json,
     )
 
@@ -119,6 +137,9 @@ def show(corpus: str, name: str, as_json: bool) -> None:
     help="Drop its judgement, so that it may be proposed again.",
 )
 @click.option("--split", multiple=True, metavar="TERM", type=TERM, help="Make an alias a member of its own.")
+@click.option(
+    "--apart", nargs=2, multiple=True, metavar="MEMBER TERM", type=TERM, help="TERM is no name of MEMBER."
+)
 @weight_option
 @by_option
 @seen_option
@@ -157,13 +178,12 @@ def history(corpus: str, name: str, rounds: bool, as_json: bool) -> None:
 @command.command()
 @click.argument("corpus")
 @click.argument("name")
-@click.option(
-    "--format", type=click.Choice([*_TABLE_FORMATS, "spacy", "text"]), default="jsonl", show_default=True
-)
+@click.option("--format", type=click.Choice(_MEMBER_FORMATS), default="jsonl", show_default=True)
+@publishing_options
 @output_option
-def export(corpus: str, name: str, format: str, output: Path | None) -> None:
-    """Write a set's members. The format spacy gives EntityRuler patterns."""
-    write_download(named_set(corpus, name).export(format), output)
+def export(corpus: str, name: str, output: Path | None, **options: Any) -> None:
+    """Write a set's members: spacy gives EntityRuler patterns, and solr and elasticsearch synonym rules."""
+    write_download(named_set(corpus, name).export(**options), output)
 
 
 @command.command()

@@ -6,8 +6,9 @@ import click
 from termloom.cli.file_names import TERM
 from termloom.cli.log_commands import add_log_commands, by_option, note_change, seen_option
 from termloom.cli.output import json_option, note, output_option, print_json, print_records
+from termloom.cli.pair_commands import questions
 from termloom.cli.preparing import named_corpus
-from termloom.cli.thesaurus_options import export_options, print_entries, write_export
+from termloom.cli.thesaurus_options import accepted_option, export_options, print_entries, write_export
 from termloom.errors import TermloomError
 from termloom.thesauri import Thesaurus
 
@@ -16,7 +17,7 @@ _corpus = click.argument("corpus")
 _name = click.argument("name")
 
 
-@click.group("thesauri")
+@click.group("thesauri", commands=[questions])
 def command() -> None:
     """Look up, edit, export and delete stored thesauri."""
 
@@ -80,6 +81,33 @@ def judgements(corpus: str, name: str, as_json: bool) -> None:
 def export(corpus: str, name: str, output: Path | None, **options: Any) -> None:
     """Write a thesaurus as it is, with its edits."""
     write_export(_thesaurus(corpus, name), output, **options)
+
+
+@command.command()
+@_corpus
+@_name
+@click.argument("word", type=TERM)
+@click.argument("term", type=TERM)
+@json_option
+def why(corpus: str, name: str, word: str, term: str, as_json: bool) -> None:
+    """Say why a search engine's file holds a pair, or does not."""
+    pair = _thesaurus(corpus, name).explain(word, term)
+    if as_json:
+        print_json(pair)
+    else:
+        click.echo(f"{'In' if pair['in_file'] else 'Not in'} the file. {pair['why']}")
+
+
+@command.command()
+@_corpus
+@_name
+@click.option("--min-score", type=float, help="As in that export.")
+@accepted_option
+@json_option
+def changes(corpus: str, name: str, as_json: bool, **selection: Any) -> None:
+    """List the search rules that went and came with the last export."""
+    rows = _thesaurus(corpus, name).rule_changes(**selection)
+    print_records(rows, ("change", "headword", "term", "why"), as_json)
 
 
 @command.command("list")

@@ -21,5 +21,7 @@ def command(
 
     SOURCE is a file, a folder or the name of a corpus. See `termloom thesauri` for lookups and edits.
     """
-    exporting = {name: options.pop(name) for name in ("format", "min_score", "title", "licence", "base")}
+    exporting = {
+        name: options.pop(name) for name in ("format", "min_score", "accepted", "title", "licence", "base")
+    }
     write_export(generated(built_corpus(source, language, analyzer), **options), output, **exporting)
