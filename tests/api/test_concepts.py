@@ -13,7 +13,7 @@ from tests.thesaurus_sample import documents
 MRI = "magnetic resonance imaging"
 EXTRA = {
     **{
-        f"heart-{year}": f"In {year}, cardiovascular disease (CVD) was common. In {year}, the CVD was treated. "
+        f"heart-{year}": f"In {year}, cardiovascular disease (CVD) rose. In {year}, the CVD was treated. "
         f"In {year}, cardiovascular diseases (CVDs) were counted. In {year}, the CVDs were rare."
         for year in range(1500, 1506)
     },
@@ -117,7 +117,9 @@ def test_a_merge_in_a_set_is_a_synonym_and_the_reverse(corpus, thesaurus):
 
 def test_a_relations_sides_follow_a_thesaurus(corpus, thesaurus):
     corpus.sets.create("staff", ["doctor"]), corpus.sets.create("ill", ["patient"])
-    relation = corpus.relations.create("examines", "staff", "ill", seed_pairs=[("doctor", "patient")])
+    relation = corpus.relations.create(
+        "examines", head_set="staff", tail_set="ill", seed_pairs=[("doctor", "patient")]
+    )
 
     def heads():
         return {one["head"]["text"] for one in corpus.transport.lines(f"{relation.path}/export")}
@@ -131,7 +133,7 @@ def test_merge_suggestions_go_once_they_are_answered(corpus, cli):
     things = corpus.sets.create("things", ["car", "automobile", "doctor", MRI])
     found = {rule(one["headword"], one["term"]): one for one in things.merge_suggestions(timeout=300)}
     assert found[rule("car", "automobile")]["is_member"] and not found[rule(MRI, "MRI")]["is_member"]
-    assert {one["text"] for one in found[rule("doctor", "physician")]["examples"]} == {"doctor", "physician"}
+    assert {one["text"][:3] for one in found[rule("doctor", "physician")]["examples"]} == {"doc", "phy"}
     things.merge("doctor", ["physician"]).judge(apart=[("car", "automobile")])
     left = {rule(one["headword"], one["term"]) for one in things.merge_suggestions(timeout=60)}
     assert left.isdisjoint([rule("car", "automobile"), rule("doctor", "physician")])

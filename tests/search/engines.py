@@ -38,7 +38,11 @@ def opensearch():
     with _scratch() as folder:
         port = _free_port()
         config = shutil.copytree(home / "config", folder / "config")
-        options = [*_JAVA.split(), f"-Djava.io.tmpdir={folder}", f"-javaagent:{home}/agent/opensearch-agent.jar"]
+        options = [
+            *_JAVA.split(),
+            f"-Djava.io.tmpdir={folder}",
+            f"-javaagent:{home}/agent/opensearch-agent.jar",
+        ]
         (config / "jvm.options").write_text("\n".join(options))
         settings = {
             "discovery.type": "single-node",
@@ -49,7 +53,9 @@ def opensearch():
             "path.logs": folder / "logs",
             "cluster.routing.allocation.disk.threshold_enabled": "false",
         }
-        (config / "opensearch.yml").write_text("".join(f"{key}: {value}\n" for key, value in settings.items()))
+        (config / "opensearch.yml").write_text(
+            "".join(f"{key}: {value}\n" for key, value in settings.items())
+        )
         environment = {"OPENSEARCH_PATH_CONF": config, "OPENSEARCH_TMPDIR": folder}
         (home / "plugins").mkdir(exist_ok=True)  # A package cannot hold an empty folder.
         with _serving([home / "bin/opensearch"], environment, folder, port, "/_cluster/health") as client:
