@@ -18,10 +18,17 @@ def padded(values: np.ndarray, nothing: int) -> np.ndarray:
     return np.concatenate([values, np.full(MARGIN, nothing, values.dtype)])
 
 
+def following(mask: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+    """The first marked token from each one on, or else the mask's last."""
+    marked = np.append(np.flatnonzero(mask), len(mask) - 1)
+    return marked[np.searchsorted(marked, tokens)]
+
+
 class Cues:
     """A text's tokens in lower case. Unlike the matcher it tells inflections apart: "is" from "was"."""
 
     def __init__(self, text: Text) -> None:
+        self._tokens = text.tokens
         self.spellings, lower = encode(pc.utf8_lower(text.tokens.forms))
         self.spelling = padded(lower[text.tokens.form], -1)
         self.pos = padded(text.tags.pos, Pos.PUNCT)
@@ -33,6 +40,10 @@ class Cues:
 
     def fit(self, pattern: str, tokens: np.ndarray | slice = slice(None)) -> np.ndarray:
         return np.append(regex_mask(self.spellings, pattern), False)[self.spelling[tokens]]
+
+    def is_small(self, tokens: np.ndarray) -> np.ndarray:
+        """Whether each starts with a small letter."""
+        return regex_mask(self._tokens.forms, r"^\p{Ll}")[self._tokens.form.take(tokens, mode="clip")]
 
     def past(self, words: Collection[str], tokens: np.ndarray, step: int = 1) -> np.ndarray:
         """The tokens, moved on over up to two of the words."""

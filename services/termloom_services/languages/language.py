@@ -110,6 +110,7 @@ class Language:
     copulas: WordSet
     past_copulas: WordSet
     defining_cues: WordSet
+    describing_cues: WordSet
     naming_cues: WordSet
     usually_words: WordSet
     one_words: WordSet

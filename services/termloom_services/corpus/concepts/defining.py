@@ -5,15 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.annotation import Dep, Pos, Text, has_pos
-from termloom_services.arrays.groups import best_of, pair_keys
-from termloom_services.arrays.masks import count_within
+from termloom_services.annotation import Text
+from termloom_services.arrays.groups import best_of
+from termloom_services.arrays.masks import after, count_within
 from termloom_services.arrays.strings import strings
 from termloom_services.corpus.concepts.definitions import Definitions
-from termloom_services.corpus.concepts.entries import find_entries
-from termloom_services.corpus.concepts.predications import find_predications
+from termloom_services.corpus.concepts.entries import DASHES, find_entries
+from termloom_services.corpus.concepts.placement import Placement
+from termloom_services.corpus.concepts.predications import Predications, find_predications
 from termloom_services.corpus.concepts.wording import Wording
-from termloom_services.corpus.cues import COMMAS, QUOTES
+from termloom_services.corpus.cues import COMMAS, QUOTES, following
+from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_shared.plain import Progress, no_progress
@@ -48,33 +50,52 @@ def find_definitions(
 
 
 def candidates(wording: Wording) -> Iterator[_Candidates]:
-    yield _predicated(wording)
-    yield _named(wording)
-    yield _listed(wording)
+    cues, language, placement = wording.cues, wording.language, Placement(wording)
+    points = dict.fromkeys(language.describing_cues, 0.25) | dict.fromkeys(language.defining_cues, 2.0)
+    verbs = sorted({*points, *language.copulas, *language.past_copulas})
+    found = find_predications(wording, verbs)
+    nominal = np.select([found.genus < 0, found.indefinite, found.definite], [-9, 1.5, 0.5], -9)
+    by_verb = np.array([points.get(verb, np.nan) for verb in verbs])[found.verb]
+    past = np.isin(verbs, list(language.past_copulas))[found.verb] * np.where(
+        wording.is_name[found.term], 1, 3
+    )
+    yield _predicated(wording, placement, found, np.where(np.isnan(by_verb), nominal - past, by_verb))
+
+    # "Cisplatin, an anticancer drug, …"
+    comma = np.flatnonzero(cues.among(COMMAS) & after(cues.among(language.indefinite_articles)))
+    found = find_predications(wording, [], Matches(comma * 0, comma, comma + 1))
+    close = following(cues.among(COMMAS), found.rest)
+    closed = (close - found.rest > 2) & (close < wording.text.tokens.sentence_starts[found.sentence + 1])
+    sound = closed & (found.genus >= 0) & (wording.lists.next[found.genus] < 0) & ~found.generic
+    yield _predicated(wording, placement, found, np.where(sound, 1.5, -9))
+    yield _named(wording, placement)
+    yield _listed(wording, placement)
 
 
-def _predicated(wording: Wording) -> _Candidates:
+def _predicated(
+    wording: Wording, placement: Placement, found: Predications, points: np.ndarray
+) -> _Candidates:
     """As in "A tuple is a row of a table"."""
     cues, language, tokens = wording.cues, wording.language, wording.text.tokens
-    found = find_predications(wording)
     term, sentence, genus = found.term, found.sentence, found.genus
-    first, end = tokens.sentence_starts[sentence], tokens.sentence_starts[sentence + 1]
-    name = wording.is_name[term] | wording.is_identifier[term]
-    titled = _is_titled(wording, term, sentence)
-    nominal = (genus >= 0) & (found.indefinite | found.definite)
-    opening_end = np.maximum(wording.core_end[genus], found.rest)
-    points = np.select([found.explicit, nominal & found.indefinite, nominal], [2.0, 1.5, 0.5], -9)
-    points += 3 * titled + 0.5 * tokens.opens_block[sentence] + 0.5 * found.generic + 0.5 * found.glossed
-    points += _at_home(wording, term, sentence)
-    points -= 2 * (found.particular & ~titled) + 0.5 * found.framed + found.past * np.where(name, 0.5, 3)
-    points -= 2 * (wording.is_one_of(language.vague_nouns, wording.head[genus]) & ~found.explicit)
-    points -= 1.5 * (count_within(cues.among(language.appraisals), found.rest, opening_end) > 0)
-    points -= 2 * (count_within(cues.among(language.back_references), first, opening_end + 1) > 0)
-    points -= 1 * (end - opening_end < 3)
-    return term, first, points
+    lead = placement.in_lead(term, sentence)
+    opens = tokens.opens_block[sentence] | (found.first > tokens.sentence_starts[sentence])
+    opens |= np.isin(sentence - 1, tokens.document_starts)
+    past_genus = np.maximum(wording.core_end[genus], found.rest)
+    points = points + 2 * lead + placement.under_heading(term, sentence) + placement.at_home(term, sentence)
+    points += 0.5 * opens + 0.5 * found.generic + 0.5 * found.glossed - 0.5 * found.framed
+    points -= 2 * (found.particular & ~lead) + 3 * (found.variable & ~lead)
+    points -= 2 * wording.is_one_of(language.vague_nouns, wording.head[genus])
+    appraised = count_within(cues.among(language.appraisals), found.rest, past_genus) > 0
+    points -= appraised * (0.5 + wording.goes_on(genus))
+    points -= 2 * (count_within(cues.among(language.back_references), found.first, past_genus + 1) > 0)
+    points -= 2 * cues.among(language.negations | language.prepositions, found.rest)
+    end = tokens.sentence_starts[sentence + 1]
+    points -= 0.75 * (end - found.rest < 5) + ~cues.fit(r"\pP$", end - 1)
+    return term, found.first, points
 
 
-def _named(wording: Wording) -> _Candidates:
+def _named(wording: Wording, placement: Placement) -> _Candidates:
     """As in "A row of a table is called a tuple"."""
     cues, language, tokens = wording.cues, wording.language, wording.text.tokens
     found = cues.find(language.naming_cues).longest()
@@ -82,52 +103,30 @@ def _named(wording: Wording) -> _Candidates:
     found, phrase = found.take(phrase >= 0), phrase[phrase >= 0]
     term, sentence = wording.term[phrase], cues.sentence[found.start]
     first, end = tokens.sentence_starts[sentence], tokens.sentence_starts[sentence + 1]
-    points = 2.0 + _at_home(wording, term, sentence)
-    points -= 2 * (cues.past(QUOTES, wording.end[phrase]) < end - 1)
-    points -= 2 * (found.start - first < 5)
+    points = 2.0 + placement.at_home(term, sentence)
+    rest = cues.past(QUOTES, wording.end[phrase])
+    points -= 2 * ((rest < end - 1) & ~cues.among(",;(", rest))  # "is called each time"
+    points -= 2 * (found.start - first < 7) + 2 * cues.among(language.conjunctions, found.start - 1)
     points -= 3 * (count_within(cues.among(language.back_references), first, found.start) > 0)
     return term, first, points
 
 
-def _listed(wording: Wording) -> _Candidates:
+def _listed(wording: Wording, placement: Placement) -> _Candidates:
     """As in "Tuple: a row of a table"."""
-    cues, language, text = wording.cues, wording.language, wording.text
-    found = find_entries(wording)
+    cues, text, found = wording.cues, wording.text, find_entries(wording)
     term, sentence, start = found.term, found.sentence, found.start
-    end = text.tokens.sentence_starts[sentence + 1]
-    parses = text.parses
-    subject = np.flatnonzero(np.isin(parses.dep, (Dep.NSUBJ, Dep.NSUBJ_PASS)))
-    subject = subject[parses.dep[subject + parses.head[subject]] == Dep.ROOT]
-    clause = np.searchsorted(subject, start + 1) < np.searchsorted(subject, end)
-    clause |= cues.pos[wording.end[wording.phrase_after(start)]] == Pos.AUX
-    article = cues.among(language.articles, start)
-    verbal = (cues.pos[start] == Pos.VERB) | (
-        cues.among(language.articles, start + 1) & has_pos(cues.pos[start], Pos.NOUN, Pos.PROPN)
+    special = wording.is_identifier[term] | wording.is_name[term]
+    everyday = ~special & wording.takes_article[term] & (wording.count[term] >= 20)
+    dashed = cues.among(DASHES, start - 1) & (start > text.tokens.sentence_starts[sentence])
+    summary = dashed & (placement.in_lead(term, sentence) | placement.under_heading(term, sentence))
+    unparsed = ~(text.parses.covered[sentence] & text.parses.dep.any())
+    shape = np.select([found.nominal, found.verbal, found.clause, unparsed], [1, 0.5, -2, 0.5], -0.5)
+    elsewhere = (
+        found.listed + placement.at_home(term, sentence) + wording.is_identifier[term] - 1.5 * everyday
     )
-    identifier = wording.is_identifier[term]
-    points = 1.0 * found.listed + 2 * found.alphabetical + _at_home(wording, term, sentence)
-    points += np.select(
-        [article & ~clause, verbal & ~clause, clause], [1, 0.5, -2], -0.5 * parses.covered[sentence]
-    )
-    points += 1.0 * identifier - 2 * (found.called & ~identifier)
-    points -= np.log2(1 + found.rivals) * np.where(identifier, 0.25, 1)
-    points -= 2 * cues.among(language.back_references, start)
+    elsewhere -= 2 * (found.is_code & ~special)
+    # "numbers — Numeric base classes" sums up a module, and does not say what a number is.
+    points = np.select([summary & ~everyday, found.in_glossary], [5.5, shape + 4], shape + elsewhere)
+    points -= np.log2(1 + found.rivals) * np.where(special | summary | found.in_glossary, 0.25, 1)
+    points -= 5 * (cues.among(wording.language.back_references, start) | cues.among(":：", start + 1))
     return term, start, points
-
-
-def _is_titled(wording: Wording, term: np.ndarray, sentence: np.ndarray) -> np.ndarray:
-    """The line above is the term alone, and opens the document."""
-    tokens, above = wording.text.tokens, (sentence - 1).clip(0)
-    title = wording.term_of(tokens.sentence_starts[above], tokens.sentence_starts[above + 1])
-    return (title == term) & np.isin(above, tokens.document_starts) & (sentence > 0)
-
-
-def _at_home(wording: Wording, term: np.ndarray, sentence: np.ndarray) -> np.ndarray:
-    """From -1 to 0.5. A word that is mostly used elsewhere may have a local sense here."""
-    terms, tokens = wording.terms, wording.text.tokens
-    document = tokens.document_of(sentence)
-    bounds = (tokens.sentence_starts[tokens.document_starts[document + step]] for step in (0, 1))
-    keys = pair_keys(terms.owner(), terms.start)
-    low, high = (np.searchsorted(keys, pair_keys(term.clip(0), bound)) for bound in bounds)
-    share = (high - low) / wording.count[term].clip(1)
-    return np.select([(share >= 0.2) | (high - low >= 10), (share >= 0.02) | (high - low >= 4)], [0.5, 0], -1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from termloom_services.annotation import Pos
+from termloom_services.annotation import Pos, has_pos
 from termloom_services.corpus.concepts.definitions import Definitions
 from termloom_services.corpus.concepts.predications import find_predications
 from termloom_services.corpus.concepts.statements import Pattern, Statements, stated
@@ -14,7 +14,10 @@ from termloom_services.corpus.cues import COMMAS
 
 
 def find_genera(wording: Wording, definitions: Definitions) -> Iterator[Statements]:
-    found, lists = find_predications(wording), wording.lists
+    language, lists = wording.language, wording.lists
+    verbs = sorted(language.copulas | language.past_copulas | language.defining_cues)
+    found = find_predications(wording, verbs)
+    past = np.isin(verbs, list(language.past_copulas))[found.verb]
     defined_in = np.full(len(wording.terms), -1)
     defined_in[definitions.term] = definitions.sentence
     defines, named = defined_in[found.term] == found.sentence, wording.is_name[found.term]
@@ -25,7 +28,9 @@ def find_genera(wording: Wording, definitions: Definitions) -> Iterator[Statemen
     }
     second = lists.next[found.genus]  # "a statesman and lawyer"
     second[wording.start[second] != wording.end[found.genus] + 1] = -1
-    doubts = ~defines * (0.5 * ~named + found.particular + (found.past & ~named)) + 0.25 * (second >= 0)
+    doubts = ~defines * (0.5 * ~named + found.particular + (past & ~named) + found.variable) + 0.25 * (
+        second >= 0
+    )
     for pattern, fits in patterns.items():
         for genus in (found.genus, second):
             yield stated(
@@ -57,7 +62,9 @@ def _appositions(wording: Wording) -> Statements:
     opening, following = wording.before_article(item), cues.pos[wording.end[genus]]
     governed = cues.pos[opening] == Pos.ADP
     fronted = governed & (cues.sentence[opening - 1] != cues.sentence[opening])  # "In Rome, a crowd …"
-    genus[fronted | (lists.separator[genus] == Separator.CONJUNCTION) | (following == Pos.AUX)] = -1
     common = ~(wording.is_name[term] | wording.is_identifier[term])
+    first = wording.text.tokens.sentence_starts[cues.sentence[wording.start[item]]]
+    fronted |= common & has_pos(cues.pos[first], Pos.ADP, Pos.SCONJ)
+    genus[fronted | (lists.separator[genus] == Separator.CONJUNCTION) | (following == Pos.AUX)] = -1
     doubts = 0.5 * wording.goes_on(genus) + 0.5 * governed + 0.5 * common + 0.5 * (following == Pos.VERB)
     return stated(wording, Pattern.APPOSITION, term, genus, doubts)

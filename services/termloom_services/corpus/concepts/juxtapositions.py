@@ -30,7 +30,7 @@ def _of_two_phrases(wording: Wording) -> Iterator[Statements]:
     first = np.flatnonzero((gap <= 1) & wording.is_name[phrases.phrase[1:]])
     first = first[cues.sentence[phrases.start[first]] == cues.sentence[phrases.start[first + 1]]]
     first = first[~wording.is_name[wording.term[first]] & wording.roles.capital[phrases.start[first + 1]]]
-    touching = first[gap[first] == 0]
+    touching = first[(gap[first] == 0) & cues.fit("...", phrases.start[first + 1])]
     person = wording.terms.kind[wording.term[touching + 1]] == Entity.PERSON
     touching = touching[person | cues.among(language.definite_articles, wording.start[touching] - 1)]
     yield stated(

@@ -8,8 +8,10 @@ from termloom_services.annotation import Pos, has_pos
 from termloom_services.arrays.groups import best_of
 from termloom_services.arrays.masks import running_total
 from termloom_services.corpus.concepts.wording import Wording
-from termloom_services.corpus.cues import COMMAS, QUOTES
+from termloom_services.corpus.cues import COMMAS, QUOTES, following
+from termloom_services.corpus.matching import Matches
 
+_LONGEST_LABEL = 4  # Tokens before the colon of "BACKGROUND AND AIMS:".
 _LONGEST_FRAME = 8  # Tokens before the comma of "In Greek mythology,".
 
 
@@ -18,77 +20,97 @@ class Predications:
     """At most one a sentence."""
 
     sentence: np.ndarray
+    first: np.ndarray  # Its first token, after any label.
     term: np.ndarray  # The subject.
+    start: np.ndarray  # The subject's tokens.
+    end: np.ndarray
+    verb: np.ndarray  # Its position among those asked for.
     rest: np.ndarray  # The token after the verb.
     genus: np.ndarray  # The noun phrase that follows the verb.
-    explicit: np.ndarray  # The verb is "refers to" or the like, not "is".
-    past: np.ndarray
     indefinite: np.ndarray  # "a" follows the verb, or a plural without an article.
     definite: np.ndarray  # "the" follows the verb.
     particular: np.ndarray  # "The result is …" speaks of one that was mentioned before.
     generic: np.ndarray  # "A tuple is …" speaks of all.
     framed: np.ndarray  # An opening phrase limits it.
     glossed: np.ndarray  # Other names or a remark follow the subject.
+    variable: np.ndarray  # It speaks of something that the word only names: "file is a path".
 
 
-def find_predications(wording: Wording) -> Predications:
-    cues, language, text = wording.cues, wording.language, wording.text
-    verbs = sorted(language.copulas | language.past_copulas | language.defining_cues)
-    found = cues.find(verbs).longest()
-    depth = running_total(cues.among("(（[").astype(np.int8) - cues.among(")）]"))
+def find_predications(wording: Wording, verbs: list[str], links: Matches | None = None) -> Predications:
+    """`links` are the verbs' occurrences, or what stands for them."""
+    cues, language, roles = wording.cues, wording.language, wording.roles
+    found = _outermost(wording, cues.find(verbs).longest() if links is None else links)
     sentence = cues.sentence[found.start]
-    found = found.take(
-        (depth[found.start] == depth[text.tokens.sentence_starts[sentence]]) & ~text.repeated[sentence]
+    first = wording.text.tokens.sentence_starts[sentence]
+    colon = following(cues.among(":："), first)
+    first = np.where(
+        (colon < np.minimum(found.start, first + _LONGEST_LABEL)) & roles.acronym[first], colon + 1, first
     )
-    found = found.take(best_of(cues.sentence[found.start], -found.start))
-    sentence = cues.sentence[found.start]
-    first = text.tokens.sentence_starts[sentence]
-
-    comma = _next(cues.among(COMMAS), first)
+    comma = following(cues.among(COMMAS), first)
     framed = has_pos(cues.pos[first], Pos.ADP, Pos.ADV) & (
         comma < np.minimum(found.start, first + _LONGEST_FRAME)
     )
     opening = np.where(framed, comma + 1, first)
-    start = cues.past({*language.definite_articles, *language.indefinite_articles, *QUOTES}, opening)
-    mention = cues.among(language.word_nouns, start) & (found.start > start + 1)
-    start = cues.past(QUOTES, start + mention)
-    end = np.minimum(_next(cues.among({*COMMAS, *QUOTES, "(", "（", *language.or_words}), start), found.start)
+    generic, the = (
+        cues.among(some, opening) for some in (language.indefinite_articles, language.definite_articles)
+    )
+    start = cues.past(QUOTES, opening + (generic | the))
+    mention = the & cues.among(language.word_nouns, start) & (found.start > start + 1)
+    start = np.minimum(cues.past(QUOTES, start + mention), found.start)
+    end = np.minimum(
+        following(cues.among({*COMMAS, *QUOTES, "(", "（", *language.or_words}), start), found.start
+    )
+    labelled = the & (end - start == 2) & cues.fit(r"^\p{Ll}", end - 1)  # "The os.path module"
+    labelled &= wording.is_identifier[wording.term_of(start, start + 1)]
+    term = wording.term_of(start, end - labelled)
+
     aside = cues.past(QUOTES, end)
     glossed = aside < found.start
     closed = cues.among({*COMMAS, ")", "）"}, found.start - 1)
     closed |= cues.among(language.or_words, aside) & (found.start - aside <= 4)
-    term = np.where(closed | ~glossed, wording.term_of(start, end), -1)
-    at, roles = np.minimum(start, found.start), wording.roles
-    term[
-        ~(roles.word[at] | roles.number[at]) | ((roles.stop[at] | roles.function[at]) & (end - start == 1))
-    ] = -1
+    closed &= ~cues.among(language.relative_pronouns, found.start - 1)
+    # "A new function, f(), is …" is about f.
+    closed &= ~(
+        generic & cues.among(COMMAS, aside) & ~has_pos(cues.pos[aside + 1], Pos.ADV, Pos.CCONJ, Pos.VERB)
+    )
+    empty = (roles.stop[start] | roles.function[start]) & (end - start == 1)
+    kept = (term >= 0) & (closed | ~glossed) & (roles.word[start] | roles.number[start]) & ~empty
 
-    kept = np.flatnonzero(term >= 0)
-    found, opening, end = found.take(kept), opening[kept], end[kept]
     rest = found.end + cues.among(language.usually_words, found.end)
     genus = wording.genus_after(rest)
     definite = cues.among(language.definite_articles, rest) | wording.is_one_of_many(rest)
-    plural = wording.is_plural(wording.head[genus]) & wording.is_plural(end - 1)
+    several = wording.is_plural(start if language.head_comes_first else end - 1)
+    plural = several & wording.is_plural(wording.head[genus]) & ~definite
     plural &= has_pos(cues.pos[rest], Pos.ADJ, Pos.NOUN, Pos.PROPN) | (wording.start[genus] == rest)
-    return Predications(
-        sentence=sentence[kept],
-        term=term[kept],
-        rest=rest,
-        genus=genus,
-        explicit=np.isin(verbs, list(language.defining_cues))[found.phrase],
-        past=np.isin(verbs, list(language.past_copulas))[found.phrase],
-        indefinite=cues.among(language.indefinite_articles, rest) | (plural & ~definite),
-        definite=definite,
-        particular=cues.among(language.definite_articles, opening)
-        & ~mention[kept]
-        & ~wording.is_name[term[kept]],
-        generic=cues.among(language.indefinite_articles, opening) | mention[kept],
-        framed=framed[kept],
-        glossed=glossed[kept],
+    bare, small = start == opening, cues.is_small(start) & (start == first)
+    variable = bare & (
+        (wording.is_countable[term] & ~several & ~glossed) | (small & wording.takes_article[term])
     )
+    columns = {
+        "sentence": sentence,
+        "first": first,
+        "term": term,
+        "start": start,
+        "end": end,
+        "verb": found.phrase,
+        "rest": rest,
+        "genus": genus,
+        "indefinite": cues.among(language.indefinite_articles, rest) | plural,
+        "definite": definite,
+        "particular": the & ~mention & ~labelled & ~wording.is_name[term],
+        "generic": generic | mention,
+        "framed": framed,
+        "glossed": glossed,
+        "variable": variable | wording.is_keyword(term, end - 1),
+    }
+    return Predications(**{name: column[kept] for name, column in columns.items()})
 
 
-def _next(mask: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-    """The first marked token from each one on."""
-    marked = np.append(np.flatnonzero(mask), len(mask) - 1)
-    return marked[np.searchsorted(marked, tokens)]
+def _outermost(wording: Wording, found: Matches) -> Matches:
+    """The first of each sentence that is outside brackets."""
+    cues, text = wording.cues, wording.text
+    depth = running_total(cues.among("(（[").astype(np.int8) - cues.among(")）]"))
+    sentence = cues.sentence[found.start]
+    outside = depth[found.start] == depth[text.tokens.sentence_starts[sentence]]
+    found = found.take(outside & ~text.repeated[sentence])
+    return found.take(best_of(cues.sentence[found.start], -found.start))

@@ -56,7 +56,7 @@ def _odds(wording: Wording, evidence: Evidence) -> np.ndarray:
         - _relational(wording)[broad]
     )
     # What speaks for "blocker" speaks for "calcium channel blocker".
-    context = np.maximum(context, (context[evidence.of_head] - 0.25) * (belief > 0))
+    context = np.maximum(context, (context[evidence.of_head].clip(max=2.25) - 0.25) * (belief > 0))
     stated = 0.5 * logit(evidence.stated.clip(0.02, 0.98)) - 0.25 * (belief == 0)
     return stated + context - 2.5 * evidence.reversed - 0.9
 
@@ -68,10 +68,7 @@ def _relational(wording: Wording) -> np.ndarray:
     owned = wording.goes_on(np.arange(len(phrases))) | wording.cues.among(
         {*owners, "'s", "’s"}, phrases.start - 1
     )
-    size = len(wording.terms) + 1
-    return (
-        np.bincount(phrases.phrase + 1, owned, size) / (np.bincount(phrases.phrase + 1, minlength=size) + 5)
-    )[1:]
+    return wording.share_of(owned)
 
 
 def _like_the_others(

@@ -45,6 +45,7 @@ class Wording:
         self.cues, self.roles, self._words = Cues(text), assign_roles(text), words
         self._first_word = offsets_of(np.bincount(words.token, minlength=len(text.tokens.form)), np.int32)
         self.is_identifier = np.append(regex_mask(terms.term, _IDENTIFIER), False)
+        self._is_lowercase = np.append(~regex_mask(terms.term, r"\p{Lu}"), False)
         self.count = np.append(terms.count, 0)
 
         language = self.language
@@ -56,6 +57,7 @@ class Wording:
         tail = self._joins_previous(start, end)
         last = np.append(~tail[1:], True)[: len(tail)]
         self.phrases = Matches(self.term_of(start[~tail], end[last]), start[~tail], end[last])
+        self.phrases.phrase[self.is_keyword(self.phrases.phrase, self.phrases.end - 1)] = -1
         self.term = np.append(self.phrases.phrase, -1)
         self.start, self.end = np.append(self.phrases.start, -1), np.append(self.phrases.end, -1)
         self.core_end = np.append(end[~tail], -1)  # Before the "of" in "loss of consciousness".
@@ -139,6 +141,10 @@ class Wording:
         among[-1] = False
         return among
 
+    def is_keyword(self, term: np.ndarray, tokens: np.ndarray) -> np.ndarray:
+        """The term is an ordinary word, but this token has it in capitals: DROP is not "drop"."""
+        return self.roles.acronym.take(tokens, mode="clip") & self._is_lowercase[term]
+
     def is_plural(self, tokens: np.ndarray) -> np.ndarray:
         return self.cues.fit(self._plural, tokens)
 
@@ -162,6 +168,22 @@ class Wording:
         owner = terms.owner()
         votes = np.bincount(owner, np.where(inside, 2.0 * proper - 1, 0.1 * (proper & ~roles.ordinary[last])))
         return np.append(votes > 0, False)
+
+    @cached_property
+    def is_countable(self) -> np.ndarray:
+        """By term: "a" often stands before it."""
+        articles = self.language.indefinite_articles
+        return self.share_of(self.cues.among(articles, self.phrases.start - 1)) > 0.05
+
+    @cached_property
+    def takes_article(self) -> np.ndarray:
+        """By term: it is no bare name such as libpq."""
+        return self.share_of(self.cues.among(self.language.articles, self.phrases.start - 1)) > 0.05
+
+    def share_of(self, marked: np.ndarray) -> np.ndarray:
+        """By term: the share of its phrases that are marked, a little less for a rare one."""
+        term, size = self.phrases.phrase % (len(self.terms) + 1), len(self.terms) + 1
+        return np.bincount(term, marked, size) / (np.bincount(term, minlength=size) + 5)
 
     @cached_property
     def _obstacles(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from termloom_services.results.thesaurus import Link, Suggestions
 from termloom_services.thesaurus.default.candidates import best_first, row_dots, values_at
 from termloom_services.thesaurus.default.lexicon import Lexicon
 
-_LIKELY, _POSSIBLE = 0.8, 0.5
+_LIKELY, _POSSIBLE = 0.8, 0.65
 _REVIEWABLE = 1000  # Merely possible links are listed until there are this many, so a small corpus has some.
 _MOST_BROADER = 3
 _SAMPLE = 20  # Occurrences of a term, to find its word in the lexicon.
@@ -37,9 +37,7 @@ def taxonomy_links(
     row, target = (stated + heads).nonzero()
     row, target = (side[listed[row] & listed[target]] for side in (row, target))
     chance, is_head = values_at(stated, row, target), values_at(heads, row, target) > 0
-    # A hot dog is no dog, and is spoken of in other contexts.
-    odds = 6 * (row_dots(topics, row[is_head], target[is_head]) - 0.3)
-    chance[is_head] = expit(np.minimum(odds, 2) + np.maximum(0, 1 + logit(chance[is_head].clip(0.01, 0.99))))
+    chance[is_head] = _of_heads(row[is_head], target[is_head], chance[is_head], topics)
     kept = (chance >= _POSSIBLE) & (is_head | (chance > values_at(stated + heads, target, row)))
     kept &= is_head | (values_at(heads, target, row) == 0)
     least = np.sort(chance[kept & ~is_head])[::-1][:_REVIEWABLE].min(initial=_LIKELY)
@@ -54,6 +52,13 @@ def taxonomy_links(
     link = np.repeat([Link.BROADER, Link.NARROWER], [len(up), len(down)])
     rows, targets = np.append(row[up], target[down]), np.append(target[up], row[down])
     return Suggestions.guesses(rows, targets, np.append(chance[up], chance[down]), link)
+
+
+def _of_heads(row: np.ndarray, head: np.ndarray, stated: np.ndarray, topics: np.ndarray) -> np.ndarray:
+    """A hot dog is no dog, and is spoken of in other contexts. A head that many terms share is a class."""
+    topical, sharers = row_dots(topics, row, head), np.bincount(head)[head]
+    odds = 4 * np.minimum(topical, 0.5) + 0.4 * np.log(np.minimum(sharers, 8)) - 0.75
+    return expit(odds + np.maximum(0, 1 + logit(stated.clip(0.01, 0.99))))
 
 
 def nouns_of(lexicon: Lexicon, terms: TermIndex, ids: np.ndarray) -> np.ndarray:
