@@ -147,6 +147,23 @@ def test_every_format_can_be_limited_to_what_people_accepted(glossary):
     assert published(SKOS.prefLabel) == sure and glossary.left_out == len(listed(glossary)) - len(sure) > 0
 
 
+def test_skos_has_the_sets_above_its_concepts_and_keeps_their_iris(manual, glossary):
+    def published():
+        graph = rdflib.Graph().parse(data=exported(glossary, "skos", accepted=True), format="turtle")
+        iris = {str(label): iri for iri, label in graph.subject_objects(SKOS.prefLabel)}
+        labels = {iri: label for label, iri in iris.items()}
+        return iris, {(labels[low], labels[high]) for low, high in graph.subject_objects(SKOS.broader)}
+
+    manual.sets.create("objects", ["trigger"])
+    manual.sets.create("cities", ["Boston"])
+    manual.sets.create("tuples", ["heap"]).configure(broader="objects")
+    glossary.judge(accept=["heap", "tuple"])
+    before, links = published()
+    assert (set(before), links) == ({"heap", "tuple", "objects"}, {("heap", "tuple"), ("tuple", "objects")})
+    glossary.describe("heap", label="heap file")
+    assert published()[0]["heap file"] == before["heap"]
+
+
 def test_it_can_be_judged_before_a_build_and_read_only_after(client, name):
     glossary = client.corpora.create(name).glossary
     assert (glossary.version, list(glossary.history()), list(glossary.conflicts())) == (0, [], [])

@@ -19,6 +19,7 @@ from termloom_shared.records.jobs import JobRecord
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.tombstones import unpurged
+from termloom_worker.publications import purge_rule_exports
 from termloom_worker.running import RunningJob
 from termloom_worker.set_mentions import purge_judged_mentions
 from termloom_worker.taggers import release_old_taggers
@@ -73,6 +74,7 @@ def _redaction(job: RunningJob, revision: int) -> Redaction:
 
 def _purge_logs(job: RunningJob, redaction: Redaction) -> None:
     _purge_set_logs(job, redaction)
+    purge_rule_exports(job, redaction)
     with job.read() as session:
         relation_ids = session.scalars(select(RelationRecord.id).filter_by(corpus_id=job.corpus_id)).all()
     for relation_id in relation_ids:

@@ -1,26 +1,30 @@
 from collections.abc import Callable
-from urllib.parse import quote
 
 import numpy as np
 from flask import Response
+from sqlalchemy import select
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, writing
-from termloom_api.downloads import DOWNLOAD, download
+from termloom_api.context import backends, reading, writing
+from termloom_api.downloads import DOWNLOAD
 from termloom_api.finding import load_part
 from termloom_api.glossaries import describe_glossary, judging_terms, served_glossary
 from termloom_api.judging import add_log_routes, change_once, find_log
 from termloom_api.paging import page_by_offset
+from termloom_api.publishing import imprint_of, send, with_stable_ids
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.export.glossary import export_table, published_concepts
-from termloom_services.export.skos import Imprint, skos_export
+from termloom_services.export.skos import skos_export
 from termloom_services.parts import TEXT
 from termloom_services.results.glossary import with_examples
 from termloom_shared.judgements.glossary import GlossaryLog
+from termloom_shared.judgements.taxonomy import node_of
 from termloom_shared.plain import Json
+from termloom_shared.records.sets import SetRecord
 from termloom_shared.schemas.glossary import (
     ChangedGlossarySchema,
+    ConceptFilter,
     ConceptQuery,
     GlossaryConceptSchema,
     GlossaryExportQuery,
@@ -93,25 +97,21 @@ def judge_concepts(body: Json, corpus: str) -> Json:
 @blueprint.doc(**DOWNLOAD)
 def download_glossary(query: Json, corpus: str) -> Response:
     """Export the glossary; the header X-Left-Out counts the concepts that a SKOS file lacks as not sure"""
-    format = query.pop("format")
-    imprint = Imprint(
-        query.pop("title", f"Glossary of {corpus}"),
-        query.pop("base", f"urn:termloom:{quote(corpus)}:"),
-        query.pop("licence", None),
+    served, format = served_glossary(corpus, fresh=True), query["format"]
+    rows = served.select({name: query[name] for name in ConceptFilter().fields if name in query})
+    name, corpus_id = f"{corpus}-{served.record.name}", served.record.corpus_id
+    if format != "skos":
+        return send(export_table(served.glossary.describe(rows), format), name)
+    kept = rows if "min_score" in query else served.glossary.sure(rows)
+    with reading() as session:
+        sets = [
+            node_of(one, [], []) for one in session.scalars(select(SetRecord).filter_by(corpus_id=corpus_id))
+        ]
+    concepts = with_stable_ids(corpus_id, published_concepts(served.glossary.describe(kept), sets))
+    imprint = imprint_of(query, f"Glossary of {corpus}", corpus, "glossary")
+    return send(
+        skos_export(concepts, served.model.corpus.language or "und", imprint, len(rows) - len(kept)), name
     )
-    served = served_glossary(corpus, fresh=True)
-    rows = served.select(query)
-    if format == "skos":
-        kept = rows if "min_score" in query else served.glossary.sure(rows)
-        concepts = published_concepts(served.glossary.describe(kept))
-        export = skos_export(
-            concepts, load_part(served.model.record, TEXT).language, imprint, len(rows) - len(kept)
-        )
-    else:
-        export = export_table(served.glossary.describe(rows), format)
-    response = download(export.chunks, f"{corpus}-{served.record.name}.{export.suffix}", export.media_type)
-    response.headers["X-Left-Out"] = str(export.left_out)
-    return response
 
 
 def _change(change: Callable[[GlossaryLog], int | None], corpus: str) -> Json:

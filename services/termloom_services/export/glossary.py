@@ -1,6 +1,6 @@
 """A glossary as a table, or as concepts to publish."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
@@ -8,7 +8,8 @@ from termloom_services.export.files import Export, table_export
 from termloom_services.results.concepts import Concept
 from termloom_services.results.glossary import COLUMNS
 from termloom_services.results.thesaurus import entry_id
-from termloom_shared.plain import Json
+from termloom_shared.plain import Json, SetNode
+from termloom_shared.spelling import term_key
 
 _DEFINITION = COLUMNS.get_field_index("definition")
 _FLAT_COLUMNS = COLUMNS.set(_DEFINITION, pa.field("definition", pa.string())).insert(
@@ -21,18 +22,27 @@ def export_table(concepts: Iterable[Json], format: str) -> Export:
     return table_export(concepts if format == "jsonl" else map(_flat, concepts), _FLAT_COLUMNS, format)
 
 
-def published_concepts(concepts: Iterable[Json]) -> list[Concept]:
-    return [
-        Concept(
-            entry_id(one["term"], "NOUN"),
-            one["term"],
-            one["aliases"],
-            one["forms"],
-            one["definition"],
-            [one["code"]] if one["code"] else [],
-        )
-        for one in map(_flat, concepts)
-    ]
+def published_concepts(rows: Iterable[Json], sets: Sequence[SetNode]) -> list[Concept]:
+    """With the sets above them. One that is called as a concept is that concept."""
+    concepts, placings = [], []
+    for row in map(_flat, rows):
+        names, codes = (row["term"], row["aliases"], row["forms"]), [row["code"]] if row["code"] else []
+        concepts.append(Concept(entry_id(row["term"], "NOUN"), *names, row["definition"], codes))
+        placings += ((concepts[-1], name) for name in row["member_of"])
+    by_name = {term_key(name): one for one in reversed(concepts) for name in (*one.forms, one.label)}
+    nodes, classes = {node.name: node for node in sets}, dict[str, Concept]()
+    for narrower, name in placings:
+        if (node := nodes.get(name)) is None:
+            continue  # It has been deleted or renamed this moment.
+        if name not in classes:
+            if (key := term_key(node.label)) not in by_name:
+                by_name[key] = Concept(entry_id(node.label, "NOUN"), node.label)
+                concepts.append(by_name[key])
+            classes[name] = found = by_name[key]
+            found.definition, found.anchor = found.definition or node.description, found.anchor or node.anchor
+            placings.append((found, node.broader))
+        narrower.broader.append(classes[name].id)
+    return concepts
 
 
 def _flat(concept: Json) -> Json:

@@ -15,7 +15,7 @@ from termloom_shared.schemas.common import (
 )
 from termloom_shared.schemas.judgements import Judging, LogOwnerSchema, VerdictCounts, change_field
 from termloom_shared.schemas.sets import TABLE_FORMATS
-from termloom_shared.schemas.thesauri import Imprint, ThesaurusExportQuery
+from termloom_shared.schemas.thesauri import Publishing
 
 MAX_DEFINITION_LENGTH = 4000
 
@@ -80,9 +80,8 @@ class ProposalQuery(Schema):
     limit = count_field(1, 200, load_default=20)
 
 
-class GlossaryExportQuery(ConceptFilter, Imprint):
+class GlossaryExportQuery(ConceptFilter, Publishing):
     format = format_field(*TABLE_FORMATS, "skos")
-    base = ThesaurusExportQuery().fields["base"]
 
 
 class Description(Schema):

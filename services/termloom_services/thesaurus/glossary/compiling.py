@@ -45,7 +45,7 @@ def compile_glossary(
     background: Background | None = None,
     limit: int | None = None,
 ) -> Glossary:
-    """With a `limit` it has only so many ranked concepts, and none that is rejected or not in the text."""
+    """With a `limit` it has only so many concepts, and none that is rejected or not in the text."""
     model.require(NAME_LINKS, DEFINITIONS)
     corpus = Names(model.get(TEXT), model.get(WORDS), model.get(TERMS))
     concepts = Concepts(inputs.synonyms, corpus.words, model.get(NAME_LINKS))
@@ -55,7 +55,7 @@ def compile_glossary(
     names = NameTable.of(corpus, ranked, folding.others, where)
 
     head_of = folding.heads()
-    heads = _in_order(np.unique(head_of), folding.said, len(ranked), limit)
+    heads = _in_order(np.unique(head_of), folding.said, np.bincount(head_of, names.counts), limit)
     place = np.full(len(head_of), -1)
     place[heads] = np.arange(len(heads))
     concept_of = place[head_of]
@@ -88,7 +88,7 @@ def compile_glossary(
     )
 
 
-def _in_order(heads: np.ndarray, said: dict[int, Json], ranked: int, limit: int | None) -> np.ndarray:
+def _in_order(heads: np.ndarray, said: dict[int, Json], totals: np.ndarray, limit: int | None) -> np.ndarray:
     """Accepted, unjudged, rejected."""
     accepted, rejected = (
         np.isin(heads, [head for head, one in said.items() if one.get("verdict") == verdict])
@@ -96,7 +96,7 @@ def _in_order(heads: np.ndarray, said: dict[int, Json], ranked: int, limit: int 
     )
     if limit is None:
         return heads[np.lexsort((~accepted, rejected))]
-    kept = ~rejected & (heads < ranked)
+    kept = ~rejected & (totals[heads] > 0)
     return heads[kept][np.argsort(~accepted[kept], kind="stable")][:limit]
 
 

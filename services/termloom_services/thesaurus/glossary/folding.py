@@ -57,28 +57,24 @@ class Folding:
         heads[list(self._heads)] = list(self._heads.values())
         return heads[np.fromiter(map(self._rows.__getitem__, self.keys), int)]
 
-    def _gather(self, head: int) -> None:
+    def _gather(self, row: int) -> None:
         """All names are linked to each other and have one verdict, so a word of two senses joins nothing."""
-        if head in self._heads:
+        if row in self._heads:
             return
-        judged, key = self._judged, self.keys[head]
-        names, verdict, self._heads[head] = {key}, judged.verdict(key), head
+        judged, key = self._judged, self.keys[row]
+        rows, said = {key: row}, judged.said.get(key, {})
         for other, term in judged.linked(key).items():
-            if (
-                self._is_free(other)
-                and judged.verdict(other) == verdict
-                and names <= judged.linked(other).keys()
-            ):
-                names.add(other)
-                self._heads[self._row(other, term)] = head
-        if said := judged.said.get(key):
-            self.said[head] = said
-        if label := (said or {}).get("label"):
+            is_alike = judged.verdict(other) == judged.verdict(key)
+            if is_alike and self._is_free(other) and rows.keys() <= judged.linked(other).keys():
+                rows[other] = self._row(other, term)
+        if label := said.get("label"):
             other = self._label_keys[label]
-            if other not in names and (judged.verdict(other) or not self._is_free(other)):
-                other = f"{head}\t{label}"  # It is another concept's name, and stays so.
-            row = self._row(other, label)
-            self._heads[row], self.labels[row] = head, label
+            if other not in rows and (judged.verdict(other) or not self._is_free(other)):
+                other = f"{row}\t{label}"  # It is another concept's name, and stays so.
+            rows[other] = self._row(other, label)
+            self.labels[rows[other]] = label
+        self._heads |= dict.fromkeys(rows.values(), head := min(rows.values()))
+        self.said[head] = said
 
     def _is_free(self, key: Key) -> bool:
         return self._rows.get(key) not in self._heads
