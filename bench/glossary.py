@@ -25,6 +25,7 @@ from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.terms.ranking import RankedTerms, rank_terms
 from termloom_services.corpus.words import WORDS
 from termloom_services.reading.documents import ReadOptions, read_files
+from termloom_services.results.glossary import SURE
 
 TASKS = ("corp_en", "corp_fr", "equi_en", "equi_fr", "wind_en")
 ANALYZERS = {"en": "spacy", "fr": "plain"}
@@ -63,12 +64,12 @@ def timed(work: Callable, *arguments: object, **settings: object) -> tuple:
 
 def indexed(rows: list[dict], language: str, analyzer: str, folder: str) -> FolderModel:
     text = analyse(analyzer_for(language, analyzer), pa.Table.from_pylist(rows, DOCUMENT_COLUMNS))
-    model = FolderModel(Path(folder), text)
+    model = FolderModel(Path(tempfile.mkdtemp(dir=folder)), text)
     model.require(WORDS, TERMS)
     return model
 
 
-def judged(model: FolderModel, gold: set[str]) -> tuple[float, ...]:
+def judged(model: FolderModel, gold: set[str]) -> dict[str, float]:
     """A judge answers the first questions of each round by the list."""
     verdicts: dict[bool, list[str]] = {True: [], False: []}
     seen: set[str] = set()
@@ -80,24 +81,26 @@ def judged(model: FolderModel, gold: set[str]) -> tuple[float, ...]:
             seen.update(map(plain, forms))
         ranked, seconds = timed(rank_terms, model, accepted=verdicts[True], rejected=verdicts[False])
     before, after = entries_of(first), entries_of(ranked)
-    return (
-        f1(before, gold),
-        f1(after, gold),
-        *(f1(one, gold, frozenset(seen)) for one in (before, after)),
-        seconds,
-    )
+    return {
+        "F1 before": f1(before, gold),
+        "F1 after": f1(after, gold),
+        "Unjudged terms only, before": f1(before, gold, frozenset(seen)),
+        "Unjudged terms only, after": f1(after, gold, frozenset(seen)),
+        f"Precision from a chance of {SURE}, before": np.mean(
+            [is_listed(forms, gold) for forms in before[: np.count_nonzero(first.chances >= SURE)]]
+        ),
+        "CPU s to refit": seconds,
+    }
 
 
-def run_task(task: str, folder: str) -> tuple[dict[str, tuple[float, ...]], tuple[float, ...]]:
+def run_task(task: str, folder: str) -> tuple[dict[str, tuple[float, ...]], dict[str, float]]:
     """For each method F1, precision at 100, and seconds from raw text and for ranking; then `judged`."""
     language, rows = task[-2:], list(read_rows(corpus_file(f"acter_{task}")))
     gold = set(map(plain, json.loads(data_file(f"terms/acter_{task}.json").read_text("utf-8"))))
     texts, found, models = [row["text"] for row in rows], {}, {}
     for name, analyzer in (("Termloom", ANALYZERS[language]), ("Termloom, no tagger", "plain")):
-        rank_terms(
-            indexed(rows[:1], language, analyzer, tempfile.mkdtemp(dir=folder))
-        )  # Loads what it needs.
-        models[name], analysis = timed(indexed, rows, language, analyzer, tempfile.mkdtemp(dir=folder))
+        rank_terms(indexed(rows[:1], language, analyzer, folder))  # Loads what it needs.
+        models[name], analysis = timed(indexed, rows, language, analyzer, folder)
         ranked, seconds = timed(rank_terms, models[name])
         found[name] = entries_of(ranked, len(gold)), analysis + seconds, seconds
         if name == "Termloom":
@@ -123,14 +126,8 @@ def compare_on_lists() -> None:
         cells = [f"{row[0]:.2f} / {row[1]:.2f}" for row in (*figures, figures.mean(axis=0))]
         print_row(method, *cells, *(f"{seconds:.2f}" for seconds in figures[:, 2:].mean(axis=0)))
     print_header(f"{ROUNDS * A_ROUND} judgements", *TASKS, "Mean")
-    names = (
-        "F1 before",
-        "F1 after",
-        "Unjudged terms only, before",
-        "Unjudged terms only, after",
-        "CPU s to refit",
-    )
-    for name, values in zip(names, np.array(learnt).T, strict=True):
+    for name in learnt[0]:
+        values = np.array([one[name] for one in learnt])
         print_row(name, *(f"{value:.3f}" for value in (*values, values.mean())))
 
 

@@ -75,12 +75,16 @@ def usage_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> 
     with_article = found.share(after_article) if language.articles else _USUAL_ARTICLES
     governs = ((text.tags.pos[right] == Pos.ADP) | roles.number[right]) & ~closes
     word = words.vocabulary.word
+    # A preposition and a bare noun between pauses: "for example", "in addition".
+    aside = (text.tags.pos[left] == Pos.ADP) & ~opens & (roles.opens[left] | ~roles.word[left - 1])
+    aside &= ~roles.word[right] & ~found.is_phrase[found.sample.phrase]
     formulaic = (_sameness(found, word[form[left]]) + _sameness(found, word[form[right]])) / 2
     return {
         "use": (np.log(found.count) + np.log1p(with_article * found.count)) / 2,
         "free use": np.log1p(found.share(free) * found.count),
         "recurring phrase": found.is_phrase * (np.log(found.count) - formulaic),
         "formulaic": formulaic,
+        "aside": found.share(aside) * found.count / (found.count + 1),
         "needs a complement": found.share(governs) * found.count / (found.count + 1),
     }
 
