@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import regex
 
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 
 SURE = 0.97  # The chance of a sure link.
+
+_SIGN = r"[[\p{L}\p{M}\p{Nd}_]--[\p{Han}\p{Hiragana}]]"
+_ENGINE_WORD = regex.compile(rf"(?V1)[\p{{Han}}\p{{Hiragana}}]|{_SIGN}+(?:['’.]{_SIGN}+)*")
 
 
 class Doubt(IntEnum):
@@ -48,6 +52,11 @@ _DETAILS = {
     Doubt.LOOKALIKE: "They are spelt alike, but their contexts do not show that they mean the same.",
     Doubt.IMPLIED: "The rule for one of their words already covers them.",
 }
+
+
+def engine_words(name: str) -> tuple[str, ...]:
+    """What a search engine's standard tokenizer makes of a name, in small letters."""
+    return tuple(_ENGINE_WORD.findall(name.lower()))
 
 
 class NameLink(NamedTuple):

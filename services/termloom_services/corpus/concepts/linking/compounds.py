@@ -13,8 +13,8 @@ import regex
 
 from termloom_services.arrays.strings import regex_mask
 from termloom_services.corpus.concepts.linking.names import Names
-from termloom_services.corpus.concepts.linking.spellings import engine_words, families, variant
-from termloom_services.corpus.concepts.links import Doubt, NameLink
+from termloom_services.corpus.concepts.linking.spellings import families, variant
+from termloom_services.corpus.concepts.links import Doubt, NameLink, engine_words
 
 _NAME = r"^\pL[\pL\pN '’-]{3,}[\pL\pN]$"
 _LONG = 9  # Letters. A shorter word may be spelt like two others by chance.

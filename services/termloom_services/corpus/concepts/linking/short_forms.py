@@ -11,8 +11,8 @@ from termloom_services.corpus.concepts.linking.brackets import SpeltOut, spelt_o
 from termloom_services.corpus.concepts.linking.glosses import glossed
 from termloom_services.corpus.concepts.linking.long_forms import Sense, are_spellings, group_senses
 from termloom_services.corpus.concepts.linking.names import Names
-from termloom_services.corpus.concepts.linking.spellings import engine_words, variant
-from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink
+from termloom_services.corpus.concepts.linking.spellings import variant
+from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink, engine_words
 from termloom_shared.spelling import fold
 
 _STRAY = 1 / 8  # The share of a short form's documents that may mean something else by it.

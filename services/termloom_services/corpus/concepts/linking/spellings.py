@@ -39,7 +39,7 @@ def word_spellings(names: Names) -> Iterator[NameLink]:
     pairs = pairs[np.sort(np.unique(np.sort(word[forms[pairs]]), axis=0, return_index=True)[1])]
     token = np.flatnonzero(np.isin(word, word[forms[pairs]])[tokens.form])
     pos = commonest(word[tokens.form[token]], tags.pos[token], len(word))[word[forms[pairs]]]
-    common = ~(pos == Pos.PROPN).any(axis=1) | [spelt[one].islower() for one in pairs[:, 0]]
+    common = ~(pos == Pos.PROPN).any(axis=1) | np.array([spelt[one].islower() for one in pairs[:, 0]], bool)
     full, other = ([spelt[one] for one in side] for side in pairs[common].T)
     pos, rarer = pos[common], count[forms[pairs[common, 1]]]
     listed = are_common_words(names.text.language, full) & are_common_words(names.text.language, other)
@@ -65,11 +65,6 @@ def word_spellings(names: Names) -> Iterator[NameLink]:
 def variant(full: str, other: str, *, sure: bool) -> NameLink:
     doubt = Doubt.NONE if sure else Doubt.LOOKALIKE
     return NameLink(full, other, False, SURE if sure else 0.5, bool(sure), doubt)
-
-
-def engine_words(name: str) -> tuple[str, ...]:
-    """The words that a search engine's standard tokenizer makes of it."""
-    return tuple(re.findall(r"\w+(?:['’.]\w+)*", name.lower()))
 
 
 def plainest(words: list[str], language: Language) -> list[str]:
