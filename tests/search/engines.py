@@ -78,7 +78,7 @@ def solr():
             "SOLR_OPTS": "-DSTOP.PORT=-1",
             "GC_TUNE": _JAVA,
         }
-        command = [home / "bin/solr", "start", "--foreground", "--port", port]
+        command = [home / "bin/solr", "start", "--foreground", "--user-managed", "--port", port]
         with _serving(command, environment, folder, port, "/solr/admin/cores") as client:
             yield client, folder
 

@@ -1,6 +1,8 @@
 """An export, ready to be sent."""
 
-from collections.abc import Iterable
+import io
+import zipfile
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -16,6 +18,16 @@ class Export:
     media_type: str
     suffix: str
     left_out: int = 0  # Entries that the format cannot hold.
+
+
+def zipped(files: Mapping[str, bytes | bytearray]) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)  # Undated, to be comparable.
+            member.external_attr = 0o644 << 16
+            members.writestr(member, bytes(content), zipfile.ZIP_DEFLATED)
+    return archive.getvalue()
 
 
 def table_export(rows: Rows, columns: pa.Schema, format: str) -> Export:

@@ -1,11 +1,10 @@
 """LibreOffice's thesaurus format: a .dat file and its .idx, in one zip archive."""
 
-import io
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
 
+from termloom_services.export.files import zipped
 from termloom_shared.plain import Json
 
 # libmythes reads lines into buffers of 200 and 16,384 bytes.
@@ -38,15 +37,8 @@ def mythes_archive(entries: Iterable[Json], language: str) -> tuple[bytes, int]:
     for headword, lines in sorted(meanings.items()):
         index += b"%s|%d\n" % (headword, len(data))
         data += b"%s|%d\n%s\n" % (headword, len(lines), b"\n".join(lines))
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as files:
-        for suffix, content in (("dat", data), ("idx", index)):
-            member = zipfile.ZipInfo(
-                f"th_{language.replace('-', '_')}.{suffix}"
-            )  # Undated, to be comparable.
-            member.external_attr = 0o644 << 16
-            files.writestr(member, bytes(content), zipfile.ZIP_DEFLATED)
-    return archive.getvalue(), left_out
+    name = f"th_{language.replace('-', '_')}"
+    return zipped({f"{name}.dat": data, f"{name}.idx": index}), left_out
 
 
 def _cell(text: str) -> bytes:

@@ -1,19 +1,21 @@
 """Synonym rules for Solr, Elasticsearch and OpenSearch."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import orjson
+import regex
 
+from termloom_services.corpus.concepts.links import engine_words
 from termloom_services.export.delimited import text_chunks
-from termloom_services.export.files import Export
+from termloom_services.export.files import Export, zipped
+from termloom_services.export.synonym_sets import divide_rules
 from termloom_shared.plain import Json, digest
 from termloom_shared.spelling import fold
 
 RULE_FORMATS = ("solr", "elasticsearch")
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex.compile(r"[\p{L}\p{Nd}]+")
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,12 @@ def synonym_rules(
             head, term = fold(entry["headword"]), fold(item["term"])
             if item["type"] != "synonym" or head == term:
                 continue
+            if not item["accepted"] and engine_words(head) == engine_words(term):  # Such as "h" and "h."
+                continue
             suggested.add(pair := (min(head, term), max(head, term)))
             wanted = item["sure"] or (min_score is not None and item["score"] >= min_score)
-            if not wanted or not all(_survives(key, () if item["accepted"] else stop_words) for key in pair):
+            stops = () if item["accepted"] else stop_words
+            if not (wanted and _survives(entry["headword"], stops) and _survives(item["term"], stops)):
                 continue
             spelled.setdefault(head, entry["headword"])
             spelled.setdefault(term, item["term"])
@@ -63,9 +68,14 @@ def synonym_rules(
 
 
 def rules_export(rules: SynonymRules, format: str, title: str) -> Export:
+    """For Elasticsearch it is the body of PUT _synonyms/NAME or, past a set's limit, a zip of several."""
     if format == "solr":
         return Export(solr_chunks(rules, title), "text/plain", "txt", rules.left_out)
-    return Export(elasticsearch_chunks(rules), "application/json", "json", rules.left_out)
+    bodies = list(map(_set_body, divide_rules(rules.lines)))
+    if len(bodies) == 1:
+        return Export(bodies, "application/json", "json", rules.left_out)
+    files = {f"synonyms-{number}.json": body for number, body in enumerate(bodies, 1)}
+    return Export([zipped(files)], "application/zip", "zip", rules.left_out)
 
 
 def solr_chunks(rules: SynonymRules, title: str) -> Iterator[bytes]:
@@ -77,16 +87,15 @@ def solr_chunks(rules: SynonymRules, title: str) -> Iterator[bytes]:
     return text_chunks(f"{line}\n" for line in [*header, *rules.lines])
 
 
-def elasticsearch_chunks(rules: SynonymRules) -> Iterator[bytes]:
-    """The body of PUT _synonyms/NAME, a rule a line."""
-    listed = (orjson.dumps({"id": digest(line)[:16], "synonyms": line}) for line in rules.lines)
-    yield b'{"synonyms_set": [\n' + b",\n".join(listed) + b"\n]}\n"
+def _set_body(lines: list[str]) -> bytes:
+    listed = (orjson.dumps({"id": digest(line)[:16], "synonyms": line}) for line in lines)
+    return b'{"synonyms_set": [\n' + b",\n".join(listed) + b"\n]}\n"
 
 
 def _survives(term: str, stop_words: Collection[str]) -> bool:
     """A term that an analyzer removes altogether can keep an index from opening."""
-    return any(word not in stop_words for word in _WORD.findall(term))
+    return any(fold(word) not in stop_words for word in _WORD.findall(term))
 
 
 def _escaped(term: str) -> str:
-    return re.sub(r"[\\,=]|^#", r"\\\g<0>", " ".join(term.split()))
+    return regex.sub(r"[\\,=]|^#", r"\\\g<0>", " ".join(term.split()))
