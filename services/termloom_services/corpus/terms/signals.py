@@ -4,7 +4,7 @@ import numpy as np
 
 from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
-from termloom_services.arrays.masks import after
+from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import among, fold_all, regex_mask
 from termloom_services.corpus.abbreviations import find_abbreviations
 from termloom_services.corpus.terms.candidates import PASSAGE, Candidates
@@ -26,10 +26,8 @@ def form_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> S
     """What a candidate consists of."""
     language, start, end = get_language(text.language), found.sample.start, found.sample.end
     # Only a capital that nothing else explains tells of a name.
-    telling = (~roles.opens[start] | roles.capital[end - 1] & (end - start > 1)) & (
-        not language.capitalises_nouns
-    )
     first, last = roles.capital[start], roles.capital[end - 1]
+    telling = (~roles.opens[start] | last & (end - start > 1)) & (not language.capitalises_nouns)
     capitalised = found.share(first & last & ~roles.acronym[start] & telling)
     partly_capitalised = found.share((first != last) & telling)  # "EU participation"
     genitive = among(text.tokens.forms, language.genitives)[text.tokens.form]
@@ -76,7 +74,7 @@ def usage_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> 
     governs = ((text.tags.pos[right] == Pos.ADP) | roles.number[right]) & ~closes
     word = words.vocabulary.word
     # A preposition and a bare noun between pauses: "for example", "in addition".
-    aside = (text.tags.pos[left] == Pos.ADP) & ~opens & (roles.opens[left] | ~roles.word[left - 1])
+    aside = (text.tags.pos[left] == Pos.ADP) & ~opens & (roles.opens[left] | ~before(roles.word)[left])
     aside &= ~roles.word[right] & ~found.is_phrase[found.sample.phrase]
     formulaic = (_sameness(found, word[form[left]]) + _sameness(found, word[form[right]])) / 2
     return {
