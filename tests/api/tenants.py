@@ -40,6 +40,7 @@ def furnish(client, name, reports_file):
     submit(client.transport, f"{corpus.path}/thesauri", {"name": NAME}).wait(300)
     pair = {"headword": "heroin", "term": "smack"}
     client.transport.call("POST", f"{corpus.path}/thesauri/{NAME}/judgements", {"add": [pair]})
+    b"".join(corpus.thesauri.get(NAME).export("solr"))
     corpus.glossary.judge(reject=["kilograms"], by="tests").describe("heroin", definition="An opiate.")
     vectors = "".join(f"{word} {number} 1\n" for number, word in enumerate(DRUGS))
     for kind, content in (("word-lists", "\n".join(CITIES)), ("vectors", f"{len(DRUGS)} 2\n{vectors}")):

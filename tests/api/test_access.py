@@ -25,6 +25,7 @@ QUESTIONS = {
     "/sets/{name}/estimates",
     "/sets/{name}/expansions",
     "/sets/{name}/maps",
+    "/sets/{name}/merge-suggestions",
     "/taggings",
     "/vector-exports",
 }
