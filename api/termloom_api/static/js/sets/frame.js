@@ -27,7 +27,11 @@ export function setPage(view, judge, recipes, ...content) {
   judge.addEventListener("change", summarize);
   summarize();
   const exports = [
-    { title: "Members", path: `${path}/export`, formats: ["csv", "jsonl", "parquet", "text", "spacy"] },
+    {
+      title: "Members",
+      path: `${path}/export`,
+      formats: ["csv", "jsonl", "parquet", "text", "spacy", "skos", "solr", "elasticsearch"],
+    },
     {
       title: "Mentions",
       hint: "Every occurrence, with its document and offsets.",

@@ -41,7 +41,7 @@ export async function setsView(view) {
 
   function choose(suggestion) {
     seeds.set(suggestion.seeds);
-    name.value = nameAfter(suggestion.name);
+    name.value = suggestion.label ? freeName(suggestion.name, taken) : nameAfter(suggestion.name);
     name.focus();
     name.select();
   }
@@ -97,8 +97,8 @@ function suggestions({ corpus, signal }, choose) {
     return h(
       "button.tile",
       { type: "button", onclick: () => choose(set) },
-      h("strong", h("span", termList(set.seeds))),
-      h("span.muted.clamp", termList(others)),
+      h("strong", h("span", termList(set.label ? [set.label] : set.seeds))),
+      h("span.muted.clamp", termList(set.label ? set.members : others)),
     );
   };
   const render = ({ sets }) =>
