@@ -40,6 +40,7 @@ class Language:
 
     # Grammar.
     head_comes_first: bool
+    definite_generics: bool
     joins_compounds: bool
     adjectives_are_adverbs: bool
     particle_comes_first: bool
@@ -109,6 +110,7 @@ class Language:
     # Definitions.
     copulas: WordSet
     past_copulas: WordSet
+    plural_copulas: WordSet
     defining_cues: WordSet
     describing_cues: WordSet
     naming_cues: WordSet

@@ -49,20 +49,13 @@ def find_claims(wording: Wording, definitions: Definitions) -> Claims:
     kept &= count_within(opinion, first, last) == 0
     kept &= ~wording.cues.among("-", first - 1) & ~wording.cues.among("-", last)
     row, first, last, broader = row[kept], first[kept], last[kept], broader[kept]
-    single, head = (
-        last - first == 1,
-        broader[best_of(row, first - last)][np.unique(row, return_inverse=True)[1]],
-    )
-    doubts = (
-        doubts[row]
-        + 2 * vague[broader]
-        + 2 * (wording.is_name[broader] & single)
-        + 0.5 * (wording.count[broader] < 2)
-    )
+    head = broader[best_of(row, first - last)][np.unique(row, return_inverse=True)[1]]
+    no_class = vague[broader] | (wording.is_name[broader] & (last - first == 1))
+    doubts = doubts[row] + 2 * no_class + 0.5 * (wording.count[broader] < 2)
     # "The PostgreSQL server" tells nothing if there is "the PostgreSQL manual" too.
     label = np.flatnonzero((pattern[row] == Pattern.LABEL) | (pattern[row] == Pattern.KIND_LAST))
     term = narrower[row[label]]
-    _, pair, times = np.unique(pair_keys(term, broader[label]), return_inverse=True, return_counts=True)
+    _, pair, times = np.unique(pair_keys(term, head[label]), return_inverse=True, return_counts=True)
     doubts[label] += np.log(np.bincount(term)[term] / times[pair]) * 2
     return Claims(narrower[row], broader, head, wording.cues.sentence[first], pattern[row], doubts)
 

@@ -34,7 +34,7 @@ def find_definitions(
         return Definitions(np.zeros(0, np.int32), strings([]), np.zeros(0, np.int32))
     wording, tokens = Wording(text, words, terms), text.tokens
     progress(1, 2)
-    term, start, points = map(np.concatenate, zip(*candidates(wording), strict=True))
+    term, start, points = map(np.concatenate, zip(*_candidates(wording), strict=True))
     sentence = wording.cues.sentence[start]
     last = tokens.sentence_starts[sentence + 1] - 1
     sound = (points >= _ENOUGH) & (term >= 0) & ~text.repeated[sentence]
@@ -49,17 +49,16 @@ def find_definitions(
     return Definitions(term, strings([one[skip:] for one, skip in written]), sentence)
 
 
-def candidates(wording: Wording) -> Iterator[_Candidates]:
+def _candidates(wording: Wording) -> Iterator[_Candidates]:
     cues, language, placement = wording.cues, wording.language, Placement(wording)
     points = dict.fromkeys(language.describing_cues, 0.25) | dict.fromkeys(language.defining_cues, 2.0)
     verbs = sorted({*points, *language.copulas, *language.past_copulas})
     found = find_predications(wording, verbs)
     nominal = np.select([found.genus < 0, found.indefinite, found.definite], [-9, 1.5, 0.5], -9)
     by_verb = np.array([points.get(verb, np.nan) for verb in verbs])[found.verb]
-    past = np.isin(verbs, list(language.past_copulas))[found.verb] * np.where(
-        wording.is_name[found.term], 1, 3
-    )
-    yield _predicated(wording, placement, found, np.where(np.isnan(by_verb), nominal - past, by_verb))
+    past = np.isin(verbs, list(language.past_copulas))[found.verb]
+    nominal -= past * np.where(wording.is_name[found.term], 1, 3)
+    yield _predicated(wording, placement, found, np.where(np.isnan(by_verb), nominal, by_verb))
 
     # "Cisplatin, an anticancer drug, …"
     comma = np.flatnonzero(cues.among(COMMAS) & after(cues.among(language.indefinite_articles)))
@@ -84,7 +83,7 @@ def _predicated(
     past_genus = np.maximum(wording.core_end[genus], found.rest)
     points = points + 2 * lead + placement.under_heading(term, sentence) + placement.at_home(term, sentence)
     points += 0.5 * opens + 0.5 * found.generic + 0.5 * found.glossed - 0.5 * found.framed
-    points -= 2 * (found.particular & ~lead) + 3 * (found.variable & ~lead)
+    points -= ~lead * ((0.5 if language.definite_generics else 2) * found.particular + 3 * found.variable)
     points -= 2 * wording.is_one_of(language.vague_nouns, wording.head[genus])
     appraised = count_within(cues.among(language.appraisals), found.rest, past_genus) > 0
     points -= appraised * (0.5 + wording.goes_on(genus))
@@ -115,18 +114,22 @@ def _listed(wording: Wording, placement: Placement) -> _Candidates:
     """As in "Tuple: a row of a table"."""
     cues, text, found = wording.cues, wording.text, find_entries(wording)
     term, sentence, start = found.term, found.sentence, found.start
-    special = wording.is_identifier[term] | wording.is_name[term]
+    identifier, inline = wording.is_identifier[term], start > text.tokens.sentence_starts[sentence]
+    special = identifier | wording.is_name[term]
     everyday = ~special & wording.takes_article[term] & (wording.count[term] >= 20)
-    dashed = cues.among(DASHES, start - 1) & (start > text.tokens.sentence_starts[sentence])
-    summary = dashed & (placement.in_lead(term, sentence) | placement.under_heading(term, sentence))
-    unparsed = ~(text.parses.covered[sentence] & text.parses.dep.any())
-    shape = np.select([found.nominal, found.verbal, found.clause, unparsed], [1, 0.5, -2, 0.5], -0.5)
-    elsewhere = (
-        found.listed + placement.at_home(term, sentence) + wording.is_identifier[term] - 1.5 * everyday
-    )
+    # Unlike a headline, a summary has its term as a heading too, or names a program.
+    program = identifier | cues.is_small(text.tokens.sentence_starts[sentence])
+    announced = (program & placement.in_lead(term, sentence)) | placement.under_heading(term, sentence)
+    summary = inline & cues.among(DASHES, start - 1) & announced
+    shape = np.select([found.nominal, found.verbal, found.clause, inline], [1, 0.5, -2, 0.5], -0.5)
+    elsewhere = placement.at_home(term, sentence) + identifier - 1.5 * everyday
+    elsewhere += np.maximum(1.5 * found.packed, found.listed & identifier)
     elsewhere -= 2 * (found.is_code & ~special)
+    unfinished = ~cues.fit("[.。।]$", text.tokens.sentence_starts[sentence + 1] - 1)
+    name = wording.is_name[term] & ~identifier & ~wording.roles.acronym[start - 1 - inline]
+    elsewhere -= 1.5 * ((unfinished | name) & ~found.nominal & wording.roles.capital[start])  # A headline.
     # "numbers — Numeric base classes" sums up a module, and does not say what a number is.
     points = np.select([summary & ~everyday, found.in_glossary], [5.5, shape + 4], shape + elsewhere)
-    points -= np.log2(1 + found.rivals) * np.where(special | summary | found.in_glossary, 0.25, 1)
+    points -= np.log2(1 + found.rivals) * np.where(identifier | summary | found.in_glossary, 0.25, 1)
     points -= 5 * (cues.among(wording.language.back_references, start) | cues.among(":：", start + 1))
     return term, start, points

@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep, Pos, has_pos
-from termloom_services.arrays.masks import after, before
+from termloom_services.arrays.masks import after, before, count_within
 from termloom_services.corpus.concepts.wording import Wording
 from termloom_services.corpus.cues import following
 
 DASHES = ("—", "–", "--", "-")
 SEPARATORS = (":", "：", *DASHES)
-_LONGEST_HEAD, _SHORTEST_EXPLANATION = 8, 4  # Tokens.
-_NEAR = 12  # Sentences from one entry of a list to the next.
+_LONGEST_HEAD, _SHORTEST_EXPLANATION = 8, 3  # Words.
+_NEAR, _CLOSE = 12, 3  # Sentences from one entry of a list to the next.
 _SHORTEST_GLOSSARY = 5
 
 
@@ -29,6 +29,7 @@ class Entries:
     clause: np.ndarray  # It is a whole clause, as a paragraph under its heading would be.
     is_code: np.ndarray  # The term has arguments, as a function's signature has, or is a keyword.
     listed: np.ndarray  # It is one of three or more in a row.
+    packed: np.ndarray  # And those are alike in layout, with short explanations.
     in_glossary: np.ndarray  # Its list is sorted, and most explanations are noun phrases.
     rivals: np.ndarray  # How often the term heads another explanation.
 
@@ -56,11 +57,13 @@ def find_entries(wording: Wording) -> Entries:
     start, stop = np.where(alone, end, mark + 1), tokens.sentence_starts[sentence + 1]
     complete = cues.fit("[.。।]$", stop - 1) | (inline & ends_line)
     shaped = (inline | alone) & complete & (mark - first <= _LONGEST_HEAD) & cues.fit(r"[\pL_]", first)
-    kept = np.flatnonzero(shaped & (stop - start >= _SHORTEST_EXPLANATION))
+    shaped &= ~cues.fit(r"^[\pN+(]|^www\.|://", start) & ~cues.fit(r"^www\.|://", first)
+    words = count_within(roles.word, start.clip(max=stop), stop)
+    kept = np.flatnonzero(shaped & (words >= np.maximum(_SHORTEST_EXPLANATION, (stop - start) / 2)))
     term, sentence, start = term[kept], sentence[kept], start[kept]
     rivals = np.bincount(term + 1, ~wording.text.repeated[sentence])[term + 1].clip(1) - 1
     nominal, verbal, clause = _shapes(wording, start, stop[kept])
-    lists = _lists(wording, first[kept], sentence, nominal)
+    lists = _lists(wording, first[kept], sentence, nominal, inline[kept])
     found = term, sentence, start, nominal, verbal, clause, is_code[kept], *lists, rivals
     return Entries(*(column[term >= 0] for column in found))
 
@@ -72,6 +75,10 @@ def _shapes(
     subject = np.flatnonzero(np.isin(parses.dep, (Dep.NSUBJ, Dep.NSUBJ_PASS)))
     subject = subject[parses.dep[subject + parses.head[subject]] == Dep.ROOT]
     clause = np.searchsorted(subject, start + 1) < np.searchsorted(subject, end)
+    unparsed = np.flatnonzero(parses.dep[start] == Dep.NONE)
+    relative = cues.among(wording.language.relative_pronouns - articles) | (cues.pos == Pos.SCONJ)
+    main_end = np.minimum(following(relative, start[unparsed]), end[unparsed])
+    clause[unparsed] = following(cues.pos == Pos.AUX, start[unparsed]) < main_end
     clause |= cues.pos[wording.end[wording.phrase_after(start)]] == Pos.AUX
     # Taggers take the first word of "Sets the limit" for a noun.
     verbal = cues.among(articles, start + 1) & has_pos(cues.pos[start], Pos.NOUN, Pos.PROPN)
@@ -80,9 +87,9 @@ def _shapes(
 
 
 def _lists(
-    wording: Wording, first: np.ndarray, sentence: np.ndarray, nominal: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Whether each entry is in a list, and whether in a glossary."""
+    wording: Wording, first: np.ndarray, sentence: np.ndarray, nominal: np.ndarray, inline: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Whether each entry is listed, packed, and in a glossary."""
     cues, articles = wording.cues, wording.language.articles
     document = wording.text.tokens.document_of(sentence)
     near = (document == before(document)) & (sentence - before(sentence) <= _NEAR)
@@ -90,6 +97,8 @@ def _lists(
     run = np.cumsum(~near)
     rank = pc.rank(cues.spellings.take(cues.spelling[first]), tiebreaker="first").to_numpy()
     size, rising = np.bincount(run), np.bincount(run, near & (rank > before(rank)))
+    varied = np.bincount(run, cues.spelling[first] != before(cues.spelling[first])) >= size / 2
     explained = np.bincount(run, nominal) >= 0.5 * size * bool(articles)
-    glossary = (size >= _SHORTEST_GLOSSARY) & (rising >= 0.85 * (size - 1)) & explained
-    return (size >= 3)[run], glossary[run]
+    glossary = (size >= _SHORTEST_GLOSSARY) & (rising >= 0.85 * (size - 1)) & explained & varied
+    pack = np.cumsum(~(near & (sentence - before(sentence) <= _CLOSE) & (inline == before(inline))))
+    return (size >= 3)[run], (np.bincount(pack) >= 3)[pack], glossary[run]

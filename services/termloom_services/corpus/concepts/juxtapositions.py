@@ -53,7 +53,9 @@ def _of_one_phrase(
     sound = (term >= 0) & (broad >= 0) & ~wording.is_name[broad] & ~wording.is_identifier[broad]
     sound &= ~roles.glued[np.maximum(start, item[0])] & ~cues.fit(r"\pN", start)
     sound &= has_pos(cues.pos[end - 1], Pos.NOUN, Pos.PROPN, Pos.UNKNOWN) & ~wording.is_plural(end - 1)
-    sound &= has_pos(cues.pos[item[1] - 1], Pos.NOUN, Pos.PROPN, Pos.X, Pos.UNKNOWN)
+    sound &= (
+        has_pos(cues.pos[item[1] - 1], Pos.NOUN, Pos.PROPN, Pos.X, Pos.UNKNOWN) | wording.is_identifier[term]
+    )
     sound &= cues.fit("...", item[0])  # Not "the group II".
     common = ~roles.capital[end - 1] | wording.language.capitalises_nouns
     marked = common & (

@@ -45,4 +45,6 @@ class Placement:
         low, high = (np.searchsorted(self._occurrences, pair_keys(term.clip(0), bound)) for bound in bounds)
         uses = high - low
         share = uses / self._wording.count[term].clip(1)
-        return np.select([(share >= 0.2) | (uses >= 10), (share >= 0.02) | (uses >= 4)], [0.5, 0], -1)
+        return np.select(
+            [((share >= 0.2) & (uses > 1)) | (uses >= 10), (share >= 0.02) | (uses >= 4)], [0.5, 0], -1
+        )

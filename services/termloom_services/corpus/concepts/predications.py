@@ -73,19 +73,27 @@ def find_predications(wording: Wording, verbs: list[str], links: Matches | None 
     closed &= ~(
         generic & cues.among(COMMAS, aside) & ~has_pos(cues.pos[aside + 1], Pos.ADV, Pos.CCONJ, Pos.VERB)
     )
-    empty = (roles.stop[start] | roles.function[start]) & (end - start == 1)
+    quality = (
+        has_pos(cues.pos[start], Pos.ADJ, Pos.ADV, Pos.VERB) & language.capitalises_nouns
+    )  # "Selten ist ein …"
+    empty = (roles.stop[start] | roles.function[start] | quality) & (end - start == 1)
     kept = (term >= 0) & (closed | ~glossed) & (roles.word[start] | roles.number[start]) & ~empty
 
     rest = found.end + cues.among(language.usually_words, found.end)
     genus = wording.genus_after(rest)
     definite = cues.among(language.definite_articles, rest) | wording.is_one_of_many(rest)
     several = wording.is_plural(start if language.head_comes_first else end - 1)
-    plural = several & wording.is_plural(wording.head[genus]) & ~definite
-    plural &= has_pos(cues.pos[rest], Pos.ADJ, Pos.NOUN, Pos.PROPN) | (wording.start[genus] == rest)
+    plural = (
+        cues.among(language.plural_copulas, found.start) & wording.is_plural(wording.head[genus]) & ~definite
+    )
+    # Without tags, only its articles elsewhere tell a noun from a participle.
+    noun = wording.takes_article[wording.term_of(rest, rest + 1)] & (cues.pos[rest] == Pos.UNKNOWN)
+    plural &= has_pos(cues.pos[rest], Pos.ADJ, Pos.NOUN, Pos.PROPN) | noun
     bare, small = start == opening, cues.is_small(start) & (start == first)
     variable = bare & (
         (wording.is_countable[term] & ~several & ~glossed) | (small & wording.takes_article[term])
     )
+    numbered = roles.ordinary[start] & cues.fit(r"^[\d.]+$", end - 1)  # "Paragraph 2"
     columns = {
         "sentence": sentence,
         "first": first,
@@ -97,7 +105,7 @@ def find_predications(wording: Wording, verbs: list[str], links: Matches | None 
         "genus": genus,
         "indefinite": cues.among(language.indefinite_articles, rest) | plural,
         "definite": definite,
-        "particular": the & ~mention & ~labelled & ~wording.is_name[term],
+        "particular": (the & ~mention & ~labelled & ~wording.is_name[term]) | numbered,
         "generic": generic | mention,
         "framed": framed,
         "glossed": glossed,

@@ -22,7 +22,7 @@ from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
 
 # work_mem, os.path, ValueError
-_IDENTIFIER = r"^\S*(?:_|\p{Ll}\p{Lu}|\pL{2}\.\pL{2})\S*$"
+_IDENTIFIER = r"^[\w.]*(?:_|[a-z][A-Z]|[a-zA-Z]{2}\.[a-zA-Z]{2})[\w.]*$"
 
 
 @dataclass(frozen=True)
