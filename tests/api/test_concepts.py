@@ -238,8 +238,9 @@ def test_the_hierarchy_of_sets_stays_whole(corpus):
 def test_deleted_text_leaves_linked_names_and_remembered_rules(corpus, thesaurus):
     toxins = corpus.sets.create("toxins", ["ZQT"], open=True)
     assert rule("ZQT", "zyzzyva quokka toxin") in rules(thesaurus) and "zyzzyva" in str(toxins.fields)
-    corpus.transport.call("DELETE", f"{corpus.path}/documents/secret")
-    assert "zyzzyva" not in str([toxins.reload().fields, *thesaurus.rule_changes(), thesaurus.questions(99)])
+    corpus.documents.delete("secret").wait(60)
+    assert toxins.reload().members == ["ZQT"]
+    assert not [one for one in (*thesaurus.rule_changes(), *thesaurus.questions(99)) if "zyzzyva" in str(one)]
     assert "zyzzyva" not in str(rules(thesaurus))
     [change] = thesaurus.rule_changes()
     assert (change["change"], change["reason"], change["term"]) == ("removed", "deleted", None)

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from termloom_services.corpus.concepts.links import Doubt
+from termloom_services.corpus.concepts.links import Doubt, engine_words
 from termloom_services.export.synonyms import synonym_rules
 from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_shared.plain import Json
-from termloom_shared.spelling import fold, term_key
+from termloom_shared.spelling import term_key
 
 _WHY = {
     "accepted": "Somebody has accepted it.",
@@ -17,7 +17,7 @@ _WHY = {
     "apart": "They are kept apart in set {set}.",
     "other_type": "It is listed as {type}, not as a synonym.",
     "stop_words": "A search engine would remove one of them altogether.",
-    "same_word": "A search engine needs no rule for case.",
+    "same_word": "A search engine reads both alike without a rule.",
     "not_suggested": "The thesaurus does not suggest it. You can add it.",
     "unknown_word": "The corpus lacks one of them, or has it too seldom. You can add the pair.",
 }
@@ -62,7 +62,7 @@ def explain_item(headword: str, item: Json, stop_words: Collection[str]) -> Json
         return {"in_file": False, "reason": item["doubt"], "why": Doubt[item["doubt"].upper()].detail}
     if item["type"] != "synonym":
         return _reason("other_type", **item)
-    return _reason("same_word" if fold(headword) == fold(item["term"]) else "stop_words")
+    return _reason("same_word" if engine_words(headword) == engine_words(item["term"]) else "stop_words")
 
 
 def _reason(reason: str, in_file: bool = False, /, **names: object) -> Json:
