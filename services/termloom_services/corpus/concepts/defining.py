@@ -82,6 +82,10 @@ def _predicated(
     opens |= np.isin(sentence - 1, tokens.document_starts)
     past_genus = np.maximum(wording.core_end[genus], found.rest)
     points = points + 2 * lead + placement.under_heading(term, sentence) + placement.at_home(term, sentence)
+    points += 1.5 * placement.in_lead(term, sentence, within=1)
+    points -= 0.75 * (
+        cues.is_small(found.first) & (found.start == found.first) & ~wording.is_identifier[term]
+    )
     points += 0.5 * opens + 0.5 * found.generic + 0.5 * found.glossed - 0.5 * found.framed
     points -= ~lead * ((0.5 if language.definite_generics else 2) * found.particular + 3 * found.variable)
     points -= 2 * wording.is_one_of(language.vague_nouns, wording.head[genus])
@@ -115,10 +119,11 @@ def _listed(wording: Wording, placement: Placement) -> _Candidates:
     cues, text, found = wording.cues, wording.text, find_entries(wording)
     term, sentence, start = found.term, found.sentence, found.start
     identifier, inline = wording.is_identifier[term], start > text.tokens.sentence_starts[sentence]
-    special = identifier | wording.is_name[term]
+    capitals = wording.roles.acronym[start - 1 - inline]
+    special = identifier | wording.is_name[term] | (capitals & ~found.is_code)
     everyday = ~special & wording.takes_article[term] & (wording.count[term] >= 20)
     # Unlike a headline, a summary has its term as a heading too, or names a program.
-    program = identifier | cues.is_small(text.tokens.sentence_starts[sentence])
+    program = identifier | cues.is_small(found.first)
     announced = (program & placement.in_lead(term, sentence)) | placement.under_heading(term, sentence)
     summary = inline & cues.among(DASHES, start - 1) & announced
     shape = np.select([found.nominal, found.verbal, found.clause, inline], [1, 0.5, -2, 0.5], -0.5)
@@ -126,10 +131,12 @@ def _listed(wording: Wording, placement: Placement) -> _Candidates:
     elsewhere += np.maximum(1.5 * found.packed, found.listed & identifier)
     elsewhere -= 2 * (found.is_code & ~special)
     unfinished = ~cues.fit("[.。।]$", text.tokens.sentence_starts[sentence + 1] - 1)
-    name = wording.is_name[term] & ~identifier & ~wording.roles.acronym[start - 1 - inline]
+    name = wording.is_name[term] & ~identifier & ~capitals
     elsewhere -= 1.5 * ((unfinished | name) & ~found.nominal & wording.roles.capital[start])  # A headline.
     # "numbers — Numeric base classes" sums up a module, and does not say what a number is.
     points = np.select([summary & ~everyday, found.in_glossary], [5.5, shape + 4], shape + elsewhere)
+    # The module ssl is not SSL.
+    points -= 4 * (wording.is_name[term] & ~identifier & cues.is_small(found.first) & ~found.is_code)
     points -= np.log2(1 + found.rivals) * np.where(identifier | summary | found.in_glossary, 0.25, 1)
     points -= 5 * (cues.among(wording.language.back_references, start) | cues.among(":：", start + 1))
     return term, start, points

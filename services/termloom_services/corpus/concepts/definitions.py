@@ -24,5 +24,5 @@ DEFINITIONS = Part(
     Definitions,
     "termloom_services.corpus.concepts.defining:find_definitions",
     (TEXT, WORDS, TERMS),
-    version=3,
+    version=4,
 )

@@ -22,6 +22,7 @@ class Entries:
     """In the text's order. Headings above a paragraph look the same, and are among them."""
 
     term: np.ndarray
+    first: np.ndarray  # The entry's first token.
     sentence: np.ndarray  # The explanation's first.
     start: np.ndarray  # Its first token.
     nominal: np.ndarray  # It is a noun phrase with its article: "A row of a table."
@@ -64,7 +65,7 @@ def find_entries(wording: Wording) -> Entries:
     rivals = np.bincount(term + 1, ~wording.text.repeated[sentence])[term + 1].clip(1) - 1
     nominal, verbal, clause = _shapes(wording, start, stop[kept])
     lists = _lists(wording, first[kept], sentence, nominal, inline[kept])
-    found = term, sentence, start, nominal, verbal, clause, is_code[kept], *lists, rivals
+    found = term, first[kept], sentence, start, nominal, verbal, clause, is_code[kept], *lists, rivals
     return Entries(*(column[term >= 0] for column in found))
 
 

@@ -31,6 +31,9 @@ def _of_two_phrases(wording: Wording) -> Iterator[Statements]:
     first = first[cues.sentence[phrases.start[first]] == cues.sentence[phrases.start[first + 1]]]
     first = first[~wording.is_name[wording.term[first]] & wording.roles.capital[phrases.start[first + 1]]]
     touching = first[(gap[first] == 0) & cues.fit("...", phrases.start[first + 1])]
+    # "The poets Homer and Virgil", but not "The Project thanks Ann".
+    several = (wording.lists.next[touching + 1] >= 0) & cues.is_small(wording.start[touching])
+    touching = touching[several | ~wording.is_plural(wording.head[touching]) | language.capitalises_nouns]
     person = wording.terms.kind[wording.term[touching + 1]] == Entity.PERSON
     touching = touching[person | cues.among(language.definite_articles, wording.start[touching] - 1)]
     yield stated(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.arrays.groups import pair_keys
+from termloom_services.arrays.groups import pair_keys, positions_in
 from termloom_services.arrays.masks import after
 from termloom_services.corpus.concepts.entries import SEPARATORS
 from termloom_services.corpus.concepts.wording import Wording
@@ -17,7 +17,11 @@ class Placement:
 
     def __init__(self, wording: Wording) -> None:
         self._wording, cues, tokens = wording, wording.cues, wording.text.tokens
-        self._occurrences = pair_keys(wording.terms.owner(), wording.terms.start)
+        document = tokens.per_token(tokens.document_of(np.arange(len(tokens.opens_block))).astype(np.int32))
+        keys = pair_keys(wording.terms.owner(), document[wording.terms.start])
+        self._uses_of, self._uses = np.unique(keys, return_counts=True)  # Of a term in a document.
+        self._most_uses = np.zeros(len(wording.count), np.int64)
+        np.maximum.at(self._most_uses, self._uses_of >> 32, self._uses)
         line = np.flatnonzero(tokens.opens_block | after(tokens.opens_block))
         first, end = tokens.sentence_starts[line], tokens.sentence_starts[line + 1]
         first = first + cues.fit(r"^[\d.]+$", first)
@@ -27,11 +31,11 @@ class Placement:
         self._heading = np.full(len(tokens.opens_block), -1)
         self._heading[line] = wording.term_of(first, np.minimum(following(marks, first), end))
 
-    def in_lead(self, term: np.ndarray, sentence: np.ndarray) -> np.ndarray:
+    def in_lead(self, term: np.ndarray, sentence: np.ndarray, within: int = _LEAD) -> np.ndarray:
         """The term is the document's title, and the sentence one of its first."""
         tokens = self._wording.text.tokens
         title = tokens.document_starts[tokens.document_of(sentence)]
-        return (self._heading[title] == term) & (sentence - title <= _LEAD)
+        return (self._heading[title] == term) & (sentence - title <= within)
 
     def under_heading(self, term: np.ndarray, sentence: np.ndarray) -> np.ndarray:
         above = (sentence[:, None] - np.arange(1, _UNDER_HEADING + 1)).clip(0)
@@ -39,12 +43,7 @@ class Placement:
 
     def at_home(self, term: np.ndarray, sentence: np.ndarray) -> np.ndarray:
         """From -1 to 0.5 points. A word that other documents use far more may have a local sense."""
-        tokens = self._wording.text.tokens
-        document = tokens.document_of(sentence)
-        bounds = (tokens.sentence_starts[tokens.document_starts[document + step]] for step in (0, 1))
-        low, high = (np.searchsorted(self._occurrences, pair_keys(term.clip(0), bound)) for bound in bounds)
-        uses = high - low
-        share = uses / self._wording.count[term].clip(1)
-        return np.select(
-            [((share >= 0.2) & (uses > 1)) | (uses >= 10), (share >= 0.02) | (uses >= 4)], [0.5, 0], -1
-        )
+        keys = pair_keys(term.clip(0), self._wording.text.tokens.document_of(sentence))
+        uses = np.append(self._uses, 0)[positions_in(self._uses_of, keys)]
+        share = uses / self._most_uses[term].clip(1)
+        return np.select([(share >= 0.3) & (uses > 1), share >= 0.1], [0.5, 0], -1)

@@ -58,7 +58,9 @@ def _odds(wording: Wording, evidence: Evidence) -> np.ndarray:
     # What speaks for "blocker" speaks for "calcium channel blocker".
     context = np.maximum(context, (context[evidence.of_head].clip(max=2.25) - 0.25) * (belief > 0))
     stated = 0.5 * logit(evidence.stated.clip(0.02, 0.98)) - 0.25 * (belief == 0)
-    return stated + context - 2.5 * evidence.reversed - 0.9
+    # A common word turns up in some pattern by chance.
+    stray = np.log1p(wording.count[narrow] / (30 * evidence.count.clip(1))) * ~wording.is_name[narrow]
+    return stated + context - 2.5 * evidence.reversed - 0.25 * stray - 0.85
 
 
 def _relational(wording: Wording) -> np.ndarray:

@@ -146,6 +146,7 @@ class Wording:
         return self.roles.acronym.take(tokens, mode="clip") & self._is_lowercase[term]
 
     def is_plural(self, tokens: np.ndarray) -> np.ndarray:
+        """In a language without `plural_endings`, every word may be."""
         return self.cues.fit(self._plural, tokens)
 
     @cached_property
