@@ -1,6 +1,6 @@
 """Suggests sets and their seeds."""
 
-from termloom_services.sets.suggestions import suggest_sets
+from termloom_services.sets.suggestions.suggesting import suggest_sets
 from termloom_shared.ledger.params import SetSuggestionsParams
 from termloom_shared.plain import Json
 from termloom_worker.models import StoredModel

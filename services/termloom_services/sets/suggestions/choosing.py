@@ -1,0 +1,66 @@
+"""Picks the best groups that repeat no earlier one, and finds which lie under others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from termloom_services.sets.suggestions.naming import Namer
+from termloom_services.sets.suggestions.pool import Pool
+from termloom_services.sets.suggestions.scoring import Candidates
+
+_LEAST_SCORE = 0.025
+_MOST_SHARED = 0.26
+_SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
+_FAIRLY_TYPICAL, _TYPICAL = 0.8, 1.0
+
+
+def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[int]:
+    """Maximal marginal relevance: a group loses by being like an earlier one, and by fitting that one's name.
+
+    It is forgiven as far as the text gives it a name and lists of its own.
+    """
+    names, members = groups.names, groups.members
+    score, tightness, kinds = groups.score.copy(), groups.tightness.clip(1e-6), members @ pool.kinds
+    own_name = groups.firm * np.interp(groups.listed, (0, 0.4), (0.4, 0.8))
+    subclass = np.maximum(groups.listed**2, 0.7 * groups.firm**2)
+    taken, (nearest, under) = np.zeros(len(pool), np.float32), np.zeros((2, len(score)))
+    while True:
+        left = score * (members @ taken <= _MOST_SHARED) * np.interp(nearest, (0.7, 1.1), (1, 0.2))
+        left *= 1 - np.interp(nearest, (0.4, 0.9), (0, 1)) * (1 - own_name)
+        left *= 1 - under * (1 - subclass * np.interp(nearest, (0.7, 1), (1, 0)))
+        if left[best := int(left.argmax())] < _LEAST_SCORE:
+            return
+        yield best
+        taken[members[[best]].indices] = 1
+        cosine = members @ (members[[best]] @ pool.likeness)[0] / np.sqrt(tightness * tightness[best])
+        nearest = np.maximum(nearest, cosine + 0.2 * kinds @ kinds[best])
+        if (general := names.general[best]) >= 0:
+            score[names.general == general] *= _SAME_HEAD
+            score[np.isin(names.noun, (names.noun[best], general))] = 0
+            called = names.support[:, [general]].toarray()[:, 0] / names.strength.clip(0.1)
+            typical = np.interp(namer.typicality(members, general), (_FAIRLY_TYPICAL, _TYPICAL), (0, 1))
+            under = np.max([under, called.clip(0, 1), typical], axis=0)
+
+
+def broader_groups(
+    namer: Namer, groups: Candidates, chosen: list[int], kind_of: np.ndarray
+) -> dict[int, int]:
+    """For some of the chosen groups, a named one that each lies under.
+
+    Its members must be typical of the other's name. If it has a name too, that must be a kind of the other,
+    which `kind_of` tells for each pair.
+    """
+    nouns, members = groups.names.noun[chosen], groups.members[chosen]
+    typical = np.zeros((len(chosen), len(chosen)))
+    for broad in np.flatnonzero(nouns >= 0):
+        typical[:, broad] = namer.typicality(members, nouns[broad])
+    unnamed = (nouns < 0)[:, None] & (typical >= _TYPICAL)
+    evidence = typical * (unnamed | (kind_of & ~kind_of.T & (typical >= _FAIRLY_TYPICAL)))
+    broader: dict[int, int] = {}
+    for narrow in np.flatnonzero(evidence.any(axis=1)).tolist():
+        top = above = int(evidence[narrow].argmax())
+        while top in broader:
+            top = broader[top]
+        if top != narrow:  # No cycles.
+            broader[narrow] = above
+    return {chosen[narrow]: chosen[above] for narrow, above in broader.items()}

@@ -1,0 +1,90 @@
+"""Which class noun names a group of terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termloom_services.arrays.groups import best_of
+from termloom_services.sets.profiles.store import Profiles
+from termloom_services.sets.suggestions.class_nouns import ClassNouns
+from termloom_services.sets.suggestions.pool import Pool, usage_of
+from termloom_services.vectors.store import unit_rows
+
+_HEAD, _HINT = 0.35, 0.25  # What each is worth beside a statement.
+_EVEN = 0.65
+_INSTANCES = 6
+_COVERED = 0.4
+_SPECIFICITY, _AS_OFTEN = 0.3, 0.4
+_NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support for each.
+
+
+@dataclass(frozen=True)
+class Names:
+    """An item or a row for each group."""
+
+    support: csr_array  # For each noun: about the share of the members that the text calls so.
+    noun: np.ndarray  # The column of the aptest noun, or -1 if none is good enough.
+    general: np.ndarray  # The same, or one that it holds: "systems" for "operating systems".
+    strength: np.ndarray  # That one's support; half of the best, if none is good enough.
+
+
+class Namer:
+    """A name is said of many members and few other terms, and is itself used as the members are."""
+
+    def __init__(self, profiles: Profiles, pool: Pool, nouns: ClassNouns) -> None:
+        self._nouns, self._likeness = nouns, pool.likeness
+        self._spread = (nouns.stated + _HEAD * nouns.headed + _HINT * nouns.hinted).sum(axis=0) + 3
+        self._terms, self._classes = pool.usage, usage_of(profiles, nouns.ids, pool.ids)
+        self._any = (nouns.stated + nouns.headed + nouns.hinted).sign()
+        self._holds = profiles.parts[nouns.ids][:, nouns.ids]
+        self.instances = nouns.stated.maximum(0.25 * nouns.headed).T.tocsr()  # Of each noun, in the pool.
+
+    def name(self, members: csr_array) -> Names:
+        """`members` has each group's shares of the pool's rows."""
+        nouns, count = self._nouns, members.shape[0]
+        # Few members are ever said to be of their class, but a head names it only if nearly all have it.
+        firm = members @ nouns.stated + _HEAD * (members @ nouns.headed).power(3)
+        support = (firm + (members @ nouns.hinted * firm).sqrt()).tocsr()
+        both = ((support * firm).sqrt() * (members @ self._any >= _COVERED)).tocoo()
+        group, noun, agreed = (column[both.data > 0.02] for column in (both.row, both.col, both.data))
+        usage = np.einsum("ij,ij->i", unit_rows(members @ self._terms)[group], self._classes[noun]).clip(0)
+        best = best_of(group, agreed * (usage + 0.2) / self._spread[noun] ** _SPECIFICITY)
+        names, strength = np.full(count, -1), np.zeros(count, np.float32)
+        if len(best):
+            strength[group[best]] = support[group[best], noun[best]]
+        # The more alike their use, the less the text has to say.
+        needed = np.interp(usage[best], *_NEEDED_SUPPORT)
+        best = best[strength[group[best]] >= needed]
+        names[group[best]] = noun[best]
+        general = names.copy()
+        # "Operating systems" says more than "systems", if the text says it nearly as often.
+        longer = np.flatnonzero((names[group] >= 0) & (agreed >= _AS_OFTEN * strength[group]))
+        if len(longer):
+            longer = longer[self._holds[noun[longer], names[group[longer]]]]
+            longer = longer[best_of(group[longer], agreed[longer])]
+            names[group[longer]] = noun[longer]
+        partial = self._names_a_part(members, general)
+        names[partial] = general[partial] = -1
+        return Names(support, names, general, np.where(names >= 0, strength, strength / 2))
+
+    def typicality(self, members: csr_array, noun: int) -> np.ndarray:
+        """How like the noun's instances each group is; 1 if as much as those are like each other."""
+        instances = self.instances[[noun]]
+        alike = (instances @ self._likeness)[0] / instances.sum()
+        usual = instances.data @ alike[instances.indices] / instances.sum()
+        return (
+            members @ alike / usual
+            if instances.nnz >= _INSTANCES and usual > 0
+            else np.zeros(members.shape[0])
+        )
+
+    def _names_a_part(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
+        """Whether it is said of a few members that are far more like each other than like the rest."""
+        named, partial = np.flatnonzero(nouns >= 0), np.zeros(len(nouns), bool)
+        called = members[named].sign() * self.instances[nouns[named]].sign()
+        rest, ties = members[named].sign() - called, called @ self._likeness
+        some, others = called.sum(axis=1), rest.sum(axis=1)
+        within, across = (called * ties).sum(axis=1), (rest * ties).sum(axis=1)
+        partial[named] = (some < others) & (across * (some - 1) < _EVEN * within * others)
+        return partial

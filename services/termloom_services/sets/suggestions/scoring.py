@@ -1,0 +1,59 @@
+"""How much speaks for a group of terms being a class that is worth a set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from termloom_services.sets.suggestions.groups import CORE, shares
+from termloom_services.sets.suggestions.naming import Namer, Names
+from termloom_services.sets.suggestions.pool import Pool
+
+_WELL_LISTED = 0.6  # As strongly as by one list of two.
+_FIRMLY_NAMED = 0.5
+_ATTESTED = 10  # Occurrences.
+_FEWEST = 4
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """An item or a row for each group, as its first members are."""
+
+    members: csr_array  # Shares of the pool's rows.
+    names: Names
+    firm: np.ndarray  # 0 to 1: how often the text names their class.
+    listed: np.ndarray  # 0 to 1: how often it lists them together.
+    tightness: np.ndarray  # Their mean likeness.
+    score: np.ndarray
+
+
+def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
+    core = groups[:, :CORE]
+    members, inside, pairs = shares(core, len(pool)), core >= 0, (core[:, :, None], core[:, None, :])
+    both, size = inside[:, :, None] & inside[:, None, :], inside.sum(axis=1)
+    names, likeness = namer.name(members), pool.likeness[pairs]
+    firm = np.minimum(names.strength / _FIRMLY_NAMED, 1)
+    closest = np.sort(pool.listed[pairs] * both, axis=2)[:, :, -2:]
+    listed = np.minimum(closest / _WELL_LISTED, 1).mean(axis=2).sum(axis=1) / size
+    shared_word = ((members @ pool.words.sign()).power(4).sum(axis=1) / 2).clip(0, 1)
+    # Dense vectors say little in a small corpus, where very high likeness stands in for them.
+    usage = np.maximum(pool.usage[core] @ pool.usage[core].transpose(0, 2, 1), (likeness / 5) ** 2)
+
+    # They are alike in two ways, and the text treats them as one class.
+    score = (_lower_quartile(likeness, both) * _lower_quartile(usage, both)) ** 1.25
+    score *= (listed + 0.2) * (firm + 0.6) / 2
+    # They are many, and well-formed terms of the domain.
+    score *= (size >= _FEWEST) * (size / CORE) ** 2
+    score *= (members @ pool.keyness) ** 0.25 * np.exp(members @ pool.prior / 2)
+    # They are not alike by chance, by their grammar or by a word in common that names no class.
+    score *= np.max([members @ np.minimum(pool.count / _ATTESTED, 1), listed, firm], axis=0) ** 2
+    score *= (1 - members @ pool.relational) ** 3
+    score *= np.where(names.noun >= 0, 1, 1 - shared_word)
+    return Candidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
+
+
+def _lower_quartile(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Of each group's pairs. Two halves that are unlike each other have a fair mean."""
+    among = among & ~np.eye(among.shape[1], dtype=bool)
+    ordered = np.sort(np.where(among, values, values.max()).reshape(len(values), -1), axis=1)
+    return ordered[np.arange(len(values)), among.sum(axis=(1, 2)) // 4].clip(0)
