@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from termloom_services.arrays.groups import ranks
 from termloom_services.corpus.concepts.wording import Wording
-from termloom_services.corpus.coordination import Lists, Separator
+from termloom_services.corpus.coordination import Lists
 
 _VOTES = 5  # A term's likeliest kinds.
 _LEAST_CHANCE = 0.25
@@ -14,12 +14,11 @@ _ABSTENTIONS = 2  # Siblings without a kind that each term is taken to have, so 
 
 def listed_together(wording: Wording, ignored: np.ndarray) -> csr_array:
     """The square root of how often two terms are in one list, outside the `ignored` sentences."""
-    neighbours, phrases = wording.lists, wording.phrases
-    number = np.cumsum(neighbours.previous[:-1] != np.arange(len(phrases)) - 1)
-    joined = np.bincount(number, neighbours.separator[:-1] == Separator.CONJUNCTION) > 0
-    listed = ((np.bincount(number) > 2) | joined)[number] & (phrases.phrase >= 0)
-    listed &= wording.roles.counted[phrases.start] & ~np.isin(wording.cues.sentence[phrases.start], ignored)
-    lists = Lists(phrases.take(listed), number[listed])
+    every = wording.coordination.lists(wording.phrases)
+    items = every.items
+    kept = (items.phrase >= 0) & wording.roles.counted[items.start]
+    kept &= ~np.isin(wording.cues.sentence[items.start], ignored)
+    lists = Lists(items.take(kept), every.number[kept])
     first, second = (lists.items.phrase[np.concatenate(side)] for side in zip(*lists.pairs(), strict=True))
     once = csr_array(((first != second).astype(np.float32), (first, second)), (len(wording.terms),) * 2)
     return (once + once.T).sqrt().tocsr()

@@ -150,8 +150,12 @@ class Wording:
         return self.cues.fit(self._plural, tokens)
 
     @cached_property
+    def coordination(self) -> Coordination:
+        return Coordination(self.text)
+
+    @cached_property
     def lists(self) -> Neighbours:
-        token, separator = Coordination(self.text).following(self.phrases.end)
+        token, separator = self.coordination.following(self.phrases.end)
         following = np.append(np.where(separator > 0, self.starting(token), -1), -1)
         previous = np.full(len(following), -1)
         previous[following] = np.arange(len(following))
