@@ -8,7 +8,7 @@ from termloom_services.sets.suggestions.naming import Namer
 from termloom_services.sets.suggestions.pool import Pool
 from termloom_services.sets.suggestions.scoring import Candidates
 
-_LEAST_SCORE = 0.025
+_LEAST_SCORE = 0.012
 _MOST_SHARED = 0.26
 _SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
 _FAIRLY_TYPICAL, _TYPICAL = 0.8, 1.0
@@ -23,6 +23,8 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
     score, tightness, kinds = groups.score.copy(), groups.tightness.clip(1e-6), members @ pool.kinds
     own_name = groups.firm * np.interp(groups.listed, (0, 0.4), (0.4, 0.8))
     subclass = np.maximum(groups.listed**2, 0.7 * groups.firm**2)
+    nouns, noun = np.unique(names.general, return_inverse=True)
+    typical = np.interp(namer.typicality(members, nouns), (_FAIRLY_TYPICAL, _TYPICAL), (0, 1))
     taken, (nearest, under) = np.zeros(len(pool), np.float32), np.zeros((2, len(score)))
     while True:
         left = score * (members @ taken <= _MOST_SHARED) * np.interp(nearest, (0.7, 1.1), (1, 0.2))
@@ -38,8 +40,9 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
             score[names.general == general] *= _SAME_HEAD
             score[np.isin(names.noun, (names.noun[best], general))] = 0
             called = names.support[:, [general]].toarray()[:, 0] / names.strength.clip(0.1)
-            typical = np.interp(namer.typicality(members, general), (_FAIRLY_TYPICAL, _TYPICAL), (0, 1))
-            under = np.max([under, called.clip(0, 1), typical], axis=0)
+            under = np.max([under, called.clip(0, 1), typical[:, noun[best]]], axis=0)
+            # Where each group fits the other's name, the two are names of one class: drugs, agents.
+            score *= 1 - 0.8 * typical[:, noun[best]] * typical[best, noun]
 
 
 def broader_groups(
@@ -51,9 +54,7 @@ def broader_groups(
     which `kind_of` tells for each pair.
     """
     nouns, members = groups.names.noun[chosen], groups.members[chosen]
-    typical = np.zeros((len(chosen), len(chosen)))
-    for broad in np.flatnonzero(nouns >= 0):
-        typical[:, broad] = namer.typicality(members, nouns[broad])
+    typical = namer.typicality(members, nouns)
     unnamed = (nouns < 0)[:, None] & (typical >= _TYPICAL)
     evidence = typical * (unnamed | (kind_of & ~kind_of.T & (typical >= _FAIRLY_TYPICAL)))
     broader: dict[int, int] = {}

@@ -31,7 +31,7 @@ class ClassNouns:
     ids: np.ndarray  # In the term index, ascending.
     stated: csr_array  # The chance that the text calls the term one, as in "drugs such as aspirin".
     headed: csr_array  # It is the term's head.
-    hinted: csr_array  # It stands beside the term or, in the plural, shortly before it.
+    hinted: csr_array  # It stands right before the term ("type integer"), or shortly before in the plural.
     plurals: Matches  # Where the nouns stand in the plural.
 
 
@@ -91,11 +91,8 @@ def _hints(text: Text, uses: Contexts, nouns: Matches, plurals: Matches) -> tupl
     use, noun = join(uses.sentence, text.tokens.sentence_of(plurals.start))
     gap = uses.start[use] - plurals.end[noun]
     near = (gap > 0) & (gap < _NEAR)
-    beside = join(uses.end, nouns.start), join(uses.start, nouns.end)
-    return (
-        np.concatenate([use[near], *(use for use, _ in beside)]),
-        np.concatenate([plurals.phrase[noun[near]], *(nouns.phrase[noun] for _, noun in beside)]),
-    )
+    after, before = join(uses.start, nouns.end)
+    return np.r_[use[near], after], np.r_[plurals.phrase[noun[near]], nouns.phrase[before]]
 
 
 def _inflected(text: Text, words: Words) -> np.ndarray:

@@ -15,7 +15,7 @@ _HEAD, _HINT = 0.35, 0.25  # What each is worth beside a statement.
 _EVEN = 0.65
 _INSTANCES = 6
 _COVERED = 0.4
-_SPECIFICITY, _AS_OFTEN = 0.3, 0.4
+_SPECIFICITY, _AS_OFTEN = 0.3, 0.45
 _NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support for each.
 
 
@@ -68,16 +68,27 @@ class Namer:
         names[partial] = general[partial] = -1
         return Names(support, names, general, np.where(names >= 0, strength, strength / 2))
 
-    def typicality(self, members: csr_array, noun: int) -> np.ndarray:
-        """How like the noun's instances each group is; 1 if as much as those are like each other."""
-        instances = self.instances[[noun]]
-        alike = (instances @ self._likeness)[0] / instances.sum()
-        usual = instances.data @ alike[instances.indices] / instances.sum()
-        return (
-            members @ alike / usual
-            if instances.nnz >= _INSTANCES and usual > 0
-            else np.zeros(members.shape[0])
-        )
+    def agreement(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
+        """Of the members that the text calls anything, the share that it calls by each group's noun."""
+        agreement, named = np.ones(len(nouns)), np.flatnonzero(nouns >= 0)
+        if len(named):
+            called = self._nouns.stated.maximum(self._nouns.headed)
+            so = (members[named] * called.T.tocsr()[nouns[named]]).sum(axis=1)
+            agreement[named] = so / (members[named] @ called.max(axis=1).toarray())
+        return agreement
+
+    def typicality(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
+        """How like each noun's instances each group is; 1 if as much as those are like each other.
+
+        It is 0 for the noun -1, and for one with too few instances to tell.
+        """
+        typical, known = np.zeros((members.shape[0], len(nouns)), np.float32), np.flatnonzero(nouns >= 0)
+        instances = self.instances[nouns[known]]
+        alike = instances @ self._likeness
+        usual = (instances * alike).sum(axis=1) / instances.sum(axis=1).clip(1e-6)
+        telling = (np.diff(instances.indptr) >= _INSTANCES) & (usual > 0)
+        typical[:, known[telling]] = members @ alike[telling].T / usual[telling]
+        return typical
 
     def _names_a_part(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
         """Whether it is said of a few members that are far more like each other than like the rest."""

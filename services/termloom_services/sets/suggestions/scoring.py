@@ -13,6 +13,7 @@ _WELL_LISTED = 0.6  # As strongly as by one list of two.
 _FIRMLY_NAMED = 0.5
 _ATTESTED = 10  # Occurrences.
 _FEWEST = 4
+_AGREED = 0.8
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
 
     # They are alike in two ways, and the text treats them as one class.
     score = (_lower_quartile(likeness, both) * _lower_quartile(usage, both)) ** 1.25
-    score *= (listed + 0.2) * (firm + 0.6) / 2
+    score *= (listed + 0.2) * (names.strength + 0.4)
+    score *= np.minimum(namer.agreement(members, names.general) / _AGREED, 1) ** 2
     # They are many, and well-formed terms of the domain.
     score *= (size >= _FEWEST) * (size / CORE) ** 2
     score *= (members @ pool.keyness) ** 0.25 * np.exp(members @ pool.prior / 2)
