@@ -22,12 +22,20 @@ class SpeltOut(NamedTuple):
     long: str
     document: int
     fits: bool  # The short form's letters leave little room for chance.
+    is_term: bool = True
 
 
 def spelt_out(names: Names) -> list[SpeltOut]:
     found = list(_definitions(names))
     longs = names.usual_spellings([one.long for one in found])
-    return [one._replace(long=long) for one, long in zip(found, longs, strict=True)]
+    checked = []
+    for one, long, is_term, is_cut in zip(
+        found, longs, names.stand_alone(longs), names.are_cut_short(longs), strict=True
+    ):
+        is_piece = is_cut and not is_term and _letters_left(one.short, long) > 1
+        fits = one.fits and not is_piece and (" " in long or _has_letters(one.short, long))
+        checked.append(SpeltOut(one.short, long, one.document, fits, is_term))
+    return checked
 
 
 def _definitions(names: Names) -> Iterator[SpeltOut]:
@@ -68,6 +76,18 @@ def is_quantity(short: str, long: str) -> bool:
     """As in "2 megabytes (2MB)" or "90/hypertension (90/HTN)"."""
     number = re.match(r"\d+", short)
     return number is not None and (number[0] not in long or bool(re.match(r"\d+[ /]", long)))
+
+
+def _letters_left(short: str, long: str) -> int:
+    """Those of the short form that are no word's initial."""
+    letters = list(filter(str.isalpha, singular(short).lower()))
+    return len(letters) - LCSseq.similarity([word[0] for word in _WORD.findall(long.lower())], letters)
+
+
+def _has_letters(short: str, word: str) -> bool:
+    """Without its ending: IAS is not short for "internationales"."""
+    letters = "".join(filter(str.isalpha, singular(short).lower()))
+    return LCSseq.similarity(letters, word.lower()) == len(letters)
 
 
 def _are_initials(short: str, long: str, function_words: frozenset[str]) -> bool:

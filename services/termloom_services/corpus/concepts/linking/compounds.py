@@ -76,7 +76,7 @@ def _differing(one: str, other: str) -> tuple[str, str]:
 def _is_plausible(one: str, other: str, function_words: frozenset[str]) -> bool:
     if re.findall(r"\d+", one) != re.findall(r"\d+", other) or _SLIP.search(one) or _SLIP.search(other):
         return False
-    if one.replace("’", "'").count("'") != other.replace("’", "'").count("'"):  # Patients, patient's.
+    if re.search("['’]", one + other):  # Patients and patient's.
         return False
     # A program's HTTPError is one kind of "HTTP error", and "a part" is not "apart".
     is_identifier = bool(_CAMEL_CASE.search(one)) != bool(_CAMEL_CASE.search(other))

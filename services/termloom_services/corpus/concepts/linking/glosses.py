@@ -65,7 +65,7 @@ def _is_confirmed(short: str, long: str, places: int, ours: set[int], theirs: se
         return 2 * shared >= len(ours)
     # A word for a class, as in "an antagonist (MK-801)", mostly does without the short form.
     if places > 1:
-        return 4 * shared >= len(ours) and 12 * shared >= len(theirs)
+        return 6 * places >= len(ours) and 12 * shared >= len(theirs)
     return bool(_CODE.fullmatch(short)) and 2 * shared >= len(ours) and 4 * shared >= len(theirs)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import permutations
 
 from rapidfuzz.distance import LCSseq, Prefix
 from rapidfuzz.fuzz import ratio
@@ -11,6 +12,7 @@ from termloom_services.languages.language import Language
 from termloom_shared.spelling import fold
 
 _SAME_WORD = 80  # Per cent.
+_MOST_COMPARED = 20  # Senses. With more, the short form is ambiguous anyway.
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -21,6 +23,7 @@ class LongForm:
     name: str
     defined_in: set[int]
     fits: bool
+    is_term: bool
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Sense:
 
     @property
     def is_sound(self) -> bool:
-        return self.forms[0].fits or len(self.meant_in) > 1
+        main = self.forms[0]
+        return main.fits or (main.is_term and len(self.meant_in if " " in main.name else self.defined_in) > 1)
 
 
 def group_senses(
@@ -42,14 +46,19 @@ def group_senses(
     """The sound ones first, and then by falling use. `documents` are those that have each long form."""
     forms: dict[str, LongForm] = {}
     for one in definitions:
-        forms.setdefault(fold(one.long), LongForm(one.long, set(), one.fits)).defined_in.add(one.document)
+        forms.setdefault(fold(one.long), LongForm(one.long, set(), one.fits, one.is_term)).defined_in.add(
+            one.document
+        )
     groups: list[list[LongForm]] = []
     for form in sorted(forms.values(), key=lambda f: (-len(f.defined_in), -len(documents[f.name]), f.name)):
-        for group in groups:
+        for group in groups[:_MOST_COMPARED]:
             main = group[0]
             apart = form.defined_in.isdisjoint(main.defined_in)  # One book may define both senses.
             # Nobody who writes of zidovudine would take AZT for something else, so azidothymidine is that.
-            together = form.defined_in <= documents[main.name] or main.defined_in <= documents[form.name]
+            together = any(
+                2 * len(a.defined_in & documents[b.name]) >= len(a.defined_in)
+                for a, b in permutations((form, main))
+            )
             if (apart and together) or _are_akin(main.name, form.name, language):
                 group.append(form)
                 break
@@ -73,7 +82,9 @@ def are_spellings(one: str, other: str, language: Language) -> bool:
         left.replace(a, b) == right or right.replace(a, b) == left for a, b in language.opposite_affixes
     )
     same_numbers = re.findall(r"\d+", left) == re.findall(r"\d+", right)
-    return not opposed and same_numbers and ratio(left, right) >= _SAME_WORD
+    # An oxide is no dioxide.
+    is_prefixed = abs(len(left) - len(right)) > 1 and (left.endswith(right) or right.endswith(left))
+    return same_numbers and not (opposed or is_prefixed) and ratio(left, right) >= _SAME_WORD
 
 
 def _are_akin(one: str, other: str, language: Language) -> bool:

@@ -3,22 +3,25 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import best_of, positions_in
+from termloom_services.arrays.groups import best_of, commonest, positions_in
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.ranges import thinned
-from termloom_services.arrays.strings import fold_all, strings
+from termloom_services.arrays.strings import among, fold_all, positions, regex_mask, strings
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.corpus.terms.listing import COMPLETE
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
 from termloom_services.vectors.sparse import count_pairs
 
 _WINDOW = 8  # Words on each side.
 _SAMPLE = 200  # Occurrences of a name.
+_USUAL_SHARE = 0.15  # Of a term's occurrences. A rarer spelling may be a slip.
 _OWN_SHARE = 0.05  # Of a name's neighbours, those that it has for a reason.
 
 
@@ -31,13 +34,24 @@ class Names:
         self.function_words = frozenset().union(*self.language.function_words.values())
 
     def base_forms(self, ids: np.ndarray) -> list[str]:
-        """Each term's commonest spelling that ends in a base form, if it has one. None is invented."""
-        forms = self.terms.forms.take(ids)
-        spelt = self.terms.term.take(ids).to_pylist() + forms.flatten().to_pylist()
+        """Each term less its ending, if the corpus often has it so: not "number of blade"."""
+        forms, tokens = self.terms.forms.take(ids), self.text.tokens
+        spelt = pa.concat_arrays([self.terms.term.take(ids), forms.flatten()])
         owner = np.append(np.arange(len(ids)), forms.value_parent_indices())
-        capitals = pc.count_substring_regex(strings(spelt), r"\p{Lu}").to_numpy()
-        usable = self.are_uninflected(spelt) & (capitals <= capitals[owner])  # Not as in a title.
-        return [spelt[one] for one in best_of(owner, usable.astype(np.int8))]
+        capitals, length = (
+            pc.count_substring_regex(spelt, r"\p{Lu}").to_numpy(),
+            pc.utf8_length(spelt).to_numpy(),
+        )
+        usable = (capitals <= capitals[owner]) & (length <= length[owner])  # Not as in a title.
+        chosen = best_of(owner, (usable & self.are_uninflected(spelt.to_pylist())).astype(np.int8))
+        rows = np.flatnonzero(chosen >= len(ids))
+        found = self.terms.occurrences(ids[rows], _SAMPLE)
+        written = pc.utf8_lower(spelt.take(chosen[rows[found.phrase]])).to_pylist()
+        last = pc.utf8_lower(tokens.forms.take(tokens.form[found.end - 1])).to_pylist()
+        uses = np.bincount(found.phrase, list(map(str.endswith, written, last)), len(rows))
+        rare = rows[uses < _USUAL_SHARE * np.bincount(found.phrase, minlength=len(rows))]
+        chosen[rare] = rare
+        return spelt.take(chosen).to_pylist()
 
     def are_uninflected(self, phrases: Sequence[str]) -> np.ndarray:
         folded = fold_all(strings(phrases), dotless_i=self.language.dotless_i)
@@ -50,6 +64,26 @@ class Names:
         ids = self.terms.ids(self.words, phrases)
         indexed = iter(self.base_forms(ids[ids >= 0]))
         return [next(indexed) if term >= 0 else phrase for phrase, term in zip(phrases, ids, strict=True)]
+
+    def token_counts(self, spellings: list[str]) -> np.ndarray:
+        """How often each is a token, in just that case."""
+        tokens = self.text.tokens
+        counts = np.bincount(tokens.form, minlength=len(tokens.forms) + 1)
+        return counts[positions(spellings, tokens.forms)]
+
+    def stand_alone(self, phrases: Sequence[str]) -> np.ndarray:
+        """Which are terms that are no mere piece of a longer one."""
+        return np.append(self.terms.completeness >= COMPLETE, False)[self.terms.ids(self.words, phrases)]
+
+    def are_cut_short(self, phrases: Sequence[str]) -> np.ndarray:
+        """Which recur, and always after the same word of content: "(Nations) unies contre la corruption"."""
+        found, tokens = find(self.words, phrases), self.text.tokens
+        earlier, size = self.words.stream[found.first_place - 1], len(phrases)
+        is_usual = earlier == commonest(found.phrase, earlier, size)[found.phrase]
+        spelt = pc.utf8_lower(tokens.forms.take(tokens.form[found.start - 1]))
+        is_usual &= regex_mask(spelt, r"^\pL{3,}$") & ~among(spelt, self.function_words)
+        count = np.bincount(found.phrase, minlength=size)
+        return (count > 1) & (np.bincount(found.phrase, is_usual, size) == count)
 
     def documents(self, phrases: Sequence[str]) -> list[set[int]]:
         """Those that have each phrase."""

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rapidfuzz.distance import Levenshtein
+
 from termloom_services.analysis.lemmas import are_common_words
 from termloom_services.corpus.abbreviations import singular
 from termloom_services.corpus.concepts.linking.brackets import SpeltOut, spelt_out
@@ -19,6 +21,7 @@ _STRAY = 1 / 8  # The share of a short form's documents that may mean something 
 # The share of short forms with a second meaning, by their letters, until a corpus shows its own.
 _AMBIGUITY = {2: 0.6, 3: 0.25, 4: 0.1}
 _PRIOR_WEIGHT = 10
+_SETTLED = 8  # Documents.
 _SPOKEN = re.compile(r"^(?=.{3}).*[^b-df-hj-np-tv-xz]")  # Dictionaries list abbreviations too: dx, psp.
 _CHANCES = {Doubt.NONE: SURE, Doubt.ORDINARY_WORD: SURE, Doubt.LOOSE_FIT: 0.5}
 
@@ -31,6 +34,7 @@ class _ShortForm:
     senses: list[Sense]  # The commonest first.
     documents: set[int]
     is_word: bool
+    is_name: bool  # The corpus has Bach more often than BACH.
 
     @property
     def letters(self) -> int:
@@ -55,21 +59,28 @@ def abbreviation_links(names: Names) -> Iterator[NameLink]:
                     doubt = Doubt.RARE_SENSE
                 chance = _CHANCES.get(doubt, 0.85)
                 yield NameLink(form.name, short.name, True, chance, chance == SURE, doubt)
-                if is_spelling and doubt and engine_words(main.name) != engine_words(form.name):
+                if is_spelling and doubt and _differ_by_a_letter(main.name, form.name):
                     yield variant(main.name, form.name, sure=True)
+
+
+def _differ_by_a_letter(one: str, other: str) -> bool:
+    """Or by a space: a hyphen in its place needs no link."""
+    return Levenshtein.distance(*(" ".join(engine_words(name)) for name in (one, other))) == 1
 
 
 def _doubt(short: _ShortForm, sense: Sense, ambiguity: float) -> Doubt:
     if not sense.is_sound:
         return Doubt.LOOSE_FIT
-    tolerated = _STRAY * len(short.documents)
     if short.rivals > _STRAY * (short.rivals + len(short.senses[0].meant_in)):
         return Doubt.AMBIGUOUS
     if sense is not short.senses[0]:
         return Doubt.RARE_SENSE
-    # Each document that agrees makes it less likely that a silent one does not.
     silent = len(short.documents) - len(sense.meant_in) - short.rivals
-    if silent * ambiguity / len(sense.meant_in) ** 0.5 > tolerated:
+    # Each document that agrees makes it less likely that a silent one does not.
+    risk = ambiguity / len(sense.meant_in) ** 0.5
+    if short.letters > 2 and " " in sense.forms[0].name:  # Initials, which writers often leave unexplained.
+        risk /= 2
+    if silent * (1 if short.is_name else risk) > _STRAY * len(short.documents):
         return Doubt.UNEXPLAINED
     return Doubt.ORDINARY_WORD if short.is_word else Doubt.NONE
 
@@ -93,16 +104,24 @@ def _short_forms(names: Names) -> Iterator[_ShortForm]:
     phrases = sorted({*lowered, *(name for one in definitions for name in (singular(one.short), one.long))})
     documents = dict(zip(phrases, names.documents(phrases), strict=True))
     listed = dict(zip(lowered, are_common_words(names.text.language, lowered), strict=True))
+    recased = [short.title() for short in lowered]
+    spellings = [*recased, *(one.short for one in definitions)]
+    counts = dict(zip(spellings, names.token_counts(spellings).tolist(), strict=True))
     for some in by_short.values():
         written = Counter(singular(one.short) for one in some)
         name, defined_in = written.most_common(1)[0][0], {one.document for one in some}
         used_in = defined_in.union(*(documents[short] for short in written))
         as_word = len(documents[name.lower()] - used_in)
         # Queries have words that the corpus lacks, so a dictionary's word must be a settled short form.
-        if len(defined_in) < 2:
+        if len(defined_in) < 2 and len(used_in) < _SETTLED:
             is_word = as_word > 0 or (listed[name.lower()] and bool(_SPOKEN.search(name.lower())))
         else:
             is_word = as_word > max(1, _STRAY * len(used_in)) or name.lower() in names.function_words
+        is_name = name.title() not in written and counts[name.lower().title()] > counts[some[0].short]
         yield _ShortForm(
-            name, group_senses(some, documents, used_in - defined_in, names.language), used_in, is_word
+            name,
+            group_senses(some, documents, used_in - defined_in, names.language),
+            used_in,
+            is_word,
+            is_name,
         )
