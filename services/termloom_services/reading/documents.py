@@ -5,7 +5,7 @@ import io
 import time
 import unicodedata
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +28,10 @@ __all__ = [
     "ReadOptions",
     "read_documents",
     "read_files",
+    "read_sources",
 ]
+
+Reader = Callable[[Source, str | None], Items]  # It also gets "docx" or "xlsx", if the file is one.
 
 # After one of these, nothing more of the upload is read.
 FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
@@ -68,8 +71,19 @@ def read_files(
     files: Iterable[tuple[Path, str]], size: int, options: ReadOptions, progress: Progress = no_progress
 ) -> Items:
     """`size` is the bytes of all files. Only bad options, `progress` and a failing machine raise."""
+    return distinct_ids(read_sources(files, size, options, progress, _documents_in))
+
+
+def read_sources(
+    files: Iterable[tuple[Path, str]], size: int, options: ReadOptions, progress: Progress, read: Reader
+) -> Items:
+    """What `read` makes of each file, once it is out of its archives."""
     _check(options)
-    return distinct_ids(_Reading(options, Meter(size, options.limits, progress)).items(files))
+    return _Reading(options, Meter(size, options.limits, progress), read).items(files)
+
+
+def _documents_in(source: Source, office: str | None) -> Items:
+    return read_as(office or format_of(source), source)
 
 
 def _check(options: ReadOptions) -> None:
@@ -93,8 +107,8 @@ def clean_name(name: str) -> str:
 class _Reading:
     """One pass over an upload's files, and over the archives among them."""
 
-    def __init__(self, options: ReadOptions, meter: Meter) -> None:
-        self.options, self.meter = options, meter
+    def __init__(self, options: ReadOptions, meter: Meter, read: Reader) -> None:
+        self.options, self.meter, self._reader = options, meter, read
         masks = options.mask, options.mask_patterns
         self.mask = Mask(*masks, options.mask_key) if any(masks) else None
         self.ended = False
@@ -153,7 +167,7 @@ class _Reading:
             raise ValueError("it does not start like an archive")
         else:
             source.name = containers.uncompressed_name(source.name)  # Browsers unpack and keep the name.
-            yield from read_as(format_of(source), source)
+            yield from self._reader(source, None)
             yield from source.decoding_warnings()
 
     def _zip(self, source: Source, depth: int) -> Items:
@@ -162,7 +176,7 @@ class _Reading:
             if not (office := containers.office_format(archive)):
                 yield from self._members(containers.zip_members(source, archive), depth)
                 return
-            for item in read_as(office, source):
+            for item in self._reader(source, office):
                 self.meter.read(0)
                 yield item
 

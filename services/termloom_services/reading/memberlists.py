@@ -60,7 +60,7 @@ class MemberList:
         return {**self.verdicts, "weights": self.weights, "merge": list(self.merges.values())}
 
     def _add(self, term: str, label: str, code: str, aliases: str, weight: str, verdict: str) -> None:
-        phrases = [term, *_aliases(aliases)]
+        phrases = [term, *listed_in(aliases)]
         if len(longest := max(*phrases, label, code, key=len)) > self.longest_term:
             raise _bad_row(
                 longest[:40], f"is longer than {self.longest_term} characters. Put one term on each line"
@@ -87,7 +87,7 @@ class MemberList:
         return weight
 
 
-def _aliases(cell: str) -> list[str]:
+def listed_in(cell: str) -> list[str]:
     """A JSON list, or terms between semicolons or bars. A comma may be part of a term."""
     try:
         listed = orjson.loads(cell)

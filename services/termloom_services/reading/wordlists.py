@@ -39,7 +39,7 @@ def read_word_list(
     names, body = _table(rows, columns, is_known, is_table)
     entries = []
     for _, cells in body:
-        cells = [_FORMULA_GUARD.sub("", " ".join(tidy(str(cell)).split())) for cell in cells]
+        cells = list(map(cell_text, cells))
         entry = dict.fromkeys(columns, "") | {n: cell for n, cell in zip(names, cells, strict=False) if n}
         if entry[columns[0]]:
             entries.append(entry)
@@ -49,6 +49,10 @@ def read_word_list(
             f"{filename} lists nothing. Put one entry on each line, or in a column {columns[0]!r}.",
         )
     return entries
+
+
+def cell_text(cell: object) -> str:
+    return _FORMULA_GUARD.sub("", " ".join(tidy(str(cell)).split()))
 
 
 def _table(

@@ -1,0 +1,1 @@
+"""A company's own vocabulary, from SKOS, OBO or a table. Start at `files.py`."""
