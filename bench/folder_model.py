@@ -46,6 +46,11 @@ class FolderModel:
             self._loaded[recipe] = tables.load(part.kind, place)
         return self._loaded[recipe]
 
+    def given(self, part: Part[T], content: T) -> Part[T]:
+        """Holds a part that has no builder, such as an upload."""
+        self._loaded[self.recipe(part)] = content
+        return part
+
     def require(self, *parts: Part[Any]) -> None:
         for part in parts:
             self.get(part)

@@ -39,6 +39,9 @@ _MENTION_COLUMNS = pa.schema(
         "confidence": pa.float64(),
     }
 )
+_SUGGESTION_COLUMNS = pa.schema(
+    {"suggested_code": pa.string(), "suggested_name": pa.string(), "suggested_score": pa.float64()}
+)
 _TERM_COLUMNS = pa.schema(
     {"term": pa.string(), "forms": _STRINGS, "count": pa.int64(), "kind": pa.string(), "complete": pa.bool_()}
 )
@@ -67,10 +70,19 @@ def export_members(name: str, members: Sequence[Json], format: str) -> Export:
     return table_export(members, _MEMBER_COLUMNS, format)
 
 
-def export_mentions(mentions: Iterable[Json], format: str) -> Export:
+def export_mentions(mentions: Iterable[Json], format: str, coded: bool = False) -> Export:
+    """Of `coded` ones, a table has the best suggestion in columns of its own."""
+    columns = _MENTION_COLUMNS
+    if coded and format != "jsonl":
+        columns, mentions = pa.schema([*columns, *_SUGGESTION_COLUMNS]), map(_with_best_code, mentions)
     if format == "parquet":  # Documents' fields have no common schema.
         mentions = (mention | {"meta": exact_json.dumps(mention["meta"]).decode()} for mention in mentions)
-    return table_export(mentions, _MENTION_COLUMNS, format)
+    return table_export(mentions, columns, format)
+
+
+def _with_best_code(mention: Json) -> Json:
+    best: Json = next(iter(mention["suggested_codes"]), {})
+    return mention | {f"suggested_{name}": best.get(name) for name in ("code", "name", "score")}
 
 
 def export_terms(terms: Iterable[Json], format: str) -> Export:

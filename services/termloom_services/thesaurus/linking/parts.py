@@ -1,0 +1,33 @@
+"""What linking derives from a model and a vocabulary. All of it is built on first use."""
+
+from termloom_services.corpus.words import WORDS
+from termloom_services.parts import TEXT, Model, Part
+from termloom_services.reading.schemes.scheme import ConceptScheme
+from termloom_services.sets.profiles.store import WordVectors, profiles_part
+from termloom_services.thesaurus.linking.encoded import EncodedNames
+from termloom_services.thesaurus.linking.index import SchemeIndex
+from termloom_services.thesaurus.linking.usage import StemUsage
+from termloom_shared.plain import Json
+
+
+def scheme_part(stored_as: str) -> Part[ConceptScheme]:
+    return Part("vocabulary", ConceptScheme, stored_as=stored_as)
+
+
+def usage_part(settings: Json) -> Part[StemUsage]:
+    [vectors] = (need for need in profiles_part(settings).needs if need.kind is WordVectors)
+    return Part("stem usage", StemUsage, f"{__package__}.usage:describe_stems", (TEXT, vectors))
+
+
+def index_part(scheme: Part[ConceptScheme], settings: Json) -> Part[SchemeIndex]:
+    needs = TEXT, WORDS, usage_part(settings), scheme
+    return Part("vocabulary index", SchemeIndex, f"{__package__}.index:index_scheme", needs)
+
+
+def encoded_parts(model: Model, scheme: Part[ConceptScheme]) -> list[Part[EncodedNames]]:
+    """One if the model was built with an encoder, and otherwise none."""
+    settings = {"encoder": model.settings.get("encoder"), "language": model.get(TEXT).language}
+    part = Part(
+        "encoded vocabulary", EncodedNames, f"{__package__}.encoded:encode_names", (scheme,), settings
+    )
+    return [part] if settings["encoder"] else []
