@@ -1,5 +1,6 @@
 """Reads a set's mentions in its corpus: a closed set's by lookup, and an open set's as they are stored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT
 from termloom_services.results.concordance import in_documents
 from termloom_services.results.members import find_members
+from termloom_services.results.mention_codes import MentionCodes
 from termloom_services.results.set_mentions import SetMentions
 from termloom_services.results.tagged import Tagged
 from termloom_shared.plain import Json
@@ -28,6 +30,12 @@ class ServedMentions:
     mentions: SetMentions
     labels: Json
     version: Any  # For cursors.
+    model: CorpusModel
+    codes: MentionCodes | None = None
+
+    def describe(self, part: slice = slice(None)) -> Iterator[Json]:
+        described = self.mentions.describe(self.text, self.words, part)
+        return self.codes.added_to(described, self.mentions.found.take(part)) if self.codes else described
 
 
 def served_mentions(corpus: str, name: str, query: Json, fresh: bool = False) -> ServedMentions:
@@ -48,7 +56,7 @@ def served_mentions(corpus: str, name: str, query: Json, fresh: bool = False) ->
     found = in_documents(text, sure, query["where"], source.deletions.documents)
     # Most judgements leave the names, and so the cursors, as they are.
     version = [model.number, len(found), stored_id or names_of(members)]
-    return ServedMentions(text, words, replace(mentions, found=found), source.labels, version)
+    return ServedMentions(text, words, replace(mentions, found=found), source.labels, version, model)
 
 
 def names_of(members: list[Json]) -> list[Json]:

@@ -100,8 +100,12 @@ class EntitySet(JudgedResource):
         """Each member with its aliases, code, weight, forms and count."""
         return self._transport.lines(f"{self.path}/export")
 
-    def mentions(self, where: Json | None = None, min_confidence: float | None = None) -> Iterator[Json]:
-        return self._transport.lines(f"{self.path}/mentions/export", _selection(where, min_confidence))
+    def mentions(
+        self, where: Json | None = None, min_confidence: float | None = None, vocabulary: str | None = None
+    ) -> Iterator[Json]:
+        """With a `vocabulary`, each has its `suggested_codes`."""
+        params = {"vocabulary": vocabulary, **_selection(where, min_confidence)}
+        return self._transport.lines(f"{self.path}/mentions/export", params)
 
     def new_names(self, where: Json | None = None, min_confidence: float | None = None) -> Iterator[Json]:
         """What the tagger found and is no member yet, the commonest first."""
@@ -146,9 +150,13 @@ class EntitySet(JudgedResource):
         return self._transport.download(f"{self.path}/export", {"format": format, **options})
 
     def export_mentions(
-        self, format: str = "jsonl", where: Json | None = None, min_confidence: float | None = None
+        self,
+        format: str = "jsonl",
+        where: Json | None = None,
+        min_confidence: float | None = None,
+        vocabulary: str | None = None,
     ) -> Iterator[bytes]:
-        params = {"format": format, **_selection(where, min_confidence)}
+        params = {"format": format, "vocabulary": vocabulary, **_selection(where, min_confidence)}
         return self._transport.download(f"{self.path}/mentions/export", params)
 
     def _adopt(self, fields: Json) -> Self:

@@ -9,7 +9,7 @@ import termloom
 from termloom.jobs import Job, submit
 from tests.sample import CITIES, DRUGS, SELLERS
 
-NAME = "drugs"  # Of its set, relation, thesaurus, word list and vectors alike.
+NAME = "drugs"  # Of its set, relation, thesaurus, word list, vectors and vocabulary alike.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ def furnish(client, name, reports_file):
     b"".join(corpus.thesauri.get(NAME).export("solr"))
     corpus.glossary.judge(reject=["kilograms"], by="tests").describe("heroin", definition="An opiate.")
     vectors = "".join(f"{word} {number} 1\n" for number, word in enumerate(DRUGS))
-    for kind, content in (("word-lists", "\n".join(CITIES)), ("vectors", f"{len(DRUGS)} 2\n{vectors}")):
+    uploads = {"word-lists": "\n".join(CITIES), "vectors": f"{len(DRUGS)} 2\n{vectors}"}
+    for kind, content in (uploads | {"vocabularies": "code,name\nN1,heroin"}).items():
         path, body = f"{corpus.path}/{kind}/{NAME}", [content.encode()]
         sent = client.transport.call("PUT", path, params={"filename": "a.txt"}, content=body.copy)
         Job(client.transport, sent).wait(300)

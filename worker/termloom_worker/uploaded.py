@@ -1,4 +1,4 @@
-"""The vectors and word lists that users have uploaded."""
+"""The vectors, word lists and vocabularies that users have uploaded."""
 
 from typing import Any
 
@@ -6,7 +6,13 @@ from termloom_services.parts import Part
 from termloom_services.vectors.store import Vectors
 from termloom_shared.database import now
 from termloom_shared.plain import Json
-from termloom_shared.records.resources import VECTORS, Resource, find_resource, resource_named
+from termloom_shared.records.resources import (
+    VECTORS,
+    Resource,
+    find_resource,
+    release_mention_codes,
+    resource_named,
+)
 from termloom_worker.running import RunningJob
 
 
@@ -24,6 +30,8 @@ def publish_resource(job: RunningJob, kind: str, name: str, content: Any, summar
     artifact = job.store(content, kind)
     with job.write() as session:
         record = resource_named(session, job.corpus_id, kind, name)
+        if record:
+            release_mention_codes(session, job.corpus_id, record.artifact_id)
         record = record or Resource(corpus_id=job.corpus_id, kind=kind, name=name)
         record.artifact_id, record.summary, record.created_at = artifact.id, summary, now(session)
         session.add(record)

@@ -1,4 +1,4 @@
-"""Uploaded vectors and word lists, and downloads of vectors."""
+"""Uploaded vectors, word lists and vocabularies, and downloads of vectors."""
 
 from flask import Response
 from marshmallow import Schema
@@ -16,28 +16,45 @@ from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
 from termloom_shared.errors import InvalidInput, NotFound
 from termloom_shared.ledger.ledger import Order
-from termloom_shared.ledger.params import VectorExportParams, VectorsUploadParams, WordListUploadParams
+from termloom_shared.ledger.params import (
+    VectorExportParams,
+    VectorsUploadParams,
+    VocabularyUploadParams,
+    WordListUploadParams,
+)
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, require_model
-from termloom_shared.records.resources import VECTORS, WORD_LIST, Resource, find_resource, resource_named
+from termloom_shared.records.resources import (
+    VECTORS,
+    VOCABULARY,
+    WORD_LIST,
+    Resource,
+    find_resource,
+    release_mention_codes,
+    resource_named,
+)
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.resources import (
     RESERVED_NAMES,
     TRAINED_VECTORS,
     FileQuery,
     NewVectors,
+    NewVocabulary,
     NewWordList,
     ResourceSchema,
     VectorExport,
+    VocabularyQuery,
+    VocabularySchema,
     WordListQuery,
 )
 
 blueprint = Blueprint("resources", __name__)
 
-_UPLOADS: dict[str, type[VectorsUploadParams | WordListUploadParams]] = {
+_UPLOADS: dict[str, type[VectorsUploadParams | WordListUploadParams | VocabularyUploadParams]] = {
     VECTORS: VectorsUploadParams,
     WORD_LIST: WordListUploadParams,
+    VOCABULARY: VocabularyUploadParams,
 }
 
 
@@ -45,6 +62,7 @@ def _add_routes(
     path: str, kind: str, post_query: type[Schema], put_query: type[Schema], **summaries: str
 ) -> None:
     """The five routes of one kind of resource, with a summary for each."""
+    answer = VocabularySchema if kind == VOCABULARY else ResourceSchema
 
     @blueprint.post(path)
     @blueprint.arguments(post_query, location="query")
@@ -63,7 +81,7 @@ def _add_routes(
     @blueprint.get(path)
     @blueprint.arguments(PageQuery, location="query")
     @blueprint.doc(summary=summaries["list"])
-    @blueprint.response(200, page_of(ResourceSchema))
+    @blueprint.response(200, page_of(answer))
     def list_resources(query: Json, corpus: str) -> Json:
         with reading() as session:
             records = select(Resource).filter_by(corpus_id=find_corpus(session, corpus).id, kind=kind)
@@ -71,7 +89,7 @@ def _add_routes(
 
     @blueprint.get(f"{path}/<name>")
     @blueprint.doc(summary=summaries["read"])
-    @blueprint.response(200, ResourceSchema)
+    @blueprint.response(200, answer)
     def read_resource(corpus: str, name: str) -> Resource:
         with reading() as session:
             return find_resource(session, find_corpus(session, corpus).id, kind, name)
@@ -84,7 +102,8 @@ def _add_routes(
             corpus_id = find_corpus(session, corpus).id
             was_coming = stop_writers(session, corpus_id, kind, [_UPLOADS[kind].kind], name=name)
             if not was_coming or resource_named(session, corpus_id, kind, name):
-                session.delete(find_resource(session, corpus_id, kind, name))
+                session.delete(record := find_resource(session, corpus_id, kind, name))
+                release_mention_codes(session, corpus_id, record.artifact_id)
             backends().ledger.request_cleanup(session, corpus_id)
 
 
@@ -109,6 +128,17 @@ _add_routes(
     list="List uploaded vectors by name",
     read="Describe uploaded vectors",
     delete="Delete uploaded vectors; thesauri made with them go on using them",
+)
+_add_routes(
+    "/corpora/<corpus>/vocabularies",
+    VOCABULARY,
+    NewVocabulary,
+    VocabularyQuery,
+    post="Create or replace a vocabulary from SKOS, OBO or tables of codes and names",
+    put="Create or replace a vocabulary",
+    list="List uploaded vocabularies by name",
+    read="Describe a vocabulary",
+    delete="Delete a vocabulary; members keep the codes that were stored from it",
 )
 
 

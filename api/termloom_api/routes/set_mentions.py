@@ -6,6 +6,7 @@ from termloom_api.deletions import Deletions
 from termloom_api.downloads import DOWNLOAD, download
 from termloom_api.finding import find_corpus
 from termloom_api.judging import find_log
+from termloom_api.mention_codes import coded_mentions
 from termloom_api.paging import page_by_key, page_by_offset
 from termloom_api.set_mentions import served_mentions
 from termloom_services.export.sets import export_mentions
@@ -16,6 +17,7 @@ from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.plain import Json
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.set_mentions import (
+    CodedMentionQuery,
     DoubtfulMentionQuery,
     FoundNameSchema,
     JudgedMentionSchema,
@@ -28,18 +30,12 @@ blueprint = Blueprint("set mentions", __name__)
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>/mentions")
-@blueprint.arguments(SetMentionQuery, location="query")
+@blueprint.arguments(CodedMentionQuery, location="query")
 @blueprint.response(200, page_of(SetMentionSchema, from_model=True))
 def list_set_mentions(query: Json, corpus: str, name: str) -> Json:
     """List a set's mentions, in the order of the text"""
-    served = served_mentions(corpus, name, query)
-    mentions = served.mentions
-    return served.labels | page_by_offset(
-        len(mentions.found),
-        query,
-        lambda part: mentions.describe(served.text, served.words, part),
-        served.version,
-    )
+    served = coded_mentions(corpus, name, query)
+    return served.labels | page_by_offset(len(served.mentions.found), query, served.describe, served.version)
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>/mentions/export")
@@ -47,8 +43,8 @@ def list_set_mentions(query: Json, corpus: str, name: str) -> Json:
 @blueprint.doc(**DOWNLOAD)
 def download_set_mentions(query: Json, corpus: str, name: str) -> Response:
     """Export every mention of a set, with offsets"""
-    served = served_mentions(corpus, name, query, fresh=True)
-    export = export_mentions(served.mentions.describe(served.text, served.words), query["format"])
+    served = coded_mentions(corpus, name, query, fresh=True)
+    export = export_mentions(served.describe(), query["format"], "vocabulary" in query)
     return download(export.chunks, f"{name}-mentions.{export.suffix}", export.media_type)
 
 

@@ -12,6 +12,7 @@ from termloom_shared.ledger.params import SetEstimateParams, SetTaggingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusRecord, current_model, require_model
 from termloom_shared.records.jobs import BATCH, INTERACTIVE
+from termloom_shared.records.resources import VOCABULARY, find_resource
 from termloom_shared.records.sets import closed_set, find_set
 from termloom_shared.schemas.set_mentions import FileTaggingQuery, TaggingRequest
 
@@ -65,6 +66,9 @@ def estimate_tagger(corpus: str, name: str) -> str:
 def _order(session: Session, corpus: CorpusRecord, params: SetTaggingParams) -> Order:
     sets = [find_set(session, corpus.id, name) for name in params.sets]
     model = current_model(session, corpus.id, allow_preliminary=True)
+    if params.vocabulary:
+        find_resource(session, corpus.id, VOCABULARY, params.vocabulary)
+        model = require_model(session, corpus)
     most, language = _MOST_LOOKED_UP, None
     if model and any(one.open for one in sets):
         most, language = _MOST_PARSED * (corpus.analyzer in _QUICK_ANALYZERS), corpus.language

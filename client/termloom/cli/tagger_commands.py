@@ -19,6 +19,7 @@ from termloom.transport import Json
 min_confidence_option = click.option(
     "--min-confidence", type=click.FloatRange(0, 1), help="Of an open set's mentions. Default: 0.4."
 )
+vocabulary_option = click.option("--vocabulary", help="Suggest the codes of this uploaded vocabulary.")
 
 
 class SpanType(click.ParamType):

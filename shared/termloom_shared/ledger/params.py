@@ -195,6 +195,56 @@ class VectorExportParams(JobParams):
     binary: bool
 
 
+# Vocabularies
+
+
+class VocabularyUploadParams(JobParams):
+    kind = "vocabulary_upload"
+    quotes = Quotes.NOTHING
+    name: str
+    upload: str
+    language: str | None = None
+    code_field: str | None = None
+    name_field: str | None = None
+    encoding: str | None = None
+
+
+class LinkingParams(JobParams):
+    kind = "linking"
+    vocabulary: str
+    terms: Sequence[str] = ()
+    set: str | None = None  # In place of `terms`.
+    limit: int
+    min_score: float
+
+
+class CodingParams(JobParams):
+    kind = "coding"
+    vocabulary: str
+    set: str
+    codes: dict[str, str] | None = None
+    min_score: float | None = None
+    by: str | None = None
+
+
+class GapsParams(JobParams):
+    kind = "gaps"
+    vocabulary: str
+    set: str | None = None
+    limit: int
+    max_score: float
+    where: Json
+
+
+class MentionCodingParams(JobParams):
+    kind = "mention_coding"
+    quotes = Quotes.NOTHING
+    vocabulary: str
+    set: str
+    prefix: str  # Of its recipe, and of those that it replaces.
+    recipe: str
+
+
 # Terms and sets
 
 
@@ -278,6 +328,7 @@ class SetTaggingParams(FileParams):
     kind = "set_tagging"
     quotes = Quotes.REQUEST
     sets: Sequence[str]
+    vocabulary: str | None = None
     language: str | None = None
     min_confidence: float | None = None
     documents: Sequence[Json] = ()

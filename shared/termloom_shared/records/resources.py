@@ -1,13 +1,15 @@
-"""Vectors and word lists that users have uploaded to a corpus."""
+"""Vectors, word lists and vocabularies that users have uploaded to a corpus."""
 
-from sqlalchemy import UniqueConstraint, select
+from sqlalchemy import UniqueConstraint, select, update
 from sqlalchemy.orm import Mapped, Session
 
 from termloom_shared.errors import NotFound
 from termloom_shared.plain import Json
+from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.base import Identified, Record, reference
 
-VECTORS, WORD_LIST = "vectors", "word_list"
+VECTORS, WORD_LIST, VOCABULARY = "vectors", "word_list", "vocabulary"
+MENTION_CODES = "mention_codes"  # A kind of artifact. Its recipe starts with its vocabulary's artifact's id.
 
 
 class Resource(Identified, Record):
@@ -32,3 +34,13 @@ def find_resource(session: Session, corpus_id: str, kind: str, name: str) -> Res
         f"{kind}_not_found",
         f"The corpus has no {kind.replace('_', ' ')} named {name!r}. Check the name, or upload it.",
     )
+
+
+def release_mention_codes(session: Session, corpus_id: str, prefix: str) -> None:
+    """Lets cleanup take those whose recipes start so."""
+    chosen = (
+        Artifact.corpus_id == corpus_id,
+        Artifact.kind == MENTION_CODES,
+        Artifact.recipe.startswith(prefix),
+    )
+    session.execute(update(Artifact).where(*chosen).values(source_id=None))

@@ -17,6 +17,7 @@ from termloom_shared.schemas.judgements import Judging
 from termloom_shared.schemas.meta import MetaFilterText
 from termloom_shared.schemas.sets import TABLE_FORMATS, SetImportQuery
 from termloom_shared.schemas.uploads import FileOptions
+from termloom_shared.schemas.vocabularies import SuggestedCode
 
 _LAST_OFFSET = 2**31 - 1
 
@@ -38,6 +39,9 @@ class SetMentionSchema(NameExampleSchema):
     member = fields.String(allow_none=True, metadata={"description": "Null for a name that is none yet."})
     code = fields.String(allow_none=True)
     confidence = fields.Float(metadata={"description": "1 in a closed set, and if a person accepted it."})
+    suggested_codes = fields.List(
+        fields.Nested(SuggestedCode), metadata={"description": "With a vocabulary."}
+    )
 
 
 class FoundNameSchema(Schema):
@@ -56,6 +60,10 @@ class _Cutoff(Schema):
     min_confidence = share_field("Of an open set's mentions. Default: 0.4; none is kept under 0.02.")
 
 
+class _Coded(Schema):
+    vocabulary = name_field(metadata={"description": "An uploaded one, whose codes are suggested."})
+
+
 class DoubtfulMentionQuery(PageQuery):
     where = MetaFilterText()
 
@@ -64,7 +72,11 @@ class SetMentionQuery(DoubtfulMentionQuery, _Cutoff):
     pass
 
 
-class SetMentionExportQuery(_Cutoff):
+class CodedMentionQuery(SetMentionQuery, _Coded):
+    pass
+
+
+class SetMentionExportQuery(_Cutoff, _Coded):
     format = format_field(*TABLE_FORMATS)
     where = MetaFilterText()
 
@@ -100,7 +112,7 @@ class SetMentionJudgements(Judging):
     forget = _spans_field(DocumentSpan, "Spans that are left to the tagger again.")
 
 
-class _TaggingChoice(_Cutoff):
+class _TaggingChoice(_Cutoff, _Coded):
     sets = fields.List(name_field(), required=True, validate=validate.Length(1, 100))
     language = fields.String(
         validate=[validate.Length(1, 35), check_language],

@@ -3,9 +3,11 @@
 from termloom_services.analysis.detection import detect_language, language_code
 from termloom_services.corpus.words import WORDS
 from termloom_services.sets.tagging.lookup import LearntTaggers, tag_texts
+from termloom_services.thesaurus.linking.mentions import code_tagged
 from termloom_shared.ledger.params import SetTaggingParams
 from termloom_shared.plain import Json
 from termloom_worker.analyzers import corpus_analyzer
+from termloom_worker.linking import linker_of
 from termloom_worker.masking import finish_masked, masked_texts
 from termloom_worker.models import StoredModel
 from termloom_worker.new_texts import read_new_texts
@@ -23,6 +25,7 @@ def run(job: RunningJob, params: SetTaggingParams) -> Json:
     if model and like and opened and language in (None, like.language):
         taggers = dict(zip(opened, learnt_taggers(job, model, list(sets.values())), strict=True))
         learnt = LearntTaggers(taggers, model, corpus_analyzer(job), params.min_confidence)
+    linker = linker_of(job, model, params.vocabulary) if model and params.vocabulary else None
 
     documents, reports = masked_texts(job, params.documents), {"skipped": list[Json](), "warnings": []}
     if params.upload:
@@ -33,6 +36,8 @@ def run(job: RunningJob, params: SetTaggingParams) -> Json:
     language = language or language_code(job.corpus.language or detect_language(texts))
     gazetteers = {name: one.gazetteer for name, one in sets.items()}
     found = tag_texts(texts, gazetteers, language, like, learnt, job.progress("tagging"))
+    if linker:
+        code_tagged(linker, texts, found, {name: one.members for name, one in gazetteers.items()})
     tagged = [
         # A file's offsets count in the text as it was read, which its sender has not seen.
         {"id": str(number), **(document if params.upload else _without_text(document)), "mentions": mentions}

@@ -15,7 +15,7 @@ from termloom.cli.preparing import built_corpus, known_corpus, named_corpus, nam
 from termloom.cli.progress import follow
 from termloom.cli.proposals import print_suggestions, weight_option
 from termloom.cli.tagger_commands import commands as tagger_commands
-from termloom.cli.tagger_commands import min_confidence_option
+from termloom.cli.tagger_commands import min_confidence_option, vocabulary_option
 from termloom.cli.thesaurus_options import publishing_options
 from termloom.sets import EntitySet
 from termloom.transport import Json
@@ -192,6 +192,7 @@ def export(corpus: str, name: str, output: Path | None, **options: Any) -> None:
 @click.option("--format", type=click.Choice(_TABLE_FORMATS), default="jsonl", show_default=True)
 @where_option
 @min_confidence_option
+@vocabulary_option
 @output_option
 def mentions(corpus: str, name: str, output: Path | None, **selection: Any) -> None:
     """Write every mention of a set in the corpus, with offsets."""
@@ -204,6 +205,7 @@ def mentions(corpus: str, name: str, output: Path | None, **selection: Any) -> N
 @click.option("--set", "names", multiple=True, required=True, help="A set to look for. Repeat it.")
 @click.option("--text", "texts", multiple=True, help="A text to tag, in place of FILES. Repeat it.")
 @min_confidence_option
+@vocabulary_option
 @partial(reading_options, masks=False)
 def tag(
     corpus: str, files: tuple[Path, ...], names: tuple[str, ...], texts: tuple[str, ...], **options: Any
