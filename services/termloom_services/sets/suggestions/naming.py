@@ -11,12 +11,11 @@ from termloom_services.sets.suggestions.class_nouns import ClassNouns
 from termloom_services.sets.suggestions.pool import Pool, usage_of
 from termloom_services.vectors.store import unit_rows
 
-_HEAD, _HINT = 0.35, 0.25  # What each is worth beside a statement.
-_EVEN = 0.65
-_INSTANCES = 6
-_COVERED = 0.4
-_SPECIFICITY, _AS_OFTEN = 0.3, 0.45
-_NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support for each.
+_HEAD = 0.35  # What it is worth beside a statement.
+_COVERED = 0.4  # The share of the members that a name needs some sign for.
+_NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support that each needs.
+_NEARLY_AS_OFTEN, _NEARLY_AS_ALIKE = 0.45, 0.65
+_FEW_INSTANCES = 5
 
 
 @dataclass(frozen=True)
@@ -30,15 +29,15 @@ class Names:
 
 
 class Namer:
-    """A name is said of many members and few other terms, and is itself used as the members are."""
+    """A name is said of many members and of terms like them, and is itself used as they are."""
 
     def __init__(self, profiles: Profiles, pool: Pool, nouns: ClassNouns) -> None:
-        self._nouns, self._likeness = nouns, pool.likeness
-        self._spread = (nouns.stated + _HEAD * nouns.headed + _HINT * nouns.hinted).sum(axis=0) + 3
-        self._terms, self._classes = pool.usage, usage_of(profiles, nouns.ids, pool.ids)
-        self._any = (nouns.stated + nouns.headed + nouns.hinted).sign()
-        self._holds = profiles.parts[nouns.ids][:, nouns.ids]
+        self._nouns, self._likeness, self._usage = nouns, pool.likeness, pool.usage
         self.instances = nouns.stated.maximum(0.25 * nouns.headed).T.tocsr()  # Of each noun, in the pool.
+        self._own_usage = usage_of(profiles, nouns.ids, pool.ids)
+        self._instances_usage = self.instances @ pool.usage / (self.instances.sum(axis=1)[:, None] + 2)
+        self._signs = (nouns.stated + nouns.headed + nouns.hinted).sign()
+        self._holds = profiles.parts[nouns.ids][:, nouns.ids]
 
     def name(self, members: csr_array) -> Names:
         """`members` has each group's shares of the pool's rows."""
@@ -46,26 +45,29 @@ class Namer:
         # Few members are ever said to be of their class, but a head names it only if nearly all have it.
         firm = members @ nouns.stated + _HEAD * (members @ nouns.headed).power(3)
         support = (firm + (members @ nouns.hinted * firm).sqrt()).tocsr()
-        both = ((support * firm).sqrt() * (members @ self._any >= _COVERED)).tocoo()
-        group, noun, agreed = (column[both.data > 0.02] for column in (both.row, both.col, both.data))
-        usage = np.einsum("ij,ij->i", unit_rows(members @ self._terms)[group], self._classes[noun]).clip(0)
-        best = best_of(group, agreed * (usage + 0.2) / self._spread[noun] ** _SPECIFICITY)
-        names, strength = np.full(count, -1), np.zeros(count, np.float32)
-        if len(best):
-            strength[group[best]] = support[group[best], noun[best]]
-        # The more alike their use, the less the text has to say.
-        needed = np.interp(usage[best], *_NEEDED_SUPPORT)
-        best = best[strength[group[best]] >= needed]
-        names[group[best]] = noun[best]
-        general = names.copy()
-        # "Operating systems" says more than "systems", if the text says it nearly as often.
-        longer = np.flatnonzero((names[group] >= 0) & (agreed >= _AS_OFTEN * strength[group]))
-        if len(longer):
-            longer = longer[self._holds[noun[longer], names[group[longer]]]]
-            longer = longer[best_of(group[longer], agreed[longer])]
+        pairs = ((support * firm).sqrt() * (members @ self._signs >= _COVERED)).tocoo()
+        group, noun, said = pairs.row, pairs.col, pairs.data
+        general, strength = np.full(count, -1), np.zeros(count, np.float32)
+        if not len(group):
+            return Names(support, general, general, strength)
+
+        usage = unit_rows(members @ self._usage)[group]
+        own, of_instances = (
+            np.einsum("ij,ij->i", usage, one[noun]).clip(0)
+            for one in (self._own_usage, self._instances_usage)
+        )
+        best = best_of(group, said * (own + 0.2) * of_instances)
+        strength[group[best]] = support[group[best], noun[best]]
+        best = best[strength[group[best]] >= np.interp(own[best], *_NEEDED_SUPPORT)]
+        general[group[best]] = noun[best]
+        general[self._names_a_part(members, general)] = -1
+
+        # "Operating systems" says more than "systems".
+        names, often = general.copy(), (general[group] >= 0) & (said >= _NEARLY_AS_OFTEN * strength[group])
+        if len(longer := np.flatnonzero(often)):
+            longer = longer[self._holds[noun[longer], general[group[longer]]]]
+            longer = longer[best_of(group[longer], said[longer])]
             names[group[longer]] = noun[longer]
-        partial = self._names_a_part(members, general)
-        names[partial] = general[partial] = -1
         return Names(support, names, general, np.where(names >= 0, strength, strength / 2))
 
     def agreement(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
@@ -86,7 +88,7 @@ class Namer:
         instances = self.instances[nouns[known]]
         alike = instances @ self._likeness
         usual = (instances * alike).sum(axis=1) / instances.sum(axis=1).clip(1e-6)
-        telling = (np.diff(instances.indptr) >= _INSTANCES) & (usual > 0)
+        telling = (np.diff(instances.indptr) > _FEW_INSTANCES) & (usual > 0)
         typical[:, known[telling]] = members @ alike[telling].T / usual[telling]
         return typical
 
@@ -97,5 +99,5 @@ class Namer:
         rest, ties = members[named].sign() - called, called @ self._likeness
         some, others = called.sum(axis=1), rest.sum(axis=1)
         within, across = (called * ties).sum(axis=1), (rest * ties).sum(axis=1)
-        partial[named] = (some < others) & (across * (some - 1) < _EVEN * within * others)
+        partial[named] = (some < others) & (across * (some - 1) < _NEARLY_AS_ALIKE * within * others)
         return partial

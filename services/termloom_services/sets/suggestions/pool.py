@@ -23,7 +23,7 @@ _SMALLEST, _TERMS = 8, 4000
 _OFTEN, _FEWEST = 3, 500  # Rare terms look alike for lack of contexts, so they only fill a small pool up.
 _OCCURRENCES = 50
 _OTHER_PREPOSITION = 0.3
-_BESIDE = 2
+_BESIDE = 2  # Terms that share half their sentences are not alike at all.
 _FLAWS, _MOSTLY = ("no noun", "rarely whole", "fragment", "tiny"), 0.7
 # Times the weights of an expansion. Terms that merely share an ending or a part of speech are no class.
 _SPARSE_VIEWS: dict[str, float] = {"neighbours": 2, "governors": 2, "topics": 5, "conjuncts": 1, "letters": 1}
