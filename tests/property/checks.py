@@ -134,7 +134,10 @@ class Checks:
         fresh = self._client.corpora.create("fresh", [path], "en", corpus.fields["analyzer"])
         fresh.build().wait(JOB_SECONDS)
         for name in SETS:
-            fresh.sets.create(name, corpus.sets.get(name).members)
+            found = corpus.sets.get(name).fields  # Names that are only linked to members come last.
+            fresh.sets.create(name, found["members"][: found["counts"]["accepted"]]).judge(
+                reject=found["rejected"]
+            )
         synonyms = fresh.thesauri.create("words", JOB_SECONDS, **THESAURUS)  # Key phrases fold them.
         for row in corpus.thesauri.get("words").judgements():
             synonyms.judge(**{row["verdict"]: [(row["headword"], row["term"])]})
