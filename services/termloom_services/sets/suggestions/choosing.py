@@ -8,7 +8,7 @@ from termloom_services.sets.suggestions.naming import Namer
 from termloom_services.sets.suggestions.pool import Pool
 from termloom_services.sets.suggestions.scoring import Candidates
 
-_LEAST_SCORE = 0.012
+_LEAST_SCORE = 0.02
 _MOST_SHARED = 0.26
 _SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
 _FAIRLY_TYPICAL, _TYPICAL = 0.8, 1.0
@@ -56,7 +56,10 @@ def broader_groups(
     nouns, members = groups.names.noun[chosen], groups.members[chosen]
     typical = namer.typicality(members, nouns)
     unnamed = (nouns < 0)[:, None] & (typical >= _TYPICAL)
-    evidence = typical * (unnamed | (kind_of & ~kind_of.T & (typical >= _FAIRLY_TYPICAL)))
+    # Of several, the noun with the most instances is the safest.
+    evidence = np.append(np.diff(namer.instances.indptr), 0)[nouns] * (
+        unnamed | (kind_of & ~kind_of.T & (typical >= _FAIRLY_TYPICAL))
+    )
     broader: dict[int, int] = {}
     for narrow in np.flatnonzero(evidence.any(axis=1)).tolist():
         top = above = int(evidence[narrow].argmax())

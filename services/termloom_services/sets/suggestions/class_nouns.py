@@ -20,6 +20,7 @@ from termloom_services.sets.suggestions.pool import Pool
 from termloom_services.vectors.sparse import count_pairs
 
 _LONGEST, _NEAR = 3, 15  # Tokens.
+_FURTHER = 0.3  # What a noun counts for that is not right before a term.
 _RARE = 10
 _WHOLE_USES = 3  # A phrase needs so many: "effective antineoplastic drugs" is no name of a class.
 
@@ -61,7 +62,12 @@ def find_class_nouns(
     use, noun = join(uses.start, nouns.start) if head_first else join(uses.end, nouns.end)
     shorter = (nouns.end - nouns.start)[noun] < (uses.end - uses.start)[use]
     headed = counts(use[shorter], nouns.phrase[noun[shorter]]).sign()
-    hinted = counts(*_hints(text, uses, nouns, plurals))
+    use, noun = join(uses.start, nouns.end)
+    hinted = counts(use, nouns.phrase[noun])
+    use, noun = join(uses.sentence, text.tokens.sentence_of(plurals.start))
+    gap = uses.start[use] - plurals.end[noun]
+    near = (gap > 0) & (gap < _NEAR)
+    hinted += _FURTHER * counts(use[near], plurals.phrase[noun[near]])
     hinted.data /= hinted.data + 1
     stated = csr_array((hypernyms.chance, (hypernyms.narrower, hypernyms.broader)), (len(terms), len(terms)))
     return ClassNouns(ids, stated[pool.ids][:, ids], headed, hinted, plurals)
@@ -84,15 +90,6 @@ def kinds_of(profiles: Profiles, hypernyms: Hypernyms, nouns: np.ndarray) -> np.
     likely = hypernyms.chance >= 0.8
     said = np.isin(pair_keys(nouns[:, None], nouns), pair_keys(hypernyms.narrower, hypernyms.broader)[likely])
     return (said | profiles.parts[nouns][:, nouns].toarray()) & (nouns >= 0) & (nouns[:, None] >= 0)
-
-
-def _hints(text: Text, uses: Contexts, nouns: Matches, plurals: Matches) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of a use and a noun's term."""
-    use, noun = join(uses.sentence, text.tokens.sentence_of(plurals.start))
-    gap = uses.start[use] - plurals.end[noun]
-    near = (gap > 0) & (gap < _NEAR)
-    after, before = join(uses.start, nouns.end)
-    return np.r_[use[near], after], np.r_[plurals.phrase[noun[near]], nouns.phrase[before]]
 
 
 def _inflected(text: Text, words: Words) -> np.ndarray:

@@ -14,7 +14,7 @@ from termloom_services.vectors.store import unit_rows
 _HEAD = 0.35  # What it is worth beside a statement.
 _COVERED = 0.4  # The share of the members that a name needs some sign for.
 _NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support that each needs.
-_NEARLY_AS_OFTEN, _NEARLY_AS_ALIKE = 0.45, 0.65
+_NEARLY_AS_OFTEN, _NEARLY_AS_ALIKE = 0.5, 0.65
 _FEW_INSTANCES = 5
 
 
@@ -38,14 +38,17 @@ class Namer:
         self._instances_usage = self.instances @ pool.usage / (self.instances.sum(axis=1)[:, None] + 2)
         self._signs = (nouns.stated + nouns.headed + nouns.hinted).sign()
         self._holds = profiles.parts[nouns.ids][:, nouns.ids]
+        self._hinted = nouns.hinted.maximum(nouns.hinted @ self._holds.T).minimum(
+            1
+        )  # "type" for "data type".
 
     def name(self, members: csr_array) -> Names:
         """`members` has each group's shares of the pool's rows."""
         nouns, count = self._nouns, members.shape[0]
         # Few members are ever said to be of their class, but a head names it only if nearly all have it.
         firm = members @ nouns.stated + _HEAD * (members @ nouns.headed).power(3)
-        support = (firm + (members @ nouns.hinted * firm).sqrt()).tocsr()
-        pairs = ((support * firm).sqrt() * (members @ self._signs >= _COVERED)).tocoo()
+        support = (firm + (members @ self._hinted * firm).sqrt()).tocsr()
+        pairs = (support * (members @ self._signs >= _COVERED)).tocoo()
         group, noun, said = pairs.row, pairs.col, pairs.data
         general, strength = np.full(count, -1), np.zeros(count, np.float32)
         if not len(group):
@@ -62,12 +65,7 @@ class Namer:
         general[group[best]] = noun[best]
         general[self._names_a_part(members, general)] = -1
 
-        # "Operating systems" says more than "systems".
-        names, often = general.copy(), (general[group] >= 0) & (said >= _NEARLY_AS_OFTEN * strength[group])
-        if len(longer := np.flatnonzero(often)):
-            longer = longer[self._holds[noun[longer], general[group[longer]]]]
-            longer = longer[best_of(group[longer], said[longer])]
-            names[group[longer]] = noun[longer]
+        names = self._narrowed(firm.tocsr(), general)
         return Names(support, names, general, np.where(names >= 0, strength, strength / 2))
 
     def agreement(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
@@ -91,6 +89,16 @@ class Namer:
         telling = (np.diff(instances.indptr) > _FEW_INSTANCES) & (usual > 0)
         typical[:, known[telling]] = members @ alike[telling].T / usual[telling]
         return typical
+
+    def _narrowed(self, firm: csr_array, general: np.ndarray) -> np.ndarray:
+        """Longer nouns, where the text uses them nearly as often: "operating systems" for "systems"."""
+        names, named = general.copy(), np.flatnonzero(general >= 0)
+        if len(named):
+            longer = (firm[named] * self._holds.T.tocsr()[general[named]]).tocoo()
+            best = best_of(longer.row, longer.data)
+            best = best[longer.data[best] >= _NEARLY_AS_OFTEN * firm[named, general[named]][longer.row[best]]]
+            names[named[longer.row[best]]] = longer.col[best]
+        return names
 
     def _names_a_part(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
         """Whether it is said of a few members that are far more like each other than like the rest."""
