@@ -66,8 +66,8 @@ class Crawler:
                 choices[name] = [schema["maximum"]]
             elif "enum" in schema:
                 choices[name] = schema["enum"]
-            elif "boolean" in schema["type"]:  # True shows more, but for this one.
-                choices[name] = [name != "unfinished"]
+            elif "boolean" in schema["type"] and name not in ("unfinished", "accepted", "defined"):
+                choices[name] = [True]  # It shows more, unlike those.
         return [dict(zip(choices, chosen, strict=True)) for chosen in itertools.product(*choices.values())]
 
     def _pages(self, path, query):

@@ -13,7 +13,7 @@ from termloom_api.publishing import imprint_of, send, with_stable_ids
 from termloom_api.set_mentions import names_of
 from termloom_api.sets import ServedSet, served_set
 from termloom_services.corpus.words import WORDS
-from termloom_services.export.concept_scheme import ConceptScheme
+from termloom_services.export.concept_scheme import SchemeBuilder
 from termloom_services.export.sets import export_members, member_rules
 from termloom_services.export.skos import skos_export
 from termloom_services.export.synonyms import RULE_FORMATS, rules_export
@@ -54,7 +54,7 @@ def download_members(query: Json, corpus: str, name: str) -> Response:
     imprint = imprint_of(query, f"Set {name} of {corpus}", corpus, "sets")
     language = found.model.corpus.language or "und"
     if format == "skos":
-        scheme = ConceptScheme()
+        scheme = SchemeBuilder()
         scheme.add_sets(_branch(found, Linked.NEVER if query["accepted"] else Linked.SURE))
         concepts = with_stable_ids(found.model.corpus.id, scheme.concepts())
         left_out = len(found.members) - len(accepted_members(found.members))

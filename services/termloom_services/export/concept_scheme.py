@@ -9,7 +9,7 @@ from termloom_shared.plain import Json, SetNode
 from termloom_shared.spelling import term_key
 
 
-class ConceptScheme:
+class SchemeBuilder:
     """A name belongs to the first concept that has it, and may be a further label of others."""
 
     def __init__(

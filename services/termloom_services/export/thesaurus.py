@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from termloom_services.export.concept_scheme import ConceptScheme
+from termloom_services.export.concept_scheme import SchemeBuilder
 from termloom_services.export.files import Export, table_export
 from termloom_services.export.mythes import mythes_archive
 from termloom_services.export.skos import Imprint
@@ -50,17 +50,17 @@ class ThesaurusExport:
         )
         return synonym_rules(entries, stop_words)
 
-    def scheme(self, glossary: Sequence[Json] = ()) -> ConceptScheme:
+    def scheme(self, glossary: Sequence[Json] = ()) -> SchemeBuilder:
         """`glossary` is what people have said there."""
         if self.is_alt:  # Every entry is a concept.
             entries = self.entries()
-            return ConceptScheme(
+            return SchemeBuilder(
                 e | {"related": [i | {"sure": False} for i in e["related"]]} for e in entries
             )
         entries, edits = self.edited.entries(), self.edited.edits
         if self.accepted:
             entries = (entry | {"definition": None} for entry in entries)
-        scheme = ConceptScheme(entries, self._is_published, self.edited.thesaurus.words.base_forms)
+        scheme = SchemeBuilder(entries, self._is_published, self.edited.thesaurus.words.base_forms)
         scheme.add_sets(self.edited.sets, lambda *keys: not getattr(edits.between(*keys), "accepted", True))
         scheme.add_glossary(glossary)
         return scheme

@@ -202,7 +202,7 @@ def _strings(item: Any) -> Iterator[str]:
         for name, value in item.items():
             if name not in _NOT_QUOTED and not isinstance(value, list) and not _is_definition(name, value):
                 yield from _strings(value)
-        if "name" in item:  # A suggested set's is its first seed, spelt so that it no longer matches.
+        if "name" in item:  # A suggested set's may be its first seed, spelt so that it no longer matches.
             yield from item.get("seeds", ())[:1]
 
 

@@ -10,7 +10,6 @@ from termloom_services.arrays.groups import join, pair_keys, positions_in
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.strings import fold_all
 from termloom_services.corpus.concepts.hypernyms import Hypernyms
-from termloom_services.corpus.contexts import Contexts
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
