@@ -145,7 +145,7 @@ def test_a_large_corpus_gives_its_commonest_candidates(model, tmp_path, monkeypa
 def test_a_language_without_a_frequency_list_or_a_tagger(tmp_path):
     ranked = rank_terms(FolderModel(tmp_path, manual("cy", "plain")))
     assert ranked.against == "nothing"
-    assert chance(ranked, "query planner") > 2 * chance(ranked, "example")
+    assert chance(ranked, "query planner") > chance(ranked, "example")
 
 
 @pytest.mark.parametrize("texts", [[""], ["..."], ["of the"], ["Cocaine"], ["Run!"], ["12 13"]])

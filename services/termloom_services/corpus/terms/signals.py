@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from termloom_services.annotation import Pos, Text, has_pos
+from termloom_services.annotation import Entity, Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import among, fold_all, regex_mask
@@ -35,11 +35,15 @@ def form_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> S
     symbol = regex_mask(found.term, _SYMBOL)
     entity = found.evidence[:, Evidence.ENTITY]
     name = (np.maximum(found.evidence[:, Evidence.NAME], entity) + entity + capitalised) / 3
+    name *= np.where(found.is_phrase, 0.8, 1)  # Headings have capitals too.
+    # A rare name has had no chance to show the other signs. People and places are seldom the subject.
+    incidental = found.share(np.isin(text.entities.kind[end - 1], (Entity.PERSON, Entity.LOCATION))) > 0.5
+    name /= found.count ** np.where(incidental, 0.5, 0.25)
     return {
         "noun phrase": found.evidence[:, Evidence.PHRASE],
-        "no noun": np.maximum(found.ids < 0, _other_than_noun(text, roles, found)),
-        # A rare name has had no chance to show the other signs.
-        "name": name * ~symbol / found.count**0.25,
+        # Squared, since a word that is a verb half of the time, like "trigger", is still a noun.
+        "no noun": np.maximum(found.ids < 0, _other_than_noun(text, roles, found) ** 2),
+        "name": name * ~symbol,
         "ill-formed": (symbol | loose) + partly_capitalised / 2,
         "abbreviated": _abbreviated(text, words, found),
     }

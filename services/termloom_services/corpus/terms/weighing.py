@@ -37,11 +37,11 @@ WEIGHTS = {
     "in a heading": 0.5,
     "noun phrase": 0.5,
     "no noun": -2,
-    "name": 3,
+    "name": 4,
     "ill-formed": -1.5,
-    "abbreviated": 2.5,
+    "abbreviated": 3,
     "relatives": 1,
-    "topic": 1,
+    "topic": 0.5,
 }
 _BASE = -2.75
 _USUAL_KEYNESS = 2.5  # Assumed where there is nothing to compare with.
