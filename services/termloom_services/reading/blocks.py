@@ -44,6 +44,10 @@ def tidy(text: str) -> str:
     return "\n".join(filter(None, _tidy_lines(text)))
 
 
+def one_line(text: str) -> str:
+    return " ".join((text if text.isascii() and text.isprintable() else tidy(text)).split())
+
+
 def blocks(text: str) -> str:
     """Like `tidy`, with wrapped lines joined."""
     if text.isprintable() and "  " not in text:

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
-from termloom_services.reading.blocks import tidy
+from termloom_services.reading.blocks import one_line
 from termloom_services.reading.decoding import decode
 from termloom_services.reading.headers import CellKind, NumberedRow, kinds_by_column, split_header, stands_out
 from termloom_services.reading.tabular import data_sheets, delimited_rows
@@ -52,7 +52,7 @@ def read_word_list(
 
 
 def cell_text(cell: object) -> str:
-    return _FORMULA_GUARD.sub("", " ".join(tidy(str(cell)).split()))
+    return _FORMULA_GUARD.sub("", one_line(str(cell)))
 
 
 def _table(

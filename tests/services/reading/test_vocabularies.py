@@ -182,6 +182,11 @@ def test_a_table_without_a_header_or_with_an_unusual_one(read):
     assert summary["notes"] == ["a.csv: These columns were not used: Pflege."]
 
 
+def test_a_parent_may_have_become_a_float_but_a_code_keeps_its_zero(read):
+    scheme, _ = read("code,name,parent\n250,diabetes,\n12,other,250.0\n7.0,seven,\n", "a.csv")
+    assert concepts(scheme) == {"250": (["diabetes"], []), "12": (["other"], ["250"]), "7.0": (["seven"], [])}
+
+
 def test_an_archive_of_descriptions_keeps_the_active_ones(read):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         header = "id\tactive\tconceptId\tlanguageCode\tterm\n"

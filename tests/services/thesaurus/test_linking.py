@@ -3,6 +3,7 @@ import pytest
 from bench.folder_model import FolderModel
 from bench.linking_task import scheme_of
 from termloom_services.corpus.examples import describe_occurrences
+from termloom_services.reading.schemes.scheme import SchemeDraft
 from termloom_services.results.members import find_members
 from termloom_services.results.set_mentions import SetMentions
 from termloom_services.results.tagged import Tagged
@@ -11,6 +12,7 @@ from termloom_services.thesaurus.linking.linker import Linker
 from termloom_services.thesaurus.linking.mentions import code_mentions, code_tagged
 from termloom_services.thesaurus.linking.parts import scheme_part
 from termloom_shared.plain import KnownSynonyms, digest
+from termloom_shared.schemas.vocabularies import SURE_SCORE
 from tests.needs import need_encoder
 from tests.services.analysed import analysed
 
@@ -82,6 +84,14 @@ def test_a_score_does_not_depend_on_the_other_terms_of_the_request(model):
     linker = linker_of(model)
     together = linker.suggestions(linker.link([["kidney"], ["renal failure"], ["renal"]]), 5)
     assert {one["code"]: one["score"] for one in together[1]} == scores(linker, "renal failure") != {}
+
+
+def test_the_very_name_beats_its_words_in_another_order_and_a_loose_synonym_is_not_sure(model):
+    draft = SchemeDraft("en")
+    draft.add("1", "2-amino-3-butanol", loose=["sweet spirit"])
+    draft.add("2", "3-amino-2-butanol")
+    linker = Linker(model, model.given(scheme_part("isomers"), draft.finish()[0]))
+    assert scores(linker, "3-Amino-2-butanol")["2"] > SURE_SCORE > scores(linker, "sweet spirit")["1"] > 0.5
 
 
 def test_what_people_merged_is_followed(model):

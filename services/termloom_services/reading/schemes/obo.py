@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from termloom_services.reading.blocks import one_line
 from termloom_services.reading.schemes.scheme import SchemeDraft
 from termloom_shared.errors import InvalidInput
 
@@ -63,4 +64,4 @@ def _plain(value: str) -> str:
 def _unescaped(text: str) -> str:
     if "\\" in text:
         text = _ESCAPE.sub(lambda found: " " if found[1] in "ntW" else found[1], text)
-    return " ".join(text.split())
+    return one_line(text)

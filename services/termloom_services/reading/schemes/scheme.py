@@ -112,6 +112,8 @@ class SchemeDraft:
             entry.label = entry.label or next(iter(entry.names))
         number = {entry.label: at for at, entry in enumerate(entries)}
         number |= {entry.code: at for at, entry in enumerate(entries)}
+        # pandas writes 12.0 in a column of parents that has gaps.
+        number = {f"{code}.0": at for code, at in number.items() if code.isdecimal()} | number
         links = [
             (at, number.get(self._codes.get(parent, parent), -1))
             for at, entry in enumerate(entries)

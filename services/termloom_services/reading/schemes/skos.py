@@ -11,6 +11,7 @@ from xml.parsers import expat
 import pyoxigraph
 from pyoxigraph import Literal, RdfFormat
 
+from termloom_services.reading.blocks import one_line
 from termloom_services.reading.meter import Metered
 from termloom_services.reading.schemes.scheme import SchemeDraft, check_size
 from termloom_services.reading.source import CHUNK, Source
@@ -104,7 +105,7 @@ class SkosGraph:
             if not isinstance(value, Literal):
                 self._values[role][subject].append((_id_of(value),))
             elif role == "notation" or self._draft.is_own(value.language):
-                self._values[role][subject].append(" ".join(value.value.split()))
+                self._values[role][subject].append(one_line(value.value))
                 self._texts += role in _LABELS or role == "text"
                 check_size(self._texts)
 

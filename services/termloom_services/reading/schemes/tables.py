@@ -99,8 +99,9 @@ class SchemeTable:
             named = (at for key in _HEADERS[role].split() for at, own in enumerate(keys) if own == key)
             if places := [at for at in named if at not in taken]:
                 columns[role] = sorted(places) if role in ("aliases", "parents") else places[:1]
-        if "name" not in columns and "name" not in self._given and "definition" in columns:
-            columns["name"] = columns.pop("definition")  # "Code, Description", as classifications have it.
+        if "name" not in columns and "name" not in self._given and "description" in keys:
+            columns["name"] = [keys.index("description")]  # As classifications have it.
+            columns["definition"] = [at for at in columns.get("definition", ()) if at not in columns["name"]]
         if len(header) == 2 and not self._given and len(columns.keys() & {"code", "name"}) < 2:
             return _by_position(body)
         if "code" not in columns or not ("name" in columns or ("aliases" in columns and not self._given)):

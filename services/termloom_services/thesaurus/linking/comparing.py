@@ -95,7 +95,7 @@ class Comparison:
 
 
 def _spelt_alike(ones: pa.Array, others: pa.Array) -> np.ndarray:
-    """Of names with the same stems: nearly 1 for a plural, and little for organ and organism."""
-    sides = (fold_all(side).to_pylist() for side in (ones, others))
+    """Of names with the same stems: 1 if equal, 0.6 in another order, and little for organ and organism."""
+    sides = [fold_all(side).to_pylist() for side in (ones, others)]
     ratios = process.cpdist(*sides, scorer=fuzz.token_sort_ratio, processor=utils.default_process)
-    return (ratios / 100) ** 4
+    return np.where(list(map(str.__eq__, *sides)), 1, 0.6 * (ratios / 100) ** 4)

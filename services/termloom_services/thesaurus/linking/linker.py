@@ -20,12 +20,12 @@ from termloom_services.vectors.sparse import heaviest
 from termloom_shared.plain import Json, KnownSynonyms, Progress, no_progress
 
 # The log odds of a concept against none. Each feature is between 0 and 1.
-_SHARED = {"spelling": 7, "passages": 3, "brackets": 9, "short": -8, "loose": -8}
+_SHARED = {"spelling": 10, "passages": 3, "brackets": 9, "short": -12, "loose": -12}
 WEIGHTS = _SHARED | {"bias": -7, "letters": 4, "words": 7}
 ENCODER_WEIGHTS = _SHARED | {"bias": -9, "letters": 0, "words": 4, "encoder": 10}
 LEAST_CHANCE = 0.1
 _BY_PASSAGES, _FEW_NAMES = 5, 10_000
-_SENSES_AT_ONCE = 1_000
+_SENSES_AT_ONCE = 500
 
 
 class Linker:

@@ -24,10 +24,12 @@ def index_part(scheme: Part[ConceptScheme], settings: Json) -> Part[SchemeIndex]
     return Part("vocabulary index", SchemeIndex, f"{__package__}.index:index_scheme", needs)
 
 
+def encoded_part(scheme: Part[ConceptScheme], encoder: str, language: str) -> Part[EncodedNames]:
+    builder, settings = f"{__package__}.encoded:encode_names", {"encoder": encoder, "language": language}
+    return Part("encoded vocabulary", EncodedNames, builder, (scheme,), settings)
+
+
 def encoded_parts(model: Model, scheme: Part[ConceptScheme]) -> list[Part[EncodedNames]]:
     """One if the model was built with an encoder, and otherwise none."""
-    settings = {"encoder": model.settings.get("encoder"), "language": model.get(TEXT).language}
-    part = Part(
-        "encoded vocabulary", EncodedNames, f"{__package__}.encoded:encode_names", (scheme,), settings
-    )
-    return [part] if settings["encoder"] else []
+    encoder = model.settings.get("encoder")
+    return [encoded_part(scheme, encoder, model.get(TEXT).language)] if encoder else []
