@@ -128,3 +128,13 @@ def test_limit_size_and_filter(model):
 )
 def test_a_text_without_classes_gets_no_sets(text, analyzer, tmp_path):
     assert suggest_sets(FolderModel(tmp_path, analysed([text], "en", analyzer)), 10, 12, {}) == []
+
+
+def test_one_list_with_a_name_is_enough_and_the_label_is_not_in_an_oblique_case(tmp_path):
+    text = (
+        "Der Laden verkauft Früchte wie Äpfel, Birnen, Pflaumen, Kirschen und Feigen. "
+        "Er repariert Werkzeuge wie Hämmer, Sägen, Bohrer, Meißel und Zangen. "
+        "Mit den Werkzeugen arbeitet seine Frau im Büro. Von den Werkzeugen versteht sie viel."
+    )
+    sets = suggest_sets(FolderModel(tmp_path, analysed([text], "de")), 10, 12, {})
+    assert {one["label"]: len(one["members"]) for one in sets} == {"Werkzeuge": 5, "Früchte": 5}

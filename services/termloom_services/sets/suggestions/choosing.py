@@ -8,7 +8,7 @@ from termloom_services.sets.suggestions.naming import Namer
 from termloom_services.sets.suggestions.pool import Pool
 from termloom_services.sets.suggestions.scoring import Candidates
 
-_LEAST_SCORE = 0.02
+_LEAST_SCORE = 0.015
 _MOST_SHARED = 0.26
 _SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
 _FAIRLY_TYPICAL, _TYPICAL = 0.8, 1.0
@@ -36,6 +36,7 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
         taken[members[[best]].indices] = 1
         cosine = members @ (members[[best]] @ pool.likeness)[0] / np.sqrt(tightness * tightness[best])
         nearest = np.maximum(nearest, cosine + 0.2 * kinds @ kinds[best])
+        under = np.maximum(under, (typical * typical[best]).max(axis=1))  # Both fit one noun.
         if (general := names.general[best]) >= 0:
             score[names.general == general] *= _SAME_HEAD
             score[np.isin(names.noun, (names.noun[best], general))] = 0

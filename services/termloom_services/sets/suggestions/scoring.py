@@ -13,6 +13,7 @@ _WELL_LISTED = 0.6  # As strongly as by one list of two.
 _FIRMLY_NAMED = 0.5
 _ATTESTED = 10  # Occurrences.
 _FEWEST = 4
+_STATED = 0.04
 _AGREED = 0.8
 
 
@@ -51,6 +52,8 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
     score *= np.max([members @ np.minimum(pool.count / _ATTESTED, 1), listed, firm], axis=0) ** 2
     score *= (1 - members @ pool.relational) ** 3
     score *= np.where(names.noun >= 0, 1, 1 - shared_word)
+    # A class that the text both lists and names needs no more.
+    score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= _FEWEST))
     return Candidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
 
 
