@@ -68,7 +68,7 @@ def chances(tmp_path):
     ],
 )
 def test_a_pattern_gives_its_pairs_and_no_others(chances, language, analyzer, sentence, members, kinds):
-    found = {pair for pair, chance in chances([sentence], language, analyzer).items() if chance >= 0.25}
+    found = {pair for pair, chance in chances([sentence], language, analyzer).items() if chance >= 0.15}
     assert found == {(member, kind) for member in members.split() for kind in kinds}
 
 
@@ -82,8 +82,8 @@ def test_a_pattern_gives_its_pairs_and_no_others(chances, language, analyzer, se
         "They visited the city center.",
     ],
 )
-def test_a_lookalike_gives_nothing_likely(chances, sentence):
-    assert max(chances([sentence]).values(), default=0) < 0.4
+def test_a_lookalike_gives_nothing(chances, sentence):
+    assert max(chances([sentence]).values(), default=0) < 0.15
 
 
 def test_a_second_pattern_raises_the_chance_and_the_opposite_claim_lowers_it(chances):
@@ -108,7 +108,7 @@ def test_a_term_takes_the_class_of_those_that_it_is_listed_with(chances):
             "The cart carried copper and hay.",
         ]
     )
-    assert 0.3 < found["nickel", "metals"] < found["zinc", "metals"]
+    assert 0.15 < found["nickel", "metals"] < found["zinc", "metals"]
     assert ("hay", "metals") not in found
 
 

@@ -11,18 +11,13 @@ from termloom_services.corpus.concepts.siblings import listed_together, sibling_
 from termloom_services.corpus.concepts.statements import Pattern
 from termloom_services.corpus.concepts.wording import Wording
 
-# The log odds of one statement, before its doubts are taken off.
+# The log odds of one statement, before its doubts are taken off: a definition, a cue that says "is a kind
+# of" outright, and wording that has other uses too.
 _ODDS = {
     Pattern.DEFINITION: 1.0,
-    Pattern.SUCH_AS: 0.25,
-    Pattern.AND_OTHER: 0.0,
-    Pattern.INCLUDING: -0.5,
-    Pattern.IS_A: -0.5,
-    Pattern.IS_THE: -0.5,
-    Pattern.TITLE: -0.5,
-    Pattern.LABEL: -0.5,
-    Pattern.APPOSITION: -1.0,
-    Pattern.ENUMERATION: -1.0,
+    **dict.fromkeys((Pattern.SUCH_AS, Pattern.AND_OTHER), 0.5),
+    **dict.fromkeys((Pattern.INCLUDING, Pattern.ENUMERATION, Pattern.IS_A, Pattern.IS_THE), -0.5),
+    **dict.fromkeys((Pattern.APPOSITION, Pattern.TITLE, Pattern.LABEL), -0.5),
 }
 _ECHO = -4.0  # Of the other patterns, which mostly mean something else and can only confirm.
 

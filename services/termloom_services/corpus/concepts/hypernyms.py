@@ -25,5 +25,5 @@ HYPERNYMS = Part(
     Hypernyms,
     "termloom_services.corpus.concepts.stating:find_hypernyms",
     (TEXT, WORDS, TERMS, DEFINITIONS),
-    version=6,
+    version=7,
 )

@@ -44,23 +44,22 @@ def _odds(wording: Wording, evidence: Evidence) -> np.ndarray:
         """Among the term's kinds. "Heavy metal" is no rival of "metal"."""
         return values / (np.bincount(narrow, values * is_head)[narrow] + values * ~is_head + prior)
 
-    coherence = np.sqrt(np.bincount(broad, evidence.vote * belief)[broad] / (members + 2))
-    context = (
-        2 * share(evidence.vote, 0.1) * siblings / (siblings + 0.5)
-        + 0.25 * np.log(siblings.clip(1, 20))
-        + 0.75 * evidence.echoed * ((belief > 0) | (siblings > 1))
-        + share(belief, 0.5)
-        + 0.75 * _like_the_others(wording, narrow, broad, belief)
-        + coherence
-        + 0.25 * np.log1p(np.minimum(members, 20))
-        - _relational(wording)[broad]
+    # Each sign runs from 0 to 1, and all weigh the same.
+    signs_for = (
+        share(evidence.vote, 0.1) * siblings / (siblings + 1),
+        evidence.echoed * ((belief > 0) | (siblings > 1)),
+        share(belief, 0.5),
+        _like_the_others(wording, narrow, broad, belief),
+        np.sqrt(np.bincount(broad, evidence.vote * belief)[broad] / (members + 1)),
+        members / (members + 5),
     )
-    # What speaks for "blocker" speaks for "calcium channel blocker".
-    context = np.maximum(context, (context[evidence.of_head].clip(max=2.25) - 0.25) * (belief > 0))
-    stated = 0.5 * logit(evidence.stated.clip(0.02, 0.98)) - 0.25 * (belief == 0)
     # A common word turns up in some pattern by chance.
-    stray = np.log1p(wording.count[narrow] / (30 * evidence.count.clip(1))) * ~wording.is_name[narrow]
-    return stated + context - 2.5 * evidence.reversed - 0.25 * stray - 0.85
+    uses = wording.count[narrow] * ~wording.is_name[narrow] / evidence.count.clip(1)
+    signs = sum(signs_for) - _relational(wording)[broad] - uses / (uses + 100)
+    # What speaks for "blocker" speaks for "calcium channel blocker" too.
+    signs = np.maximum(signs, (signs + signs[evidence.of_head]) / 2)
+    stated = (evidence.stated * (1 - evidence.reversed)).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+    return logit(stated) + signs - 1  # So a lone statement, which earns about one point, keeps its chance.
 
 
 def _relational(wording: Wording) -> np.ndarray:
