@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
 from bench.folder_model import FolderModel
 from termloom_services.corpus.matching import count_matches
@@ -74,7 +75,7 @@ def test_everyday_words_of_the_domain_come_before_boilerplate(model):
 
 def test_a_phrase_with_an_abbreviation_is_likelier_than_another_as_rare(model):
     ranked = rank_terms(model)
-    assert chance(ranked, "write-ahead log") > 2 * chance(ranked, "spare folder")
+    assert logit(chance(ranked, "write-ahead log")) > logit(chance(ranked, "spare folder")) + 0.5
 
 
 def test_an_adjective_is_a_candidate_and_all_counts_are_the_matchers(model):

@@ -6,9 +6,8 @@ from scipy.sparse import hstack
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.corpus.terms.termhood import Termhood
 from termloom_services.vectors.sparse import svd, used_columns
+from termloom_services.vectors.store import unit_rows
 
-# The prior variance of the weights, in log odds, for each kind of feature.
-VARIANCES = {"base": 0.3, "signals": 0.02, "topic": 0.5, "stems": 0.25, "spelling": 3, "sentences": 1}
 _MOST_AXES = 300
 _FIXED = 1e6  # A penalty that holds a weight where it is.
 
@@ -19,10 +18,10 @@ def refit(known: Termhood, judged: np.ndarray, accepted: np.ndarray) -> np.ndarr
     judged, accepted = judged[usable], accepted[usable]
     if not len(judged):
         return known.log_odds
-    like, scale = known.likeness, {name: np.float32(value**0.5) for name, value in VARIANCES.items()}
-    base = np.full(len(known.ids), scale["base"])
-    dense = np.column_stack([base, known.signals * scale["signals"], like.topic * scale["topic"]])
-    sparse = hstack([getattr(like, name) * scale[name] for name in ("stems", "spelling", "sentences")], "csr")
+    # Each kind of feature has rows of about length 1, so that one penalty serves all.
+    like, signals = known.likeness, known.signals / np.float32(known.signals.shape[1] ** 0.5)
+    dense = np.column_stack([np.ones(len(signals), np.float32), signals, like.topic])
+    sparse = hstack([unit_rows(like.stems), like.spelling, like.sentences], "csr")
 
     # The sparse features' best weights lie in the span of the judged rows, so its axes stand for them.
     columns, rows = used_columns(sparse[judged])
@@ -38,4 +37,4 @@ def refit(known: Termhood, judged: np.ndarray, accepted: np.ndarray) -> np.ndarr
 
 def worth_asking(known: Termhood, chances: np.ndarray) -> np.ndarray:
     """The doubt about each candidate, times the spellings that a verdict settles; common ones first."""
-    return chances * (1 - chances) * known.spellings * known.matches**0.15
+    return chances * (1 - chances) * known.spellings * np.log(2 + known.matches)

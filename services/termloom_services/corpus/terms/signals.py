@@ -35,10 +35,9 @@ def form_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> S
     symbol = regex_mask(found.term, _SYMBOL)
     entity = found.evidence[:, Evidence.ENTITY]
     name = (np.maximum(found.evidence[:, Evidence.NAME], entity) + entity + capitalised) / 3
-    name *= np.where(found.is_phrase, 0.8, 1)  # Headings have capitals too.
-    # A rare name has had no chance to show the other signs. People and places are seldom the subject.
+    # People and places are seldom the subject, so their use must speak for them once they have any.
     incidental = found.share(np.isin(text.entities.kind[end - 1], (Entity.PERSON, Entity.LOCATION))) > 0.5
-    name /= found.count ** np.where(incidental, 0.5, 0.25)
+    name /= np.where(incidental, np.sqrt(found.count), 1)
     return {
         "noun phrase": found.evidence[:, Evidence.PHRASE],
         # Squared, since a word that is a verb half of the time, like "trigger", is still a noun.
@@ -80,11 +79,11 @@ def usage_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> 
     # A preposition and a bare noun between pauses: "for example", "in addition".
     aside = (text.tags.pos[left] == Pos.ADP) & ~opens & (roles.opens[left] | ~before(roles.word)[left])
     aside &= ~roles.word[right] & ~found.is_phrase[found.sample.phrase]
-    formulaic = (_sameness(found, word[form[left]]) + _sameness(found, word[form[right]])) / 2
+    formulaic = _sameness(found, word[form[left]]) + _sameness(found, word[form[right]])
     return {
         "use": (np.log(found.count) + np.log1p(with_article * found.count)) / 2,
         "free use": np.log1p(found.share(free) * found.count),
-        "recurring phrase": found.is_phrase * (np.log(found.count) - formulaic),
+        "recurring phrase": found.is_phrase * (2 * np.log(found.count) - formulaic),
         "formulaic": formulaic,
         "aside": found.share(aside) * found.count / (found.count + 1),
         "needs a complement": found.share(governs) * found.count / (found.count + 1),

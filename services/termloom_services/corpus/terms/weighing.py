@@ -1,6 +1,7 @@
 """Adds up the signs that a candidate is a term. docs/glossary-methods.md explains them."""
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import expit
 
 from termloom_services.annotation import Text
@@ -14,7 +15,6 @@ from termloom_services.corpus.terms.roles import assign_roles
 from termloom_services.corpus.terms.signals import (
     Signals,
     form_signals,
-    largeness,
     placement_signals,
     usage_signals,
 )
@@ -23,27 +23,17 @@ from termloom_services.corpus.words import Words
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json, Progress, no_progress
 
+# A sign's weight follows from its kind. Logs overlap, so each counts half; the others run from 0 to 1.
+_LOG, _HINT, _MARK = 0.5, 1, 2
 WEIGHTS = {
-    "word's keyness": 0.4,
-    "phrase's keyness": 0.1,
-    "use": 0.5,
-    "free use": 0.5,
-    "recurring phrase": 1,
-    "formulaic": -1,
-    "aside": -3,
-    "needs a complement": -1.5,
-    "burstiness": 1,
-    "confined": -2,
-    "in a heading": 0.5,
-    "noun phrase": 0.5,
-    "no noun": -2,
-    "name": 4,
-    "ill-formed": -1.5,
-    "abbreviated": 3,
-    "relatives": 1,
-    "topic": 0.5,
+    **dict.fromkeys(("keyness", "use", "free use", "recurring phrase", "burstiness", "relatives"), _LOG),
+    **dict.fromkeys(("formulaic", "confined"), -_LOG),
+    **dict.fromkeys(("noun phrase", "in a heading", "topic"), _HINT),
+    **dict.fromkeys(("name", "abbreviated"), _MARK),
+    **dict.fromkeys(("no noun", "ill-formed", "aside", "needs a complement"), -_MARK),
 }
-_BASE = -2.75
+_TERMS_A_ROOT = 5  # Vocabularies grow with about the root of a text's size (Heaps' law).
+_MOST_TERMS = 0.2  # Of the candidates.
 _USUAL_KEYNESS = 2.5  # Assumed where there is nothing to compare with.
 _CONTRAST = 2
 
@@ -63,19 +53,18 @@ def weigh_terms(
     roles, chosen = assign_roles(text), text.tokens.per_token(sentences)
     found = find_candidates(text, words, terms, roles, chosen)
     progress(1, 3)
-    # In a large corpus, any phrase is common.
-    base = np.full(len(found), _BASE - largeness(roles, chosen) / 2)
+    contrast = np.zeros(len(found))
     if background:
         against, keyness = "corpus", against_corpus(text.language, found, chosen, background)
         with np.errstate(divide="ignore"):  # By the share of its uses that the background does not explain.
-            base += _CONTRAST * np.log1p(-np.exp(-keyness.clip(0)))
+            contrast = _CONTRAST * np.log1p(-np.exp(-keyness.clip(0)))
     elif (general := against_language(text, words, roles, found, chosen)) is not None:
         against, keyness = "general", general
     else:
         against, keyness = "nothing", np.full(len(found), _USUAL_KEYNESS)
     signals = {
-        "word's keyness": keyness * ~found.is_phrase,
-        "phrase's keyness": keyness * found.is_phrase,
+        # Any run of special words is special, so keyness says the less the more there are.
+        "keyness": keyness / found.tokens_in(roles.word & ~roles.function).clip(1),
         **form_signals(text, words, roles, found),
         **usage_signals(text, words, roles, found),
         **placement_signals(text, roles, found, chosen),
@@ -83,9 +72,10 @@ def weigh_terms(
     progress(2, 3)
     likeness = describe_likeness(text, words, roles, found, chosen)
     # A name says little about the words in it.
-    chances = expit(base + _total(signals)) * (1 - signals["name"])
+    size = int(np.count_nonzero(chosen & roles.word))
+    chances = expit(_log_odds(signals, size) + contrast) * (1 - signals["name"])
     signals |= {"relatives": likeness.of_relatives(chances), "topic": likeness.to_best(chances)}
-    matches, log_odds = _matches(words, terms, found), base + _total(signals)
+    matches, log_odds = _matches(words, terms, found), _log_odds(signals, size) + contrast
     return Termhood(
         found.term,
         found.forms,
@@ -100,8 +90,13 @@ def weigh_terms(
     )
 
 
-def _total(signals: Signals) -> np.ndarray:
-    return np.sum([WEIGHTS[name] * values for name, values in signals.items()], axis=0)
+def _log_odds(signals: Signals, words: int) -> np.ndarray:
+    """The weighted sum, shifted so that the chances add up to the terms that so many words may hold."""
+    total = np.sum([WEIGHTS[name] * values for name, values in signals.items()], axis=0)
+    if not len(total):
+        return total
+    expected = min(_TERMS_A_ROOT * np.sqrt(words), _MOST_TERMS * len(total))
+    return total + brentq(lambda shift: expit(total + shift).sum() - expected, -100, 100)
 
 
 def _standardised(signals: Signals) -> np.ndarray:
