@@ -15,7 +15,7 @@ from termloom_services.thesaurus.linking.usage import StemUsage
 from termloom_services.vectors.store import row_products, unit_rows
 
 _SHORTEST_ROOT = 4
-_LEAST_LIKENESS, _MISSPELT = 0.3, 0.8
+_LEAST_LIKENESS, _MISSPELT, _EQUAL = 0.3, 0.8, 0.99
 _MOST_WORDS = 12  # Of a name's that are matched. A systematic chemical name may have a hundred.
 
 
@@ -37,6 +37,9 @@ def covered_shares(
     left, right = spread(starts[pair], starts[pair + 1])
     distinct, which = np.unique(pair_keys(stem[left], other_stem[right]), return_inverse=True)
     likeness = _likeness(one, distinct >> 32, other, distinct.astype(np.int32), usage, language)[which]
+    # A word that has its equal stands for no other: "index" does not cover the "GiST" of "GiST index".
+    equal = likeness > _EQUAL
+    likeness[~equal & (np.isin(left, left[equal]) | np.isin(right, right[equal]))] = 0
     shares = []
     for words, owner, rows in (
         (left, pair, one.usage_row[stem]),

@@ -7,10 +7,11 @@ import numpy as np
 from termloom_services.arrays.strings import positions
 from termloom_services.parts import Model
 from termloom_services.thesaurus.linking.linker import Linker, names_of
-from termloom_services.thesaurus.linking.parents import likely_parents
+from termloom_services.thesaurus.linking.parents import heads, likely_parents
 from termloom_shared.plain import Json
 
 _AT_ONCE, _SUGGESTIONS = 1_000, 3
+_SURELY = 0.95
 _SHOWN = ("term", "aliases", "forms", "count")
 
 
@@ -21,7 +22,7 @@ def find_gaps(model: Model, linker: Linker, concepts: Sequence[Json], limit: int
     for start in range(0, len(concepts), _AT_ONCE):
         if len(rows) < limit:
             batch = start + np.flatnonzero(uncoded[start : start + _AT_ONCE])
-            totals = linker.link(names_of([concepts[row] for row in batch.tolist()])).sum(axis=1)
+            totals = _chances_of_any(linker, names_of([concepts[row] for row in batch.tolist()]))
             rows += batch[totals < below].tolist()
     lacking = [concepts[row] for row in rows[:limit]]
     chances = linker.link(names := names_of(lacking))
@@ -35,3 +36,10 @@ def find_gaps(model: Model, linker: Linker, concepts: Sequence[Json], limit: int
         for one, parent, codes in zip(*columns, strict=True)
     ]
     return {"gaps": gaps, "checked": rows[limit - 1] + 1 if len(rows) >= limit else len(concepts)}
+
+
+def _chances_of_any(linker: Linker, groups: list[list[str]]) -> np.ndarray:
+    """The code of "server" may do for "standby server", but the vocabulary still lacks that."""
+    chances, names = linker.link(groups), [(row, name) for row, own in enumerate(groups) for name in own]
+    totals, of_head = chances.sum(axis=1), (chances * heads(linker, names, len(groups)).sign()).sum(axis=1)
+    return totals - np.where(of_head < _SURELY, of_head, 0)

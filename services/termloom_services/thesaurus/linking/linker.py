@@ -8,6 +8,7 @@ from scipy.sparse import coo_array, csr_array, vstack
 
 from termloom_services.arrays.groups import best_of, join, pair_keys, ranks
 from termloom_services.corpus.concepts.links import NAME_LINKS
+from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model, Part
 from termloom_services.reading.schemes.scheme import ConceptScheme
@@ -19,10 +20,9 @@ from termloom_services.thesaurus.linking.senses import Sense, Senses, sampled
 from termloom_services.vectors.sparse import heaviest
 from termloom_shared.plain import Json, KnownSynonyms, Progress, no_progress
 
-# The log odds of a concept against none. Each feature is between 0 and 1.
-_SHARED = {"spelling": 10, "passages": 3, "brackets": 9, "short": -12, "loose": -12}
-WEIGHTS = _SHARED | {"bias": -7, "letters": 4, "words": 7}
-ENCODER_WEIGHTS = _SHARED | {"bias": -9, "letters": 0, "words": 4, "encoder": 10}
+_LIKENESSES = ("letters", "words", "encoder")
+_EVEN_ODDS, _STEEPNESS = 2 / 3, 10  # Each tenth of evidence multiplies a concept's odds against none by e.
+_MOST_IN_DOUBT = 0.9  # So that a short form or a loose synonym alone is never sure.
 LEAST_CHANCE = 0.1
 _BY_PASSAGES, _FEW_NAMES = 5, 10_000
 _SENSES_AT_ONCE = 500
@@ -44,7 +44,7 @@ class Linker:
         self.index, self._usage = model.get(index), model.get(usage_part(model.settings))
         self._encoded, self._progress = next(map(model.get, encoded), None), progress
         self.concepts = Concepts(known or KnownSynonyms(), self.words, model.get(NAME_LINKS))
-        self.senses = Senses(self.text, self.words, self.concepts, self.index.defined)
+        self.senses = Senses(self.text, self.words, model.get(TERMS), self.concepts, self.index.defined)
 
     def link(self, groups: Sequence[Sequence[str]]) -> csr_array:
         """A row for each group of synonyms, and a column a concept. What a row lacks of 1 is for none."""
@@ -75,10 +75,9 @@ class Linker:
     def _chances(self, senses: Sequence[Sense]) -> csr_array:
         """A softmax over each sense's concepts and none. A concept counts by its best pair of names."""
         sense, concept, features = self._evidence(senses)
-        weights = ENCODER_WEIGHTS if self._encoded else WEIGHTS
-        logits = sum((weights[name] * values for name, values in features.items()), np.zeros(len(sense)))
+        logits = _STEEPNESS * (_weighed(features) - _EVEN_ODDS)
         best = best_of(pair_keys(sense, concept), logits)
-        sense, odds = sense[best], np.exp(logits[best] + weights["bias"])
+        sense, odds = sense[best], np.exp(logits[best])
         odds /= max(1, len(self.index.name) / _FEW_NAMES) ** 0.5  # The more names, the more fit by chance.
         chances = odds / (1 + np.bincount(sense, odds))[sense]
         return csr_array((chances, (sense, concept[best])), (len(senses), len(self.scheme)))
@@ -103,9 +102,17 @@ class Linker:
             [*comparison.candidates(), (name, self.scheme.offsets[concept[at]])]
         )
         sense, concept = owner[name], index.concept[row]
-        if len(sense):
-            features |= {feature: cells[sense, concept] for feature, cells in company.items()}
+        for feature, cells in company.items():
+            features[feature] = cells[sense, concept] if len(sense) else np.zeros(0)
         return sense, concept, features | {"short": is_short[name]}
+
+
+def _weighed(features: dict[str, np.ndarray]) -> np.ndarray:
+    """The same spelling, and a gloss in brackets, each count as much as all likeness. A doubt halves it."""
+    likeness = np.mean([features[name] for name in _LIKENESSES if name in features], axis=0)
+    by_names, in_doubt = likeness + features["spelling"], features["short"] | features["loose"]
+    by_names = np.where(in_doubt, np.minimum(by_names / 2, _MOST_IN_DOUBT), by_names)
+    return by_names + features["brackets"] + features["passages"] / 4
 
 
 def names_of(members: Sequence[Json]) -> list[list[str]]:

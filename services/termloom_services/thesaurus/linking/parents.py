@@ -19,9 +19,8 @@ from termloom_services.vectors.sparse_neighbours import pair_dots
 from termloom_services.vectors.store import row_products
 from termloom_shared.plain import Json
 
-# What each kind of evidence gives a concept at most.
-VOTES = {"head": 1.0, "text": 1.0, "closest": 0.5, "spelling": 1.0, "neighbours": 0.5}
-LEAST_VOTES = 0.4
+_LEAST_VOTES = 0.5  # Each kind of evidence has one vote to give.
+_LEAST_STATED, _SURELY = 0.25, 0.9
 _NEIGHBOURS, _SHORTEST_HEAD = 5, 5
 
 
@@ -31,57 +30,49 @@ def likely_parents(
     """For each group of names, a `code`, a `name` and the evidence that it comes `via`; or None."""
     if not groups:
         return []
-    votes = {via: VOTES[via] * cells for via, cells in _evidence(model, linker, groups, chances).items()}
+    scheme, senses = linker.scheme, linker.senses.of(groups)
+    names = [(row, name) for row, _, sense in senses for name in (*sense.names, *sense.short_forms)]
+    ids = model.get(TERMS).ids(linker.words, [name for _, name in names])
+    owner, ids = np.array([row for row, _ in names])[ids >= 0], ids[ids >= 0]
+    above = _shares(count_pairs(scheme.child, scheme.parent, (len(scheme), len(scheme))))
+    close = heaviest(chances.copy(), _NEIGHBOURS)
+    votes = {
+        "head": heads(linker, names, len(groups)),
+        "text": _stated(model, linker, owner, ids, len(groups)),
+        "closest": close.sqrt(),
+        "siblings": (close @ above).sqrt(),
+        "neighbours": _shares(_used_alike(model, linker, owner, ids, chances.shape)) @ above,
+    }
     total = sum(votes.values(), csr_array(chances.shape)).tocoo()
     best = best_of(total.row, total.data)
-    best = best[total.data[best] >= LEAST_VOTES]
+    best = best[total.data[best] >= _LEAST_VOTES]
     parents: list[Json | None] = [None] * len(groups)
     rows, concepts = total.row[best], total.col[best]
-    for row, concept, described in zip(rows, concepts, linker.scheme.describe(concepts), strict=True):
+    for row, concept, described in zip(rows, concepts, scheme.describe(concepts), strict=True):
         parents[row] = described | {"via": max(votes, key=lambda via: votes[via][row, concept])}
     return parents
 
 
-def _evidence(
-    model: Model, linker: Linker, groups: Sequence[Sequence[str]], chances: csr_array
-) -> dict[str, csr_array]:
-    """Under "closest" are the concepts that it nearly links to, and under "spelling" their parents."""
-    scheme, terms = linker.scheme, model.get(TERMS)
-    names = [
-        (row, name)
-        for row, _, sense in linker.senses.of(groups)
-        for name in (*sense.names, *sense.short_forms)
-    ]
-    owner, ids = (
-        np.array([row for row, _ in names], int),
-        terms.ids(linker.words, [name for _, name in names]),
-    )
-    above = _shares(count_pairs(scheme.child, scheme.parent, (len(scheme), len(scheme))))
-
-    def linked(row: np.ndarray, term: np.ndarray, weight: np.ndarray) -> csr_array:
-        distinct, column = np.unique(term, return_inverse=True)
-        weights = csr_array((weight, (row, column)), (len(groups), len(distinct)))
-        return weights @ linker.link([[name] for name in terms.term.take(distinct).to_pylist()])
-
+def _stated(model: Model, linker: Linker, owner: np.ndarray, ids: np.ndarray, size: int) -> csr_array:
+    """The concepts that the text says the terms are a kind of, each by its best statement."""
     stated = model.get(HYPERNYMS)
     name, pair = join(ids, stated.narrower)
-    close = heaviest(chances.copy(), _NEIGHBOURS)
-    return {
-        "head": _heads(linker, names, chances.shape),
-        "text": linked(owner[name], stated.broader[pair], np.sqrt(stated.chance[pair])).minimum(1),
-        "spelling": (close @ above).sqrt(),
-        "closest": close.sqrt(),
-        "neighbours": _shares(_used_alike(model, linker, owner[ids >= 0], ids[ids >= 0], chances.shape))
-        @ above,
-    }
+    name, pair = (one[stated.chance[pair] >= _LEAST_STATED] for one in (name, pair))
+    broader, place = np.unique(stated.broader[pair], return_inverse=True)
+    linked = linker.link([[term] for term in model.get(TERMS).term.take(broader).to_pylist()])
+    at, concept = (linked[place] >= _SURELY).nonzero()
+    row, votes = owner[name[at]], np.sqrt(stated.chance[pair[at]])
+    best = best_of(pair_keys(row, concept), votes)
+    return csr_array((votes[best], (row[best], concept[best])), (size, len(linker.scheme)))
 
 
-def _heads(linker: Linker, names: Sequence[tuple[int, str]], shape: tuple[int, int]) -> csr_array:
-    """The concept that the longest head of one of a group's names is a name of."""
+def heads(linker: Linker, names: Sequence[tuple[int, str]], size: int) -> csr_array:
+    """In each of so many rows, the concept that has the longest head of the row's names as a name."""
+    shape = size, len(linker.scheme)
     language = get_language(linker.text.language)
-    heads = [(row, head, len(head) / len(name)) for row, name in names for head in _heads_of(name, language)]
-    at, name = linker.index.same_as(bags_of([head for _, head, _ in heads], linker.text.language))
-    row, share = (np.array([one[column] for one in heads])[at] for column in (0, 2))
+    found = [(row, head, len(head) / len(name)) for row, name in names for head in _heads_of(name, language)]
+    at, name = linker.index.same_as(bags_of([head for _, head, _ in found], linker.text.language))
+    row, share = (np.array([one[column] for one in found])[at] for column in (0, 2))
     best = best_of(row, share + linker.index.exact[name])
     return csr_array((np.sqrt(share[best]), (row[best].astype(int), linker.index.concept[name[best]])), shape)
 

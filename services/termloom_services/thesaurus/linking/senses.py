@@ -12,6 +12,7 @@ from termloom_services.arrays.ranges import thinned
 from termloom_services.corpus.abbreviations import Abbreviations
 from termloom_services.corpus.matching import Matches, find
 from termloom_services.corpus.short_forms import ShortForms
+from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.results.concepts import Concepts
 from termloom_shared.spelling import fold
@@ -27,7 +28,10 @@ class Sense(NamedTuple):
 
 
 class Senses:
-    def __init__(self, text: Text, words: Words, concepts: Concepts, defined: Abbreviations) -> None:
+    def __init__(
+        self, text: Text, words: Words, terms: TermIndex, concepts: Concepts, defined: Abbreviations
+    ) -> None:
+        self._terms = terms
         self._text, self._words, self._concepts, self._defined = text, words, concepts, defined
 
     @cached_property
@@ -39,6 +43,9 @@ class Senses:
         given = list(dict.fromkeys(name for group in groups for name in group))
         keys = dict(zip(given, self._concepts.keys(given), strict=True))
         linked = {name: [one.term for one in self._concepts.names_of(key)] for name, key in keys.items()}
+        for name, term in zip(given, self._terms.ids(self._words, given).tolist(), strict=True):
+            if term >= 0 and fold(usual := self._terms.term[term].as_py()) != fold(name):
+                linked[name].append(usual)  # No stemmer takes "indices" to "index".
         names = list(dict.fromkeys([*given, *(other for others in linked.values() for other in others)]))
         suspects = list(filter(self.may_be_short, names))
         longs = long_forms(self._text, self._words, self.short_forms, suspects) if suspects else {}
