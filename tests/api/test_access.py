@@ -28,18 +28,20 @@ QUESTIONS = {
     "/sets/{name}/merge-suggestions",
     "/taggings",
     "/vector-exports",
+    "/vocabularies/{name}/gaps",
+    "/vocabularies/{name}/links",
 }
 # Enough for every request to be valid, so that a refusal is about the key.
 VALUES = {
     **dict.fromkeys(("prefix", "term", "word", "text"), "cocaine"),
-    **{name: ["cocaine"] for name in ("seeds", "members", "ids", "seed_verbs", "gold")},
+    **{name: ["cocaine"] for name in ("seeds", "members", "ids", "seed_verbs", "gold", "terms")},
     "name": "another",
     "role": "read",
     "url": "s3://bucket/prefix",
     "sets": [NAME],
     "filename": "a.txt",
 }
-WANTED_IF_OFFERED = ("seed_verbs", "ids", "text", "gold")
+WANTED_IF_OFFERED = ("seed_verbs", "ids", "text", "gold", "terms")
 
 
 @pytest.fixture(scope="module")

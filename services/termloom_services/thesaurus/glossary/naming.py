@@ -16,8 +16,6 @@ from termloom_services.corpus.terms.ranking import RankedTerms
 from termloom_services.results.concordance import in_documents
 from termloom_shared.plain import Json
 
-_SAMPLE, _USUAL_SHARE = 20, 0.2  # Of a name's occurrences.
-
 
 @dataclass(frozen=True)
 class NameTable:
@@ -60,17 +58,8 @@ class NameTable:
         return written.take(order), name[order]
 
     def base_forms(self, corpus: Names) -> pa.Array:
-        """Each name less its ending, if the corpus often has it so: not "number of blade"."""
-        indexed, tokens = self.ids >= 0, corpus.text.tokens
-        bases = pc.replace_with_mask(self.term, indexed, strings(corpus.base_forms(self.ids[indexed])))
-        rows = np.flatnonzero(pc.less(pc.utf8_length(bases), pc.utf8_length(self.term)))
-        found = corpus.terms.occurrences(self.ids[rows], _SAMPLE)
-        written = pc.utf8_lower(bases.take(rows[found.phrase])).to_pylist()
-        last = pc.utf8_lower(tokens.forms.take(tokens.form[found.end - 1])).to_pylist()
-        uses = np.bincount(found.phrase, list(map(str.endswith, written, last)), len(rows))
-        is_usual = np.zeros(len(self.ids), bool)
-        is_usual[rows] = uses >= _USUAL_SHARE * np.bincount(found.phrase, minlength=len(rows))
-        return pc.if_else(is_usual, bases, self.term)
+        indexed = self.ids >= 0
+        return pc.replace_with_mask(self.term, indexed, strings(corpus.base_forms(self.ids[indexed])))
 
 
 def other_names(labels: pa.Array, names: pa.Array, concept: np.ndarray) -> pa.Array:
