@@ -24,7 +24,8 @@ def export_table(concepts: Iterable[Json], format: str) -> Export:
 
 def published_concepts(rows: Iterable[Json], sets: Sequence[SetNode]) -> list[Concept]:
     """With the sets above them. One that is called as a concept is that concept."""
-    concepts, placings = [], []
+    concepts: list[Concept] = []
+    placings: list[tuple[Concept, str | None]] = []
     for row in map(_flat, rows):
         names, codes = (row["term"], row["aliases"], row["forms"]), [row["code"]] if row["code"] else []
         concepts.append(Concept(entry_id(row["term"], "NOUN"), *names, row["definition"], codes))
@@ -32,8 +33,8 @@ def published_concepts(rows: Iterable[Json], sets: Sequence[SetNode]) -> list[Co
     by_name = {term_key(name): one for one in reversed(concepts) for name in (*one.forms, one.label)}
     nodes, classes = {node.name: node for node in sets}, dict[str, Concept]()
     for narrower, name in placings:
-        if (node := nodes.get(name)) is None:
-            continue  # It has been deleted or renamed this moment.
+        if name is None or (node := nodes.get(name)) is None:
+            continue  # The top, or a set that has been deleted or renamed this moment.
         if name not in classes:
             if (key := term_key(node.label)) not in by_name:
                 by_name[key] = Concept(entry_id(node.label, "NOUN"), node.label)

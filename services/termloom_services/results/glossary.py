@@ -106,7 +106,7 @@ def names_for_verdicts(
         for number, concept in zip(
             np.flatnonzero(rows >= 0), glossary.describe(rows[rows >= 0]), strict=True
         ):
-            names[typed[number]] += [concept["term"], *concept["forms"]]
+            names[typed[int(number)]] += [concept["term"], *concept["forms"]]
     return names
 
 
