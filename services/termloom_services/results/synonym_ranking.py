@@ -9,9 +9,8 @@ from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.corpus.concepts.links import Doubt
 from termloom_services.results.thesaurus import CLUE_UNIT, Candidates, Link, Suggestions, ThesaurusTables
 
-LIKELY = 0.2
-_COMMON = 20
-_MOST_OF_OTHER_TYPES = 5
+LIKELY = 0.1
+_INVERSE = np.array([link.inverse for link in Link], np.uint8)
 # The prior's precision for the weight of the odds so far, for the intercept, and for each clue.
 _PENALTIES = 10, 1, 4
 
@@ -32,24 +31,24 @@ def taught(
     found = tables.suggestions
     moved = np.where(_guessed(found), candidates.find(found.row, found.target), -1)
     found = replace(found, score=np.where(moved >= 0, chance[moved], found.score))
-    risen = np.flatnonzero(chance >= LIKELY)
-    first, second = candidates.first[risen], candidates.second[risen]
-    rows, targets = np.append(first, second), np.append(second, first)
-    added = Suggestions.guesses(rows, targets, np.tile(chance[risen], 2), np.full(len(rows), Link.SYNONYM))
-    found = Suggestions.joined(found, added.take(tables.listed[targets]))
-    return replace(tables, suggestions=shortlist(found, tables.words.count, tables.max_suggestions))
+    risen = chance >= LIKELY
+    risen[moved[moved >= 0]] = False
+    added = both_ways(candidates.take(risen).suggestions(chance[risen]))
+    found = Suggestions.joined(found, added.take(tables.listed[added.target]))
+    return replace(tables, suggestions=shortlist(found, tables.quota, tables.max_suggestions))
 
 
-def shortlist(found: Suggestions, count: np.ndarray, limit: int) -> Suggestions:
-    """In order. Besides its likely synonyms, a common word keeps its best guess."""
-    synonym = found.link <= Link.LONG_FORM
-    order = best_first(found.row, found.score + synonym)
-    found, synonym = found.take(order), synonym[order]
-    rank = np.zeros(len(found.row), np.int64)
-    for same in (synonym, *(found.link == link for link in Link if link > Link.LONG_FORM)):
-        rank[same] = ranks(found.row[same])
-    unlikely = _guessed(found) & (found.score < LIKELY) & (rank >= (count[found.row] >= _COMMON))
-    return found.take(~unlikely & (rank < np.where(synonym, limit, min(limit, _MOST_OF_OTHER_TYPES))))
+def shortlist(found: Suggestions, quota: np.ndarray, limit: int) -> Suggestions:
+    """In order, and without the synonyms that are past the limit, or unlikely and past the word's quota."""
+    found = found.take(best_first(found.row, found.score + (found.link <= Link.LONG_FORM)))
+    rank = ranks(found.row)
+    unlikely = _guessed(found) & (found.score < LIKELY) & (rank >= quota[found.row])
+    return found.take((found.link > Link.LONG_FORM) | (~unlikely & (rank < limit)))
+
+
+def both_ways(found: Suggestions) -> Suggestions:
+    back = replace(found, row=found.target, target=found.row, link=_INVERSE[found.link])
+    return Suggestions(*map(np.append, vars(found).values(), vars(back).values()))
 
 
 def best_first(row: np.ndarray, score: np.ndarray) -> np.ndarray:

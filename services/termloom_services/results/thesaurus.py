@@ -187,6 +187,12 @@ class Candidates:
         rows = np.zeros(0, np.int32)
         return Candidates(rows, rows, np.zeros(0, np.float32), np.zeros((0, 0), np.int8))
 
+    def take(self, which: np.ndarray) -> "Candidates":
+        return Candidates(*(column[which] for column in vars(self).values()))
+
+    def suggestions(self, chance: np.ndarray) -> Suggestions:
+        return Suggestions.guesses(self.first, self.second, chance, np.full(len(chance), Link.SYNONYM))
+
     def find(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The place of each pair, whichever word comes first, or -1."""
         wanted = pair_keys(np.minimum(rows, others), np.maximum(rows, others))
@@ -231,6 +237,8 @@ class ThesaurusTables:
     candidates: Candidates = field(default_factory=Candidates.none)
     definitions: DefinedWords = field(default_factory=DefinedWords.none)
     max_suggestions: int = 10
+    # uint8 a word: so many of its best guesses are listed, however unlikely.
+    quota: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8))
 
     def summary(self) -> Json:
         shown = self.suggestions.take(self.listed[self.suggestions.row])

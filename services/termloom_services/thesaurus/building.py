@@ -1,20 +1,30 @@
 """Builds a thesaurus by any method."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
+from termloom_services.arrays.groups import looked_up
 from termloom_services.arrays.strings import positions
+from termloom_services.corpus.concepts.definitions import DEFINITIONS
+from termloom_services.corpus.concepts.hypernyms import HYPERNYMS
+from termloom_services.corpus.concepts.links import NAME_LINKS
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.terms.termhood import TERMHOOD
+from termloom_services.corpus.words import WORDS
 from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT, Model, Part
-from termloom_services.results.thesaurus import Headwords, Suggestions, ThesaurusTables
+from termloom_services.results.thesaurus import DefinedWords, Headwords, Suggestions, ThesaurusTables
 from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.alt import neighbours as alt
 from termloom_services.thesaurus.default import ranking as default
+from termloom_services.thesaurus.default.clues import Evidence
 from termloom_services.thesaurus.default.lexicon import MOST_WORDS
 from termloom_services.thesaurus.default.parts import LEXICON, PATTERNS, TOPICS, encoded_part, profiles_part
+from termloom_services.thesaurus.default.taxonomy import nouns_of, stated_broader
 from termloom_services.thesaurus.options import Options
 from termloom_services.thesaurus.wordlists import coverage
 from termloom_services.vectors.store import Vectors, unit_rows
@@ -25,8 +35,9 @@ from termloom_shared.plain import Json, Progress, no_progress
 def parts_for(options: Options) -> list[Part[Any]]:
     if options.method == "alt":
         return [alt.vectors_part(options, rare=rare) for rare in {False, options.rare_below > 0}]
+    stated: list[Part[Any]] = [TERMS, NAME_LINKS, TERMHOOD, HYPERNYMS, DEFINITIONS]
     encoded = [encoded_part(options.min_count)] * (options.method == "encoder")
-    return [LEXICON, *encoded, TOPICS, profiles_part(options.min_count), PATTERNS]
+    return [LEXICON, *encoded, TOPICS, profiles_part(options.min_count), PATTERNS, *stated]
 
 
 def build_thesaurus(
@@ -40,15 +51,26 @@ def build_thesaurus(
             model.get(alt.vectors_part(options)), language, options, lists, rare, progress=progress
         )
 
-    lexicon, topics = model.get(LEXICON), model.get(TOPICS).matrix
+    lexicon, topics, terms = model.get(LEXICON), model.get(TOPICS).matrix, model.get(TERMS)
     words, frequent = lexicon.words, lexicon.words.count >= options.min_count
-    defined = np.isin(np.arange(len(words)), lexicon.abbreviations[:, :2])
-    listed = _listed(words, frequent | defined, options, lists)
+    listed = _listed(words, frequent | np.isin(np.arange(len(words)), lexicon.linked), options, lists)
     profiles, patterns = model.get(profiles_part(options.min_count)), model.get(PATTERNS)
     encoded = model.get(encoded_part(options.min_count)).matrix if options.method == "encoder" else None
-    found = default.suggest(language, lexicon, profiles, patterns, topics, encoded, listed, options, progress)
+    broader, known = stated_broader(lexicon, terms, model.get(HYPERNYMS)), get_language(language)
+    evidence = Evidence(
+        known, words, profiles, patterns, topics, encoded, broader, _termhood(model), len(lexicon.content)
+    )
+    found, candidates, quota = default.suggest(
+        known, lexicon, evidence, model.get(NAME_LINKS), broader, topics, listed, options, progress
+    )
     notes = _notes(words, frequent, lists, lexicon.left_out)
-    return _assembled(language, words, topics, listed, found, lists, notes)
+    return replace(
+        _assembled(language, words, topics, listed, found, lists, notes),
+        candidates=candidates,
+        definitions=_definitions(model),
+        max_suggestions=options.max_suggestions,
+        quota=quota,
+    )
 
 
 def thesaurus_of_vectors(
@@ -74,6 +96,22 @@ def thesaurus_of_vectors(
     found = alt.suggest(words, matrix, rare, listed, options, progress)
     notes = _notes(words, everything, lists, left_out) | {"warning": alt.warning_on(matrix)}
     return _assembled(language, words, matrix, listed, found, lists, notes)
+
+
+def _termhood(model: Model) -> np.ndarray:
+    """For each word, the log odds that it is a term of the domain."""
+    known, words = model.get(TERMHOOD), model.get(LEXICON).words
+    keys = model.get(WORDS).keys(words.term[: np.count_nonzero(words.count > 1)].to_pylist())
+    odds = looked_up(keys, known.keys, known.log_odds.clip(-5, 2) + 5) - 5
+    return np.pad(odds, (0, len(words) - len(odds)), constant_values=-5).astype(np.float32)
+
+
+def _definitions(model: Model) -> DefinedWords:
+    text, found = model.get(TEXT), model.get(DEFINITIONS)
+    rows, first = np.unique(nouns_of(model.get(LEXICON), model.get(TERMS), found.term), return_index=True)
+    rows, first = rows[rows >= 0], first[rows >= 0]
+    documents = text.documents["id"].take(text.tokens.document_of(found.sentence[first]))
+    return DefinedWords(rows, found.text.take(first), documents.combine_chunks())
 
 
 def _listed(

@@ -14,7 +14,7 @@ class Options:
     """How a thesaurus is generated and filtered."""
 
     method: Literal["default", "encoder", "alt"] = "default"
-    min_count: int = 5
+    min_count: int = 0  # Unless given, 5 for alt and otherwise 2: spelling tells something of rare words too.
     max_suggestions: int = 10
     min_length: int = 1
     min_edit_distance: int | None = None  # 2 for alt, which knows no inflections; otherwise 1.
@@ -27,6 +27,9 @@ class Options:
     min_cosine: float = 0.46
     rare_below: int = 0  # Rarer headwords are served by skip-gram with hierarchical softmax.
     pos_vote: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "min_count", self.min_count or (5 if self.method == "alt" else 2))
 
     @staticmethod
     def of(fields: Json) -> "Options":

@@ -63,3 +63,20 @@ def _keep_best(tile: np.ndarray, first: int, skip: np.ndarray, index: np.ndarray
                         )
                         rank -= 1
                     score[query, rank], index[query, rank] = run[place], first + start + place
+
+
+@njit(nogil=True, cache=True)
+def highest_scores(
+    first: np.ndarray, second: np.ndarray, scores: np.ndarray, size: int, k: int
+) -> np.ndarray:
+    """For each of `size` items, the k highest scores of the pairs that it is in, best first, then -inf."""
+    best = np.full((size, k), -np.inf, np.float32)
+    for pair in range(len(scores)):
+        for item in (first[pair], second[pair]):
+            rank = k - 1
+            if scores[pair] > best[item, rank]:
+                while rank and best[item, rank - 1] < scores[pair]:
+                    best[item, rank] = best[item, rank - 1]
+                    rank -= 1
+                best[item, rank] = scores[pair]
+    return best

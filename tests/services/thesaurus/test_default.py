@@ -125,18 +125,19 @@ def test_an_acronym_s_edits_are_not_those_of_the_ordinary_word(thesaurus):
 
 
 @pytest.mark.parametrize(
-    ("other", "sure"),
+    ("other", "doubt"),
     [
-        ("It was a fine day.", True),
-        ("We used Catalases (CAT) again.", True),
-        ("The coronary artery thrombosis (CAT) was mild.", False),
-        ("The cat slept. A cat purred.", False),
+        ("Day {} was fine.", None),
+        ("We used Catalases (CAT) on day {}.", None),
+        ("The coronary artery thrombosis (CAT) was mild on day {}.", "ambiguous"),
+        ("The cat slept for {} hours.", "ordinary_word"),
     ],
 )
-def test_an_abbreviation_with_another_meaning_is_not_sure(tmp_path, other, sure):
+def test_an_abbreviation_says_why_it_is_not_sure(tmp_path, other, doubt):
     texts = [f"In trial {number}, catalase (CAT) rose. Then CAT fell by {number}." for number in range(12)]
-    found = build_thesaurus(FolderModel(tmp_path, analysed([*texts, other])), Options())
-    assert related(found, "catalase")["CAT"]["sure"] == sure
+    texts += map(other.format, range(12))
+    item = related(build_thesaurus(FolderModel(tmp_path, analysed(texts)), Options()), "catalase")["CAT"]
+    assert (item["sure"], item["doubt"]) == (doubt is None, doubt)
 
 
 def test_alt_says_when_its_vectors_have_collapsed():

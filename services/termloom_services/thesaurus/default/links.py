@@ -1,136 +1,152 @@
-"""Tells synonyms from variants, opposites, broader terms, parts and mere siblings."""
+"""Tells the pairs that are opposites, parts and wholes or mere siblings."""
 
 import re
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz import process
+from rapidfuzz.distance import Prefix
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, has_pos
+from termloom_services.arrays.groups import positions_in
+from termloom_services.arrays.strings import encode, strings
 from termloom_services.languages.language import Language
 from termloom_services.results.thesaurus import Link
-from termloom_services.thesaurus.default.candidates import WordPairs, row_dots, values_at, word_groups
-from termloom_services.thesaurus.default.features import PairFeatures
-from termloom_services.thesaurus.default.patterns import Patterns
+from termloom_services.thesaurus.default.candidates import row_dots, undirected, values_at
+from termloom_services.thesaurus.default.clues import Evidence, geometric_mean
 from termloom_services.thesaurus.default.spelling import Shape
+from termloom_services.thesaurus.default.weights import Clues
+from termloom_services.vectors.sparse_neighbours import pair_dots
+from termloom_services.vectors.store import unit_rows
 
 NO_LINK = 255
-_SAME_TOPIC = 0.65
+_LONGEST_ENDING = 3
+_NUMBER = re.compile(r"\d+|(?<=[ -])(?:[ivx]{2,4}|[b-z])\b(?!\.\w)")  # Also "type II" and "hepatitis B".
+
+
+def may_be_linked(evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues) -> np.ndarray:
+    """The pairs that `link_pairs` needs to see, though they are no synonyms."""
+    whole = evidence.patterns.whole
+    marked = values_at(whole + whole.T, rows, others) + values_at(evidence.shapes, rows, others) > 0
+    return marked | (clues["closeness"] >= np.log(0.9)) | (clues["coordination"] > 0)
 
 
 def link_pairs(
-    pairs: WordPairs,
-    features: PairFeatures,
-    odds: np.ndarray,
-    words: list[str],
-    pos: np.ndarray,
-    topics: np.ndarray,
-    patterns: Patterns,
-    heads: csr_array,
-    language: Language,
-) -> np.ndarray:
-    """A Link or NO_LINK for each pair. `heads` marks (term, the shorter term that it is a kind of)."""
-    row, target, shape, close = pairs.row, pairs.target, features.shape, pairs.closeness
-    name, quality = pos[row] == Pos.PROPN, has_pos(pos[row], Pos.ADJ, Pos.ADV)
-    numbers = np.unique([" ".join(re.findall(r"\d+", word)) for word in words], return_inverse=True)[1]
-    numbered = np.array([any(map(str.isdigit, word)) for word in words], bool)
-    other_number = (numbers[row] != numbers[target]) & numbered[row] & numbered[target]
+    evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues, likely: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What the second word is to the first, or NO_LINK; and the chance of a link that is no synonym.
 
-    negated = (shape == Shape.OPPOSITE) & (close + 0.25 * quality + 0.3 * (features.coordinated > 0) >= 0.85)
-    contrasted = (features.contrast + quality * (features.coordinated >= 5) >= 2) & (close >= 0.7)
-    # Nouns are often set against a mere sibling, so the contrast must be their usual meeting.
-    contrasted &= (pos[row] != Pos.NOUN) | (features.contrast >= np.maximum(3, 0.3 * features.coordinated))
-    exclusive = (features.partnership >= 0.08) & (4 * features.listed <= features.coordinated)
-    opposite = ~name & (negated | (contrasted & exclusive))
-
-    def directed(counts: csr_array, likely: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        up, down = pairs.at(counts), values_at(counts, target, row)
-        sound = (np.maximum(up, down) >= 2) | ((np.maximum(up, down) >= 1) & likely)
-        return sound & (up > 2 * down), sound & (down > 2 * up)
-
-    broader, narrower = directed(patterns.broader, (pairs.topical >= 0.5) & (odds < -2.5))
-    whole, part = directed(patterns.whole, pairs.topical >= 0.55)
-    # In a language that joins compounds, a word's last part often stands for all of it.
-    stands_for = language.joins_compounds & (close >= 1) & features.one_word
-    is_head, has_head = (
-        values_at(heads, *ends).astype(bool) & ~stands_for for ends in ((row, target), (target, row))
+    The pairs are in order. Those that are `likely` synonyms give way only to firm evidence.
+    """
+    patterns, close = evidence.patterns, np.exp(clues["closeness"])
+    shape, topical = values_at(evidence.shapes, rows, others), row_dots(evidence.topics, rows, others)
+    coordinated, listed, contrast, alias = (
+        values_at(counts, rows, others)
+        for counts in (evidence.together, patterns.listed, patterns.contrast, patterns.alias)
     )
+    name, quality = clues["name"], clues["quality"]
 
-    kindred = np.isin(shape, (Shape.EXTENDED, Shape.REORDERED)) & ~name
-    equated = (features.alias > features.coordinated) & ((features.alias >= 2) | (close >= 1))
-    in_lists = (features.listed >= 2) & (features.coordination >= 0.02)
-    of_a_class = ((features.same_lists >= 0.35) | (features.listing >= 0.35)) & (odds < -2) & ~quality
-    sibling = (name | in_lists | of_a_class | (features.contrast >= 2)) & ~kindred & ~equated
+    negated = (shape == Shape.OPPOSITE) & (close + 0.25 * quality + 0.3 * (coordinated > 0) >= 0.85)
+    contrasted = (contrast + quality * (coordinated >= 5) >= 2) & (close >= 0.7)
+    # Nouns are often set against a mere sibling, so the contrast must be their usual meeting.
+    contrasted &= (evidence.pos[rows] != Pos.NOUN) | (contrast >= np.maximum(3, 0.3 * coordinated))
+    partnership = coordinated / geometric_mean(evidence.partners + 2, rows, others)
+    contrasted &= (partnership >= 0.08) & (4 * listed <= coordinated)
+    opposite = ~name & ~clues["other_class"] & (negated | contrasted)
+    opposed_words = _with_opposed_words(evidence, rows, others, opposite)
+
+    up, down = values_at(patterns.whole, rows, others), values_at(patterns.whole, others, rows)
+    stated = ((np.maximum(up, down) >= 2) | ((np.maximum(up, down) >= 1) & (topical >= 0.55))) & ~likely
+
+    same_lists = pair_dots(unit_rows(evidence.together.log1p()), rows, others)
+    of_a_class = ((same_lists >= 0.35) | (clues["listing"] >= 0.35)) & ~quality
+    in_lists = (listed >= 2) & (clues["coordination"] >= np.log(2))
+    sibling = name | in_lists | of_a_class | (contrast >= 2) | clues["same_head"]
+    sibling &= (alias <= coordinated) & ~likely
+    alike = np.where(coordinated > 0, close >= 0.7, (close >= 0.9) & (topical >= 0.55))
+    alike &= ~clues["other_class"] & (clues["rarity"] <= np.log(30 / 4.5)) | (coordinated > 0)
+    # A list shows that two words are of a kind; like contexts only suggest it.
+    of_a_kind = 0.3 * np.minimum(close, 1.5) + 0.15 * np.minimum(coordinated, 3)
+
+    # "The owner of an object" is of no use beside "object owner", unless that is a term.
+    reworded = (
+        _same(evidence.wording.plain.tolist(), rows, others) & clues["phrase"] & (clues["termhood"] < -0.5)
+    )
 
     rules = [
-        (shape == Shape.INFLECTED, NO_LINK),
-        (other_number, Link.SIBLING),
-        ((shape == Shape.VARIANT) & (close >= np.where(features.count < 20, 0.6, 0.8)), Link.VARIANT),
-        (opposite, Link.ANTONYM),
-        ((is_head | has_head) & (pairs.topical < 0.3), NO_LINK),
-        (is_head, Link.BROADER),
-        (has_head, Link.NARROWER),
-        (broader & ~equated & (pos[target] != Pos.PROPN), Link.BROADER),
-        (narrower & ~equated & ~name, Link.NARROWER),
-        (whole, Link.WHOLE),
-        (part, Link.PART),
-        (word_groups(pos[row]) != word_groups(pos[target]), NO_LINK),
-        (sibling, Link.SIBLING),
-        ((shape == Shape.OTHER_ROLE) & (odds < -2), Link.RELATED),
+        ((shape == Shape.INFLECTED) | _inflected(evidence, rows, others), NO_LINK, 0),
+        (_same(evidence.names, rows, others) | reworded, NO_LINK, 0),
+        (_other_number(evidence.names, rows, others), np.where(alike, Link.SIBLING, NO_LINK), of_a_kind),
+        (opposite, Link.ANTONYM, np.where(negated, 0.8, 0.6)),
+        (opposed_words, np.where(clues["other_class"], NO_LINK, Link.ANTONYM), 0.5),
+        (shape == Shape.OPPOSITE, NO_LINK, 0),
+        (_nearer_the_opposite(rows, others, close, opposite), Link.ANTONYM, 0.4),
+        (stated & (up > 2 * down), Link.WHOLE, np.minimum(0.2 * up, 0.6)),
+        (stated & (down > 2 * up), Link.PART, np.minimum(0.2 * down, 0.6)),
+        (sibling & alike, Link.SIBLING, of_a_kind),
+        (clues["other_role"] & ~likely & alike, Link.RELATED, 0.5),
     ]
-    link = np.select([fits for fits, _ in rules], [found for _, found in rules], Link.SYNONYM).astype(
-        np.uint8
-    )
-    _follow_opposites(link, pairs, len(words))
-    _inherit(
-        link,
-        pairs,
-        words,
-        topics,
-        equated | ((close >= 1.25) & (features.coordinated == 0) & (features.count >= 20)),
-    )
-    return link
+    fits, links, chances = zip(*rules, strict=True)
+    return np.select(fits, links, Link.SYNONYM).astype(np.uint8), np.select(fits, chances, 0)
 
 
-def _follow_opposites(link: np.ndarray, pairs: WordPairs, size: int) -> None:
+def _inflected(evidence: Evidence, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """They differ in an ending that the lemmatizer did not know."""
+    plain, language = evidence.wording.plain, evidence.language
+    one, other = plain[rows], plain[others]
+    shared = process.cpdist(one, other, scorer=Prefix.similarity)
+    letters = np.fromiter(map(len, plain), np.int32)
+    of_verbs = (evidence.pos[rows] == Pos.VERB) | (evidence.pos[others] == Pos.VERB)
+    found = np.zeros(len(rows), bool)
+    for pair in np.flatnonzero(
+        shared >= np.maximum(3, np.minimum(letters[rows], letters[others]) - 1)
+    ).tolist():
+        endings = (*language.inflections, *language.active_participles * int(of_verbs[pair]))
+        rests = [(name, name[shared[pair] :]) for name in (one[pair], other[pair])]
+        if all(len(rest) <= _LONGEST_ENDING and " " not in rest for _, rest in rests):
+            found[pair] = any(rest and name.endswith(endings) for name, rest in rests)
+    return found
+
+
+def _same(values: list[str], rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    number = encode(strings(values))[1]
+    return number[rows] == number[others]
+
+
+def _other_number(names: list[str], rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    numbers = [" ".join(_NUMBER.findall(name)) for name in names]
+    numbered = np.array(list(map(bool, numbers)), bool)
+    return numbered[rows] & numbered[others] & ~_same(numbers, rows, others)
+
+
+def _with_opposed_words(
+    evidence: Evidence, rows: np.ndarray, others: np.ndarray, opposite: np.ndarray
+) -> np.ndarray:
+    """Two terms that differ in one word are opposites if those words are."""
+    one, other = evidence.wording.aligned(rows, others), evidence.wording.aligned(others, rows)
+    in_one_word = (one.left == 1) & (other.left == 1)
+    stems = undirected(one.stem, other.stem)
+    return in_one_word & np.isin(stems, stems[opposite & in_one_word])
+
+
+def _nearer_the_opposite(
+    rows: np.ndarray, others: np.ndarray, close: np.ndarray, opposite: np.ndarray
+) -> np.ndarray:
     """What is clearly closer to a word's opposite is an opposite too: increase, decrease, reduce."""
-    opposed = np.flatnonzero((link == Link.ANTONYM) & (pairs.closeness >= 1))
-    opposed = opposed[np.argsort(pairs.closeness[opposed])]
-    opposite = np.full(size, -1)
-    opposite[pairs.row[opposed]] = pairs.target[opposed]
-    doubtful = np.flatnonzero((link == Link.SYNONYM) & (opposite[pairs.row] >= 0))
-    place = pairs.find(opposite[pairs.row[doubtful]], pairs.target[doubtful])
-    closer = pairs.closeness[place] >= np.maximum(1, pairs.closeness[doubtful] + 0.1)
-    link[doubtful[(place >= 0) & closer & (link[place] == Link.SYNONYM)]] = Link.ANTONYM
-
-
-def _inherit(
-    link: np.ndarray, pairs: WordPairs, words: list[str], topics: np.ndarray, equated: np.ndarray
-) -> None:
-    """Two terms that differ in one word are to each other what those words are."""
-    pieces = [re.split("[ -]", word) for word in words]
-    length = np.array([len(some) for some in pieces])
-    row_of = {word: row for row, word in reversed(list(enumerate(words)))}
-    comparable = (length[pairs.row] > 1) & (length[pairs.row] == length[pairs.target])
-    found = []
-    for pair in np.flatnonzero(comparable & np.isin(link, (Link.SYNONYM, Link.SIBLING))).tolist():
-        differing = [
-            (a, b) for a, b in zip(pieces[pairs.row[pair]], pieces[pairs.target[pair]], strict=True) if a != b
-        ]
-        if len(differing) == 1:
-            found.append((pair, *(row_of.get(word, -1) for word in differing[0])))
-    pair_of, a, b = np.array(found, np.int64).reshape(-1, 3).T
-    place = pairs.find(a, b)
-    of_words = np.where(place >= 0, link[place], Link.SYNONYM)
-    alike = (a >= 0) & (b >= 0) & (row_dots(topics, a, b) >= _SAME_TOPIC) & (of_words == Link.SYNONYM)
-    alike &= (place < 0) | (pairs.closeness[place] >= 1)
-    kept = np.isin(of_words, (Link.VARIANT, Link.ANTONYM))
-    link[pair_of] = np.select(
-        [kept, alike | (equated[pair_of] & (of_words == Link.SYNONYM))],
-        [of_words, link[pair_of]],
-        Link.SIBLING,
-    )
+    opposed = np.flatnonzero(opposite & (close >= 1))
+    opposed = opposed[np.argsort(close[opposed])]
+    opposite_of = np.full(others.max(initial=0) + 1, -1)
+    opposite_of[others[opposed]], opposite_of[rows[opposed]] = rows[opposed], others[opposed]
+    nearer = np.zeros(len(rows), bool)
+    for word, other in ((rows, others), (others, rows)):
+        doubtful = np.flatnonzero(opposite_of[word] >= 0)
+        wanted = undirected(opposite_of[word[doubtful]], other[doubtful])
+        place = positions_in(undirected(rows, others), wanted)
+        closer = close[place] >= np.maximum(1, close[doubtful] + 0.1)
+        nearer[doubtful[(place >= 0) & closer & ~opposite[place]]] = True
+    return nearer
 
 
 def head_terms(words: list[str], forms: pa.Array, pos: np.ndarray, language: Language) -> csr_array:

@@ -1,5 +1,6 @@
 """What the default and the encoder method derive from a model. All of it is built on first use."""
 
+from termloom_services.corpus.concepts.links import NAME_LINKS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
@@ -10,8 +11,10 @@ from termloom_services.vectors.store import Vectors
 
 _HERE = "termloom_services.thesaurus.default"
 
-LEXICON = Part("lexicon", Lexicon, f"{_HERE}.lexicon:build_lexicon", (TEXT, WORDS, TERMS), version=3)
-PATTERNS = Part("patterns", Patterns, f"{_HERE}.patterns:count_patterns", (TEXT, LEXICON), version=3)
+LEXICON = Part(
+    "lexicon", Lexicon, f"{_HERE}.lexicon:build_lexicon", (TEXT, WORDS, TERMS, NAME_LINKS), version=4
+)
+PATTERNS = Part("patterns", Patterns, f"{_HERE}.patterns:count_patterns", (TEXT, LEXICON), version=4)
 TOPICS = Part("topics", Vectors, f"{_HERE}.profiles:train_topics", (TEXT, LEXICON))
 
 
@@ -22,11 +25,16 @@ def profiles_part(min_count: int) -> Part[WordProfiles]:
         f"{_HERE}.profiles:build_profiles",
         (TEXT, LEXICON),
         {"min_count": min_count},
-        version=2,
+        version=3,
     )
 
 
 def encoded_part(min_count: int) -> Part[Vectors]:
     return Part(
-        "encoded", Vectors, f"{_HERE}.encoded:encode_words", (TEXT, LEXICON), {"min_count": min_count}
+        "encoded",
+        Vectors,
+        f"{_HERE}.encoded:encode_words",
+        (TEXT, LEXICON),
+        {"min_count": min_count},
+        version=2,
     )

@@ -24,7 +24,6 @@ class Patterns:
     listed: csr_array  # X, Y, Z
     alias: csr_array  # X, also called Y
     contrast: csr_array  # from X to Y
-    broader: csr_array  # The column is broader than the row.
     whole: csr_array  # The row is a part of the column.
 
 
@@ -40,7 +39,6 @@ def count_patterns(text: Text, lexicon: Lexicon, *, progress: Progress = no_prog
         listed=_both_ways(listed),
         alias=_both_ways(alias),
         contrast=_both_ways(scanner.neighbours(language.contrast_cues)),
-        broader=scanner.nouns(language.broader_last, language.broader_first | language.loosely_broader_first),
         whole=scanner.nouns(language.whole_last, language.whole_first),
     )
 

@@ -7,18 +7,21 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from termloom_services.annotation import Dep, Text
+from termloom_services.arrays.groups import numbered
 from termloom_services.arrays.keys import mix
 from termloom_services.corpus.contexts import WINDOWS, Contexts, count_contexts
 from termloom_services.thesaurus.default.lexicon import Lexicon
+from termloom_services.vectors.ngrams import tf_idf
 from termloom_services.vectors.settings import Word2Vec
-from termloom_services.vectors.sparse import count_pairs, ppmi
+from termloom_services.vectors.sparse import count_pairs, ppmi, svd
 from termloom_services.vectors.store import Vectors, unit_rows
 from termloom_services.vectors.word2vec import train
 from termloom_shared.plain import Progress, no_progress
 
 _MOST_OCCURRENCES = 10_000  # More of one word add time and next to nothing else.
 _MOST_AS_MODIFIER = 20
-_PASSAGE_SENTENCES = 8
+_PASSAGE_SENTENCES, _SECTION_SENTENCES = 8, 20
+_SUBJECTS = 96
 _NEVER_THINNED = 250  # A small corpus has no occurrences to spare.
 _TRAINED_TOKENS = 40_000_000
 
@@ -32,6 +35,8 @@ class WordProfiles:
     sentences: csr_array
     passages: csr_array
     dispersion: np.ndarray  # float32: a word's passages over its occurrences; low if it comes in bursts.
+    subjects: np.ndarray  # Latent semantic analysis of the sections, which says something of rare words too.
+    local: csr_array  # Its neighbours, each together with the document: two words that one text uses alike.
 
 
 def build_profiles(
@@ -55,12 +60,18 @@ def build_profiles(
 
     sentence = text.tokens.sentence_of(everywhere.start)
     passages = places(sentence // _PASSAGE_SENTENCES)
+    document = text.tokens.document_of(sentence)
+    opening = sentence - (sentence - text.tokens.document_starts[document]) % _SECTION_SENTENCES
+    sections, section = numbered(opening)
+    mentions = count_pairs(section, everywhere.phrase, (len(sections), size)).log1p()
     return WordProfiles(
         contexts=unit_rows(hstack(views, format="csr")),
         grammar=unit_rows(_grammar(contexts, lexicon.content, size).sqrt()),
         sentences=places(sentence),
         passages=passages,
         dispersion=(np.diff(passages.indptr) / count[:size]).astype(np.float32),
+        subjects=unit_rows(svd(tf_idf(mentions).T.tocsr(), _SUBJECTS, power=1)),
+        local=_local(contexts, lexicon.content, size),
     )
 
 
@@ -110,6 +121,15 @@ def _grammar(contexts: Contexts, content: np.ndarray, size: int) -> csr_array:
         blocks.append(_shared(contexts.phrase, context, size))
     role = contexts.text.parses.dep[contexts.end - 1]
     return hstack([*blocks, _shared(contexts.phrase[role > 0], mix(role[role > 0]), size)], format="csr")
+
+
+def _local(contexts: Contexts, content: np.ndarray, size: int) -> csr_array:
+    """A context counts for the less, the more words of the document have it."""
+    document = contexts.text.tokens.document_of(contexts.sentence)
+    blocks = [_shared(contexts.phrase, mix(context, document), size) for context in contexts.nearest(content)]
+    held = hstack(blocks, format="csr")
+    held.data = 1 / np.sqrt(np.bincount(held.indices)[held.indices] - 1, dtype=np.float32)
+    return held
 
 
 def _shared(word: np.ndarray, context: np.ndarray, size: int) -> csr_array:

@@ -1,13 +1,12 @@
 """What the spelling of two words says about their meaning."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from enum import IntEnum, auto
 from itertools import combinations
 
 import numpy as np
 from rapidfuzz.distance import Prefix
+from scipy.sparse import csr_array
 
 from termloom_services.languages.language import Language
 
@@ -24,24 +23,13 @@ class Shape(IntEnum):
     EXTENDED = auto()  # photo, photograph
     OTHER_ROLE = auto()  # national, nationalist
     INFLECTED = auto()
-    REORDERED = auto()  # blood loss, loss of blood
     OPPOSITE = auto()
-    VARIANT = auto()
 
 
-def kindred_pairs(
-    words: list[str], group: np.ndarray, untagged: np.ndarray, language: Language
-) -> dict[tuple[int, int], Shape]:
-    """The pairs of lower-case words in one group that are not UNRELATED, the lower row first."""
+def kindred_pairs(words: list[str], group: np.ndarray, untagged: np.ndarray, language: Language) -> csr_array:
+    """The Shape of each pair of lower-case words in one group, in the row of the earlier."""
     groups = group.tolist()
     shapes = _by_stem(words, groups, untagged, language)
-
-    def mark(shape: Shape, keys: list[str]) -> None:
-        for rows in _families(keys, groups):
-            shapes.update(dict.fromkeys(combinations(rows, 2), shape))
-
-    mark(Shape.REORDERED, [" ".join(sorted(set(word.split()) - language.stop_words)) for word in words])
-    mark(Shape.VARIANT, _plainest(words, language))
     row_of = {key: row for row, key in reversed(list(enumerate(zip(words, groups, strict=True))))}
     negative, affixes = language.negative_prefixes, language.opposite_affixes
     for row, word in enumerate(words):
@@ -56,9 +44,9 @@ def kindred_pairs(
         ]
         for other in others:
             if (found := row_of.get((other, groups[row]))) is not None:
-                pair = min(row, found), max(row, found)
-                shapes[pair] = max(shapes.get(pair, Shape.OPPOSITE), Shape.OPPOSITE)
-    return shapes
+                shapes[min(row, found), max(row, found)] = Shape.OPPOSITE
+    rows, columns = np.array(list(shapes), np.int32).reshape(-1, 2).T
+    return csr_array((np.array(list(shapes.values()), np.uint8), (rows, columns)), shape=(len(words),) * 2)
 
 
 def _by_stem(
@@ -87,20 +75,6 @@ def _by_stem(
     # Without a tagger, a short change of ending that very many words undergo is taken for inflection.
     counts, least = Counter(endings.values()), max(5, _INFLECTED_SHARE * untagged.sum())
     return shapes | {pair: Shape.INFLECTED for pair, change in endings.items() if counts[change] >= least}
-
-
-def _plainest(words: list[str], language: Language) -> list[str]:
-    """A key that a word shares with its other spellings."""
-    changes = language.spelling_variants
-    changeable = re.compile("|".join(changes) or "$^")
-    keys = []
-    for word in words:
-        if len(word) > _STEM:
-            word = changeable.sub(lambda found: changes[found[0]], word)
-        if not word.isascii() and not language.joins_compounds:
-            word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
-        keys.append(word if word.isalpha() else re.sub(r"(?<!\d)[\s.'’‐‑-]|[\s.'’‐‑-](?!\d)", "", word))
-    return keys
 
 
 def _families(keys: list[str], groups: list[int]) -> list[list[int]]:

@@ -8,8 +8,9 @@ from termloom_services.annotation import Pos, has_pos
 from termloom_services.arrays.groups import best_of, commonest, pair_keys, positions_in, ranks
 from termloom_services.corpus.concepts.hypernyms import Hypernyms
 from termloom_services.corpus.terms.index import TermIndex
+from termloom_services.results.synonym_ranking import best_first
 from termloom_services.results.thesaurus import Link, Suggestions
-from termloom_services.thesaurus.default.candidates import best_first, row_dots, values_at
+from termloom_services.thesaurus.default.candidates import row_dots, values_at
 from termloom_services.thesaurus.default.lexicon import Lexicon
 
 _LIKELY, _POSSIBLE = 0.8, 0.65
