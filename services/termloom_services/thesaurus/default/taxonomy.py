@@ -13,7 +13,7 @@ from termloom_services.results.thesaurus import Link, Suggestions
 from termloom_services.thesaurus.default.candidates import row_dots, values_at
 from termloom_services.thesaurus.default.lexicon import Lexicon
 
-_LIKELY, _POSSIBLE = 0.8, 0.65
+_LIKELY, _POSSIBLE = 0.83, 0.65
 _REVIEWABLE = 1000  # Merely possible links are listed until there are this many, so a small corpus has some.
 _MOST_BROADER = 3
 _SAMPLE = 20  # Occurrences of a term, to find its word in the lexicon.
