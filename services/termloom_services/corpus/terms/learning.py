@@ -36,5 +36,5 @@ def refit(known: Termhood, judged: np.ndarray, accepted: np.ndarray) -> np.ndarr
 
 
 def worth_asking(known: Termhood, chances: np.ndarray) -> np.ndarray:
-    """The doubt about each candidate, times the spellings that a verdict settles; common ones first."""
-    return chances * (1 - chances) * known.spellings * np.log(2 + known.matches)
+    """The doubt about each candidate, times the spellings that a verdict settles."""
+    return chances * (1 - chances) * known.spellings
