@@ -37,6 +37,7 @@ def test_each_doubt_has_a_sentence_of_its_own():
     ("text", "short", "long"),
     [
         ("They had a computed tomography (CT).", "CT", "computed tomography"),
+        ("We counted red blood cells (RBCs).", "RBCs", "red blood cells"),
         ("We gave vigabatrin (Vgb) twice.", "Vgb", "vigabatrin"),
         ("It is a universally unique identifier (UUID).", "UUID", "universally unique identifier"),
         ("We gave 3,4-methylenedioxyamphetamine (MDA).", "MDA", "3,4-methylenedioxyamphetamine"),

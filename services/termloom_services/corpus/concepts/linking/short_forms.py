@@ -38,7 +38,7 @@ class _ShortForm:
 
     @property
     def letters(self) -> int:
-        return min(max(sum(map(str.isalnum, self.name)), min(_AMBIGUITY)), max(_AMBIGUITY))
+        return min(max(sum(map(str.isalnum, singular(self.name))), min(_AMBIGUITY)), max(_AMBIGUITY))
 
     @property
     def rivals(self) -> int:
@@ -104,8 +104,7 @@ def _short_forms(names: Names) -> Iterator[_ShortForm]:
     phrases = sorted({*lowered, *(name for one in definitions for name in (singular(one.short), one.long))})
     documents = dict(zip(phrases, names.documents(phrases), strict=True))
     listed = dict(zip(lowered, are_common_words(names.text.language, lowered), strict=True))
-    recased = [short.title() for short in lowered]
-    spellings = [*recased, *(one.short for one in definitions)]
+    spellings = [*(short.title() for short in lowered), *(singular(one.short) for one in definitions)]
     counts = dict(zip(spellings, names.token_counts(spellings).tolist(), strict=True))
     for some in by_short.values():
         written = Counter(singular(one.short) for one in some)
@@ -117,7 +116,9 @@ def _short_forms(names: Names) -> Iterator[_ShortForm]:
             is_word = as_word > 0 or (listed[name.lower()] and bool(_SPOKEN.search(name.lower())))
         else:
             is_word = as_word > max(1, _STRAY * len(used_in)) or name.lower() in names.function_words
-        is_name = name.title() not in written and counts[name.lower().title()] > counts[some[0].short]
+        is_name = name.title() not in written and counts[name.lower().title()] > max(1, counts[name])
+        if not counts[name] and all(one.short != name for one in some):
+            name += "s"  # The text has only the plural.
         yield _ShortForm(
             name,
             group_senses(some, documents, used_in - defined_in, names.language),
