@@ -30,7 +30,7 @@ generation_options = together(
     click.option(
         "--word-list", "word_lists", multiple=True, help="A list or FreeDict file, or a stored list."
     ),
-    click.option("--min-count", type=int, help="Rarer words get no entry. Default: 5."),
+    click.option("--min-count", type=int, help="Rarer words get no entry. Default: 2, or 5 for alt."),
     click.option("--max-suggestions", type=int, help="Default: 10."),
     click.option("--min-length", type=int, help="Leave out shorter words."),
     click.option("--min-edit-distance", type=int, help="From the headword. Default: 1, or 2 for alt."),

@@ -79,6 +79,7 @@ class Coordination:
             active = active[self._passed[token[active]]]
             separator[active] = np.maximum(separator[active], self._separator[token[active]])
             token[active] += 1
+        separator[token == len(self._separator)] = Separator.NONE  # The text ends here.
         parted = np.flatnonzero(separator)
         first, last = (self._tokens.sentence_of(at[parted]) for at in (end - 1, token))
         separator[parted[first != last]] = Separator.NONE

@@ -56,7 +56,7 @@ def explain_pairs(edited: EditedThesaurus, pairs: Sequence[tuple[str, str]]) -> 
 
 def explain_item(headword: str, item: Json, stop_words: Collection[str]) -> Json:
     if synonym_rules([{"headword": headword, "related": [item]}], stop_words).lines:
-        origin = "merged" if "set" in item else "follows" if "via" in item else "sure"
+        origin = "merged" if "set" in item else "follows" if "follows" in item else "sure"
         return _reason("accepted" if item["accepted"] and origin == "sure" else origin, True, **item)
     if item["doubt"]:
         return {"in_file": False, "reason": item["doubt"], "why": Doubt[item["doubt"].upper()].detail}

@@ -142,13 +142,13 @@ def _accepted(suggested: Json | None, edit: Edit) -> Json:
     if suggested is None or edit.type not in (None, suggested["type"]):
         link = Link[(edit.type or "synonym").upper()]
         suggested = suggestion(edit.term, 1, link, sense=link == Link.SYNONYM and 1)
-    origin = {name: value for name, value in (("set", edit.set), ("via", edit.via)) if value}
+    origin = {name: value for name, value in (("set", edit.set), ("follows", edit.follows)) if value}
     return (
         suggested
         | origin
         | {
             "score": round(edit.score, 3),
-            "accepted": not edit.via,
+            "accepted": not edit.follows,
             "sure": suggested["type"] == "synonym",
             "doubt": None,
         }

@@ -6,7 +6,7 @@ from termloom_services.results.concepts import Concepts
 from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_services.results.members import phrases_of
 from termloom_services.results.merging import Judged
-from termloom_services.results.pair_questions import pair_questions
+from termloom_services.results.pair_questions import likely_pairs
 from termloom_shared.plain import Json
 
 _LEAST_CHANCE = 0.1
@@ -20,7 +20,7 @@ def merge_suggestions(
     owners = (member for member in members for _ in range(1 + len(member["aliases"])))
     member_of = dict(zip(concepts.keys(names), owners, strict=True))
     excluded, seen = set(concepts.keys(judged.excluded())), set()
-    for pair in pair_questions(edited, edited.thesaurus.words.holds(names), with_sure=True):
+    for pair in likely_pairs(edited, edited.thesaurus.words.holds(names)):
         if pair["score"] < _LEAST_CHANCE:
             return
         first, second = concepts.keys([pair["headword"], pair["term"]])

@@ -7,11 +7,10 @@ from itertools import combinations, product
 
 import numpy as np
 
+from termloom_services.results.synonym_groups import LARGEST_GROUP, Group, SynonymGroups
 from termloom_services.results.thesaurus import Headwords, Link, ThesaurusTables
 from termloom_shared.plain import KnownSynonyms, SetNode
 from termloom_shared.spelling import fold, is_acronym, term_key
-
-_LARGEST_CLIQUE = 30
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Edit:
     is_synonym: bool = True  # As far as its judge saw.
     set: str | None = None  # Where it was said, if not in the thesaurus.
     if_suggested: bool = False  # It covers another form of a judged pair, and adds nothing.
-    via: str | None = None  # Nobody said it: both words are synonyms of this one.
+    follows: bool = False  # Nobody said it, but it follows from other pairs.
     score: float = 1.0
 
     def reversed(self) -> "Edit":
@@ -44,27 +43,19 @@ class PairEdits:
 
     def __init__(self, tables: ThesaurusTables, edits: Sequence[Edit], sets: Sequence[SetNode]) -> None:
         self.of: dict[str, dict[str, Edit]] = defaultdict(dict)
-        self._words, self._identities = tables.words, _identities(tables)
+        self._words, self.groups = tables.words, SynonymGroups(tables, self._are_apart)
         own = self._add(reversed(edits))  # Of two edits of one pair, the later holds.
         self._cover_forms(own)
-        self.judged = own + self._add(_of_sets(tables, sets))
+        self.judged = self._add(_of_sets(tables, sets)) + own[::-1]
         self._add(_class_links(tables, sets))
         self._close()
 
     def between(self, one: str, other: str) -> Edit | None:
         return self.of[one].get(other) if one in self.of else None
 
-    def identical(self, key: str) -> dict[str, Edit | None]:
-        """The word and those that sure links lead to, unless rejected. Each with a link from the word."""
-        found: dict[str, Edit | None] = {key: None}
-        for current in (queue := [key]):
-            for other, link in self._identities.get(current, {}).items():
-                edit = self.between(current, other)
-                if other not in found and (edit is None or edit.joins) and len(found) < _LARGEST_CLIQUE:
-                    so_far = found[current]
-                    found[other] = replace(link, score=link.score * (so_far.score if so_far else 1))
-                    queue.append(other)
-        return found
+    def _are_apart(self, one: str, other: str) -> bool:
+        edit = self.between(one, other)
+        return edit is not None and not edit.joins
 
     def _add(self, edits: Iterable[Edit]) -> list[Edit]:
         """Those that nothing overrules, in their base forms."""
@@ -100,31 +91,25 @@ class PairEdits:
                     self._put(term_key(headword), term_key(term), covering)
 
     def _spellings(self, words: list[str]) -> list[str]:
-        links = (link for word in words for link in self._identities.get(term_key(word), {}).values())
-        return words + [link.term for link in links if link.type == Link.VARIANT.name]
+        names = (name for word in words for name in self.groups.links.get(term_key(word), {}).values())
+        return words + [name.term for name in names if name.link == Link.VARIANT]
 
     def _close(self) -> None:
-        """Names for one thing have the same synonyms. Two accepted pairs make no third: a word has senses."""
-        joined = [(key, other, edit) for key, own in self.of.items() for other, edit in own.items()]
-        derived = []
-        for key, links in self._identities.items():
-            headword = next(iter(links.values())).headword
-            for other, link in self.identical(key).items():
-                if link and other not in links:
-                    derived.append(
-                        (key, other, Edit(headword, link.term, True, via=link.headword, score=link.score))
-                    )
-        for key, other, edit in joined:
-            if edit.joins and not edit.if_suggested and key < other:
-                sides = self.identical(key).items(), self.identical(other).items()
-                for (first, left), (second, right) in product(*sides):
-                    words = left.term if left else edit.headword, right.term if right else edit.term
-                    score = (left.score if left else 1) * (right.score if right else 1)
-                    via = edit.headword if left else edit.term
-                    derived.append((first, second, Edit(*words, True, via=via, score=score)))
-        for first, second, edit in derived:
-            if second not in self._identities.get(first, ()):
-                self._put(first, second, replace(edit, type="synonym"))
+        """Names for one thing have the same synonyms."""
+        for key, term in self.groups.terms.items():
+            names = self.groups.identical(key, term)
+            self._derive({key: names.pop(key)}, names)
+        for edit in (edit for edit in self.judged if edit.joins):
+            words = ((term_key(word), word) for word in (edit.headword, edit.term))
+            self._derive(*self.groups.join(*words))
+
+    def _derive(self, names: Group, others: Group) -> None:
+        for (first, one), (second, other) in product(names.items(), others.items()):
+            if second not in self.groups.links.get(first, ()):
+                edit = Edit(
+                    one.term, other.term, True, "synonym", follows=True, score=one.chance * other.chance
+                )
+                self._put(first, second, edit)
 
 
 _SIDES = ("headword", "term")
@@ -132,24 +117,12 @@ _SIDES = ("headword", "term")
 
 def merged_pairs(names: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Of a member's label and aliases. Very many are paired only with the label."""
-    return combinations(names, 2) if len(names) <= _LARGEST_CLIQUE else product(names[:1], names[1:])
+    return combinations(names, 2) if len(names) <= LARGEST_GROUP else product(names[:1], names[1:])
 
 
 def known_edits(known: KnownSynonyms) -> list[Edit]:
     joined = [*known.accepted, *(pair for names in known.merged for pair in merged_pairs(names))]
     return [*(Edit(*pair, True, "synonym") for pair in joined), *(Edit(*pair, False) for pair in known.apart)]
-
-
-def _identities(tables: ThesaurusTables) -> dict[str, dict[str, Edit]]:
-    """The sure spellings and abbreviations, each with its Link's name as its type."""
-    found = tables.suggestions
-    found = found.take(np.flatnonzero(found.sure))
-    found = found.take((found.link > Link.SYNONYM) & tables.listed[found.row])
-    terms = (tables.words.term.take(rows).to_pylist() for rows in (found.row, found.target))
-    links: dict[str, dict[str, Edit]] = defaultdict(dict)
-    for headword, term, link, score in zip(*terms, found.link.tolist(), found.score.tolist(), strict=True):
-        links[term_key(headword)][term_key(term)] = Edit(headword, term, True, Link(link).name, score=score)
-    return links
 
 
 def _inflections(words: Headwords, bases: list[str]) -> list[list[str]]:

@@ -1,49 +1,72 @@
 """The pairs of a thesaurus that are most worth judging: the likeliest synonyms that are not sure yet."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.corpus.concepts.links import Doubt
+from termloom_services.corpus.concepts.links import Doubt, engine_words
 from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
 from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_services.results.thesaurus import Link
 from termloom_shared.plain import Json
-from termloom_shared.spelling import fold, term_key
+from termloom_shared.spelling import term_key
 
-_PAIRS_AT_ONCE = 500
+_PAIRS_AT_ONCE, _CONSIDERED = 500, 5000
+ALPHA, BETA = 0.25, 0.0
+_OPEN_DOUBTS = (Doubt.UNLIKELY, Doubt.LOOSE_FIT, Doubt.LOOKALIKE)
 
 
-def pair_questions(
-    edited: EditedThesaurus, about: np.ndarray | None = None, with_sure: bool = False
-) -> Iterator[Json]:
-    """Best first. `about` masks the rows that may be headwords.
+def pair_questions(edited: EditedThesaurus, about: np.ndarray | None = None) -> Iterator[Json]:
+    """By chance, and by how many pairs of names the answer settles. It settles no later question.
 
-    Unless `with_sure`, which also gives accepted pairs, no answer settles a later question.
+    `about` masks the rows that may be headwords.
     """
-    tables, asked = edited.thesaurus, set[frozenset[str]]()
+    edits, found = edited.edits, edited.thesaurus.suggestions
+    is_open = np.isin(found.doubt, _OPEN_DOUBTS)
+    # Nobody doubts that NO is nitric oxide, and a yes would harm the search all the same.
+    harmful = np.zeros(len(edited.thesaurus.words), bool)
+    harmful[found.row[(found.link == Link.LONG_FORM) & ~is_open & ~found.sure]] = True
+    is_open &= ~harmful[found.row] & ~harmful[found.target]
+    best: dict[frozenset[str], tuple[float, Json]] = {}
+    pairs = list(islice(likely_pairs(edited, about, is_open), _CONSIDERED))
+    mass = defaultdict(float)
+    for pair in pairs:
+        mass[pair["headword"]] += pair["score"]
+    for pair in pairs:
+        words = pair["headword"], pair["term"]
+        one, other = (edits.groups.of(term_key(word), word) for word in words)
+        is_settled = one.keys() & other.keys() or any(edits.between(a, b) for a in one for b in other)
+        if not is_settled and engine_words(words[0]) != engine_words(words[1]):
+            worth = (
+                pair["score"] * (len(one) * len(other)) ** ALPHA * (mass[words[0]] * mass[words[1]]) ** BETA
+            )
+            best.setdefault(frozenset((min(one), min(other))), (worth, pair))
+    return (pair for _, pair in sorted(best.values(), key=lambda one: -one[0]))
+
+
+def likely_pairs(
+    edited: EditedThesaurus, about: np.ndarray | None, among: np.ndarray | bool = True
+) -> Iterator[Json]:
+    """The generated synonyms, best first. `among` masks the suggestions.
+
+    Of a pair's two directions, that from the commoner word comes first.
+    """
+    tables = edited.thesaurus
     found, count = tables.suggestions, tables.words.count
-    open_doubts = [doubt for doubt in Doubt if with_sure or doubt not in (Doubt.NONE, Doubt.IMPLIED)]
     headwords = tables.listed if about is None else tables.listed & about
-    places = np.flatnonzero((found.link <= Link.LONG_FORM) & np.isin(found.doubt, open_doubts))
-    places = places[headwords[found.row[places]]]
-    # Of a pair's two directions, that from the commoner word comes first.
+    places = np.flatnonzero((found.link <= Link.LONG_FORM) & among & headwords[found.row])
     places = places[np.lexsort((-count[found.row[places]], -found.score[places].round(2)))]
     for first in range(0, len(places), _PAIRS_AT_ONCE):
         some = found.take(places[first : first + _PAIRS_AT_ONCE])
         terms = (tables.words.term.take(rows).to_pylist() for rows in (some.row, some.target))
         for headword, term, score, link, doubt in zip(*terms, some.score, some.link, some.doubt, strict=True):
-            keys = term_key(headword), term_key(term)
-            concepts = frozenset(keys if with_sure else (min(edited.edits.identical(key)) for key in keys))
-            edit = edited.edits.between(*keys)
-            is_open = edit is None or (with_sure and edit.accepted)
-            if is_open and fold(headword) != fold(term) and len(concepts) == 2 and concepts not in asked:
-                asked.add(concepts)
-                pair = {"headword": headword, "term": term, "score": round(float(score), 3)}
-                yield pair | Link(link).fields() | {"why": Doubt(doubt).detail}
+            pair = {"headword": headword, "term": term, "score": round(float(score), 3)}
+            yield pair | Link(link).fields() | {"why": Doubt(doubt).detail}
 
 
 def with_examples(questions: list[Json], text: Text, words: Words) -> list[Json]:

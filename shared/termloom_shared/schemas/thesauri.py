@@ -69,7 +69,7 @@ class ThesaurusOptions(Imprint, AltOptions):
     sources = terms_field(
         metadata={"description": "The attribution of the corpus, for the headers of exports."}
     )
-    min_count = _count(1, 10**9, "Rarer words get no entry; 5 by default.")
+    min_count = _count(1, 10**9, "Rarer words get no entry; 2 by default, and 5 for alt.")
     max_suggestions = _count(1, 100, "Synonyms an entry, and as many other suggestions; 10 by default.")
     min_length = _count(1, 100, "Shorter words are left out.")
     min_edit_distance = _count(0, 20, "From the headword; 2 by default for alt, otherwise 1.")
@@ -119,7 +119,9 @@ class Suggestion(Schema):
     doubt = fields.String(allow_none=True, metadata={"description": "What keeps a synonym from being sure."})
     accepted = fields.Boolean()
     set = fields.String(metadata={"description": "The set that says so, if one does."})
-    via = fields.String(metadata={"description": "The name through which it follows from other pairs."})
+    follows = fields.Boolean(
+        metadata={"description": "Only if it follows from other sure or accepted pairs."}
+    )
     why = fields.String(metadata={"description": "In a lookup: why a search engine's file holds it, or not."})
 
 
