@@ -1,10 +1,15 @@
 import csv
 import io
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 import termloom
+from tests.needs import need_encoder
+from tests.sample import write_reports
+from tests.waiting import eventually
 
 TABLE = """code,name,synonyms,parent
 N0,Narcotics,,
@@ -112,6 +117,35 @@ def test_a_vocabulary_travels_in_an_archive(client, table, reports_file, tmp_pat
     copy.restore(tmp_path / "a.tar").wait(120)
     copy.build().wait(120)
     assert best(copy.vocabularies.link("drugs", ["smack"]).wait(120)["terms"][0]) == "N2"
+
+
+@pytest.mark.extras
+def test_encoded_names_outlast_a_build_and_all_goes_with_the_vocabulary(
+    client, server, table, reports_file, name
+):
+    need_encoder()
+    if not server.data:
+        pytest.skip("It reads the database of a local server.")
+    corpus = client.corpora.create(name, [reports_file], language="en", analyzer="plain")
+    corpus.vocabularies.put("drugs", [table]).wait(60)
+
+    def stored():
+        with closing(sqlite3.connect(server.data / "records.db")) as database:
+            own = "corpus_id = (select id from corpora where name = ?) and kind like '%vocabulary%'"
+            return dict(database.execute(f"select kind, id from artifacts where {own}", [name]))
+
+    def linked():
+        corpus.build(encoder="sentence-transformers/all-MiniLM-L6-v2").wait(300)
+        return best(corpus.vocabularies.link("drugs", ["lorry"], min_score=0).wait(300)["terms"][0])
+
+    assert linked() == "V1"
+    before = stored()
+    corpus.upload([write_reports(table.with_name("more.jsonl"), 5, seed=1)]).wait(60)
+    assert linked() == "V1"
+    eventually(lambda: stored()["vocabulary index"] != before["vocabulary index"])
+    assert stored()["encoded vocabulary"] == before["encoded vocabulary"]
+    corpus.vocabularies.delete("drugs")
+    eventually(lambda: not stored())
 
 
 def test_the_commands(cli, reports, table, name):

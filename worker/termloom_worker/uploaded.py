@@ -10,7 +10,7 @@ from termloom_shared.records.resources import (
     VECTORS,
     Resource,
     find_resource,
-    release_mention_codes,
+    release_derived,
     resource_named,
 )
 from termloom_worker.running import RunningJob
@@ -31,7 +31,7 @@ def publish_resource(job: RunningJob, kind: str, name: str, content: Any, summar
     with job.write() as session:
         record = resource_named(session, job.corpus_id, kind, name)
         if record:
-            release_mention_codes(session, job.corpus_id, record.artifact_id)
+            release_derived(session, record)
         record = record or Resource(corpus_id=job.corpus_id, kind=kind, name=name)
         record.artifact_id, record.summary, record.created_at = artifact.id, summary, now(session)
         session.add(record)

@@ -31,7 +31,7 @@ from termloom_shared.records.resources import (
     WORD_LIST,
     Resource,
     find_resource,
-    release_mention_codes,
+    release_derived,
     resource_named,
 )
 from termloom_shared.schemas.common import PageQuery, page_of
@@ -103,7 +103,7 @@ def _add_routes(
             was_coming = stop_writers(session, corpus_id, kind, [_UPLOADS[kind].kind], name=name)
             if not was_coming or resource_named(session, corpus_id, kind, name):
                 session.delete(record := find_resource(session, corpus_id, kind, name))
-                release_mention_codes(session, corpus_id, record.artifact_id)
+                release_derived(session, record)
             backends().ledger.request_cleanup(session, corpus_id)
 
 

@@ -44,3 +44,11 @@ def release_mention_codes(session: Session, corpus_id: str, prefix: str) -> None
         Artifact.recipe.startswith(prefix),
     )
     session.execute(update(Artifact).where(*chosen).values(source_id=None))
+
+
+def release_derived(session: Session, record: Resource) -> None:
+    """Before it goes. An index does not say whose it is, so other vocabularies make theirs again."""
+    if record.kind == VOCABULARY:
+        release_mention_codes(session, record.corpus_id, record.artifact_id)
+        indexes = update(Artifact).filter_by(corpus_id=record.corpus_id, kind="vocabulary index")
+        session.execute(indexes.values(source_id=None))
