@@ -94,6 +94,11 @@ def test_the_very_name_beats_its_words_in_another_order_and_a_loose_synonym_is_n
     assert scores(linker, "3-Amino-2-butanol")["2"] > SURE_SCORE > scores(linker, "sweet spirit")["1"] > 0.5
 
 
+def test_one_gloss_in_many_uses_is_taken_for_an_example(tmp_path):
+    texts = ["They list objects (tables).", *(f"We keep {number} objects." for number in range(40))]
+    assert not scores(linker_of(FolderModel(tmp_path, analysed(texts)), {"T": ["Table"]}), "objects")
+
+
 def test_what_people_merged_is_followed(model):
     assert not scores(linker_of(model), "retinol")
     known = KnownSynonyms(merged=[["retinol", "vitamin A"]])

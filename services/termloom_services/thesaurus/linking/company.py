@@ -11,6 +11,7 @@ from termloom_services.thesaurus.linking.index import SchemeIndex
 from termloom_services.vectors.sparse import count_pairs
 
 _OPENING, _CLOSING = ("(", "（"), (")", "）", ",", ";")
+_USES_A_GLOSS = 10
 _MODIFIERS = (Pos.ADJ, Pos.NOUN, Pos.PROPN)
 
 
@@ -24,10 +25,16 @@ def shared_passages(index: SchemeIndex, term: np.ndarray, passage: np.ndarray, t
 
 
 def glossed(text: Text, index: SchemeIndex, found: Matches, terms: int) -> csr_array:
-    """A row a `phrase` of `found`, with a 1 for each concept as in "Aldomet (methyldopa)", or the reverse."""
+    """A row a `phrase` of `found`: up to 1 for a concept as in "Aldomet (methyldopa)", or the reverse.
+
+    One gloss in many uses may be an example: "objects (tables)".
+    """
     before, inside = _bracketed(text, found, index.mentions)
     concept, term = _bracketed(text, index.mentions, found)
-    return count_pairs(np.append(before, term), np.append(inside, concept), (terms, len(index.spread))).sign()
+    glosses = count_pairs(np.append(before, term), np.append(inside, concept), (terms, len(index.spread)))
+    uses = np.repeat(np.bincount(found.phrase, minlength=terms), np.diff(glosses.indptr))
+    glosses.data = np.minimum(1, glosses.data * _USES_A_GLOSS / uses)
+    return glosses
 
 
 def _bracketed(text: Text, outer: Matches, inner: Matches) -> tuple[np.ndarray, np.ndarray]:
