@@ -1,8 +1,8 @@
 """The thesaurus's broader links against WordNet, beside Hearst's patterns counted on the same noun phrases.
 
 Links whose broader term is a part of the narrower one are left out. WordNet confirms a link if any sense of
-the narrower noun lies under, or is an instance of, any sense of the broader one. The weights were chosen with
-the links of one half of the words in sight; the other half is held out.
+the narrower noun lies under, or is an instance of, any sense of the broader one. The signs and the cut-off
+were chosen with the links of one half of the words in sight; the other half is held out.
 """
 
 import argparse

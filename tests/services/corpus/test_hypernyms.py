@@ -114,7 +114,7 @@ def test_a_term_takes_the_class_of_those_that_it_is_listed_with(chances):
 
 @pytest.mark.parametrize("language", ["en", "zh", "cy"])
 def test_any_jumble_of_cues_is_read(chances, language):
-    assert chances([], language, "plain") == {}
+    assert chances([], language, "plain") == chances(["tin, zinc,"], language, "plain") == {}
     pieces = ["is called", "such as", "and other", "one of", "kind of", "\n"]
     pieces += [*'(),:—."', "a", "the", "is", "metals", "tin", "Rome", "x_y", "'s", "等", "是指"]
     rng = random.Random(0)

@@ -9,7 +9,7 @@ from termloom_services.results.thesaurus import Link
 from termloom_services.thesaurus.default.parts import LEXICON
 from termloom_services.thesaurus.default.taxonomy import stated_broader, taxonomy_links
 
-WORDS = ["dog", "animal", "poodle", "hot dog", "guide dog", "pet", "thing"]
+WORDS = ["dog", "animal", "poodle", "hot dog", "guide dog", "sled dog", "pet", "thing"]
 
 
 def links(stated, heads=(), limit=10, unlisted=()):
@@ -35,10 +35,11 @@ def test_a_link_goes_one_way_and_has_its_inverse():
 
 
 def test_a_head_is_broader_only_in_like_contexts_and_crowds_nothing_out():
-    found = links({("poodle", "dog"): 0.7}, [("hot dog", "dog"), ("guide dog", "dog")], limit=1)
+    found = links({("poodle", "dog"): 0.7}, [(word, "dog") for word in WORDS[3:6]], limit=1)
     assert found == {
         ("poodle", "broader", "dog"),
         ("guide dog", "broader", "dog"),
+        ("sled dog", "broader", "dog"),
         ("dog", "narrower", "poodle"),
     }
 

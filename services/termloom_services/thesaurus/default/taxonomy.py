@@ -42,7 +42,7 @@ def taxonomy_links(
     kept = (chance >= _POSSIBLE) & (is_head | (chance > values_at(stated + heads, target, row)))
     kept &= is_head | (values_at(heads, target, row) == 0)
     least = np.sort(chance[kept & ~is_head])[::-1][:_REVIEWABLE].min(initial=_LIKELY)
-    kept &= is_head | (chance >= least)
+    kept &= chance >= np.where(is_head, _LIKELY, least)
     row, target, chance, is_head = row[kept], target[kept], chance[kept], is_head[kept]
 
     order = best_first(row, chance + is_head)
