@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 from bench.width.formats import SAMPLES, sample_file
 from bench.width.inputs import Input
@@ -217,6 +218,63 @@ def looking_up(given: Input, turn: int) -> Calls:
     )
 
 
+def asking_about_pairs(given: Input, turn: int) -> Calls:
+    """After a verdict, from which the ranking has to learn."""
+    thesaurus = stored_thesaurus(given)
+    thesaurus.judge(accept=[(one["headword"], one["term"]) for one in thesaurus.questions(1)])
+    return Calls(
+        [Request("GET", f"{thesaurus.path}/questions")],
+        thesaurus.questions,
+        ["thesauri", "questions", given.corpus.name, thesaurus.name],
+    )
+
+
+def suggesting_merges(given: Input, turn: int) -> Calls:
+    drugs = given.corpus.sets.get("drugs")
+    return Calls(
+        [Request("POST", f"{drugs.path}/merge-suggestions", {})],
+        drugs.start_merge_suggestions,
+        ["sets", "merges", given.corpus.name, drugs.name],
+    )
+
+
+def listing_glossary(given: Input, turn: int) -> Calls:
+    """After a verdict, from which the ranking has to learn."""
+    glossary = given.corpus.glossary
+    glossary.judge(accept=[given.drugs[turn]])
+    return Calls(
+        [Request("GET", f"{glossary.path}/concepts", query={"limit": 100})],
+        lambda: [*islice(glossary.concepts(), 100)],
+        ["glossary", "list", given.corpus.name, "-n", 100],
+    )
+
+
+def stored_vocabulary(given: Input) -> str:
+    """Every other drug."""
+    vocabularies, file = given.corpus.vocabularies, given.folder / "vocabulary.tsv"
+    if not file.exists():
+        rows = (f"D{number}\t{drug}\n" for number, drug in enumerate(given.drugs[::2]))
+        file.write_text("".join(["code\tname\n", *rows]), "utf-8")
+        vocabularies.put("ours", [file]).wait()
+    return f"{given.corpus.path}/vocabularies/ours"
+
+
+def linking(given: Input, turn: int) -> Calls:
+    return Calls(
+        [Request("POST", f"{stored_vocabulary(given)}/links", {"set": "drugs"})],
+        lambda: given.corpus.vocabularies.link("ours", set="drugs"),
+        ["vocabularies", "link", given.corpus.name, "ours", "--set", "drugs"],
+    )
+
+
+def finding_gaps(given: Input, turn: int) -> Calls:
+    return Calls(
+        [Request("POST", f"{stored_vocabulary(given)}/gaps", {})],
+        lambda: given.corpus.vocabularies.gaps("ours"),
+        ["vocabularies", "gaps", given.corpus.name, "ours"],
+    )
+
+
 def evaluating_thesaurus(given: Input, turn: int) -> Calls:
     thesaurus, reference = stored_thesaurus(given), given.folder / "synonyms.tsv"
     return Calls(
@@ -230,8 +288,14 @@ def evaluating_thesaurus(given: Input, turn: int) -> Calls:
 _EXPORTS: dict[str, tuple[Iterable[str], str, Callable[[Input], Callable], str]] = {
     "corpus": (("jsonl", "text", "conllu"), "export", lambda given: given.corpus.export, "corpora export"),
     "terms": (_TABLES, "terms/export", lambda given: given.corpus.terms.export, "terms export"),
+    "glossary": (
+        (*_TABLES, "skos"),
+        "glossary/export",
+        lambda given: given.corpus.glossary.export,
+        "glossary export",
+    ),
     "set": (
-        (*_TABLES, "spacy", "text"),
+        (*_TABLES, "spacy", "text", "skos", "solr"),
         "sets/drugs/export",
         lambda given: given.corpus.sets.get("drugs").export,
         "sets export drugs",
@@ -292,6 +356,7 @@ FEATURES = [
     Feature("Archive", archiving),  # Before the methods below add their vectors to it.
     Feature("Concordance", concordance),
     Feature("Key phrases", key_phrases),
+    Feature("Glossary after a verdict", listing_glossary),
     *(
         Feature(f"Expand by {method}", partial(expanding, method))
         for method in ("default", *SCORERS, *(f"cosine.{space}" for space in SPACES if space != "sparse"))
@@ -309,6 +374,10 @@ FEATURES = [
     Feature("Thesaurus by alt", partial(generating, "alt")),
     Feature("Thesaurus by encoder", partial(generating, "encoder"), "onnxruntime"),
     Feature("Look a word up", looking_up),
+    Feature("Pairs to judge after a verdict", asking_about_pairs),
+    Feature("Suggest merges", suggesting_merges),
+    Feature("Link a set to a vocabulary", linking),
+    Feature("Find a vocabulary's gaps", finding_gaps),
     Feature("Evaluate a thesaurus", evaluating_thesaurus),
     *(
         Feature(f"Export {what} as {format}", partial(exporting, what, format))

@@ -11,7 +11,10 @@ from gensim.test.utils import datapath
 from scipy.sparse import vstack
 
 from bench.folder_model import FolderModel
+from bench.linking_task import scheme_of
+from termloom_services.corpus.terms.termhood import TERMHOOD
 from termloom_services.parts import Part
+from termloom_services.reading.schemes.scheme import ConceptScheme
 from termloom_services.relations import pipeline
 from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.index import candidates_part
@@ -23,6 +26,7 @@ from termloom_services.sets.profiles.encoded import encoded_terms_part
 from termloom_services.sets.tagging.tagger import OpenSet, tagged_part, tagger_part
 from termloom_services.sets.translation import MULTILINGUAL
 from termloom_services.thesaurus import building
+from termloom_services.thesaurus.linking import parts as linking
 from termloom_services.thesaurus.options import Options
 from termloom_services.training import default_parts
 from termloom_services.vectors.encoder import encoder_for_terms
@@ -89,6 +93,11 @@ def _pretrained():
     return replace(part, needs=tuple(need if need.builder else LEMMA_VECTORS for need in part.needs))
 
 
+def sample_scheme(*, progress):
+    return scheme_of({str(number): [name] for number, name in enumerate(sample.DRUGS)})
+
+
+_SCHEME = Part("vocabulary", ConceptScheme, f"{__name__}:sample_scheme")
 PARTS: list[Part] = list(
     _with_needs(
         *default_parts({}),
@@ -99,6 +108,9 @@ PARTS: list[Part] = list(
         _pretrained(),
         MULTILINGUAL,
         _TYPED,
+        TERMHOOD,
+        linking.index_part(_SCHEME, {}),
+        linking.encoded_part(_SCHEME, encoder_for_terms("en"), "en"),
         tagged_part(tagger_part(_DRUGS, {})),
         *(part for options in _THESAURI.values() for part in building.parts_for(options)),
     )
@@ -106,7 +118,7 @@ PARTS: list[Part] = list(
 
 
 def _needs_encoder(part):
-    return part.name in (MULTILINGUAL.name, "encoded", "encoded terms")
+    return part.name in (MULTILINGUAL.name, "encoded", "encoded terms", "encoded vocabulary")
 
 
 def _result_recipe(inputs, parts, text):
