@@ -11,6 +11,7 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 
 from bench.common import (
@@ -24,6 +25,7 @@ from bench.common import (
 )
 
 LOOKUPS = 500
+BANDS = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1.001)
 
 
 class Gold:
@@ -61,6 +63,27 @@ class Gold:
         shares = first / len(self.synonyms), raw / len(self.synonyms), f1
         return [*(f"{share:.3f}" for share in shares), f"{sum(right)} of {len(right)}"]
 
+    def verdicts(self, entries: Iterable[dict]) -> list[tuple[float, bool]]:
+        """The score of each suggested synonym that the reference can judge, and whether it is right."""
+        return [
+            (item["score"], term in self.synonyms[head])
+            for entry in entries
+            if (head := entry["headword"].lower()) in self.synonyms
+            for item in entry["related"]
+            if item["type"] == "synonym" and (term := item["term"].lower()) in self.known and term != head
+        ]
+
+
+def print_reliability(columns: dict[str, list[tuple[float, bool]]]) -> None:
+    """For each band of scores, the share of its pairs that are right, and their number."""
+    print_header("Score", *columns)
+    for low, high in pairwise(BANDS):
+        bands = [[right for score, right in some if low <= score < high] for some in columns.values()]
+        print_row(
+            f"{low} to {high:.1f}",
+            *(f"{statistics.fmean(one):.2f} of {len(one):,}" if one else "" for one in bands),
+        )
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -70,6 +93,7 @@ def main() -> None:
     args = parser.parse_args()
     language = args.corpus.split("_")[1]
     gold = Gold(read_rows(corpus_file(args.corpus)), language)
+    verdicts = {}
     with fresh_client(args.data) as client:
         corpus = built_corpus(client, args.corpus, language)
         print_header("Method", "p1", "p1_raw", "f1", "Sure pairs right", "Generation s", "Lookup p95 ms")
@@ -81,8 +105,10 @@ def main() -> None:
                 started = time.perf_counter()
                 thesaurus.lookup(word)
                 lookups.append(1000 * (time.perf_counter() - started))
-            figures = gold.score(corpus.transport.lines(f"{thesaurus.path}/export"))
+            entries = list(corpus.transport.lines(f"{thesaurus.path}/export"))
+            figures, verdicts[method] = gold.score(entries), gold.verdicts(entries)
             print_row(method, *figures, f"{seconds:.0f}", f"{statistics.quantiles(lookups, n=20)[-1]:.1f}")
+    print_reliability(verdicts)
 
 
 if __name__ == "__main__":

@@ -73,3 +73,26 @@ def documents(count=160, seed=0):
         sentences += generator.choice(_FACTS).replace(". ", ".\n").splitlines()
         # Repeated sentences would count only once.
         yield " ".join(f"In {1800 + number}, {sentence[0].lower()}{sentence[1:]}" for sentence in sentences)
+
+
+def reports():
+    """Case reports, whose terms are rare and long."""
+    for number, organ in enumerate(["renal", "kidney"] * 3):
+        yield (
+            f"Patient {number} developed {organ} failure after cisplatin. Creatinine rose for {number} days."
+            f" Dialysis ended the acute {organ} failure in week {number}. The kidney was biopsied."
+            f" Its renal artery was {number} mm wide."
+        )
+    yield "We saw acute renal failure (ARF) in a diver. The ARF needed dialysis. The ARF resolved."
+    for number, word in enumerate(["neurologic", "neurological"] * 2):
+        yield f"Vincristine caused {word} toxicity in {number} infants."
+    for number in range(4):
+        yield f"Salt causes hypertension in {number} rats. The rats were hypertensive for {number} weeks."
+        yield f"Nitrates cause hypotension in {number} dogs."
+        yield f"Hepatitis B was found in {number} donors. Hepatitis C was found in {number} nurses."
+        yield f"We scanned the left atrium {number} times. We scanned the right atrium {number} times."
+        yield f"The left and right pupils of {number} owls were wide."
+        yield f"We gave {'MK-801' if number else 'MK801'} to {number} mice."
+    yield "She took acetaminophen (paracetamol) for a week. The paracetamol hurt her liver."
+    yield "An overdose of acetaminophen hurt his liver."
+    yield "A stent is a tube that keeps a vessel open. The surgeon placed a stent. The stent held."

@@ -12,7 +12,9 @@ from termloom_services.results.thesaurus import CLUE_UNIT, Candidates, Link, Sug
 LIKELY = 0.1
 _INVERSE = np.array([link.inverse for link in Link], np.uint8)
 # The prior's precision for the weight of the odds so far, for the intercept, and for each clue.
-_PENALTIES = 10, 1, 4
+_PENALTIES = 10, 1, 1
+_POSSIBLE = -3  # Log odds.
+_ANCHORS = 1000
 
 
 def taught(
@@ -57,15 +59,24 @@ def best_first(row: np.ndarray, score: np.ndarray) -> np.ndarray:
 
 
 def _guessed(found: Suggestions) -> np.ndarray:
-    return (found.link == Link.SYNONYM) & (found.doubt == Doubt.UNLIKELY)
+    return (found.link <= Link.DERIVED) & (found.doubt == Doubt.UNLIKELY)
 
 
 def _refitted(candidates: Candidates, place: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each candidate's chance, by a regression whose prior mean gives the odds as they were."""
-    features = np.column_stack(
-        [candidates.odds[place], np.ones(len(place)), candidates.clues[place] * CLUE_UNIT]
-    )
+    """Each candidate's chance, by a regression whose prior mean gives the odds as they were.
+
+    People judge the likeliest pairs, which say little of the rest. A sample of those, with their chances so
+    far as labels, keeps a run of like verdicts from raising or sinking them all.
+    """
+    possible = np.flatnonzero(candidates.odds >= _POSSIBLE)
+    anchors = possible[:: 1 + len(possible) // _ANCHORS]
+    some = candidates.take(np.append(place, anchors))
+    features = np.column_stack([some.odds, np.ones(len(some.odds)), some.clues * CLUE_UNIT])
+    labels = np.append(labels, _chance(candidates.odds[anchors]))
     penalty = np.repeat(_PENALTIES, [1, 1, candidates.clues.shape[1]]).astype(float)
     weights = fit_logistic(features, labels, np.eye(len(penalty))[0], penalty).astype(np.float32)
-    odds = weights[0] * candidates.odds + weights[1] + candidates.clues @ (weights[2:] * CLUE_UNIT)
+    return _chance(weights[0] * candidates.odds + weights[1] + candidates.clues @ (weights[2:] * CLUE_UNIT))
+
+
+def _chance(odds: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(odds / 2)) / 2

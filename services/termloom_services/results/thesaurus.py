@@ -24,6 +24,7 @@ class Link(IntEnum):
     """What a suggestion is to its headword."""
 
     SYNONYM = 0
+    DERIVED = auto()  # The same notion as another part of speech: toxicity, toxic.
     VARIANT = auto()
     ABBREVIATION = auto()
     LONG_FORM = auto()
@@ -51,7 +52,7 @@ class Link(IntEnum):
         return {"type": self.type, "kind": None if self.name.lower() == self.type else self.name.lower()}
 
 
-CLUE_UNIT = 1 / 32
+CLUE_UNIT = 1 / 127
 _MOST_SPELLINGS = 100_000
 _FIELDS = [link.fields() for link in Link]
 _DOUBTS = {doubt: doubt.name.lower() if doubt else None for doubt in Doubt}
@@ -179,19 +180,22 @@ class Candidates:
 
     first: np.ndarray  # int32
     second: np.ndarray
+    link: np.ndarray  # uint8: SYNONYM or DERIVED.
     odds: np.ndarray  # float32: log odds, before any judgement.
     clues: np.ndarray  # int8 a pair and clue, in units of CLUE_UNIT.
 
     @staticmethod
     def none() -> "Candidates":
         rows = np.zeros(0, np.int32)
-        return Candidates(rows, rows, np.zeros(0, np.float32), np.zeros((0, 0), np.int8))
+        return Candidates(
+            rows, rows, np.zeros(0, np.uint8), np.zeros(0, np.float32), np.zeros((0, 0), np.int8)
+        )
 
     def take(self, which: np.ndarray) -> "Candidates":
         return Candidates(*(column[which] for column in vars(self).values()))
 
     def suggestions(self, chance: np.ndarray) -> Suggestions:
-        return Suggestions.guesses(self.first, self.second, chance, np.full(len(chance), Link.SYNONYM))
+        return Suggestions.guesses(self.first, self.second, chance, self.link)
 
     def find(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The place of each pair, whichever word comes first, or -1."""

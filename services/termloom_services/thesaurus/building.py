@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.arrays.groups import looked_up
 from termloom_services.arrays.strings import positions
 from termloom_services.corpus.concepts.definitions import DEFINITIONS
 from termloom_services.corpus.concepts.hypernyms import HYPERNYMS
@@ -24,6 +23,7 @@ from termloom_services.thesaurus.default import ranking as default
 from termloom_services.thesaurus.default.clues import Evidence
 from termloom_services.thesaurus.default.lexicon import MOST_WORDS
 from termloom_services.thesaurus.default.parts import LEXICON, PATTERNS, TOPICS, encoded_part, profiles_part
+from termloom_services.thesaurus.default.registers import term_chances
 from termloom_services.thesaurus.default.taxonomy import nouns_of, stated_broader
 from termloom_services.thesaurus.options import Options
 from termloom_services.thesaurus.wordlists import coverage
@@ -57,9 +57,8 @@ def build_thesaurus(
     profiles, patterns = model.get(profiles_part(options.min_count)), model.get(PATTERNS)
     encoded = model.get(encoded_part(options.min_count)).matrix if options.method == "encoder" else None
     broader, known = stated_broader(lexicon, terms, model.get(HYPERNYMS)), get_language(language)
-    evidence = Evidence(
-        known, words, profiles, patterns, topics, encoded, broader, _termhood(model), len(lexicon.content)
-    )
+    termhood = term_chances(model.get(TERMHOOD), model.get(WORDS), words.term.filter(frequent))
+    evidence = Evidence(known, lexicon, profiles, patterns, topics, encoded, broader, termhood)
     found, candidates, quota = default.suggest(
         known, lexicon, evidence, model.get(NAME_LINKS), broader, topics, listed, options, progress
     )
@@ -96,14 +95,6 @@ def thesaurus_of_vectors(
     found = alt.suggest(words, matrix, rare, listed, options, progress)
     notes = _notes(words, everything, lists, left_out) | {"warning": alt.warning_on(matrix)}
     return _assembled(language, words, matrix, listed, found, lists, notes)
-
-
-def _termhood(model: Model) -> np.ndarray:
-    """For each word, the log odds that it is a term of the domain."""
-    known, words = model.get(TERMHOOD), model.get(LEXICON).words
-    keys = model.get(WORDS).keys(words.term[: np.count_nonzero(words.count > 1)].to_pylist())
-    odds = looked_up(keys, known.keys, known.log_odds.clip(-5, 2) + 5) - 5
-    return np.pad(odds, (0, len(words) - len(odds)), constant_values=-5).astype(np.float32)
 
 
 def _definitions(model: Model) -> DefinedWords:

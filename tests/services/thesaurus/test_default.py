@@ -182,3 +182,7 @@ def test_senses_are_grouped_apart():
         same + bank, np.array([lender, shore, creditor]), same, same + Link.SYNONYM, same, same
     )
     assert number_senses(found, topics).tolist() == [1, 2, 1]
+
+
+def test_only_alt_needs_five_occurrences():
+    assert [Options(method).min_count for method in ("default", "encoder", "alt")] == [2, 2, 5]

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from termloom_services.results.synonym_ranking import LIKELY
 from termloom_services.results.thesaurus import CLUE_UNIT, Candidates, Link, Suggestions
 from termloom_services.thesaurus.default import candidates as search
-from termloom_services.thesaurus.default.clues import Evidence
+from termloom_services.thesaurus.default.clues import NEAREST, Evidence
 from termloom_services.thesaurus.default.links import NO_LINK, link_pairs, may_be_linked
 from termloom_services.thesaurus.default.propagation import mutual_neighbours
 from termloom_services.thesaurus.default.weights import MUTUAL, Clues, synonym_odds
@@ -18,6 +18,14 @@ from termloom_shared.plain import Progress
 
 _HOPELESS = -5  # Log odds.
 _BATCHES, _LEAST_BATCH = 4, 500_000
+
+
+class Guesses(NamedTuple):
+    """Each pair leads from its lower row."""
+
+    synonyms: Candidates
+    others: Suggestions
+    used_alike: np.ndarray  # The `undirected` keys of the pairs whose contexts agree.
 
 
 class _Pairs(NamedTuple):
@@ -39,17 +47,22 @@ class _Pairs(NamedTuple):
         return _Pairs(np.concatenate(rows), np.concatenate(others), np.concatenate(odds), every)
 
 
-def guess(evidence: Evidence, listed: np.ndarray, progress: Progress) -> tuple[Candidates, Suggestions]:
-    """The possible synonyms, and the pairs of other types, each from its lower row."""
+def guess(evidence: Evidence, listed: np.ndarray, progress: Progress) -> Guesses:
     rows, others, odds, clues = _weighed(evidence, _pairs(evidence, listed, progress), progress)
     link, chance = link_pairs(evidence, rows, others, clues, odds >= logit(LIKELY))
-    typed = Suggestions.guesses(rows, others, chance, link).take((link != Link.SYNONYM) & (link != NO_LINK))
-    kept = (link == Link.SYNONYM) & (odds > _HOPELESS)
+    typed = Suggestions.guesses(rows, others, chance, link).take((link > Link.DERIVED) & (link != NO_LINK))
+    alike = (clues["closeness"] >= 0.8 * NEAREST) & (evidence.count[others] >= search.WELL_ATTESTED)
+    used_alike = search.undirected(rows, others)[alike & (link != Link.ANTONYM)]
+    kept = (link <= Link.DERIVED) & (odds > _HOPELESS)
     rows, others, odds = rows[kept], others[kept], odds[kept]
     mutual = mutual_neighbours(rows, others, odds, len(evidence.names))
     values = np.stack([*(column[kept] for column in clues.values()), mutual], axis=1, dtype=np.float32)
-    compact = (values / CLUE_UNIT).round().clip(-127, 127).astype(np.int8)
-    return Candidates(rows, others, (odds + MUTUAL * mutual).astype(np.float32), compact), typed
+    compact = (values / CLUE_UNIT).round().astype(np.int8)
+    return Guesses(
+        Candidates(rows, others, link[kept], (odds + MUTUAL * mutual).astype(np.float32), compact),
+        typed,
+        used_alike,
+    )
 
 
 def _pairs(evidence: Evidence, listed: np.ndarray, progress: Progress) -> np.ndarray:
@@ -78,8 +91,7 @@ def _weighed(evidence: Evidence, keys: np.ndarray, progress: Progress) -> _Pairs
             progress(0, 1)
             first, second = rows[batch], others[batch]
             clues = {name: of[batch] for name, of in likeness.items()} | evidence.clues(first, second, swaps)
-            by_use, by_wording = synonym_odds(clues)
-            odds = np.maximum(by_use, by_wording)
+            odds = synonym_odds(clues)
             pairs = _Pairs(first, second, odds, clues)
             yield pairs.take((odds > _HOPELESS) | may_be_linked(evidence, first, second, clues))
 

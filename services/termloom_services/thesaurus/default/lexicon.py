@@ -39,7 +39,7 @@ class Lexicon:
     end: np.ndarray
     token_word: np.ndarray  # int32 a token: see `Vocabulary.word`.
     content: np.ndarray  # bool a token: it is a word, and no function word.
-    linked: np.ndarray  # int32, two for each of the NameLinks: the rows of `full` and `other`, or -1.
+    linked: np.ndarray  # int32, two for each of the NameLinks: the rows of `full` and `other`.
     left_out: int  # The rarest words, past MOST_WORDS.
 
     def occurrences(self) -> Matches:
@@ -67,30 +67,45 @@ def build_lexicon(
     row = np.full(len(count) + 1, -1, np.int32)
     row[order] = np.arange(len(order))
     found, term = found.take(row[found.phrase] >= 0), term.take(order)
-    words = Headwords.of(
-        term,
-        pa.concat_arrays([part.forms for part in parts]).take(order),
-        pos[order],
-        count[order],
-        # The matcher cannot find a verb whose particle stands apart.
-        np.maximum(count_matches(corpus_words, term.to_pylist()), count[order]),
+    forms = pa.concat_arrays([part.forms for part in parts]).take(order)
+    # The matcher cannot find a verb whose particle stands apart.
+    matches = np.maximum(count_matches(corpus_words, term.to_pylist()), count[order])
+    words, linked = _with_links(
+        Headwords.of(term, forms, pos[order], count[order], matches), links, corpus_words
     )
-    linked = rows_of_names(words, names).reshape(2, -1).T
     token_word = corpus_words.vocabulary.word[text.tokens.form]
     left_out = int(np.count_nonzero(count)) - len(order)
     return Lexicon(words, row[found.phrase], found.start, found.end, token_word, content, linked, left_out)
 
 
-def rows_of_names(words: Headwords, names: list[str]) -> np.ndarray:
-    """The word that each is, or -1: a headword before a form, a noun before others, and "AIDS" not "aid"."""
+def _with_links(words: Headwords, links: NameLinks, corpus_words: Words) -> tuple[Headwords, np.ndarray]:
+    """A name that is missing is added, and so is a spelling that is only a form: "MK801" beside "MK-801"."""
+    names = [*links.full.to_pylist(), *links.other.to_pylist()]
+    rows, spelt_so = _rows_of(words, names)
+    lacking = np.flatnonzero((rows < 0) | ~(spelt_so | np.tile(links.is_abbreviation, 2)))
+    added, number = encode(strings(names).take(lacking))
+    pos = np.zeros(len(added), np.uint8)
+    pos[number] = np.append(words.pos, Pos.UNKNOWN)[rows[lacking]]
+    rows[lacking] = len(words) + number
+    fuller = Headwords.of(
+        pa.concat_arrays([words.term, added]),
+        pa.concat_arrays([words.forms, pa.array([[]] * len(added), words.forms.type)]),
+        np.append(words.pos, pos),
+        np.pad(words.count, (0, len(added))),
+        np.append(words.matches, count_matches(corpus_words, added.to_pylist())),
+    )
+    return fuller, rows.reshape(2, -1).T
+
+
+def _rows_of(words: Headwords, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The word that each is, or -1; and whether that is spelt so. "AIDS" is not "aid", and nouns go first."""
     position, row = words.find(names, all_forms=True)
-    keys = [term_key(name) for name in names]
     found = zip(position.tolist(), words.term.take(row).to_pylist(), strict=True)
-    same = np.array([term_key(term) == keys[number] for number, term in found], bool)
+    same = np.array([term_key(term) == term_key(names[number]) for number, term in found], bool)
     best = best_of(position, 2 * same + has_pos(words.pos[row], Pos.NOUN, Pos.PROPN) - row / MOST_WORDS)
-    rows = np.full(len(names), -1, np.int32)
-    rows[position[best]] = row[best]
-    return rows
+    rows, spelt_so = np.full(len(names), -1, np.int32), np.zeros(len(names), bool)
+    rows[position[best]], spelt_so[position[best]] = row[best], same[best]
+    return rows, spelt_so
 
 
 def _occurrences(parts: list[SomeWords], same_as: np.ndarray) -> Matches:

@@ -5,8 +5,6 @@ import re
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from rapidfuzz import process
-from rapidfuzz.distance import Prefix
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, has_pos
@@ -14,8 +12,8 @@ from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.strings import encode, strings
 from termloom_services.languages.language import Language
 from termloom_services.results.thesaurus import Link
-from termloom_services.thesaurus.default.candidates import row_dots, undirected, values_at
-from termloom_services.thesaurus.default.clues import Evidence, geometric_mean
+from termloom_services.thesaurus.default.candidates import WELL_ATTESTED, row_dots, undirected, values_at
+from termloom_services.thesaurus.default.clues import NEAREST, Evidence, geometric_mean
 from termloom_services.thesaurus.default.spelling import Shape
 from termloom_services.thesaurus.default.weights import Clues
 from termloom_services.vectors.sparse_neighbours import pair_dots
@@ -23,14 +21,14 @@ from termloom_services.vectors.store import unit_rows
 
 NO_LINK = 255
 _LONGEST_ENDING = 3
-_NUMBER = re.compile(r"\d+|(?<=[ -])(?:[ivx]{2,4}|[b-z])\b(?!\.\w)")  # Also "type II" and "hepatitis B".
+_NUMBER = re.compile(r"\d+|(?<=[ -])(?:[ivx]{2,4}|[b-z])\b(?![.'’]\w)")  # Also "type II" and "hepatitis B".
 
 
 def may_be_linked(evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues) -> np.ndarray:
     """The pairs that `link_pairs` needs to see, though they are no synonyms."""
     whole = evidence.patterns.whole
     marked = values_at(whole + whole.T, rows, others) + values_at(evidence.shapes, rows, others) > 0
-    return marked | (clues["closeness"] >= np.log(0.9)) | (clues["coordination"] > 0)
+    return marked | (clues["closeness"] >= 0.9 * NEAREST) | (clues["coordination"] > 0)
 
 
 def link_pairs(
@@ -40,13 +38,13 @@ def link_pairs(
 
     The pairs are in order. Those that are `likely` synonyms give way only to firm evidence.
     """
-    patterns, close = evidence.patterns, np.exp(clues["closeness"])
+    patterns, close = evidence.patterns, clues["closeness"] / NEAREST
     shape, topical = values_at(evidence.shapes, rows, others), row_dots(evidence.topics, rows, others)
     coordinated, listed, contrast, alias = (
         values_at(counts, rows, others)
         for counts in (evidence.together, patterns.listed, patterns.contrast, patterns.alias)
     )
-    name, quality = clues["name"], clues["quality"]
+    name, quality = clues["name"], has_pos(evidence.pos[rows], Pos.ADJ, Pos.ADV)
 
     negated = (shape == Shape.OPPOSITE) & (close + 0.25 * quality + 0.3 * (coordinated > 0) >= 0.85)
     contrasted = (contrast + quality * (coordinated >= 5) >= 2) & (close >= 0.7)
@@ -55,38 +53,37 @@ def link_pairs(
     partnership = coordinated / geometric_mean(evidence.partners + 2, rows, others)
     contrasted &= (partnership >= 0.08) & (4 * listed <= coordinated)
     opposite = ~name & ~clues["other_class"] & (negated | contrasted)
-    opposed_words = _with_opposed_words(evidence, rows, others, opposite)
+    opposed_words = _with_opposed_words(evidence, rows, others, opposite | (shape == Shape.OPPOSITE))
 
     up, down = values_at(patterns.whole, rows, others), values_at(patterns.whole, others, rows)
     stated = ((np.maximum(up, down) >= 2) | ((np.maximum(up, down) >= 1) & (topical >= 0.55))) & ~likely
 
     same_lists = pair_dots(unit_rows(evidence.together.log1p()), rows, others)
     of_a_class = ((same_lists >= 0.35) | (clues["listing"] >= 0.35)) & ~quality
-    in_lists = (listed >= 2) & (clues["coordination"] >= np.log(2))
-    sibling = name | in_lists | of_a_class | (contrast >= 2) | clues["same_head"]
+    in_lists = (listed >= 2) & (clues["coordination"] >= 0.5)
+    sibling = name | in_lists | of_a_class | (contrast >= 2) | clues["other_modifier"]
     sibling &= (alias <= coordinated) & ~likely
     alike = np.where(coordinated > 0, close >= 0.7, (close >= 0.9) & (topical >= 0.55))
-    alike &= ~clues["other_class"] & (clues["rarity"] <= np.log(30 / 4.5)) | (coordinated > 0)
+    alike &= ~clues["other_class"] & (evidence.count[others] >= WELL_ATTESTED) | (coordinated > 0)
+    alike &= ~clues["contained"]
     # A list shows that two words are of a kind; like contexts only suggest it.
     of_a_kind = 0.3 * np.minimum(close, 1.5) + 0.15 * np.minimum(coordinated, 3)
 
-    # "The owner of an object" is of no use beside "object owner", unless that is a term.
-    reworded = (
-        _same(evidence.wording.plain.tolist(), rows, others) & clues["phrase"] & (clues["termhood"] < -0.5)
-    )
+    derived = clues["other_class"] & ~name & (clues["prefix"] >= 0.6)
 
     rules = [
         ((shape == Shape.INFLECTED) | _inflected(evidence, rows, others), NO_LINK, 0),
-        (_same(evidence.names, rows, others) | reworded, NO_LINK, 0),
+        (_same(evidence.names, rows, others) | _merely_reworded(evidence, rows, others, clues), NO_LINK, 0),
         (_other_number(evidence.names, rows, others), np.where(alike, Link.SIBLING, NO_LINK), of_a_kind),
         (opposite, Link.ANTONYM, np.where(negated, 0.8, 0.6)),
-        (opposed_words, np.where(clues["other_class"], NO_LINK, Link.ANTONYM), 0.5),
+        (opposed_words, np.where(clues["other_modifier"] & alike, Link.ANTONYM, NO_LINK), 0.5),
         (shape == Shape.OPPOSITE, NO_LINK, 0),
-        (_nearer_the_opposite(rows, others, close, opposite), Link.ANTONYM, 0.4),
-        (stated & (up > 2 * down), Link.WHOLE, np.minimum(0.2 * up, 0.6)),
-        (stated & (down > 2 * up), Link.PART, np.minimum(0.2 * down, 0.6)),
+        (_nearer_the_opposite(rows, others, close, opposite) & ~clues["phrase"], Link.ANTONYM, 0.4),
+        (stated & (up > 2 * down), Link.WHOLE, 0.3),
+        (stated & (down > 2 * up), Link.PART, 0.3),
         (sibling & alike, Link.SIBLING, of_a_kind),
         (clues["other_role"] & ~likely & alike, Link.RELATED, 0.5),
+        (derived, Link.DERIVED, 0),
     ]
     fits, links, chances = zip(*rules, strict=True)
     return np.select(fits, links, Link.SYNONYM).astype(np.uint8), np.select(fits, chances, 0)
@@ -94,20 +91,30 @@ def link_pairs(
 
 def _inflected(evidence: Evidence, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """They differ in an ending that the lemmatizer did not know."""
-    plain, language = evidence.wording.plain, evidence.language
-    one, other = plain[rows], plain[others]
-    shared = process.cpdist(one, other, scorer=Prefix.similarity)
-    letters = np.fromiter(map(len, plain), np.int32)
-    of_verbs = (evidence.pos[rows] == Pos.VERB) | (evidence.pos[others] == Pos.VERB)
+    wording, language = evidence.wording, evidence.language
+    shared = wording.prefixes(rows, others)
+    sizes = np.sort([wording.size[rows], wording.size[others]], axis=0)
+    close = (shared >= 3) & (shared + 1 >= sizes[0]) & (shared + _LONGEST_ENDING >= sizes[1])
+    close &= (wording.length[rows] == wording.length[others]) & (shared < sizes[1])
+    if not language.inflections:  # With no tagger either, any short ending may be one.
+        return close & (evidence.pos[rows] == Pos.UNKNOWN) & (shared == sizes[0])
     found = np.zeros(len(rows), bool)
-    for pair in np.flatnonzero(
-        shared >= np.maximum(3, np.minimum(letters[rows], letters[others]) - 1)
-    ).tolist():
-        endings = (*language.inflections, *language.active_participles * int(of_verbs[pair]))
-        rests = [(name, name[shared[pair] :]) for name in (one[pair], other[pair])]
-        if all(len(rest) <= _LONGEST_ENDING and " " not in rest for _, rest in rests):
-            found[pair] = any(rest and name.endswith(endings) for name, rest in rests)
+    for pair in np.flatnonzero(close).tolist():
+        both = [rows[pair], others[pair]]
+        endings = (*language.inflections, *language.active_participles * (Pos.VERB in evidence.pos[both]))
+        found[pair] = any(len(one) > shared[pair] and one.endswith(endings) for one in wording.plain[both])
     return found
+
+
+def _merely_reworded(evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues) -> np.ndarray:
+    """They differ in marks or articles: "h." and "h", or "owner of an object" and "object owner".
+
+    Such a phrase is of use only beside a term of the domain.
+    """
+    is_word = np.array([name.isalpha() for name in evidence.names], bool)
+    is_term = np.maximum(evidence.termhood[rows], evidence.termhood[others]) >= 0.25
+    useful = np.where(clues["phrase"], is_term, is_word[rows] & is_word[others] & ~clues["code"])
+    return _same(evidence.wording.plain.tolist(), rows, others) & ~useful
 
 
 def _same(values: list[str], rows: np.ndarray, others: np.ndarray) -> np.ndarray:

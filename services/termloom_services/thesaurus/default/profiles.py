@@ -59,10 +59,9 @@ def build_profiles(
         return unit_rows(count_pairs(everywhere.phrase, place, (size, place.max(initial=0) + 1)).sign())
 
     sentence = text.tokens.sentence_of(everywhere.start)
-    passages = places(sentence // _PASSAGE_SENTENCES)
-    document = text.tokens.document_of(sentence)
-    opening = sentence - (sentence - text.tokens.document_starts[document]) % _SECTION_SENTENCES
-    sections, section = numbered(opening)
+    in_document = sentence - text.tokens.document_starts[text.tokens.document_of(sentence)]
+    passages = places(numbered(sentence - in_document % _PASSAGE_SENTENCES)[1])
+    sections, section = numbered(sentence - in_document % _SECTION_SENTENCES)
     mentions = count_pairs(section, everywhere.phrase, (len(sections), size)).log1p()
     return WordProfiles(
         contexts=unit_rows(hstack(views, format="csr")),

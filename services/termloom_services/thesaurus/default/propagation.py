@@ -51,7 +51,9 @@ def through_links(guesses: Candidates, links: Suggestions, size: int) -> Candida
     odds, source = np.append(guesses.odds, odds), np.append(np.arange(len(guesses.odds)), source)
     best = best_of(keys, odds)
     best = best[np.not_equal(*sides(keys[best]))]
-    return Candidates(*sides(keys[best]), odds[best].astype(np.float32), guesses.clues[source[best]])
+    own = guesses.find(*sides(keys[best]))
+    link = np.append(guesses.link, np.uint8(Link.SYNONYM))[own]
+    return Candidates(*sides(keys[best]), link, odds[best].astype(np.float32), guesses.clues[source[best]])
 
 
 def among_links(links: Suggestions) -> Suggestions:

@@ -1,16 +1,15 @@
 """The default method and, given an encoder's vectors, the method `encoder`."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
 from termloom_services.arrays.groups import best_among, pair_keys, ranks
-from termloom_services.corpus.concepts.links import NameLinks
+from termloom_services.corpus.concepts.links import Doubt, NameLinks
 from termloom_services.languages.language import Language
 from termloom_services.results.synonym_ranking import best_first, both_ways, shortlist
 from termloom_services.results.thesaurus import Candidates, Headwords, Link, Suggestions
+from termloom_services.thesaurus.default.candidates import undirected
 from termloom_services.thesaurus.default.clues import Evidence
 from termloom_services.thesaurus.default.guessing import guess
 from termloom_services.thesaurus.default.lexicon import Lexicon
@@ -22,7 +21,7 @@ from termloom_services.thesaurus.filters import far_enough
 from termloom_services.thesaurus.options import Options
 from termloom_shared.plain import Progress
 
-_BEATS_BROADER = 0.35
+_SETTLED, _BEATS_BROADER = 0.95, 0.25
 _MOST_OF_A_TYPE = 5
 _MOST_UNLISTED = 100_000
 
@@ -44,18 +43,17 @@ def suggest(
     def allowed(found: Suggestions) -> Suggestions:
         return found.take(listed[found.target] & far_enough(words.term, found.row, found.target, options))
 
-    links = _linked(lexicon, name_links)
+    guesses, typed, used_alike = guess(evidence, listed, progress)
+    links = _linked(lexicon, name_links, used_alike)
     certain = Suggestions.joined(both_ways(links), among_links(links))
-    guesses, typed = guess(evidence, listed, progress)
     guesses = through_links(guesses, links, len(words))
     heads = head_terms(evidence.names, words.forms[:size], evidence.pos, language)
     taxonomy = taxonomy_links(broader, heads, topics, listed, limit)
-    weak = guesses.find(taxonomy.row, taxonomy.target)
+    weak = np.append(guesses.find(taxonomy.row, taxonomy.target), guesses.find(*heads.nonzero()))
     weak = weak[weak >= 0][expit(guesses.odds[weak[weak >= 0]]) < _BEATS_BROADER]
     kept = far_enough(words.term, guesses.first, guesses.second, options)
-    kept &= ~_inflects(words, guesses.first, guesses.second) & (
-        listed[guesses.first] | listed[guesses.second]
-    )
+    kept &= listed[guesses.first] | listed[guesses.second]
+    kept &= ~_inflects(words, guesses.first, guesses.second)
     kept[weak] = False
     guesses = guesses.take(kept)
 
@@ -72,15 +70,15 @@ def suggest(
     return found, _worth_keeping(guesses, found), quota
 
 
-def _linked(lexicon: Lexicon, links: NameLinks) -> Suggestions:
-    """From the full form to the other."""
+def _linked(lexicon: Lexicon, links: NameLinks, used_alike: np.ndarray) -> Suggestions:
+    """From the full form to the other. Like contexts settle a doubtful spelling: centre and center."""
     full, other = lexicon.linked.T
     link = np.where(links.is_abbreviation, Link.ABBREVIATION, Link.VARIANT)
-    found = replace(Suggestions.guesses(full, other, links.chance, link), doubt=links.doubt)
-    found = found.take(np.argsort(links.doubt, kind="stable"))
-    return Suggestions.joined(
-        found.take((found.row >= 0) & (found.target >= 0) & (found.row != found.target))
-    )
+    settled = (links.doubt == Doubt.LOOKALIKE) & np.isin(undirected(full, other), used_alike)
+    found = Suggestions.guesses(full, other, np.where(settled, _SETTLED, links.chance), link)
+    found.doubt[:] = np.where(settled, Doubt.NONE, links.doubt)
+    found = found.take(np.argsort(found.doubt, kind="stable"))
+    return Suggestions.joined(found.take(found.row != found.target))
 
 
 def _quota(evidence: Evidence) -> np.ndarray:
@@ -106,6 +104,6 @@ def _worth_keeping(guesses: Candidates, found: Suggestions) -> Candidates:
     """The listed ones and the likeliest others."""
     place = guesses.find(found.row, found.target)
     kept = np.zeros(len(guesses.odds), bool)
-    kept[place[(place >= 0) & (found.link == Link.SYNONYM)]] = True
+    kept[place[(place >= 0) & (found.link <= Link.DERIVED)]] = True
     kept[best_among(guesses.odds, ~kept, _MOST_UNLISTED)] = True
     return guesses.take(kept)

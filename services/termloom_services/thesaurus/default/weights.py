@@ -1,89 +1,85 @@
-"""What each clue adds to the log odds that two words are synonyms. See docs/thesaurus-methods.md."""
+"""What each clue adds to the log odds that two words are synonyms.
+
+Every clue runs from 0 to 1. It counts 3 if it is the main evidence, 2 if it is strong, and 1 as a hint.
+"""
 
 import numpy as np
 
 Clues = dict[str, np.ndarray]  # A value for each pair.
 
+_EITHER_WAY = {
+    "alias": 3,  # "X, also called Y"
+    "contrast": -2,  # "either X or Y"
+    "coordination": -1,  # Nobody lists a thing twice.
+    "swap_listed": -2,  # They differ in words that are listed together: "left" and "right".
+    "other_role": -1,  # An -ist is no -ism.
+    "code": -2,  # Identifiers and acronyms that differ in a letter name different things.
+    "swap_code": -2,  # So do phrases that differ in one of those.
+}
 # Two common words show it by how they are used.
-BY_USE = {
-    "base": -2.7,
-    "closeness": 1,
-    "rank": -0.8,
-    "topic": 2.5,
-    "local": 0.3,
-    "subject": -3,
-    "subject_margin": 1.5,
-    "passages": 1,
-    "dispersion": 1.5,
-    "rarity": -0.5,
-    "everyday": 0.3,
-    "jargon": -1,
-    "coordination": -0.3,
-    "listing": -1.5,
-    "contrast": -1.5,
-    "alias": 1,
-    "covered": 1.5,
-    "same_stems": -1.5,
+BY_USE = _EITHER_WAY | {
+    "closeness": 3,
+    "mutual_rank": 3,
+    "topic": 1,
+    "passages": 1,  # Writers vary their words,
+    "local": 1,  # and then say the same of both.
     "prefix": 2,
-    "suffix": 0.7,
-    "length": -0.7,
-    "other_role": -1.3,
-    "other_class": -2.5,
-    "phrase": -1,
-    "extended": -1.5,
-    "swap_listed": -1,
-    "quality": -0.5,
-    "name": -2,
-    "code": -1,
+    "letters": 1,
+    "rarity": -2,  # Rare words resemble others by chance,
+    "bursts": -2,  # and so do those of a few passages.
+    "listing": -2,  # What is often in lists has many siblings, which are used alike too.
+    "name": -2,  # So have names,
+    "jargon": -1,  # and words that general language lacks.
+    "other_class": -3,
+    "phrase": -2,
+    "contained": -3,
 }
 # Two terms of the domain, however rare, show it by their wording and by the documents that they are in.
-BY_WORDING = {
-    "base": -2.7,
-    "general": -6,
-    "termhood": 0.3,
-    "letters": 2.5,
-    "covered": 2.5,
+BY_WORDING = _EITHER_WAY | {
+    "letters": 3,
+    "covered": 3,
     "prefix": 1,
-    "suffix": -1,
-    "other_role": -0.5,
-    "same_head": -1,
-    "extended": -0.5,
-    "fragment": -1,
-    "swap": 1,
-    "swap_modifier": 1.5,
-    "swap_synonym": 1.5,
-    "swap_listed": -0.8,
-    "closeness": 0.4,
-    "topic_margin": 1.5,
-    "subject_margin": 2.5,
-    "sentences": -1.5,
-    "coordination": -0.2,
-    "contrast": -1,
+    "glossed": 3,  # "X (Y)" of two words that need explaining.
+    "subject": 3,
+    "topic": 2,
+    "closeness": 1,
+    "swap_synonym": 2,  # They differ in words that are synonyms,
+    "swap_modifier": 3,  # or in modifiers that come up in the same documents: "renal" and "kidney".
+    "other_modifier": -1,  # Otherwise, another modifier makes another kind.
+    "only_ending": -2,  # The same holds within a word: diazepam, clonazepam.
+    "contained": -1,
+    "headless": -1,  # On top of that: "mitochondria" are no "mitochondrial function".
+    "sentences": -2,  # A sentence that needs both means two things,
+    "side_by_side": -2,  # and so does a passage that changes one word of a name.
+    "long": -2,  # Long phrases share many words by chance.
     "broader": -1,
-    "alias": 3,
+    "termhood": 1,
     "verb": -1,
-    "name": -0.5,
-    "code": -1.5,
+    "name": -1,
 }
 MUTUAL = 1  # For having the same other synonyms.
-# With an encoder, the odds so far count for this share, and its own clues come on top.
-_CORPUS_SHARE = 0.7
-_ENCODED_USE = {"base": -2.3, "encoded": 3.5, "encoded_margin": 3, "prefix": -0.7, "length": -0.7}
-_ENCODED_WORDING = {"base": -3.5, "encoded": 4.5, "general": -1}
+_GENERAL_WORDS = -6  # Their wording says next to nothing: a pilgrim is no pilgrimage.
+_ENCODED = {"encoded": 3, "encoded_closeness": 3}
+
+# These turn points into log odds, for use and for wording. The clues overlap, so a point is worth under 1.
+_POINT, _POINT_BESIDE_ENCODER = 0.7, 0.45
+_BASES, _BASES_WITH_ENCODER = (-5.8, -6), (-7.7, -8.5)
 
 
-def synonym_odds(clues: Clues) -> tuple[np.ndarray, np.ndarray]:
-    """By use and by wording. Either can make a pair likely."""
-    by_use, by_wording = _total(clues, BY_USE), _total(clues, BY_WORDING)
+def synonym_odds(clues: Clues) -> np.ndarray:
+    """The higher of the odds by use and by wording."""
+    points = np.stack([_total(clues, BY_USE), _total(clues, BY_WORDING)])
+    odds = _POINT * points + np.array(_BASES, np.float32)[:, None]
     if "encoded" in clues:
-        known = clues["encoded"] != 0
-        by_use[known] = (_CORPUS_SHARE * by_use + _total(clues, _ENCODED_USE))[known]
-        by_wording[known] = (_CORPUS_SHARE * by_wording + _total(clues, _ENCODED_WORDING))[known]
-    return by_use, by_wording
+        helped = _POINT_BESIDE_ENCODER * points + _total(clues, _ENCODED)
+        helped += np.array(_BASES_WITH_ENCODER, np.float32)[:, None]
+        odds = np.where(clues["encoded"] > 0, helped, odds)
+    odds[1] += _GENERAL_WORDS * clues["general"]
+    return odds.max(axis=0)
 
 
-def _total(clues: Clues, weights: dict[str, float]) -> np.ndarray:
+def _total(clues: Clues, weights: dict[str, int]) -> np.ndarray:
     total = np.zeros(len(clues["closeness"]), np.float32)
     for name, weight in weights.items():
-        total += np.float32(weight) * (1 if name == "base" else clues[name])
+        total += np.float32(weight) * clues[name]
     return total

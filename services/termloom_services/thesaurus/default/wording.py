@@ -44,6 +44,7 @@ class Wording:
         self._stem, shape = stem[word], (len(names), len(distinct))
         self._rarity = np.log1p(len(names) / np.bincount(self._stem))
         self.plain = np.array([" ".join(some) for some in pieces], object)
+        self.size = np.fromiter(map(len, self.plain), np.uint16, len(names))
         self._stem_letters = ngram_vectors(distinct.to_pylist())
         self.letters = ngram_vectors(self.plain.tolist())
         self.stems = tf_idf(count_pairs(np.repeat(np.arange(len(names)), self.length), self._stem, shape))
@@ -63,15 +64,17 @@ class Wording:
         """A unit vector for each stem, from those of the names."""
         return unit_rows(self.words_of_stem @ vectors)
 
-    def shared_ends(self, rows: np.ndarray, others: np.ndarray) -> list[np.ndarray]:
+    def shared_ends(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For two single words, the share of the shorter that both start with; and that both end with."""
-        single = np.flatnonzero((self.length[rows] == 1) & (self.length[others] == 1))
-        first, second = self.plain[rows[single]], self.plain[others[single]]
-        letters = np.fromiter(map(len, self.plain), np.int32)
-        shares = np.zeros((2, len(rows)), np.float32)
-        for share, end in zip(shares, (Prefix, Postfix), strict=True):
-            share[single] = process.cpdist(first, second, scorer=end.similarity)
-        return list(shares / np.minimum(letters[rows], letters[others]))
+        single = (self.length[rows] == 1) & (self.length[others] == 1)
+        one, other, shared = rows[single], others[single], np.zeros((2, len(rows)), np.float32)
+        shared[0, single] = self.prefixes(one, other)
+        shared[1, single] = process.cpdist(self.plain[one], self.plain[other], scorer=Postfix.similarity)
+        return shared / np.minimum(self.size[rows], self.size[others])
+
+    def prefixes(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """How many characters both start with."""
+        return process.cpdist(self.plain[rows], self.plain[others], scorer=Prefix.similarity)
 
     def aligned(self, rows: np.ndarray, others: np.ndarray) -> Alignment:
         pair, own = spread(self._starts[rows], self._starts[rows + 1])
