@@ -15,7 +15,7 @@ _HEAD = 0.35  # What it is worth beside a statement.
 _COVERED = 0.4  # The share of the members that a name needs some sign for.
 _NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support that each needs.
 _NEARLY_AS_OFTEN, _NEARLY_AS_ALIKE = 0.5, 0.65
-_FEW_INSTANCES = 5
+_FEW_INSTANCES, _TINY_POOL = 5, 50
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class Namer:
             np.einsum("ij,ij->i", usage, one[noun]).clip(0)
             for one in (self._own_usage, self._instances_usage)
         )
+        if members.shape[1] < _TINY_POOL:
+            own[:] = 0.25  # Too little text to tell.
         best = best_of(group, said * (own + 0.2) * of_instances)
         strength[group[best]] = support[group[best], noun[best]]
         best = best[strength[group[best]] >= np.interp(own[best], *_NEEDED_SUPPORT)]

@@ -37,6 +37,7 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
     firm = np.minimum(names.strength / _FIRMLY_NAMED, 1)
     closest = np.sort(pool.listed[pairs] * both, axis=2)[:, :, -2:]
     listed = np.minimum(closest / _WELL_LISTED, 1).mean(axis=2).sum(axis=1) / size
+    keyness = members @ pool.keyness
     shared_word = ((members @ pool.words.sign()).power(4).sum(axis=1) / 2).clip(0, 1)
     # Dense vectors say little in a small corpus, where very high likeness stands in for them.
     usage = np.maximum(pool.usage[core] @ pool.usage[core].transpose(0, 2, 1), (likeness / 5) ** 2)
@@ -47,11 +48,12 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
     score *= np.minimum(namer.agreement(members, names.general) / _AGREED, 1) ** 2
     # They are many, and well-formed terms of the domain.
     score *= (size >= _FEWEST) * (size / CORE) ** 2
-    score *= (members @ pool.keyness) ** 0.25 * np.exp(members @ pool.prior / 2)
-    # They are not alike by chance, by their grammar or by a word in common that names no class.
+    score *= keyness**0.25 * np.exp(members @ pool.prior / 2)
+    # They are not alike by chance, by their grammar or by a word in common, as "elderly patients" and
+    # "young patients" are. Kinds, such as "hash index", are key terms or stand in lists.
     score *= np.max([members @ np.minimum(pool.count / _ATTESTED, 1), listed, firm], axis=0) ** 2
     score *= (1 - members @ pool.relational) ** 3
-    score *= np.where(names.noun >= 0, 1, 1 - shared_word)
+    score *= 1 - shared_word * np.where(names.noun >= 0, 1 - np.maximum(keyness, listed), 1)
     # A class that the text both lists and names needs no more.
     score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= _FEWEST))
     return Candidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
