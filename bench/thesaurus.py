@@ -6,14 +6,17 @@ is the build: several minutes for a whole corpus.
 """
 
 import argparse
+import json
 import re
 import statistics
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
+import termloom
 from bench.common import (
     built_corpus,
     corpus_file,
@@ -85,17 +88,31 @@ def print_reliability(columns: dict[str, list[tuple[float, bool]]]) -> None:
         )
 
 
+def upload_rows(corpus: termloom.Corpus, rows: list[dict]) -> None:
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".jsonl") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+        file.flush()
+        corpus.upload([Path(file.name)]).wait()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", default="wiki_en_5m")
     parser.add_argument("--methods", nargs="+", default=["alt", "default"])
     parser.add_argument("--data", type=Path, help="a data folder that keeps the built corpus")
+    parser.add_argument("--documents", type=int, help="use only so many, from the start")
     args = parser.parse_args()
     language = args.corpus.split("_")[1]
-    gold = Gold(read_rows(corpus_file(args.corpus)), language)
+    rows = list(islice(read_rows(corpus_file(args.corpus)), args.documents))
+    gold = Gold(rows, language)
     verdicts = {}
     with fresh_client(args.data) as client:
-        corpus = built_corpus(client, args.corpus, language)
+        if args.documents:
+            corpus = client.corpora.put(f"{args.corpus}_{args.documents}", language=language)
+            upload_rows(corpus, rows)
+            corpus.build().wait()
+        else:
+            corpus = built_corpus(client, args.corpus, language)
         print_header("Method", "p1", "p1_raw", "f1", "Sure pairs right", "Generation s", "Lookup p95 ms")
         for method in args.methods:
             started = time.perf_counter()

@@ -23,6 +23,7 @@ from termloom_shared.plain import Progress
 NEAREST = 2 / 3  # The closeness of two words that are as alike as each is to its nearest neighbours.
 _NEIGHBOURHOOD, _RANKED, _COMMON = 5, 30, 30
 _TOPIC_SHARE = 0.04
+_LONGEST_SUFFIX = 3
 # An identifier, an acronym, or a letter or two.
 _CODE = r'[_"=]|\p{Ll}\p{Lu}|^\S*\pL\p{Lu}\S*$|^[\p{Latin}\p{Greek}\p{Cyrillic}\pN]{1,2}\.?$'
 
@@ -139,6 +140,13 @@ class Evidence:
         # In "renal failure" and "kidney failure", it is all up to "renal" and "kidney".
         swapped, stems = phrase & (one.left > 0) & (other.left > 0), (one.stem.clip(0), other.stem.clip(0))
         prefix, suffix = wording.shared_ends(rows, others)
+        contained = (one.left == 0) != (other.left == 0)
+        headless = contained & ~same_head
+        if self.language.joins_compounds:  # What a compound starts with is a modifier: Geld, Geldnot.
+            short, long = np.sort([wording.size[rows], wording.size[others]], axis=0)
+            compound = long - (prefix * short).round() > _LONGEST_SUFFIX
+            headless |= compound & (prefix == 1)
+            prefix[compound] = 0
         listed = swapped * _saturated(values_at(self._stems_together, *stems))
         return {
             "letters": pair_dots(wording.letters, rows, others),
@@ -147,11 +155,12 @@ class Evidence:
             "only_ending": (suffix - prefix).clip(0),
             "phrase": phrase,
             "long": ((np.minimum(wording.length[rows], wording.length[others]) - 2) / 3).clip(0, 1),
+            "reversed": (one.left + other.left == 0) & (wording.head[rows] != wording.head[others]),
             "swapped": swapped,
             "swap_code": swapped & (self._code_stem[stems[0]] | self._code_stem[stems[1]]),
             "other_modifier": swapped & same_head,
-            "contained": (one.left == 0) != (other.left == 0),
-            "headless": ((one.left == 0) != (other.left == 0)) & ~same_head,
+            "contained": contained | headless,
+            "headless": headless,
             "swap_synonym": swapped * np.sqrt(values_at(swaps, *stems), dtype=np.float32),
             "swap_modifier": swapped
             * same_head

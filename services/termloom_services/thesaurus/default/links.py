@@ -114,7 +114,11 @@ def _merely_reworded(evidence: Evidence, rows: np.ndarray, others: np.ndarray, c
     is_word = np.array([name.isalpha() for name in evidence.names], bool)
     is_term = np.maximum(evidence.termhood[rows], evidence.termhood[others]) >= 0.25
     useful = np.where(clues["phrase"], is_term, is_word[rows] & is_word[others] & ~clues["code"])
-    return _same(evidence.wording.plain.tolist(), rows, others) & ~useful
+    same = _same(evidence.wording.plain.tolist(), rows, others)
+    for pair in np.flatnonzero(same & useful & clues["phrase"]).tolist():
+        short, long = sorted((evidence.names[rows[pair]], evidence.names[others[pair]]), key=len)
+        useful[pair] = short not in long
+    return same & ~useful
 
 
 def _same(values: list[str], rows: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from termloom_services.arrays.groups import looked_up
+from termloom_services.arrays.strings import fold_all
 from termloom_services.corpus.terms.termhood import Termhood
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import Language
@@ -23,7 +24,7 @@ def registers(
 
     A phrase is as technical as the most technical of its words.
     """
-    general, single = everyday(language.code, names), wording.length == 1
+    general, single = everyday(language.code, fold_all(names)), wording.length == 1
     if not general.any():  # The language has no frequency list, and the corpus's common words stand in.
         general = np.log10(count / 5).clip(0) * single
     keyness = np.log10(1e6 * count / tokens) - np.where(general > 0, general, _UNLISTED)

@@ -49,6 +49,7 @@ BY_WORDING = _EITHER_WAY | {
     "only_ending": -2,  # The same holds within a word: diazepam, clonazepam.
     "contained": -1,
     "headless": -1,  # On top of that: "mitochondria" are no "mitochondrial function".
+    "reversed": -3,  # A column name is no name column.
     "sentences": -2,  # A sentence that needs both means two things,
     "side_by_side": -2,  # and so does a passage that changes one word of a name.
     "long": -2,  # Long phrases share many words by chance.

@@ -42,6 +42,7 @@ class Wording:
         words, word = encode(strings([piece for some in pieces for piece in some]))
         distinct, stem = encode(strings(stems(words.to_pylist(), language.code)))
         self._stem, shape = stem[word], (len(names), len(distinct))
+        self.head = self._stem[self._starts[1:] - 1]
         self._rarity = np.log1p(len(names) / np.bincount(self._stem))
         self.plain = np.array([" ".join(some) for some in pieces], object)
         self.size = np.fromiter(map(len, self.plain), np.uint16, len(names))
