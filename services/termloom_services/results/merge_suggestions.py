@@ -20,7 +20,7 @@ def merge_suggestions(
     owners = (member for member in members for _ in range(1 + len(member["aliases"])))
     member_of = dict(zip(concepts.keys(names), owners, strict=True))
     excluded, seen = set(concepts.keys(judged.excluded())), set()
-    for pair in likely_pairs(edited, edited.thesaurus.words.holds(names)):
+    for pair, _ in likely_pairs(edited, edited.thesaurus.words.holds(names)):
         if pair["score"] < _LEAST_CHANCE:
             return
         first, second = concepts.keys([pair["headword"], pair["term"]])

@@ -9,6 +9,7 @@ import numpy as np
 
 from termloom_services.results.synonym_groups import LARGEST_GROUP, Group, SynonymGroups
 from termloom_services.results.thesaurus import Headwords, Link, ThesaurusTables
+from termloom_services.results.word_swaps import WordSwaps
 from termloom_shared.plain import KnownSynonyms, SetNode
 from termloom_shared.spelling import fold, is_acronym, term_key
 
@@ -43,19 +44,21 @@ class PairEdits:
 
     def __init__(self, tables: ThesaurusTables, edits: Sequence[Edit], sets: Sequence[SetNode]) -> None:
         self.of: dict[str, dict[str, Edit]] = defaultdict(dict)
-        self._words, self.groups = tables.words, SynonymGroups(tables, self._are_apart)
+        self._words, self.groups = tables.words, SynonymGroups(tables, self.verdict_on)
         own = self._add(reversed(edits))  # Of two edits of one pair, the later holds.
         self._cover_forms(own)
         self.judged = self._add(_of_sets(tables, sets)) + own[::-1]
         self._add(_class_links(tables, sets))
+        self.swaps = WordSwaps(tables, ((edit.headword, edit.term, edit.joins) for edit in own))
         self._close()
 
     def between(self, one: str, other: str) -> Edit | None:
         return self.of[one].get(other) if one in self.of else None
 
-    def _are_apart(self, one: str, other: str) -> bool:
+    def verdict_on(self, one: str, other: str) -> bool | None:
+        """Whether somebody has called them synonyms."""
         edit = self.between(one, other)
-        return edit is not None and not edit.joins
+        return None if edit is None or edit.follows or (edit.if_suggested and edit.joins) else edit.joins
 
     def _add(self, edits: Iterable[Edit]) -> list[Edit]:
         """Those that nothing overrules, in their base forms."""
@@ -99,9 +102,11 @@ class PairEdits:
         for key, term in self.groups.terms.items():
             names = self.groups.identical(key, term)
             self._derive({key: names.pop(key)}, names)
-        for edit in (edit for edit in self.judged if edit.joins):
-            words = ((term_key(word), word) for word in (edit.headword, edit.term))
-            self._derive(*self.groups.join(*words))
+        accepted = [(edit.headword, edit.term) for edit in self.judged if edit.joins]
+        for pair in (*accepted, *self.swaps.following()):
+            first, second = ((term_key(word), word) for word in pair)
+            if self.verdict_on(first[0], second[0]) is not False:
+                self._derive(*self.groups.join(first, second))
 
     def _derive(self, names: Group, others: Group) -> None:
         for (first, one), (second, other) in product(names.items(), others.items()):

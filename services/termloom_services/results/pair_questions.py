@@ -1,6 +1,6 @@
 """The pairs of a thesaurus that are most worth judging: the likeliest synonyms that are not sure yet."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,18 +13,18 @@ from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
 from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_services.results.thesaurus import Link
+from termloom_services.results.word_swaps import swap_of
 from termloom_shared.plain import Json
 from termloom_shared.spelling import term_key
 
 _PAIRS_AT_ONCE, _CONSIDERED = 500, 5000
-ALPHA, BETA = 0.25, 0.0
 _OPEN_DOUBTS = (Doubt.UNLIKELY, Doubt.LOOSE_FIT, Doubt.LOOKALIKE)
 
 
 def pair_questions(edited: EditedThesaurus, about: np.ndarray | None = None) -> Iterator[Json]:
-    """By chance, and by how many pairs of names the answer settles. It settles no later question.
+    """By their chance above all, how many pairs of names the answer settles, and how common they are.
 
-    `about` masks the rows that may be headwords.
+    No answer settles a later question. `about` masks the rows that may be headwords.
     """
     edits, found = edited.edits, edited.thesaurus.suggestions
     is_open = np.isin(found.doubt, _OPEN_DOUBTS)
@@ -32,29 +32,31 @@ def pair_questions(edited: EditedThesaurus, about: np.ndarray | None = None) -> 
     harmful = np.zeros(len(edited.thesaurus.words), bool)
     harmful[found.row[(found.link == Link.LONG_FORM) & ~is_open & ~found.sure]] = True
     is_open &= ~harmful[found.row] & ~harmful[found.target]
-    best: dict[frozenset[str], tuple[float, Json]] = {}
-    pairs = list(islice(likely_pairs(edited, about, is_open), _CONSIDERED))
-    mass = defaultdict(float)
-    for pair in pairs:
-        mass[pair["headword"]] += pair["score"]
-    for pair in pairs:
+    ranked = []
+    for pair, uses in islice(likely_pairs(edited, about, is_open), _CONSIDERED):
         words = pair["headword"], pair["term"]
-        one, other = (edits.groups.of(term_key(word), word) for word in words)
-        is_settled = one.keys() & other.keys() or any(edits.between(a, b) for a in one for b in other)
+        keys, swap = (term_key(words[0]), term_key(words[1])), swap_of(*words)
+        one, other = map(edits.groups.of, keys, words)
+        is_settled = edits.between(*keys) or keys[1] in one
+        is_settled = is_settled or any(edits.verdict_on(a, b) is False for a in one for b in other)
         if not is_settled and engine_words(words[0]) != engine_words(words[1]):
-            worth = (
-                pair["score"] * (len(one) * len(other)) ** ALPHA * (mass[words[0]] * mass[words[1]]) ** BETA
-            )
-            best.setdefault(frozenset((min(one), min(other))), (worth, pair))
-    return (pair for _, pair in sorted(best.values(), key=lambda one: -one[0]))
+            settled = len(one) * len(other) + edits.swaps.waiting_on(*words)
+            worth = pair["score"] ** 2 * settled * math.log(2 + uses)
+            subjects = {frozenset((min(one), min(other))), swap or frozenset(keys)}
+            ranked.append((worth, subjects, pair))
+    asked: set[frozenset[str]] = set()
+    for _, subjects, pair in sorted(ranked, key=lambda one: -one[0]):
+        if asked.isdisjoint(subjects):
+            asked |= subjects
+            yield pair
 
 
 def likely_pairs(
     edited: EditedThesaurus, about: np.ndarray | None, among: np.ndarray | bool = True
-) -> Iterator[Json]:
-    """The generated synonyms, best first. `among` masks the suggestions.
+) -> Iterator[tuple[Json, int]]:
+    """The generated synonyms, best first, each with the count of its rarer word.
 
-    Of a pair's two directions, that from the commoner word comes first.
+    `among` masks the suggestions. Of a pair's two directions, that from the commoner word comes first.
     """
     tables = edited.thesaurus
     found, count = tables.suggestions, tables.words.count
@@ -64,9 +66,11 @@ def likely_pairs(
     for first in range(0, len(places), _PAIRS_AT_ONCE):
         some = found.take(places[first : first + _PAIRS_AT_ONCE])
         terms = (tables.words.term.take(rows).to_pylist() for rows in (some.row, some.target))
-        for headword, term, score, link, doubt in zip(*terms, some.score, some.link, some.doubt, strict=True):
+        uses = np.minimum(count[some.row], count[some.target]).tolist()
+        columns = zip(*terms, some.score, some.link, some.doubt, uses, strict=True)
+        for headword, term, score, link, doubt, rarer in columns:
             pair = {"headword": headword, "term": term, "score": round(float(score), 3)}
-            yield pair | Link(link).fields() | {"why": Doubt(doubt).detail}
+            yield pair | Link(link).fields() | {"why": Doubt(doubt).detail}, rarer
 
 
 def with_examples(questions: list[Json], text: Text, words: Words) -> list[Json]:

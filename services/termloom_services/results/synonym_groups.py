@@ -25,10 +25,10 @@ Group = dict[str, Name]  # By key.
 
 
 class SynonymGroups:
-    """`are_apart` says of two keys whether somebody has denied that they are synonyms."""
+    """`verdict_on` says of two keys whether somebody has called them synonyms, or None."""
 
-    def __init__(self, tables: ThesaurusTables, are_apart: Callable[[str, str], bool]) -> None:
-        self._tables, self._are_apart = tables, are_apart
+    def __init__(self, tables: ThesaurusTables, verdict_on: Callable[[str, str], bool | None]) -> None:
+        self._tables, self._verdict_on = tables, verdict_on
         self._joined: dict[str, Group] = {}
         self.links: dict[str, Group] = defaultdict(dict)  # The sure ones of each word.
         self.terms: dict[str, str] = {}
@@ -49,7 +49,11 @@ class SynonymGroups:
         found = {key: Name(term)}
         for current in (queue := [key]):
             for other, name in self.links.get(current, {}).items():
-                if other not in found and len(found) < LARGEST_GROUP and not self._are_apart(current, other):
+                if (
+                    other not in found
+                    and len(found) < LARGEST_GROUP
+                    and self._verdict_on(current, other) is not False
+                ):
                     found[other] = name._replace(chance=name.chance * found[current].chance)
                     queue.append(other)
         return found
@@ -59,17 +63,19 @@ class SynonymGroups:
         one, other = self.of(*first), self.of(*second)
         if one.keys() & other.keys():
             return {}, {}
-        can_join = len(one) + len(other) <= LARGEST_GROUP and not any(
-            self._are_apart(a, b) for a in one for b in other
-        )
+        verdicts = [self._verdict_on(a, b) for a in one for b in other]
+        own = self.identical(*first), self.identical(*second)
+        # One yes, on a name that fits both, must not make two concepts one.
+        is_attested = len(one) == len(own[0]) or len(other) == len(own[1]) or verdicts.count(True) > 1
+        fits = len(one) + len(other) <= LARGEST_GROUP and False not in verdicts and is_attested
         if (
-            can_join
+            fits
             and self._has_one_sense(first, one, second[1])
             and self._has_one_sense(second, other, first[1])
         ):
             self._joined |= dict.fromkeys(whole := one | other, whole)
             return one, other
-        return self.identical(*first), self.identical(*second)
+        return own
 
     def _has_one_sense(self, word: tuple[str, str], group: Group, new: str) -> bool:
         """Whether a word's new synonym is one of its earlier ones too. A phrase seldom has two senses."""

@@ -112,7 +112,7 @@ class Suggestion(Schema):
     score = fields.Float(required=True)
     type = choice_field(TYPES, required=True)
     kind = fields.String(
-        allow_none=True, metadata={"description": "variant, abbreviation, long_form or sibling."}
+        allow_none=True, metadata={"description": "derived, variant, abbreviation, long_form or sibling."}
     )
     sense = fields.Integer(allow_none=True, metadata={"description": "Synonyms of one sense share a number."})
     sure = fields.Boolean(metadata={"description": "It goes into a search engine's file by default."})
