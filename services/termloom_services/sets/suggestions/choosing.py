@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from termloom_services.sets.suggestions.naming import Namer
 from termloom_services.sets.suggestions.pool import Pool
@@ -10,6 +11,7 @@ from termloom_services.sets.suggestions.scoring import Candidates
 
 _LEAST_SCORE = 0.015
 _MOST_SHARED = 0.26
+_CALLED = 0.15  # Support: two statements or so.
 _SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
 _FAIRLY_TYPICAL, _TYPICAL = 0.8, 1.0
 
@@ -22,7 +24,7 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
     names, members = groups.names, groups.members
     score, tightness, kinds = groups.score.copy(), groups.tightness.clip(1e-6), members @ pool.kinds
     own_name = groups.firm * np.interp(groups.listed, (0, 0.4), (0.4, 0.8))
-    subclass = np.maximum(groups.listed**2, 0.7 * groups.firm**2)
+    subclass = np.maximum(groups.listed**2 * np.where(names.noun >= 0, 1, 0.7), 0.7 * groups.firm**2)
     nouns, noun = np.unique(names.general, return_inverse=True)
     typical = np.interp(namer.typicality(members, nouns), (_FAIRLY_TYPICAL, _TYPICAL), (0, 1))
     taken, (nearest, under) = np.zeros(len(pool), np.float32), np.zeros((2, len(score)))
@@ -37,30 +39,31 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
         cosine = members @ (members[[best]] @ pool.likeness)[0] / np.sqrt(tightness * tightness[best])
         nearest = np.maximum(nearest, cosine + 0.2 * kinds @ kinds[best])
         under = np.maximum(under, (typical * typical[best]).max(axis=1))  # Both fit one noun.
+        subclass *= 1 - 0.7 * typical[best, noun]  # A name that fits this group too is no narrower.
         if (general := names.general[best]) >= 0:
             score[names.general == general] *= _SAME_HEAD
             score[np.isin(names.noun, (names.noun[best], general))] = 0
             called = names.support[:, [general]].toarray()[:, 0] / names.strength.clip(0.1)
             under = np.max([under, called.clip(0, 1), typical[:, noun[best]]], axis=0)
             # Where each group fits the other's name, the two are names of one class: drugs, agents.
-            score *= 1 - 0.8 * typical[:, noun[best]] * typical[best, noun]
+            score *= 1 - typical[:, noun[best]] * typical[best, noun]
 
 
-def broader_groups(
-    namer: Namer, groups: Candidates, chosen: list[int], kind_of: np.ndarray
-) -> dict[int, int]:
+def broader_groups(namer: Namer, groups: Candidates, chosen: list[int], kind_of: csr_array) -> dict[int, int]:
     """For some of the chosen groups, a named one that each lies under.
 
-    Its members must be typical of the other's name. If it has a name too, that must be a kind of the other,
-    which `kind_of` tells for each pair.
+    Its members must be typical of the other's name, and the text must call some of them so, or call their own
+    name so, which `kind_of` tells for each pair of nouns.
     """
     nouns, members = groups.names.noun[chosen], groups.members[chosen]
-    typical = namer.typicality(members, nouns)
-    unnamed = (nouns < 0)[:, None] & (typical >= _TYPICAL)
+    named = np.flatnonzero(nouns >= 0)
+    called, kind = np.zeros((2, len(chosen), len(chosen)), bool)
+    called[:, named] = groups.names.support[chosen][:, nouns[named]].toarray() >= _CALLED
+    kind[np.ix_(named, named)] = kind_of[nouns[named]][:, nouns[named]].toarray()
     # Of several, the noun with the most instances is the safest.
-    evidence = np.append(np.diff(namer.instances.indptr), 0)[nouns] * (
-        unnamed | (kind_of & ~kind_of.T & (typical >= _FAIRLY_TYPICAL))
-    )
+    instances = np.append(np.diff(namer.instances.indptr), 0)[nouns]
+    evidence = instances * (namer.typicality(members, nouns) >= _FAIRLY_TYPICAL)
+    evidence *= ~kind.T & (kind | called & (instances > 2 * instances[:, None]))
     broader: dict[int, int] = {}
     for narrow in np.flatnonzero(evidence.any(axis=1)).tolist():
         top = above = int(evidence[narrow].argmax())

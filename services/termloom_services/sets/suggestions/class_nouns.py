@@ -6,15 +6,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text, has_pos
-from termloom_services.arrays.groups import join, pair_keys, positions_in
+from termloom_services.arrays.groups import join, positions_in
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.strings import fold_all
-from termloom_services.corpus.concepts.hypernyms import Hypernyms
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
-from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.suggestions.pool import Pool
 from termloom_services.vectors.sparse import count_pairs
 
@@ -35,9 +33,7 @@ class ClassNouns:
     plurals: Matches  # Where the nouns stand in the plural.
 
 
-def find_class_nouns(
-    text: Text, words: Words, terms: TermIndex, hypernyms: Hypernyms, pool: Pool
-) -> ClassNouns:
+def find_class_nouns(text: Text, words: Words, terms: TermIndex, stated: csr_array, pool: Pool) -> ClassNouns:
     """A class noun is countable: the text has it in both numbers, unless it or inflection is rare."""
     head_first, uses = get_language(text.language).head_comes_first, pool.uses
     found, length = Matches(terms.owner(), terms.start, terms.end), terms.end - terms.start
@@ -49,7 +45,7 @@ def find_class_nouns(
         terms.count < _RARE
     )
     excused = (terms.count < _RARE) | (np.count_nonzero(plural) < len(plural) / 100)
-    is_noun[hypernyms.broader] |= excused[hypernyms.broader]
+    is_noun[stated.indices] |= excused[stated.indices]
     whole_uses = np.bincount(found.phrase[terms.whole], minlength=len(terms))
     is_noun &= (length[terms.offsets[:-1]] == 1) | (whole_uses >= _WHOLE_USES)
     ids = np.flatnonzero(is_noun)
@@ -68,7 +64,6 @@ def find_class_nouns(
     near = (gap > 0) & (gap < _NEAR)
     hinted += _FURTHER * counts(use[near], plurals.phrase[noun[near]])
     hinted.data /= hinted.data + 1
-    stated = csr_array((hypernyms.chance, (hypernyms.narrower, hypernyms.broader)), (len(terms), len(terms)))
     return ClassNouns(ids, stated[pool.ids][:, ids], headed, hinted, plurals)
 
 
@@ -82,13 +77,6 @@ def plural_spelling(text: Text, terms: TermIndex, nouns: ClassNouns, noun: int) 
     # "Städten" is "Städte" in another case.
     direct = [one for one in spellings if one[:-1] not in spellings]
     return min(direct, key=lambda one: not one.split()[at].islower(), default=entry["term"])
-
-
-def kinds_of(profiles: Profiles, hypernyms: Hypernyms, nouns: np.ndarray) -> np.ndarray:
-    """For each pair of the terms, whether the first is said to be the second or holds it. -1 is neither."""
-    likely = hypernyms.chance >= 0.8
-    said = np.isin(pair_keys(nouns[:, None], nouns), pair_keys(hypernyms.narrower, hypernyms.broader)[likely])
-    return (said | profiles.parts[nouns][:, nouns].toarray()) & (nouns >= 0) & (nouns[:, None] >= 0)
 
 
 def _inflected(text: Text, words: Words) -> np.ndarray:

@@ -11,25 +11,30 @@ from termloom_services.sets.suggestions.pool import Pool
 from termloom_services.vectors.sparse import count_pairs
 
 CORE = 12  # The members by which a group is judged.
-_START, _STEPS = 4, (6, 9, CORE, 3 * CORE)
+_START, _STEPS = 4, (6, 8, CORE)
 _FROM_TERMS, _FROM_NOUNS = 800, 400
 _HUB_NEIGHBOURS = 30
 _FITTING = 0.55  # Of the first members' likeness to the group.
 
 
-def grow_groups(pool: Pool, namer: Namer) -> np.ndarray:
-    """In each step a group becomes the terms that are most like it, and that the text calls by its name."""
-    affinity = _affinity(pool)
+def grow_groups(pool: Pool, namer: Namer, longest: int) -> np.ndarray:
+    """In each step a group becomes the terms that are most like it, and that the text calls by its name.
+
+    The groups of all steps are returned, since a small class is whole after an early one.
+    """
+    affinity, grown = _affinity(pool), []
     groups = np.vstack([_around_terms(pool), _under_nouns(pool, namer.instances)])
-    for size in _STEPS:
+    for size in (*_STEPS, max(longest, 2 * CORE)):
         members = shares(np.unique(np.sort(groups, axis=1), axis=0), len(pool))
         fit, names = members @ affinity, namer.name(members)
         named = np.flatnonzero(names.noun >= 0)
         drawn = namer.instances[names.noun[named]].tocoo()
         pull = np.minimum(names.strength, 0.5) * fit.max(axis=1)
         fit[named[drawn.row], drawn.col] += pull[named[drawn.row]] * drawn.data
-        groups = _without_misfits(pool, _best(fit, size))
-    return groups
+        grown.append(groups := _without_misfits(pool, _best(fit, size)))
+    del grown[-2]  # The last step's groups begin with nearly the same terms.
+    width = groups.shape[1]
+    return np.vstack([np.pad(one, ((0, 0), (0, width - one.shape[1])), constant_values=-1) for one in grown])
 
 
 def shares(groups: np.ndarray, width: int) -> csr_array:
@@ -42,10 +47,11 @@ def shares(groups: np.ndarray, width: int) -> csr_array:
 
 def _without_misfits(pool: Pool, groups: np.ndarray) -> np.ndarray:
     """A class of seven is not filled up with five other terms."""
-    first = min(groups.shape[1] * 2 // 3, CORE * 2 // 3)
+    first = min(groups.shape[1], CORE) * 2 // 3
     likeness = pool.likeness[groups[:, :, None], groups[:, None, :first]].mean(axis=2)
     fits = likeness >= _FITTING * np.median(likeness[:, :first], axis=1, keepdims=True)
     fits[:, 0] = True
+    fits[:, CORE:] &= fits[:, :CORE].all(axis=1, keepdims=True)
     return np.where(fits, groups, -1)
 
 

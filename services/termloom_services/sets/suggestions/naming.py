@@ -12,9 +12,12 @@ from termloom_services.sets.suggestions.pool import Pool, usage_of
 from termloom_services.vectors.store import unit_rows
 
 _HEAD = 0.35  # What it is worth beside a statement.
+_MOSTLY = 0.7
 _COVERED = 0.4  # The share of the members that a name needs some sign for.
+_USED_ALIKE, _SAID_ONCE = 0.35, 0.04
 _NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support that each needs.
 _NEARLY_AS_OFTEN, _NEARLY_AS_ALIKE = 0.5, 0.65
+_LOOSE = 0.3
 _FEW_INSTANCES, _TINY_POOL = 5, 50
 
 
@@ -38,17 +41,17 @@ class Namer:
         self._instances_usage = self.instances @ pool.usage / (self.instances.sum(axis=1)[:, None] + 2)
         self._signs = (nouns.stated + nouns.headed + nouns.hinted).sign()
         self._holds = profiles.parts[nouns.ids][:, nouns.ids]
-        self._hinted = nouns.hinted.maximum(nouns.hinted @ self._holds.T).minimum(
-            1
-        )  # "type" for "data type".
+        # "type" is a hint at "data type".
+        self._hinted = nouns.hinted.maximum(nouns.hinted @ self._holds.T).minimum(1)
 
     def name(self, members: csr_array) -> Names:
         """`members` has each group's shares of the pool's rows."""
         nouns, count = self._nouns, members.shape[0]
         # Few members are ever said to be of their class, but a head names it only if nearly all have it.
-        firm = members @ nouns.stated + _HEAD * (members @ nouns.headed).power(3)
+        headed = members @ nouns.headed
+        firm = members @ nouns.stated + _HEAD * (headed * (headed > _MOSTLY)).power(3)
         support = (firm + (members @ self._hinted * firm).sqrt()).tocsr()
-        pairs = (support * (members @ self._signs >= _COVERED)).tocoo()
+        pairs = (support * (members @ self._signs >= _COVERED) * (firm >= _SAID_ONCE)).tocoo()
         group, noun, said = pairs.row, pairs.col, pairs.data
         general, strength = np.full(count, -1), np.zeros(count, np.float32)
         if not len(group):
@@ -70,6 +73,13 @@ class Namer:
         names = self._narrowed(firm.tocsr(), general)
         return Names(support, names, general, np.where(names >= 0, strength, strength / 2))
 
+    def nearest(self, members: csr_array) -> np.ndarray:
+        """For want of a name: a noun that is said of a member or two, and used as they all are. Else -1."""
+        said = (members @ self._nouns.stated).toarray()
+        own = unit_rows(members @ self._usage) @ self._own_usage.T
+        apt = said * own * (own >= _USED_ALIKE) * (said >= _SAID_ONCE)
+        return np.column_stack([np.zeros(len(apt)), apt]).argmax(axis=1) - 1
+
     def agreement(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
         """Of the members that the text calls anything, the share that it calls by each group's noun."""
         agreement, named = np.ones(len(nouns)), np.flatnonzero(nouns >= 0)
@@ -89,7 +99,9 @@ class Namer:
         alike = instances @ self._likeness
         usual = (instances * alike).sum(axis=1) / instances.sum(axis=1).clip(1e-6)
         telling = (np.diff(instances.indptr) > _FEW_INSTANCES) & (usual > 0)
-        typical[:, known[telling]] = members @ alike[telling].T / usual[telling]
+        # Anything is as like the loose instances of "conditions" as those are like each other.
+        least = _LOOSE * np.outer((members * (members @ self._likeness)).sum(axis=1), instances.sum(axis=1))
+        typical[:, known[telling]] = members @ alike[telling].T / np.maximum(usual, least)[:, telling]
         return typical
 
     def _narrowed(self, firm: csr_array, general: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.strings import among, regex_mask
-from termloom_services.corpus.concepts.hypernyms import Hypernyms
 from termloom_services.corpus.contexts import Contexts
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.listing import COMPLETE
@@ -21,9 +20,10 @@ from termloom_services.vectors.store import unit_rows
 
 _SMALLEST, _TERMS = 8, 4000
 _OFTEN, _FEWEST = 3, 500  # Rare terms look alike for lack of contexts, so they only fill a small pool up.
-_OCCURRENCES = 50
+_OFTEN_WHOLE, _OCCURRENCES = 4, 50
 _OTHER_PREPOSITION = 0.3
 _BESIDE = 2  # Terms that share half their sentences are not alike at all.
+_JOINED, _LIKELY = 0.3, 0.5
 _FLAWS, _MOSTLY = ("no noun", "rarely whole", "fragment", "tiny"), 0.7
 # Times the weights of an expansion. Terms that merely share an ending or a part of speech are no class.
 _SPARSE_VIEWS: dict[str, float] = {"neighbours": 2, "governors": 2, "topics": 5, "conjuncts": 1, "letters": 1}
@@ -45,6 +45,7 @@ class Pool:
     words: csr_array  # A column for each word that it has.
     keyness: np.ndarray  # The chance that it is a term of the domain.
     prior: np.ndarray  # How well formed and attested it is.
+    local: np.ndarray  # 1 if only one document has it.
     relational: np.ndarray  # The share of its uses that a genitive follows, as in "the onset of".
     kinds: np.ndarray  # Its share of each kind of named entity.
     usage: np.ndarray  # See `usage_of`.
@@ -61,15 +62,16 @@ def gather_pool(
     terms: TermIndex,
     profiles: Profiles,
     ranked: RankedTerms,
-    hypernyms: Hypernyms,
+    stated: csr_array,
     aliases: np.ndarray,
 ) -> Pool | None:
     """Key terms, and first those that the text lists or classifies. `aliases` has pairs: full name, other."""
     ids, counts, chances = (column[ranked.ids >= 0] for column in (ranked.ids, ranked.counts, ranked.chances))
     flaws = profiles.traits[ids][:, [list(TRAITS).index(trait) for trait in _FLAWS]]
-    sound = (terms.completeness[ids] >= COMPLETE) & (flaws < _MOSTLY).all(axis=1)
+    complete = terms.completeness[ids]  # "liver" mostly modifies a noun, but often enough it stands alone.
+    sound = ((complete >= COMPLETE) | (complete * counts >= _OFTEN_WHOLE)) & (flaws < _MOSTLY).all(axis=1)
     sound &= regex_mask(terms.term.take(ids), r"\pL\pM*\pL|\p{Han}")  # Not "i.p." or "\t".
-    ties = (np.diff(profiles.conjuncts.indptr)[ids] > 0).astype(int) + np.isin(ids, hypernyms.narrower)
+    ties = (np.diff(profiles.conjuncts.indptr)[ids] > 0).astype(int) + (np.diff(stated.indptr)[ids] > 0)
     sound &= counts + ties // 2 >= np.sort(counts[sound])[-_FEWEST:].min(initial=_OFTEN)
     sound &= ~np.isin(ids, aliases[np.isin(aliases[:, 0], ids[sound]), 1])
     best = np.flatnonzero(sound)[np.argsort(-(chances * (1 + ties))[sound], kind="stable")[:_TERMS]]
@@ -88,10 +90,11 @@ def gather_pool(
         words=profiles.sparse[ids][:, slice(*profiles.views["words"])],
         keyness=chances[best],
         prior=profiles.prior[ids],
+        local=np.maximum(profiles.traits[ids, list(TRAITS).index("one document")], terms.count[ids] == 1),
         relational=(governs / np.bincount(uses.phrase, minlength=len(ids))).astype(np.float32),
         kinds=profiles.kinds[ids],
         usage=usage_of(profiles, ids, ids),
-        likeness=_likeness(profiles, ids, listed),
+        likeness=_likeness(terms, profiles, ids, listed, stated),
         listed=listed,
         uses=uses,
     )
@@ -103,7 +106,9 @@ def usage_of(profiles: Profiles, ids: np.ndarray, pool: np.ndarray) -> np.ndarra
     return unit_rows(profiles.dense[ids][:, columns] - profiles.dense[pool][:, columns].mean(axis=0))
 
 
-def _likeness(profiles: Profiles, ids: np.ndarray, listed: np.ndarray) -> np.ndarray:
+def _likeness(
+    terms: TermIndex, profiles: Profiles, ids: np.ndarray, listed: np.ndarray, stated: csr_array
+) -> np.ndarray:
     weights = np.zeros(profiles.sparse.shape[1], np.float32)
     for view, weight in _SPARSE_VIEWS.items():
         weights[slice(*profiles.views[view])] = weight**0.5
@@ -119,7 +124,13 @@ def _likeness(profiles: Profiles, ids: np.ndarray, listed: np.ndarray) -> np.nda
     _, sentences = used_columns(profiles.sentences[ids])
     beside = (sentences @ sentences.T).tocoo()
     likeness[beside.coords] *= np.where(listed[beside.coords], 1, (1 - _BESIDE * beside.data).clip(0))
-    whole, part = profiles.parts[ids][:, ids].nonzero()  # "renal failure" is no sibling of "failure".
-    likeness[whole, part] = likeness[part, whole] = 0
+    # So do the two words of a compound, such as "serum creatinine".
+    parts = profiles.parts[:, ids].astype(np.float32)
+    compounds = parts[np.flatnonzero((terms.end - terms.start)[terms.offsets[:-1]] == 2)]
+    joined = (compounds.T @ compounds).nonzero()
+    likeness[joined] *= np.where(listed[joined], 1, _JOINED)
+    # "renal failure" is no sibling of "failure", nor "Linux" of "platform".
+    narrower, broader = (parts[ids] + (stated[ids][:, ids] >= _LIKELY)).nonzero()
+    likeness[narrower, broader] = likeness[broader, narrower] = 0
     np.fill_diagonal(likeness, 0)
     return likeness
