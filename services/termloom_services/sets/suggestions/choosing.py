@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
+from termloom_services.sets.suggestions.groups import CORE
 from termloom_services.sets.suggestions.naming import Namer
 from termloom_services.sets.suggestions.pool import Pool
-from termloom_services.sets.suggestions.scoring import Candidates
+from termloom_services.sets.suggestions.scoring import FEWEST, Candidates
 
 _LEAST_SCORE = 0.015
 _MOST_SHARED = 0.26
+_VARIANT, _VOTES = 4, 1 / 3  # Members in common, and a share of the variants' scores.
 _CALLED = 0.15  # Support: two statements or so.
 _SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
 _FAIRLY_TYPICAL, _TYPICAL = 0.8, 1.0
@@ -49,6 +51,15 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
             score *= 1 - typical[:, noun[best]] * typical[best, noun]
 
 
+def agreed_rows(namer: Namer, groups: Candidates, group: int, rows: np.ndarray, noun: int) -> np.ndarray:
+    """The group's rows that the text calls by the noun, or that its variants have too. Few have a stranger."""
+    rows, inside = rows[rows >= 0], groups.members.sign()
+    weights = groups.score * (inside @ inside[[group]].toarray()[0] >= _VARIANT)
+    agreed = (weights @ inside)[rows] >= _VOTES * weights.sum()
+    agreed |= noun >= 0 and np.isin(rows, namer.instances[[noun]].indices)
+    return rows if agreed[:CORE].all() or agreed.sum() < FEWEST else rows[agreed]
+
+
 def broader_groups(namer: Namer, groups: Candidates, chosen: list[int], kind_of: csr_array) -> dict[int, int]:
     """For some of the chosen groups, a named one that each lies under.
 
@@ -63,12 +74,6 @@ def broader_groups(namer: Namer, groups: Candidates, chosen: list[int], kind_of:
     # Of several, the noun with the most instances is the safest.
     instances = np.append(np.diff(namer.instances.indptr), 0)[nouns]
     evidence = instances * (namer.typicality(members, nouns) >= _FAIRLY_TYPICAL)
-    evidence *= ~kind.T & (kind | called & (instances > 2 * instances[:, None]))
-    broader: dict[int, int] = {}
-    for narrow in np.flatnonzero(evidence.any(axis=1)).tolist():
-        top = above = int(evidence[narrow].argmax())
-        while top in broader:
-            top = broader[top]
-        if top != narrow:  # No cycles.
-            broader[narrow] = above
-    return {chosen[narrow]: chosen[above] for narrow, above in broader.items()}
+    evidence *= ~kind.T & (kind | called) & (instances > instances[:, None])
+    # Each has more instances than those under it, so there are no cycles.
+    return {chosen[row]: chosen[evidence[row].argmax()] for row in np.flatnonzero(evidence.any(axis=1))}

@@ -78,7 +78,8 @@ class Namer:
         said = (members @ self._nouns.stated).toarray()
         own = unit_rows(members @ self._usage) @ self._own_usage.T
         apt = said * own * (own >= _USED_ALIKE) * (said >= _SAID_ONCE)
-        return np.column_stack([np.zeros(len(apt)), apt]).argmax(axis=1) - 1
+        nouns = np.column_stack([np.zeros(len(apt)), apt]).argmax(axis=1) - 1
+        return np.where(self._names_a_part(members, nouns), -1, nouns)
 
     def agreement(self, members: csr_array, nouns: np.ndarray) -> np.ndarray:
         """Of the members that the text calls anything, the share that it calls by each group's noun."""

@@ -12,7 +12,7 @@ from termloom_services.sets.suggestions.pool import Pool
 _WELL_LISTED = 0.6  # As strongly as by one list of two.
 _FIRMLY_NAMED = 0.5
 _ATTESTED = 10  # Occurrences.
-_FEWEST = 5
+FEWEST = 5
 _STATED = 0.025
 _AGREED = 0.8
 _ENDED = (0.8, 1.1), (1.5, 3)  # The next term's likeness over the members', and the weight of size.
@@ -52,17 +52,17 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
     score *= np.minimum(namer.agreement(members, names.general) / _AGREED, 1) ** 2
     # They are many, or else the class ends with them, and are well-formed terms of the domain.
     fall = ((members @ pool.likeness) * (members.toarray() == 0)).max(axis=1) / alike.clip(1e-6)
-    score *= (size >= _FEWEST) * (size / CORE) ** np.interp(fall, *_ENDED)
+    score *= (size >= FEWEST) * (size / CORE) ** np.interp(fall, *_ENDED)
     score *= keyness**0.25 * np.exp(members @ pool.prior / 2)
     # They are not alike by chance, by their grammar or by a word in common, as "elderly patients" and
     # "young patients" are. Kinds, such as "hash index", are key terms or stand in lists.
     score *= np.max([members @ np.minimum(pool.count / _ATTESTED, 1), 0.8 * listed, 0.8 * firm], axis=0) ** 2
     score *= (1 - members @ pool.relational) ** 3
-    score *= 1 - shared_word * np.where(names.noun >= 0, 1 - np.maximum(keyness, listed), 1)
+    score *= 1 - shared_word * np.where(names.noun >= 0, 1 - np.maximum(keyness**2, listed), 1)
     # Nor are they the terms of one document, unless most terms are.
     score *= np.minimum((1.1 - members @ pool.local) / (1.1 - pool.local.mean()), 1)
     # A class that the text both lists and names needs no more.
-    score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= _FEWEST))
+    score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= FEWEST))
     return Candidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
 
 

@@ -14,7 +14,7 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model
 from termloom_services.sets.profiles.store import profiles_part
 from termloom_services.sets.suggestions.aliases import distinct_concepts, find_aliases
-from termloom_services.sets.suggestions.choosing import broader_groups, distinct_groups
+from termloom_services.sets.suggestions.choosing import agreed_rows, broader_groups, distinct_groups
 from termloom_services.sets.suggestions.class_nouns import find_class_nouns, plural_spelling
 from termloom_services.sets.suggestions.groups import grow_groups
 from termloom_services.sets.suggestions.naming import Namer
@@ -46,7 +46,8 @@ def suggest_sets(
         progress(len(sets), limit)
         column = candidates.names.noun[group]
         column = column if column >= 0 else namer.nearest(candidates.members[[group]])[0]
-        noun, ids = nouns.ids[column] if column >= 0 else -1, pool.ids[groups[group][groups[group] >= 0]]
+        noun = nouns.ids[column] if column >= 0 else -1
+        ids = pool.ids[agreed_rows(namer, candidates, group, groups[group], column)]
         ids = np.array(distinct_concepts(profiles, aliases, ids[ids != noun].tolist(), size), int)
         if len(members := terms.term.take(ids).to_pylist()) >= _SEEDS:
             label = plural_spelling(text, terms, nouns, noun) if noun >= 0 else None
