@@ -18,19 +18,16 @@ from termloom_services.results.concordance import in_documents
 from termloom_services.results.merging import merge_members
 from termloom_services.results.spans import find_spans
 from termloom_shared.errors import InvalidInput, Unavailable
-from termloom_shared.judgements import term_edits
-from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
+from termloom_shared.judgements.log import ACCEPT
 from termloom_shared.judgements.mention_edits import describe_span, subject_of, verdicts_in
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, no_model
 from termloom_shared.records.judgements import count_conflicts
-from termloom_shared.spelling import term_key
 from termloom_shared.staleness import Inputs
 
 _NAME_LISTS = ("aliases", "linked")
-_UNMERGING = (REJECT, UNDECIDED, "forget", "split")
 
 
 @dataclass(frozen=True)
@@ -74,26 +71,6 @@ def served_set(
 
     # A change neither waits for an earlier release's model to be made again, nor fails with that.
     return awaited(corpus, lambda *_: [None] if request.method == "GET" else [], fresh, read)()
-
-
-def with_linked_names(corpus: str, name: str, body: Json) -> Json:
-    """A loaded `SetJudgements`, in which a member that was merged by itself is judged as a whole too."""
-    named = list(term_edits.named_terms(body, _UNMERGING))
-    source = served_set(corpus, name, True, with_terms=lambda _: False).model if named else None
-    concepts = source and current_concepts(source.corpus.id, source.record)
-    if not concepts or not any(map(concepts.names_of, concepts.keys(named))):
-        return body
-    found = served_set(corpus, name, True)
-    judged, body = found.terms.entries if found.terms else {}, dict(body)
-    linked = {term_key(member["term"]): member["linked"] for member in found.members}
-    explicit = set(map(term_key, term_edits.named_terms(body, (ACCEPT, *_UNMERGING))))
-    for field in (REJECT, UNDECIDED, "forget"):
-        following = (alias for term in body.get(field, ()) for alias in linked.get(term_key(term), ()))
-        more = [alias for alias in following if term_key(alias) in judged and term_key(alias) not in explicit]
-        body[field] = [*body.get(field, ()), *more]
-    gained = {term_key(alias) for aliases in linked.values() for alias in aliases} - judged.keys()
-    body[ACCEPT] = [*body.get(ACCEPT, ()), *(one for one in body.get("split", ()) if term_key(one) in gained)]
-    return body
 
 
 def judging_mentions(corpus: str, name: str, body: Json) -> Callable[[SetLog], int | None]:

@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from termloom_api.context import backends, reading
 from termloom_api.finding import load_artifact
 from termloom_api.freshness import Served, served_result
@@ -12,16 +14,12 @@ from termloom_services.results.thesaurus import ThesaurusTables
 from termloom_shared.judgements.log import REJECT
 from termloom_shared.judgements.taxonomy import set_nodes, taxonomy_version
 from termloom_shared.judgements.thesauri import ADD, ThesaurusLog, type_of
-from termloom_shared.plain import Json, digest
+from termloom_shared.plain import InText, Json, digest
 from termloom_shared.records.thesauri import ThesaurusRecord, find_thesaurus, generated_artifact
 
 
 def served_thesaurus(corpus: str, name: str, fresh: bool = False) -> Served[ThesaurusRecord]:
     return served_result(corpus, partial(find_thesaurus, name=name), fresh)
-
-
-def is_alt(record: ThesaurusRecord) -> bool:
-    return record.options["method"] == "alt"
 
 
 def open_tables(record: ThesaurusRecord) -> ThesaurusTables:
@@ -30,7 +28,9 @@ def open_tables(record: ThesaurusRecord) -> ThesaurusTables:
 
 def open_thesaurus(record: ThesaurusRecord) -> EditedThesaurus:
     with reading() as session:
-        sets = None if is_alt(record) else digest(taxonomy_version(session, record.corpus_id))
+        sets = (
+            None if record.options["method"] == "alt" else digest(taxonomy_version(session, record.corpus_id))
+        )
     return backends().open(
         generated_artifact(record), _edited, (record.id, record.version, sets and record.corpus_id, sets)
     )
@@ -56,6 +56,12 @@ def _edited(version: tuple[str, int, str | None, str | None], folder: Path) -> E
         )
         for one in stored_judgements(thesaurus_id)
     ]
+    tables = load_artifact(ThesaurusTables, folder.name)
+    if corpus_id is None:
+        return EditedThesaurus(tables, edits, is_alt=True)
+    in_text = InText(
+        folder.name, lambda names: np.isin(range(len(names)), tables.words.find(names)[0]).tolist()
+    )
     with backends().database.snapshot() as session:
-        sets = set_nodes(session, corpus_id) if corpus_id else []
-    return EditedThesaurus(load_artifact(ThesaurusTables, folder.name), edits, sets)
+        sets = set_nodes(session, corpus_id, in_text)
+    return EditedThesaurus(tables, edits, sets)

@@ -60,7 +60,15 @@ class Skipped:
     detail: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class InText:
+    """Tells which names a text has."""
+
+    id: str  # That of the model or the artifact.
+    has: Callable[[list[str]], list[bool]]
+
+
+@dataclass(frozen=True)
 class KnownSynonyms:
     """What people have said of names, in all of a corpus's sets and thesauri. The preferred name is first."""
 

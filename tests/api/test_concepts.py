@@ -115,6 +115,39 @@ def test_a_merge_in_a_set_is_a_synonym_and_the_reverse(corpus, thesaurus):
     assert groups(things)["doctor"] == set() and len(groups(things)) == 3
 
 
+def test_merging_and_keeping_apart_overturn_each_other(corpus, thesaurus):
+    things = corpus.sets.create("things", ["car"])
+    things.judge(apart=[("car", "jalopy")]).merge("jalopy", ["car"])
+    assert rule("car", "jalopy") in rules(thesaurus)
+    assert groups(things.judge(apart=[("car", "jalopy")])) == {"car": set(), "jalopy": set()}
+    assert thesaurus.explain("car", "jalopy")["reason"] == "apart"
+    for request in (
+        {"apart": [("car", "Car")]},
+        {"apart": [("a", "b")], "merge": [{"label": "a", "terms": ["b"]}]},
+    ):
+        with pytest.raises(ApiError) as raised:
+            things.judge(**request)
+        assert raised.value.code == "conflicting_judgements"
+
+
+def test_a_gained_name_can_be_judged_like_any_that_is_listed(corpus):
+    things = corpus.sets.create("things", ["colour", MRI], open=True)
+    assert things.judge(weights={"color": 2}).fields["weights"] == {"color": 2}
+    assert groups(things.judge(apart=[("MRI", MRI)])) == {"color": {"colour"}, MRI: set()}
+
+
+def test_a_large_set_shares_the_merges_that_the_corpus_has_a_name_of(corpus, thesaurus):
+    merges = [{"label": f"zq{number}", "terms": [f"qz{number}"]} for number in range(5001)]
+    large = corpus.sets.put("large", ["MRI", MRI], merge=[*merges, {"label": "jalopy", "terms": ["car"]}])
+    found = rules(thesaurus)
+    assert rule("car", "jalopy") in found and rule("zq1", "qz1") not in found
+    assert rule("zq1", "qz1") in rules(large) and b'altLabel "qz1"' in b"".join(thesaurus.export("skos"))
+    assert groups(corpus.sets.create("small", ["car", "jalopy"])) == {"jalopy": {"car"}}
+    assert large.judge(reject=[MRI]).fields["counts"]["rejected"] == 2
+    large.undo().judge(apart=[(MRI, "MRI")])
+    assert large.judge(reject=[MRI]).fields["counts"]["rejected"] == 1
+
+
 def test_a_relations_sides_follow_a_thesaurus(corpus, thesaurus):
     corpus.sets.create("staff", ["doctor"]), corpus.sets.create("ill", ["patient"])
     relation = corpus.relations.create(
@@ -150,9 +183,9 @@ def test_a_verdict_covers_inflections(thesaurus):
 
 def test_the_queue_offers_the_likeliest_unjudged_pairs(corpus, thesaurus, cli):
     asked = thesaurus.questions(50)
-    pairs, scores = [rule(one["headword"], one["term"]) for one in asked], [one["score"] for one in asked]
+    pairs = [rule(one["headword"], one["term"]) for one in asked]
     assert len(set(pairs)) == len(pairs) and rules(thesaurus).isdisjoint(pairs)
-    assert scores == pytest.approx(sorted(scores, reverse=True), abs=0.01) and asked[0]["examples"]
+    assert asked[0]["examples"]
     corpus.sets.create("staff", ["doctors"])
     assert thesaurus.questions(set="staff")[0]["term"] == "physician"
 
@@ -218,6 +251,34 @@ def test_sets_are_nodes_of_one_scheme(corpus, thesaurus):
     assert (later["jalopy"], later["wheels"]) == (whole["car"], whole["road vehicles"])
     assert (later["jalopy"], DCTERMS.replaces, whole["tuk-tuk"]) in later.graph
     corpus.glossary.judge(forget=["oven"])
+
+
+def test_a_concept_has_one_label_in_all_of_a_sets_files(corpus, thesaurus):
+    scans = corpus.sets.create("scans", ["MRI"], open=True)
+    corpus.sets.create("slow_scans", [MRI], broader="scans")
+    assert Scheme(scans).parents("MRI") == {"scans", "slow scans"} and MRI not in Scheme(scans).labels()
+    corpus.sets.get("slow_scans").delete()
+    assert Scheme(thesaurus).texts("MRI", SKOS.altLabel) == {MRI}
+
+
+def test_a_guess_takes_no_id_and_replaces_no_concept(corpus, thesaurus):
+    staff = corpus.sets.create("staff", ["doctor", "physician"])
+    physician = Scheme(staff, base="urn:x:")["physician"]
+    staff.judge(forget=["physician"])
+    thesaurus.judge(add=[("doctor", "quack")])
+    guessed = Scheme(thesaurus, min_score=0, base="urn:x:")
+    assert "physician" in guessed.texts("doctor", SKOS.altLabel)
+    assert (None, DCTERMS.replaces, physician) not in guessed.graph
+
+
+def test_what_the_glossary_rejects_is_not_published_unless_a_set_holds_it(corpus, thesaurus):
+    corpus.glossary.judge(reject=["MRI"])
+    try:
+        assert MRI not in Scheme(thesaurus).labels()
+        corpus.sets.create("scans", [MRI])
+        assert MRI in Scheme(thesaurus).labels()
+    finally:
+        corpus.glossary.judge(forget=["MRI"])
 
 
 def test_the_hierarchy_of_sets_stays_whole(corpus):

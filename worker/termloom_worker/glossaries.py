@@ -6,11 +6,11 @@ from sqlalchemy.orm import Session
 from termloom_services.thesaurus.glossary.compiling import GlossaryInputs, compile_glossary
 from termloom_shared.judgements.glossary import GlossaryLog
 from termloom_shared.judgements.sets import judged_terms
-from termloom_shared.judgements.synonyms import known_synonyms
 from termloom_shared.plain import Json
 from termloom_shared.records.glossaries import GlossaryRecord, glossary_of
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.staleness import Inputs
+from termloom_worker.concepts import current_concepts
 from termloom_worker.freshness import take_versions
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
@@ -21,7 +21,7 @@ def glossary_inputs(job: RunningJob) -> GlossaryInputs:
         sets = select(SetRecord).filter_by(corpus_id=job.corpus_id).order_by(SetRecord.created_at)
         return GlossaryInputs(
             GlossaryLog(session, glossary_of(session, job.corpus_id)).statements(),
-            known_synonyms(session, job.corpus_id),
+            current_concepts(job, session, job.corpus_id).known,
             {one.name: judged_terms(session, one).members() for one in session.scalars(sets).all()},
         )
 

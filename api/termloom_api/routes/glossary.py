@@ -2,7 +2,6 @@ from collections.abc import Callable
 
 import numpy as np
 from flask import Response
-from sqlalchemy import select
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.context import backends, reading, writing
@@ -19,9 +18,8 @@ from termloom_services.export.skos import skos_export
 from termloom_services.parts import TEXT
 from termloom_services.results.glossary import with_examples
 from termloom_shared.judgements.glossary import GlossaryLog
-from termloom_shared.judgements.taxonomy import node_of
+from termloom_shared.judgements.taxonomy import node_of, sets_of
 from termloom_shared.plain import Json
-from termloom_shared.records.sets import SetRecord
 from termloom_shared.schemas.glossary import (
     ChangedGlossarySchema,
     ConceptFilter,
@@ -104,9 +102,7 @@ def download_glossary(query: Json, corpus: str) -> Response:
         return send(export_table(served.glossary.describe(rows), format), name)
     kept = rows if "min_score" in query else served.glossary.sure(rows)
     with reading() as session:
-        sets = [
-            node_of(one, [], []) for one in session.scalars(select(SetRecord).filter_by(corpus_id=corpus_id))
-        ]
+        sets = [node_of(one, [], []) for one in sets_of(session, corpus_id)]
     concepts = with_stable_ids(corpus_id, published_concepts(served.glossary.describe(kept), sets))
     imprint = imprint_of(query, f"Glossary of {corpus}", corpus, "glossary")
     return send(

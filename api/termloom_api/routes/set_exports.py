@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 from flask import Response
-from sqlalchemy import select
 
 from termloom_api.blueprint import Blueprint
 from termloom_api.concepts import Linked
@@ -20,9 +19,8 @@ from termloom_services.export.synonyms import RULE_FORMATS, rules_export
 from termloom_services.languages.language import get_language
 from termloom_services.parts import TEXT
 from termloom_services.results.members import with_usage
-from termloom_shared.judgements.taxonomy import accepted_members, node_of
+from termloom_shared.judgements.taxonomy import accepted_members, node_of, sets_of
 from termloom_shared.plain import Json, SetNode
-from termloom_shared.records.sets import SetRecord
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.sets import (
     MemberSchema,
@@ -55,7 +53,7 @@ def download_members(query: Json, corpus: str, name: str) -> Response:
     language = found.model.corpus.language or "und"
     if format == "skos":
         scheme = SchemeBuilder()
-        scheme.add_sets(_branch(found, Linked.NEVER if query["accepted"] else Linked.SURE))
+        scheme.add_sets(_branch(found, query["accepted"]))
         concepts = with_stable_ids(found.model.corpus.id, scheme.concepts())
         left_out = len(found.members) - len(accepted_members(found.members))
         return send(skos_export(concepts, language, imprint, left_out), name)
@@ -68,15 +66,16 @@ def download_members(query: Json, corpus: str, name: str) -> Response:
     return send(rules_export(replace(rules, left_out=max(0, left_out)), format, imprint.title), name)
 
 
-def _branch(found: ServedSet, linked: Linked) -> list[SetNode]:
+def _branch(found: ServedSet, accepted: bool) -> list[SetNode]:
     """The set and those under it with their members, and those above it without."""
     top, corpus = found.log.owner, found.model.corpus
     with reading() as session:
-        records = {one.name: one for one in session.scalars(select(SetRecord).filter_by(corpus_id=corpus.id))}
+        records = {one.name: one for one in sets_of(session, corpus.id)}
     below, nodes, above = [found], [], top.broader
     for one in below:
         record = one.log.owner
-        nodes.append(node_of(record, _with_usage(accepted_members(one.merged(linked)), one), []))
+        members = accepted_members(one.merged(Linked.NEVER) if accepted else one.members)
+        nodes.append(node_of(record, _with_usage(members, one), []))
         narrower = sorted(name for name, other in records.items() if other.broader == record.name)
         below += (served_set(corpus.name or "", name) for name in narrower)
         records.pop(record.name, None)

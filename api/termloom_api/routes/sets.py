@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from contextlib import suppress
 
 from sqlalchemy import select
 
@@ -8,14 +7,15 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.finding import checked_name, find_corpus, load_part
 from termloom_api.idempotency import once
 from termloom_api.judging import add_log_routes, change_once, find_log
+from termloom_api.linked_names import merged_sizes, with_linked_names
 from termloom_api.overtaking import stop_writers, unless_deleted
 from termloom_api.paging import page
 from termloom_api.receiving import FILE_BODY, submit_upload
-from termloom_api.sets import judging_mentions, served_set, with_linked_names
+from termloom_api.sets import judging_mentions, served_set
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.results.members import unmatched
-from termloom_shared.errors import Conflict, NotFound
+from termloom_shared.errors import Conflict
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import named_counts
@@ -98,7 +98,10 @@ def list_sets(query: Json, corpus: str) -> Json:
     with reading() as session:
         records = select(SetRecord).where(SetRecord.corpus_id == find_corpus(session, corpus).id)
         found = page(session, records, SetRecord.name, query)
-    return found | {"items": [_summary(corpus, record) for record in found["items"]]}
+    sizes = merged_sizes(corpus, found["items"])
+    return found | {
+        "items": [_summary(one) | {"size": sizes.get(one.id, one.size)} for one in found["items"]]
+    }
 
 
 @blueprint.get("/corpora/<corpus>/sets/<name>")
@@ -183,12 +186,8 @@ def _change(change: Callable[[SetLog], int | None], corpus: str, name: str, list
     return change_once(SetLog, corpus, name, change) | _describe(corpus, name, lists)
 
 
-def _summary(corpus: str, record: SetRecord) -> Json:
-    summary = {field: getattr(record, field) for field in _SUMMARY_FIELDS}
-    if 1 < record.size <= MOST_LISTED:
-        with suppress(NotFound):  # It has just been deleted or renamed.
-            summary["size"] = len(served_set(corpus, record.name, True).members)
-    return summary
+def _summary(record: SetRecord) -> Json:
+    return {field: getattr(record, field) for field in _SUMMARY_FIELDS}
 
 
 def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
@@ -198,7 +197,7 @@ def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
     )
     model, judged = found.model.record, found.terms
     summary = {
-        **{field: getattr(found.log.owner, field) for field in _SUMMARY_FIELDS},
+        **_summary(found.log.owner),
         "counts": named_counts(found.log.counts),
         "judged_mentions": found.log.counts["mentions"],
         "conflicts": found.conflicts,

@@ -3,18 +3,20 @@
 from flask import Response
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, reading
+from termloom_api.context import backends
 from termloom_api.deletions import Deletions
 from termloom_api.downloads import DOWNLOAD
 from termloom_api.paging import page_by_offset
 from termloom_api.publishing import imprint_of, note_rules, rule_selection, send, with_stable_ids
-from termloom_api.thesauri import is_alt, open_thesaurus, served_thesaurus
+from termloom_api.thesauri import open_thesaurus, served_thesaurus
+from termloom_services.export.alt_scheme import entry_concepts
 from termloom_services.export.rule_reasons import DELETED, explain_pairs
 from termloom_services.export.skos import skos_export
 from termloom_services.export.synonyms import RULE_FORMATS, rules_export
 from termloom_services.export.thesaurus import ThesaurusExport
 from termloom_shared.errors import NotFound
 from termloom_shared.judgements.glossary import GlossaryLog
+from termloom_shared.judgements.taxonomy import set_nodes
 from termloom_shared.plain import Json
 from termloom_shared.records.glossaries import glossary_of
 from termloom_shared.records.publications import RuleExport
@@ -31,9 +33,7 @@ def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
     source, format = served_thesaurus(corpus, name, fresh=True), query["format"]
     record = source.record
     imprint = imprint_of(record.options | query, f"Thesaurus {name} of {corpus}", corpus, name)
-    export = ThesaurusExport(
-        open_thesaurus(record), query.get("min_score"), query["accepted"], is_alt(record)
-    )
+    export = ThesaurusExport(open_thesaurus(record), query.get("min_score"), query["accepted"])
     if format in RULE_FORMATS:
         rules = export.rules()
         response = send(rules_export(rules, format, imprint.title), name)
@@ -41,12 +41,16 @@ def download_thesaurus(query: Json, corpus: str, name: str) -> Response:
         return response
     if format != "skos":
         return send(export.file(format, imprint), name)
-    with reading() as session:
-        glossary = GlossaryLog(session, glossary_of(session, record.corpus_id)).statements()
-    scheme = export.scheme(glossary)
-    concepts = scheme.concepts() if export.is_alt else with_stable_ids(record.corpus_id, scheme.concepts())
     about = export.edited.thesaurus.language, export.with_sources(imprint)
-    return send(skos_export(concepts, *about, scheme.left_out, with_tops=not export.is_alt), name)
+    if export.edited.is_alt:
+        return send(skos_export(entry_concepts(export.entries()), *about, with_tops=False), name)
+    with backends().database.snapshot() as session:
+        glossary = GlossaryLog(session, glossary_of(session, record.corpus_id)).statements()
+        sets = set_nodes(session, record.corpus_id)
+    scheme = export.scheme(sets, glossary)
+    return send(
+        skos_export(with_stable_ids(record.corpus_id, scheme.concepts()), *about, scheme.left_out), name
+    )
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>/rule-changes")

@@ -1,6 +1,6 @@
 """Keeps the id that a concept was once published under, whatever becomes of its label."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 from termloom_services.results.concepts import Concept
@@ -20,7 +20,7 @@ class PublishedIds:
 def stable_ids(concepts: Sequence[Concept], before: PublishedIds) -> tuple[list[Concept], PublishedIds]:
     """A concept `replaces` those that were published under its other names and have no successor."""
     labels = [[_hash(name) for name in (one.anchor, one.label) if name] for one in concepts]
-    names = [sorted(map(_hash, one.names)) for one in concepts]
+    names = [sorted(map(_hash, set(one.names) - {one.label})) for one in concepts]
     claims = (
         (before.by_label, [own[:1] for own in labels]),
         (before.by_label, labels),
@@ -37,17 +37,14 @@ def stable_ids(concepts: Sequence[Concept], before: PublishedIds) -> tuple[list[
                 taken.add(name)
     used = taken | set(before.by_label.values())  # An id never comes to mean something else.
     for concept in (one for one in concepts if one.id not in ids):
-        name = concept.id
-        while name in used:
-            name = entry_id(name, None)
-        ids[concept.id] = name
+        ids[concept.id] = name = unused_id(concept.id, used)
         used.add(name)
 
     by_label, by_name, renamed = before.by_label, dict(before.by_name), []
     current: dict[str, str] = {}
     for concept, own in zip(concepts[::-1], labels[::-1], strict=True):
         current |= dict.fromkeys(own, ids[concept.id])  # Of two with one label, the first keeps it.
-    for concept, own in zip(concepts, names, strict=True):
+    for concept, own, label in zip(concepts, names, labels, strict=True):
         by_name |= dict.fromkeys(own, ids[concept.id])
         renamed.append(
             replace(
@@ -55,10 +52,16 @@ def stable_ids(concepts: Sequence[Concept], before: PublishedIds) -> tuple[list[
                 id=ids[concept.id],
                 broader=[ids[one] for one in concept.broader],
                 related=[ids[one] for one in concept.related],
-                replaces=sorted({by_label[one] for one in own if one in by_label} - taken),
+                replaces=sorted({by_label[one] for one in (*own, *label) if one in by_label} - taken),
             )
         )
     return renamed, PublishedIds(by_label | current, by_name)
+
+
+def unused_id(name: str, used: Container[str]) -> str:
+    while name in used:
+        name = entry_id(name, None)
+    return name
 
 
 def _hash(name: str) -> str:

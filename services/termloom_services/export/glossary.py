@@ -1,9 +1,11 @@
 """A glossary as a table, or as concepts to publish."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pyarrow as pa
 
+from termloom_services.export.concept_ids import unused_id
 from termloom_services.export.files import Export, table_export
 from termloom_services.results.concepts import Concept
 from termloom_services.results.glossary import COLUMNS
@@ -26,10 +28,19 @@ def published_concepts(rows: Iterable[Json], sets: Sequence[SetNode]) -> list[Co
     """With the sets above them. One that is called as a concept is that concept."""
     concepts: list[Concept] = []
     placings: list[tuple[Concept, str | None]] = []
+    used: set[str] = set()
+
+    def add(label: str, **fields: Any) -> Concept:
+        concepts.append(Concept(unused_id(entry_id(label, "NOUN"), used), label, **fields))
+        used.add(concepts[-1].id)
+        return concepts[-1]
+
     for row in map(_flat, rows):
-        names, codes = (row["term"], row["aliases"], row["forms"]), [row["code"]] if row["code"] else []
-        concepts.append(Concept(entry_id(row["term"], "NOUN"), *names, row["definition"], codes))
-        placings += ((concepts[-1], name) for name in row["member_of"])
+        codes = [row["code"]] if row["code"] else []
+        new = add(
+            row["term"], names=row["aliases"], forms=row["forms"], definition=row["definition"], codes=codes
+        )
+        placings += ((new, name) for name in row["member_of"])
     by_name = {term_key(name): one for one in reversed(concepts) for name in (*one.forms, one.label)}
     nodes, classes = {node.name: node for node in sets}, dict[str, Concept]()
     for narrower, name in placings:
@@ -37,8 +48,7 @@ def published_concepts(rows: Iterable[Json], sets: Sequence[SetNode]) -> list[Co
             continue  # The top, or a set that has been deleted or renamed this moment.
         if name not in classes:
             if (key := term_key(node.label)) not in by_name:
-                by_name[key] = Concept(entry_id(node.label, "NOUN"), node.label)
-                concepts.append(by_name[key])
+                by_name[key] = add(node.label)
             classes[name] = found = by_name[key]
             found.definition, found.anchor = found.definition or node.description, found.anchor or node.anchor
             placings.append((found, node.broader))

@@ -41,7 +41,7 @@ def _chunks(concepts: Sequence[Concept], language: str, imprint: Imprint, with_t
         return [f"skos:{predicate} {_literal(text)}@{language}" for text in sorted(values)]
 
     def described(concept: Concept) -> str:
-        name, alternative = concept.id, set(concept.names) - {concept.label}
+        name, alternative = concept.id, {*concept.names, *concept.guesses} - {concept.label}
         is_top = with_tops and not broader[name]
         statements = [
             *["skos:topConceptOf :scheme"] * is_top,

@@ -12,7 +12,7 @@ from termloom_services.export.skos import Imprint
 from termloom_services.export.synonyms import SynonymRules, synonym_rules
 from termloom_services.export.tei import tei_chunks
 from termloom_services.results.edited_thesaurus import EditedThesaurus
-from termloom_shared.plain import Json
+from termloom_shared.plain import Json, SetNode
 
 _SURE_BROADER = 0.9
 _PAIR_COLUMNS = pa.schema(
@@ -33,12 +33,11 @@ class ThesaurusExport:
     edited: EditedThesaurus
     min_score: float | None = None  # It adds guesses to rules and concepts, and thins out the entries.
     accepted: bool = False  # Only what people have accepted.
-    is_alt: bool = False  # That method has nothing sure, and its files are the thesis's.
 
     def entries(self) -> Iterator[Json]:
-        for entry in self.edited.entries():
+        for entry in self._all_entries():
             if related := list(filter(self._is_wanted, entry["related"])):
-                yield _as_in_alt(entry, related) if self.is_alt else entry | {"related": related}
+                yield _as_in_alt(entry, related) if self.edited.is_alt else entry | {"related": related}
 
     def rules(self) -> SynonymRules:
         stop_words = frozenset(self.edited.thesaurus.stop_words)
@@ -50,18 +49,11 @@ class ThesaurusExport:
         )
         return synonym_rules(entries, stop_words)
 
-    def scheme(self, glossary: Sequence[Json] = ()) -> SchemeBuilder:
+    def scheme(self, sets: Sequence[SetNode] = (), glossary: Sequence[Json] = ()) -> SchemeBuilder:
         """`glossary` is what people have said there."""
-        if self.is_alt:  # Every entry is a concept.
-            entries = self.entries()
-            return SchemeBuilder(
-                e | {"related": [i | {"sure": False} for i in e["related"]]} for e in entries
-            )
-        entries, edits = self.edited.entries(), self.edited.edits
-        if self.accepted:
-            entries = (entry | {"definition": None} for entry in entries)
-        scheme = SchemeBuilder(entries, self._is_published, self.edited.thesaurus.words.base_forms)
-        scheme.add_sets(self.edited.sets, lambda *keys: not getattr(edits.between(*keys), "accepted", True))
+        edits = self.edited.edits
+        scheme = SchemeBuilder(self._all_entries(), self._is_published, self.edited.thesaurus.words)
+        scheme.add_sets(sets, lambda *keys: not getattr(edits.between(*keys), "accepted", True))
         scheme.add_glossary(glossary)
         return scheme
 
@@ -80,6 +72,10 @@ class ThesaurusExport:
             return Export([archive], "application/zip", "zip", left_out)
         pairs = (entry | item for entry in self.entries() for item in entry["related"])
         return table_export(self.entries() if format == "jsonl" else pairs, _PAIR_COLUMNS, format)
+
+    def _all_entries(self) -> Iterator[Json]:
+        """Nobody has accepted the text's definitions."""
+        return (entry | {"definition": None} if self.accepted else entry for entry in self.edited.entries())
 
     def _is_wanted(self, item: Json) -> bool:
         return item["accepted"] if self.accepted else item["score"] >= (self.min_score or 0)

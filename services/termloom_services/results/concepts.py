@@ -9,13 +9,17 @@ from typing import NamedTuple
 from weakref import ref
 
 from termloom_services.corpus.concepts.links import NameLinks
+from termloom_services.corpus.matching import count_matches
 from termloom_services.corpus.words import Words
-from termloom_shared.plain import KnownSynonyms
+from termloom_services.results.synonym_groups import LARGEST_GROUP
+from termloom_shared.plain import InText, KnownSynonyms
 from termloom_shared.spelling import term_key
 
 Key = int | str  # A name shares it with its inflections, as far as the corpus tells them.
 
 _NAMES_AT_ONCE = 50_000
+FAR_COMMONER = 20  # Then a short form is the label: JSON.
+NO_TEXT = InText("", lambda names: [False] * len(names))
 
 
 @dataclass
@@ -25,6 +29,7 @@ class Concept:
     id: str
     label: str
     names: list[str] = field(default_factory=list)  # Its synonyms and abbreviations.
+    guesses: list[str] = field(default_factory=list)  # Further labels, which say nothing of its identity.
     forms: list[str] = field(default_factory=list)  # Inflections.
     definition: str | None = None
     codes: list[str] = field(default_factory=list)
@@ -32,6 +37,11 @@ class Concept:
     related: list[str] = field(default_factory=list)
     replaces: list[str] = field(default_factory=list)  # The ids of concepts that were merged into it.
     anchor: str | None = None  # What it is known by when all its names have changed.
+
+    def link(self, other: "Concept", type: str) -> None:
+        """`type` is what the other is to it."""
+        low, high = (other, self) if type == "narrower" else (self, other)
+        (low.broader if type in ("broader", "narrower") else low.related).append(high.id)
 
 
 class LinkedBy(IntEnum):
@@ -52,7 +62,7 @@ class Concepts:
     def __init__(
         self, known: KnownSynonyms, words: Words | None = None, links: NameLinks | None = None
     ) -> None:
-        self._words = words
+        self.known, self._words = known, words
         graph = next((graph for graph in tuple(_recent) if graph.is_of(known, words, links)), None)
         if graph is None:
             _recent.append(graph := _Graph(known, words, links))
@@ -105,7 +115,8 @@ class _Graph:
 
         sure = [links.full.filter(links.sure), links.other.filter(links.sure)] if links else []
         pairs = list(zip(*(column.to_pylist() for column in sure), strict=True))
-        sources = (LinkedBy.THESAURUS, known.accepted), (LinkedBy.SET, known.merged), (LinkedBy.TEXT, pairs)
+        merged = [part for names in known.merged for part in _parts(names)]
+        sources = (LinkedBy.THESAURUS, known.accepted), (LinkedBy.SET, merged), (LinkedBy.TEXT, pairs)
         for linked_by, groups in sources:
             for terms, keys in zip(groups, _keyed(words, groups), strict=True):
                 if linked_by == LinkedBy.TEXT and (keys[0], keys[1]) in self.apart:
@@ -139,6 +150,22 @@ class _Graph:
 _recent: deque[_Graph] = deque(maxlen=8)
 
 
+def in_text(model_id: str, words: Words) -> InText:
+    def has(names: list[str]) -> list[bool]:
+        return [bool(count) for some in _batches(names) for count in count_matches(words, some)]
+
+    return InText(model_id, has)
+
+
+def _parts(names: list[str]) -> list[list[str]]:
+    """Very many names of one member are linked only to its label."""
+    return [names] if len(names) <= LARGEST_GROUP else [[names[0], alias] for alias in names[1:]]
+
+
+def _batches(terms: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (terms[first : first + _NAMES_AT_ONCE] for first in range(0, len(terms), _NAMES_AT_ONCE))
+
+
 def _first(item: tuple[LinkedBy, list[Key]]) -> LinkedBy:
     return item[0]
 
@@ -147,8 +174,8 @@ def _keys(words: Words | None, terms: Sequence[str]) -> list[Key]:
     if words is None:
         return list(map(term_key, terms))
     keys: list[Key] = []
-    for first in range(0, len(terms), _NAMES_AT_ONCE):
-        readings = words.read(some := terms[first : first + _NAMES_AT_ONCE], as_list=False)
+    for some in _batches(terms):
+        readings = words.read(some, as_list=False)
         found = readings.likeliest(readings.keys()).tolist()
         keys += (key or term_key(term) for term, key in zip(some, found, strict=True))
     return keys

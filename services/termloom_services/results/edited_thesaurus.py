@@ -21,12 +21,17 @@ class EditedThesaurus:
     """A generated thesaurus, read with people's judgements applied and learnt from."""
 
     def __init__(
-        self, thesaurus: ThesaurusTables, edits: Sequence[Edit] = (), sets: Sequence[SetNode] = ()
+        self,
+        thesaurus: ThesaurusTables,
+        edits: Sequence[Edit] = (),
+        sets: Sequence[SetNode] = (),
+        is_alt: bool = False,
     ) -> None:
-        """Of two edits of one pair, the later holds."""
-        self.sets, self.edits = sets, PairEdits(thesaurus, edits, sets)
+        """Of two edits of one pair, the later holds. With the method alt, nothing follows from an edit."""
+        self.is_alt = is_alt
+        self.edits = PairEdits(thesaurus, edits, sets)
         self.thesaurus = _taught(thesaurus, self.edits.judged)
-        self._edits = self.edits.of
+        self._edits = _as_said(self.edits) if is_alt else self.edits.of
         self._casings = {fold(key): key for key in self._edits}
 
     def entries(self) -> Iterator[Json]:
@@ -104,6 +109,16 @@ class EditedThesaurus:
                 yield from _edited(generated[key], self._edits[key]) if key in self._edits else generated[key]
 
 
+def _as_said(edits: PairEdits) -> dict[str, dict[str, Edit]]:
+    """Oldest first."""
+    said: dict[str, dict[str, Edit]] = {}
+    for key, own in reversed(edits.of.items()):
+        for other, edit in reversed(own.items()):
+            if not (edit.follows or edit.if_suggested):
+                said.setdefault(key, {})[other] = edit
+    return said
+
+
 def _taught(tables: ThesaurusTables, judged: list[Edit]) -> ThesaurusTables:
     rows: list[dict[int, list[int]]] = []
     for words in ([edit.headword for edit in judged], [edit.term for edit in judged]):
@@ -125,16 +140,17 @@ def _strength(item: Json) -> tuple[bool, bool]:
 def _edited(entries: list[Json], edits: dict[str, Edit]) -> list[Json]:
     """A pair that no entry suggests goes to the first."""
     entries = entries or [blank_entry(next(iter(edits.values())).headword, None)]
-    related = [{term_key(item["term"]): item for item in entry["related"]} for entry in entries]
+    suggested = [{term_key(item["term"]): item for item in reversed(entry["related"])} for entry in entries]
+    related = [
+        [item for item in entry["related"] if term_key(item["term"]) not in edits] for entry in entries
+    ]
     for other, edit in edits.items():
-        suggesting = [items for items in related if other in items]
-        for items in suggesting or related[: not edit.if_suggested]:
-            suggested = items.pop(other, None)
-            if edit.accepted:
-                items[other] = _accepted(suggested, edit)
+        if edit.accepted:
+            suggesting = [at for at, items in enumerate(suggested) if other in items]
+            for at in suggesting or ([] if edit.if_suggested else [0]):
+                related[at].append(_accepted(suggested[at].get(other), edit))
     return [
-        entry | {"related": sorted(items.values(), key=_place)}
-        for entry, items in zip(entries, related, strict=True)
+        entry | {"related": sorted(items, key=_place)} for entry, items in zip(entries, related, strict=True)
     ]
 
 

@@ -9,6 +9,7 @@ from termloom_shared.judgements.subjects import fold_subject
 from termloom_shared.judgements.terms import JudgedTerms, by_folded, tidy_term
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import ChangeKind
+from termloom_shared.spelling import term_key
 
 # An imported term must outlast the next PUT, and the undoing of a growth.
 _FLEETING = (ChangeKind.LIST, ChangeKind.GROWTH)
@@ -43,8 +44,9 @@ def judging(current: JudgedTerms, request: Json) -> Edits:
     _merge(edits, current, request.get("merge", ()))
     for member, other in request.get("apart", ()):
         edit, earlier = edit_of(member, {}), current.entries.get(current.referred_to(member), {})
-        so_far = edit.get("apart") or earlier.get("apart") or []
+        so_far = (earlier | edit).get("apart", [])
         edit["apart"] = list(dict.fromkeys([*so_far, tidy_term(other)]))
+        _separate(edits, current, current.referred_to(member, edits), current.referred_to(other, edits))
     if weights := request.get("weights"):
         casings = by_folded(edits)
         for term, weight in weights.items():
@@ -138,8 +140,12 @@ def _merge(edits: dict[str, Json], current: JudgedTerms, merges: Sequence[Json])
         keys += [current.group_of(keys[0])] if current.verdict(keys[0]) == ACCEPT else []
         codes = (current.entries[key].get("code") for key in keys if key in groups)
         code = merge["code"] if "code" in merge else next(filter(None, codes), None)
-        for term in [*named, *(alias for key in keys for alias in groups.get(key, ()))]:
+        names = [*named, *(alias for key in keys for alias in groups.get(key, ()))]
+        joined = set(map(term_key, names))
+        for term in names:
             edit = _decide(edits, current, term, ACCEPT)
+            if apart := current.entries.get(current.subject_of(term), {}).get("apart"):
+                edit["apart"] = [other for other in apart if term_key(other) not in joined]
             if edit.get("parent") not in (None, keys[0]):
                 raise InvalidInput(
                     "conflicting_labels",
@@ -148,6 +154,16 @@ def _merge(edits: dict[str, Json], current: JudgedTerms, merges: Sequence[Json])
             edit |= {"label": label, "parent": keys[0]}
         if code or "code" in merge:
             edits[keys[0]]["code"] = code
+
+
+def _separate(edits: dict[str, Json], current: JudgedTerms, key: str, other: str) -> None:
+    """Of two names of one member, the second becomes a member of its own, unless it is the label."""
+    merged_under = {edits.get(one, {}).get("parent") for one in (key, other)}
+    if key == other or (len(merged_under) == 1 and None not in merged_under):
+        raise _contradiction(other)
+    are_members = current.verdict(key) == current.verdict(other) == ACCEPT
+    if are_members and (group := current.group_of(key)) == current.group_of(other):
+        edits.setdefault(key if other == group else other, {}).update(label=None, parent=None)
 
 
 def _contradiction(term: str) -> InvalidInput:

@@ -10,6 +10,7 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
@@ -17,11 +18,16 @@ from hypothesis import strategies as st
 from lxml import etree
 from rdflib import SKOS, Graph, Literal
 
+from termloom_services.arrays.strings import strings
+from termloom_services.export.alt_scheme import entry_concepts
 from termloom_services.export.skos import Imprint, skos_export
 from termloom_services.export.synonyms import RULE_FORMATS, rules_export
 from termloom_services.export.thesaurus import ThesaurusExport
 from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_services.results.pair_edits import Edit
+from termloom_services.thesaurus.building import thesaurus_of_vectors
+from termloom_services.thesaurus.options import Options
+from termloom_services.vectors.store import Vectors
 from tests.needs import need, need_bench_data
 
 HERE = Path(__file__).parent
@@ -157,3 +163,14 @@ def test_any_added_term_leaves_the_files_well_formed(thesaurus, term):
     assert (car, SKOS.altLabel, Literal(f"x{term}", "en")) in graph
     plain, added = (exported(thesaurus, "solr", edits=some)[0].decode().splitlines() for some in ([], edits))
     assert len(added) == len(plain) + 1
+
+
+def test_alt_keeps_casings_apart_and_draws_no_conclusions():
+    keys = ["Bank", "bank", "car", "auto", "motor car"]
+    vectors = Vectors(strings(keys), np.eye(5, dtype=np.float32)[[0, 0, 0, 1, 2]], np.full(5, 9))
+    tables = thesaurus_of_vectors(vectors, "en", Options(method="alt"))
+    edits = [Edit("motor car", "car", True), Edit("motor car", "auto", True)]
+    concepts = entry_concepts(ThesaurusExport(EditedThesaurus(tables, edits, is_alt=True)).entries())
+    names = {concept.label: concept.guesses for concept in concepts}
+    assert names["Bank"] == names["bank"] == ["car"] and names["motor car"] == ["car", "auto"]
+    assert names["auto"] == ["motor car"] and sorted(names["car"]) == ["Bank", "bank", "motor car"]

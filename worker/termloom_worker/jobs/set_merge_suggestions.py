@@ -13,7 +13,6 @@ from termloom_services.results.pair_edits import known_edits
 from termloom_services.results.pair_questions import with_examples
 from termloom_services.results.thesaurus import ThesaurusTables
 from termloom_shared.judgements.sets import judged_terms
-from termloom_shared.judgements.synonyms import known_synonyms
 from termloom_shared.ledger.params import SetMergeSuggestionsParams
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
@@ -32,9 +31,8 @@ def run(job: RunningJob, params: SetMergeSuggestionsParams) -> Json:
             session.execute(update(Artifact).filter_by(id=artifact.id).values(source_id=model.text.id))
     with job.backends.database.snapshot() as session:
         record = find_set(session, job.corpus_id, params.set)
-        judged, known = judged_terms(session, record), known_synonyms(session, job.corpus_id)
-        concepts = current_concepts(job, session, job.corpus_id)
-    edited = EditedThesaurus(job.load(ThesaurusTables, artifact), known_edits(known))
+        judged, concepts = judged_terms(session, record), current_concepts(job, session, job.corpus_id)
+    edited = EditedThesaurus(job.load(ThesaurusTables, artifact), known_edits(concepts.known))
     found = merge_suggestions(edited, concepts, merge_members(concepts, judged, record.open), judged)
     shown = with_examples(list(islice(found, params.limit)), model.get(TEXT), model.get(WORDS))
     return {"suggestions": shown, "model": model.label()}

@@ -19,14 +19,12 @@ from termloom_services.corpus.terms.keyness import Background
 from termloom_services.corpus.terms.ranking import rank_terms
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model
-from termloom_services.results.concepts import Concepts, Key
+from termloom_services.results.concepts import FAR_COMMONER, Concepts, Key
 from termloom_services.results.glossary import ACCEPT, COLUMNS, REJECT, SURE, Glossary
 from termloom_services.results.members import phrases_of
 from termloom_services.thesaurus.glossary.folding import Folding, JudgedConcepts
 from termloom_services.thesaurus.glossary.naming import NameTable, other_names
 from termloom_shared.plain import Json, KnownSynonyms
-
-_FAR_COMMONER = 20  # Then a short form is the label: JSON.
 
 
 @dataclass(frozen=True)
@@ -105,7 +103,7 @@ def _label_merit(
 ) -> np.ndarray:
     """A label that people wrote, then one that a set has and the text too, then the commonest full name."""
     is_secondary = np.fromiter(map(concepts.is_secondary, folding.keys), bool)
-    merit = counts / np.where(is_secondary, _FAR_COMMONER, 1)
+    merit = counts / np.where(is_secondary, FAR_COMMONER, 1)
     chosen = set(concepts.keys([names[0] for names in inputs.synonyms.merged]))
     merit += (np.fromiter(map(chosen.__contains__, folding.keys), bool) & (counts > 0)) * counts.sum()
     merit[list(folding.labels)] = np.inf
