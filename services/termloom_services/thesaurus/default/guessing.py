@@ -16,7 +16,7 @@ from termloom_services.thesaurus.default.propagation import mutual_neighbours
 from termloom_services.thesaurus.default.weights import MUTUAL, Clues, synonym_odds
 from termloom_shared.plain import Progress
 
-_HOPELESS = -5  # Log odds.
+_HOPELESS, _BEST_GUESS = -5, 3  # Log odds.
 _BATCHES, _LEAST_BATCH = 4, 500_000
 
 
@@ -58,11 +58,8 @@ def guess(evidence: Evidence, listed: np.ndarray, progress: Progress) -> Guesses
     mutual = mutual_neighbours(rows, others, odds, len(evidence.names))
     values = np.stack([*(column[kept] for column in clues.values()), mutual], axis=1, dtype=np.float32)
     compact = (values / CLUE_UNIT).round().astype(np.int8)
-    return Guesses(
-        Candidates(rows, others, link[kept], (odds + MUTUAL * mutual).astype(np.float32), compact),
-        typed,
-        used_alike,
-    )
+    odds = np.minimum(odds + MUTUAL * mutual, _BEST_GUESS).astype(np.float32)
+    return Guesses(Candidates(rows, others, link[kept], odds, compact), typed, used_alike)
 
 
 def _pairs(evidence: Evidence, listed: np.ndarray, progress: Progress) -> np.ndarray:
