@@ -78,6 +78,13 @@ def test_each_class_comes_once_and_is_not_filled_up_with_other_terms(suggested):
     assert sorted(cities["members"]) == sorted(CITIES) and cities["seeds"] == cities["members"][:3]
 
 
+def test_size_is_a_most(model):
+    sets = suggest_sets(model, 20, 30, {})
+    for known in (CITIES, PRECIOUS):
+        [one] = holding(sets, known)
+        assert set(one["members"]) == set(known)
+
+
 def test_a_class_is_named_as_the_text_names_it_and_in_the_plural(suggested):
     [precious] = holding(suggested, PRECIOUS)
     assert (precious["label"], precious["name"]) == ("precious metals", "precious-metals")

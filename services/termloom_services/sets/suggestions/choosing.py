@@ -10,8 +10,7 @@ from termloom_services.sets.suggestions.naming import Namer
 from termloom_services.sets.suggestions.pool import Pool
 from termloom_services.sets.suggestions.scoring import FEWEST, Candidates
 
-_LEAST_SCORE = 0.015
-_MOST_SHARED = 0.26
+_LEAST_SCORE, _MOST_SHARED = 0.015, 0.26
 _VARIANT, _VOTES = 4, 1 / 3  # Members in common, and a share of the variants' scores.
 _CALLED = 0.15  # Support: two statements or so.
 _SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
@@ -24,7 +23,7 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
     It is forgiven as far as the text gives it a name and lists of its own.
     """
     names, members = groups.names, groups.members
-    score, tightness, kinds = groups.score.copy(), groups.tightness.clip(1e-6), members @ pool.kinds
+    score, tightness = groups.score.copy(), groups.tightness.clip(1e-6)
     own_name = groups.firm * np.interp(groups.listed, (0, 0.4), (0.4, 0.8))
     subclass = np.maximum(groups.listed**2 * np.where(names.noun >= 0, 1, 0.7), 0.7 * groups.firm**2)
     nouns, noun = np.unique(names.general, return_inverse=True)
@@ -39,7 +38,7 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
         yield best
         taken[members[[best]].indices] = 1
         cosine = members @ (members[[best]] @ pool.likeness)[0] / np.sqrt(tightness * tightness[best])
-        nearest = np.maximum(nearest, cosine + 0.2 * kinds @ kinds[best])
+        nearest = np.maximum(nearest, cosine)
         under = np.maximum(under, (typical * typical[best]).max(axis=1))  # Both fit one noun.
         subclass *= 1 - 0.7 * typical[best, noun]  # A name that fits this group too is no narrower.
         if (general := names.general[best]) >= 0:
@@ -52,7 +51,7 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
 
 
 def agreed_rows(namer: Namer, groups: Candidates, group: int, rows: np.ndarray, noun: int) -> np.ndarray:
-    """The group's rows that the text calls by the noun, or that its variants have too. Few have a stranger."""
+    """The group's rows that the text calls by the noun, or that its variants have too."""
     rows, inside = rows[rows >= 0], groups.members.sign()
     weights = groups.score * (inside @ inside[[group]].toarray()[0] >= _VARIANT)
     agreed = (weights @ inside)[rows] >= _VOTES * weights.sum()
@@ -73,7 +72,7 @@ def broader_groups(namer: Namer, groups: Candidates, chosen: list[int], kind_of:
     kind[np.ix_(named, named)] = kind_of[nouns[named]][:, nouns[named]].toarray()
     # Of several, the noun with the most instances is the safest.
     instances = np.append(np.diff(namer.instances.indptr), 0)[nouns]
-    evidence = instances * (namer.typicality(members, nouns) >= _FAIRLY_TYPICAL)
-    evidence *= ~kind.T & (kind | called) & (instances > instances[:, None])
+    fits = namer.typicality(members, nouns) >= np.where(kind, _FAIRLY_TYPICAL, _TYPICAL)
+    evidence = instances * (fits & ~kind.T & (kind | called) & (instances > instances[:, None]))
     # Each has more instances than those under it, so there are no cycles.
     return {chosen[row]: chosen[evidence[row].argmax()] for row in np.flatnonzero(evidence.any(axis=1))}

@@ -14,7 +14,7 @@ CORE = 12  # The members by which a group is judged.
 _START, _STEPS = 4, (6, 8, CORE)
 _FROM_TERMS, _FROM_NOUNS = 800, 400
 _HUB_NEIGHBOURS = 30
-_FITTING = 0.55  # Of the first members' likeness to the group.
+_FITTING, _FITTING_LATER = 0.55, 0.7  # Of the first members' likeness to the group.
 
 
 def grow_groups(pool: Pool, namer: Namer, longest: int) -> np.ndarray:
@@ -49,7 +49,8 @@ def _without_misfits(pool: Pool, groups: np.ndarray) -> np.ndarray:
     """A class of seven is not filled up with five other terms."""
     first = min(groups.shape[1], CORE) * 2 // 3
     likeness = pool.likeness[groups[:, :, None], groups[:, None, :first]].mean(axis=2)
-    fits = likeness >= _FITTING * np.median(likeness[:, :first], axis=1, keepdims=True)
+    needed = np.where(np.arange(groups.shape[1]) < CORE, _FITTING, _FITTING_LATER)
+    fits = likeness >= needed * np.median(likeness[:, :first], axis=1, keepdims=True)
     fits[:, 0] = True
     fits[:, CORE:] &= fits[:, :CORE].all(axis=1, keepdims=True)
     return np.where(fits, groups, -1)

@@ -11,8 +11,7 @@ from termloom_services.sets.suggestions.class_nouns import ClassNouns
 from termloom_services.sets.suggestions.pool import Pool, usage_of
 from termloom_services.vectors.store import unit_rows
 
-_HEAD = 0.35  # What it is worth beside a statement.
-_MOSTLY = 0.7
+_HEAD, _MOSTLY = 0.35, 0.7  # What it is worth beside a statement, and the share of members that it needs.
 _COVERED = 0.4  # The share of the members that a name needs some sign for.
 _USED_ALIKE, _SAID_ONCE = 0.35, 0.04
 _NEEDED_SUPPORT = (0, 0.1, 0.5), (0.7, 0.3, 0.08)  # Cosines of usage, and the support that each needs.

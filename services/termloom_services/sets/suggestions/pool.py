@@ -27,12 +27,8 @@ _JOINED, _LIKELY = 0.3, 0.5
 _FLAWS, _MOSTLY = ("no noun", "rarely whole", "fragment", "tiny"), 0.7
 # Times the weights of an expansion. Terms that merely share an ending or a part of speech are no class.
 _SPARSE_VIEWS: dict[str, float] = {"neighbours": 2, "governors": 2, "topics": 5, "conjuncts": 1, "letters": 1}
-_DENSE_VIEWS = {
-    "word2vec": 2,
-    "themes": 2,
-    "contexts": 1.5,
-    **dict.fromkeys(("conjunct contexts", *COARSE_VIEWS), 0.5),
-}
+_DENSE_VIEWS = {"word2vec": 2, "themes": 2, "contexts": 1.5, "conjunct contexts": 0.5}
+_DENSE_VIEWS |= dict.fromkeys(COARSE_VIEWS, 0.5)
 _USAGE_VIEWS = ("word2vec", "contexts")
 
 
@@ -45,9 +41,7 @@ class Pool:
     words: csr_array  # A column for each word that it has.
     keyness: np.ndarray  # The chance that it is a term of the domain.
     prior: np.ndarray  # How well formed and attested it is.
-    local: np.ndarray  # 1 if only one document has it.
     relational: np.ndarray  # The share of its uses that a genitive follows, as in "the onset of".
-    kinds: np.ndarray  # Its share of each kind of named entity.
     usage: np.ndarray  # See `usage_of`.
     likeness: np.ndarray  # Of each row to each other; 0 to itself.
     listed: np.ndarray  # How strongly the text's lists tie the two.
@@ -90,9 +84,7 @@ def gather_pool(
         words=profiles.sparse[ids][:, slice(*profiles.views["words"])],
         keyness=chances[best],
         prior=profiles.prior[ids],
-        local=np.maximum(profiles.traits[ids, list(TRAITS).index("one document")], terms.count[ids] == 1),
         relational=(governs / np.bincount(uses.phrase, minlength=len(ids))).astype(np.float32),
-        kinds=profiles.kinds[ids],
         usage=usage_of(profiles, ids, ids),
         likeness=_likeness(terms, profiles, ids, listed, stated),
         listed=listed,

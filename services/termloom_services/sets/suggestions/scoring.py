@@ -9,12 +9,9 @@ from termloom_services.sets.suggestions.groups import CORE, shares
 from termloom_services.sets.suggestions.naming import Namer, Names
 from termloom_services.sets.suggestions.pool import Pool
 
+FEWEST, _ATTESTED = 5, 10  # Members, and occurrences of one.
 _WELL_LISTED = 0.6  # As strongly as by one list of two.
-_FIRMLY_NAMED = 0.5
-_ATTESTED = 10  # Occurrences.
-FEWEST = 5
-_STATED = 0.025
-_AGREED = 0.8
+_FIRMLY_NAMED, _AGREED, _STATED = 0.5, 0.8, 0.025
 _ENDED = (0.8, 1.1), (1.5, 3)  # The next term's likeness over the members', and the weight of size.
 _ALIKE_ENOUGH = 0.9  # A quantile. Past it, a large class would lose to its tightest few members.
 
@@ -59,8 +56,6 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
     score *= np.max([members @ np.minimum(pool.count / _ATTESTED, 1), 0.8 * listed, 0.8 * firm], axis=0) ** 2
     score *= (1 - members @ pool.relational) ** 3
     score *= 1 - shared_word * np.where(names.noun >= 0, 1 - np.maximum(keyness**2, listed), 1)
-    # Nor are they the terms of one document, unless most terms are.
-    score *= np.minimum((1.1 - members @ pool.local) / (1.1 - pool.local.mean()), 1)
     # A class that the text both lists and names needs no more.
     score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= FEWEST))
     return Candidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
