@@ -20,6 +20,7 @@ from bench.linking_task import (
     is_held_out,
     linking_tasks,
     scheme_of,
+    share_of_repeated,
 )
 from termloom_services.corpus.abbreviations import locate_abbreviations
 from termloom_services.corpus.concepts.links import NAME_LINKS
@@ -74,9 +75,9 @@ def timed(work, *arguments):
 
 
 def shares(found: list[str], wanted: list[str]) -> list[str]:
-    """On the concepts that were kept from tuning, and on the others."""
+    """On the concepts that were kept from tuning, on the others, and on all."""
     right, held = np.array(found) == np.array(wanted), np.array(list(map(is_held_out, wanted)))
-    return [f"{right[held].mean():.3f}", f"{right[~held].mean():.3f}"]
+    return [f"{some.mean():.3f}" for some in (right[held], right[~held], right)]
 
 
 def compare(models: dict[str, FolderModel], title: str, task: Task) -> None:
@@ -94,6 +95,9 @@ def compare(models: dict[str, FolderModel], title: str, task: Task) -> None:
     def expanded(name: str) -> str:
         return usual[name].most_common(1)[0][0] if name in usual else name
 
+    def of_names(found: list[str]) -> list[str]:
+        return [*shares(found, task.codes), f"{share_of_repeated(task, found):.3f}"]
+
     long_forms = {
         code: [expanded(names[0])] if len(names) == 1 else names for code, names in task.vocabulary.items()
     }
@@ -109,7 +113,7 @@ def compare(models: dict[str, FolderModel], title: str, task: Task) -> None:
         baseline, indexing = timed(TfIdf, vocabulary)
         found, linking = timed(baseline.link, names)
         in_text = shares(baseline.link(written), wanted)[0]
-        print_row(title, method, *shares(found, task.codes), in_text, indexing, linking)
+        print_row(title, method, *of_names(found), in_text, indexing, linking)
     for method, model in models.items():
         linker, indexing = timed(linker_for, model, task.vocabulary)
         (found, _), linking = timed(best_codes, linker, task.names)
@@ -119,7 +123,7 @@ def compare(models: dict[str, FolderModel], title: str, task: Task) -> None:
             by_text[document["text"]].append(mention)
         code_tagged(linker, list(by_text), list(by_text.values()), {"": []})
         first = [next((code["code"] for code in one["suggested_codes"]), "") for one in tagged]
-        print_row(title, method, *shares(found, task.codes), shares(first, wanted)[0], indexing, linking)
+        print_row(title, method, *of_names(found), shares(first, wanted)[0], indexing, linking)
 
 
 def calibrate(model: FolderModel, title: str, task: Task) -> None:
@@ -182,7 +186,8 @@ def main() -> None:
     }
     tasks = linking_tasks(mesh)
 
-    columns = "Names, held out", "Names, tuned on", "Mentions, held out", "Index, CPU s", "Names, CPU s"
+    columns = ["Names, held out", "Tuned on", "All", "Seen twice", "Mentions, held out"]
+    columns += ["Index, CPU s", "Names, CPU s"]
     print_header("Vocabulary", "Method", *columns, labels=2)
     for title, task in tasks.items():
         compare(models | (encoded if options.encode_mesh or title != "all of MeSH" else {}), title, task)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.common import data_file, read_rows
+from bench.synonyms import name_key
 from termloom_services.reading.schemes.scheme import ConceptScheme, SchemeDraft
 
 
@@ -16,6 +17,7 @@ class Task:
     vocabulary: dict[str, list[str]]  # By code.
     names: list[str]
     codes: list[str]  # One for each of `names`. A name that indexers gave to two concepts is there twice.
+    has_only_others: bool  # The vocabulary's own names are not asked.
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,17 @@ def annotated_names() -> dict[str, list[str]]:
     }
 
 
+def share_of_repeated(task: Task, found: list[str]) -> float:
+    """Of the names seen twice or more. A plural is its singular, and any of a name's codes is right."""
+    seen = Counter(name_key(text) for _, _, text in gold_mentions())
+    given = {name_key(names[0]) for names in task.vocabulary.values() if task.has_only_others}
+    right: dict[str, bool] = defaultdict(bool)
+    for key, code, first in zip(map(name_key, task.names), task.codes, found, strict=True):
+        if seen[key] > 1 and key not in given:
+            right[key] |= first == code
+    return sum(right.values()) / len(right)
+
+
 def linking_tasks(mesh: Mesh | None) -> dict[str, Task]:
     annotated, chance = annotated_names(), random.Random(0)
     vocabularies = {
@@ -96,4 +109,4 @@ def _task(vocabulary: dict[str, list[str]], annotated: dict[str, list[str]], oth
         for name in names
         if code in vocabulary and not (others and name.lower() == vocabulary[code][0].lower())
     ]
-    return Task(vocabulary, [name for name, _ in pairs], [code for _, code in pairs])
+    return Task(vocabulary, [name for name, _ in pairs], [code for _, code in pairs], others)

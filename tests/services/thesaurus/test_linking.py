@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from bench.folder_model import FolderModel
 from bench.linking_task import scheme_of
+from termloom_services.arrays.strings import strings
 from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.reading.schemes.scheme import SchemeDraft
 from termloom_services.results.members import find_members
@@ -10,7 +12,8 @@ from termloom_services.results.tagged import Tagged
 from termloom_services.thesaurus.linking.gaps import find_gaps
 from termloom_services.thesaurus.linking.linker import Linker
 from termloom_services.thesaurus.linking.mentions import code_mentions, code_tagged
-from termloom_services.thesaurus.linking.parts import scheme_part
+from termloom_services.thesaurus.linking.parts import scheme_part, usage_part
+from termloom_services.thesaurus.linking.stemming import bags_of, stems_of
 from termloom_shared.plain import KnownSynonyms, digest
 from termloom_shared.schemas.vocabularies import SURE_SCORE
 from tests.needs import need_encoder
@@ -159,3 +162,27 @@ def test_an_encoder_knows_synonyms_that_the_corpus_lacks(model):
     assert "KIDNEY" not in scores(linker_of(model), "nephropathy")
     linker = linker_of(encoded)
     assert linker.suggestions(linker.link([["nephropathy"]]), 1, 0)[0][0]["code"] == "KIDNEY"
+
+
+@pytest.mark.parametrize(("term", "name"), [("kidneys", "Kidney"), ("assays", "Assay"), ("tumours", "Tumor")])
+def test_respelling_leaves_a_plural_to_the_stemmer(term, name):
+    assert len(set(bags_of([term, name], "en").keys())) == 1
+
+
+def test_words_that_swap_in_a_passage_are_alike_unless_they_are_listed_together(tmp_path):
+    texts = [
+        f"See {organ} damage. The {organ} injury healed. Left {organ} cysts grew. Right {organ} ones too."
+        for organ in ("lung", "brain", "eye", "nerve", "kidney")
+    ]
+    model = FolderModel(tmp_path, analysed([*texts, *["We looked left and right."] * 3]))
+    usage = model.get(usage_part({}))
+    damage, injury, left, right = usage.rows(stems_of(strings(["damage", "injury", "left", "right"]), "en"))
+    assert usage.swaps[damage, injury] > 0.4 < usage.swaps[left, right]
+    alike, siblings = usage.likeness(np.array([damage, left]), np.array([injury, right]))
+    assert alike > 0.4 and siblings == 0
+
+
+def test_an_inflection_is_sure_and_a_derived_word_is_not(model):
+    linker = linker_of(model, {"A": ["Authority"], "L": ["Liver"]})
+    assert scores(linker, "authorities")["A"] > SURE_SCORE > scores(linker, "author")["A"]
+    assert scores(linker, "livers")["L"] > SURE_SCORE > scores(linker, "lives")["L"]

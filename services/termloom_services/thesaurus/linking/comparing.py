@@ -5,23 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 from rapidfuzz import fuzz, process, utils
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.strings import fold_all, strings
 from termloom_services.thesaurus.linking.alignment import Spelt, covered_shares
 from termloom_services.thesaurus.linking.encoded import EncodedNames
 from termloom_services.thesaurus.linking.index import SchemeIndex
-from termloom_services.thesaurus.linking.stemming import Bags, bags_of
+from termloom_services.thesaurus.linking.stemming import Bags, bags_of, uninflected
 from termloom_services.thesaurus.linking.usage import StemUsage
-from termloom_services.vectors.neighbours import nearest
 from termloom_services.vectors.sparse import heaviest
 from termloom_services.vectors.store import row_products, unit_rows
 
 Pairs = tuple[np.ndarray, np.ndarray]  # The numbers of the given names, and rows of the index.
 
 _BY_SPELLING, _BY_SUBSTITUTES, _BY_ENCODER = 25, 10, 10
-_SUBSTITUTES, _LEAST_LIKENESS, _LEAST_SPREAD = 10, 0.3, 3
+_LEAST_SPREAD = 3
 
 
 class Comparison:
@@ -62,12 +61,17 @@ class Comparison:
         bags, written = Bags(theirs.bags.stems, theirs.bags.rows[rows]), index.name.take(rows)
         shares = covered_shares(own, name, theirs, row, self._usage, self._language)
         same = np.flatnonzero((own.bags.keys()[name] == bags.keys()[place]) & (shares[0] > 0))
-        spelling = np.zeros(len(name))
-        spelling[same] = _spelt_alike(self._names.take(name[same]), written.take(place[same]))
+        sides = self._names.take(name[same]), written.take(place[same])
+        spelling, derived = np.zeros(len(name)), np.zeros(len(name), bool)
+        spelling[same] = _spelt_alike(*sides)
+        derived[same] = np.not_equal(
+            *(bags_of(one.to_pylist(), self._language, uninflected).keys() for one in sides)
+        )
         features = {
             "letters": row_products(self._letters[name], unit_rows(bags.rows @ theirs.features)[place]),
             "words": shares[0] * shares[1],
             "spelling": spelling,
+            "derived": derived,
             "loose": ~index.exact[row],
         }
         if self._encoded:
@@ -83,14 +87,9 @@ class Comparison:
         asked, common = (
             np.flatnonzero(usage.spread[one.usage_row] >= _LEAST_SPREAD) for one in (own, theirs)
         )
-        vectors = usage.vectors[own.usage_row[asked]], usage.vectors[theirs.usage_row[common]]
-        close, _ = nearest(*vectors, _SUBSTITUTES)
-        stem, other = asked[np.nonzero(close >= 0)[0]], close[close >= 0]
-        rows = own.usage_row[stem], theirs.usage_row[common[other]]
-        likeness = usage.likeness(*rows)
-        kept = (likeness >= _LEAST_LIKENESS) & (rows[0] != rows[1])
-        swaps = coo_array((likeness[kept], (stem[kept], other[kept])), (len(own.usage_row), len(common)))
-        substitutes = unit_rows(swaps.tocsr()) @ unit_rows(theirs.features[common])
+        stem, other, likeness = usage.substitutes(own.usage_row[asked], theirs.usage_row[common])
+        swaps = csr_array((likeness, (asked[stem], other)), (len(own.usage_row), len(common)))
+        substitutes = unit_rows(swaps) @ unit_rows(theirs.features[common])
         return own.bags.rows @ (unit_rows(own.features)[:, : substitutes.shape[1]] / 2 + substitutes)
 
 

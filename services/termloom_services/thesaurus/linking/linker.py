@@ -20,9 +20,10 @@ from termloom_services.thesaurus.linking.senses import Sense, Senses, sampled
 from termloom_services.vectors.sparse import heaviest
 from termloom_shared.plain import Json, KnownSynonyms, Progress, no_progress
 
-_LIKENESSES = ("letters", "words", "encoder")
+_LIKENESSES = {"letters": 1, "words": 2, "encoder": 2}
 _EVEN_ODDS, _STEEPNESS = 2 / 3, 10  # Each tenth of evidence multiplies a concept's odds against none by e.
 _MOST_IN_DOUBT = 0.9  # So that a short form or a loose synonym alone is never sure.
+_DERIVED = 0.8  # Nor is a shared stem: "hypertensive" may do for hypertension, but an author is no authority.
 LEAST_CHANCE = 0.1
 _BY_PASSAGES, _FEW_NAMES = 5, 10_000
 _SENSES_AT_ONCE = 500
@@ -109,8 +110,10 @@ class Linker:
 
 def _weighed(features: dict[str, np.ndarray]) -> np.ndarray:
     """The same spelling, and a gloss in brackets, each count as much as all likeness. A doubt halves it."""
-    likeness = np.mean([features[name] for name in _LIKENESSES if name in features], axis=0)
-    by_names, in_doubt = likeness + features["spelling"], features["short"] | features["loose"]
+    shares = {name: share for name, share in _LIKENESSES.items() if name in features}
+    likeness = sum(share * features[name] for name, share in shares.items()) / sum(shares.values())
+    by_names = np.where(features["derived"], _DERIVED * likeness, likeness + features["spelling"])
+    in_doubt = features["short"] | features["loose"]
     by_names = np.where(in_doubt, np.minimum(by_names / 2, _MOST_IN_DOUBT), by_names)
     return by_names + features["brackets"] + features["passages"] / 4
 

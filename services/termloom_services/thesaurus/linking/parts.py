@@ -16,7 +16,7 @@ def scheme_part(stored_as: str) -> Part[ConceptScheme]:
 
 def usage_part(settings: Json) -> Part[StemUsage]:
     [vectors] = (need for need in profiles_part(settings).needs if need.kind is WordVectors)
-    return Part("stem usage", StemUsage, f"{__package__}.usage:describe_stems", (TEXT, vectors))
+    return Part("stem usage", StemUsage, f"{__package__}.usage:describe_stems", (TEXT, vectors), version=2)
 
 
 def index_part(scheme: Part[ConceptScheme], settings: Json) -> Part[SchemeIndex]:
