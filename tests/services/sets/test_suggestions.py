@@ -145,3 +145,13 @@ def test_one_list_with_a_name_is_enough_and_the_label_is_not_in_an_oblique_case(
     )
     sets = suggest_sets(FolderModel(tmp_path, analysed([text], "de")), 10, 12, {})
     assert {one["label"]: len(one["members"]) for one in sets} == {"Werkzeuge": 5, "Früchte": 5}
+
+
+def test_a_named_list_of_four_is_a_set(tmp_path):
+    text = (
+        "The shop sells fruits such as apples, pears, plums, cherries and figs. "
+        "It also repairs tools such as hammers, saws, drills and chisels."
+    )
+    sets = suggest_sets(FolderModel(tmp_path, analysed([text])), 10, 12, {})
+    [tools] = [one for one in sets if one["label"] == "tools"]
+    assert sorted(tools["members"]) == ["chisels", "drills", "hammers", "saws"]

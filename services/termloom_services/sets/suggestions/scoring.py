@@ -56,8 +56,8 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
     score *= np.max([members @ np.minimum(pool.count / _ATTESTED, 1), 0.8 * listed, 0.8 * firm], axis=0) ** 2
     score *= (1 - members @ pool.relational) ** 3
     score *= 1 - shared_word * np.where(names.noun >= 0, 1 - np.maximum(keyness**2, listed), 1)
-    # A class that the text both lists and names needs no more.
-    score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= FEWEST))
+    # A class that the text both lists and names needs no more, and may be shorter.
+    score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= FEWEST - 1))
     return Candidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
 
 
