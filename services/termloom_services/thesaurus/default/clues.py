@@ -156,6 +156,7 @@ class Evidence:
             "phrase": phrase,
             "long": ((np.minimum(wording.length[rows], wording.length[others]) - 2) / 3).clip(0, 1),
             "reversed": (one.left + other.left == 0) & (wording.head[rows] != wording.head[others]),
+            "swap_prefixed": swapped & wording.prefixed(*stems),
             "swapped": swapped,
             "swap_code": swapped & (self._code_stem[stems[0]] | self._code_stem[stems[1]]),
             "other_modifier": swapped & same_head,

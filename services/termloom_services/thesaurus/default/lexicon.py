@@ -149,7 +149,7 @@ def _phrases(text: Text, words: Words, terms: TermIndex, content: np.ndarray, wa
             ranked = sorted(
                 [written[number], *others[number]],
                 key=lambda form: (
-                    pos[number] == Pos.NOUN and not form.endswith(ending),
+                    pos[number] == Pos.NOUN and not form.lower().endswith(ending.lower()),
                     form.split()[0].endswith(oblique),
                 ),
             )

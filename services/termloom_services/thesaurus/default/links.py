@@ -16,6 +16,7 @@ from termloom_services.thesaurus.default.candidates import WELL_ATTESTED, row_do
 from termloom_services.thesaurus.default.clues import NEAREST, Evidence, geometric_mean
 from termloom_services.thesaurus.default.spelling import Shape
 from termloom_services.thesaurus.default.weights import Clues
+from termloom_services.thesaurus.default.wording import POSSESSIVE
 from termloom_services.vectors.sparse_neighbours import pair_dots
 from termloom_services.vectors.store import unit_rows
 
@@ -107,7 +108,7 @@ def _inflected(evidence: Evidence, rows: np.ndarray, others: np.ndarray) -> np.n
 
 
 def _merely_reworded(evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues) -> np.ndarray:
-    """They differ in marks or articles: "h." and "h", or "owner of an object" and "object owner".
+    """They differ in marks, articles or "of": "h." and "h", or "owner of an object" and "object owner".
 
     Such a phrase is of use only beside a term of the domain.
     """
@@ -117,7 +118,7 @@ def _merely_reworded(evidence: Evidence, rows: np.ndarray, others: np.ndarray, c
     same = _same(evidence.wording.plain.tolist(), rows, others)
     for pair in np.flatnonzero(same & useful & clues["phrase"]).tolist():
         short, long = sorted((evidence.names[rows[pair]], evidence.names[others[pair]]), key=len)
-        useful[pair] = short not in long
+        useful[pair] = short not in long and not POSSESSIVE.search(f"{short} {long}")
     return same & ~useful
 
 

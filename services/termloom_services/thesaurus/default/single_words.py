@@ -10,7 +10,7 @@ from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.groups import commonest, pair_keys, positions_in
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import offsets_of
-from termloom_services.arrays.strings import encode, regex_mask, strings
+from termloom_services.arrays.strings import encode, fold_all, regex_mask, strings
 from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.roles import Roles
 from termloom_services.corpus.vocabulary import Lemmas
@@ -48,7 +48,8 @@ def single_words(text: Text, roles: Roles, language: Language, lemmas: Lemmas) -
     bases, base, particle = _with_particles(text, language, token, lemmas)
     is_base = lemmas.of_form[form] == base
     is_code = regex_mask(tokens.forms, r".\p{Lu}|\pN")[form]
-    is_everyday = (everyday(text.language, bases) >= _EVERYDAY)[base] & ~is_code
+    general = everyday(text.language, fold_all(bases))
+    is_everyday = (general >= _EVERYDAY)[base] & ~is_code
     pos = _without_slips(base, pos, lemmas.of_form[form], is_base & ~particle, is_everyday, is_code)
 
     keys, word, count = np.unique(base.astype(np.int64) << 5 | pos, return_inverse=True, return_counts=True)
@@ -64,10 +65,13 @@ def single_words(text: Text, roles: Roles, language: Language, lemmas: Lemmas) -
     as_lemma = tags.lemmas.cast(pa.large_string()).take(pa.array(cased, mask=cased < 0))
     term = pc.if_else(pc.equal(pc.utf8_lower(as_lemma), term).fill_null(False), as_lemma, term)
     forms = tokens.forms.cast(pa.large_string())
-    # A noun's base form that never occurs is often the lemmatizer's invention.
-    unseen = (word_pos == Pos.NOUN) & (np.bincount(word, is_base) == 0)
+    # A base form that never occurs is often the lemmatizer's invention: "instal".
+    unseen = ((word_pos == Pos.NOUN) | (general[word_base] == 0)) & (np.bincount(word, is_base) == 0)
+    unseen &= np.bincount(word, particle) == 0
     usual[unseen] = commonest(word[unseen[word]], form[unseen[word]], len(keys))[unseen]
     term = pc.coalesce(forms.take(pa.array(usual, mask=usual < 0)), term)
+    spelt = encode(term)[1]  # The verb "diabetes" is then the noun.
+    word_pos[unseen & np.isin(spelt, spelt[word_pos == Pos.NOUN])] = Pos.NOUN
 
     # A capitalised common word, as in a title, is no name of its own.
     common = np.bincount(word_base, count * (word_pos != Pos.PROPN))[word_base]

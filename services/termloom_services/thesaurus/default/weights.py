@@ -47,6 +47,7 @@ BY_WORDING = _EITHER_WAY | {
     "swap_modifier": 3,  # or in modifiers that come up in the same documents: "renal" and "kidney".
     "other_modifier": -1,  # Otherwise, another modifier makes another kind.
     "only_ending": -2,  # The same holds within a word: diazepam, clonazepam.
+    "swap_prefixed": -3,  # A prefix is there to change the meaning: "renal (dys)function".
     "contained": -1,
     "headless": -1,  # On top of that: "mitochondria" are no "mitochondrial function".
     "reversed": -3,  # A column name is no name column.

@@ -19,7 +19,8 @@ from termloom_services.vectors.sparse import count_pairs
 from termloom_services.vectors.sparse_neighbours import pair_dots
 from termloom_services.vectors.store import unit_rows
 
-_POSSESSIVE = re.compile(r"['’]s\b")
+POSSESSIVE = re.compile(r"['’]s\b|(?<=s)['’](?= )")
+_ROOT, _LONGEST_PREFIX = 5, 5  # Letters.
 _PIECE = re.compile(r"\w+[+#]*")
 
 
@@ -46,7 +47,8 @@ class Wording:
         self._rarity = np.log1p(len(names) / np.bincount(self._stem))
         self.plain = np.array([" ".join(some) for some in pieces], object)
         self.size = np.fromiter(map(len, self.plain), np.uint16, len(names))
-        self._stem_letters = ngram_vectors(distinct.to_pylist())
+        self._spelt = np.array(distinct.to_pylist(), object)
+        self._stem_letters = ngram_vectors(self._spelt.tolist())
         self.letters = ngram_vectors(self.plain.tolist())
         self.stems = tf_idf(count_pairs(np.repeat(np.arange(len(names)), self.length), self._stem, shape))
         single = np.flatnonzero(self.length == 1)
@@ -73,6 +75,13 @@ class Wording:
         shared[1, single] = process.cpdist(self.plain[one], self.plain[other], scorer=Postfix.similarity)
         return shared / np.minimum(self.size[rows], self.size[others])
 
+    def prefixed(self, stems: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Whether one stem's root stands in the other behind a short prefix."""
+        starts, roots = self._spelt.astype(f"U{_ROOT + _LONGEST_PREFIX}"), self._spelt.astype(f"U{_ROOT}")
+        found = [np.strings.find(starts[a], roots[b]) > 0 for a, b in ((stems, others), (others, stems))]
+        has_root = np.strings.str_len(roots) == _ROOT
+        return (found[0] | found[1]) & has_root[stems] & has_root[others]
+
     def prefixes(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """How many characters both start with."""
         return process.cpdist(self.plain[rows], self.plain[others], scorer=Prefix.similarity)
@@ -98,7 +107,7 @@ def _head_last(name: str, language: Language) -> list[str]:
     """Its words but for articles and "of". "Loss of blood" thus ends as "blood loss" does."""
     if name.isalpha():
         return [name]
-    words = _PIECE.findall(_POSSESSIVE.sub("", name))
+    words = _PIECE.findall(POSSESSIVE.sub("", name))
     words = [word for word in words[:-1] if word not in language.articles] + words[-1:]  # "Vitamin A"
     joiners = language.prepositions | language.genitives
     if language.head_comes_first:
