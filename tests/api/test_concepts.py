@@ -17,6 +17,9 @@ EXTRA = {
         f"In {year}, cardiovascular diseases (CVDs) were counted. In {year}, the CVDs were rare."
         for year in range(1500, 1506)
     },
+    "gas": " ".join(
+        f"In {year}, nitric oxide (NO) rose. In {year}, no NO fell." for year in range(1700, 1706)
+    ),
     "secret": " ".join(
         f"In {year}, the zyzzyva quokka toxin (ZQT) was found. In {year}, the ZQT spread."
         for year in range(1600, 1606)
@@ -221,6 +224,10 @@ def test_a_lookup_says_why_and_an_export_what_changed(corpus, thesaurus, cli):
     rules(thesaurus)
     assert thesaurus.rules_changed == (0, 0) and not list(thesaurus.rule_changes())
 
+    rules(thesaurus.judge(accept=[("MRI", MRI)]), accepted=True)
+    rules(thesaurus.undo(), accepted=True)
+    assert [one["reason"] for one in thesaurus.rule_changes(accepted=True)] == ["not_accepted"]
+
 
 def test_sets_are_nodes_of_one_scheme(corpus, thesaurus):
     corpus.sets.create("things", [], description="All that there is.")
@@ -241,6 +248,9 @@ def test_sets_are_nodes_of_one_scheme(corpus, thesaurus):
             {"V1"},
         )
     assert whole.texts(MRI, SKOS.altLabel) == {"MRI"} and "doctor" not in whole.labels()
+    assert whole.texts("nitric oxide", SKOS.altLabel) == {"NO"} and rule("nitric oxide", "NO") not in rules(
+        thesaurus
+    )
     assert whole.texts("oven", SKOS.definition) == {"A hot box."}
     assert Scheme(thesaurus, min_score=0).texts("doctor", SKOS.altLabel) >= {"physician"}
     assert Scheme(thesaurus, accepted=True).labels() == own.labels() | {"oven"}

@@ -10,7 +10,7 @@ from termloom_api.paging import page_by_offset
 from termloom_api.publishing import imprint_of, note_rules, rule_selection, send, with_stable_ids
 from termloom_api.thesauri import open_thesaurus, served_thesaurus
 from termloom_services.export.alt_scheme import entry_concepts
-from termloom_services.export.rule_reasons import DELETED, explain_pairs
+from termloom_services.export.rule_reasons import DELETED, explain_pairs, explain_removal
 from termloom_services.export.skos import skos_export
 from termloom_services.export.synonyms import RULE_FORMATS, rules_export
 from termloom_services.export.thesaurus import ThesaurusExport
@@ -70,9 +70,13 @@ def list_rule_changes(query: Json, corpus: str, name: str) -> Json:
         lost = {None, *deletions.lost(word for _, pair in changes[some] for word in pair if word)}
         whole = [(pair[0], pair[1]) for _, pair in changes[some] if lost.isdisjoint(pair)]
         reasons = iter(explain_pairs(open_thesaurus(source.record), whole))
+        found = (
+            (change, next(reasons) if lost.isdisjoint(pair) else DELETED) for change, pair in changes[some]
+        )
         return [
-            (next(reasons) if lost.isdisjoint(pair) else DELETED) | {"change": change}
-            for change, pair in changes[some]
+            (explain_removal(reason, query["accepted"]) if change == "removed" else reason)
+            | {"change": change}
+            for change, reason in found
         ]
 
     times = {"exported_at": last.exported_at, "compared_with": last.compared_with}

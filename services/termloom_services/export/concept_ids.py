@@ -35,12 +35,18 @@ def stable_ids(concepts: Sequence[Concept], before: PublishedIds) -> tuple[list[
             if concept.id not in ids and (name := next(free, None)):
                 ids[concept.id] = name
                 taken.add(name)
-    used = taken | set(before.by_label.values())  # An id never comes to mean something else.
+    used = taken | {
+        *before.by_label.values(),
+        *before.by_name.values(),
+    }  # An id never comes to mean something else.
     for concept in (one for one in concepts if one.id not in ids):
         ids[concept.id] = name = unused_id(concept.id, used)
         used.add(name)
 
-    by_label, by_name, renamed = before.by_label, dict(before.by_name), []
+    # An earlier label keeps only the claim of a name, so that it cannot take the id from the present one.
+    by_label = {one: name for one, name in before.by_label.items() if name not in taken}
+    by_name = before.by_name | {one: name for one, name in before.by_label.items() if name in taken}
+    renamed = []
     current: dict[str, str] = {}
     for concept, own in zip(concepts[::-1], labels[::-1], strict=True):
         current |= dict.fromkeys(own, ids[concept.id])  # Of two with one label, the first keeps it.
@@ -52,10 +58,11 @@ def stable_ids(concepts: Sequence[Concept], before: PublishedIds) -> tuple[list[
                 id=ids[concept.id],
                 broader=[ids[one] for one in concept.broader],
                 related=[ids[one] for one in concept.related],
-                replaces=sorted({by_label[one] for one in (*own, *label) if one in by_label} - taken),
+                replaces=sorted({by_label[one] for one in (*own, *label) if one in by_label}),
             )
         )
-    return renamed, PublishedIds(by_label | current, by_name)
+    by_label |= current
+    return renamed, PublishedIds(by_label, {one: by_name[one] for one in by_name.keys() - current.keys()})
 
 
 def unused_id(name: str, used: Container[str]) -> str:

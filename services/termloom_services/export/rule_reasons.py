@@ -16,6 +16,8 @@ _WHY = {
     "rejected": "Somebody has rejected it, or another form of it.",
     "apart": "They are kept apart in set {set}.",
     "other_type": "It is listed as {type}, not as a synonym.",
+    "other_form": "The file holds it in another form, or has it again since.",
+    "not_accepted": "Nobody has accepted it as it stands, though it is sure.",
     "stop_words": "A search engine would remove one of them altogether.",
     "same_word": "A search engine reads both alike without a rule.",
     "not_suggested": "The thesaurus does not suggest it. You can add it.",
@@ -52,6 +54,14 @@ def explain_pairs(edited: EditedThesaurus, pairs: Sequence[tuple[str, str]]) -> 
             reason = _reason("not_suggested" if at in known else "unknown_word")
         explained.append({"headword": pairs[at][0], "term": pairs[at][1]} | reason)
     return explained
+
+
+def explain_removal(explained: Json, accepted: bool) -> Json:
+    """For a rule that a file has lost, though the default one would hold its pair."""
+    if not explained["in_file"]:
+        return explained
+    is_unjudged = accepted and explained["reason"] not in ("accepted", "merged")
+    return explained | _reason("not_accepted" if is_unjudged else "other_form", True)
 
 
 def explain_item(headword: str, item: Json, stop_words: Collection[str]) -> Json:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
+from termloom_services.corpus.concepts.links import Doubt
 from termloom_services.export.concept_scheme import SchemeBuilder
 from termloom_services.export.files import Export, table_export
 from termloom_services.export.mythes import mythes_archive
@@ -15,6 +16,7 @@ from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_shared.plain import Json, SetNode
 
 _SURE_BROADER = 0.9
+_ENGINE_DOUBT = Doubt.ORDINARY_WORD.name.lower()
 _PAIR_COLUMNS = pa.schema(
     {
         **dict.fromkeys(("id", "headword", "pos", "term", "type", "kind"), pa.string()),
@@ -52,7 +54,9 @@ class ThesaurusExport:
     def scheme(self, sets: Sequence[SetNode] = (), glossary: Sequence[Json] = ()) -> SchemeBuilder:
         """`glossary` is what people have said there."""
         edits = self.edited.edits
-        scheme = SchemeBuilder(self._all_entries(), self._is_published, self.edited.thesaurus.words)
+        scheme = SchemeBuilder(
+            map(_as_concepts_have_it, self._all_entries()), self._is_published, self.edited.thesaurus.words
+        )
         scheme.add_sets(sets, lambda *keys: not getattr(edits.between(*keys), "accepted", True))
         scheme.add_glossary(glossary)
         return scheme
@@ -85,6 +89,12 @@ class ThesaurusExport:
             return item["accepted"]
         is_sure = item["sure"] or (item["type"] in ("broader", "narrower") and item["score"] >= _SURE_BROADER)
         return is_sure or (self.min_score is not None and item["score"] >= self.min_score)
+
+
+def _as_concepts_have_it(entry: Json) -> Json:
+    """NO is surely nitric oxide, though a search engine must not know it."""
+    related = [item | {"sure": True} if item["doubt"] == _ENGINE_DOUBT else item for item in entry["related"]]
+    return entry | {"related": related}
 
 
 def _as_in_alt(entry: Json, related: list[Json]) -> Json:

@@ -36,3 +36,10 @@ def test_ids_are_distinct_and_a_repeated_export_is_the_same(history):
         concepts, state = publish(state, *groups)
         assert len({concept.id for concept in concepts.values()}) == len(groups)
         assert publish(state, *groups) == (concepts, state)
+
+
+def test_an_earlier_label_does_not_take_the_id_away():
+    first, state = publish(PublishedIds({}, {}), ["DOX", "doxorubicin"])
+    _, state = publish(state, ["doxorubicin", "DOX"])
+    apart, _ = publish(state, ["DOX"], ["doxorubicin"])
+    assert apart["doxorubicin"].id == first["DOX"].id != apart["DOX"].id
