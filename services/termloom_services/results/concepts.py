@@ -11,13 +11,12 @@ from weakref import ref
 from termloom_services.corpus.concepts.links import NameLinks
 from termloom_services.corpus.matching import count_matches
 from termloom_services.corpus.words import Words
-from termloom_services.results.synonym_groups import LARGEST_GROUP
 from termloom_shared.plain import InText, KnownSynonyms
 from termloom_shared.spelling import term_key
 
 Key = int | str  # A name shares it with its inflections, as far as the corpus tells them.
 
-_NAMES_AT_ONCE = 50_000
+_NAMES_AT_ONCE, _MOST_ALL_LINKED = 50_000, 200
 FAR_COMMONER = 20  # Then a short form is the label: JSON.
 NO_TEXT = InText("", lambda names: [False] * len(names))
 
@@ -159,7 +158,7 @@ def in_text(model_id: str, words: Words) -> InText:
 
 def _parts(names: list[str]) -> list[list[str]]:
     """Very many names of one member are linked only to its label."""
-    return [names] if len(names) <= LARGEST_GROUP else [[names[0], alias] for alias in names[1:]]
+    return [names] if len(names) <= _MOST_ALL_LINKED else [[names[0], alias] for alias in names[1:]]
 
 
 def _batches(terms: Sequence[str]) -> Iterator[Sequence[str]]:
