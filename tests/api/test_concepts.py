@@ -271,16 +271,6 @@ def test_a_concept_has_one_label_in_all_of_a_sets_files(corpus, thesaurus):
     assert Scheme(thesaurus).texts("MRI", SKOS.altLabel) == {MRI}
 
 
-def test_a_guess_takes_no_id_and_replaces_no_concept(corpus, thesaurus):
-    staff = corpus.sets.create("staff", ["doctor", "physician"])
-    physician = Scheme(staff, base="urn:x:")["physician"]
-    staff.judge(forget=["physician"])
-    thesaurus.judge(add=[("doctor", "quack")])
-    guessed = Scheme(thesaurus, min_score=0, base="urn:x:")
-    assert "physician" in guessed.texts("doctor", SKOS.altLabel)
-    assert (None, DCTERMS.replaces, physician) not in guessed.graph
-
-
 def test_what_the_glossary_rejects_is_not_published_unless_a_set_holds_it(corpus, thesaurus):
     corpus.glossary.judge(reject=["MRI"])
     try:

@@ -2,8 +2,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from termloom_services.export.concept_ids import PublishedIds, stable_ids
+from termloom_services.export.concept_scheme import SchemeBuilder
 from termloom_services.results.concepts import Concept
-from termloom_services.results.thesaurus import entry_id
+from termloom_services.results.thesaurus import Link, blank_entry, entry_id, suggestion
 
 
 def publish(state, *groups):
@@ -43,3 +44,10 @@ def test_an_earlier_label_does_not_take_the_id_away():
     _, state = publish(state, ["doxorubicin", "DOX"])
     apart, _ = publish(state, ["DOX"], ["doxorubicin"])
     assert apart["doxorubicin"].id == first["DOX"].id != apart["DOX"].id
+
+
+def test_a_guess_has_no_claim_to_an_id():
+    entry = blank_entry("standby", "NOUN") | {"related": [suggestion("primary server", 0.01, Link.SYNONYM)]}
+    [guessed], state = stable_ids(SchemeBuilder([entry]).concepts(), PublishedIds({}, {}))
+    assert guessed.guesses == ["primary server"]
+    assert publish(state, ["primary server"])[0]["primary server"].id != guessed.id
