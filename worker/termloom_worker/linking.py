@@ -4,10 +4,10 @@ from sqlalchemy import update
 
 from termloom_services.thesaurus.linking.linker import Linker
 from termloom_services.thesaurus.linking.parts import encoded_parts, scheme_part
-from termloom_shared.judgements.synonyms import known_synonyms
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.resources import VOCABULARY
+from termloom_worker.concepts import current_concepts
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 from termloom_worker.taggers import set_states
@@ -18,7 +18,7 @@ def linker_of(job: RunningJob, model: StoredModel, vocabulary: str) -> Linker:
     """The first call for a model suspends the job while the vocabulary is indexed."""
     scheme = scheme_part(artifact_of(job, VOCABULARY, vocabulary))
     with job.read() as session:
-        known = known_synonyms(session, job.corpus_id)
+        known = current_concepts(job, session, job.corpus_id).known
     linker = Linker(model, scheme, known, job.progress("linking"))
     for part in encoded_parts(model, scheme):
         if (artifact := model.artifact(part)).source_id != scheme.stored_as:
