@@ -28,11 +28,12 @@ class SynonymRules:
 
 
 def synonym_rules(
-    entries: Iterable[Json], stop_words: Collection[str], min_score: float | None = None
+    entries: Iterable[Json], stop_words: Collection[str], min_score: float | None = None, keep_alike: bool = False
 ) -> SynonymRules:
     """Sure and accepted pairs both ways, and others of at least `min_score` from the headword only.
 
     Each pair has a line of its own: two synonyms of one word need not be synonyms of each other.
+    Unless `keep_alike`, none is written for words that an engine reads alike, such as "h" and "h.".
     """
     spelled: dict[str, str] = {}
     suggested, both_ways = set(), set()
@@ -42,7 +43,7 @@ def synonym_rules(
             head, term = fold(entry["headword"]), fold(item["term"])
             if item["type"] != "synonym" or head == term:
                 continue
-            if not item["accepted"] and engine_words(head) == engine_words(term):  # Such as "h" and "h."
+            if not (keep_alike or item["accepted"]) and engine_words(head) == engine_words(term):
                 continue
             suggested.add(pair := (min(head, term), max(head, term)))
             wanted = item["sure"] or (min_score is not None and item["score"] >= min_score)

@@ -51,11 +51,10 @@ def learn_tagger(
     open_set: Json,
     progress: Progress = no_progress,
 ) -> Tagger:
-    source, names = (
-        SourceText(HomeCorpus(text.tokens, words, terms), text, words),
-        JudgedNames.of(words, open_set),
-    )
-    labels = label_terms(text, words, terms, profiles, OpenSet(**open_set))
+    told = OpenSet(**open_set).judged()
+    source = SourceText(HomeCorpus(text.tokens, words, terms), text, words)
+    names = JudgedNames.of(words, vars(told))
+    labels = label_terms(text, words, terms, profiles, told)
     kinds = profiles.kinds[labels.settled & (labels.chance > 0)]
     entities = bool(kinds.sum() > _NAMES * len(kinds))
     progress(1, 3)

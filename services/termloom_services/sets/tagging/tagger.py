@@ -1,6 +1,6 @@
 """An open set's tagger: what it is learnt from, and what is stored of it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,6 +22,16 @@ class OpenSet:
     weights: dict[str, float] = field(default_factory=dict)  # As in Query.
     rivals: list[list[str]] = field(default_factory=list)  # The members of each set that it competes with.
     mentions: list[Json] = field(default_factory=list)  # Each {document, start, end, text, accepted}.
+    # Aliases that nobody has judged. They are found, but not learnt from: most are short forms, which look
+    # alike in every class.
+    gained: list[str] = field(default_factory=list)
+
+    def judged(self) -> "OpenSet":
+        gained = set(self.gained)
+        members = [
+            one | {"aliases": [name for name in one["aliases"] if name not in gained]} for one in self.members
+        ]
+        return replace(self, members=members, gained=[])
 
 
 @dataclass(frozen=True)
