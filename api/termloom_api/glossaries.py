@@ -12,7 +12,7 @@ from termloom_api.finding import find_corpus, load_artifact, load_part
 from termloom_api.freshness import Served, awaited, model_source
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
-from termloom_services.results.glossary import Glossary, names_for_verdicts
+from termloom_services.results.glossary import GlossaryTables, names_for_verdicts
 from termloom_shared.judgements.glossary import GlossaryLog, named_terms
 from termloom_shared.judgements.terms import named_counts
 from termloom_shared.plain import Json
@@ -27,7 +27,7 @@ Found = tuple[Served[CorpusModel | None], GlossaryRecord | None]
 
 @dataclass(frozen=True)
 class ServedGlossary:
-    glossary: Glossary
+    glossary: GlossaryTables
     record: GlossaryRecord
     model: Served[CorpusModel]
 
@@ -58,7 +58,7 @@ def served_glossary(corpus: str, fresh: bool = False, caught_up: bool = True) ->
         if source.record is None:
             raise no_model(source.corpus)
         if record:
-            glossary = load_artifact(Glossary, record.artifact_id or "")
+            glossary = load_artifact(GlossaryTables, record.artifact_id or "")
             return ServedGlossary(glossary, record, cast(Served[CorpusModel], source))
         with writing() as session:  # Its first reader.
             session.add(glossary_of(session, find_corpus(session, corpus).id))
@@ -71,7 +71,7 @@ def judging_terms(corpus: str, body: Json) -> Callable[[GlossaryLog], int | None
         model, record = current_model(session, corpus_id), glossary_of(session, corpus_id)
     names = {}
     if model and not model.is_outdated:
-        glossary = load_artifact(Glossary, record.artifact_id or "") if record.is_readable else None
+        glossary = load_artifact(GlossaryTables, record.artifact_id or "") if record.is_readable else None
         words, terms = load_part(model, WORDS), load_part(model, TERMS)
         names = names_for_verdicts(words, terms, glossary, list(named_terms(body)))
     return lambda log: log.judge(body, names)

@@ -9,7 +9,7 @@ from termloom_api.context import backends, reading, writing
 from termloom_api.downloads import download
 from termloom_services.export.concept_ids import PublishedIds, stable_ids
 from termloom_services.export.files import Export
-from termloom_services.export.skos import Imprint
+from termloom_services.export.skos import SchemeHeader
 from termloom_services.results.concepts import Concept
 from termloom_shared.database import now
 from termloom_shared.plain import Json
@@ -19,9 +19,9 @@ from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_shared.spelling import fold
 
 
-def imprint_of(given: Json, title: str, *path: str) -> Imprint:
+def imprint_of(given: Json, title: str, *path: str) -> SchemeHeader:
     base = given.get("base", f"urn:termloom:{':'.join(map(quote, path))}:")
-    return Imprint(given.get("title", title), base, given.get("licence"), given.get("sources", ()))
+    return SchemeHeader(given.get("title", title), base, given.get("licence"), given.get("sources", ()))
 
 
 def send(export: Export, name: str) -> Response:

@@ -27,7 +27,7 @@ from termloom_shared.records.corpora import CorpusModel, CorpusRecord, no_model
 from termloom_shared.records.judgements import count_conflicts
 from termloom_shared.staleness import Inputs
 
-_NAME_LISTS = ("aliases", "linked")
+_NAME_LISTS = ("aliases", "linked", "gained")
 
 
 @dataclass(frozen=True)

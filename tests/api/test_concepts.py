@@ -91,7 +91,9 @@ def test_sure_links_merge_members_and_only_an_open_set_gains_names(corpus):
 
     listed.configure(open=True)
     assert groups(listed)["colour"] == {"color"} and set(listed.fields["linked"]) == {"MRI", "color"}
-    assert "color" not in [one.term for one in listed.expand(50, 60)]
+    assert "color" not in listed.members
+    [document] = corpus.sets.tag(["listed"], ["She chose a darker color."]).wait(120)["documents"]
+    assert [(one["text"], one["member"]) for one in document["mentions"]] == [("color", "colour")]
     assert groups(listed.judge(split=["color"])) == {MRI: {"MRI"}, "colour": set(), "color": set()}
     assert set(listed.judge(reject=[MRI]).fields["rejected"]) == {MRI, "MRI"}
     assert groups(listed.undo())[MRI] == {"MRI"}
@@ -113,6 +115,9 @@ def test_a_merge_in_a_set_is_a_synonym_and_the_reverse(corpus, thesaurus):
     thesaurus.judge(accept=[("doctors", "physician")], reject=[("color", "colour")])
     thesaurus.judge(add=[("car", "vehicle", "broader")])
     assert groups(things) == {"car": set(), "doctor": {"physician"}, "color": set(), "colour": set()}
+    assert "physician" in things.reload().members and "physician" not in [
+        one.term for one in things.expand(50)
+    ]
     assert "physician" in {one["text"] for one in things.mentions() if one["member"] == "doctor"}
     thesaurus.delete()
     assert groups(things)["doctor"] == set() and len(groups(things)) == 3
@@ -300,7 +305,7 @@ def test_deleted_text_leaves_linked_names_and_remembered_rules(corpus, thesaurus
     toxins = corpus.sets.create("toxins", ["ZQT"], open=True)
     assert rule("ZQT", "zyzzyva quokka toxin") in rules(thesaurus) and "zyzzyva" in str(toxins.fields)
     corpus.documents.delete("secret").wait(60)
-    assert toxins.reload().members == ["ZQT"]
+    assert "zyzzyva" not in str(toxins.reload().fields)
     assert not [one for one in (*thesaurus.rule_changes(), *thesaurus.questions(99)) if "zyzzyva" in str(one)]
     assert "zyzzyva" not in str(rules(thesaurus))
     [change] = thesaurus.rule_changes()

@@ -11,10 +11,8 @@ from termloom_services.sets.tagging.tagger import OpenSet
 from termloom_shared.judgements.log import ACCEPT, REJECT
 from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.judgements.terms import JudgedTerms
-from termloom_shared.plain import Json
 from termloom_shared.records.judgements import ChangeKind
 from termloom_shared.records.sets import SetRecord, find_set
-from termloom_shared.spelling import term_key
 
 _MOST_RIVAL_SETS, _MOST_OF_A_RIVAL = 50, 5_000
 _PLACE = ("document", "start", "end", "text")
@@ -29,7 +27,7 @@ def open_set_of(session: Session, record: SetRecord, concepts: Concepts) -> Open
     members = merge_members(concepts, judged, record.open)
     return OpenSet(
         members=[{"term": one["term"], "aliases": one["aliases"]} for one in members],
-        gained=gained_names(members, judged),
+        gained=[name for member in members for name in member["gained"]],
         rejected=judged.terms(REJECT),
         weights=weights_of(judged),
         rivals=[terms[:_MOST_OF_A_RIVAL] for terms in rivals_of(session, record, judged)],
@@ -38,10 +36,6 @@ def open_set_of(session: Session, record: SetRecord, concepts: Concepts) -> Open
             for one in judged.mentions()
         ],
     )
-
-
-def gained_names(members: list[Json], judged: JudgedTerms) -> list[str]:
-    return [name for member in members for name in member["linked"] if term_key(name) not in judged.entries]
 
 
 def weights_of(judged: JudgedTerms) -> dict[str, float]:

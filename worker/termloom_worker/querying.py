@@ -13,7 +13,7 @@ from termloom_shared.ledger.params import ExpansionParams, QueryParams
 from termloom_shared.records.sets import find_set
 from termloom_shared.spelling import fold, term_key
 from termloom_worker.concepts import current_concepts
-from termloom_worker.open_sets import gained_names, rivals_of, weights_of
+from termloom_worker.open_sets import rivals_of, weights_of
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import uploaded_vectors
 
@@ -61,8 +61,10 @@ def _stored_terms(job: RunningJob, name: str, rival_sets: list[str] | None) -> Q
         raise Conflict(
             "empty_set", f"Set {record.name} has no members to learn from. Accept a term or two first."
         )
-    gained = gained_names(members, judged)
-    verdicts = judged.terms(ACCEPT), judged.terms(REJECT), judged.terms(UNDECIDED) + gained
+    # A name that only the text has linked may be proposed: the tagger learns from it once it is judged.
+    linked = [name for member in members for name in member["linked"] if name not in member["gained"]]
+    settled = [name for name in linked if term_key(name) not in judged.entries]
+    verdicts = judged.terms(ACCEPT), judged.terms(REJECT), judged.terms(UNDECIDED) + settled
     return Query(*verdicts, in_turn(rivals), weights_of(judged), open=record.open)
 
 

@@ -210,9 +210,12 @@ def _describe(corpus: str, name: str, lists: bool | None = None) -> Json:
         phrases = [entry["term"] for entry in judged.entries.values()]
         missing = unmatched(load_part(model, WORDS), load_part(model, TERMS), phrases)
     linked = [alias for member in found.members for alias in member["linked"]]
+    gained = {name for member in found.members for name in member["gained"]}
     return summary | {
         "size": len(found.members),
-        "members": list(dict.fromkeys([*judged.terms(ACCEPT), *linked])),
+        "members": list(
+            dict.fromkeys([*judged.terms(ACCEPT), *(one for one in linked if one not in gained)])
+        ),
         "linked": linked,
         "rejected": judged.terms(REJECT),
         "undecided": judged.terms(UNDECIDED),

@@ -36,8 +36,8 @@ from termloom_shared.schemas.thesauri import (
     PairJudgements,
     PairJudgementSchema,
     PairQuery,
+    PairQuestionQuery,
     PairQuestions,
-    QuestionQuery,
     ThesaurusEntry,
     ThesaurusSchema,
 )
@@ -120,7 +120,7 @@ def list_pair_judgements(query: Json, corpus: str, name: str) -> Json:
 
 
 @blueprint.get("/corpora/<corpus>/thesauri/<name>/questions")
-@blueprint.arguments(QuestionQuery, location="query")
+@blueprint.arguments(PairQuestionQuery, location="query")
 @blueprint.response(200, PairQuestions)
 def list_pair_questions(query: Json, corpus: str, name: str) -> Json:
     """List the likeliest synonyms that are neither sure nor judged"""

@@ -17,7 +17,7 @@ _PREFIXES = """\
 
 
 @dataclass(frozen=True)
-class Imprint:
+class SchemeHeader:
     """What an exported file says about itself."""
 
     title: str
@@ -27,13 +27,19 @@ class Imprint:
 
 
 def skos_export(
-    concepts: Sequence[Concept], language: str, imprint: Imprint, left_out: int = 0, with_tops: bool = True
+    concepts: Sequence[Concept],
+    language: str,
+    imprint: SchemeHeader,
+    left_out: int = 0,
+    with_tops: bool = True,
 ) -> Export:
     """A link that would close a cycle is left out: that of the later concept."""
     return Export(_chunks(concepts, language, imprint, with_tops), "text/turtle", "ttl", left_out)
 
 
-def _chunks(concepts: Sequence[Concept], language: str, imprint: Imprint, with_tops: bool) -> Iterator[bytes]:
+def _chunks(
+    concepts: Sequence[Concept], language: str, imprint: SchemeHeader, with_tops: bool
+) -> Iterator[bytes]:
     broader, related = _relations(concepts)
     ordered = sorted(concepts, key=lambda concept: (concept.label.casefold(), concept.id))
 

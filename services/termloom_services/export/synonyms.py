@@ -28,7 +28,10 @@ class SynonymRules:
 
 
 def synonym_rules(
-    entries: Iterable[Json], stop_words: Collection[str], min_score: float | None = None, keep_alike: bool = False
+    entries: Iterable[Json],
+    stop_words: Collection[str],
+    min_score: float | None = None,
+    keep_alike: bool = False,
 ) -> SynonymRules:
     """Sure and accepted pairs both ways, and others of at least `min_score` from the headword only.
 

@@ -9,7 +9,7 @@ from termloom_services.corpus.concepts.links import Doubt
 from termloom_services.export.concept_scheme import SchemeBuilder
 from termloom_services.export.files import Export, table_export
 from termloom_services.export.mythes import mythes_archive
-from termloom_services.export.skos import Imprint
+from termloom_services.export.skos import SchemeHeader
 from termloom_services.export.synonyms import SynonymRules, synonym_rules
 from termloom_services.export.tei import tei_chunks
 from termloom_services.results.edited_thesaurus import EditedThesaurus
@@ -44,7 +44,7 @@ class ThesaurusExport:
     def rules(self) -> SynonymRules:
         stop_words = frozenset(self.edited.thesaurus.stop_words)
         if not self.accepted:
-            return synonym_rules(self.edited.entries(), stop_words, self.min_score)
+            return synonym_rules(self.edited.entries(), stop_words, self.min_score, self.edited.is_alt)
         entries = (
             entry | {"related": [item | {"sure": item["accepted"]} for item in entry["related"]]}
             for entry in self.edited.entries()
@@ -61,10 +61,10 @@ class ThesaurusExport:
         scheme.add_glossary(glossary)
         return scheme
 
-    def with_sources(self, imprint: Imprint) -> Imprint:
+    def with_sources(self, imprint: SchemeHeader) -> SchemeHeader:
         return replace(imprint, sources=[*imprint.sources, *self.edited.thesaurus.sources])
 
-    def file(self, format: str, imprint: Imprint) -> Export:
+    def file(self, format: str, imprint: SchemeHeader) -> Export:
         """In the formats that hold entries."""
         language = self.edited.thesaurus.language
         if format == "tei":

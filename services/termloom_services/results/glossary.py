@@ -42,7 +42,7 @@ _BATCH, _EXAMPLES = 5000, 3
 
 
 @dataclass(frozen=True)
-class Glossary:
+class GlossaryTables:
     concepts: pa.Table  # With the `COLUMNS`.
     keys: pa.Array  # For each concept, those of its names as text; see `Concepts.keys`.
     questions: np.ndarray  # The unjudged rows, the one most worth judging first.
@@ -94,7 +94,7 @@ class Glossary:
 
 
 def names_for_verdicts(
-    words: Words, terms: TermIndex, glossary: Glossary | None, typed: Sequence[str]
+    words: Words, terms: TermIndex, glossary: GlossaryTables | None, typed: Sequence[str]
 ) -> dict[str, list[str]]:
     """For each term its commonest spelling, then its concept's other names and forms, as far as known."""
     names = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from termloom_services.results.concepts import Concepts
 from termloom_services.results.edited_thesaurus import EditedThesaurus
 from termloom_services.results.members import phrases_of
-from termloom_services.results.merging import Judged
+from termloom_services.results.merging import JudgedMembers
 from termloom_services.results.pair_questions import likely_pairs
 from termloom_shared.plain import Json
 
@@ -13,7 +13,7 @@ _LEAST_CHANCE = 0.1
 
 
 def merge_suggestions(
-    edited: EditedThesaurus, concepts: Concepts, members: Sequence[Json], judged: Judged
+    edited: EditedThesaurus, concepts: Concepts, members: Sequence[Json], judged: JudgedMembers
 ) -> Iterator[Json]:
     """The likeliest first. Each `headword` is a member's label; `term` is another's if `is_member`."""
     names, split = phrases_of(members), judged.split_terms()

@@ -8,7 +8,7 @@ from termloom_services.results.members import phrases_of
 from termloom_shared.plain import Json
 
 
-class Judged(Protocol):
+class JudgedMembers(Protocol):
     """What a set's own log says."""
 
     def members(self) -> list[Json]: ...
@@ -18,15 +18,16 @@ class Judged(Protocol):
     def split_terms(self) -> set[str]: ...
 
 
-def merge_members(concepts: Concepts, judged: Judged, open: bool) -> list[Json]:
+def merge_members(concepts: Concepts, judged: JudgedMembers, open: bool) -> list[Json]:
     """Each with `linked`: those of its aliases that nobody merged with it in this set.
 
     A member also gains names that have no verdict; in a closed set, only those accepted in a thesaurus.
-    Members with different codes stay apart, as do the terms that were split.
+    It lists under `gained` those that no thesaurus has accepted. Members with different codes stay apart, as do
+    the terms that were split.
     """
     members = judged.members()
     if not concepts:
-        return [member | {"linked": []} for member in members]
+        return [member | {"linked": [], "gained": []} for member in members]
     phrases = iter(concepts.keys(phrases_of(members)))
     keys = [[next(phrases) for _ in range(1 + len(member["aliases"]))] for member in members]
     names = {
@@ -62,17 +63,19 @@ def merge_members(concepts: Concepts, judged: Judged, open: bool) -> list[Json]:
     merged: list[Json] = []
     for number, member in enumerate(members):
         if (group := groups.get(number)) is None:
-            merged.append(member | {"linked": []})
+            merged.append(member | {"linked": [], "gained": []})
         elif number == min(group):
             head, *others = (members[each] for each in sorted(group, key=preference))
-            linked = phrases_of(others)
+            linked, gained = phrases_of(others), list[str]()
             for name in (name for each in group for name in names[each]):
                 is_wanted = open or name.linked_by == LinkedBy.THESAURUS
                 if is_wanted and name.key not in taken:
                     taken.add(name.key)
                     linked.append(name.term)
+                    gained += [name.term] * (name.linked_by != LinkedBy.THESAURUS)
             code = next(filter(None, (one["code"] for one in (head, *others))), None)
-            merged.append(head | {"aliases": head["aliases"] + linked, "code": code, "linked": linked})
+            lists = {"aliases": head["aliases"] + linked, "linked": linked, "gained": gained}
+            merged.append(head | lists | {"code": code})
     return merged
 
 

@@ -15,13 +15,13 @@ SAME_SENSE = 0.55
 _IDENTITIES = (Link.VARIANT, Link.ABBREVIATION, Link.LONG_FORM)
 
 
-class Name(NamedTuple):
+class GroupedName(NamedTuple):
     term: str
     chance: float = 1.0  # That it belongs to its group.
     link: Link = Link.SYNONYM
 
 
-Group = dict[str, Name]  # By key.
+Group = dict[str, GroupedName]  # By key.
 
 
 class SynonymGroups:
@@ -39,14 +39,14 @@ class SynonymGroups:
             *terms, found.link.tolist(), found.score.tolist(), strict=True
         ):
             self.terms[key := term_key(headword)] = headword
-            self.links[key][term_key(term)] = Name(term, score, Link(link))
+            self.links[key][term_key(term)] = GroupedName(term, score, Link(link))
 
     def of(self, key: str, term: str) -> Group:
         return self._joined.get(key) or self.identical(key, term)
 
     def identical(self, key: str, term: str) -> Group:
         """The word and those that sure links lead to."""
-        found = {key: Name(term)}
+        found = {key: GroupedName(term)}
         for current in (queue := [key]):
             for other, name in self.links.get(current, {}).items():
                 if (

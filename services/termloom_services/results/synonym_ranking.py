@@ -7,7 +7,13 @@ import numpy as np
 from termloom_services.arrays.groups import ranks
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.corpus.concepts.links import Doubt
-from termloom_services.results.thesaurus import CLUE_UNIT, Candidates, Link, Suggestions, ThesaurusTables
+from termloom_services.results.thesaurus import (
+    CLUE_UNIT,
+    Link,
+    Suggestions,
+    SynonymCandidates,
+    ThesaurusTables,
+)
 
 LIKELY = 0.1
 _INVERSE = np.array([link.inverse for link in Link], np.uint8)
@@ -62,7 +68,7 @@ def _guessed(found: Suggestions) -> np.ndarray:
     return (found.link <= Link.DERIVED) & (found.doubt == Doubt.UNLIKELY)
 
 
-def _refitted(candidates: Candidates, place: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _refitted(candidates: SynonymCandidates, place: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each candidate's chance, by a regression whose prior mean gives the odds as they were.
 
     People judge the likeliest pairs, which say little of the rest. A sample of those, with their chances so

@@ -175,7 +175,7 @@ class Suggestions:
 
 
 @dataclass(frozen=True)
-class Candidates:
+class SynonymCandidates:
     """The guesses that judgements can move, listed or not. In order, and with the lower row first."""
 
     first: np.ndarray  # int32
@@ -185,14 +185,14 @@ class Candidates:
     clues: np.ndarray  # int8 a pair and clue, in units of CLUE_UNIT.
 
     @staticmethod
-    def none() -> "Candidates":
+    def none() -> "SynonymCandidates":
         rows = np.zeros(0, np.int32)
-        return Candidates(
+        return SynonymCandidates(
             rows, rows, np.zeros(0, np.uint8), np.zeros(0, np.float32), np.zeros((0, 0), np.int8)
         )
 
-    def take(self, which: np.ndarray) -> "Candidates":
-        return Candidates(*(column[which] for column in vars(self).values()))
+    def take(self, which: np.ndarray) -> "SynonymCandidates":
+        return SynonymCandidates(*(column[which] for column in vars(self).values()))
 
     def suggestions(self, chance: np.ndarray) -> Suggestions:
         return Suggestions.guesses(self.first, self.second, chance, self.link)
@@ -238,7 +238,7 @@ class ThesaurusTables:
     listed: np.ndarray  # bool a word: it may be a headword or a suggestion.
     suggestions: Suggestions
     notes: Json  # The word lists' coverage, and how many words were past the limit.
-    candidates: Candidates = field(default_factory=Candidates.none)
+    candidates: SynonymCandidates = field(default_factory=SynonymCandidates.none)
     definitions: DefinedWords = field(default_factory=DefinedWords.none)
     max_suggestions: int = 10
     # uint8 a word: so many of its best guesses are listed, however unlikely.

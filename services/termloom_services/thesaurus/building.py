@@ -20,7 +20,7 @@ from termloom_services.results.thesaurus import DefinedWords, Headwords, Suggest
 from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.alt import neighbours as alt
 from termloom_services.thesaurus.default import ranking as default
-from termloom_services.thesaurus.default.clues import Evidence
+from termloom_services.thesaurus.default.clues import WordEvidence
 from termloom_services.thesaurus.default.lexicon import MOST_WORDS
 from termloom_services.thesaurus.default.parts import LEXICON, PATTERNS, TOPICS, encoded_part, profiles_part
 from termloom_services.thesaurus.default.registers import term_chances
@@ -58,7 +58,7 @@ def build_thesaurus(
     encoded = model.get(encoded_part(options.min_count)).matrix if options.method == "encoder" else None
     broader, known = stated_broader(lexicon, terms, model.get(HYPERNYMS)), get_language(language)
     termhood = term_chances(model.get(TERMHOOD), model.get(WORDS), words.term.filter(frequent))
-    evidence = Evidence(known, lexicon, profiles, patterns, topics, encoded, broader, termhood)
+    evidence = WordEvidence(known, lexicon, profiles, patterns, topics, encoded, broader, termhood)
     found, candidates, quota = default.suggest(
         known, lexicon, evidence, model.get(NAME_LINKS), broader, topics, listed, options, progress
     )

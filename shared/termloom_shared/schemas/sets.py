@@ -167,6 +167,7 @@ class MemberSchema(Schema):
     term = fields.String()
     aliases = _strings()
     linked = _linked_field()
+    gained = _strings(description="Those of them that nobody has accepted, here or in a thesaurus.")
     code = fields.String(allow_none=True)
     weight = fields.Float()
     source = fields.String(metadata={"description": "The kind of change that accepted it."})

@@ -218,7 +218,7 @@ class RuleChangePage(Schema):
     compared_with = Moment(allow_none=True, metadata={"description": "When the export before it was made."})
 
 
-class QuestionQuery(Schema):
+class PairQuestionQuery(Schema):
     limit = count_field(1, 1000, load_default=20)
     set = name_field(metadata={"description": "Only pairs with a member of this set."})
 

@@ -20,7 +20,7 @@ from rdflib import SKOS, Graph, Literal
 
 from termloom_services.arrays.strings import strings
 from termloom_services.export.alt_scheme import entry_concepts
-from termloom_services.export.skos import Imprint, skos_export
+from termloom_services.export.skos import SchemeHeader, skos_export
 from termloom_services.export.synonyms import RULE_FORMATS, rules_export
 from termloom_services.export.thesaurus import ThesaurusExport
 from termloom_services.results.edited_thesaurus import EditedThesaurus
@@ -39,7 +39,7 @@ EDITS = [
     Edit("vehicle", "machine", True, "broader"),
     Edit("machine", "car", True, "related"),
 ]
-METADATA = Imprint('Cars & "more"\nx, y', "urn:test:", "CC0 <1.0>", ["Reports of 2020"])
+METADATA = SchemeHeader('Cars & "more"\nx, y', "urn:test:", "CC0 <1.0>", ["Reports of 2020"])
 
 
 def exported(thesaurus, format, min_score=None, edits=EDITS, imprint=METADATA):

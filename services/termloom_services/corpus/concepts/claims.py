@@ -19,7 +19,7 @@ _LONGEST_KIND = 4  # Tokens.
 
 
 @dataclass(frozen=True)
-class Claims:
+class HypernymClaims:
     """A row for each statement and term in its broader phrase: "heavy metals", and "metals"."""
 
     narrower: np.ndarray
@@ -30,7 +30,7 @@ class Claims:
     doubts: np.ndarray
 
 
-def find_claims(wording: Wording, definitions: Definitions) -> Claims:
+def find_claims(wording: Wording, definitions: Definitions) -> HypernymClaims:
     found = list(
         chain(find_examples(wording), find_genera(wording, definitions), find_juxtapositions(wording))
     )
@@ -57,7 +57,7 @@ def find_claims(wording: Wording, definitions: Definitions) -> Claims:
     term = narrower[row[label]]
     _, pair, times = np.unique(pair_keys(term, head[label]), return_inverse=True, return_counts=True)
     doubts[label] += np.log(np.bincount(term)[term] / times[pair]) * 2
-    return Claims(narrower[row], broader, head, wording.cues.sentence[first], pattern[row], doubts)
+    return HypernymClaims(narrower[row], broader, head, wording.cues.sentence[first], pattern[row], doubts)
 
 
 def _kinds(

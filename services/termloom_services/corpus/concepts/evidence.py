@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.arrays.groups import pair_keys, positions_in, ranks
-from termloom_services.corpus.concepts.claims import Claims
+from termloom_services.corpus.concepts.claims import HypernymClaims
 from termloom_services.corpus.concepts.siblings import listed_together, sibling_votes
 from termloom_services.corpus.concepts.statements import Pattern
 from termloom_services.corpus.concepts.wording import Wording
@@ -23,7 +23,7 @@ _ECHO = -4.0  # Of the other patterns, which mostly mean something else and can 
 
 
 @dataclass(frozen=True)
-class Evidence:
+class HypernymEvidence:
     """A row for each pair that is claimed, or that two siblings vote for."""
 
     narrower: np.ndarray
@@ -37,7 +37,7 @@ class Evidence:
     siblings: np.ndarray  # Their number.
 
 
-def gather_evidence(wording: Wording, claims: Claims) -> Evidence:
+def gather_evidence(wording: Wording, claims: HypernymClaims) -> HypernymEvidence:
     claimed = pair_keys(claims.narrower, claims.broader)
     keys, pair = np.unique(claimed, return_inverse=True)
     stated = csr_array(
@@ -58,7 +58,7 @@ def gather_evidence(wording: Wording, claims: Claims) -> Evidence:
         found[positions_in(keys, pair_keys(cells.row, cells.col))] = cells.data
         return found[:-1]
 
-    return Evidence(
+    return HypernymEvidence(
         narrower=(keys >> 32).astype(np.int32),
         broader=keys.astype(np.int32),
         of_head=of_head,
@@ -71,7 +71,7 @@ def gather_evidence(wording: Wording, claims: Claims) -> Evidence:
     )
 
 
-def _stated(claims: Claims, pair: np.ndarray) -> np.ndarray:
+def _stated(claims: HypernymClaims, pair: np.ndarray) -> np.ndarray:
     """A pattern's errors recur, so its nth claim of a pair counts 1/n."""
     odds = np.array([_ODDS.get(pattern, _ECHO) for pattern in Pattern])[claims.pattern] - claims.doubts
     weight, group = np.logaddexp(0, odds), pair * len(Pattern) + claims.pattern

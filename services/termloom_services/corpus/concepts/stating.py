@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 from termloom_services.annotation import Entity, Text
 from termloom_services.corpus.concepts.claims import find_claims
 from termloom_services.corpus.concepts.definitions import Definitions
-from termloom_services.corpus.concepts.evidence import Evidence, gather_evidence
+from termloom_services.corpus.concepts.evidence import HypernymEvidence, gather_evidence
 from termloom_services.corpus.concepts.hypernyms import Hypernyms
 from termloom_services.corpus.concepts.wording import Wording
 from termloom_services.corpus.terms.index import TermIndex
@@ -34,7 +34,7 @@ def find_hypernyms(
     return Hypernyms(narrow[kept], evidence.broader[kept], evidence.count[kept], chance[kept])
 
 
-def _odds(wording: Wording, evidence: Evidence) -> np.ndarray:
+def _odds(wording: Wording, evidence: HypernymEvidence) -> np.ndarray:
     narrow, broad, siblings = evidence.narrower, evidence.broader, evidence.siblings
     belief = evidence.stated * (evidence.stated > _LEAST_CHANCE)
     members = np.bincount(broad, belief)[broad]

@@ -23,7 +23,7 @@ PASSAGE = 500
 
 
 @dataclass(frozen=True)
-class Candidates:
+class TermCandidates:
     """Possible terms, as they are used in the chosen sentences."""
 
     term: pa.Array
@@ -52,7 +52,7 @@ class Candidates:
 
 def find_candidates(
     text: Text, words: Words, terms: TermIndex, roles: Roles, chosen: np.ndarray
-) -> Candidates:
+) -> TermCandidates:
     """`chosen` is a mask of the tokens. A large corpus gives its commonest."""
     others, other_keys = _other_words(words, terms, roles, text.tokens.form, chosen)
     indexed = Matches(terms.owner(), terms.start, terms.end)
@@ -70,7 +70,7 @@ def find_candidates(
     unspelt = Matches(unspelt.phrase - len(ids), unspelt.start, unspelt.end)
     term, forms = spellings(text.tokens, words, roles, unspelt, other_keys[new])
     first = found.take(offsets_of(count)[:-1])
-    return Candidates(
+    return TermCandidates(
         pa.concat_arrays([terms.term.take(ids), term]),
         pa.concat_arrays([terms.forms.take(ids), forms]),
         np.append(ids, np.full(len(new), -1)).astype(np.int32),

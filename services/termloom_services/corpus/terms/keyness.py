@@ -8,7 +8,7 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.strings import encode, fold_all
 from termloom_services.corpus.matching import find
-from termloom_services.corpus.terms.candidates import Candidates
+from termloom_services.corpus.terms.candidates import TermCandidates
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.roles import Roles
 from termloom_services.corpus.words import Words
@@ -28,7 +28,7 @@ class Background:
 
 
 def against_corpus(
-    language: str, found: Candidates, chosen: np.ndarray, background: Background
+    language: str, found: TermCandidates, chosen: np.ndarray, background: Background
 ) -> np.ndarray:
     """`chosen` is the mask of the tokens that the candidates were counted in."""
     text, phrases = background.text, found.term.to_pylist()
@@ -49,7 +49,7 @@ def against_corpus(
 
 
 def against_language(
-    text: Text, words: Words, roles: Roles, found: Candidates, chosen: np.ndarray
+    text: Text, words: Words, roles: Roles, found: TermCandidates, chosen: np.ndarray
 ) -> np.ndarray | None:
     """None without a frequency list. Lists know only words, so a phrase counts as its plainest one."""
     import wordfreq

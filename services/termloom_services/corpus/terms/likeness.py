@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_among
 from termloom_services.arrays.strings import encode, fold_all, strings
-from termloom_services.corpus.terms.candidates import Candidates
+from termloom_services.corpus.terms.candidates import TermCandidates
 from termloom_services.corpus.terms.roles import Roles
 from termloom_services.corpus.words import Words
 from termloom_services.languages.stems import stems
@@ -48,7 +48,7 @@ class Likeness:
 
 
 def describe_likeness(
-    text: Text, words: Words, roles: Roles, found: Candidates, chosen: np.ndarray
+    text: Text, words: Words, roles: Roles, found: TermCandidates, chosen: np.ndarray
 ) -> Likeness:
     word, form, content = words.vocabulary.word, text.tokens.form, roles.word & ~roles.function
     owner, held = found.owner[content[found.token]], word[form[found.token[content[found.token]]]]

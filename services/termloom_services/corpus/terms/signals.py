@@ -7,7 +7,7 @@ from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import among, fold_all, regex_mask
 from termloom_services.corpus.abbreviations import find_abbreviations
-from termloom_services.corpus.terms.candidates import PASSAGE, Candidates
+from termloom_services.corpus.terms.candidates import PASSAGE, TermCandidates
 from termloom_services.corpus.terms.proposals import Evidence
 from termloom_services.corpus.terms.roles import Roles
 from termloom_services.corpus.words import Words
@@ -22,7 +22,7 @@ _LONGEST_HEADING = 10  # Tokens.
 _USUAL_ARTICLES = 0.3  # The share of uses with an article, assumed in a language that has none.
 
 
-def form_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> Signals:
+def form_signals(text: Text, words: Words, roles: Roles, found: TermCandidates) -> Signals:
     """What a candidate consists of."""
     language, start, end = get_language(text.language), found.sample.start, found.sample.end
     # Only a capital that nothing else explains tells of a name.
@@ -48,14 +48,14 @@ def form_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> S
     }
 
 
-def _abbreviated(text: Text, words: Words, found: Candidates) -> np.ndarray:
+def _abbreviated(text: Text, words: Words, found: TermCandidates) -> np.ndarray:
     """1 for a long form, and half for a short one, which counts as a name too."""
     pairs = find_abbreviations(text)
     short, long = (np.isin(found.keys, words.keys([pair[side] for pair in pairs])) for side in (0, 1))
     return np.maximum(long, short / 2)
 
 
-def _other_than_noun(text: Text, roles: Roles, found: Candidates) -> np.ndarray:
+def _other_than_noun(text: Text, roles: Roles, found: TermCandidates) -> np.ndarray:
     """How often the head is a verb, adjective or adverb, as in "called" and "function returns"."""
     head = found.sample.start if get_language(text.language).head_comes_first else found.sample.end - 1
     pos = text.tags.pos[head]
@@ -63,7 +63,7 @@ def _other_than_noun(text: Text, roles: Roles, found: Candidates) -> np.ndarray:
     return found.share(verbal | has_pos(pos, Pos.VERB, Pos.ADJ, Pos.ADV))
 
 
-def usage_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> Signals:
+def usage_signals(text: Text, words: Words, roles: Roles, found: TermCandidates) -> Signals:
     """What stands around a candidate."""
     language, form = get_language(text.language), text.tokens.form
     start, end = found.sample.start, found.sample.end
@@ -90,7 +90,7 @@ def usage_signals(text: Text, words: Words, roles: Roles, found: Candidates) -> 
     }
 
 
-def _sameness(found: Candidates, neighbours: np.ndarray) -> np.ndarray:
+def _sameness(found: TermCandidates, neighbours: np.ndarray) -> np.ndarray:
     """How far the neighbours' entropy is from the most that it could be: far for "example", after "for"."""
     pairs, repeats = np.unique(pair_keys(found.sample.phrase, neighbours), return_counts=True)
     return np.bincount(pairs >> 32, repeats * np.log(repeats)) / np.bincount(found.sample.phrase)
@@ -101,7 +101,7 @@ def largeness(roles: Roles, chosen: np.ndarray) -> float:
     return np.log(max(1, np.count_nonzero(chosen & roles.word) / _SMALL_CORPUS))
 
 
-def placement_signals(text: Text, roles: Roles, found: Candidates, chosen: np.ndarray) -> Signals:
+def placement_signals(text: Text, roles: Roles, found: TermCandidates, chosen: np.ndarray) -> Signals:
     """Where in the text a candidate stands."""
     tokens = text.tokens
     unpunctuated = roles.word[tokens.sentence_starts[1:] - 1]

@@ -7,7 +7,7 @@ from scipy.special import expit
 from termloom_services.annotation import Text
 from termloom_services.corpus.filters import matching_sentences
 from termloom_services.corpus.matching import count_matches
-from termloom_services.corpus.terms.candidates import Candidates, find_candidates
+from termloom_services.corpus.terms.candidates import TermCandidates, find_candidates
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.keyness import Background, against_corpus, against_language
 from termloom_services.corpus.terms.likeness import centred, describe_likeness
@@ -105,12 +105,12 @@ def _standardised(signals: Signals) -> np.ndarray:
     return (columns / (spread + 0.1)).astype(np.float32)
 
 
-def _spellings(found: Candidates) -> np.ndarray:
+def _spellings(found: TermCandidates) -> np.ndarray:
     rows = zip(found.term.to_pylist(), found.forms.to_pylist(), strict=True)
     return np.array([len({one.lower() for one in (term, *forms)}) for term, forms in rows], np.uint8)
 
 
-def _matches(words: Words, terms: TermIndex, found: Candidates) -> np.ndarray:
+def _matches(words: Words, terms: TermIndex, found: TermCandidates) -> np.ndarray:
     indexed = found.ids >= 0
     matches = np.zeros(len(found), np.int32)
     matches[indexed] = terms.matches[found.ids[indexed]]

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from termloom_services.sets.suggestions.groups import CORE
 from termloom_services.sets.suggestions.naming import Namer
 from termloom_services.sets.suggestions.pool import Pool
-from termloom_services.sets.suggestions.scoring import FEWEST, Candidates
+from termloom_services.sets.suggestions.scoring import FEWEST, ClassCandidates
 
 _LEAST_SCORE, _MOST_SHARED = 0.015, 0.26
 _VARIANT, _VOTES = 4, 1 / 3  # Members in common, and a share of the variants' scores.
@@ -17,7 +17,7 @@ _SAME_HEAD = 0.5  # "DDL commands" after "SQL commands".
 _FAIRLY_TYPICAL, _TYPICAL = 0.8, 1.0
 
 
-def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[int]:
+def distinct_groups(pool: Pool, namer: Namer, groups: ClassCandidates) -> Iterator[int]:
     """Maximal marginal relevance: a group loses by being like an earlier one, and by fitting that one's name.
 
     It is forgiven as far as the text gives it a name and lists of its own.
@@ -50,7 +50,7 @@ def distinct_groups(pool: Pool, namer: Namer, groups: Candidates) -> Iterator[in
             score *= 1 - typical[:, noun[best]] * typical[best, noun]
 
 
-def agreed_rows(namer: Namer, groups: Candidates, group: int, rows: np.ndarray, noun: int) -> np.ndarray:
+def agreed_rows(namer: Namer, groups: ClassCandidates, group: int, rows: np.ndarray, noun: int) -> np.ndarray:
     """The group's rows that the text calls by the noun, or that its variants have too."""
     rows, inside = rows[rows >= 0], groups.members.sign()
     weights = groups.score * (inside @ inside[[group]].toarray()[0] >= _VARIANT)
@@ -59,7 +59,9 @@ def agreed_rows(namer: Namer, groups: Candidates, group: int, rows: np.ndarray, 
     return rows if agreed[:CORE].all() or agreed.sum() < FEWEST else rows[agreed]
 
 
-def broader_groups(namer: Namer, groups: Candidates, chosen: list[int], kind_of: csr_array) -> dict[int, int]:
+def broader_groups(
+    namer: Namer, groups: ClassCandidates, chosen: list[int], kind_of: csr_array
+) -> dict[int, int]:
     """For some of the chosen groups, a named one that each lies under.
 
     Its members must be typical of the other's name, and the text must call some of them so, or call their own

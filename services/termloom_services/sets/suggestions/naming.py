@@ -21,7 +21,7 @@ _FEW_INSTANCES, _TINY_POOL = 5, 50
 
 
 @dataclass(frozen=True)
-class Names:
+class ClassNames:
     """An item or a row for each group."""
 
     support: csr_array  # For each noun: about the share of the members that the text calls so.
@@ -43,7 +43,7 @@ class Namer:
         # "type" is a hint at "data type".
         self._hinted = nouns.hinted.maximum(nouns.hinted @ self._holds.T).minimum(1)
 
-    def name(self, members: csr_array) -> Names:
+    def name(self, members: csr_array) -> ClassNames:
         """`members` has each group's shares of the pool's rows."""
         nouns, count = self._nouns, members.shape[0]
         # Few members are ever said to be of their class, but a head names it only if nearly all have it.
@@ -54,7 +54,7 @@ class Namer:
         group, noun, said = pairs.row, pairs.col, pairs.data
         general, strength = np.full(count, -1), np.zeros(count, np.float32)
         if not len(group):
-            return Names(support, general, general, strength)
+            return ClassNames(support, general, general, strength)
 
         usage = unit_rows(members @ self._usage)[group]
         own, of_instances = (
@@ -70,7 +70,7 @@ class Namer:
         general[self._names_a_part(members, general)] = -1
 
         names = self._narrowed(firm.tocsr(), general)
-        return Names(support, names, general, np.where(names >= 0, strength, strength / 2))
+        return ClassNames(support, names, general, np.where(names >= 0, strength, strength / 2))
 
     def nearest(self, members: csr_array) -> np.ndarray:
         """For want of a name: a noun that is said of a member or two, and used as they all are. Else -1."""

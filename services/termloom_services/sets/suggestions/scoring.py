@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.sets.suggestions.groups import CORE, shares
-from termloom_services.sets.suggestions.naming import Namer, Names
+from termloom_services.sets.suggestions.naming import ClassNames, Namer
 from termloom_services.sets.suggestions.pool import Pool
 
 FEWEST, _ATTESTED = 5, 10  # Members, and occurrences of one.
@@ -17,18 +17,18 @@ _ALIKE_ENOUGH = 0.9  # A quantile. Past it, a large class would lose to its tigh
 
 
 @dataclass(frozen=True)
-class Candidates:
+class ClassCandidates:
     """An item or a row for each group, as its first members are."""
 
     members: csr_array  # Shares of the pool's rows.
-    names: Names
+    names: ClassNames
     firm: np.ndarray  # 0 to 1: how often the text names their class.
     listed: np.ndarray  # 0 to 1: how often it lists them together.
     tightness: np.ndarray  # Their mean likeness.
     score: np.ndarray
 
 
-def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
+def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> ClassCandidates:
     core = groups[:, :CORE]
     members, inside, pairs = shares(core, len(pool)), core >= 0, (core[:, :, None], core[:, None, :])
     both, size = inside[:, :, None] & inside[:, None, :], inside.sum(axis=1)
@@ -58,7 +58,7 @@ def score_groups(pool: Pool, namer: Namer, groups: np.ndarray) -> Candidates:
     score *= 1 - shared_word * np.where(names.noun >= 0, 1 - np.maximum(keyness**2, listed), 1)
     # A class that the text both lists and names needs no more, and may be shorter.
     score = np.maximum(score, _STATED * listed * firm**2 * (names.noun >= 0) * (size >= FEWEST - 1))
-    return Candidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
+    return ClassCandidates(members, names, firm, listed, (likeness * both).sum(axis=(1, 2)) / size**2, score)
 
 
 def _lower_quartile(values: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from termloom_services.thesaurus.default.profiles import WordProfiles
 from termloom_services.thesaurus.default.registers import registers
 from termloom_services.thesaurus.default.spelling import Shape, kindred_pairs
 from termloom_services.thesaurus.default.weights import Clues
-from termloom_services.thesaurus.default.wording import Wording
+from termloom_services.thesaurus.default.wording import NameWording
 from termloom_services.vectors.neighbours import highest_scores
 from termloom_services.vectors.sparse_neighbours import pair_dots
 from termloom_services.vectors.store import unit_rows
@@ -28,7 +28,7 @@ _LONGEST_SUFFIX = 3
 _CODE = r'[_"=]|\p{Ll}\p{Lu}|^\S*\pL\p{Lu}\S*$|^[\p{Latin}\p{Greek}\p{Cyrillic}\pN]{1,2}\.?$'
 
 
-class Evidence:
+class WordEvidence:
     """What is known of each word that is common enough. Of a pair, the lower row always comes first."""
 
     def __init__(
@@ -48,7 +48,7 @@ class Evidence:
         self.profiles, self.patterns, self.topics, self.encoded = profiles, patterns, topics[:size], encoded
         self.language, self.group = language, word_groups(self.pos)
         self.shapes = kindred_pairs(self.names, self.group, self.pos == Pos.UNKNOWN, language)
-        self.wording = wording = Wording(self.names, self.count, language)
+        self.wording = wording = NameWording(self.names, self.count, language)
         self.everyday, self.technical = registers(
             language, lowered, self.count, len(lexicon.content), wording
         )

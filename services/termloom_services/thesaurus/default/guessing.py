@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from termloom_services.results.synonym_ranking import LIKELY
-from termloom_services.results.thesaurus import CLUE_UNIT, Candidates, Link, Suggestions
+from termloom_services.results.thesaurus import CLUE_UNIT, Link, Suggestions, SynonymCandidates
 from termloom_services.thesaurus.default import candidates as search
-from termloom_services.thesaurus.default.clues import NEAREST, Evidence
+from termloom_services.thesaurus.default.clues import NEAREST, WordEvidence
 from termloom_services.thesaurus.default.links import NO_LINK, link_pairs, may_be_linked
 from termloom_services.thesaurus.default.propagation import mutual_neighbours
 from termloom_services.thesaurus.default.weights import MUTUAL, Clues, synonym_odds
@@ -23,7 +23,7 @@ _BATCHES, _LEAST_BATCH = 4, 500_000
 class Guesses(NamedTuple):
     """Each pair leads from its lower row."""
 
-    synonyms: Candidates
+    synonyms: SynonymCandidates
     others: Suggestions
     used_alike: np.ndarray  # The `undirected` keys of the pairs whose contexts agree.
 
@@ -47,7 +47,7 @@ class _Pairs(NamedTuple):
         return _Pairs(np.concatenate(rows), np.concatenate(others), np.concatenate(odds), every)
 
 
-def guess(evidence: Evidence, listed: np.ndarray, progress: Progress) -> Guesses:
+def guess(evidence: WordEvidence, listed: np.ndarray, progress: Progress) -> Guesses:
     rows, others, odds, clues = _weighed(evidence, _pairs(evidence, listed, progress), progress)
     link, chance = link_pairs(evidence, rows, others, clues, odds >= logit(LIKELY))
     typed = Suggestions.guesses(rows, others, chance, link).take((link > Link.DERIVED) & (link != NO_LINK))
@@ -59,10 +59,10 @@ def guess(evidence: Evidence, listed: np.ndarray, progress: Progress) -> Guesses
     values = np.stack([*(column[kept] for column in clues.values()), mutual], axis=1, dtype=np.float32)
     compact = (values / CLUE_UNIT).round().astype(np.int8)
     odds = np.minimum(odds + MUTUAL * mutual, _BEST_GUESS).astype(np.float32)
-    return Guesses(Candidates(rows, others, link[kept], odds, compact), typed, used_alike)
+    return Guesses(SynonymCandidates(rows, others, link[kept], odds, compact), typed, used_alike)
 
 
-def _pairs(evidence: Evidence, listed: np.ndarray, progress: Progress) -> np.ndarray:
+def _pairs(evidence: WordEvidence, listed: np.ndarray, progress: Progress) -> np.ndarray:
     size, profiles, wording = len(evidence.names), evidence.profiles, evidence.wording
     stated = (evidence.patterns.alias + evidence.patterns.whole)[:size, :size].floor()
     keys = [search.undirected(*(evidence.shapes + stated).nonzero())]
@@ -77,7 +77,7 @@ def _pairs(evidence: Evidence, listed: np.ndarray, progress: Progress) -> np.nda
     return search.distinct_pairs(keys)
 
 
-def _weighed(evidence: Evidence, keys: np.ndarray, progress: Progress) -> _Pairs:
+def _weighed(evidence: WordEvidence, keys: np.ndarray, progress: Progress) -> _Pairs:
     """Pairs of single words go first, since those of phrases depend on them."""
     rows, others = search.sides(keys)
     likeness, length = evidence.likeness(rows, others, progress), evidence.wording.length

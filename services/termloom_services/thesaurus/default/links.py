@@ -13,7 +13,7 @@ from termloom_services.arrays.strings import encode, strings
 from termloom_services.languages.language import Language
 from termloom_services.results.thesaurus import Link
 from termloom_services.thesaurus.default.candidates import WELL_ATTESTED, row_dots, undirected, values_at
-from termloom_services.thesaurus.default.clues import NEAREST, Evidence, geometric_mean
+from termloom_services.thesaurus.default.clues import NEAREST, WordEvidence, geometric_mean
 from termloom_services.thesaurus.default.spelling import Shape
 from termloom_services.thesaurus.default.weights import Clues
 from termloom_services.thesaurus.default.wording import POSSESSIVE
@@ -25,7 +25,7 @@ _LONGEST_ENDING = 3
 _NUMBER = re.compile(r"\d+|(?<=[ -])(?:[ivx]{2,4}|[b-z])\b(?![.'’]\w)")  # Also "type II" and "hepatitis B".
 
 
-def may_be_linked(evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues) -> np.ndarray:
+def may_be_linked(evidence: WordEvidence, rows: np.ndarray, others: np.ndarray, clues: Clues) -> np.ndarray:
     """The pairs that `link_pairs` needs to see, though they are no synonyms."""
     whole = evidence.patterns.whole
     marked = values_at(whole + whole.T, rows, others) + values_at(evidence.shapes, rows, others) > 0
@@ -33,7 +33,7 @@ def may_be_linked(evidence: Evidence, rows: np.ndarray, others: np.ndarray, clue
 
 
 def link_pairs(
-    evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues, likely: np.ndarray
+    evidence: WordEvidence, rows: np.ndarray, others: np.ndarray, clues: Clues, likely: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the second word is to the first, or NO_LINK; and the chance of a link that is no synonym.
 
@@ -90,7 +90,7 @@ def link_pairs(
     return np.select(fits, links, Link.SYNONYM).astype(np.uint8), np.select(fits, chances, 0)
 
 
-def _inflected(evidence: Evidence, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _inflected(evidence: WordEvidence, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """They differ in an ending that the lemmatizer did not know."""
     wording, language = evidence.wording, evidence.language
     shared = wording.prefixes(rows, others)
@@ -107,7 +107,9 @@ def _inflected(evidence: Evidence, rows: np.ndarray, others: np.ndarray) -> np.n
     return found
 
 
-def _merely_reworded(evidence: Evidence, rows: np.ndarray, others: np.ndarray, clues: Clues) -> np.ndarray:
+def _merely_reworded(
+    evidence: WordEvidence, rows: np.ndarray, others: np.ndarray, clues: Clues
+) -> np.ndarray:
     """They differ in marks, articles or "of": "h." and "h", or "owner of an object" and "object owner".
 
     Such a phrase is of use only beside a term of the domain.
@@ -134,7 +136,7 @@ def _other_number(names: list[str], rows: np.ndarray, others: np.ndarray) -> np.
 
 
 def _with_opposed_words(
-    evidence: Evidence, rows: np.ndarray, others: np.ndarray, opposite: np.ndarray
+    evidence: WordEvidence, rows: np.ndarray, others: np.ndarray, opposite: np.ndarray
 ) -> np.ndarray:
     """Two terms that differ in one word are opposites if those words are."""
     one, other = evidence.wording.aligned(rows, others), evidence.wording.aligned(others, rows)

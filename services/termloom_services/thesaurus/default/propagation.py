@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from termloom_services.arrays.groups import best_of, join
-from termloom_services.results.thesaurus import Candidates, Link, Suggestions
+from termloom_services.results.thesaurus import Link, Suggestions, SynonymCandidates
 from termloom_services.thesaurus.default.candidates import sides, undirected
 from termloom_services.vectors.sparse_neighbours import pair_dots
 
@@ -22,7 +22,7 @@ def mutual_neighbours(rows: np.ndarray, others: np.ndarray, odds: np.ndarray, si
     return pair_dots(graph, rows, others) / (strength[rows] * strength[others])
 
 
-def through_links(guesses: Candidates, links: Suggestions, size: int) -> Candidates:
+def through_links(guesses: SynonymCandidates, links: Suggestions, size: int) -> SynonymCandidates:
     """A short form or other spelling shares the guesses of its full form, and the reverse.
 
     `links` lead from the full form to the other. A short form of several meanings only takes a share of each.
@@ -53,7 +53,9 @@ def through_links(guesses: Candidates, links: Suggestions, size: int) -> Candida
     best = best[np.not_equal(*sides(keys[best]))]
     own = guesses.find(*sides(keys[best]))
     link = np.append(guesses.link, np.uint8(Link.SYNONYM))[own]
-    return Candidates(*sides(keys[best]), link, odds[best].astype(np.float32), guesses.clues[source[best]])
+    return SynonymCandidates(
+        *sides(keys[best]), link, odds[best].astype(np.float32), guesses.clues[source[best]]
+    )
 
 
 def among_links(links: Suggestions) -> Suggestions:

@@ -8,9 +8,9 @@ from termloom_services.arrays.groups import best_among, pair_keys, ranks
 from termloom_services.corpus.concepts.links import Doubt, NameLinks
 from termloom_services.languages.language import Language
 from termloom_services.results.synonym_ranking import best_first, both_ways, shortlist
-from termloom_services.results.thesaurus import Candidates, Headwords, Link, Suggestions
+from termloom_services.results.thesaurus import Headwords, Link, Suggestions, SynonymCandidates
 from termloom_services.thesaurus.default.candidates import undirected
-from termloom_services.thesaurus.default.clues import Evidence
+from termloom_services.thesaurus.default.clues import WordEvidence
 from termloom_services.thesaurus.default.guessing import guess
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.thesaurus.default.links import head_terms
@@ -29,14 +29,14 @@ _MOST_UNLISTED = 100_000
 def suggest(
     language: Language,
     lexicon: Lexicon,
-    evidence: Evidence,
+    evidence: WordEvidence,
     name_links: NameLinks,
     broader: csr_array,
     topics: np.ndarray,
     listed: np.ndarray,
     options: Options,
     progress: Progress,
-) -> tuple[Suggestions, Candidates, np.ndarray]:
+) -> tuple[Suggestions, SynonymCandidates, np.ndarray]:
     """What the entries list, the guesses that judgements can move, and each word's quota of guesses."""
     words, size, limit = lexicon.words, len(evidence.names), options.max_suggestions
 
@@ -81,7 +81,7 @@ def _linked(lexicon: Lexicon, links: NameLinks, used_alike: np.ndarray) -> Sugge
     return Suggestions.joined(found.take(found.row != found.target))
 
 
-def _quota(evidence: Evidence) -> np.ndarray:
+def _quota(evidence: WordEvidence) -> np.ndarray:
     """Most everyday words have a synonym and most terms have none, so only the former list unlikely ones."""
     return evidence.everyday * np.select([evidence.count >= 20, evidence.count >= 5], [3, 1], 0)
 
@@ -100,7 +100,7 @@ def _best_of_each_type(found: Suggestions, limit: int) -> Suggestions:
     return found.take(order[ranks(kind[order]) < min(limit, _MOST_OF_A_TYPE)])
 
 
-def _worth_keeping(guesses: Candidates, found: Suggestions) -> Candidates:
+def _worth_keeping(guesses: SynonymCandidates, found: Suggestions) -> SynonymCandidates:
     """The listed ones and the likeliest others."""
     place = guesses.find(found.row, found.target)
     kept = np.zeros(len(guesses.odds), bool)

@@ -11,14 +11,14 @@ from termloom_services.corpus.terms.termhood import Termhood
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import Language
 from termloom_services.sets.profiles.traits import everyday
-from termloom_services.thesaurus.default.wording import Wording
+from termloom_services.thesaurus.default.wording import NameWording
 
 _UNLISTED = -0.5  # On the scale of `everyday`, for a word that the frequency list lacks.
 _GENERAL, _TECHNICAL = 0.5, 1  # Powers of ten by which a word is commoner here than in general text.
 
 
 def registers(
-    language: Language, names: pa.Array, count: np.ndarray, tokens: int, wording: Wording
+    language: Language, names: pa.Array, count: np.ndarray, tokens: int, wording: NameWording
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whether each name is an everyday word; and how technical it is, from 0 to 1. "Table" can be both.
 

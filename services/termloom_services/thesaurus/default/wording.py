@@ -33,7 +33,7 @@ class Alignment(NamedTuple):
     stem: np.ndarray  # The rarest of those that are left, or -1.
 
 
-class Wording:
+class NameWording:
     """Names in small letters, each as its character n-grams and as the stems of its words."""
 
     def __init__(self, names: list[str], count: np.ndarray, language: Language) -> None:

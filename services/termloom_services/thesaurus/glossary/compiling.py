@@ -20,7 +20,7 @@ from termloom_services.corpus.terms.ranking import rank_terms
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model
 from termloom_services.results.concepts import FAR_COMMONER, Concepts, Key
-from termloom_services.results.glossary import ACCEPT, COLUMNS, REJECT, SURE, Glossary
+from termloom_services.results.glossary import ACCEPT, COLUMNS, REJECT, SURE, GlossaryTables
 from termloom_services.results.members import phrases_of
 from termloom_services.thesaurus.glossary.folding import Folding, JudgedConcepts
 from termloom_services.thesaurus.glossary.naming import NameTable, other_names
@@ -42,7 +42,7 @@ def compile_glossary(
     where: Json | None = None,
     background: Background | None = None,
     limit: int | None = None,
-) -> Glossary:
+) -> GlossaryTables:
     """With a `limit` it has only so many concepts, and none that is rejected or not in the text."""
     model.require(NAME_LINKS, DEFINITIONS)
     corpus = Names(model.get(TEXT), model.get(WORDS), model.get(TERMS))
@@ -78,7 +78,7 @@ def compile_glossary(
     }
     asked, _ = numbered(concept_of[ranked.questions])
     is_open = np.array([*("verdict" not in one for one in said), False])
-    return Glossary(
+    return GlossaryTables(
         pa.table(columns, COLUMNS),
         pa.ListArray.from_arrays(offsets, strings(map(str, keys))),
         asked[is_open[asked]],

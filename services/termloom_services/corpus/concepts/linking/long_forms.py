@@ -27,7 +27,7 @@ class LongForm:
 
 
 @dataclass(frozen=True)
-class Sense:
+class ShortFormSense:
     """Long forms that are no rivals, the best attested first."""
 
     forms: list[LongForm]
@@ -42,7 +42,7 @@ class Sense:
 
 def group_senses(
     definitions: list[SpeltOut], documents: dict[str, set[int]], undefined_in: set[int], language: Language
-) -> list[Sense]:
+) -> list[ShortFormSense]:
     """The sound ones first, and then by falling use. `documents` are those that have each long form."""
     forms: dict[str, LongForm] = {}
     for one in definitions:
@@ -68,7 +68,7 @@ def group_senses(
     for group in groups:
         defined_in = set().union(*(form.defined_in for form in group))
         meant_in = defined_in.union(*(documents[form.name] & undefined_in for form in group))
-        senses.append(Sense(group, defined_in, meant_in))
+        senses.append(ShortFormSense(group, defined_in, meant_in))
     return sorted(senses, key=lambda sense: (not sense.is_sound, -len(sense.meant_in)))
 
 

@@ -11,7 +11,7 @@ from termloom_services.analysis.lemmas import are_common_words
 from termloom_services.corpus.abbreviations import singular
 from termloom_services.corpus.concepts.linking.brackets import SpeltOut, spelt_out
 from termloom_services.corpus.concepts.linking.glosses import glossed
-from termloom_services.corpus.concepts.linking.long_forms import Sense, are_spellings, group_senses
+from termloom_services.corpus.concepts.linking.long_forms import ShortFormSense, are_spellings, group_senses
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.linking.spellings import variant
 from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink, engine_words
@@ -31,7 +31,7 @@ class _ShortForm:
     """All that an engine with a stemmer takes for one: ADR, ADRs and Adr."""
 
     name: str
-    senses: list[Sense]  # The commonest first.
+    senses: list[ShortFormSense]  # The commonest first.
     documents: set[int]
     is_word: bool
     is_name: bool  # The corpus has Bach more often than BACH.
@@ -68,7 +68,7 @@ def _differ_by_a_letter(one: str, other: str) -> bool:
     return Levenshtein.distance(*(" ".join(engine_words(name)) for name in (one, other))) == 1
 
 
-def _doubt(short: _ShortForm, sense: Sense, ambiguity: float) -> Doubt:
+def _doubt(short: _ShortForm, sense: ShortFormSense, ambiguity: float) -> Doubt:
     if not sense.is_sound:
         return Doubt.LOOSE_FIT
     if short.rivals > _STRAY * (short.rivals + len(short.senses[0].meant_in)):
