@@ -22,8 +22,8 @@ def merge_members(concepts: Concepts, judged: JudgedMembers, open: bool) -> list
     """Each with `linked`: those of its aliases that nobody merged with it in this set.
 
     A member also gains names that have no verdict; in a closed set, only those accepted in a thesaurus.
-    It lists under `gained` those that no thesaurus has accepted. Members with different codes stay apart, as do
-    the terms that were split.
+    It lists under `gained` those that no thesaurus has accepted. Members with different codes stay apart,
+    as do the terms that were split.
     """
     members = judged.members()
     if not concepts:
