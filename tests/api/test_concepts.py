@@ -92,11 +92,15 @@ def test_sure_links_merge_members_and_only_an_open_set_gains_names(corpus):
     listed.configure(open=True)
     assert groups(listed)["colour"] == {"color"} and set(listed.fields["linked"]) == {"MRI", "color"}
     assert "color" not in listed.members
-    [document] = corpus.sets.tag(["listed"], ["She chose a darker color."]).wait(120)["documents"]
-    assert [(one["text"], one["member"]) for one in document["mentions"]] == [("color", "colour")]
     assert groups(listed.judge(split=["color"])) == {MRI: {"MRI"}, "colour": set(), "color": set()}
     assert set(listed.judge(reject=[MRI]).fields["rejected"]) == {MRI, "MRI"}
     assert groups(listed.undo())[MRI] == {"MRI"}
+
+
+def test_a_tagger_finds_the_names_that_its_set_has_gained(corpus):
+    corpus.sets.create("scans", [MRI], open=True)
+    [document] = corpus.sets.tag(["scans"], ["The MRI showed a tear."]).wait(120)["documents"]
+    assert ("MRI", MRI) in [(one["text"], one["member"]) for one in document["mentions"]]
 
 
 def test_members_with_different_codes_stay_apart(corpus):

@@ -95,3 +95,5 @@ def print_growth(growth: Json) -> None:
 def print_suggestions(suggestions: Json) -> None:
     rows = ((found["name"], ", ".join(found["members"])) for found in suggestions["sets"])
     print_table(("set", "members, best seeds first"), rows)
+    if not suggestions["sets"]:
+        note("The text lists or names no class. Give seeds of your own.")

@@ -45,5 +45,5 @@ class KeyPhraseRequest(Schema):
 
 class SuggestionRequest(Schema):
     limit = count_field(1, 100, load_default=10, metadata={"description": "Sets."})
-    size = count_field(3, 100, load_default=12, metadata={"description": "Members a set."})
+    size = count_field(3, 100, load_default=12, metadata={"description": "The most members of a set."})
     where = MetaFilter()

@@ -42,7 +42,7 @@ class ConceptScheme:
 
 
 @dataclass(slots=True)
-class Entry:
+class DraftConcept:
     """What the files have said of one concept so far."""
 
     code: str
@@ -57,7 +57,7 @@ class SchemeDraft:
 
     def __init__(self, language: str | None) -> None:
         self.language = language
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, DraftConcept] = {}
         self.left_out: Counter[str] = Counter()
         self.other_languages: Counter[str] = Counter()
         self._codes: dict[str, str] = {}  # By IRI, where that is not the code.
@@ -75,7 +75,7 @@ class SchemeDraft:
         iri: str = "",
     ) -> None:
         """A code may come again, with more names. A parent goes by its code, its IRI or its label."""
-        entry = self.entries.get(code) or self.entries.setdefault(code, Entry(code))
+        entry = self.entries.get(code) or self.entries.setdefault(code, DraftConcept(code))
         before = len(entry.names)
         for names, exact in (((label, *synonyms), True), (loose, False)):
             for name in filter(None, names):

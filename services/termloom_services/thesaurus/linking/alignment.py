@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.ranges import spread
 from termloom_services.languages.language import get_language
-from termloom_services.thesaurus.linking.stemming import Bags
+from termloom_services.thesaurus.linking.stemming import StemBags
 from termloom_services.thesaurus.linking.usage import StemUsage
 from termloom_services.vectors.store import row_products, unit_rows
 
@@ -23,7 +23,7 @@ _MOST_WORDS = 12  # Of a name's that are matched. A systematic chemical name may
 class Spelt:
     """Some names, word by word."""
 
-    bags: Bags
+    bags: StemBags
     features: csr_array  # A row a stem: see index.Features.
     usage_row: np.ndarray  # int32 a stem: its row in StemUsage.
 

@@ -12,7 +12,7 @@ from termloom_services.arrays.strings import fold_all, strings
 from termloom_services.thesaurus.linking.alignment import Spelt, covered_shares
 from termloom_services.thesaurus.linking.encoded import EncodedNames
 from termloom_services.thesaurus.linking.index import SchemeIndex
-from termloom_services.thesaurus.linking.stemming import Bags, bags_of, uninflected
+from termloom_services.thesaurus.linking.stemming import StemBags, bags_of, uninflected
 from termloom_services.thesaurus.linking.usage import StemUsage
 from termloom_services.vectors.sparse import heaviest
 from termloom_services.vectors.store import row_products, unit_rows
@@ -58,7 +58,7 @@ class Comparison:
         pairs = np.unique(np.concatenate([pair_keys(*one) for one in candidates]))
         name, row = pairs >> 32, pairs.astype(np.int32)
         rows, place = np.unique(row, return_inverse=True)
-        bags, written = Bags(theirs.bags.stems, theirs.bags.rows[rows]), index.name.take(rows)
+        bags, written = StemBags(theirs.bags.stems, theirs.bags.rows[rows]), index.name.take(rows)
         shares = covered_shares(own, name, theirs, row, self._usage, self._language)
         same = np.flatnonzero((own.bags.keys()[name] == bags.keys()[place]) & (shares[0] > 0))
         sides = self._names.take(name[same]), written.take(place[same])

@@ -18,7 +18,7 @@ from termloom_services.corpus.words import Words
 from termloom_services.reading.schemes.scheme import ConceptScheme
 from termloom_services.thesaurus.linking.alignment import Spelt
 from termloom_services.thesaurus.linking.senses import long_forms
-from termloom_services.thesaurus.linking.stemming import Bags, bags_of
+from termloom_services.thesaurus.linking.stemming import StemBags, bags_of
 from termloom_services.thesaurus.linking.usage import StemUsage
 from termloom_services.vectors.ngrams import ngram_keys
 from termloom_services.vectors.sparse import count_pairs, heaviest
@@ -65,7 +65,7 @@ class SchemeIndex:
     spread: np.ndarray  # In how many passages each concept is.
     defined: Abbreviations  # The corpus's.
 
-    def same_as(self, bags: Bags) -> tuple[np.ndarray, np.ndarray]:
+    def same_as(self, bags: StemBags) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of the bags, and the names that have just their stems."""
         keys = bags.keys()
         first, end = np.searchsorted(self.bag_keys, keys), np.searchsorted(self.bag_keys, keys, "right")

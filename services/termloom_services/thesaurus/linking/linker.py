@@ -16,7 +16,7 @@ from termloom_services.results.concepts import Concepts
 from termloom_services.thesaurus.linking.company import glossed, shared_passages
 from termloom_services.thesaurus.linking.comparing import Comparison
 from termloom_services.thesaurus.linking.parts import encoded_parts, index_part, usage_part
-from termloom_services.thesaurus.linking.senses import Sense, Senses, sampled
+from termloom_services.thesaurus.linking.senses import NameSenses, Sense, sampled
 from termloom_services.vectors.sparse import heaviest
 from termloom_shared.plain import Json, KnownSynonyms, Progress, no_progress
 
@@ -45,7 +45,7 @@ class Linker:
         self.index, self._usage = model.get(index), model.get(usage_part(model.settings))
         self._encoded, self._progress = next(map(model.get, encoded), None), progress
         self.concepts = Concepts(known or KnownSynonyms(), self.words, model.get(NAME_LINKS))
-        self.senses = Senses(self.text, self.words, model.get(TERMS), self.concepts, self.index.defined)
+        self.senses = NameSenses(self.text, self.words, model.get(TERMS), self.concepts, self.index.defined)
 
     def link(self, groups: Sequence[Sequence[str]]) -> csr_array:
         """A row for each group of synonyms, and a column a concept. What a row lacks of 1 is for none."""

@@ -27,7 +27,7 @@ class Sense(NamedTuple):
     short_forms: tuple[str, ...] = ()
 
 
-class Senses:
+class NameSenses:
     def __init__(
         self, text: Text, words: Words, terms: TermIndex, concepts: Concepts, defined: Abbreviations
     ) -> None:

@@ -30,7 +30,7 @@ _GREEK = {
 
 
 @dataclass(frozen=True)
-class Bags:
+class StemBags:
     stems: pa.Array
     rows: csr_array  # A row a name, with a 1 for each of its stems.
 
@@ -59,7 +59,7 @@ def uninflected(folded: pa.Array, language: str) -> pa.Array:
     return strings(ending.sub("", word) for word in _respelt(folded, known))
 
 
-def bags_of(names: Sequence[str], language: str, reduce: Reduce = stems_of) -> Bags:
+def bags_of(names: Sequence[str], language: str, reduce: Reduce = stems_of) -> StemBags:
     starts = range(0, max(1, len(names)), _NAMES_AT_ONCE)
     batches = [_words_of(names[start : start + _NAMES_AT_ONCE], language) for start in starts]
     words, numbers = unify([words for words, _, _ in batches])
@@ -68,7 +68,7 @@ def bags_of(names: Sequence[str], language: str, reduce: Reduce = stems_of) -> B
         count_pairs(name, stem[number[word]], (min(_NAMES_AT_ONCE, len(names) - start), len(distinct)))
         for start, number, (_, name, word) in zip(starts, numbers, batches, strict=True)
     ]
-    return Bags(distinct, vstack(rows, "csr").sign())
+    return StemBags(distinct, vstack(rows, "csr").sign())
 
 
 def _snowball(words: list[str], language: str) -> list[str]:
