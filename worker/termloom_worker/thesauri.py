@@ -13,7 +13,7 @@ from termloom_shared.records.thesauri import ThesaurusRecord, ThesaurusSource
 from termloom_worker.models import StoredModel
 from termloom_worker.running import RunningJob
 
-_VERSION = 3  # Raise it whenever the same parts would give another thesaurus.
+_VERSION = 4  # Raise it whenever the same parts would give another thesaurus.
 
 
 def options_of(job: RunningJob, fields: Json) -> Options:

@@ -15,7 +15,7 @@ from termloom_services.results.thesaurus import (
     ThesaurusTables,
 )
 
-LIKELY = 0.1
+LIKELY = 0.08
 _INVERSE = np.array([link.inverse for link in Link], np.uint8)
 # The prior's precision for the weight of the odds so far, for the intercept, and for each clue.
 _PENALTIES = 10, 1, 1

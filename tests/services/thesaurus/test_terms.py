@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from bench.folder_model import FolderModel
 from termloom_services.annotation import Pos
@@ -112,6 +113,7 @@ def test_verdicts_can_bring_an_unlisted_pair_in(terms):
     listed = scores(terms)
     pairs = zip(terms.candidates.first.tolist(), terms.candidates.second.tolist(), strict=True)
     unlisted = terms.candidates.take(np.array([pair not in listed for pair in pairs]))
+    unlisted = unlisted.take(expit(unlisted.odds) < LIKELY)  # The others are past `max_suggestions`.
     best = unlisted.take(np.argsort(-unlisted.odds)[:30])
     after = taught(terms, best.first[1:], best.second[1:], np.ones(29, bool))
     assert (best.first[0], best.second[0]) in scores(after)

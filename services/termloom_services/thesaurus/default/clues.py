@@ -61,6 +61,7 @@ class WordEvidence:
             ~self.everyday & (wording.length == 1) & (np.diff(patterns.alias.indptr)[:size] <= 2)
         )
         self._stem_subjects, holders = wording.of_stems(profiles.subjects), wording.words_of_stem.sign()
+        self._fields = unit_rows(profiles.subjects + unit_rows(wording.stems @ self._stem_subjects))
         self._code_stem = holders @ (self._code * self.count) > holders @ self.count / 2
         self._stems_together = (
             holders @ (self.together + patterns.contrast[:size, :size]) @ holders.T
@@ -81,8 +82,11 @@ class WordEvidence:
         closer = np.zeros((2, len(rows)), np.uint8)
         for column in highest_scores(rows, others, closeness, len(self.names), _RANKED).T.copy():
             closer += [column[rows] > closeness, column[others] > closeness]
+        grammar, close = np.zeros(len(rows), np.float32), closeness >= NEAREST / 2
+        grammar[close] = pair_dots(self.profiles.grammar, rows[close], others[close], progress=progress)
         clues = {
             "closeness": closeness,
+            "grammar": grammar**4,  # Any two nouns have much of it in common.
             "mutual_rank": 1
             - np.log1p(closer, dtype=np.float32).mean(axis=0) / np.float32(np.log1p(_RANKED)),
             "topic": relative(row_dots(self.composed, rows, others)),
@@ -109,9 +113,13 @@ class WordEvidence:
             pair_dots(profiles.passages, rows, others),
         )
         wording = self._of_wording(rows, others, swaps)
+        technical = self.technical[rows], self.technical[others]
         return wording | {
+            "skipgram": row_dots(self.topics, rows, others).clip(0),
+            "field": row_dots(self._fields, rows, others).clip(0),
             "termhood": np.minimum(self.termhood[rows], self.termhood[others]),
-            "general": 1 - (self.technical[rows] + self.technical[others]) / 2,
+            # A rare compound does not make a term of the everyday word in it.
+            "general": 1 - np.where(wording["phrase"], np.mean(technical, 0), np.minimum(*technical)),
             "jargon": ~either(self.everyday),
             "rarity": (1 - np.log(count[others], dtype=np.float32) / np.float32(np.log(_COMMON))).clip(0),
             "bursts": 1 - mean(profiles.dispersion),
@@ -142,16 +150,18 @@ class WordEvidence:
         prefix, suffix = wording.shared_ends(rows, others)
         contained = (one.left == 0) != (other.left == 0)
         headless = contained & ~same_head
-        if self.language.joins_compounds:  # What a compound starts with is a modifier: Geld, Geldnot.
+        if self.language.joins_compounds:  # A modifier comes first, and the head last: Geldnot, Geld, Not.
             short, long = np.sort([wording.size[rows], wording.size[others]], axis=0)
             compound = long - (prefix * short).round() > _LONGEST_SUFFIX
             headless |= compound & (prefix == 1)
+            contained |= compound & (suffix == 1)
             prefix[compound] = 0
         listed = swapped * _saturated(values_at(self._stems_together, *stems))
         return {
             "letters": pair_dots(wording.letters, rows, others),
             "covered": np.minimum(one.covered, other.covered, dtype=np.float32),
             "prefix": prefix,
+            "ending": suffix,
             "only_ending": (suffix - prefix).clip(0),
             "phrase": phrase,
             "long": ((np.minimum(wording.length[rows], wording.length[others]) - 2) / 3).clip(0, 1),
@@ -162,7 +172,7 @@ class WordEvidence:
             "other_modifier": swapped & same_head,
             "contained": contained | headless,
             "headless": headless,
-            "swap_synonym": swapped * np.sqrt(values_at(swaps, *stems), dtype=np.float32),
+            "swap_synonym": swapped * (1 - listed) * np.sqrt(values_at(swaps, *stems), dtype=np.float32),
             "swap_modifier": swapped
             * same_head
             * (1 - listed)

@@ -21,7 +21,7 @@ from termloom_services.thesaurus.filters import far_enough
 from termloom_services.thesaurus.options import Options
 from termloom_shared.plain import Progress
 
-_SETTLED, _BEATS_BROADER = 0.95, 0.25
+_SETTLED, _BEATS_BROADER = 0.95, 0.15
 _MOST_OF_A_TYPE = 5
 _MOST_UNLISTED = 100_000
 
