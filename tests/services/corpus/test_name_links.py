@@ -140,6 +140,12 @@ def test_only_spellings_that_an_engine_tells_apart_are_linked():
     assert doubts_in(texts, analyzer="spacy") == {("MK801", "MK-801"): Doubt.NONE}
 
 
+def test_a_sign_or_a_serial_number_makes_another_name():
+    texts = many("It gives the value -1 for value1, and the option -s among the options.", 3)
+    links = links_in([*texts, "This is the current standard (STD66)."], analyzer="spacy")
+    assert {pair: one.doubt for pair, one in links.items()} == {("STD66", "standard"): Doubt.LOOSE_FIT}
+
+
 def test_reorderings_but_no_partitives_or_names():
     texts = [
         "The loss of blood was great. The blood loss stopped. We gave the number of rows and the row number.",

@@ -91,4 +91,5 @@ NAME_LINKS = Part(
     NameLinks,
     "termloom_services.corpus.concepts.linking.building:link_names",
     (TEXT, WORDS, TERMS),
+    version=2,
 )

@@ -85,7 +85,9 @@ def _letters_left(short: str, long: str) -> int:
 
 
 def _has_letters(short: str, word: str) -> bool:
-    """Without its ending: IAS is not short for "internationales"."""
+    """Without its ending: IAS is not short for "internationales". STD66 is one "standard" of many."""
+    if (serial := re.search(r"\d\d+$", short)) and serial[0] not in word:
+        return False
     letters = "".join(filter(str.isalpha, singular(short).lower()))
     return LCSseq.similarity(letters, word.lower()) == len(letters)
 

@@ -20,7 +20,8 @@ _NAME = r"^\pL[\pL\pN '’-]{3,}[\pL\pN]$"
 _LONG = 9  # Letters. A shorter word may be spelt like two others by chance.
 _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{3}")
 # A word's last letter, or a footnote's number, that has come apart or stuck: "dose D", "Chapter2".
-_SLIP = regex.compile(r"(?:^| )\p{L}(?: |$)|\p{Ll}{4} \d")
+# After a space, a hyphen is a sign: "value -1", "option -s".
+_SLIP = regex.compile(r"(?:^| )\p{L}(?: |$)|\p{Ll}{4} \d| -")
 
 
 def joined_spellings(names: Names) -> Iterator[NameLink]:
