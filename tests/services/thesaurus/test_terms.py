@@ -73,6 +73,13 @@ def test_an_entry_has_its_definition(clinic, terms):
     assert EditedThesaurus(terms).lookup("garage")[0]["definition"] is None
 
 
+def test_a_plural_in_a_title_is_no_name(tmp_path):
+    pages = ["The query returns two rows. It deletes the rows and keeps a row."] * 9
+    pages += ["See the chapter Returning Modified Rows for details."] * 6
+    words = build_thesaurus(FolderModel(tmp_path, analysed([*documents(60), *pages])), Options()).words
+    assert words.term.take(words.find(["rows"], all_forms=True)[1]).to_pylist() == ["row"]
+
+
 @pytest.mark.parametrize(
     ("tagged", "everyday", "expected"),
     [

@@ -12,7 +12,7 @@ from termloom_services.vectors.store import Vectors
 _HERE = "termloom_services.thesaurus.default"
 
 LEXICON = Part(
-    "lexicon", Lexicon, f"{_HERE}.lexicon:build_lexicon", (TEXT, WORDS, TERMS, NAME_LINKS), version=6
+    "lexicon", Lexicon, f"{_HERE}.lexicon:build_lexicon", (TEXT, WORDS, TERMS, NAME_LINKS), version=7
 )
 PATTERNS = Part("patterns", Patterns, f"{_HERE}.patterns:count_patterns", (TEXT, LEXICON), version=4)
 TOPICS = Part("topics", Vectors, f"{_HERE}.profiles:train_topics", (TEXT, LEXICON))

@@ -75,6 +75,8 @@ def single_words(text: Text, roles: Roles, language: Language, lemmas: Lemmas) -
 
     # A capitalised common word, as in a title, is no name of its own.
     common = np.bincount(word_base, count * (word_pos != Pos.PROPN))[word_base]
+    folded = lemmas.of_form[form]  # A tagger gives "Rows" no singular, so it is also compared with "rows".
+    common = np.maximum(common, np.bincount(word, np.bincount(folded, pos != Pos.PROPN)[folded]) / count)
     kept &= (word_pos != Pos.PROPN) | (count > common) | regex_mask(term, r"^\P{Ll}{2,}$")
 
     inflected = ~is_base & ~particle & (form != usual[word])
