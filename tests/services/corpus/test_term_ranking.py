@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,11 +7,12 @@ from scipy.special import logit
 
 from bench.folder_model import FolderModel
 from termloom_services.corpus.matching import count_matches
-from termloom_services.corpus.terms import candidates, learning
+from termloom_services.corpus.terms import candidates, learning, likeness
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.terms.keyness import Background
 from termloom_services.corpus.terms.ranking import rank_terms
 from termloom_services.corpus.words import WORDS
+from termloom_services.parts import TEXT
 from termloom_shared.errors import InvalidInput
 from tests.services.analysed import analysed
 
@@ -156,3 +158,14 @@ def test_a_tiny_corpus(tmp_path, texts):
         ranked = rank_terms(tiny, background=background, accepted=["cocaine"], rejected=["heroin"])
         assert ranked.term.filter(ranked.accepted).to_pylist() == ["Cocaine"] * (texts == ["Cocaine"])
         assert np.isfinite(ranked.chances).all()
+
+
+def test_the_ranking_does_not_depend_on_how_shards_number_the_forms(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(likeness, "_DIMENSIONS", 4)  # Far below the rank, as in real text.
+    text, forms = model.get(TEXT), model.get(TEXT).tokens.forms
+    backwards = replace(text.tokens, forms=forms[::-1], form=len(forms) - 1 - text.tokens.form)
+    first, second = (
+        chances(rank_terms(FolderModel(tmp_path / name, replace(text, tokens=tokens))))
+        for name, tokens in (("first", text.tokens), ("second", backwards))
+    )
+    assert first == pytest.approx(second)

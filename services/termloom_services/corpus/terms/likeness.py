@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import best_among
+from termloom_services.arrays.groups import best_among, numbered
 from termloom_services.arrays.strings import encode, fold_all, strings
 from termloom_services.corpus.terms.candidates import TermCandidates
 from termloom_services.corpus.terms.roles import Roles
@@ -52,7 +52,8 @@ def describe_likeness(
 ) -> Likeness:
     word, form, content = words.vocabulary.word, text.tokens.form, roles.word & ~roles.function
     owner, held = found.owner[content[found.token]], word[form[found.token[content[found.token]]]]
-    used, stem = np.unique(held), np.full(len(word), -1, np.int32)
+    # The SVD's random start goes by row, and forms are numbered by how the text was cut into shards.
+    used, stem = numbered(held)[0], np.full(len(word), -1, np.int32)
     roots = stems(fold_all(text.tokens.forms.take(used)).to_pylist(), text.language)
     distinct, stem[used] = encode(strings(root[:_STEM_LETTERS] for root in roots))
     own = count_pairs(owner, stem[held], (len(found), len(distinct))).sign()

@@ -32,5 +32,5 @@ TERMHOOD = Part(
     Termhood,
     "termloom_services.corpus.terms.weighing:weigh_terms",
     (TEXT, WORDS, TERMS),
-    version=5,
+    version=6,
 )
