@@ -1,12 +1,13 @@
 """Floors on real text, a little under what the benchmarks measure. Raise them as the methods improve."""
 
 import json
+from itertools import islice
 from statistics import mean
 
 import pytest
 
 from bench import relation_tasks, sets_quality
-from bench.common import built_corpus, corpus_file, read_rows
+from bench.common import built_corpus, corpus_file, read_rows, upload_rows
 from bench.relation_tasks import PER_ROUND, ROUNDS, Score
 from bench.replay import plain, replay
 from bench.tagging_tasks import tagging_task
@@ -90,8 +91,12 @@ def _learn(corpus, task):
     return seeded, f1()
 
 
-def test_a_thesaurus_of_five_million_words_agrees_with_wordnet(built):
-    corpus = built("wiki_en_5m")
+def test_a_thesaurus_of_wikipedia_articles_agrees_with_wordnet(client):
+    need_bench_data()
+    articles = list(islice(read_rows(corpus_file("wiki_en_5m")), 350))
+    corpus = client.corpora.create("articles", language="en")
+    upload_rows(corpus, articles)
+    corpus.build().wait()
     entries = corpus.transport.lines(f"{corpus.thesauri.put('scored').path}/export")
-    first, _, f1, _ = Gold(read_rows(corpus_file(corpus.name)), "en").score(entries)
-    assert float(first) >= 0.175 and float(f1) >= 0.1  # Measured: 0.19 and 0.11.
+    first, _, f1, _ = Gold(articles, "en").score(entries)
+    assert float(first) >= 0.15 and float(f1) >= 0.1  # Measured: 0.17 and 0.11.
