@@ -7,11 +7,11 @@ from statistics import mean
 import pytest
 
 from bench import relation_tasks, sets_quality
-from bench.common import built_corpus, corpus_file, read_rows, upload_rows
+from bench.common import built_corpus, corpus_file, read_rows
 from bench.relation_tasks import PER_ROUND, ROUNDS, Score
 from bench.replay import plain, replay
 from bench.tagging_tasks import tagging_task
-from bench.thesaurus import Gold
+from bench.thesaurus import Gold, upload_rows
 from tests.needs import need_bench_data
 
 pytestmark = [pytest.mark.slow, pytest.mark.extras]
