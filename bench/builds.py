@@ -13,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.common import ONE_THREAD, corpus_file, fresh_client, print_header, print_row
+from bench.common import corpus_file, fresh_client, print_header, print_row
 from termloom_services.analysis.choice import candidates
-from termloom_shared.plain import usable_cores
+from termloom_shared.cores import ONE_THREAD, usable_cores
 from termloom_shared.settings import downloads_folder
 from termloom_worker.analyzer_models import local_model
 

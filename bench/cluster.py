@@ -9,7 +9,7 @@ import time
 import uuid
 
 import termloom
-from bench.common import ONE_THREAD, corpus_file
+from bench.common import corpus_file
 from tests.cluster.loopback import Cluster, Container
 
 
@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--corpus", default="wiki_en_5m")
     parser.add_argument("--huge", default="wiki_en")
     options = parser.parse_args()
-    cluster = Cluster(ONE_THREAD)
+    cluster = Cluster()
     first, second = workers = cluster["batch-1"], cluster["batch-2"]
     for worker, core in zip(workers, sorted(os.sched_getaffinity(0)), strict=False):
         worker.command = ["taskset", "--cpu-list", str(core), *worker.command]

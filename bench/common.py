@@ -14,8 +14,6 @@ import termloom
 from termloom_deploy.data_folder import DataFolder
 from termloom_deploy.launcher import LocalServer
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-
 
 def data_file(name: str) -> Path:
     if not (folder := os.environ.get("TERMLOOM_BENCH_DATA")):

@@ -14,7 +14,7 @@ from gensim.models import Word2Vec
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
-from termloom_shared.plain import usable_cores
+from termloom_shared.cores import usable_cores
 
 
 def paragraphs(path: Path) -> Iterator[str]:

@@ -19,7 +19,7 @@ from gensim.models import KeyedVectors, word2vec
 from bench.common import corpus_file, data_file, read_rows
 from termloom_services.vectors.settings import Word2Vec
 from termloom_services.vectors.word2vec import train
-from termloom_shared.plain import usable_cores
+from termloom_shared.cores import usable_cores
 
 MIN_COUNT = 5
 

@@ -7,7 +7,7 @@ import platformdirs
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from termloom_shared.plain import usable_cores
+from termloom_shared.cores import usable_cores
 
 MIB, GIB = 2**20, 2**30
 

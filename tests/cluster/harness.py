@@ -30,7 +30,6 @@ _USERS = 2
 _SETTINGS = {
     "TERMLOOM_LEASE_SECONDS": "8",  # Several faults last until a lease has lapsed.
     "TERMLOOM_MAX_ATTEMPTS": "100",  # Faults aim at running jobs, and may well hit one five times.
-    "OMP_NUM_THREADS": "1",
 }
 
 

@@ -22,6 +22,7 @@ from termloom_worker.app import WORKER_ID, app
 from termloom_worker.courier import Courier
 from termloom_worker.keeper import Keeper
 from termloom_worker.memory import reuse_freed_memory
+from termloom_worker.slots import offer_cores
 
 _BATCH_NICENESS = 5
 _OPEN_FILES = 8192
@@ -45,11 +46,12 @@ def main() -> None:
         spare_slots=int(queue == BATCH),
     )
     os.environ[WORKER_ID] = worker.id
+    processes = worker.slots + worker.spare_slots
+    offer_cores(app, worker.slots, processes)
     if queue == BATCH:
         os.nice(_BATCH_NICENESS)  # People are waiting for rounds; builds take what is left.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # numpy then reuses what Arrow frees.
     else:
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         reuse_freed_memory()
 
     # Celery warns about root because of pickled messages. Ours are JSON and hold only an id.
@@ -72,7 +74,7 @@ def main() -> None:
             "--quiet",
             "worker",
             f"--queues={','.join({worker.address, worker.shared_address})}",
-            f"--concurrency={worker.slots + worker.spare_slots}",
+            f"--concurrency={processes}",
             f"--hostname={worker.id}",
             "--without-gossip",
             "--without-mingle",

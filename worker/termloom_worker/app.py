@@ -6,12 +6,14 @@ from typing import Any
 
 import billiard.pool
 import billiard.util
-from celery import Celery, signals
+from celery import Celery, current_app, signals
 from celery.worker import consumer, state
 
 from termloom_shared.broker import TASK, celery_url
+from termloom_shared.cores import cores
 from termloom_shared.logs import configure_logging
 from termloom_worker.memory import own_memory
+from termloom_worker.slots import join_cores
 
 # How the main process tells its pool processes who they are.
 WORKER_ID = "_TERMLOOM_WORKER_ID"
@@ -60,7 +62,8 @@ app.conf.update(
 def run(job_id: str) -> None:
     from termloom_worker.runner import run_job  # An idle process stays small.
 
-    run_job(job_id, os.environ[WORKER_ID])
+    with cores.job():
+        run_job(job_id, os.environ[WORKER_ID])
 
 
 @signals.setup_logging.connect
@@ -73,4 +76,5 @@ def _log_as_json(**_: Any) -> None:
 @signals.worker_process_init.connect
 def _prepare_process(**_: Any) -> None:
     _log_as_json()
+    join_cores(current_app)  # The main process's, which `app` here is not.
     billiard.pool.mem_rss = own_memory  # Else each round on a large model would replace its process.

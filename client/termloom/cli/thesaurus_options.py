@@ -46,7 +46,7 @@ generation_options = together(
     click.option("--epochs", type=int, help="alt. Default: 5."),
     click.option("--learning-rate", type=float, help="alt. Default: 0.05 for cbow, 0.025 for skipgram."),
     click.option("--random-seed", "seed", type=int, help="alt. Default: 1."),
-    click.option("--threads", type=int, help="alt. Default: all cores."),
+    click.option("--threads", type=int, help="alt. At most. Default: all idle slots."),
     click.option("--hierarchical", is_flag=True, default=None, help="alt: train with hierarchical softmax."),
     click.option("--rare-below", type=int, help="alt: serve rarer words by hierarchical skip-gram."),
     click.option("--min-share-of-best", type=float, help="alt. Default: 0.8."),

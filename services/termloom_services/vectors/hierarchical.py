@@ -6,7 +6,8 @@ import numpy as np
 from gensim.models import word2vec
 
 from termloom_services.vectors.settings import FINAL_LEARNING_RATE, Word2Vec
-from termloom_shared.plain import Progress, usable_cores
+from termloom_shared.cores import cores
+from termloom_shared.plain import Progress
 
 _ROUND_TOKENS = 200_000
 
@@ -33,7 +34,6 @@ def train_hierarchical(
         min_count=1,
         alpha=settings.first_learning_rate,
         seed=settings.seed,
-        workers=settings.threads or usable_cores(),
     )
     # gensim mistakes a key that is an integer for a row, and then leaves words out of its tree.
     model.build_vocab_from_freq({str(word): int(counts[word]) for word in seen})
@@ -47,6 +47,9 @@ def train_hierarchical(
             list(map(str, tokens[cuts[sentence] : cuts[sentence + 1]].tolist())) for sentence in sentences
         ]
         model.min_alpha_yet_reached = first_rate
-        model.train(batch, total_examples=len(batch), epochs=1, start_alpha=first_rate, end_alpha=last_rate)
+        with cores.threads(settings.threads) as model.workers:
+            model.train(
+                batch, total_examples=len(batch), epochs=1, start_alpha=first_rate, end_alpha=last_rate
+            )
     vectors[list(map(int, model.wv.index_to_key))] = model.wv.vectors
     return vectors

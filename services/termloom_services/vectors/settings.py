@@ -19,7 +19,7 @@ class Word2Vec:
     epochs: int = 5
     learning_rate: float | None = None
     seed: int = 1
-    threads: int | None = None  # All cores unless given. Only one thread repeats its result exactly.
+    threads: int | None = None  # At most; by default all idle cores. Only one repeats its result exactly.
 
     @property
     def first_learning_rate(self) -> float:

@@ -1,4 +1,4 @@
-"""Neighbours and dot products of sparse rows, on all cores."""
+"""Neighbours and dot products of sparse rows, on the cores that are idle."""
 
 import numpy as np
 from numba import njit

@@ -1,29 +1,54 @@
-"""Spreads work that releases the GIL over the cores."""
+"""Spreads work that releases the GIL over the cores that are idle."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from threading import Event, Lock
 from typing import Any
 
-from termloom_shared.plain import Progress, usable_cores
+from termloom_shared.cores import cores
+from termloom_shared.plain import Progress
+
+_RETRY_SECONDS = 0.05
 
 
 def run_steps(
     step: Callable[[int], None], count: int, progress: Progress, threads: int | None = None
 ) -> None:
-    """Starts step(0) to step(count - 1) in order. Progress is reported from the calling thread."""
-    started, lock, stop = 0, Lock(), Event()
+    """Starts step(0) to step(count - 1) in order. Progress is reported from the calling thread.
+
+    One step at a time runs on the caller's core. Each further one borrows an idle core until it ends,
+    so the work narrows when other jobs arrive and widens when they leave.
+    """
+    started, under_way, lock, stop = 0, 0, Lock(), Event()
+
+    def begin() -> int | None:
+        nonlocal started, under_way
+        with lock:
+            if started == count:
+                stop.set()
+            if stop.is_set() or (under_way and not cores.borrow()):
+                return None
+            started, under_way = started + 1, under_way + 1
+            return started - 1
+
+    def end() -> None:
+        nonlocal under_way
+        with lock:
+            under_way -= 1
+            if under_way:
+                cores.give_back()
 
     def work() -> None:
-        nonlocal started
         while not stop.is_set():
-            with lock:
-                if started == count:
-                    return
-                number, started = started, started + 1
-            step(number)
+            if (number := begin()) is None:
+                stop.wait(_RETRY_SECONDS)
+                continue
+            try:
+                step(number)
+            finally:
+                end()
 
-    threads = threads or usable_cores()
+    threads = max(1, min(threads or count, count, cores.limit))
     with ThreadPoolExecutor(threads) as pool:
         running = {pool.submit(work) for _ in range(threads)}
         try:
@@ -44,5 +69,5 @@ def run_tasks(tasks: Mapping[str, Callable[[], Any]], progress: Progress, thread
     def step(number: int) -> None:
         results[names[number]] = tasks[names[number]]()
 
-    run_steps(step, len(names), progress, min(threads, usable_cores()))
+    run_steps(step, len(names), progress, threads)
     return results

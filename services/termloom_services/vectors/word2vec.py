@@ -1,4 +1,4 @@
-"""Trains word2vec on arrays of ids, on all cores."""
+"""Trains word2vec on arrays of ids, on the cores that are idle."""
 
 from collections.abc import Callable
 

@@ -45,7 +45,7 @@ class AltTraining(Schema):
     epochs = count_field(1, 200)
     learning_rate = fields.Float(validate=validate.Range(0.0001, 1))
     seed = count_field(0, 2**31 - 1)
-    threads = _count(1, 256, "By default all cores. Only 1 repeats its result exactly.")
+    threads = _count(1, 256, "At most. By default all idle slots. Only 1 repeats its result exactly.")
     stop_words = terms_field(metadata={"description": "By default the corpus's, or else the language's."})
     rare_below = _count(0, 10**9, "Rarer words are served by skip-gram with hierarchical softmax.")
 

@@ -84,8 +84,7 @@ def train_topics(text: Text, lexicon: Lexicon, *, progress: Progress = no_progre
     starts = np.concatenate([text.tokens.sentence_starts[:-1], size + text.tokens.sentence_starts])
     epochs = int(np.clip(_TRAINED_TOKENS // max(1, len(single) * 2), 1, 15))
     sample = max(1e-4, _NEVER_THINNED / max(1, len(single)))
-    # One thread, so that the same corpus gives the same thesaurus.
-    settings = Word2Vec(dimensions=96, sample=sample, epochs=epochs, threads=1)
+    settings = Word2Vec(dimensions=96, sample=sample, epochs=epochs)
     matrix = train(tokens, starts, len(lexicon.words), settings, progress=progress)
     trained, weights = matrix.any(axis=1), np.minimum(lexicon.words.count, 100).astype(np.float32)
     matrix[trained] -= weights @ matrix / max(1, weights.sum())
