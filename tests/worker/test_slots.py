@@ -130,7 +130,7 @@ if __name__ == "__main__":
     from billiard.pool import Pool
     offer_cores(app, slots=1, processes=1)
     pool = Pool(1, process_initializer, (app, "test"), context=billiard.get_context("spawn"))
-    pool.apply_async(die_in_a_job)
+    pool.apply_async(die_in_a_job, lost_worker_timeout=0.1)
     found = pool.apply_async(hold_a_core).get(30)
     print(json.dumps({**found, "busy": list(app.conf.termloom_cores[1])}), flush=True)
     pool.terminate()

@@ -7,11 +7,12 @@ left to right, so that their rows can be fetched before they are needed.
 import numpy as np
 from numba import njit
 
-from termloom_services.vectors.simd import add_scaled, dot, load, prefetch, store, zeros_like
+from termloom_services.arrays.simd import dot, load, prefetch, store, zeros_like
 
 _kernel = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 _inlined = njit(inline="always")
 
+GROUP, _APART = 8, 4
 _REACH, _STEPS = 8, 64
 _SIGMOID = (1 / (1 + np.exp(-(np.arange(-_REACH * _STEPS, _REACH * _STEPS + 1) + 0.5) / _STEPS))).astype("f4")
 _SIGMOID[0], _SIGMOID[-1] = 0, 1
@@ -55,8 +56,8 @@ def _predict(
     change = zeros_like(outputs)
     for j in range(count):
         target = load(outputs, targets[j])
-        change = add_scaled(change, errors[j], target)
-        store(outputs, targets[j], add_scaled(target, errors[j], load(source, row)))
+        change = change + errors[j] * target
+        store(outputs, targets[j], target + errors[j] * load(source, row))
     return change
 
 
@@ -113,15 +114,15 @@ def skipgram(
                 row = zeros_like(inputs)
                 for j in range(count):
                     errors[i, j] = rate * (np.float32(j == 0) - _sigmoid(errors[i, j]))
-                    row = add_scaled(row, errors[i, j], load(outputs, targets[j]))
+                    row = row + errors[i, j] * load(outputs, targets[j])
                 store(scratch, i, row)
             for j in range(count):
                 row = load(outputs, targets[j])
                 for i in range(size):
-                    row = add_scaled(row, errors[i, j], load(inputs, around[i]))
+                    row = row + errors[i, j] * load(inputs, around[i])
                 store(outputs, targets[j], row)
             for i in range(size):
-                store(inputs, around[i], add_scaled(load(inputs, around[i]), 1, load(scratch, i)))
+                store(inputs, around[i], load(inputs, around[i]) + load(scratch, i))
 
 
 @_kernel
@@ -137,27 +138,60 @@ def cbow(
     negatives: int,
     rate: float,
 ) -> None:
-    targets, errors = np.empty(negatives + 1, np.int32), np.empty(negatives + 1, np.float32)
-    ahead = len(scratch) // 2 + 1
+    """A group of words shares its negative samples, so each of those rows is fetched and written once.
+
+    They stand a few places apart: neighbours have nearly the same context, and would learn less.
+    """
+    low, high = _windows(starts, reach)
+    targets, errors = np.empty(negatives + 1, np.int32), np.empty((GROUP, negatives + 1), np.float32)
+    span, coming = GROUP * _APART, GROUP * _APART
+    for block in range(0, len(words), span):
+        for first in range(block, min(block + _APART, len(words))):
+            size = min(GROUP, -((first - len(words)) // _APART))
+            for i in range(size):
+                centre, coming = first + i * _APART, min(coming + 1, len(words) - 1)
+                prefetch(inputs, words[coming])
+                prefetch(outputs, words[coming])
+                mean, share = (
+                    zeros_like(inputs),
+                    np.float32(1) / np.float32(max(1, high[centre] - low[centre])),
+                )
+                for place in range(low[centre], high[centre]):
+                    mean = mean + share * load(inputs, words[place + (place >= centre)])
+                store(scratch, i, mean)
+                errors[i, 0] = rate * (np.float32(1) - _sigmoid(dot(mean, load(outputs, words[centre]))))
+            count, at = _draw(targets, -1, noise, at, outputs, negatives)
+            for j in range(1, count):
+                row = load(outputs, targets[j])
+                for i in range(size):
+                    differs = np.float32(targets[j] != words[first + i * _APART])
+                    errors[i, j] = -rate * differs * _sigmoid(dot(row, load(scratch, i)))
+            for i in range(size):
+                centre = first + i * _APART
+                word = words[centre]
+                change = errors[i, 0] * load(outputs, word)
+                store(outputs, word, load(outputs, word) + errors[i, 0] * load(scratch, i))
+                for j in range(1, count):
+                    change = change + errors[i, j] * load(outputs, targets[j])
+                for place in range(low[centre], high[centre]):
+                    word = words[place + (place >= centre)]
+                    store(inputs, word, load(inputs, word) + change)
+            for j in range(1, count):
+                row = load(outputs, targets[j])
+                for i in range(size):
+                    row = row + errors[i, j] * load(scratch, i)
+                store(outputs, targets[j], row)
+
+
+@_kernel
+def _windows(starts: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last place in each word's window."""
+    low, high = np.empty_like(reach), np.empty_like(reach)
     for sentence in range(len(starts) - 1):
-        first, end = starts[sentence], starts[sentence + 1]
-        if end - first < 2:
-            continue
-        for centre in range(first, end):
-            coming = words[min(centre + ahead, len(words) - 1)]
-            prefetch(inputs, coming)
-            prefetch(outputs, coming)
-            count, at = _draw(targets, words[centre], noise, at, outputs, negatives)
-            low, high = max(first, centre - reach[centre]), min(end, centre + reach[centre] + 1)
-            mean, share = zeros_like(inputs), np.float32(1 / (high - low - 1))
-            for place in range(low, high):
-                if place != centre:
-                    mean = add_scaled(mean, share, load(inputs, words[place]))
-            store(scratch, 0, mean)
-            change = _predict(scratch, 0, outputs, targets, count, errors, rate)
-            for place in range(low, high):
-                if place != centre:
-                    store(inputs, words[place], add_scaled(load(inputs, words[place]), 1, change))
+        for centre in range(starts[sentence], starts[sentence + 1]):
+            low[centre] = max(starts[sentence], centre - reach[centre])
+            high[centre] = min(starts[sentence + 1] - 1, centre + reach[centre])
+    return low, high
 
 
 @_kernel
@@ -178,4 +212,4 @@ def pairs(
         prefetch(outputs, contexts[coming])
         count, at = _draw(targets, contexts[pair], noise, at, outputs, negatives)
         change = _predict(inputs, terms[pair], outputs, targets, count, errors, rate)
-        store(inputs, terms[pair], add_scaled(load(inputs, terms[pair]), 1, change))
+        store(inputs, terms[pair], load(inputs, terms[pair]) + change)

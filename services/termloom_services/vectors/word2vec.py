@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from termloom_services.arrays.simd import aligned_zeros, as_rows
 from termloom_services.vectors import kernels
 from termloom_services.vectors.settings import FINAL_LEARNING_RATE, Word2Vec
-from termloom_services.vectors.simd import aligned_zeros, as_rows
 from termloom_services.vectors.threads import run_steps
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Progress, no_progress
@@ -45,7 +45,7 @@ def train(
         chance = random.random(len(tokens[chunk]), np.float32)
         words, starts = kernels.thin_out(tokens[chunk], opens_sentence[chunk], keep, chance)
         reach = random.integers(1, settings.window + 1, len(words), np.int32)
-        scratch = as_rows(aligned_zeros(2 * settings.window + 1, settings.dimensions))
+        scratch = as_rows(aligned_zeros(max(2 * settings.window + 1, kernels.GROUP), settings.dimensions))
         kernel(*network.matrices, scratch, words, starts, reach, *network.negatives(random), rate)
 
     return network.fit(learn, len(tokens), progress)

@@ -38,9 +38,21 @@ def test_hierarchical_softmax_takes_ids_with_gaps():
     assert not vectors[::2].any() and in_topic(vectors[1::2]) > 0.95
 
 
-def test_windows_end_with_their_sentence():
-    alone = train(TOKENS, np.arange(len(TOKENS) + 1), 100, Word2Vec(dimensions=20, sample=0))
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_windows_end_with_their_sentence(architecture):
+    alone = train(TOKENS, np.arange(len(TOKENS) + 1), 100, Word2Vec(architecture, 20, sample=0))
     assert in_topic(alone) < 0.2
+
+
+@pytest.mark.parametrize("length", [2, 5, 32, 33, 63])
+def test_cbow_reaches_the_words_after_the_last_whole_group(length):
+    once, twice = (
+        train(
+            np.arange(length), np.array([0, length]), length, Word2Vec("cbow", 20, 1, sample=0, epochs=epochs)
+        )
+        for epochs in (1, 3)
+    )
+    assert (once != twice).any(axis=1).all()
 
 
 def test_pairs():

@@ -14,7 +14,8 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from termloom_services.analysis.network.encoder import PIECES, maxout_of_sums
+from termloom_services.analysis.network.dense import multiply, pack
+from termloom_services.analysis.network.encoder import PIECES, maxout_of_sums, pieces_together, read_norm
 from termloom_services.analysis.tokens import space_follows
 from termloom_services.annotation import Tokens
 from termloom_services.arrays.groups import numbered
@@ -87,23 +88,19 @@ class _HashEmbedding:
         [maxout], [norm] = _nodes(layer, "maxout"), _nodes(layer, "layernorm")
         self.attributes = layer.layers[0].attrs["columns"]
         self._tables = sorted(_nodes(layer, "hashembed"), key=lambda table: table.attrs["column"])
-        weights = np.asarray(maxout.get_param("W")).T
-        self._weights = np.ascontiguousarray(
-            weights.reshape(len(self._tables), -1, PIECES * maxout.get_dim("nO"))
-        )
-        self._output = maxout.get_param("b").T.ravel(), norm.get_param("G"), norm.get_param("b")
+        weights, self._bias = (pieces_together(np.asarray(maxout.get_param(name))) for name in "Wb")
+        self._panels = list(map(pack, np.split(weights, len(self._tables))))
+        self._norm = read_norm(norm)
 
     def __call__(self, values: dict[str, np.ndarray]) -> np.ndarray:
         distinct, index = zip(
             *(np.unique(values[name], return_inverse=True) for name in self.attributes), strict=True
         )
         starts = offsets_of(np.array(list(map(len, distinct))))
-        products = np.empty((starts[-1], self._weights.shape[2]), np.float32)
+        products = np.empty((starts[-1], len(self._bias)), np.float32)
         for at, table in enumerate(self._tables):
-            np.matmul(
-                table.predict(distinct[at]), self._weights[at], out=products[starts[at] : starts[at + 1]]
-            )
-        return maxout_of_sums(products, np.column_stack(index) + starts[:-1], *self._output)
+            multiply(table.predict(distinct[at]), self._panels[at], products[starts[at] :])
+        return maxout_of_sums(products, np.column_stack(index) + starts[:-1], self._bias, self._norm)
 
 
 def _nodes(layer: Model, name: str) -> list[Model]:

@@ -9,6 +9,7 @@ from spacy.language import Language
 from thinc.api import Model
 
 from termloom_services.analysis.network import Unsupported
+from termloom_services.analysis.network.dense import best_classes, pack
 from termloom_services.analysis.network.embeddings import Embeddings
 from termloom_services.analysis.network.encoder import WindowEncoder
 from termloom_services.analysis.network.rules import (
@@ -23,8 +24,6 @@ from termloom_services.analysis.predictions import Predictions
 from termloom_services.analysis.trees import Column
 from termloom_services.annotation import Tokens
 from termloom_services.arrays.strings import strings
-
-_TOKENS_AT_ONCE = 512
 
 
 @dataclass
@@ -99,14 +98,8 @@ class ArrayPipeline:
 
     def _classifier(self, pipe: Any) -> Callable[[_Batch], np.ndarray]:
         source, output = self._source_of(pipe), pipe.model.get_ref("softmax")
-        weights, bias = np.ascontiguousarray(output.get_param("W").T), output.get_param("b")
-
-        def classify(batch: _Batch) -> np.ndarray:
-            vectors = batch.vectors[source]
-            blocks = np.split(vectors, range(_TOKENS_AT_ONCE, len(vectors), _TOKENS_AT_ONCE))
-            return np.concatenate([(block @ weights + bias).argmax(axis=1) for block in blocks])
-
-        return classify
+        panels = pack(output.get_param("W").T, output.get_param("b"))
+        return lambda batch: best_classes(batch.vectors[source], panels)
 
     def _decoder(self, pipe: Any, kind: type[Parser | EntityFinder], array: str, column: str) -> _Step:
         source, decode = self._source_of(pipe), kind(pipe)

@@ -122,8 +122,11 @@ class RuleLemmas:
         self._pipe.cache.clear()
         # The model's vocabulary would work out attributes that no lemmatizer reads.
         vocab = Vocab({LOWER: str.lower})
-        doc = Doc(vocab, words, pos=pos, morphs=morphs, lemmas=lemmas, sent_starts=[True] * len(words))
-        return [token.lemma_ for token in self._pipe(doc)]
+        doc = Doc(vocab, words, pos=pos, morphs=morphs, sent_starts=[True] * len(words))
+        lemmatize, overwrite = self._pipe.lemmatize, self._pipe.overwrite
+        return [
+            lemma if lemma and not overwrite else lemmatize(doc[at])[0] for at, lemma in enumerate(lemmas)
+        ]
 
 
 def edited_lemmas(pipe: Any, forms: Column, edits: np.ndarray) -> Column:

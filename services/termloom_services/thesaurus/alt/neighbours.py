@@ -34,7 +34,7 @@ def vectors_part(options: Options, *, rare: bool = False) -> Part[Vectors]:
     )
     settings = {"min_count": options.min_count, "stop_words": options.stop_words, **asdict(training)}
     settings["around_below"] = options.rare_below if rare else None
-    return Part("alt_vectors", Vectors, f"{__name__}:train_on_cleaned", (TEXT,), settings, version=2)
+    return Part("alt_vectors", Vectors, f"{__name__}:train_on_cleaned", (TEXT,), settings, version=3)
 
 
 def train_on_cleaned(
