@@ -155,10 +155,8 @@ def _best_move(features: np.ndarray, slots: tuple, scorer: tuple, state: int) ->
                 value = value + load(features, (slots[slot] + 1, (slot * pieces + piece) * width + i))
             store(hidden, (0, i), maximum(value, load(hidden, (0, i))) if piece else value)
     for panel in range(len(scores)):
-        even, odd = (
-            load(biases, state * len(scores) + panel),
-            zeros_like(classes),
-        )  # Neither waits for the other.
+        # Two sums, so that no addition waits for the one before.
+        even, odd = load(biases, state * len(scores) + panel), zeros_like(classes)
         for i in range(0, width, 2):
             even = even + hidden[0, i] * load(classes, panel * (width + 1) + i)
             odd = odd + hidden[0, i + 1] * load(classes, panel * (width + 1) + i + 1)
