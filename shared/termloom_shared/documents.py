@@ -1,10 +1,11 @@
 """Finds and removes the entries of a corpus's documents."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import accumulate
+from functools import lru_cache, partial
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, delete, select
+from sqlalchemy import ColumnElement, Select, delete, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from termloom_shared.records.corpora import (
@@ -16,7 +17,7 @@ from termloom_shared.records.corpora import (
     inputs_moved,
 )
 
-_VALUES_A_QUERY = 5000
+_VALUES_A_QUERY, _FEW_NAMES = 5000, 500
 
 
 class Entry(NamedTuple):
@@ -87,6 +88,22 @@ def names_of(file: str) -> set[str]:
 def covering(names: Collection[str], file: str, sent_as: str) -> set[str]:
     """Those of the names that stand for a document's file."""
     return {name for name in (*names_of(file), sent_as) if name and name in names}
+
+
+def entries_from(
+    session: Session, corpus_id: str, names: Collection[str]
+) -> Iterator[tuple[Entry, set[str]]]:
+    """Those of the named files, each with the names that cover it."""
+    shards = select(Shard.id).filter_by(corpus_id=corpus_id, state=ShardState.LIVE)
+    query = ENTRIES.where(DocumentEntry.shard_id.in_(shards))
+    if len(names) <= _FEW_NAMES:  # A name that covers a file begins it, and the database tells that sooner.
+        by_length = groupby(sorted(names, key=len), len)
+        begins = (func.substr(DocumentEntry.file, 1, length).in_(list(some)) for length, some in by_length)
+        query = query.where(or_(DocumentEntry.sent_as.in_(names), *begins))
+    covered_by = lru_cache(1)(partial(covering, names))
+    for entry in read_entries(session, query.execution_options(yield_per=_VALUES_A_QUERY)) if names else ():
+        if found := covered_by(entry.file, entry.sent_as):
+            yield entry, found
 
 
 def live_rows(session: Session, shard: Shard) -> list[int]:

@@ -44,6 +44,9 @@ class Settings(RequestLimits):
     # Comma-separated accounts on Hugging Face whose encoders users may name; * for all.
     encoder_publishers: str = "sentence-transformers,intfloat,BAAI,google-bert"
 
+    # A larger upload is cut into pieces of about this size, which several workers read.
+    upload_piece_bytes: int = Field(default=8 * MIB, gt=0)
+
     lease_seconds: float = 15
     max_attempts: int = 5
     job_retention_days: float = 7

@@ -13,7 +13,7 @@ from termloom_shared.ledger.params import UploadParams
 from termloom_shared.logs import JsonFormatter
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import JobRecord
-from termloom_worker import masking, runner
+from termloom_worker import masking, runner, spreading
 from termloom_worker.jobs import set_tagging, upload
 from tests.shared.conftest import backends  # noqa: F401
 
@@ -90,11 +90,11 @@ def test_an_upload_that_waited_meets_no_unmasked_copy(desk):
 
 
 def test_an_upload_that_was_running_is_masked_afterwards(desk, monkeypatch):
-    def read_then_turn_on(*arguments, read=upload.read_files):
+    def read_then_turn_on(*arguments, read=spreading.read_files):
         yield from read(*arguments)
         desk.http.put(CORPUS, json=EMAIL)
 
-    monkeypatch.setattr(upload, "read_files", read_then_turn_on)
+    monkeypatch.setattr(spreading, "read_files", read_then_turn_on)
     desk.run(desk.send("a"))
     assert desk.run(desk.masking())["result"]["masked"] == 1 and ADDRESS not in desk.texts()[0]
 

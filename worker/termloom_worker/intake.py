@@ -4,53 +4,43 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
-from itertools import accumulate, chain, groupby
+from functools import cache
+from itertools import accumulate, chain, groupby, islice
 from operator import attrgetter
 
 import numpy as np
-import orjson
-import pyarrow as pa
-import xxhash
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from termloom_services.annotation import DOCUMENT_COLUMNS
-from termloom_services.corpus.documents import DocumentTable
 from termloom_services.reading.containers import uncompressed_name
 from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNING_CODES
-from termloom_services.reading.identity import set_apart
-from termloom_shared import exact_json
+from termloom_services.reading.identity import distinct_ids, in_batches, set_apart
+from termloom_services.reading.packing import SMALLEST_SHARD, Packed
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.collecting import gc_paused
 from termloom_shared.documents import (
     Entry,
+    among,
     entries_named,
     entries_of,
     in_corpus,
-    insert_entries,
     later_parts,
     names_of,
     remove_documents,
 )
 from termloom_shared.errors import InvalidInput, LimitExceeded
 from termloom_shared.ledger.params import FileParams, ReadingParams
-from termloom_shared.plain import Document, Json, Skipped
-from termloom_shared.records.corpora import (
-    CorpusRecord,
-    DocumentEntry,
-    Shard,
-    ShardState,
-    live_shards,
-    serial_of,
-)
+from termloom_shared.plain import Json, Skipped
+from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard, ShardState, live_shards
 from termloom_worker.resending import Resending
 from termloom_worker.running import RunningJob
+from termloom_worker.staging import NewShard, shard_runs
 
-# In characters. Shards grow with the upload: a small one still fills the cores, and a large one has few.
-SMALLEST_SHARD, LARGEST_SHARD = 250_000, 3_000_000
-_SHARD_ROWS = 20_000
+__all__ = ["SMALLEST_SHARD", "Intake", "refuse_fatal"]
+
 _LISTED_A_CODE = 200
 _LONGEST_FILE_NAME = 500
+_MOVES_AT_ONCE = 10_000
 _PLACE_IN_FILE = re.compile(r", (?:(?:line|row|record|sentence) \d+|sheet ['\"].*)$")
 
 
@@ -67,32 +57,9 @@ class _Report:
             self.listed.append({**asdict(entry), "source": entry.source[:2000].replace("\0", "")})
 
 
-class NewShard:
-    """Stores documents, each given as `encoded` makes it. `add` then records them."""
-
-    def __init__(self, job: RunningJob, position: int, documents: list[tuple[Document, tuple, int]]) -> None:
-        rows = [row for _, row, _ in documents]
-        table = pa.table(list(zip(*rows, strict=True)), schema=DOCUMENT_COLUMNS)
-        self.record = Shard(
-            corpus_id=job.corpus_id,
-            position=position,
-            rows=len(rows),
-            live_rows=len(rows),
-            characters=sum(len(row[1]) for row in rows),
-            documents_id=job.store(DocumentTable(table), "documents").id,
-        )
-        self._documents = documents
-
-    def add(self, session: Session, state: ShardState) -> None:
-        self.record.state = state
-        session.add(self.record)
-        session.flush()
-        shard_id, first = self.record.id, serial_of(self.record.position, 0)
-        entries = [
-            (shard_id, row, one.id, digest, first + row, one.file, one.sent_as, one.batch, one.part_of)
-            for row, (one, _, digest) in enumerate(self._documents)
-        ]
-        insert_entries(session, entries)
+def refuse_fatal(entry: Skipped) -> None:
+    if entry.code in FATAL_CODES:
+        raise LimitExceeded(entry.code, f"{entry.source}: {entry.detail} Nothing was added.")
 
 
 class Intake:
@@ -106,41 +73,40 @@ class Intake:
         self._on_conflict = "replace" if params.mirror else params.on_conflict
         self._resending = Resending(job, self._on_conflict)
         self._resent_wholes: set[str] = set()  # Long files that may have had more parts before.
-        self._moved: list[Json] = []  # Unchanged documents that another file holds now.
+        # The rows of unchanged documents that another file holds now, by shard and that file.
+        self._moved: dict[tuple[str, str, str, int], list[int]] = defaultdict(list)
         self._unread: set[str] = set()  # Files and archives that could not be read whole.
+        self._sent_again = cache(self._no_rows)
         self._characters = 0
         drop_shards(job.write, job.corpus_id, Shard.state == ShardState.STAGED)
         with job.read() as session:
-            last = select(func.max(Shard.position)).where(Shard.corpus_id == job.corpus_id)
-            self._position = session.scalar(last) or 0
-            self._shards = live_shards(session, job.corpus_id)
-            wholes = select(DocumentEntry.part_of).where(DocumentEntry.part_of.is_not(None)).distinct()
-            self._stored_wholes = set(session.scalars(in_corpus(wholes, job.corpus_id)))
-        self._sent_again = {shard.id: np.zeros(shard.rows, bool) for shard in self._shards}
+            last = session.scalar(select(func.max(Shard.position)).filter_by(corpus_id=job.corpus_id))
+        self._position, self._is_first = last or 0, last is None
 
-    def take(self, items: Iterable[Document | Skipped]) -> Json:
-        """No two of the documents have the same id."""
-        batch: list[Document] = []
-        size, wanted = 0, SMALLEST_SHARD
+    def take(self, items: Iterable[Packed | Skipped]) -> Json:
+        """Its batches go by the items alone, so the outcome is the same however they were packed."""
+        changed = (self._changed(self._documents(batch)) for batch in in_batches(distinct_ids(items)))
+        for documents in shard_runs(chain.from_iterable(changed)):
+            self._stage(documents)
+        return self._publish()
+
+    def _no_rows(self, shard_id: str) -> np.ndarray:
+        with self._job.read() as session:
+            return np.zeros(session.get_one(Shard, shard_id).rows, bool)
+
+    def _documents(self, items: list[Packed | Skipped]) -> list[Packed]:
+        documents = []
         for item in items:
             if isinstance(item, Skipped):
                 self._report(item)
                 continue
             if len(item.file) > _LONGEST_FILE_NAME or "\0" in item.file:
                 item = replace(item, file=_file_name(item.file), sent_as=_file_name(item.sent_as))
-            batch.append(item)
-            size += len(item.text)
-            if item.meta:
-                size += len(repr(item.meta)) // 16  # Meta needs memory, but no analysis.
-            if size >= wanted or len(batch) >= _SHARD_ROWS:
-                self._stage(batch)
-                batch, size, wanted = [], 0, min(max(self._characters // 8, SMALLEST_SHARD), LARGEST_SHARD)
-        self._stage(batch)
-        return self._publish()
+            documents.append(item)
+        return documents
 
     def _report(self, entry: Skipped) -> None:
-        if entry.code in FATAL_CODES:
-            raise LimitExceeded(entry.code, f"{entry.source}: {entry.detail} Nothing was added.")
+        refuse_fatal(entry)
         (self._warnings if entry.code in WARNING_CODES else self._skipped).add(entry)
         if entry.code in WARNING_CODES:
             return
@@ -151,65 +117,69 @@ class Intake:
             self._unread.update(_file_name(uncompressed_name(name)) for name in names)
 
     @gc_paused()
-    def _stage(self, batch: list[Document]) -> None:
-        if changed := list(self._changed(batch)):
-            self._position += 1
-            shard = NewShard(self._job, self._position, changed)
-            self._characters += shard.record.characters
-            with self._job.write() as session:
-                shard.add(session, ShardState.STAGED)
+    def _stage(self, documents: list[Packed]) -> None:
+        self._position += 1
+        shard = NewShard(self._job, self._position, documents)
+        self._characters += shard.record.characters
+        with self._job.write() as session:
+            shard.add(session, ShardState.STAGED)
 
-    def _stored(self, documents: Iterable[Document]) -> dict[str, Entry]:
-        if not self._shards:
+    def _stored(self, documents: Iterable[Packed]) -> dict[str, Entry]:
+        if self._is_first:
             return {}
         with self._job.read() as session:
             entries = entries_named(session, self._job.corpus_id, [one.id for one in documents])
             return {entry.id: entry for entry in entries}
 
-    def _changed(self, batch: list[Document]) -> Iterator[tuple[Document, tuple, int]]:
+    @gc_paused()
+    def _changed(self, batch: list[Packed]) -> list[Packed]:
         """Counts each as added, replaced or unchanged, and notes the stored rows that give way."""
-        rows = list(map(_as_row, batch))
-        digests, stored = list(map(_digest, rows)), self._stored(batch)
-        rivals = (
-            one
-            for one, digest in zip(batch, digests, strict=True)
-            if one.id in stored and stored[one.id].digest != digest
-        )
+        stored = self._stored(batch)
+        rivals = (one for one in batch if one.id in stored and stored[one.id].digest != one.digest)
         apart = self._set_apart(rivals, stored)
         documents = [apart.get(one.id, one) for one in batch] if apart else batch
         entries = [stored.get(one.id) for one in documents]
         same = [
-            entry is not None and entry.digest == digest
-            for entry, digest in zip(entries, digests, strict=True)
+            entry is not None and entry.digest == one.digest
+            for entry, one in zip(entries, batch, strict=True)
         ]
         for run in _files(batch):
             self._resending.see(documents[run], entries[run], same[run], documents[run] != batch[run])
         added, unchanged = entries.count(None), sum(same)
         self._counts.update(added=added, replaced=len(batch) - added - unchanged, unchanged=unchanged)
-        for document, entry, is_same, row, digest in zip(
-            documents, entries, same, rows, digests, strict=True
-        ):
-            if (whole := document.part_of or (not is_same and document.id)) in self._stored_wholes:
-                self._resent_wholes.add(str(whole))
+        self._note_wholes(documents, same)
+        changed = []
+        for one, entry, is_same in zip(documents, entries, same, strict=True):
             if entry:
-                self._sent_again[entry.shard_id][entry.row] = True
+                self._sent_again(entry.shard_id)[entry.row] = True
                 if not is_same:
                     self._superseded[entry.shard_id].add(entry.row)
-                    if not document.file:  # A part stays one when it is corrected by itself.
-                        document = replace(document, part_of=document.part_of or entry.part_of)
-                elif document.file not in ("", entry.file) and not _is_named_after_file(entry):
-                    self._moved.append({"shard_id": entry.shard_id, "row": entry.row, **_origin(document)})
+                    if not one.file:  # A part stays one when it is corrected by itself.
+                        one = replace(one, part_of=one.part_of or entry.part_of)
+                elif one.file not in ("", entry.file) and not _is_named_after_file(entry):
+                    self._moved[entry.shard_id, one.file, one.sent_as, one.batch].append(entry.row)
             if not is_same:
-                yield document, row if document.id == row[0] else (document.id, *row[1:]), digest
+                changed.append(one)
+        return changed
 
-    def _set_apart(self, rivals: Iterable[Document], stored: dict[str, Entry]) -> dict[str, Document]:
+    def _note_wholes(self, documents: list[Packed], same: list[bool]) -> None:
+        if self._is_first:
+            return
+        pairs = zip(documents, same, strict=True)
+        names = list({one.part_of or one.id for one, is_same in pairs if one.part_of or not is_same})
+        wholes = in_corpus(select(DocumentEntry.part_of), self._job.corpus_id).distinct()
+        with self._job.read() as session:
+            for named in among(DocumentEntry.part_of, names):
+                self._resent_wholes.update(map(str, session.scalars(wholes.where(named))))
+
+    def _set_apart(self, rivals: Iterable[Packed], stored: dict[str, Entry]) -> dict[str, Packed]:
         """Of documents whose ids others hold, those that are kept beside them. Adds to `stored`."""
         if self._on_conflict not in (None, "keep"):
             return {}
         apart = {one.id: set_apart(one) for one in rivals if self._on_conflict or one.number is not None}
         stored |= self._stored(apart.values())
 
-        def was_apart(holder: Entry, document: Document) -> bool:
+        def was_apart(holder: Entry, document: Packed) -> bool:
             others = self._resending.kept_apart_from
             return document.id in stored or (
                 holder.file != document.file and holder.file in others(document.sent_as)
@@ -229,7 +199,8 @@ class Intake:
         kept: Counter[str] = Counter()
         with self._job.read() as session:
             if self._params.mirror:
-                lacking = (shard for shard in self._shards if not self._sent_again[shard.id].all())
+                shards = live_shards(session, self._job.corpus_id)
+                lacking = (shard for shard in shards if not self._sent_again(shard.id).all())
                 stored = chain.from_iterable(entries_of(session, shard) for shard in lacking)
             else:
                 wholes = [] if self._on_conflict == "keep" else sorted(self._resent_wholes)
@@ -237,8 +208,8 @@ class Intake:
                     self._resending.replaced_entries(session),
                     later_parts(session, self._job.corpus_id, wholes),
                 )
-            for entry in (entry for entry in stored if not self._sent_again[entry.shard_id][entry.row]):
-                self._sent_again[entry.shard_id][entry.row] = True  # A part may come up twice.
+            for entry in (entry for entry in stored if not self._sent_again(entry.shard_id)[entry.row]):
+                self._sent_again(entry.shard_id)[entry.row] = True  # A part may come up twice.
                 if self._is_unread(entry.file):
                     kept[entry.file] += 1
                 else:
@@ -250,6 +221,15 @@ class Intake:
 
     def _is_unread(self, file: str) -> bool:
         return bool(self._unread) and not self._unread.isdisjoint(names_of(file))
+
+    def _move(self, session: Session) -> None:
+        moves = (
+            {"shard_id": shard_id, "row": row, "file": file, "sent_as": sent_as, "batch": batch}
+            for (shard_id, file, sent_as, batch), rows in self._moved.items()
+            for row in rows
+        )
+        while some := list(islice(moves, _MOVES_AT_ONCE)):
+            session.execute(update(DocumentEntry), some)
 
     def _publish(self) -> Json:
         if self._counts.total():
@@ -269,8 +249,7 @@ class Intake:
             session.execute(update(Shard).where(*staged).values(state=ShardState.LIVE))
             corpus = session.get_one(CorpusRecord, self._job.corpus_id)
             corpus.revision += bool(self._characters)
-            if self._moved:
-                session.execute(update(DocumentEntry), self._moved)
+            self._move(session)
             self._resending.join_batches(session)
             if self._params.mirror:
                 corpus.reading = self._params.as_json(FileParams)
@@ -286,7 +265,7 @@ def _file_name(name: str) -> str:
     return name[:_LONGEST_FILE_NAME].replace("\0", "")
 
 
-def _files(documents: list[Document]) -> Iterator[slice]:
+def _files(documents: list[Packed]) -> Iterator[slice]:
     end = 0
     for _, run in groupby(documents, attrgetter("batch", "file")):
         yield slice(end, end := end + len(list(run)))
@@ -295,22 +274,3 @@ def _files(documents: list[Document]) -> Iterator[slice]:
 def _is_named_after_file(entry: Entry) -> bool:
     """Only an export can repeat such a document, and correcting or deleting its file must still reach it."""
     return bool(entry.file) and f"{entry.id}#".startswith(f"{entry.file}#")
-
-
-def _origin(document: Document) -> Json:
-    return {"file": document.file, "sent_as": document.sent_as, "batch": document.batch}
-
-
-def encoded(document: Document) -> tuple[Document, tuple, int]:
-    """With its row and its digest."""
-    row = _as_row(document)
-    return document, row, _digest(row)
-
-
-def _as_row(document: Document) -> tuple:
-    meta = exact_json.dumps(document.meta, option=orjson.OPT_SORT_KEYS).decode() if document.meta else "{}"
-    return document.id, document.text, meta, document.conllu
-
-
-def _digest(row: tuple) -> int:
-    return xxhash.xxh3_64_intdigest(f"{row[2]}\0{row[3]}\0{row[1]}".encode()) - 2**63

@@ -27,9 +27,9 @@ from termloom_shared.records.corpora import (
 )
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.records.relations import RelationRecord
-from termloom_worker.intake import NewShard, encoded
 from termloom_worker.running import RunningJob
 from termloom_worker.set_mentions import move_masked_mentions
+from termloom_worker.staging import NewShard
 
 # They quote their request, which a purge of the stored documents' text would not find.
 _QUOTING = [
@@ -125,7 +125,7 @@ def _mask_shard(job: RunningJob, shard: Shard, mask: Mask, later_shards: set[str
     with job.read() as session:
         _settle_namesakes(session, shard, changed, removed, later_shards)
         last = session.scalar(select(func.max(Shard.position)).filter_by(corpus_id=job.corpus_id)) or 0
-    new = NewShard(job, last + 1, [encoded(one) for _, one in changed.values()]) if changed else None
+    new = NewShard.of(job, last + 1, (one for _, one in changed.values())) if changed else None
     moves = _moved_judgements(job, mask, edits)
     with job.write() as session:
         for relation_id, moved in moves.items():

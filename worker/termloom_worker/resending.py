@@ -13,9 +13,10 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from termloom_services.corpus.documents import DocumentTable
+from termloom_services.reading.packing import Packed
 from termloom_shared.documents import ENTRIES, Entry, among, entries_named, in_corpus, read_entries
 from termloom_shared.errors import Conflict
-from termloom_shared.plain import Document, Skipped
+from termloom_shared.plain import Skipped
 from termloom_shared.records.corpora import DocumentEntry, Shard, ShardState
 from termloom_worker.running import RunningJob
 
@@ -79,7 +80,7 @@ class Resending:
 
     def see(
         self,
-        documents: Sequence[Document],
+        documents: Sequence[Packed],
         stored: Sequence[Entry | None],
         same: Sequence[bool],
         were_apart: bool,
@@ -113,7 +114,7 @@ class Resending:
                     counts = table.unchanged if is_same else table.changed
                     counts[entry.file, entry.sent_as, entry.batch] += 1
 
-    def _table(self, document: Document, number: int) -> _NumberedRows:
+    def _table(self, document: Packed, number: int) -> _NumberedRows:
         last = self._tables[-1] if self._tables else None
         if last and last.batch == document.batch and last.file == document.file:
             return last

@@ -5,20 +5,21 @@ import io
 import time
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from termloom_services.reading import containers
 from termloom_services.reading.containers import Member
 from termloom_services.reading.formats import READERS, format_of, read_as
 from termloom_services.reading.identity import distinct_ids
 from termloom_services.reading.masking import Mask
-from termloom_services.reading.meter import Meter
+from termloom_services.reading.meter import Meter, allowance_for
 from termloom_services.reading.options import ReadLimits, ReadOptions
 from termloom_services.reading.source import Items, Source, report
 from termloom_shared.errors import DomainError, InvalidInput, LimitExceeded
-from termloom_shared.plain import Progress, Skipped, no_progress
+from termloom_shared.plain import Document, Progress, Skipped, no_progress
 
 __all__ = [
     "FATAL_CODES",
@@ -26,12 +27,16 @@ __all__ = [
     "WARNING_CODES",
     "ReadLimits",
     "ReadOptions",
+    "Reading",
+    "documents_in",
     "read_documents",
     "read_files",
     "read_sources",
 ]
 
-Reader = Callable[[Source, str | None], Items]  # It also gets "docx" or "xlsx", if the file is one.
+T = TypeVar("T")
+# It also gets "docx" or "xlsx", if the file is one.
+Reader = Callable[[Source, str | None], Iterator[T | Skipped]]
 
 # After one of these, nothing more of the upload is read.
 FATAL_CODES = ("expanded_too_large", "pattern_too_slow")
@@ -64,25 +69,28 @@ _SYSTEM_FILES = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git")
 def read_documents(
     path: Path, filename: str, options: ReadOptions, progress: Progress = no_progress
 ) -> Items:
-    return read_files([(path, filename)], path.stat().st_size, options, progress)
+    return distinct_ids(read_files([(path, filename)], path.stat().st_size, options, progress))
 
 
 def read_files(
     files: Iterable[tuple[Path, str]], size: int, options: ReadOptions, progress: Progress = no_progress
 ) -> Items:
-    """`size` is the bytes of all files. Only bad options, `progress` and a failing machine raise."""
-    return distinct_ids(read_sources(files, size, options, progress, _documents_in))
+    """`size` is their bytes. Ids may repeat. Only bad options, `progress` and a failing machine raise."""
+    return read_sources(files, size, options, progress, documents_in)
 
 
 def read_sources(
-    files: Iterable[tuple[Path, str]], size: int, options: ReadOptions, progress: Progress, read: Reader
+    files: Iterable[tuple[Path, str]],
+    size: int,
+    options: ReadOptions,
+    progress: Progress,
+    read: Reader[Document],
 ) -> Items:
     """What `read` makes of each file, once it is out of its archives."""
-    _check(options)
-    return _Reading(options, Meter(size, options.limits, progress), read).items(files)
+    return Reading(options, Meter(size, allowance_for(size, options.limits), progress), read).items(files)
 
 
-def _documents_in(source: Source, office: str | None) -> Items:
+def documents_in(source: Source, office: str | None) -> Items:
     return read_as(office or format_of(source), source)
 
 
@@ -104,27 +112,28 @@ def clean_name(name: str) -> str:
     return "/".join(part for part in name.split("/") if part not in ("", ".")) or "upload"
 
 
-class _Reading:
+class Reading(Generic[T]):
     """One pass over an upload's files, and over the archives among them."""
 
-    def __init__(self, options: ReadOptions, meter: Meter, read: Reader) -> None:
+    def __init__(self, options: ReadOptions, meter: Meter, read: Reader[T]) -> None:
+        _check(options)
         self.options, self.meter, self._reader = options, meter, read
         masks = options.mask, options.mask_patterns
         self.mask = Mask(*masks, options.mask_key) if any(masks) else None
         self.ended = False
         self.sent = ("", 0)
 
-    def items(self, files: Iterable[tuple[Path, str]]) -> Items:
+    def items(self, files: Iterable[tuple[Path, str]]) -> Iterator[T | Skipped]:
         for path, filename in files:
             end = self.meter.done + path.stat().st_size
             name = containers.uncompressed_name(clean_name(filename))
             self.sent = name, max(time.time_ns(), self.sent[1] + 1)
-            yield from self._guarded((filename, partial(io.FileIO, path)), 0, path)
+            yield from self.guarded((filename, partial(io.FileIO, path)), 0, path)
             self.meter.done = end
             if self.ended:
                 return
 
-    def _guarded(self, member: Member, depth: int, path: Path | None = None) -> Items:
+    def guarded(self, member: Member, depth: int, path: Path | None = None) -> Iterator[T | Skipped]:
         name = clean_name(member[0])
         try:
             if any(part in _SYSTEM_FILES or part.startswith(("._", "~$")) for part in name.split("/")):
@@ -135,13 +144,14 @@ class _Reading:
                 source = Source(name, stream, self.options, self.mask, self.meter, path, self.sent)
                 yield from self._read(source, depth)
         except Exception as error:  # Each library has its own ways of failing on a damaged file.
-            if self.meter.interruption:
-                raise self.meter.interruption from None
-            if isinstance(error, MemoryError) or getattr(error, "errno", None) in _MACHINE_FAULTS:
-                raise
-            yield self._report(name, error)
+            yield self.fault(name, error)
 
-    def _report(self, name: str, error: Exception) -> Skipped:
+    def fault(self, name: str, error: Exception) -> Skipped:
+        """Raises what is no fault of the file."""
+        if self.meter.interruption:
+            raise self.meter.interruption from None
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) in _MACHINE_FAULTS:
+            raise error
         if isinstance(error, DomainError):
             code, detail = error.code, error.detail
         else:
@@ -154,7 +164,7 @@ class _Reading:
             return Skipped("The upload", code, detail)
         return report(self.mask, name, code, detail)
 
-    def _read(self, source: Source, depth: int) -> Items:
+    def _read(self, source: Source, depth: int) -> Iterator[T | Skipped]:
         if not source.head:
             raise InvalidInput("empty_file", "The file is empty.")
         if inner := containers.decompressed(source):
@@ -170,7 +180,7 @@ class _Reading:
             yield from self._reader(source, None)
             yield from source.decoding_warnings()
 
-    def _zip(self, source: Source, depth: int) -> Items:
+    def _zip(self, source: Source, depth: int) -> Iterator[T | Skipped]:
         with source.on_disk() as path, zipfile.ZipFile(path) as archive:
             self.meter.expect(sum(member.file_size for member in archive.infolist()))
             if not (office := containers.office_format(archive)):
@@ -180,7 +190,7 @@ class _Reading:
                 self.meter.read(0)
                 yield item
 
-    def _members(self, members: Iterable[Member], depth: int) -> Items:
+    def _members(self, members: Iterable[Member], depth: int) -> Iterator[T | Skipped]:
         deepest = self.options.limits.archive_depth
         if depth >= deepest:
             raise LimitExceeded(
@@ -191,7 +201,7 @@ class _Reading:
         for member in members:
             empty = False
             self.meter.unpack(_MEMBER_COST)
-            yield from self._guarded(member, depth + 1)
+            yield from self.guarded(member, depth + 1)
             if self.ended:
                 return
         if empty:

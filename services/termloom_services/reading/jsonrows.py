@@ -12,7 +12,7 @@ import orjson
 
 from termloom_services.reading.blocks import blank_controls, blocks_in_place
 from termloom_services.reading.jsonlayouts import Keys, Layout, find_layout
-from termloom_services.reading.records import Row, read_records, running_text
+from termloom_services.reading.records import Fields, Row, documents_of, read_records, running_text
 from termloom_services.reading.source import CHUNK, Items, Source
 from termloom_shared import exact_json
 from termloom_shared.errors import LimitExceeded
@@ -22,13 +22,25 @@ Event = tuple[str, Any]
 
 _DECORATION = re.compile(r"\s*(?:$|//|#|```|[\[\]]\s*$)")
 _SPREAD_OUT = re.compile(r'\s*(?:\[\s*[{"]|\{\s*\n)')
+_TWO_RECORDS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{[^\n]*\}\s*\n\s*\{")
 _NOTABLE_CHARACTERS = 100
 _OPENS, _CLOSES = ("start_map", "start_array"), ("end_map", "end_array")
 
 
 def read_json_lines(source: Source) -> Items:
-    rows = _values(source) if _SPREAD_OUT.match(source.opening) else _lines(source)
+    rows = line_rows(source, source.lines()) if has_a_record_a_line(source, "jsonl") else _values(source)
     return read_records(source, rows, _blocks, "line")
+
+
+def has_a_record_a_line(source: Source, format: str) -> bool:
+    is_json_lines = format == "jsonl" or (format == "json" and _TWO_RECORDS.match(source.head))
+    return bool(is_json_lines) and not _SPREAD_OUT.match(source.opening)
+
+
+def read_lines(source: Source, text: str, first: int, fields: Fields) -> Items:
+    """A run of whole lines, which starts with that line of its file."""
+    rows = line_rows(source, source.lines(chunks=[text]), first)
+    return documents_of(source, rows, fields, _blocks, "line")
 
 
 class _StoredText(str):
@@ -40,7 +52,7 @@ def _blocks(text: str) -> str:
 
 
 def read_json(source: Source) -> Items:
-    if re.match(rb"(?:\xef\xbb\xbf)?\s*\{[^\n]*\}\s*\n\s*\{", source.head):
+    if _TWO_RECORDS.match(source.head):
         return read_json_lines(source)
     return read_records(source, _values(source), blocks_in_place, "record")
 
@@ -50,9 +62,9 @@ def _too_deep(source: Source) -> LimitExceeded:
     return LimitExceeded("json_too_deep", f"Its JSON is nested more than {limit} deep. Flatten it.")
 
 
-def _lines(source: Source) -> Iterator[Row]:
+def line_rows(source: Source, lines: Iterable[str | None], first: int = 1) -> Iterator[Row]:
     deepest = source.options.limits.json_depth
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(lines, first):
         if line is None:
             yield source.skip_too_long(f"line {number}")
             continue

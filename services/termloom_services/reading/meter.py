@@ -12,12 +12,16 @@ from termloom_shared.plain import Progress
 _FREE_EXPANSION = 2**29
 
 
+def allowance_for(size: int, limits: ReadLimits) -> int:
+    """The bytes that an upload of this size may unpack to."""
+    return min(limits.expanded_bytes, max(_FREE_EXPANSION, limits.expansion_ratio * size))
+
+
 class Meter:
     """The bytes that an upload has read and unpacked so far."""
 
-    def __init__(self, total: int, limits: ReadLimits, progress: Progress) -> None:
-        self.total, self._progress = total, progress
-        self.allowance = min(limits.expanded_bytes, max(_FREE_EXPANSION, limits.expansion_ratio * total))
+    def __init__(self, total: int, allowance: int, progress: Progress) -> None:
+        self.total, self.allowance, self._progress = total, allowance, progress
         self.done = self.unpacked = 0
         self.interruption: Exception | None = None  # What `progress` raised, which is no fault of a file.
         self._reported = 0.0

@@ -16,15 +16,17 @@ def read_text(source: Source) -> Items:
 def in_parts(
     source: Source, chunks: Iterable[str], meta: Json, clean: Callable[[str], str] = blocks
 ) -> Items:
+    for number, (part, is_last) in enumerate(text_parts(source, chunks), 1):
+        yield from read_part(source, clean(part), meta, number, is_last)
+
+
+def read_part(source: Source, text: str, meta: Json, number: int, is_last: bool) -> Items:
     """The first part has the file's id. All parts of a long file name it in their meta."""
-    size = min(PART_CHARACTERS, source.longest)
-    for number, (part, is_last) in enumerate(_parts(chunks, size), 1):
-        text = clean(part)
-        if number == 1 and is_last:
-            yield source.document(source.name, text, meta)
-        elif text:
-            id, whole = part_id(source.name, number)
-            yield source.document(id, text, {**meta, "file": source.name, "part": number}, part_of=whole)
+    if number == 1 and is_last:
+        yield source.document(source.name, text, meta)
+    elif text:
+        id, whole = part_id(source.name, number)
+        yield source.document(id, text, {**meta, "file": source.name, "part": number}, part_of=whole)
 
 
 def part_id(file: str, number: int) -> tuple[str, str | None]:
@@ -32,7 +34,9 @@ def part_id(file: str, number: int) -> tuple[str, str | None]:
     return (file, None) if number == 1 else (f"{file}{PART_MARK}{number}", file)
 
 
-def _parts(chunks: Iterable[str], size: int) -> Iterator[tuple[str, bool]]:
+def text_parts(source: Source, chunks: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is the last."""
+    size = min(PART_CHARACTERS, source.longest)
     pieces, length = [], 0
     for chunk in chunks:
         pieces.append(chunk)

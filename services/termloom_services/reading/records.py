@@ -13,6 +13,7 @@ from termloom_shared.plain import PART_MARK, Json, Skipped
 
 # A row with its number in the file, or why there is none.
 Row = tuple[int, Any] | Skipped
+Fields = tuple[list[str], str]  # Those of the text, and that of the id.
 
 TEXT_NAMES = ("text", "contentastext", "fulltext", "content", "body", "article", "abstract", "sentence")
 ID_NAMES = ("id", "docid", "documentid", "uuid")
@@ -35,14 +36,25 @@ def running_text(value: Any) -> int:
 
 def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], str], unit: str) -> Items:
     rows = iter(rows)
-    first = _sample(rows)
-    sample = [row[1] for row in first if not isinstance(row, Skipped) and isinstance(row[1], dict)]
-    texts = _text_fields(sample, source.options.text_field) if sample else ["text"]
-    id_field = _id_field(sample, source.options.id_field) if sample else "id"
-    only = texts[0] if len(texts) == 1 else None
-    if not first:
+    if first := first_rows(rows):
+        yield from documents_of(source, chain(first, rows), choose_fields(source, first), blocks, unit)
+    else:
         yield source.skip("no_rows", "It has no rows of data.")
-    for row in chain(first, rows):
+
+
+def choose_fields(source: Source, first: list[Row]) -> Fields:
+    sample = [row[1] for row in first if not isinstance(row, Skipped) and isinstance(row[1], dict)]
+    if not sample:
+        return ["text"], "id"
+    return _text_fields(sample, source.options.text_field), _id_field(sample, source.options.id_field)
+
+
+def documents_of(
+    source: Source, rows: Iterable[Row], chosen: Fields, blocks: Callable[[str], str], unit: str
+) -> Items:
+    texts, id_field = chosen
+    only = texts[0] if len(texts) == 1 else None
+    for row in rows:
         if isinstance(row, Skipped):
             yield row
             continue
@@ -76,7 +88,8 @@ def read_records(source: Source, rows: Iterable[Row], blocks: Callable[[str], st
         yield source.skip(item.code, item.detail, f"{unit} {number}") if type(item) is Skipped else item
 
 
-def _sample(rows: Iterator[Row]) -> list[Row]:
+def first_rows(rows: Iterator[Row]) -> list[Row]:
+    """Those that the fields are chosen by."""
     sample, size = [], 0
     for row in rows:
         sample.append(row)

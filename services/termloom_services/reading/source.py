@@ -3,7 +3,7 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -27,7 +27,15 @@ _LONGEST_ID = 1000
 
 
 def fingerprint(text: str, meta: Json) -> str:
-    return xxhash.xxh3_64_hexdigest(text.encode() + exact_json.dumps(meta, option=orjson.OPT_SORT_KEYS))
+    return encoded_fingerprint(text.encode(), encoded_meta(meta))
+
+
+def encoded_fingerprint(text: bytes, meta: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(text + meta)
+
+
+def encoded_meta(meta: Json) -> bytes:
+    return exact_json.dumps(meta, option=orjson.OPT_SORT_KEYS) if meta else b"{}"
 
 
 def masked_content(mask: Mask, id: str, text: str, meta: Json) -> tuple[str, str, Json]:
@@ -57,7 +65,7 @@ class Source:
         sent: tuple[str, int],
     ) -> None:
         """`path` is on disk, unless the bytes come out of a container. `sent` is `sent_as` and `batch`."""
-        self._sent = sent
+        self.sent, self.given_name = sent, name  # `name` may yet lose the ending of a compressed file.
         self.name, self.options, self.mask, self.meter, self.path = name, options, mask, meter, path
         self.longest = options.limits.document_characters
         count = meter.read if path else meter.unpack
@@ -71,6 +79,12 @@ class Source:
         """The first pages as text, to tell the format by."""
         return decode(self.head[: 2**15], self.options.encoding)
 
+    def look_ahead(self, size: int) -> bytes:
+        """The first bytes, which `stream` still gives afterwards."""
+        data = self.stream.read(size)
+        self.stream = io.BufferedReader(Metered(self.stream, lambda _: None, data), CHUNK)
+        return data
+
     def chunks(self) -> Iterator[str]:
         return self._decoder.decode(iter(lambda: self.stream.read(CHUNK), b""))
 
@@ -83,9 +97,9 @@ class Source:
         elif encoding and not self.options.encoding and not encoding.startswith(("utf", "ascii")):
             yield self.skip("guessed_encoding", f"It is not Unicode, and was read as {encoding}. {advice}")
 
-    def lines(self, end: str = "\n") -> Iterator[str | None]:
+    def lines(self, end: str = "\n", chunks: Iterable[str] | None = None) -> Iterator[str | None]:
         """None stands for a line past the limit. Escapes and markup get room beside the text."""
-        return split_lines(self.chunks(), 2 * self.longest + CHUNK, end)
+        return split_lines(chunks or self.chunks(), 2 * self.longest + CHUNK, end)
 
     def text(self) -> str:
         pieces, size = [], 0
@@ -127,7 +141,7 @@ class Source:
             part_of = part_of and self.mask.id(part_of)
             id, text, meta = masked_content(self.mask, id or "", text, meta)
         id = id or f"{self._file}#{fingerprint(text, meta)}"
-        return Document(id, text, meta, None, self._file, *self._sent, part_of, number)
+        return Document(id, text, meta, None, self._file, *self.sent, part_of, number)
 
     @cached_property
     def _file(self) -> str:

@@ -76,6 +76,17 @@ class FetchParams(ReadingParams):
     url: str
 
 
+class PieceReadingParams(ReadingParams):
+    """Its masks include the corpus's, so that all pieces of an upload get the same."""
+
+    kind = "piece_reading"
+    quotes = Quotes.NOTHING
+    upload: str
+    language: str | None
+    before: int  # The weight of the earlier pieces.
+    allowance: int  # Its share of what the upload may unpack to.
+
+
 class DeletionParams(JobParams):
     kind = "deletion"
     quotes = Quotes.NOTHING

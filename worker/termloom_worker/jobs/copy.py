@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from termloom_services.corpus.documents import DocumentTable
-from termloom_services.reading.identity import distinct_ids
+from termloom_services.reading.packing import packed
 from termloom_services.reading.remasking import remasked
 from termloom_shared import exact_json
 from termloom_shared.ledger.params import CopyParams, ReadingParams
@@ -17,9 +17,9 @@ def run(job: RunningJob, params: CopyParams) -> Json:
     mask_stored(job)
     intake, documents = Intake(job, ReadingParams(on_conflict="merge")), _documents(job, params.shares)
     if job.corpus.masks <= set(params.masks):
-        return intake.take(documents)
+        return intake.take(packed(documents))
     mask = mask_of(job.corpus, params.masks)  # It may have more masks than the corpus that was split.
-    return intake.take(distinct_ids(remasked(document, mask) for document in documents))
+    return intake.take(packed(remasked(document, mask) for document in documents))
 
 
 def _documents(job: RunningJob, shares: Sequence[str]) -> Iterator[Document]:

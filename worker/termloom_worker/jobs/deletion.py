@@ -1,28 +1,23 @@
 """Deletes documents by id, by their file, by a filter on their meta, or by several of these."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache, partial
 
 import numpy as np
-from sqlalchemy.orm import Session
 
 from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.filters import matching_rows
 from termloom_services.reading.containers import uncompressed_name
 from termloom_services.reading.documents import clean_name
 from termloom_shared.documents import (
-    Entry,
-    covering,
+    entries_from,
     entries_named,
-    entries_of,
     later_parts,
     live_rows,
     remove_documents,
 )
 from termloom_shared.ledger.params import DeletionParams
 from termloom_shared.plain import Json
-from termloom_shared.records.corpora import Shard, live_shards
+from termloom_shared.records.corpora import live_shards
 from termloom_worker.masking import mask_of
 from termloom_worker.running import RunningJob
 
@@ -36,8 +31,8 @@ def run(job: RunningJob, params: DeletionParams) -> Json:
     known: set[str | None] = set()
     known_files: set[str] = set()
     with job.read() as session:
-        shards = live_shards(session, job.corpus_id)
-        for entry, names in _from_files(session, shards, {*files, *files.values()}):
+        shards = live_shards(session, job.corpus_id) if where else []
+        for entry, names in entries_from(session, job.corpus_id, {*files, *files.values()}):
             rows[entry.shard_id].add(entry.row)
             known_files |= names
             if entry.id == entry.file:  # It may have parts that were corrected by themselves.
@@ -45,7 +40,7 @@ def run(job: RunningJob, params: DeletionParams) -> Json:
         for entry in [*entries_named(session, job.corpus_id, ids), *later_parts(session, job.corpus_id, ids)]:
             rows[entry.shard_id].add(entry.row)
             known |= {entry.id, entry.part_of}
-    for done, shard in enumerate(shards if where else ()):
+    for done, shard in enumerate(shards):
         job.progress("filtering")(done, len(shards))
         with job.read() as session:
             candidates = rows[shard.id] if masked or files else set(live_rows(session, shard))
@@ -57,12 +52,3 @@ def run(job: RunningJob, params: DeletionParams) -> Json:
     with job.write() as session:
         remove_documents(session, job.corpus_id, {shard: found for shard, found in rows.items() if found})
         return job.finish(session, {"deleted": sum(map(len, rows.values())), "unknown": sorted(unknown)})
-
-
-def _from_files(session: Session, shards: list[Shard], names: set[str]) -> Iterator[tuple[Entry, set[str]]]:
-    """Each entry with the names that cover it."""
-    covered_by = lru_cache(1)(partial(covering, names))
-    for shard in shards if names else ():
-        for entry in entries_of(session, shard):
-            if found := covered_by(entry.file, entry.sent_as):
-                yield entry, found

@@ -1,33 +1,40 @@
 """Reads uploaded files into a corpus's documents."""
 
+from collections.abc import Generator
 from dataclasses import replace
+from pathlib import Path
 
 from sqlalchemy import select
 
 from termloom_services.reading.containers import uncompressed_name
-from termloom_services.reading.documents import ReadLimits, ReadOptions, clean_name, read_files
+from termloom_services.reading.documents import ReadLimits, ReadOptions, clean_name
 from termloom_services.reading.masking import Mask
+from termloom_services.reading.packing import Packed
 from termloom_shared.documents import among, in_corpus
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import FileParams, ReadingParams, UploadParams
-from termloom_shared.plain import Document, Json
+from termloom_shared.plain import Json
 from termloom_shared.records.corpora import DocumentEntry
 from termloom_worker.intake import Intake
 from termloom_worker.masking import mask_stored
 from termloom_worker.running import RunningJob
+from termloom_worker.spreading import read_upload
 from termloom_worker.uploads import UploadedFiles
 
 
 def run(job: RunningJob, params: UploadParams) -> Json:
     mask_stored(job)
     uploaded = UploadedFiles(job, params.upload)
+    options = read_options(job, params)
     if (params.mask or params.mask_patterns) and not params.mirror and params.on_conflict != "keep":
-        _refuse_clear_namesakes(job, read_options(job, params), [name for name, _ in uploaded.index])
-    files = ((path, name) for name, path, _ in uploaded.each("reading"))
-    size = sum(size for _, size in uploaded.index)
-    items = read_files(files, size, read_options(job, params), job.progress("reading"))
+        _refuse_clear_namesakes(job, options, [name for name, _ in uploaded.index])
+
+    def files(stage: str) -> Generator[tuple[Path, str], None, None]:
+        return ((path, name) for name, path, _ in uploaded.each(stage))
+
+    items = read_upload(job, params, options, files, [size for _, size in uploaded.index])
     if params.is_put:
-        items = (replace(one, file="", sent_as="") if isinstance(one, Document) else one for one in items)
+        items = (replace(one, file="", sent_as="") if isinstance(one, Packed) else one for one in items)
     return Intake(job, params, params.stamp).take(items)
 
 
@@ -52,7 +59,7 @@ def read_options(job: RunningJob, params: FileParams) -> ReadOptions:
     own = params if isinstance(params, ReadingParams) else ReadingParams()
     return ReadOptions(
         language=corpus.language,
-        mask=tuple({*corpus.mask, *own.mask}),
+        mask=tuple(sorted({*corpus.mask, *own.mask})),
         mask_patterns=(*corpus.mask_patterns, *own.mask_patterns),
         mask_key=corpus.mask_key,
         limits=ReadLimits(
