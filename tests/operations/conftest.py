@@ -42,6 +42,7 @@ def site(tmp_path_factory, receiver):
         "BATCH_SLOTS": "1",
         "WEBHOOK_HOSTS": receiver.host,
         "MAX_UPLOAD_BYTES": str(2**23),
+        "UPLOAD_PIECE_BYTES": str(2**19),
         "MAX_QUEUED_JOBS": "3",
         "MAX_REQUESTS_PER_SECOND": "5",
         "MAX_EPOCHS": "7",

@@ -3,6 +3,7 @@
 import gzip
 import io
 import itertools
+import json
 import time
 import zipfile
 
@@ -10,6 +11,8 @@ import pytest
 from backports import zstd
 
 from tests.api.tenants import new_tenant
+from tests.leftovers import files_holding
+from tests.waiting import eventually
 
 
 def repeated(piece, megabytes, head=b""):
@@ -132,3 +135,15 @@ def test_a_workspace_with_a_full_queue_holds_up_no_other(operator, tenant, repor
     assert new_tenant(operator).client.corpora.create("other", [reports_file]).fields["documents"]
     jobs[-1].cancel()
     assert tenant.http.post("/corpora/english/builds").status_code == 202
+
+
+def test_a_large_upload_is_read_in_pieces_and_leaves_no_raw_text(site, tenant, tmp_path):
+    address = "piece@example.org"
+    rows = [json.dumps({"id": f"d{n}", "text": f"Bericht {n} von {address}. " * 150}) for n in range(300)]
+    (tmp_path / "a.jsonl").write_text("\n".join([*rows, "{broken", rows[0]]))
+    corpus = tenant.client.corpora.get("c")
+    result = corpus.upload([tmp_path / "a.jsonl"], mask=["email"]).wait(120)
+    assert [one["source"] for one in result["skipped"]] == ["a.jsonl, line 301", "d0"]
+    assert [one["id"] for one in corpus.documents.list()] == [f"d{n}" for n in range(300)]
+    assert "piece_reading" in site.log.read_text()
+    eventually(lambda: not files_holding(site.data, address), 60)

@@ -80,8 +80,9 @@ class Intake:
         self._characters = 0
         drop_shards(job.write, job.corpus_id, Shard.state == ShardState.STAGED)
         with job.read() as session:
-            last = session.scalar(select(func.max(Shard.position)).filter_by(corpus_id=job.corpus_id))
-        self._position, self._is_first = last or 0, last is None
+            shards = select(func.max(Shard.position), func.max(Shard.live_rows))
+            last, most_rows = session.execute(shards.where(Shard.corpus_id == job.corpus_id)).one()
+        self._position, self._was_empty = last or 0, not most_rows
 
     def take(self, items: Iterable[Packed | Skipped]) -> Json:
         """Its batches go by the items alone, so the outcome is the same however they were packed."""
@@ -125,7 +126,7 @@ class Intake:
             shard.add(session, ShardState.STAGED)
 
     def _stored(self, documents: Iterable[Packed]) -> dict[str, Entry]:
-        if self._is_first:
+        if self._was_empty:
             return {}
         with self._job.read() as session:
             entries = entries_named(session, self._job.corpus_id, [one.id for one in documents])
@@ -163,7 +164,7 @@ class Intake:
         return changed
 
     def _note_wholes(self, documents: list[Packed], same: list[bool]) -> None:
-        if self._is_first:
+        if self._was_empty:
             return
         pairs = zip(documents, same, strict=True)
         names = list({one.part_of or one.id for one, is_same in pairs if one.part_of or not is_same})

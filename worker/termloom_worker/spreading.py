@@ -10,6 +10,7 @@ from termloom_services.reading.documents import ReadOptions, read_files
 from termloom_services.reading.meter import Meter, allowance_for
 from termloom_services.reading.packing import Packed, load_listing, packed
 from termloom_services.reading.pieces import CannotCut, dump_piece, weight_of
+from termloom_shared.collecting import gc_paused
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import FileParams, PieceReadingParams
 from termloom_shared.plain import Json, Skipped, digest
@@ -72,4 +73,6 @@ def _listed(job: RunningJob, results: list[Json]) -> Iterator[Packed | Skipped]:
         artifact = job.backends.artifact(result["listing"])
         chunks = job.backends.store.stream(f"{artifact.prefix}/{LISTING}", artifact.files[LISTING])
         for line in b"".join(chunks).splitlines():
-            yield from load_listing(line)
+            with gc_paused():
+                listing = load_listing(line)
+            yield from listing

@@ -105,14 +105,15 @@ def _noted(chunks: Iterator[str], seen: list[str]) -> Iterator[str]:
 
 def _whole_lines(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
     """Runs that end with the first line feed past `size` bytes."""
-    held = bytearray()
+    held: list[bytes] = []
+    lacking = size
     for chunk in chunks:
-        searched = len(held)
-        held += chunk
-        while end := held.find(b"\n", max(size, searched)) + 1:
-            yield bytes(memoryview(held)[:end])
-            held, searched = held[end:], 0
-        if len(held) > size + _LARGEST_CUT:
+        start = 0
+        while end := chunk.find(b"\n", start + max(lacking, 0)) + 1:
+            yield b"".join([*held, chunk[start:end]])
+            held, lacking, start = [], size, end
+        held.append(chunk[start:])
+        if (lacking := lacking - len(held[-1])) < -_LARGEST_CUT:
             raise CannotCut
-    if held:
-        yield bytes(held)
+    if any(held):
+        yield b"".join(held)
