@@ -53,7 +53,7 @@ def in_batches(items: Iterable[D | Skipped]) -> Iterator[list[D | Skipped]]:
         if isinstance(item, Packed):
             size += item.size
         elif isinstance(item, Document):
-            size += len(item.text) + len(repr(item.meta))
+            size += len(item.text) + (len(repr(item.meta)) if item.meta else 0)
         if size > _BATCH_CHARACTERS or len(batch) == _BATCH_ITEMS:
             yield batch
             batch, size = [], 0
