@@ -17,7 +17,6 @@ from termloom_services.analysis.choice import candidates, load_analyzer
 from termloom_services.analysis.shards import annotate, tokenize
 from termloom_services.annotation import DOCUMENT_COLUMNS, Text
 from termloom_services.arrays import tables
-from termloom_services.sets.profiles.encoded import encoded_terms_part
 from termloom_services.vectors.encoder import encoder_for_terms
 from termloom_shared.settings import downloads_folder
 from termloom_worker.analyzer_models import local_model
@@ -43,11 +42,9 @@ def documents_model(name: str, rows: Iterable[dict], language: str, analyzer: st
 
 
 def with_encoder(model: FolderModel, encoder: bool | str = True) -> FolderModel:
-    """As a build with that `encoder` would make it. The encoded terms, which take long, are kept too."""
+    """As a build with that `encoder` would make it."""
     name = encoder if isinstance(encoder, str) else encoder_for_terms(model.text.language)
-    encoded = FolderModel(model.folder, model.text, model.settings | {"encoder": name}, model.analyzer)
-    encoded.get(encoded_terms_part(name), kept_in=CACHE / "parts")
-    return encoded
+    return FolderModel(model.folder, model.text, model.settings | {"encoder": name}, model.analyzer)
 
 
 @cache

@@ -1,42 +1,84 @@
 """A model without a server, for benchmarks and tests."""
 
 import tempfile
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from secrets import token_hex
+from typing import Any, TypeVar
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from termloom_services.analysis.analyzer import Analyzer
-from termloom_services.analysis.assembly import AnnotatedShard, assemble
+from termloom_services.analysis.layers import keep_sentences
 from termloom_services.analysis.shards import annotate
-from termloom_services.annotation import Layers, Text
+from termloom_services.analysis.tokens import take_documents
+from termloom_services.annotation import Layers, Text, Tokens
 from termloom_services.arrays import tables
+from termloom_services.arrays.ranges import cuts
+from termloom_services.building import pipeline, planning
+from termloom_services.building.drafts import Draft
+from termloom_services.building.local import LocalWorkshop
+from termloom_services.corpus.documents import DocumentTable
+from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
+from termloom_services.pieces import Pieces
 from termloom_shared.plain import Json, digest, no_progress
+from termloom_shared.settings import SEGMENT_TOKENS
 
 T = TypeVar("T")
 
 
 class FolderModel:
-    """Builds parts in this process when they are asked for, and keeps them in a folder by recipe."""
+    """Builds in this process what it is asked for, and keeps the parts in a folder by recipe.
+
+    `text` is as it was given. The part TEXT numbers its forms otherwise.
+    """
 
     def __init__(
-        self, folder: Path, text: Text, settings: Json | None = None, analyzer: Analyzer | None = None
+        self,
+        folder: Path,
+        text: Text,
+        settings: Json | None = None,
+        analyzer: Analyzer | None = None,
+        segment_tokens: int = SEGMENT_TOKENS,
     ) -> None:
-        self.folder, self.text, self.settings, self.analyzer = Path(folder), text, settings or {}, analyzer
-        self._text_recipe = _recipe_of(text)
+        self.folder, self.settings, self.analyzer = Path(folder), settings or {}, analyzer
+        self.text, self._segment_tokens = text, segment_tokens
+        self._text_recipe = digest(_recipe_of(text), self.settings, segment_tokens)
         self._loaded: dict[str, Any] = {}
+
+    @cached_property
+    def workshop(self) -> LocalWorkshop:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return LocalWorkshop(Path(tempfile.mkdtemp(dir=self.folder)))
+
+    @cached_property
+    def _indexed(self) -> Draft:
+        shards = store_shards(self.workshop, self.text, self._segment_tokens // 2)
+        draft = planning.plan_training(self.text.language, shards, self.settings, None, self._segment_tokens)
+        return pipeline.index_corpus(self.workshop, draft)
+
+    @cached_property
+    def _index(self) -> Pieces:
+        return Pieces(self._indexed.catalog, self.workshop)
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        return Pieces(pipeline.describe_terms(self.workshop, self._indexed).finished(), self.workshop)
 
     def recipe(self, part: Part[Any]) -> str:
         return part.recipe(self._text_recipe)
 
-    def get(self, part: Part[T], kept_in: Path | None = None) -> T:
-        if part == TEXT:
-            return cast(T, self.text)
+    def get(self, part: Part[T]) -> T:
+        if part.view:
+            return (self._index if part in (TEXT, WORDS, TERMS) else self.pieces).view(part.view)
         recipe = self.recipe(part)
         if recipe not in self._loaded:
-            place = (kept_in or self.folder) / f"{part.name}-{recipe}"
+            place = self.folder / f"{part.name}-{recipe}"
             if not place.exists():
                 record = part.build(self, no_progress)
                 place.parent.mkdir(parents=True, exist_ok=True)
@@ -57,18 +99,56 @@ class FolderModel:
 
     def annotated(self, sentences: np.ndarray) -> "FolderModel":
         """Without an analyzer, the text stays as it is."""
-        text = self.text
-        wanted = np.zeros(len(text.repeated), bool)
+        wanted = np.zeros(len(self.text.repeated), bool)
         wanted[sentences] = True
-        wanted &= ~text.tags.covered
+        wanted &= ~self.get(TEXT).tags.covered
         if self.analyzer is None or not wanted.any():
             return self
-        known = Layers(text.tags, text.entities, text.parses)
-        added = annotate(self.analyzer, text.documents, text.tokens, wanted)
-        fuller = assemble(text.language, [AnnotatedShard(text.documents, text.tokens, [known, added])])
-        return FolderModel(self.folder, fuller, self.settings, self.analyzer)
+        shards, catalog = [], self._indexed.catalog
+        for shard in (shard for segment in catalog.segments for shard in segment["shards"]):
+            [documents] = self._index.open(DocumentTable, [shard["documents"]])
+            [tokens] = self._index.open(Tokens, [shard["tokens"]])
+            own, wanted = np.split(wanted, [len(tokens.opens_block)])
+            added = (
+                [self.workshop.put(annotate(self.analyzer, documents.table, tokens, own))]
+                if own.any()
+                else []
+            )
+            shards.append(shard | {name: [*shard[name], *added] for name in ("layers", "annotation")})
+        fuller = FolderModel(self.folder, self.text, self.settings, self.analyzer, self._segment_tokens)
+        fuller.workshop, fuller._loaded = self.workshop, self._loaded
+        fuller._indexed = replace(self._indexed, catalog=pipeline.with_layers(self.workshop, catalog, shards))
+        fuller._text_recipe = digest(self._text_recipe, np.unique(sentences).tolist())
+        return fuller
+
+
+def store_shards(workshop: LocalWorkshop, text: Text, tokens: int, first_position: int = 0) -> list[Json]:
+    """The text in shards of about so many tokens, as `planning` takes them."""
+    layers, documents, shards = (
+        Layers(text.tags, text.entities, text.parses),
+        np.arange(len(text.documents)),
+        [],
+    )
+    bounds = cuts(text.tokens.sentence_starts[text.tokens.document_starts], tokens).tolist()
+    for first, end in pairwise([0, *bounds[1:-1], len(documents)]):
+        own = take_documents(text.tokens, documents[first:end])
+        kept = np.repeat((documents >= first) & (documents < end), np.diff(text.tokens.document_starts))
+        shards.append(
+            {
+                "documents": workshop.put(DocumentTable(text.documents[first:end])),
+                "tokens": workshop.put(own),
+                "layers": [workshop.put(keep_sentences(layers, text.tokens, kept))],
+                "content": token_hex(),
+                "annotation": [],
+                "position": first_position + len(shards),
+                "size": len(own.form),
+            }
+        )
+    return shards
 
 
 def _recipe_of(text: Text) -> str:
     arrays = (text.tokens.form, text.tags.lemma, text.tags.pos, text.entities.kind, text.parses.dep)
-    return digest(text.tokens.forms[:1000].to_pylist(), [xxh3_64_hexdigest(array) for array in arrays])
+    return digest(
+        text.tokens.forms[:1000].to_pylist(), [xxh3_64_hexdigest(np.asarray(array)) for array in arrays]
+    )

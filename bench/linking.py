@@ -27,7 +27,7 @@ from termloom_services.corpus.concepts.links import NAME_LINKS
 from termloom_services.thesaurus.linking.linker import LEAST_CHANCE, Linker
 from termloom_services.thesaurus.linking.mentions import code_tagged
 from termloom_services.thesaurus.linking.parents import likely_parents
-from termloom_services.thesaurus.linking.parts import scheme_part, usage_part
+from termloom_services.thesaurus.linking.parts import STEM_USAGE, scheme_part
 from termloom_shared.plain import digest
 from termloom_shared.schemas.vocabularies import SURE_SCORE
 
@@ -177,7 +177,7 @@ def main() -> None:
     parser.add_argument("--encode-mesh", action="store_true", help="Use those on MeSH's million names too.")
     options = parser.parse_args()
     mesh, plain = options.mesh and Mesh.read(options.mesh), corpus_model("bc5cdr", "en")
-    plain.require(NAME_LINKS, usage_part({}))
+    plain.require(NAME_LINKS, STEM_USAGE({}))
     best_codes(linker_for(plain, {"1": ["kidney"]}), ["renal"])  # Compiles the kernels.
     models = {"Termloom": plain}
     encoded = {

@@ -23,7 +23,7 @@ from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.definition import Definition, Rival
 from termloom_services.relations.pipeline import learn, prepare
 from termloom_services.results.mentions import mention_id
-from termloom_services.training import default_parts
+from termloom_services.sets.profiles.store import PROFILES
 
 PLACES = ["location", "location-city", "location-street", "location-route", "location-stop"]
 OTHER_TYPES = [
@@ -210,7 +210,7 @@ def confidence_table() -> None:
 def speed_table() -> None:
     print_header("CPU seconds on wiki_en_5m, parsed", "Candidates", "Bootstrap, with indexing", "A round")
     model = corpus_model("wiki_en_5m", "en")
-    model.require(*default_parts({}))
+    model.require(PROFILES)
     term, person, place = Argument(any_term=True), Argument(types=["person"]), Argument(types=["location"])
     births = [["Einstein", "Ulm"], ["Lincoln", "Kentucky"], ["Aristotle", "Stagira"]]
     capitals = [["Paris", "France"], ["Kabul", "Afghanistan"], ["Tirana", "Albania"]]

@@ -19,7 +19,7 @@ from bench.common import data_file, print_header, print_row
 from bench.folder_model import FolderModel
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.terms.ranking import rank_terms
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.suggestions.suggesting import suggest_sets
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.spelling import fold
@@ -43,7 +43,7 @@ def clustered(model: FolderModel, method: str) -> list[dict]:
     """The tightest clusters that are large enough, each as the terms nearest to its centre."""
     ranked, terms = rank_terms(model), model.get(TERMS)
     ids = ranked.ids[(ranked.ids >= 0) & (ranked.counts >= 3)][:KEY_TERMS]
-    vectors = unit_rows(model.get(profiles_part(model.settings)).dense[ids])
+    vectors = unit_rows(model.get(PROFILES).dense[ids])
     if method == "k-means":
         cluster = kmeans2(vectors, CLUSTERS, minit="++", rng=0)[1]
     else:

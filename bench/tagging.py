@@ -29,11 +29,11 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Model
 from termloom_services.results.tagged import are_kin, member_keys
 from termloom_services.sets.expand import rank
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.query import Query, in_turn
 from termloom_services.sets.tagging.gazetteer import Gazetteer
 from termloom_services.sets.tagging.lookup import LearntTaggers, tag_texts
 from termloom_services.sets.tagging.tagger import OpenSet, Tagger, tagger_part
-from termloom_services.training import default_parts
 from termloom_shared.plain import Json
 
 CONTENDERS = (
@@ -60,7 +60,7 @@ class Outcome:
 
 def judge(task: TaggingTask, model: Model, open_sets: bool) -> Judged:
     """One set after the other, each with the earlier ones as its rivals."""
-    model.require(*default_parts(model.settings))
+    model.require(PROFILES)
     judged: Judged = {}
 
     def propose(accepted: list[str], rejected: list[str]) -> list[str]:
@@ -79,7 +79,7 @@ def open_set_of(one: Session, judged: Judged) -> OpenSet:
 def by_taggers(task: TaggingTask, model: Model, judged: Judged) -> Outcome:
     started, taggers = time.process_time(), {}
     for label, one in judged.items():
-        taggers[label] = model.get(tagger_part(open_set_of(one, judged), model.settings))
+        taggers[label] = model.get(tagger_part(open_set_of(one, judged)))
     seconds = time.process_time() - started
     known = [one.estimate for one in taggers.values() if one.estimate["precision"] is not None]
     means = (statistics.mean(one[name] for one in known) for name in ("precision", "recall") if known)

@@ -17,16 +17,17 @@ def shared_memory() -> float:
 
 @contextmanager
 def peak_memory() -> Iterator[Counter[str]]:
-    """The largest resident size that an "api" and a "worker" process reach, in MB, with mapped files."""
+    """The most own memory, which leaves out mapped files, that an "api" and a "worker" process reach, in MB."""
     peaks: Counter[str] = Counter()
     ended = threading.Event()
 
     def sample() -> None:
-        while not ended.wait(0.2):
+        while not ended.wait(0.1):
             for child in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):
                     role = "api" if "termloom_api" in child.cmdline() else "worker"
-                    peaks[role] = max(peaks[role], child.memory_info().rss // MB)
+                    memory = child.memory_info()
+                    peaks[role] = max(peaks[role], (memory.rss - memory.shared) // MB)
 
     sampler = threading.Thread(target=sample)
     sampler.start()

@@ -7,8 +7,7 @@ from functools import cached_property
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from termloom_api.finding import load_artifact
-from termloom_services.corpus.words import WORDS
+from termloom_api.finding import load_view
 from termloom_services.results.redaction import Redaction
 from termloom_shared.judgements.relations import quoted_by, without_text
 from termloom_shared.plain import Json
@@ -28,7 +27,7 @@ class Deletions:
         """`session` is the snapshot in which the source was found."""
         if revision is None or revision >= corpus.purge_revision:
             return Deletions()
-        return Deletions(revision, unpurged(session, corpus.id, corpus.purge_revision, WORDS.recipe))
+        return Deletions(revision, unpurged(session, corpus.id, corpus.purge_revision))
 
     @staticmethod
     def still_stored(session: Session, corpus: CorpusRecord) -> "Deletions":
@@ -38,7 +37,7 @@ class Deletions:
 
     @cached_property
     def redaction(self) -> Redaction | None:
-        return self.stored and Redaction(*self.stored, load_artifact)
+        return self.stored and Redaction(*self.stored, load_view)
 
     @cached_property
     def documents(self) -> set[str]:

@@ -7,11 +7,12 @@ from marshmallow import ValidationError
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from termloom_api.context import backends, reading
+from termloom_api.context import backends
 from termloom_services.arrays import tables
 from termloom_services.parts import Part
+from termloom_services.pieces import Pieces
 from termloom_shared.errors import Conflict, InvalidInput, NotFound
-from termloom_shared.records.artifacts import Artifact, find_artifact
+from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord
 from termloom_shared.schemas.common import name_field
 
@@ -47,11 +48,12 @@ def load_artifact(kind: type[T], artifact: Artifact | str) -> T:
 
 def load_part(model: CorpusModel, part: Part[T]) -> T:
     """A part that every build makes."""
-    with reading() as session:
-        recipe = part.recipe(session.get_one(Artifact, model.text_id).recipe)
-        artifact = find_artifact(session, model.corpus_id, recipe)
-    if artifact is None:
+    if model.is_outdated:
         raise Conflict(
             "model_outdated", f"The model lacks the {part.name} that this release needs. Run a build."
         )
-    return load_artifact(part.kind, artifact)
+    return load_view(model.text_id, part)
+
+
+def load_view(catalog: Artifact | str, part: Part[T]) -> T:
+    return backends().open_catalog(catalog, Pieces.stored).checked().view(part.view)

@@ -1,4 +1,4 @@
-"""A model is its corpus's `Text` plus parts derived from it, each built once and found by recipe."""
+"""The parts of a model: views of what a build stored, and what is derived from those when first needed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Part(Generic[T]):
 
     `builder` is "module:function", so that reading a part never imports what builds it. The function takes
     the needed parts in order, then `progress` and the settings as keywords. Raise `version` whenever it
-    would give another result.
+    would give another result. A part that every build makes has a `view` instead: see `Pieces.view`.
     """
 
     name: str
@@ -29,10 +29,13 @@ class Part(Generic[T]):
     settings: Mapping[str, Any] = field(default_factory=dict)
     version: int = 1
     stored_as: str | None = None  # The recipe of a part that is given, such as uploaded vectors.
+    view: str = ""
 
     def recipe(self, text_recipe: str) -> str:
-        if not self.builder:
-            return self.stored_as or text_recipe
+        if self.stored_as:
+            return self.stored_as
+        if self.view:
+            return digest(self.name, self.version, text_recipe)
         inputs = [need.recipe(text_recipe) for need in self.needs]
         return digest(RESULTS_VERSION, self.name, self.version, dict(self.settings), inputs)
 
@@ -54,7 +57,7 @@ class Part(Generic[T]):
         return Part(**{**fields, "kind": resolve_name(fields["kind"]), "needs": needs})
 
 
-TEXT = Part("text", Text)
+TEXT = Part("text", Text, view="termloom_services.corpus.views:text_of")
 
 
 class Model(Protocol):
@@ -82,4 +85,4 @@ class Model(Protocol):
 def as_built(model: Model, *parts: Part[Any]) -> list[Part[Any]]:
     """Builds the parts. What is given in their place is not made again for a model with more annotation."""
     model.require(*parts)
-    return [Part(part.name, part.kind, stored_as=model.recipe(part)) for part in parts]
+    return [part if part.view else Part(part.name, part.kind, stored_as=model.recipe(part)) for part in parts]

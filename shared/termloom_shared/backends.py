@@ -20,6 +20,7 @@ from termloom_shared.refreshing import start_refreshes
 from termloom_shared.settings import Settings
 from termloom_shared.storage.cache import ArtifactCache
 from termloom_shared.storage.reserve import Reserve
+from termloom_shared.storage.shelf import CorpusShelf
 from termloom_shared.storage.store import Store
 from termloom_shared.storage.uploads import CHORE_SECONDS, RawUploads
 
@@ -74,6 +75,14 @@ class Backends:
         except (DomainError, FileNotFoundError):
             self.artifact(found.id)
             raise
+
+    def shelf(self, corpus_id: str) -> CorpusShelf:
+        return CorpusShelf(corpus_id, self.database, self.cache)
+
+    def open_catalog(self, artifact: Artifact | str, load: Callable[[CorpusShelf, Path], T]) -> T:
+        """As `open`, for one that names others of its corpus."""
+        found = self.artifact(artifact) if isinstance(artifact, str) else artifact
+        return self.open(found, load, self.shelf(found.corpus_id or ""))
 
     def is_disk_full(self) -> bool:
         """Only work that frees room may write meanwhile."""

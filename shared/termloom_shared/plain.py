@@ -9,7 +9,7 @@ from typing import Any
 FORMAT_VERSION = 2
 # Raise it in a release that cannot read, or should not serve, the parts, relations or thesauri that the
 # last one stored. An upgrade then makes them all again.
-RESULTS_VERSION = 3
+RESULTS_VERSION = 4
 
 Json = dict[str, Any]
 

@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from termloom_shared.cores import usable_cores
 
 MIB, GIB = 2**20, 2**30
+SEGMENT_TOKENS = 1_200_000
 
 
 class RequestLimits(BaseSettings):
@@ -44,6 +45,8 @@ class Settings(RequestLimits):
     # Comma-separated accounts on Hugging Face whose encoders users may name; * for all.
     encoder_publishers: str = "sentence-transformers,intfloat,BAAI,google-bert"
 
+    # How much text one job of a build indexes. A corpus of no more is always trained in full.
+    segment_tokens: int = Field(default=SEGMENT_TOKENS, ge=100)
     # A larger upload is cut into pieces of about this size, which several workers read.
     upload_piece_bytes: int = Field(default=8 * MIB, gt=0)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from gensim.test.utils import datapath
 from scipy.sparse import vstack
+from termloom_services.training import default_parts
 
 from bench.folder_model import FolderModel
 from bench.linking_task import scheme_of
@@ -28,7 +29,6 @@ from termloom_services.sets.translation import MULTILINGUAL
 from termloom_services.thesaurus import building
 from termloom_services.thesaurus.linking import parts as linking
 from termloom_services.thesaurus.options import Options
-from termloom_services.training import default_parts
 from termloom_services.vectors.encoder import encoder_for_terms
 from termloom_shared.plain import digest
 from termloom_shared.schemas.relations import METHODS
@@ -109,9 +109,9 @@ PARTS: list[Part] = list(
         MULTILINGUAL,
         _TYPED,
         TERMHOOD,
-        linking.index_part(_SCHEME, {}),
+        linking.index_part(_SCHEME),
         linking.encoded_part(_SCHEME, encoder_for_terms("en"), "en"),
-        tagged_part(tagger_part(_DRUGS, {})),
+        tagged_part(tagger_part(_DRUGS)),
         *(part for options in _THESAURI.values() for part in building.parts_for(options)),
     )
 )

@@ -1,40 +1,41 @@
-"""A model starts as a draft that only its job can see, and gets its number when all its parts are there."""
+"""A model starts as a draft that only its job can see, and is published when it gets its number."""
 
 from sqlalchemy import update
 
-from termloom_services.annotation import Text
-from termloom_services.corpus.terms.index import TERMS
-from termloom_services.training import default_parts
+from termloom_services.corpus.segments import SEGMENT_TEXT, TERM_TABLE
+from termloom_services.pieces import Pieces
 from termloom_shared.plain import RESULTS_VERSION, Json
-from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import CorpusModel, CorpusRecord, ModelShard, current_model, inputs_moved
+from termloom_shared.records.corpora import (
+    CorpusModel,
+    CorpusRecord,
+    ModelShard,
+    inputs_moved,
+    require_model,
+)
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.thesauri import ThesaurusRecord
+from termloom_worker.catalogs import hold_pieces, make_catalog
 from termloom_worker.models import StoredModel
 from termloom_worker.purging import purge_sets
 from termloom_worker.running import RunningJob
-from termloom_worker.shards import StoredShard, assembled_text, text_recipe
+from termloom_worker.shards import StoredShard
 
 
 def build_model(
-    job: RunningJob, shards: list[StoredShard], revision: int, settings: Json, preliminary: bool
+    job: RunningJob, shards: list[StoredShard], revision: int, settings: Json, *, full: bool = False
 ) -> CorpusModel:
+    """One with the setting `quick` is preliminary."""
     if job.model_id is None:
-        _draft(job, shards, revision, settings, preliminary)
-    model = StoredModel(job)
-    for part in default_parts(settings) if preliminary else ():
-        model.build(part)  # As jobs, they would queue behind all the parsing.
-    if not preliminary:
-        model.require(*default_parts(settings))
+        _draft(job, shards, revision, settings, full)
+    if not settings.get("quick"):
+        StoredModel(job)  # An earlier release's draft is made anew first.
         purge_sets(job, revision)
     return complete_model(job)
 
 
 def complete_model(job: RunningJob) -> CorpusModel:
-    """Builds the default parts that the job's model lacks, and publishes it unless it has a number."""
-    model = StoredModel(job)
-    model.require(*default_parts(model.settings))
-    terms = len(model.get(TERMS).term) if model.has(TERMS) else None
+    """Brings the job's model up to this release, and publishes it unless it has a number."""
+    terms = len(StoredModel(job).pieces.one(TERM_TABLE))
     with job.write() as session:
         record = session.get_one(CorpusModel, job.model_id)
         record.summary, record.results_version = {**record.summary, "terms": terms}, RESULTS_VERSION
@@ -46,27 +47,16 @@ def complete_model(job: RunningJob) -> CorpusModel:
     return record
 
 
-def _draft(
-    job: RunningJob, shards: list[StoredShard], revision: int, settings: Json, preliminary: bool
-) -> None:
+def _draft(job: RunningJob, shards: list[StoredShard], revision: int, settings: Json, full: bool) -> None:
     """Pins a new model, or the current one if nothing has changed."""
-    with job.write() as session:
-        current = current_model(session, job.corpus_id)
-        same_text = current and session.get_one(Artifact, current.text_id).recipe == text_recipe(shards)
-        if current and same_text and current.settings == settings:
-            for kind in (RelationRecord, ThesaurusRecord):
-                same = update(kind).filter_by(corpus_id=job.corpus_id, model_revision=current.revision)
-                session.execute(same.values(model_revision=revision))
-            current.revision = revision
-            job.pin(session, current.id)
-            return
-        job.backends.ledger.report(session, job.record, "assembling", 0, 1)
-    artifact = assembled_text(job, shards)
-    summary = _summarize(job.load(Text, artifact), job.corpus)
+    if not (made := make_catalog(job, lambda: shards, settings, full=full)):
+        return _keep_current(job, revision)
+    artifact, pieces = made
+    summary = _summarize(pieces, job.corpus)
     with job.write() as session:
         model = CorpusModel(
             corpus_id=job.corpus_id,
-            preliminary=preliminary,
+            preliminary=bool(settings.get("quick")),
             revision=revision,
             settings=settings,
             summary=summary,
@@ -75,15 +65,28 @@ def _draft(
         session.add(model)
         session.flush()
         session.add_all(ModelShard(model_id=model.id, shard_id=shard.record.id) for shard in shards)
-        job.pin(session, model.id)
+        hold_pieces(session, model, pieces.catalog)
+        return job.pin(session, model.id)
 
 
-def _summarize(text: Text, corpus: CorpusRecord) -> Json:
+def _keep_current(job: RunningJob, revision: int) -> None:
+    with job.write() as session:
+        current = require_model(session, job.corpus)
+        for kind in (RelationRecord, ThesaurusRecord):
+            same = update(kind).filter_by(corpus_id=job.corpus_id, model_revision=current.revision)
+            session.execute(same.values(model_revision=revision))
+        current.revision = revision
+        job.pin(session, current.id)
+
+
+def _summarize(pieces: Pieces, corpus: CorpusRecord) -> Json:
+    texts = pieces.all(SEGMENT_TEXT)
     return {
-        "language": text.language,
+        "language": pieces.catalog.language,
         "analyzer": corpus.analyzer,
-        "documents": len(text.documents),
-        "sentences": len(text.tokens.sentences),
-        "parsed_sentences": int(text.parses.covered.sum()),
-        "tokens": len(text.tokens.form),
+        "documents": sum(len(text.documents) for text in texts),
+        "sentences": sum(len(text.repeated) for text in texts),
+        "parsed_sentences": sum(int(text.parses.covered.sum()) for text in texts),
+        "tokens": sum(len(text.tokens.form) for text in texts),
+        "increments": pieces.catalog.history["increments"],
     }

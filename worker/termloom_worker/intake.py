@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from termloom_services.reading.containers import uncompressed_name
 from termloom_services.reading.documents import FATAL_CODES, HOLLOW_CODES, WARNING_CODES
 from termloom_services.reading.identity import distinct_ids, in_batches, set_apart
-from termloom_services.reading.packing import SMALLEST_SHARD, Packed
+from termloom_services.reading.packing import Packed
 from termloom_shared.cleanup import drop_shards
 from termloom_shared.collecting import gc_paused
 from termloom_shared.documents import (
@@ -35,8 +35,6 @@ from termloom_shared.records.corpora import CorpusRecord, DocumentEntry, Shard, 
 from termloom_worker.resending import Resending
 from termloom_worker.running import RunningJob
 from termloom_worker.staging import NewShard, shard_runs
-
-__all__ = ["SMALLEST_SHARD", "Intake", "refuse_fatal"]
 
 _LISTED_A_CODE = 200
 _LONGEST_FILE_NAME = 500

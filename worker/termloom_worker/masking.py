@@ -7,7 +7,6 @@ from dataclasses import replace
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from termloom_services.annotation import Text
 from termloom_services.corpus.documents import DocumentTable, document_rows
 from termloom_services.reading.masking import Mask
 from termloom_services.reading.remasking import remasked
@@ -27,6 +26,7 @@ from termloom_shared.records.corpora import (
 )
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
 from termloom_shared.records.relations import RelationRecord
+from termloom_worker.models import model_text
 from termloom_worker.running import RunningJob
 from termloom_worker.set_mentions import move_masked_mentions
 from termloom_worker.staging import NewShard
@@ -155,7 +155,7 @@ def _moved_judgements(
         return {}
     moves = {}
     for relation_id, mentions in judged.items():
-        if moved := moved_judgements(job.load(Text, model.text_id), mentions, edits):
+        if moved := moved_judgements(model_text(job, model), mentions, edits):
             for one in mentions:
                 if one["id"] in moved and one.get("phrase"):
                     moved[one["id"]]["phrase"] = mask.text(one["phrase"])

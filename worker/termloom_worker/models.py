@@ -1,18 +1,20 @@
 """A stored model as the services see it. What is missing gets built by batch jobs while the asker waits."""
 
+from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
-from sqlalchemy import select
 
+from termloom_services.annotation import Text
 from termloom_services.parts import TEXT, Part
+from termloom_services.pieces import Pieces
 from termloom_shared.errors import NotFound
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import AssemblyParams, PartParams
 from termloom_shared.plain import RESULTS_VERSION, Json, digest
-from termloom_shared.records.artifacts import Artifact, find_artifact
-from termloom_shared.records.corpora import CorpusModel, ModelShard, model_label, no_model
+from termloom_shared.records.artifacts import Artifact, find_artifact, find_artifacts
+from termloom_shared.records.corpora import CorpusModel, model_label, no_model
 from termloom_worker.running import RunningJob
 
 T = TypeVar("T")
@@ -28,12 +30,20 @@ class StoredModel:
         with job.read() as session:
             self.record = session.get_one(CorpusModel, job.model_id)
             self.text = session.get_one(Artifact, text_id or self.record.text_id)
-        self._artifacts = {self.text.recipe: self.text}
+        if self.text.is_outdated and text_id is None:
+            # No code reads what an earlier release made of the shards.
+            order = Order(AssemblyParams(), lane=f"model-{self.record.id}", model_id=self.record.id)
+            job.fan_out(f"anew-{self.text.id}", "assembling", lambda: [order])
+        self._artifacts: dict[str, Artifact] = {}
         self._loaded: dict[str, Any] = {}
 
     @property
     def settings(self) -> Json:
         return self.record.settings
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        return self._job.pieces(self.text)
 
     def label(self) -> Json:
         with self._job.read() as session:
@@ -45,14 +55,18 @@ class StoredModel:
     def get(self, part: Part[T]) -> T:
         recipe = self.recipe(part)
         if recipe not in self._loaded:
-            self._loaded[recipe] = self._job.load(part.kind, self.artifact(part))
+            self._loaded[recipe] = (
+                self.pieces.view(part.view) if part.view else self._job.load(part.kind, self.artifact(part))
+            )
         return self._loaded[recipe]
 
     def artifact(self, part: Part[Any]) -> Artifact:
         self.require(part)
-        return self._artifacts[self.recipe(part)]
+        return self.text if part.view else self._artifacts[self.recipe(part)]
 
     def has(self, part: Part[Any]) -> bool:
+        if part.view:
+            return True
         recipe = self.recipe(part)
         if recipe not in self._artifacts:
             with self._job.read() as session:
@@ -85,14 +99,12 @@ class StoredModel:
     def annotated(self, sentences: np.ndarray) -> "StoredModel":
         if self.get(TEXT).parses.covered[sentences].all():
             return self
-        from termloom_worker.annotating import annotated_sentences, annotation_orders
-        from termloom_worker.shards import stored_shards, text_recipe
+        from termloom_services.building.pipeline import with_layers
+        from termloom_worker.annotating import annotated_sentences, annotation_orders, packed_choices
+        from termloom_worker.shards import described_shards, model_shards
+        from termloom_worker.workshop import SharedWorkshop
 
-        with self._job.read() as session:
-            shard_ids = session.scalars(
-                select(ModelShard.shard_id).where(ModelShard.model_id == self.record.id)
-            ).all()
-        shards = stored_shards(self._job, shard_ids)
+        shards = model_shards(self._job, self.record.id)
         step = digest(self.text.id, np.unique(sentences).tolist())
 
         def orders() -> list[Order]:
@@ -101,16 +113,24 @@ class StoredModel:
             wanted[sentences] = True
             by_shard = np.split(wanted, np.cumsum([len(mask) for mask in covered])[:-1])
             return annotation_orders(
-                shards, [mask & ~done for mask, done in zip(by_shard, covered, strict=True)]
+                self._job,
+                packed_choices(shards, [mask & ~done for mask, done in zip(by_shard, covered, strict=True)]),
             )
 
         self._job.fan_out(f"parse-{step}", "parsing", orders)
-        with self._job.read() as session:
-            if found := find_artifact(session, self._job.corpus_id, text_recipe(shards)):
-                return StoredModel(self._job, found.id)
-        assembly = Order(AssemblyParams(shards=shard_ids), model_id=self.record.id)
-        [result] = self._job.fan_out(f"assemble-{step}", "assembling", lambda: [assembly])
-        return StoredModel(self._job, result["text"])
+        described = self._job.remember(f"shards-{step}", lambda: described_shards(self._job, shards))
+        recipe = digest(self.text.recipe, [shard["annotation"] for shard in described])
+        if not (found := self._job.reuse(recipe)):
+            catalog = with_layers(
+                SharedWorkshop(self._job, f"assemble-{step}"), self.pieces.catalog, described
+            )
+            found = self._job.store(catalog, "text", recipe, self.text.id)
+        # Should another job have stored the same, its pieces are the ones.
+        own = set(self._job.pieces(found).catalog.recipes()) - set(self.pieces.catalog.recipes())
+        with self._job.write() as session:
+            for piece in find_artifacts(session, self._job.corpus_id, list(own)).values():
+                piece.source_id = found.id
+        return StoredModel(self._job, found.id)
 
     def _missing(self, parts: tuple[Part[Any], ...]) -> dict[str, Part[Any]]:
         """By recipe, each after the parts that it needs."""
@@ -123,3 +143,15 @@ class StoredModel:
             missing |= self._missing(part.needs)
             missing[self.recipe(part)] = part
         return missing
+
+
+def model_text(job: RunningJob, model: CorpusModel) -> Text:
+    """Also of one that an earlier release stored."""
+    from termloom_services.analysis.assembly import join_shards
+    from termloom_worker.shards import model_shards
+
+    if not model.is_outdated:
+        return job.view(model.text_id, TEXT)
+    return join_shards(
+        model.summary["language"], [shard.annotated() for shard in model_shards(job, model.id)]
+    )

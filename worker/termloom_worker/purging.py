@@ -5,8 +5,6 @@ from itertools import chain
 
 from sqlalchemy import select, update
 
-from termloom_services.annotation import Text
-from termloom_services.corpus.words import WORDS
 from termloom_services.relations.candidates.mention_ids import locate_judged
 from termloom_services.results.redaction import Redaction
 from termloom_shared.cleanup import clean_corpus
@@ -19,6 +17,7 @@ from termloom_shared.records.jobs import JobRecord
 from termloom_shared.records.relations import RelationRecord
 from termloom_shared.records.sets import SetRecord
 from termloom_shared.tombstones import unpurged
+from termloom_worker.models import model_text
 from termloom_worker.publications import purge_rule_exports
 from termloom_worker.running import RunningJob
 from termloom_worker.set_mentions import purge_judged_mentions
@@ -68,8 +67,8 @@ def _unpurged_up_to(job: RunningJob, revision: int) -> int:
 def _redaction(job: RunningJob, revision: int) -> Redaction:
     """Later deletions wait: until a model has a replaced document's new text, that would seem lost too."""
     with job.backends.database.snapshot() as session:
-        stored = unpurged(session, job.corpus_id, revision, WORDS.recipe, job.model_id or "")
-    return Redaction(*stored, job.load)
+        stored = unpurged(session, job.corpus_id, revision, job.model_id or "")
+    return Redaction(*stored, job.view)
 
 
 def _purge_logs(job: RunningJob, redaction: Redaction) -> None:
@@ -106,7 +105,7 @@ def purge_relation_log(job: RunningJob, relation_id: str, redaction: Redaction |
         gone |= {one["id"] for one in edits if lost.intersection(quoted_by(one))}
         # A document that was replaced may still have the sentence.
         for one in (one for one in edits if one.get("document") in removed and one["id"] not in gone):
-            if model is None or not len(locate_judged(job.load(Text, model.text_id), [one])):
+            if model is None or not len(locate_judged(model_text(job, model), [one])):
                 gone.add(one["id"])
     if gone:
         with job.write() as session:

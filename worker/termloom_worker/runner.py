@@ -48,7 +48,7 @@ def run_job(job_id: str, worker_id: str) -> None:
         return
     job = RunningJob(backends, claimed)
     with log_context(job_id=job_id, request_id=claimed.request_id), masked_logs(job.mask_line):
-        started = time.monotonic()
+        started, used = time.monotonic(), time.process_time()
         try:
             _attempt(job, claimed)
         except Suspended:
@@ -65,6 +65,8 @@ def run_job(job_id: str, worker_id: str) -> None:
             "kind": claimed.kind,
             "epoch": claimed.epoch,
             "seconds": round(time.monotonic() - started, 3),
+            "cpu_seconds": round(time.process_time() - used, 3),
+            **({"step": claimed.params["step"]} if "step" in claimed.params else {}),
         }
         log.info("Ran a job", extra={"fields": fields})
     backends.broker.send_counters()

@@ -11,6 +11,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from termloom_services.arrays import tables
+from termloom_services.parts import Part
+from termloom_services.pieces import Pieces
 from termloom_services.reading.masking import Mask
 from termloom_shared.backends import Backends
 from termloom_shared.database import after_commit
@@ -119,6 +121,13 @@ class RunningJob:
 
     def load(self, kind: type[T], artifact: Artifact | str) -> T:
         return self.backends.open(artifact, tables.load, kind)
+
+    def pieces(self, catalog: Artifact | str) -> Pieces:
+        """Of the model with that `text_id`."""
+        return self.backends.open_catalog(catalog, Pieces.stored).checked()
+
+    def view(self, catalog: Artifact | str, part: Part[T]) -> T:
+        return self.pieces(catalog).view(part.view)
 
     def reuse(self, recipe: str) -> Artifact | None:
         """The corpus's artifact of that recipe, which cleanup then leaves until this job has ended."""

@@ -28,7 +28,7 @@ def refresh_mentions(job: RunningJob, record: SetRecord) -> Json:
     if job.model_id is None or state.open_set is None:
         return {"set": record.name}
     model = StoredModel(job)
-    part = tagged_part(state.tagger(model))
+    part = tagged_part(state.tagger())
     require_of(job, model, [state], [part])
     rejected = find(model.get(WORDS), state.open_set.rejected)
     mentions = SetMentions.of(model.get(part), state.gazetteer.members, rejected)

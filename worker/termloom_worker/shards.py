@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import pyarrow as pa
 from sqlalchemy import select
 
-from termloom_services.analysis.assembly import AnnotatedShard, assemble
+from termloom_services.analysis.assembly import AnnotatedShard
 from termloom_services.annotation import Layers, Tokens
+from termloom_services.arrays import tables
 from termloom_services.corpus.documents import DocumentTable
-from termloom_shared.plain import digest
+from termloom_shared.plain import Json, digest
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.corpora import Shard, ShardLayers
+from termloom_shared.records.corpora import ModelShard, Shard, ShardLayers
 from termloom_worker.running import RunningJob
 
 
@@ -48,14 +49,34 @@ def stored_shards(job: RunningJob, shard_ids: Sequence[str]) -> list[StoredShard
     return [StoredShard(job, record, layers[record.id]) for record in records]
 
 
-def assembled_text(job: RunningJob, shards: Sequence[StoredShard], source_id: str | None = None) -> Artifact:
-    """The shards as one `Text`, assembled unless it is already stored."""
-    recipe = text_recipe(shards)
-    if found := job.reuse(recipe):
-        return found
-    text = assemble((job.corpus.analyzer_pin or {})["language"], [shard.annotated() for shard in shards])
-    return job.store(text, "text", recipe, source_id)
+def model_shards(job: RunningJob, model_id: str) -> list[StoredShard]:
+    with job.read() as session:
+        shard_ids = session.scalars(select(ModelShard.shard_id).filter_by(model_id=model_id)).all()
+    return stored_shards(job, shard_ids)
 
 
-def text_recipe(shards: Sequence[StoredShard]) -> str:
-    return digest("text", [(shard.record.tokens_id, shard.layer_ids) for shard in shards])
+def described_shards(job: RunningJob, shards: Sequence[StoredShard]) -> list[Json]:
+    """As `building.planning` takes them. They must have been tokenized."""
+    ids = [
+        one
+        for shard in shards
+        for one in (shard.record.documents_id, shard.record.tokens_id, *shard.layer_ids)
+    ]
+    with job.read() as session:
+        stored = {one.id: one for one in session.scalars(select(Artifact).where(Artifact.id.in_(ids)))}
+    described = []
+    for shard in shards:
+        documents, tokens = stored[shard.record.documents_id], stored[shard.record.tokens_id or ""]
+        layers = [stored[one] for one in shard.layer_ids]
+        described.append(
+            {
+                "documents": documents.recipe,
+                "tokens": tokens.recipe,
+                "layers": [one.recipe for one in layers],
+                "content": digest(shard.record.position, documents.files, tokens.files),
+                "annotation": sorted(digest(one.files) for one in layers),
+                "position": shard.record.position,
+                "size": len(job.backends.cache.open_piece(tokens, tables.load, Tokens)[0].form),
+            }
+        )
+    return described

@@ -32,14 +32,14 @@ class SetState:
     open_set: OpenSet | None  # None if it is closed.
     _recipes: dict[str, str] = field(default_factory=dict)  # Of its tagger, by model.
 
-    def tagger(self, model: StoredModel) -> Part[Tagger]:
+    def tagger(self) -> Part[Tagger]:
         assert self.open_set
-        return tagger_part(self.open_set, model.settings)
+        return tagger_part(self.open_set)
 
     def stored_tagger(self, model: StoredModel) -> Part[Tagger]:
         """It can only be looked up, but that takes no time in proportion to the set."""
         if model.record.id not in self._recipes:
-            self._recipes[model.record.id] = model.recipe(self.tagger(model))
+            self._recipes[model.record.id] = model.recipe(self.tagger())
         return Part("tagger", Tagger, stored_as=self._recipes[model.record.id])
 
 
@@ -66,7 +66,7 @@ def require_of(job: RunningJob, model: StoredModel, sets: Sequence[SetState], pa
 def learnt_taggers(job: RunningJob, model: StoredModel, sets: Sequence[SetState]) -> list[Tagger]:
     """Of the open ones among the job's `set_states`. Those that are missing learn side by side."""
     opened = [one for one in sets if one.open_set]
-    if missing := [one.tagger(model) for one in opened if not model.has(one.stored_tagger(model))]:
+    if missing := [one.tagger() for one in opened if not model.has(one.stored_tagger(model))]:
         require_of(job, model, sets, missing)
     if job.noted("sets"):  # No cleanup follows an interactive job by itself.
         with job.write() as session:
@@ -84,7 +84,7 @@ def release_old_taggers(job: RunningJob) -> None:
             text = session.get_one(Artifact, model.text_id).recipe
             concepts = current_concepts(job, session, job.corpus_id)
             for record in session.scalars(select(SetRecord).filter_by(corpus_id=job.corpus_id, open=True)):
-                tagger = tagger_part(open_set_of(session, record, concepts), model.settings)
+                tagger = tagger_part(open_set_of(session, record, concepts))
                 stored -= {tagger.recipe(text), tagged_part(tagger).recipe(text)}
     if stored:
         with job.write() as session:

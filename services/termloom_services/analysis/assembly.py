@@ -1,4 +1,4 @@
-"""Joins shards into the one `Text` that a model is built from."""
+"""Joins shards into a `Text`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from termloom_services.analysis.usual_tags import with_usual_tags
 from termloom_services.annotation import DOCUMENT_COLUMNS, Layers, Text, Tokens
 from termloom_services.arrays.groups import first_equal
 from termloom_services.arrays.ranges import offsets_of
+from termloom_services.arrays.tallies import Tally
 
 _KEPT_COLUMNS = ["id", "meta"]
 
@@ -26,7 +27,14 @@ class AnnotatedShard:
     dropped: Sequence[int] = ()  # Rows of documents that were deleted or replaced since.
 
 
-def assemble(language: str, shards: Sequence[AnnotatedShard]) -> Text:
+def assemble(language: str, shards: Sequence[AnnotatedShard], readings: Sequence[Tally] = ()) -> Text:
+    """For `readings`, see `with_usual_tags`."""
+    text = join_shards(language, shards)
+    return replace(text, tags=with_usual_tags(language, text.tokens, text.tags, readings))
+
+
+def join_shards(language: str, shards: Sequence[AnnotatedShard]) -> Text:
+    """Tokens that no analyzer has seen stay without tags."""
     tokens = join_tokens([shard.tokens for shard in shards])
     first_sentence = offsets_of(np.array([len(shard.tokens.opens_block) for shard in shards], int))
     layers = overlay(
@@ -49,8 +57,6 @@ def assemble(language: str, shards: Sequence[AnnotatedShard]) -> Text:
     if not kept.all():
         documents, tokens = documents.filter(kept), take_documents(tokens, np.flatnonzero(kept))
     original = first_equal(original[kept_sentences])
-
-    layers = replace(layers, tags=with_usual_tags(language, tokens, layers.tags))
     repeated = original != np.arange(len(original))
     return Text(language, documents, tokens, layers.tags, layers.entities, layers.parses, repeated)
 

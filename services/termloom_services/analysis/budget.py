@@ -1,5 +1,6 @@
 """Where the analyzer's time goes in a corpus too large to annotate whole."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,11 +10,13 @@ from termloom_services.analysis.tokens import first_copies
 from termloom_services.annotation import Tokens
 from termloom_services.arrays.keys import mix
 from termloom_services.arrays.masks import before
-from termloom_services.arrays.ranges import offsets_of
+from termloom_services.arrays.ranges import even_runs, offsets_of
 from termloom_services.arrays.strings import unify
 
 ANNOTATED_WHOLE = 3_000_000
 
+_CHOSEN_TOGETHER = 7_000_000  # Tokens, which bounds the memory.
+_LEAST_BUDGET = 20_000  # So that a few documents added to a large corpus are annotated whole.
 _ROUNDS = 6
 _PAIR_BITS = 24
 _USEFUL_COUNT = 5  # A word rarer than this rarely becomes a result, so its evidence is worth less.
@@ -23,6 +26,22 @@ _TOP_UP_SHARE = 0.1  # Shards that were served before wait until this much of th
 def default_budget(total_tokens: int) -> int:
     """Grows with the square root of the corpus, as its vocabulary roughly does."""
     return min(total_tokens, int((ANNOTATED_WHOLE * total_tokens) ** 0.5))
+
+
+def share_budget(sizes: np.ndarray, annotated: np.ndarray, budget: int) -> list[tuple[np.ndarray, int]]:
+    """Groups of shards whose sentences are chosen together, each with its budget.
+
+    The arrays have each shard's tokens, and those of them that are annotated.
+    """
+    total, shards = int(sizes.sum()), np.arange(len(sizes))
+    if total <= ANNOTATED_WHOLE:
+        return [(shards, budget)]
+    share, new = budget / total, annotated == 0
+    if budget - annotated.sum() < share * sizes[new].sum() + _TOP_UP_SHARE * budget and budget < total:
+        shards = shards[new]
+    shards = shards[sizes[shards] > annotated[shards]]
+    groups = [shards[some] for some in even_runs(sizes[shards], _CHOSEN_TOGETHER)] if budget else []
+    return [(some, math.ceil(max(share * sizes[some].sum(), min(budget, _LEAST_BUDGET)))) for some in groups]
 
 
 def choose_sentences(

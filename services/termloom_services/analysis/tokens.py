@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from termloom_services.annotation import Tokens
 from termloom_services.arrays.groups import first_equal
-from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.keys import sequence_keys, string_keys
 from termloom_services.arrays.ranges import offsets_of, row_items
-from termloom_services.arrays.strings import compact, encode, strings, unify
+from termloom_services.arrays.strings import compact, encode, strings, take_chunked, unify
 
 SOFT_HYPHEN = "\xad"
 
@@ -111,7 +111,7 @@ def take_sentences(tokens: Tokens, sentences: np.ndarray, per_document: np.ndarr
         form=form,
         start=tokens.start[items],
         end=tokens.end[items],
-        sentences=tokens.sentences.take(sentences),
+        sentences=take_chunked(tokens.sentences, sentences),
         sentence_starts=offsets_of(tokens.sentence_starts[sentences + 1] - tokens.sentence_starts[sentences]),
         document_starts=np.arange(len(sentences) + 1) if per_document is None else offsets_of(per_document),
         opens_block=tokens.opens_block[sentences],
@@ -126,6 +126,12 @@ def take_documents(tokens: Tokens, documents: np.ndarray) -> Tokens:
 def first_copies(form: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:
     """For each sentence, the first one that has the same tokens."""
     return first_equal(sequence_keys(form, sentence_starts[:-1], sentence_starts[1:]))
+
+
+def sentence_keys(tokens: Tokens) -> np.ndarray:
+    """A hash that a sentence shares with its copies in any text."""
+    form = string_keys(tokens.forms.to_pylist())[tokens.form]
+    return sequence_keys(form, tokens.sentence_starts[:-1], tokens.sentence_starts[1:])
 
 
 def space_follows(tokens: Tokens) -> np.ndarray:

@@ -1,37 +1,69 @@
 """Tags for tokens that no analyzer has seen, from those that one has."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.analysis.guessing import guess_tags
 from termloom_services.annotation import Pos, Tags, Tokens
-from termloom_services.arrays.groups import commonest
+from termloom_services.arrays.groups import best_of, commonest, positions_in
+from termloom_services.arrays.keys import mixed, string_keys
+from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import compact, encode, regex_mask, unify
+from termloom_services.arrays.tallies import Tally
 
 _ENDING_LETTERS = 3
+_READING_BITS = np.uint64(16)  # The rest of a key is the spelling's, so its readings lie together.
 
 
-def with_usual_tags(language: str, tokens: Tokens, tags: Tags) -> Tags:
-    """A spelling gets its commonest lemma and part of speech. One never tagged is judged by its looks."""
+def count_readings(tokens: Tokens, tags: Tags) -> Tally:
+    """How often the analyzer gave each spelling each lemma and part of speech."""
+    token = np.flatnonzero(tokens.per_token(tags.covered))
+    form, lemma, pos = tokens.form[token], tags.lemma[token], tags.pos[token]
+    reading = mixed(string_keys(tags.lemmas.to_pylist())[lemma], pos) >> np.uint64(64) - _READING_BITS
+    keys = _spelling_keys(tokens.forms)[form] << _READING_BITS | reading
+    tally = Tally.of(keys, lemma=lemma, pos=pos)
+    labels = pa.table({"lemma": tags.lemmas.take(tally.label("lemma")), "pos": tally.label("pos")})
+    return replace(tally, labels=labels)
+
+
+def with_usual_tags(language: str, tokens: Tokens, tags: Tags, corpus: Sequence[Tally] = ()) -> Tags:
+    """A spelling gets its commonest lemma and part of speech. One never tagged is judged by its looks.
+
+    `corpus` has the partitions of `count_readings` for the corpus that the tokens are a part of.
+    """
     if tags.covered.all():
         return tags
-    if not tags.covered.any():
+    keys = _spelling_keys(tokens.forms)
+    readings = [_commonest(one, np.unique(keys)) for one in corpus or [count_readings(tokens, tags)]]
+    usual = Tally.joined(readings)
+    if not len(usual) and not tags.covered.any():
         return guess_tags(language, tokens)
-    covered = tokens.per_token(tags.covered)
-    readings = tags.lemma[covered].astype(np.int64) * len(Pos) + tags.pos[covered]
-    usual = commonest(tokens.form[covered], readings, len(tokens.forms), default=-1)
-    seen = usual >= 0
+    row = positions_in(usual.keys >> _READING_BITS, keys)
+    seen, covered = row >= 0, tokens.per_token(tags.covered)
 
-    lemmas, (of_lemma, form_lemma) = unify([tags.lemmas, tokens.forms])
-    form_lemma = form_lemma.copy()
-    form_lemma[seen] = of_lemma[usual[seen] // len(Pos)]
-    form_pos = (usual % len(Pos)).astype(np.uint8)
+    lemmas, (of_lemma, form_lemma, of_usual) = unify([tags.lemmas, tokens.forms, usual.label("lemma")])
+    form_lemma, form_pos = form_lemma.copy(), np.zeros(len(keys), np.uint8)
+    form_lemma[seen], form_pos[seen] = of_usual[row[seen]], usual.numbers("pos")[row[seen]]
     form_pos[~seen] = _by_ending(tokens.forms, form_pos, seen)[~seen]
 
     lemma, pos = form_lemma[tokens.form], form_pos[tokens.form]
     lemma[covered], pos[covered] = of_lemma[tags.lemma[covered]], tags.pos[covered]
     return Tags(tags.covered, *compact(lemmas, lemma), pos)
+
+
+def _spelling_keys(forms: pa.Array) -> np.ndarray:
+    return string_keys(forms.to_pylist()) >> _READING_BITS
+
+
+def _commonest(readings: Tally, spellings: np.ndarray) -> Tally:
+    first = readings.keys.searchsorted(spellings << _READING_BITS)
+    last = (spellings + np.uint64(1) << _READING_BITS) - np.uint64(1)
+    spelling, row = spread(first, readings.keys.searchsorted(last, "right"))
+    return readings.take(row[best_of(spelling, readings.counts[row, 0])])
 
 
 def _by_ending(forms: pa.Array, pos: np.ndarray, seen: np.ndarray) -> np.ndarray:

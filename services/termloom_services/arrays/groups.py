@@ -15,6 +15,19 @@ def positions_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(ordered[places] == values, places, -1)
 
 
+def shared_positions(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where two sorted arrays of distinct values have the same. It costs in proportion to the shorter."""
+    if len(one) > len(other):
+        return shared_positions(other, one)[::-1]
+    if not len(one):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    first = one.searchsorted(other[0])
+    some = one[first : one.searchsorted(other[-1], "right")]
+    places = other.searchsorted(some)
+    found = np.flatnonzero(other[places] == some)
+    return found + first, places[found]
+
+
 def pair_keys(high: np.ndarray, low: np.ndarray) -> np.ndarray:
     """One int64 for each pair of non-negative int32s. It sorts as the pair does, and `>> 32` gives `high`."""
     return high.astype(np.int64, copy=False) << 32 | low

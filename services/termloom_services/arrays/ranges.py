@@ -39,3 +39,10 @@ def row_items(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def cuts(starts: np.ndarray, items: int) -> np.ndarray:
     """Row numbers that divide ragged rows into runs of about so many items, from 0 to the number of rows."""
     return np.unique(np.append(np.searchsorted(starts, np.arange(0, starts[-1], items)), len(starts) - 1))
+
+
+def even_runs(sizes: np.ndarray, most: int) -> list[np.ndarray]:
+    """The items' numbers, in as few runs of about equal size as keep that within `most`."""
+    total = max(int(sizes.sum()), 1)
+    run = (offsets_of(sizes)[:-1] + sizes // 2) * -(-total // most) // (total + 1)
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(run)) + 1) if len(sizes) else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,21 @@ def _portable(pattern: str) -> regex.Pattern | None:
 
 def among(values: pa.Array, wanted: Iterable[str]) -> np.ndarray:
     return pc.is_in(values, strings(wanted)).to_numpy(zero_copy_only=False)
+
+
+def take_chunked(values: Any, rows: np.ndarray) -> Any:
+    """`take` for a column or table. Arrow would first join all its chunks."""
+    chunks = values.to_batches() if isinstance(values, pa.Table) else getattr(values, "chunks", ())
+    if len(chunks) < 2:
+        return (chunks[0] if isinstance(values, pa.ChunkedArray) and chunks else values).take(rows)
+    starts, rows = offsets_of(np.array([len(chunk) for chunk in chunks])), np.asarray(rows, np.int64)
+    order = np.argsort(rows, kind="stable")
+    ordered = rows[order]
+    bounds = np.searchsorted(ordered, starts)
+    used = np.flatnonzero(np.diff(bounds)).tolist() or [0]
+    parts = [chunks[at].take(ordered[bounds[at] : bounds[at + 1]] - starts[at]) for at in used]
+    joined = pa.Table.from_batches(parts) if isinstance(values, pa.Table) else pa.concat_arrays(parts)
+    return joined.take(np.argsort(order))
 
 
 def encode(values: pa.Array) -> tuple[pa.Array, np.ndarray]:

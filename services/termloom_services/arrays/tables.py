@@ -2,6 +2,9 @@
 
 import dataclasses
 import json
+import math
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
@@ -15,6 +18,7 @@ T = TypeVar("T")
 
 MANIFEST = "manifest.json"
 _CSR_ARRAYS = ("data", "indices", "indptr")
+_field_types: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def save(record: Any, folder: Path) -> None:
@@ -35,7 +39,7 @@ def load(kind: type[T], folder: Path) -> T:
             f"The stored data has format {manifest['format']} and this release reads up to {FORMAT_VERSION}. "
             "Upgrade Termloom.",
         )
-    hints = get_type_hints(kind)
+    hints = _field_types(kind)
     fields = manifest["fields"].items()
     return kind(**{name: _load_field(entry, folder / name, hints[name]) for name, entry in fields})
 
@@ -90,9 +94,18 @@ def _write_arrow(table: pa.Table, path: Path) -> None:
 
 
 def _map_arrow(path: Path) -> pa.Table:
-    return pa.ipc.open_file(pa.memory_map(str(path.with_suffix(".arrow")))).read_all()
+    return pa.ipc.open_file(_mapped(path.with_suffix(".arrow"))).read_all()
 
 
 def _map_array(path: Path) -> np.ndarray:
-    # A plain view: numpy's memmap subclass slows every small operation.
-    return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    with path.open("rb") as file:
+        np.lib.format.read_magic(file)
+        shape, by_column, dtype = np.lib.format.read_array_header_1_0(file)
+        values = np.frombuffer(memoryview(_mapped(path)).toreadonly(), dtype, math.prod(shape), file.tell())
+    return values.reshape(shape, order="F" if by_column else "C")
+
+
+def _mapped(path: Path) -> pa.Buffer:
+    """Unlike numpy's, the mapping holds no file descriptor. A large model has thousands of files."""
+    with pa.memory_map(str(path)) as file:
+        return file.read_buffer()

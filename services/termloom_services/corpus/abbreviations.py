@@ -14,7 +14,7 @@ import regex
 from rapidfuzz.fuzz import partial_ratio
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.strings import regex_mask, strings
+from termloom_services.arrays.strings import regex_mask, strings, take_chunked
 from termloom_services.languages.language import get_language
 
 # A term that can be a short form: "ALL", not "all".
@@ -47,11 +47,11 @@ class Abbreviations:
 def locate_abbreviations(text: Text) -> Abbreviations:
     tokens = text.tokens
     bracketed = np.flatnonzero(pc.match_substring(tokens.sentences, "("))
-    numbers = bracketed[regex_mask(tokens.sentences.take(bracketed), _MAY_DEFINE)]
+    numbers = bracketed[regex_mask(take_chunked(tokens.sentences, bracketed), _MAY_DEFINE)]
     function_words = frozenset().union(*get_language(text.language).function_words.values())
     found = [
         (*definition, number)
-        for number, sentence in zip(numbers, tokens.sentences.take(numbers).to_pylist(), strict=True)
+        for number, sentence in zip(numbers, take_chunked(tokens.sentences, numbers).to_pylist(), strict=True)
         for definition in _definitions(sentence, function_words)
     ]
     short_start, long_start, sentence = np.array([one[2:] for one in found], np.int64).reshape(-1, 3).T

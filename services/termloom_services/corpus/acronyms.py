@@ -3,14 +3,14 @@
 Only ordinary words have such a twin. DNA and dna are one word, and so are PARIS and Paris.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.analysis.lemmas import are_common_words
-from termloom_services.annotation import Pos, Text, has_pos
+from termloom_services.annotation import Pos, Text, Tokens, has_pos
 from termloom_services.arrays.groups import numbered, pair_keys
 from termloom_services.arrays.masks import count_within, runs
 from termloom_services.arrays.ranges import spread
@@ -24,14 +24,23 @@ from termloom_shared.spelling import LONGEST_ACRONYM
 _SHORT_WORD = rf"^([a-z]|[^\PL\p{{Latin}}]){{2,{LONGEST_ACRONYM}}}$"
 
 
-@dataclass(frozen=True)
-class CaseCounts:
-    """How running text, which leaves out headings in capitals, writes each folded spelling."""
+class CaseCounts(NamedTuple):
+    """How running text, which leaves out headings in capitals, writes each folded spelling. They add up."""
 
     upper: np.ndarray
     other: np.ndarray
-    is_name: np.ndarray  # It mostly has a capital initial in mid-sentence, or is mostly tagged as a name.
-    is_function_word: np.ndarray
+    small: np.ndarray
+    initial: np.ndarray  # In mid-sentence: with a capital initial, less without.
+    proper: np.ndarray  # Tagged as a name.
+    function: np.ndarray
+    short: np.ndarray  # Above 0 if it has no more than two letters.
+
+    @property
+    def is_name(self) -> np.ndarray:
+        is_name = (self.initial > 1) | (2 * self.proper > self.other + 2)
+        # Beside "ms" and many an "MS", no "Ms" makes the three one name.
+        is_name &= ~((self.small > 0) & (self.upper > np.maximum(1, self.other / 4)))
+        return is_name & (self.short == 0)
 
 
 def in_headings(language: str, written: WrittenWords, folded: pa.Array, number: np.ndarray) -> np.ndarray:
@@ -72,14 +81,10 @@ def count_cases(
     inside = ~heading
     inside[written.sentence_starts[written.sentence_starts < len(inside)]] = False
     initial = np.where(regex_mask(written.spellings, r"^\p{Lu}"), 1, -1) * ~upper
-    other, pos = total(running * ~upper), text.tags.pos[written.token]
-    function, proper = (total(uses(has_pos(pos, *tags)) * ~upper) for tags in (FUNCTION_POS, [Pos.PROPN]))
-    is_name = (total(uses(inside) * initial) > 1) | (2 * proper > other + 2)
-    # Beside "ms" and many an "MS", no "Ms" makes the three one name.
-    capitals, has_small = total(running * upper), total(running * (initial < 0)) > 0
-    is_name &= ~(has_small & (capitals > np.maximum(1, other / 4)))
-    is_name[folded[pc.utf8_length(written.spellings).to_numpy() <= 2]] = False
-    return CaseCounts(capitals, other, is_name, 2 * function > other)
+    pos, short = text.tags.pos[written.token], pc.utf8_length(written.spellings).to_numpy() <= 2
+    proper, function = (uses(has_pos(pos, *tags)) * ~upper for tags in ([Pos.PROPN], FUNCTION_POS))
+    counts = running * upper, running * ~upper, running * (initial < 0), uses(inside) * initial
+    return CaseCounts(*map(total, (*counts, proper, function, short)))
 
 
 def ordinary_words(language: str, folded: pa.Array, cases: CaseCounts, asked: np.ndarray) -> np.ndarray:
@@ -87,14 +92,13 @@ def ordinary_words(language: str, folded: pa.Array, cases: CaseCounts, asked: np
     short = np.flatnonzero(asked & ~cases.is_name)
     short = short[regex_mask(folded.take(short), _SHORT_WORD)]
     ordinary = np.zeros(len(folded), bool)
-    ordinary[short] = (
-        are_common_words(language, folded.take(short).to_pylist()) | cases.is_function_word[short]
-    )
+    is_function_word = 2 * cases.function[short] > cases.other[short]
+    ordinary[short] = are_common_words(language, folded.take(short).to_pylist()) | is_function_word
     return ordinary
 
 
 def read_headings(
-    text: Text, written: WrittenWords, heading: np.ndarray, spelling: np.ndarray, acronym: np.ndarray
+    tokens: Tokens, token: np.ndarray, heading: np.ndarray, spelling: np.ndarray, acronym: np.ndarray
 ) -> None:
     """Takes the words of headings out of `acronym` where running text has them with small letters.
 
@@ -103,11 +107,11 @@ def read_headings(
     if not len(unclear := np.flatnonzero(acronym & heading)):
         return
     clear = np.flatnonzero(np.isin(spelling, spelling[unclear], kind="table") & ~heading)
-    votes, tokens = np.where(acronym[clear], 1, -1), text.tokens
+    votes = np.where(acronym[clear], 1, -1)
     contexts = (
         (2, lambda places: spelling.take(places - 1, mode="clip")),
         (2, lambda places: spelling.take(places + 1, mode="clip")),
-        (1, lambda places: tokens.document_of(tokens.sentence_of(written.token[places]))),
+        (1, lambda places: tokens.document_of(tokens.sentence_of(token[places]))),
         (0.1, np.zeros_like),
     )
     balance = np.zeros(len(unclear))

@@ -7,13 +7,16 @@ A context is a 64-bit hash of what it consists of.
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csc_array
 
 from termloom_services.annotation import Dep, Text
 from termloom_services.arrays.groups import grouped, positions_in
 from termloom_services.arrays.keys import mix
+from termloom_services.arrays.lazy import between
 from termloom_services.arrays.masks import running_total
-from termloom_services.arrays.ranges import offsets_of, row_items, spread
+from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.strings import positions
 from termloom_services.corpus.matching import Matches
 
 # Steps from a span: negative ones go left from its first token, positive ones right from its last.
@@ -25,8 +28,8 @@ _LABELS = np.arange(len(Dep), dtype=np.int32)
 _LABELS[[Dep.NSUBJ_PASS, Dep.OBL_AGENT]] = Dep.OBJ, Dep.NSUBJ
 _LABELS[[Dep.ROOT, Dep.PUNCT, Dep.CASE, Dep.CC, Dep.DEP]] = Dep.NONE
 
-_PHRASE_BITS = np.uint64(19)  # A context and its phrase share 64 bits, so that one sort counts them.
-_PHRASE_MASK = (np.uint64(1) << _PHRASE_BITS) - np.uint64(1)
+PHRASE_BITS = np.uint64(19)  # A context and its phrase share 64 bits, so that one sort counts them.
+_PHRASE_MASK = (np.uint64(1) << PHRASE_BITS) - np.uint64(1)
 
 
 class Contexts:
@@ -84,17 +87,20 @@ class Contexts:
 
     def governors(self) -> tuple[np.ndarray, np.ndarray]:
         """(phrase, context) for the word that each span, or the list that it is in, depends on."""
-        head, token, label = self.text.parses.head, self.heads(), self._labels()
+        head, token = self.text.parses.head, self.heads()
         token = token + head[token] * (self.text.parses.dep[token] == Dep.CONJ)
-        attached = label[token] > 0
-        token = token[attached]
-        return self.phrase[attached], mix(self.word(token + head[token]), label[token])
+        label = self._labels(token, self.sentence)
+        token, attached = token[label > 0], label > 0
+        return self.phrase[attached], mix(self.word(token + head[token]), label[attached])
 
     def dependencies(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(phrase, context, the token at the other end) for every arc that leaves a span."""
-        label = self._labels()
-        child = np.flatnonzero(label).astype(np.int32)
-        parent, label = child + self.text.parses.head[child], label[child]
+        sentences, starts = np.unique(self.sentence), self.text.tokens.sentence_starts
+        sentences = sentences[self.text.parses.covered[sentences]]
+        owner, child = spread(starts[sentences], starts[sentences + 1])
+        label = self._labels(child, sentences[owner])
+        child, label = child[label > 0].astype(np.int32), label[label > 0]
+        parent = child + self.text.parses.head[child]
         near, far = np.concatenate([parent, child]), np.concatenate([child, parent])
         label = np.concatenate([label, np.where(label == Dep.CONJ, label, -label)])
         first = offsets_of(np.bincount(near, minlength=len(self.text.tokens.form)))
@@ -104,21 +110,21 @@ class Contexts:
         kept = ((other < self.start[span]) | (other >= self.end[span])) & (self.word(other) != NO_WORD)
         return self.phrase[span[kept]], mix(self.word(other[kept]), label[arc[kept]]), other[kept]
 
-    def _labels(self) -> np.ndarray:
-        """For each token in the spans' sentences, the label of the arc from its head, or 0 for none.
+    def _labels(self, token: np.ndarray, sentence: np.ndarray) -> np.ndarray:
+        """For tokens and their sentences, the label of the arc from each one's head, or 0 for none.
 
         A noun with a preposition has that for its label.
         """
-        head, dep = self.text.parses.head, self.text.parses.dep
-        wanted = np.zeros(len(self.text.repeated), bool)
-        wanted[self.sentence] = True
-        token = row_items(self.text.tokens.sentence_starts, np.flatnonzero(wanted & self.text.parses.covered))
-        token = token[head[token] != 0]
-        label = np.zeros(len(dep), np.int32)
-        label[token] = _LABELS[dep[token]]
-        case = token[dep[token] == Dep.CASE]
-        case = case[np.isin(label[case + head[case]], (Dep.NMOD, Dep.OBL)) & (self.word(case) != NO_WORD)]
-        label[case + head[case]] = len(Dep) + self.word(case)
+        head, dep, starts = self.text.parses.head, self.text.parses.dep, self.text.tokens.sentence_starts
+        label = _LABELS[dep[token]] * (head[token] != 0)
+        nouns = np.flatnonzero(np.isin(label, (Dep.NMOD, Dep.OBL)))
+        sentences = np.unique(sentence[nouns])
+        bounds = starts[sentences], starts[sentences + 1]
+        case = spread(*bounds)[1][between(dep, *bounds) == Dep.CASE]
+        case = case[(head[case] != 0) & (self.word(case) != NO_WORD)][::-1]  # Of several, the last counts.
+        marked, first = np.unique(case + head[case], return_index=True)
+        found = positions_in(marked, token[nouns])
+        label[nouns[found >= 0]] = len(Dep) + self.word(case[first[found[found >= 0]]])
         return label
 
     def _word_if(self, token: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -138,14 +144,14 @@ def count_contexts(
     firsts = _firsts(pairs)
     counts, pairs = np.diff(firsts).astype(np.float32), pairs[firsts[:-1]]
     rows = (pairs & _PHRASE_MASK).astype(np.int32)
-    pairs >>= _PHRASE_BITS
+    pairs >>= PHRASE_BITS
     firsts = _firsts(pairs)
     return pairs[firsts[:-1]], csc_array((counts, rows, firsts), shape=(phrases, len(firsts) - 1))
 
 
 def columns_of(contexts: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Where the contexts stand among keys from `count_contexts`, or -1."""
-    return positions_in(keys, contexts >> _PHRASE_BITS)
+    """Where the contexts stand among some keys from `count_contexts`, in any order; or -1."""
+    return positions(pa.array(contexts >> PHRASE_BITS), pa.array(keys))
 
 
 def _firsts(ordered: np.ndarray) -> np.ndarray:

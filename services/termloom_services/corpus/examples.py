@@ -7,6 +7,7 @@ import numpy as np
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import ranks
 from termloom_services.arrays.ranges import spread_evenly
+from termloom_services.arrays.strings import take_chunked
 from termloom_services.corpus.matching import Occurrences
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
@@ -24,9 +25,9 @@ def describe_occurrences(text: Text, words: Words, found: Occurrences) -> list[J
 def _describe(text: Text, token: np.ndarray, start: np.ndarray, end: np.ndarray) -> list[Json]:
     tokens = text.tokens
     sentences = tokens.sentence_of(token)
-    documents = text.documents.take(tokens.document_of(sentences))
+    documents = take_chunked(text.documents, tokens.document_of(sentences))
     origins = tokens.start[tokens.sentence_starts[sentences]]
-    written = tokens.sentences.take(sentences).to_pylist()
+    written = take_chunked(tokens.sentences, sentences).to_pylist()
     # "Yahoo! Japan" runs on into what was taken for another sentence.
     for row in np.flatnonzero(end > tokens.end[tokens.sentence_starts[sentences + 1] - 1]):
         following = sentences[row]

@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from termloom_services.arrays.groups import pair_keys
-from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.lazy import between
+from termloom_services.arrays.ranges import offsets_of
 from termloom_services.corpus.splitting import Gap
-from termloom_services.corpus.words import Readings, Words
+from termloom_services.corpus.words import Readings, Words, WordStream
 
 _TRIALS_AT_ONCE = 2_000_000
 
@@ -65,12 +66,12 @@ class Occurrences(Matches):
         """A number that each shares with those of just the same words."""
         return pair_keys(self.first_place, self.end_place)
 
-    def characters(self, words: Words) -> tuple[np.ndarray, np.ndarray]:
+    def characters(self, words: WordStream) -> tuple[np.ndarray, np.ndarray]:
         """Where each starts and ends in its document."""
         last = self.end_place - 1
         return words.start[self.first_place], words.start[last] + words.length[last]
 
-    def whole_tokens(self, words: Words) -> Self:
+    def whole_tokens(self, words: WordStream) -> Self:
         """Those that the analyzer's tags describe: not the "US" in the token "US-Armee"."""
         opens = (self.first_place == 0) | (words.token[self.first_place - 1] < self.start)
         following = words.token.take(self.end_place, mode="clip")
@@ -111,8 +112,10 @@ def find_readings(words: Words, readings: Readings) -> Iterator[Matches]:
     for batch in np.split(np.arange(len(usable)), cuts):
         reading, anchor, tried = usable[batch], anchors[batch], trials[batch]
         first = words.offsets[wanted[anchor]]
-        owner, posting = spread(first, first + tried)
-        place = words.places[posting]
+        owner, place = (
+            np.repeat(np.arange(len(batch), dtype=np.int32), tried),
+            between(words.places, first, first + tried),
+        )
         # One look at a neighbouring word rules out most places cheaply.
         step = np.where(anchor > offsets[reading], -1, lengths[reading] > 1).astype(np.int32)
         beside = words.stream.take(place + np.repeat(step, tried), mode="clip")
@@ -122,7 +125,7 @@ def find_readings(words: Words, readings: Readings) -> Iterator[Matches]:
         yield replace(found, phrase=readings.phrase[found.phrase])
 
 
-def in_tokens(words: Words, places: Matches) -> Occurrences:
+def in_tokens(words: WordStream, places: Matches) -> Occurrences:
     end = words.token[places.end - 1] + 1
     active = np.flatnonzero(words.continues.take(end, mode="wrap"))
     while len(active):  # The word goes on in further tokens, as "du" does in "de le".
@@ -133,20 +136,31 @@ def in_tokens(words: Words, places: Matches) -> Occurrences:
     return Occurrences(places.phrase, words.token[places.start], end, places.start, places.end)
 
 
+def may_bound(words: WordStream, place: np.ndarray) -> np.ndarray:
+    """Whether a match may start, or end, before each place."""
+    return words.gap.take(place, mode="wrap") != Gap.BOUND
+
+
+def may_go_on(words: WordStream, place: np.ndarray, step: int) -> np.ndarray:
+    """Whether a match that has so many words may take in each place."""
+    gap = words.gap[place]
+    if step > 1:
+        return gap != Gap.BREAK
+    # No match opens with the stop of another sentence, as ".NET" would.
+    return (gap != Gap.BREAK) & ((gap != Gap.DOUBTFUL_BREAK) | (words.length[place - 1] > 1))
+
+
 def _verified(words: Words, readings: Readings, trials: Matches) -> Matches:
-    size = len(words.stream)
-    fits = (trials.start >= 0) & (trials.end <= size)
-    fits &= words.gap.take(trials.start, mode="clip") != Gap.BOUND
-    fits &= words.gap.take(trials.end, mode="wrap") != Gap.BOUND
+    fits = (trials.start >= 0) & (trials.end <= len(words.stream))
+    fits &= may_bound(words, trials.start) & may_bound(words, trials.end)
     active, step = np.flatnonzero(fits & (trials.end - trials.start > 1)), 0
     while len(active):
         place, item = trials.start[active] + step, readings.offsets[trials.phrase[active]] + step
         same = words.stream[place] == readings.words[item]
         if step:
-            gap = words.gap[place]
-            same &= np.where(readings.hyphenated[item], gap == Gap.HYPHEN, gap != Gap.BREAK)
-            if step == 1:  # No match opens with the stop of another sentence, as ".NET" would.
-                same &= (gap != Gap.DOUBTFUL_BREAK) | (words.length[place - 1] > 1)
+            same &= may_go_on(words, place, step)
+            hyphenated = readings.hyphenated[item]
+            same[hyphenated] &= words.gap[place[hyphenated]] == Gap.HYPHEN
         fits[active] = same
         active = active[same & (place + 1 < trials.end[active])]
         step += 1

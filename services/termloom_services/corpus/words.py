@@ -14,13 +14,14 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Pos
 from termloom_services.arrays.groups import best_of, first_equal, positions_in
 from termloom_services.arrays.keys import mixed, sequence_keys, string_keys
+from termloom_services.arrays.lazy import between
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.ranges import offsets_of, row_items, spread
 from termloom_services.arrays.strings import fold_all, regex_mask
 from termloom_services.corpus.splitting import Gap, SplitTexts, split_words
 from termloom_services.corpus.vocabulary import Vocabulary
 from termloom_services.languages.language import get_language
-from termloom_services.parts import TEXT, Part
+from termloom_services.parts import Part
 from termloom_shared.spelling import LONGEST_ACRONYM, is_acronym
 
 FUNCTION_POS = (Pos.ADP, Pos.AUX, Pos.CCONJ, Pos.DET, Pos.PART, Pos.PRON, Pos.SCONJ)
@@ -60,36 +61,55 @@ _NO_READINGS = Readings(np.zeros(0, int), np.zeros(1, int), np.zeros(0, int), np
 
 
 @dataclass(frozen=True)
-class Words:
-    """A text's words, and where each stands. A *place* is a position in `stream`.
-
-    A word's id is the position of its base form in `spellings`. The ids of acronyms come after those.
-    """
+class WordTable:
+    """Which word each spelling is. Spellings and acronyms have ids, and a word has its base form's."""
 
     language: str
     spellings: np.ndarray  # uint64, sorted: hashes of the folded spellings.
+    own: np.ndarray  # int32 a spelling: its id.
     base: np.ndarray  # int32 a spelling: its word.
     acronym: np.ndarray  # int32 a spelling: the other word that it is in capitals, or -1.
-    lowercase: np.ndarray  # bool a spelling: running text has it with small letters, for the most part.
     any_case: np.ndarray  # bool a spelling: running text never has it in small letters.
-    halves: np.ndarray  # int32, two a word: what the text also writes it as, with a hyphen; or -1.
+    lowercase: np.ndarray  # bool an id: running text has it with small letters, for the most part.
+    halves: np.ndarray  # int32, two an id: what the text also writes it as, with a hyphen; or -1.
     endings: list[list[str]]  # The corpus's commonest [inflected, base] endings, for spellings that it lacks.
-    stream: np.ndarray  # int32: the corpus's words in order.
+
+    def ids_in(self, corpus: "WordTable") -> np.ndarray:
+        """For each word, the corpus's id of it. Those that the corpus lacks come after its own."""
+        ids = np.arange(len(self.halves), dtype=np.int32) + len(corpus.halves)
+        lent = positions_in(corpus.spellings, self.spellings)
+        for own, theirs in ((self.base, corpus.base), (self.acronym, corpus.acronym)):
+            known = (lent >= 0) & (own >= 0) & (theirs[lent] >= 0)
+            ids[own[known]] = theirs[lent[known]]
+        return ids
+
+
+@dataclass(frozen=True)
+class WordStream:
+    """A text's words in order. A *place* is a position in `stream`."""
+
+    stream: np.ndarray  # int32
     gap: np.ndarray  # uint8 a place: Gap.
     start: np.ndarray  # int32 a place: characters from the start of its document.
     length: np.ndarray  # uint16 a place.
     token: np.ndarray  # int32 a place: the token that it starts in.
     continues: np.ndarray  # bool a token: it starts inside a word, or where no match may begin.
+
+    def places_of(self, tokens: np.ndarray) -> np.ndarray:
+        """Where tokens start in the stream."""
+        return np.searchsorted(self.token, tokens.astype(np.int32))
+
+
+@dataclass(frozen=True)
+class Words(WordStream, WordTable):
+    """A text's words, and where each stands."""
+
     places: np.ndarray  # int32: places, grouped by word.
     offsets: np.ndarray  # int64: each word's start in `places`, then the total.
     vocabulary: Vocabulary
 
     def counts(self, words: np.ndarray) -> np.ndarray:
         return np.where(words < 0, 0, self.offsets[words + 1] - self.offsets[words])
-
-    def places_of(self, tokens: np.ndarray) -> np.ndarray:
-        """Where tokens start in the stream."""
-        return np.searchsorted(self.token, tokens.astype(np.int32))
 
     def keys(self, phrases: Sequence[str]) -> np.ndarray:
         """A number that a phrase shares with its variants; 0 if the corpus lacks one of its words."""
@@ -145,7 +165,7 @@ class Words:
         """A list with NAUSEA and VOMITING in it means no acronym by PAIN."""
         length = np.fromiter(map(len, written), int, len(written))
         absent = (spelling < 0) | (self.counts(self.base[spelling]) == 0)
-        ordinary = (spelling >= 0) & self.lowercase[spelling] & (length > LONGEST_ACRONYM)
+        ordinary = (spelling >= 0) & self.lowercase[self.own[spelling]] & (length > LONGEST_ACRONYM)
         ordinary |= absent & (length > LONGEST_ACRONYM + 1)  # UNESCO is about as long as acronyms get.
         upper = [written[number].isupper() for number in np.flatnonzero(ordinary).tolist()]
         return sum(upper) > max(1, len(upper) / 2)
@@ -158,8 +178,8 @@ class Words:
         [spelling] = positions_in(self.spellings, string_keys(["-"]))
         if spelling < 0 or not split.before_hyphen.any():
             return np.full(len(usual), -1)
-        stroke = self.base[spelling]
-        signed = self.stream[self.places[self.offsets[stroke] : self.offsets[stroke + 1]] - 1]
+        stroke = self.base[[spelling]]
+        signed = self.stream[between(self.places, self.offsets[stroke], self.offsets[stroke + 1]) - 1]
         within = after(split.gap != Gap.BREAK) & (after(split.start) > split.end)
         return np.where(split.before_hyphen & within & np.isin(usual, signed), stroke, -1)
 
@@ -218,7 +238,7 @@ def _combinations(
     return readings.take(chosen[first_equal(keys[chosen]) == np.arange(len(chosen))])
 
 
-WORDS = Part("words", Words, "termloom_services.corpus.word_indexing:index_words", (TEXT,), version=6)
+WORDS = Part("words", Words, view="termloom_services.corpus.views:words_of", version=7)
 
 
 def split_in(language: str, texts: Sequence[str]) -> SplitTexts:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from termloom_services.annotation import Dep, Entity, Pos, Text, Tokens
 from termloom_services.arrays.masks import after
-from termloom_services.arrays.strings import strings
+from termloom_services.arrays.strings import strings, take_chunked
 from termloom_services.corpus.cleaned import cleaned_tokens
 from termloom_services.corpus.documents import document_rows
 from termloom_services.corpus.filters import matching_sentences
@@ -95,7 +95,7 @@ def _text(value: str) -> pa.Scalar:
 def _comments(text: Text, first: int, last: int) -> Iterator[str]:
     numbers = np.arange(first, last)
     owners = text.tokens.document_of(numbers)
-    documents = text.documents.take(owners)
+    documents = take_chunked(text.documents, owners)
     for number, place, id, meta, opens, sentence in zip(
         numbers.tolist(),
         (numbers - text.tokens.document_starts[owners]).tolist(),
@@ -132,7 +132,7 @@ def _word_lines(text: Text, first: int, last: int) -> list[str]:
         values = values.cast(pa.large_string())
         return values if known is None else pc.if_else(known, values, _text("_"))
 
-    lemmas = column(text.tags.lemmas.take(text.tags.lemma[span]))
+    lemmas = column(take_chunked(text.tags.lemmas, text.tags.lemma[span]))
     lines = pc.binary_join_element_wise(
         column(pa.array(number)),
         column(tokens.forms.take(tokens.form)),

@@ -25,7 +25,7 @@ from termloom_services.relations.definition import Verdicts
 from termloom_services.relations.learning.rules import KeyedValues
 from termloom_services.relations.learning.seeds import Seeds
 from termloom_services.results.mentions import Assertion
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.ranking.regression import TrainingSet, fit
 
 _FEWEST_ARGUMENTS = 200  # Fewer say nothing about arguments at large.
@@ -143,7 +143,7 @@ class _ArgumentTerms:
 
     def __init__(self, model: Model, names: pa.Array) -> None:
         words, terms = model.get(WORDS), model.get(TERMS)
-        self.language, self._profiles = words.language, model.get(profiles_part(model.settings))
+        self.language, self._profiles = words.language, model.get(PROFILES)
         self._names, nouns = _keys(names), _nouns(names, self.language)
         self._nouns, self._noun = encode(fold_all(nouns))
         self._ids = terms.ids(words, names.to_pylist())
@@ -200,7 +200,7 @@ class _ArgumentTerms:
         noise = _EXAMPLE_NOISE / np.where(certain[rows], _JUDGEMENT_WEIGHT, 1)
         fitted = fit(profiles, TrainingSet(profiles.take(ids[rows]), ids[rows], typical[rows], noise))
         used, scores = np.unique(ids[ids >= 0]), np.zeros(len(profiles.prior) + 1)
-        scores[used] = fitted.scores(profiles.take(used)) + fitted.correction[used]
+        scores[used] = fitted.scores(profiles.take(used)) + fitted.correction(used)
         scores[ids[rows]] = fitted.held_out
         scores[-1] = np.median(scores[used])
         return scores[ids]

@@ -119,7 +119,7 @@ def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
 def new_candidates(text: Text, model: Model, learned_from: Candidates) -> Candidates:
     """In a fully annotated text from outside the model's corpus."""
     head, tail = sides = [Argument(**fields) for fields in learned_from.arguments]
-    taggers = [model.get(part) for part in tagger_parts(model, head, tail)]
+    taggers = [model.get(part) for part in tagger_parts(head, tail)]
     corpus = model.get(WORDS), learned_from.abbreviations
     words = index_words(text, like=corpus[0], wanted=[*head.phrases, *tail.phrases])
     tagged = tag_new(model, taggers, text, words) if taggers else []

@@ -9,6 +9,7 @@ from scipy.special import bdtrc
 from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.arrays.strings import take_chunked
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
@@ -30,7 +31,7 @@ _CLEAR_DIRECTION = 0.2
 def lemmas_of(text: Text, words: Words, word: str) -> list[str]:
     """The word and, unless it is a verb's base form like "found" in "founded", the lemmas that it has."""
     tokens = find(words, [word]).whole_tokens(words).start
-    lemmas = pc.utf8_lower(text.tags.lemmas.take(text.tags.lemma[tokens]))
+    lemmas = pc.utf8_lower(take_chunked(text.tags.lemmas, text.tags.lemma[tokens]))
     forms = pc.utf8_lower(text.tokens.forms.take(text.tokens.form[tokens]))
     inflects = pc.and_(pc.equal(lemmas, word.lower()), pc.not_equal(forms, lemmas)).to_numpy(
         zero_copy_only=False

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.strings import among
+from termloom_services.arrays.strings import among, take_chunked
 from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.filters import matching_documents
 from termloom_services.corpus.matching import Occurrences
@@ -22,7 +22,7 @@ def in_documents(text: Text, found: Found, where: Json, deleted: Collection[str]
         return found
     owners = text.tokens.document_of(text.tokens.sentence_of(found.start))
     rows, owner = np.unique(owners, return_inverse=True)
-    documents = text.documents.take(rows)
+    documents = take_chunked(text.documents, rows)
     return found.take((matching_documents(documents, where) & ~among(documents["id"], deleted))[owner])
 
 

@@ -16,7 +16,8 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import among, positions
 from termloom_services.corpus.matching import find_readings
-from termloom_services.corpus.words import Readings, Words
+from termloom_services.corpus.words import WORDS, Readings, Words
+from termloom_services.parts import TEXT, Part
 from termloom_shared.plain import Json
 
 _REPORTS = ("skipped", "warnings")  # On an upload's files.
@@ -35,18 +36,21 @@ class Redaction:
     def __init__(
         self,
         tombstones: Mapping[int, Sequence[str]],
-        models: Iterable[tuple[int, Any, Any]],
-        load: Callable[[Any, Any], Any],
+        models: Iterable[tuple[int, Any]],
+        load: Callable[[Any, Part[Any]], Any],
     ) -> None:
-        """`tombstones` has the ids that each revision removed. A model is its revision, text and words."""
+        """`tombstones` has the ids that each revision removed.
+
+        A model is its revision and what to `load` its parts from; None if it cannot be read.
+        """
         self._tombstones = tombstones
         self._models: list[_SplitModel] = []
         # Where nothing tells what the deleted documents said, only what the others say is kept.
         self._blind = False
-        for revision, text, words in models:
-            if words:
+        for revision, model in models:
+            if model:
                 self._models.append(
-                    _SplitModel(load(Text, text), load(Words, words), self.documents(revision))
+                    _SplitModel(load(model, TEXT), load(model, WORDS), self.documents(revision))
                 )
             else:
                 self._blind |= revision < max(tombstones)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.strings import among
+from termloom_services.arrays.strings import among, take_chunked
 from termloom_services.corpus.matching import Matches, Occurrences, in_tokens
 from termloom_services.corpus.words import Words
 from termloom_shared.plain import Json
@@ -20,7 +20,9 @@ def find_spans(text: Text, words: Words, spans: Sequence[Json]) -> Occurrences:
     rows, tokens = np.flatnonzero(among(text.documents["id"], by_document)), text.tokens
     bounds = (words.places_of(tokens.sentence_starts[tokens.document_starts[at]]) for at in (rows, rows + 1))
     parts = []
-    for document, first, end in zip(text.documents["id"].take(rows).to_pylist(), *bounds, strict=True):
+    for document, first, end in zip(
+        take_chunked(text.documents["id"], rows).to_pylist(), *bounds, strict=True
+    ):
         if first == end:
             continue
         number, start, stop = np.array(by_document[document], np.int64).T

@@ -13,7 +13,7 @@ import numpy as np
 from termloom_services.corpus.terms.index import TERMS, TermIndex
 from termloom_services.parts import Model
 from termloom_services.sets.expand import expand, look_up, rank
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.query import Query
 from termloom_services.sets.ranking.regression import fit
 from termloom_services.sets.ranking.training_set import from_judgements
@@ -95,7 +95,7 @@ def _left_to_rivals(
 
 def _likeness(model: Model, members: Sequence[str]) -> np.ndarray:
     """Each term's score in standard deviations, in which sets of any size can be compared."""
-    profiles, asked = model.get(profiles_part(model.settings)), look_up(model, Query(members))
+    profiles, asked = model.get(PROFILES), look_up(model, Query(members))
     if not len(asked.accepted):
         return np.zeros(len(asked.terms))
     examples, _ = from_judgements(profiles, asked, asked.accepted, member=True)

@@ -10,7 +10,7 @@ from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Model
 from termloom_services.sets.expand import expand
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.query import Query
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.plain import Json
@@ -22,7 +22,7 @@ _STEPS = 60
 
 def map_set(model: Model, query: Query, neighbours: int) -> Json:
     """`left_out` counts the judged terms that are too many to draw, or not in the term index."""
-    words, terms, profiles = model.get(WORDS), model.get(TERMS), model.get(profiles_part(model.settings))
+    words, terms, profiles = model.get(WORDS), model.get(TERMS), model.get(PROFILES)
     proposed = expand(model, replace(query, limit=max(neighbours, 1)))["candidates"][:neighbours]
     judged = {"accept": query.seeds, "reject": query.rejected, "undecided": query.undecided}
     points: dict[int, Json] = {}

@@ -16,7 +16,7 @@ from termloom_services.corpus.words import WORDS
 from termloom_services.parts import Model, Part
 from termloom_services.reading.freedict import Dictionary
 from termloom_services.results.members import phrases_of
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.vectors.encoder import Encoder
 from termloom_services.vectors.store import Vectors, unit_rows
 from termloom_shared.errors import InvalidInput
@@ -96,7 +96,7 @@ def by_dictionary(
 
 def translate(model: Model, members: Sequence[Json], offers: Sequence[Offer]) -> list[Json]:
     """At most one term for each member, which may also be spelt as it is."""
-    terms, profiles = model.get(TERMS), model.get(profiles_part(model.settings))
+    terms, profiles = model.get(TERMS), model.get(PROFILES)
     offers = [*_offers(model, *_phrases(members), "spelling"), *offers]
     if not offers:
         return []

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.arrays.strings import positions
+from termloom_services.arrays.strings import positions, take_chunked
 from termloom_services.corpus.concepts.definitions import DEFINITIONS
 from termloom_services.corpus.concepts.hypernyms import HYPERNYMS
 from termloom_services.corpus.concepts.links import NAME_LINKS
@@ -101,8 +101,8 @@ def _definitions(model: Model) -> DefinedWords:
     text, found = model.get(TEXT), model.get(DEFINITIONS)
     rows, first = np.unique(nouns_of(model.get(LEXICON), model.get(TERMS), found.term), return_index=True)
     rows, first = rows[rows >= 0], first[rows >= 0]
-    documents = text.documents["id"].take(text.tokens.document_of(found.sentence[first]))
-    return DefinedWords(rows, found.text.take(first), documents.combine_chunks())
+    documents = take_chunked(text.documents["id"], text.tokens.document_of(found.sentence[first]))
+    return DefinedWords(rows, found.text.take(first), documents)
 
 
 def _listed(

@@ -134,15 +134,19 @@ class PreprocessingParams(JobParams):
     preliminary: bool = False
 
 
-class TrainingParams(JobParams):
-    kind = "training"
-    quotes = Quotes.NOTHING
+class ModelSettings(JobParams):
     dimensions: int | None = None
     epochs: int | None = None
     window: int | None = None
     min_count: int | None = None
     seed: int | None = None
     encoder: bool | str | None = None
+
+
+class TrainingParams(ModelSettings):
+    kind = "training"
+    quotes = Quotes.NOTHING
+    full: bool = False
 
 
 class BuildParams(PreprocessingParams, TrainingParams):
@@ -156,6 +160,13 @@ class TidyingParams(JobParams):
 class TokenizationParams(JobParams):
     kind = "tokenization"
     shard: str
+
+
+class ChoiceParams(JobParams):
+    kind = "choice"
+    quotes = Quotes.NOTHING
+    shards: Sequence[str]
+    budget: int
 
 
 class AnnotationParams(JobParams):
@@ -172,7 +183,17 @@ class QuickTrainingParams(JobParams):
 
 class AssemblyParams(JobParams):
     kind = "assembly"
-    shards: Sequence[str]
+    shards: Sequence[str] = ()  # Unused, but 0.1.0 has left orders with it.
+
+
+class StepParams(JobParams):
+    kind = "step"
+    quotes = Quotes.NOTHING
+    step: str  # These three are a `StepTask`.
+    number: int
+    of: int
+    draft: str  # An artifact.
+    results_version: int
 
 
 class PartParams(JobParams):

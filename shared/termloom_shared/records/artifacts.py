@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from sqlalchemy import UniqueConstraint, bindparam, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
@@ -40,6 +42,7 @@ class Hold(Identified, Record):
     until: Mapped[float]
 
 
+_RECIPES_AT_ONCE = 5000
 _OF_RECIPE = select(Artifact).where(Artifact.recipe == bindparam("recipe"))
 _OF_CORPUS = _OF_RECIPE.where(Artifact.corpus_id == bindparam("corpus"))
 _OF_NO_CORPUS = _OF_RECIPE.where(Artifact.corpus_id.is_(None))
@@ -49,3 +52,15 @@ def find_artifact(session: Session, corpus_id: str | None, recipe: str) -> Artif
     return session.scalar(
         _OF_NO_CORPUS if corpus_id is None else _OF_CORPUS, {"corpus": corpus_id, "recipe": recipe}
     )
+
+
+def find_artifacts(session: Session, corpus_id: str, recipes: Sequence[str]) -> dict[str, Artifact]:
+    """Those that exist, by recipe."""
+    found: dict[str, Artifact] = {}
+    for first in range(0, len(recipes), _RECIPES_AT_ONCE):
+        wanted = Artifact.recipe.in_(recipes[first : first + _RECIPES_AT_ONCE])
+        found |= {
+            one.recipe: one
+            for one in session.scalars(select(Artifact).filter_by(corpus_id=corpus_id).where(wanted))
+        }
+    return found

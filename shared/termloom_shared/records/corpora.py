@@ -141,6 +141,15 @@ class ModelShard(Record):
     shard_id: Mapped[str] = reference("shards.id", primary_key=True)
 
 
+class ModelPiece(Record):
+    """An artifact that the model's catalog, which is its `text_id`, names."""
+
+    __tablename__ = "model_pieces"
+
+    model_id: Mapped[str] = mapped_column(ForeignKey("models.id", ondelete="CASCADE"), primary_key=True)
+    artifact_id: Mapped[str] = reference("artifacts.id", primary_key=True)
+
+
 IS_SERVED = CorpusModel.number.is_not(None) & ~CorpusModel.withdrawn
 _CURRENT_MODEL = (
     select(CorpusModel)

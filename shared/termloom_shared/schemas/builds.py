@@ -32,6 +32,11 @@ class TrainingSettings(Schema):
             "a name on Hugging Face. Later builds keep it, until one says false.",
         },
     )
+    full = fields.Boolean(
+        metadata={
+            "description": "Train on the whole corpus, even if an increment to the last model would do."
+        }
+    )
 
 
 class BuildSettings(PreprocessingSettings, TrainingSettings):

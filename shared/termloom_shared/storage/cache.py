@@ -27,6 +27,7 @@ Stamp = tuple[tuple[int, int, int], ...]
 # A folder that was just handed out may not have been opened yet.
 _IN_USE_SECONDS = 60
 _CHECKED_ENTRIES = 10_000
+_KEPT_OPEN, _PIECES_KEPT_OPEN = 24, 2500
 _FULL_BYTES = 2**26
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class ArtifactCache:
         for path in (folder, self._entries, self._scratch, self._locks):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._checked: dict[str, Stamp] = {}
-        self._opened = OpenArtifacts()
+        self._opened, self._pieces = OpenArtifacts(_KEPT_OPEN), OpenArtifacts(_PIECES_KEPT_OPEN)
 
     def fetch(self, artifact: Artifact) -> Path:
         return self._fetch(artifact)[0]
@@ -50,6 +51,19 @@ class ArtifactCache:
     def open(self, artifact: Artifact, load: Callable[[K, Path], T], kind: K) -> T:
         """`load(kind, folder)`, remembered while the files stay the same."""
         return self._opened.get(load, kind, *self._fetch(artifact))
+
+    def open_piece(self, artifact: Artifact, load: Callable[[K, Path], T], kind: K) -> tuple[T, Stamp]:
+        """Like `open`, for what only maps its files, and so can stay open by the thousand."""
+        folder, stamp = self._fetch(artifact)
+        return self._pieces.get(load, kind, folder, stamp), stamp
+
+    def is_untouched(self, artifact: Artifact, stamp: Stamp) -> bool:
+        """Asking counts as using it."""
+        folder = self._entries / artifact.id
+        with suppress(FileNotFoundError):
+            os.utime(folder)
+            return _stamp(artifact, folder) == stamp
+        return False
 
     def close_all(self) -> None:
         self._opened.close_all()

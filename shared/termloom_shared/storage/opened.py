@@ -10,14 +10,14 @@ from typing import Any
 
 from termloom_shared.periodic import every
 
-_KEPT = 24
 _WATCH_SECONDS = 2
 
 
 class OpenArtifacts:
     """Keeps those used last, and lets go of any whose folder has left the cache, also in an idle process."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self._most = most
         self._loaded: OrderedDict[tuple[Path, Hashable], Any] = OrderedDict()
         self._folders: set[Path] = set()  # All that may still be mapped.
         self._lock = threading.Lock()
@@ -33,7 +33,7 @@ class OpenArtifacts:
         with self._lock:
             self._loaded[key] = loaded
             self._folders.add(folder)
-            if len(self._loaded) > _KEPT:
+            if len(self._loaded) > self._most:
                 self._loaded.popitem(last=False)
             if not self._is_watching:
                 self._is_watching = True

@@ -5,7 +5,7 @@ import pytest
 from termloom_services.analysis.shards import analyse
 from termloom_services.corpus.examples import examples
 from termloom_services.corpus.matching import find
-from termloom_services.corpus.terms import indexing
+from termloom_services.corpus.terms import indexing, selection
 from termloom_services.corpus.terms.listing import describe_terms, select_terms
 from termloom_services.corpus.terms.typos import complete, nearest
 from termloom_services.corpus.word_indexing import index_words
@@ -154,7 +154,7 @@ def test_completion_and_correction(english):
 
 
 def test_a_full_index_keeps_the_commonest_terms(monkeypatch):
-    monkeypatch.setattr(indexing, "MOST_TERMS", 4)
+    monkeypatch.setattr(selection, "MOST_TERMS", 4)
     terms = terms_of(ENGLISH)[2]
     assert len(terms) == 4
     assert terms.term[0].as_py() == "seizures"

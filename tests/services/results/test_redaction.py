@@ -9,9 +9,13 @@ from termloom_services.results.redaction import Redaction
 from tests.services.analysed import analysed
 
 
+def part_of(model, part):
+    return model[part.name == "words"]
+
+
 def redaction_of(texts, deleted, language="en"):
     text = analysed(texts, language, "plain")
-    return Redaction({2: deleted}, [(1, text, index_words(text))], lambda _, part: part)
+    return Redaction({2: deleted}, [(1, (text, index_words(text)))], part_of)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -54,7 +58,7 @@ def test_an_answer_loses_only_the_items_that_quote_deleted_text():
 
 def test_without_the_words_of_the_old_model_only_what_the_new_one_has_is_kept():
     text = analysed(["Tom met Jane."], "en", "plain")
-    redaction = Redaction({2: []}, [(1, None, None), (2, text, index_words(text))], lambda _, part: part)
+    redaction = Redaction({2: []}, [(1, None), (2, (text, index_words(text)))], part_of)
     answer = {"items": ["Tom", "Roe", {"document": "0", "sentence": "Jane met Tom."}]}
     assert redaction.apply(answer, since=1) == {"items": ["Tom"]}
 
@@ -90,5 +94,5 @@ def test_a_lemma_that_the_text_never_spells_goes_with_its_tokens():
         pc.replace_substring_regex(text.tags.lemmas, "(zorp|blarf).*", r"\1ify"),
     )
     text = replace(text, tags=replace(text.tags, lemmas=lemmas))
-    redaction = Redaction({2: ["0"]}, [(1, text, words)], lambda _, part: part)
+    redaction = Redaction({2: ["0"]}, [(1, (text, words))], part_of)
     assert redaction.lost(["zorpify", "blarfify", "testify"]) == {"zorpify"}

@@ -11,12 +11,11 @@ from termloom_services.analysis.shards import tokenize
 from termloom_services.annotation import Entity
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
+from termloom_services.parts import TEXT
 from termloom_services.sets.expand import expand, rank
-from termloom_services.sets.profiles.lists import find_conjuncts
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.query import Query
 from termloom_services.sets.ranking import calibration
-from termloom_services.training import default_parts
 from termloom_shared.errors import InvalidInput
 from tests.needs import need_encoder
 from tests.sample import CITIES, DRUGS, VEHICLES, reports
@@ -45,7 +44,7 @@ def test_seeds_as_people_type_them(model):
 
 
 def test_a_profile_holds_the_kind_of_its_name(model):
-    kinds = model.get(profiles_part({})).kinds[model.get(TERMS).ids(model.get(WORDS), ["Boston", "dealer"])]
+    kinds = model.get(PROFILES).kinds[model.get(TERMS).ids(model.get(WORDS), ["Boston", "dealer"])]
     assert kinds[0, Entity.LOCATION - 1] > 0.8
     assert kinds[1].sum() < 0.2
 
@@ -55,7 +54,7 @@ def test_an_apposition_is_no_list(tmp_path):
         tmp_path, analysed(["The king of Spain, Philip, is old.", "We saw Italy and France."])
     )
     terms = small.get(TERMS)
-    listed = terms.term.filter(np.diff(find_conjuncts(small.text, terms).indptr) > 0)
+    listed = terms.term.filter(np.diff(small.get(PROFILES).conjuncts.indptr) > 0)
     assert sorted(listed.to_pylist()) == ["France", "Italy"]
 
 
@@ -144,7 +143,7 @@ def test_an_unknown_method_names_the_choices(model):
 
 
 def test_the_signals_of_spelling_and_of_standing_inside_a_likely_member(model):
-    profiles, terms = model.get(profiles_part({})), model.get(TERMS)
+    profiles, terms = model.get(PROFILES), model.get(TERMS)
     ids = terms.ids(model.get(WORDS), ["methamphetamine", "truck", "ketamine", "York", "New York"])
     like, unlike, itself = calibration._spelt_alike(profiles, ids[:3], ids[2:3])
     assert like > unlike == itself == 0
@@ -155,12 +154,12 @@ def test_the_signals_of_spelling_and_of_standing_inside_a_likely_member(model):
 
 
 def test_a_phrase_gets_the_profile_that_it_would_have_as_a_term(model):
-    terms, profiles = model.get(TERMS), model.get(profiles_part({}))
+    terms, profiles = model.get(TERMS), model.get(PROFILES)
     ids = terms.ids(model.get(WORDS), ["heroin", "New York"])
     rows = profiles.rows_of(
-        model.text, model.get(WORDS).vocabulary, terms.occurrences(ids), ["heroin", "New York"]
+        model.get(TEXT), model.get(WORDS).vocabulary, terms.occurrences(ids), ["heroin", "New York"]
     )
-    own = slice(0, len(profiles.features))
+    own = slice(0, profiles.views["conjuncts"][0])
     assert np.allclose(rows.sparse[:, own].toarray(), profiles.sparse[ids][:, own].toarray(), atol=1e-5)
 
 
@@ -168,23 +167,23 @@ def test_a_phrase_gets_the_profile_that_it_would_have_as_a_term(model):
 def test_an_encoder_gives_any_phrase_a_view(model, tmp_path):
     need_encoder()
     settings = {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
-    profiles = FolderModel(model.folder, model.text, settings).get(profiles_part(settings))
+    profiles = FolderModel(model.folder, model.text, settings).get(PROFILES)
     terms, words, view = model.get(TERMS), model.get(WORDS), slice(*profiles.views["encoder"])
     known = ["heroin", "Boston", "truck"]
     ids = terms.ids(words, known)
-    rows = profiles.rows_of(model.text, words.vocabulary, terms.occurrences(ids), known)
+    rows = profiles.rows_of(model.get(TEXT), words.vocabulary, terms.occurrences(ids), known)
     assert np.allclose(rows.dense[:, view], profiles.dense[ids, view], atol=1e-4)
     likeness = profiles.encode(["oxycodone", "Philadelphia", "lorry"]) @ profiles.dense[ids, view].T
     assert likeness.argmax(axis=1).tolist() == [0, 1, 2]
-    assert model.get(profiles_part({})).encode(["oxycodone"]).shape == (1, 0)
-    FolderModel(tmp_path, analysed(["..."]), settings).require(*default_parts(settings))
+    assert model.get(PROFILES).encode(["oxycodone"]).shape == (1, 0)
+    FolderModel(tmp_path, analysed(["..."]), settings).require(PROFILES)
 
 
 @pytest.mark.parametrize("texts", [["..."], ["the"], ["Cocaine"], ["Cocaine and heroin."], ["", "12 13"]])
 @pytest.mark.parametrize("settings", [{}, {"quick": True}, {"dimensions": 8, "epochs": 1}])
 def test_tiny_corpora_build(tmp_path, texts, settings):
     model = FolderModel(tmp_path, analysed(texts), settings)
-    model.require(*default_parts(settings))
+    model.require(PROFILES)
     if "ocaine" in texts[0]:
         proposed = [one["term"] for one in expand(model, Query(["cocaine"]))["candidates"]]
         assert proposed == ["heroin"] * ("heroin" in texts[0])
@@ -196,7 +195,7 @@ def test_tiny_corpora_build(tmp_path, texts, settings):
 def test_a_min_count_that_no_word_reaches_is_refused(tmp_path):
     settings = {"min_count": 50}
     with pytest.raises(InvalidInput, match="Lower min_count"):
-        FolderModel(tmp_path, analysed(["Cocaine and heroin."]), settings).require(*default_parts(settings))
+        FolderModel(tmp_path, analysed(["Cocaine and heroin."]), settings).require(PROFILES)
 
 
 def test_a_round_imports_nothing_heavy():
@@ -209,4 +208,4 @@ def test_a_round_imports_nothing_heavy():
 
 def test_profiles_keep_their_indices_narrow(model):
     """One view with 64-bit indices would widen all, which costs a quarter more memory."""
-    assert model.get(profiles_part({})).sparse.indices.dtype == np.int32
+    assert model.get(PROFILES).sparse.indices.dtype == np.int32

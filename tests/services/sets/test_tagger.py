@@ -61,7 +61,7 @@ def model(tmp_path_factory):
 
 
 def tag(model, open_set, *texts, language="en", analyzer="spacy"):
-    tagger = model.get(tagger_part(open_set, {}))
+    tagger = model.get(tagger_part(open_set))
     learnt = LearntTaggers({"set": tagger}, model, analyzer_for(language, analyzer))
     return tag_texts(texts, {"set": Gazetteer(open_set.members)}, language, model.get(WORDS), learnt)
 
@@ -71,7 +71,7 @@ def names(model, open_set, text):
 
 
 def in_corpus(model, open_set):
-    found = model.get(tagged_part(tagger_part(open_set, {}))).at_least(None)
+    found = model.get(tagged_part(tagger_part(open_set))).at_least(None)
     return list(describe_occurrences(model.text, model.get(WORDS), found))
 
 
@@ -115,11 +115,11 @@ def test_a_text_is_tagged_alike_alone_and_among_others(model):
 def test_two_seeds_alone_tag_nothing_of_another_kind(model):
     seeded = OpenSet(members(DRUGS[:2]))
     assert set(DRUGS[:2]) <= {mention["text"] for mention in in_corpus(model, seeded)} <= {*DRUGS, "lead"}
-    assert model.get(tagger_part(seeded, {})).estimate == {"precision": None, "recall": None, "judgements": 2}
+    assert model.get(tagger_part(seeded)).estimate == {"precision": None, "recall": None, "judgements": 2}
 
 
 def test_the_estimate_is_high_where_the_tagger_is_right(model):
-    estimate = model.get(tagger_part(JUDGED, {})).estimate
+    estimate = model.get(tagger_part(JUDGED)).estimate
     assert estimate["judgements"] == len(ACCEPTED) + len(REJECTED)
     assert 0.8 < estimate["precision"] < 1 and 0.7 < estimate["recall"] <= 1
 
@@ -147,7 +147,7 @@ def test_judged_mentions_teach_the_tagger_about_new_text(model):
 def test_a_sample_of_the_corpus_teaches_nearly_as_much(model, monkeypatch):
     monkeypatch.setattr(labels, "_SAMPLED_TOKENS", 4_000)
     sampled = OpenSet(JUDGED.members, REJECTED[::-1])
-    assert len(model.get(tagger_part(sampled, {})).weights.term_share)
+    assert len(model.get(tagger_part(sampled)).weights.term_share)
     found, whole = (
         {(one["document"], one["start"]) for one in in_corpus(model, own)} for own in (sampled, JUDGED)
     )

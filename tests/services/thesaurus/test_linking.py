@@ -12,7 +12,7 @@ from termloom_services.results.tagged import Tagged
 from termloom_services.thesaurus.linking.gaps import find_gaps
 from termloom_services.thesaurus.linking.linker import Linker
 from termloom_services.thesaurus.linking.mentions import code_mentions, code_tagged
-from termloom_services.thesaurus.linking.parts import scheme_part, usage_part
+from termloom_services.thesaurus.linking.parts import STEM_USAGE, scheme_part
 from termloom_services.thesaurus.linking.stemming import bags_of, stems_of
 from termloom_shared.plain import KnownSynonyms, digest
 from termloom_shared.schemas.vocabularies import SURE_SCORE
@@ -175,7 +175,7 @@ def test_words_that_swap_in_a_passage_are_alike_unless_they_are_listed_together(
         for organ in ("lung", "brain", "eye", "nerve", "kidney")
     ]
     model = FolderModel(tmp_path, analysed([*texts, *["We looked left and right."] * 3]))
-    usage = model.get(usage_part({}))
+    usage = model.get(STEM_USAGE({}))
     damage, injury, left, right = usage.rows(stems_of(strings(["damage", "injury", "left", "right"]), "en"))
     assert usage.swaps[damage, injury] > 0.4 < usage.swaps[left, right]
     alike, siblings = usage.likeness(np.array([damage, left]), np.array([injury, right]))

@@ -1,7 +1,5 @@
 """Tags and parses the chosen sentences of one shard."""
 
-from threadpoolctl import threadpool_limits
-
 from termloom_services.analysis.shards import annotate
 from termloom_shared.ledger.params import AnnotationParams
 from termloom_shared.plain import Json
@@ -19,8 +17,7 @@ def run(job: RunningJob, params: AnnotationParams) -> Json:
     if not wanted.any():
         return {"sentences": 0}
     analyzer = corpus_analyzer(job)
-    with threadpool_limits(1):  # Shards already keep every core busy.
-        layers = annotate(analyzer, shard.documents(), tokens, wanted, job.progress("parsing"))
+    layers = annotate(analyzer, shard.documents(), tokens, wanted, job.progress("parsing"))
     artifact = job.store(layers, "layers")
     with job.write() as session:
         session.add(ShardLayers(shard_id=shard.record.id, artifact_id=artifact.id))

@@ -1,12 +1,25 @@
-"""Assembles a model's text anew, with the sentences that have been annotated since."""
+"""Makes the pieces of a model that an earlier release stored, out of its shards."""
+
+from sqlalchemy import delete
 
 from termloom_shared.ledger.params import AssemblyParams
 from termloom_shared.plain import Json
-from termloom_worker.models import StoredModel
+from termloom_shared.records.artifacts import Artifact
+from termloom_shared.records.corpora import CorpusModel, ModelPiece
+from termloom_worker.catalogs import hold_pieces, make_catalog
 from termloom_worker.running import RunningJob
-from termloom_worker.shards import assembled_text, stored_shards
+from termloom_worker.shards import model_shards
 
 
 def run(job: RunningJob, params: AssemblyParams) -> Json:
-    shards = stored_shards(job, params.shards)
-    return {"text": assembled_text(job, shards, source_id=StoredModel(job).text.id).id}
+    with job.read() as session:
+        model = session.get_one(CorpusModel, job.model_id)
+        if not session.get_one(Artifact, model.text_id).is_outdated:
+            return {}
+    made = make_catalog(job, lambda: model_shards(job, model.id), model.settings)
+    assert made
+    with job.write() as session:
+        session.execute(delete(ModelPiece).filter_by(model_id=model.id))
+        session.get_one(CorpusModel, model.id).text_id = made[0].id
+        hold_pieces(session, model, made[1].catalog)
+        return job.finish(session, {})

@@ -8,7 +8,6 @@ from termloom_services.thesaurus.glossary.compiling import compile_glossary
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import KeyPhrasesParams
 from termloom_shared.plain import Json
-from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import current_model
 from termloom_worker.freshness import await_other_corpus
 from termloom_worker.glossaries import glossary_inputs
@@ -24,15 +23,13 @@ def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
 
 
 def _background(job: RunningJob, corpus_id: str) -> Background:
-    parts = (TEXT, WORDS, TERMS)
     await_other_corpus(job, corpus_id)
     with job.read() as session:
         model = current_model(session, corpus_id)
-        recipe = session.get_one(Artifact, model.text_id).recipe if model else ""
-        found = list(filter(None, (find_artifact(session, corpus_id, part.recipe(recipe)) for part in parts)))
-    if len(found) < len(parts):
+    if model is None or model.is_outdated:
         raise Conflict(
             "model_outdated", "The background corpus has no usable model. Build it, and try again."
         )
-    text, words, terms = found
-    return Background(job.load(TEXT.kind, text), job.load(WORDS.kind, words), job.load(TERMS.kind, terms))
+    return Background(
+        job.view(model.text_id, TEXT), job.view(model.text_id, WORDS), job.view(model.text_id, TERMS)
+    )

@@ -2,12 +2,14 @@
 
 from collections import Counter
 
+import numpy as np
 from sqlalchemy import func, select
 
-from termloom_services.analysis.budget import choose_sentences, default_budget
+from termloom_services.analysis.budget import default_budget, share_budget
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Order
 from termloom_shared.ledger.params import (
+    ChoiceParams,
     FetchParams,
     PreprocessingParams,
     QuickTrainingParams,
@@ -19,7 +21,7 @@ from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusRecord, current_model
 from termloom_shared.records.jobs import JobRecord, JobState
 from termloom_worker.analyzers import corpus_pin, pin_analyzer
-from termloom_worker.annotating import annotated_sentences, annotation_orders
+from termloom_worker.annotating import annotation_orders, annotation_progress
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard, stored_shards
 
@@ -50,7 +52,8 @@ def _preprocess(job: RunningJob, params: PreprocessingParams) -> Json:
         session.get_one(CorpusRecord, job.corpus_id).parse_budget = params.parse_budget
     notes = job.remember("pinned", lambda: pin_analyzer(job, shards))
     tokenized = job.fan_out("tokenize", "tokenizing", lambda: _tokenization_orders(job, shards))
-    annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, params, shards))
+    chosen = job.fan_out("choose", "tokenizing", lambda: _choice_orders(job, params, shards))
+    annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, params, chosen))
     language, shortcoming = corpus_pin(job.corpus).language, (job.corpus.analyzer_pin or {}).get("note")
     languages = sum((Counter(shard.record.languages) for shard in shards), Counter[str]())
     return {
@@ -107,16 +110,19 @@ def _tokenization_orders(job: RunningJob, shards: list[StoredShard]) -> list[Ord
     ]
 
 
-def _annotation_orders(
-    job: RunningJob, params: PreprocessingParams, shards: list[StoredShard]
-) -> list[Order]:
-    tokens = [shard.tokens() for shard in shards]
-    covered = [annotated_sentences(*pair) for pair in zip(shards, tokens, strict=True)]
-    budget = params.parse_budget
+def _choice_orders(job: RunningJob, params: PreprocessingParams, shards: list[StoredShard]) -> list[Order]:
+    sizes, annotated = np.array([annotation_progress(shard) for shard in shards]).T
+    budget, total = params.parse_budget, int(sizes.sum())
     if budget is None:
-        total = sum(len(shard_tokens.form) for shard_tokens in tokens)
         budget = total if corpus_pin(job.corpus).name == "plain" else default_budget(total)
-    orders = annotation_orders(shards, choose_sentences(tokens, covered, budget))
+    return [
+        Order(ChoiceParams(shards=[shards[number].record.id for number in group], budget=share))
+        for group, share in share_budget(sizes, annotated, budget)
+    ]
+
+
+def _annotation_orders(job: RunningJob, params: PreprocessingParams, chosen: list[Json]) -> list[Order]:
+    orders = annotation_orders(job, [one for result in chosen for one in result["shards"]])
     with job.read() as session:
         unbuilt = current_model(session, job.corpus_id, allow_preliminary=True) is None
     if unbuilt and params.preliminary and sum(order.weight for order in orders) > _PRELIMINARY_TOKENS:

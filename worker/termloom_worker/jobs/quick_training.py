@@ -12,5 +12,5 @@ _MOST_CHARACTERS = 40_000_000  # Of a larger corpus it reads a sample, or it wou
 def run(job: RunningJob, params: QuickTrainingParams) -> Json:
     shards = stored_shards(job, params.shards)
     step = -(-sum(shard.record.characters for shard in shards) // _MOST_CHARACTERS)
-    build_model(job, shards[::step], params.revision, {"quick": True}, preliminary=True)
+    build_model(job, shards[::step], params.revision, {"quick": True})
     return {}

@@ -13,6 +13,7 @@ from sqlalchemy import delete, insert, select
 from termloom_services.analysis.assembly import assemble
 from termloom_services.annotation import Layers
 from termloom_services.corpus.documents import DocumentTable
+from termloom_services.reading.packing import SMALLEST_SHARD
 from termloom_shared.ledger.params import TidyingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import (
@@ -24,7 +25,6 @@ from termloom_shared.records.corpora import (
     live_shards,
 )
 from termloom_worker.analyzers import corpus_pin
-from termloom_worker.intake import SMALLEST_SHARD
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import StoredShard, stored_shards
 

@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-from threadpoolctl import threadpool_limits
-
 from termloom_services.analysis.detection import document_languages
 from termloom_services.analysis.shards import tokenize
 from termloom_shared.ledger.params import TokenizationParams
@@ -17,12 +15,9 @@ from termloom_worker.shards import stored_shards
 def run(job: RunningJob, params: TokenizationParams) -> Json:
     [shard] = stored_shards(job, [params.shard])
     documents, tokens_id = shard.documents(), shard.record.tokens_id
-    with threadpool_limits(1):  # Shards already keep every core busy.
-        languages = Counter(
-            document_languages(documents["text"].to_pylist(), corpus_pin(job.corpus).language)
-        )
-        if tokens_id is None:  # A shard that only lost documents keeps its tokens.
-            tokens_id = job.store(tokenize(corpus_analyzer(job), documents), "tokens").id
+    languages = Counter(document_languages(documents["text"].to_pylist(), corpus_pin(job.corpus).language))
+    if tokens_id is None:  # A shard that only lost documents keeps its tokens.
+        tokens_id = job.store(tokenize(corpus_analyzer(job), documents), "tokens").id
     with job.write() as session:
         record = session.get_one(Shard, shard.record.id)
         record.tokens_id, record.languages = tokens_id, dict(languages)

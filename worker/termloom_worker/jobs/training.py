@@ -6,7 +6,7 @@ from sqlalchemy import update
 
 from termloom_shared.database import now
 from termloom_shared.errors import Conflict
-from termloom_shared.ledger.params import TrainingParams
+from termloom_shared.ledger.params import ModelSettings, TrainingParams
 from termloom_shared.plain import Json
 from termloom_shared.records.corpora import CorpusModel
 from termloom_shared.records.jobs import JobRecord
@@ -39,7 +39,7 @@ def train(job: RunningJob, params: TrainingParams) -> CorpusModel:
             f"Corpus {job.corpus.name} has documents that are not preprocessed. Run a build instead.",
         )
     params = replace(params, encoder=job.remember("encoder", lambda: chosen_encoder(job, params.encoder)))
-    model = build_model(job, shards, revision, params.as_json(TrainingParams), preliminary=False)
+    model = build_model(job, shards, revision, params.as_json(ModelSettings), full=params.full)
     purge_judgements(job, revision)
     return model
 

@@ -37,7 +37,7 @@ from termloom_worker.restoring.judgements import convert_old_tables
 
 _LONGEST_ENTRY = MIB
 # What a build makes again. So it does with whatever else hangs on a model.
-_DERIVED_TABLES = (MODELS, TABLES["model_shards"], TABLES["shard_layers"])
+_DERIVED_TABLES = (MODELS, *(TABLES[name] for name in ("model_shards", "model_pieces", "shard_layers")))
 _DERIVED_COLUMNS = (
     *("shards.tokens_id", "shards.languages", "corpora.analyzer_pin"),
     *("entity_sets.mentions_id", "entity_sets.made_from"),

@@ -22,6 +22,7 @@ from termloom.corpora import encoder_setting
     help="Give the sets a pretrained encoder: the language's default, or a model on Hugging Face. Later "
     "builds keep it, until `--encoder false`.",
 )
+@click.option("--full", is_flag=True, default=None, help="Train on the whole corpus, not by increment.")
 @json_option
 def command(corpus: str, as_json: bool, **settings: int | str | None) -> None:
     """Analyse a corpus's new documents and train a new model."""

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of
 from termloom_services.arrays.masks import after, count_within
-from termloom_services.arrays.strings import strings
+from termloom_services.arrays.strings import strings, take_chunked
 from termloom_services.corpus.concepts.definitions import Definitions
 from termloom_services.corpus.concepts.entries import DASHES, find_entries
 from termloom_services.corpus.concepts.placement import Placement
@@ -38,14 +38,14 @@ def find_definitions(
     sentence = wording.cues.sentence[start]
     last = tokens.sentence_starts[sentence + 1] - 1
     sound = (points >= _ENOUGH) & (term >= 0) & ~text.repeated[sentence]
-    sound &= pc.utf8_length(tokens.sentences.take(sentence)).to_numpy() <= _LONGEST
+    sound &= pc.utf8_length(take_chunked(tokens.sentences, sentence)).to_numpy() <= _LONGEST
     sound &= ~wording.cues.among({":", "：", "?", "？", *COMMAS}, last)
     chosen = np.flatnonzero(sound)
     chosen = chosen[np.argsort(start[chosen], kind="stable")]
     chosen = chosen[best_of(term[chosen], points[chosen])]
     term, start, sentence = term[chosen], start[chosen], sentence[chosen]
     skipped = tokens.start[start] - tokens.start[tokens.sentence_starts[sentence]]
-    written = zip(tokens.sentences.take(sentence).to_pylist(), skipped.tolist(), strict=True)
+    written = zip(take_chunked(tokens.sentences, sentence).to_pylist(), skipped.tolist(), strict=True)
     return Definitions(term, strings([one[skip:] for one, skip in written]), sentence)
 
 

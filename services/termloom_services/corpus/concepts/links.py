@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 import regex
 
-from termloom_services.corpus.terms.index import TERMS
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Part
+from termloom_services.parts import Part
+from termloom_services.pieces import Piece, Pieces
 
 SURE = 0.97  # The chance of a sure link.
 
@@ -86,10 +85,9 @@ class NameLinks:
         return [NameLink._make((*row, Doubt(doubt))) for *row, doubt in columns]
 
 
-NAME_LINKS = Part(
-    "name_links",
-    NameLinks,
-    "termloom_services.corpus.concepts.linking.building:link_names",
-    (TEXT, WORDS, TERMS),
-    version=2,
-)
+STORED_LINKS = Piece("name links", NameLinks)
+NAME_LINKS = Part("name_links", NameLinks, view=f"{__name__}:links_of", version=3)
+
+
+def links_of(pieces: Pieces) -> NameLinks:
+    return pieces.one(STORED_LINKS)

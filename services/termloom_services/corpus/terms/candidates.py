@@ -14,7 +14,7 @@ from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.proposals import Evidence
 from termloom_services.corpus.terms.roles import Roles
-from termloom_services.corpus.terms.spellings import spellings
+from termloom_services.corpus.terms.spellings import distinct_spellings, spellings
 from termloom_services.corpus.words import Words
 
 MOST_CANDIDATES = 30_000
@@ -68,13 +68,13 @@ def find_candidates(
     ids, new = kept[kept < len(terms)], kept[kept >= len(terms)] - len(terms)
     unspelt = sample.take(sample.phrase >= len(ids))
     unspelt = Matches(unspelt.phrase - len(ids), unspelt.start, unspelt.end)
-    term, forms = spellings(text.tokens, words, roles, unspelt, other_keys[new])
+    term, forms = spellings(text.tokens, words, *distinct_spellings(text.tokens, unspelt), other_keys[new])
     first = found.take(offsets_of(count)[:-1])
     return TermCandidates(
         pa.concat_arrays([terms.term.take(ids), term]),
         pa.concat_arrays([terms.forms.take(ids), forms]),
         np.append(ids, np.full(len(new), -1)).astype(np.int32),
-        np.append(terms.keys[np.argsort(terms.by_key)[ids]], other_keys[new]),
+        np.append(terms.key[ids], other_keys[new]),
         np.vstack([terms.evidence[ids], np.zeros((len(new), len(Evidence)), np.float32)]),
         count,
         _passages(found, count),

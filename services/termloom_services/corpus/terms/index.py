@@ -15,42 +15,59 @@ from termloom_shared.plain import Json
 
 
 @dataclass(frozen=True)
-class TermIndex:
-    """A term's id is its rank by `count`.
+class TermRows:
+    """A row a term."""
 
-    The occurrences, which may nest, are those that statistics can use: whole tokens, in sentences that repeat
-    no other.
-    """
-
+    key: np.ndarray  # uint64: see Words.keys.
     term: pa.Array  # The commonest spelling.
     forms: pa.Array  # A list of the other spellings.
     folded: pa.Array  # For searching.
     count: np.ndarray  # int32: its occurrences here, for ranking.
     matches: np.ndarray  # int32: how often the matcher finds `term`, which is the count that users see.
+    wholes: np.ndarray  # int32: the occurrences that are a full name or noun phrase.
     kind: np.ndarray  # uint8: the Entity that it usually is.
     completeness: np.ndarray  # float32, 0 to 1: how surely it is a term, not a fragment or a chance run.
-    evidence: (
-        np.ndarray
-    )  # float32 a term and terms.proposals.Evidence: the share of occurrences that have it.
-    keys: np.ndarray  # uint64, sorted: see Words.keys.
-    by_key: np.ndarray  # int32 a key: its term.
-    offsets: np.ndarray  # int64: each term's first occurrence, then the number of occurrences.
-    start: np.ndarray  # int32 an occurrence: its first token.
-    end: np.ndarray
-    whole: np.ndarray  # bool an occurrence: it is a full name or noun phrase.
+    evidence: np.ndarray  # float32 for each proposals.Evidence: the share of occurrences that have it.
+    head: np.ndarray  # See `Scanner`.
+    length: np.ndarray  # uint8: its words.
+    readings: pa.Array  # A list of the other keys that `matches` counts.
 
     def __len__(self) -> int:
         return len(self.count)
 
-    def ids(self, words: Words, phrases: Sequence[str]) -> np.ndarray:
-        """The terms that the phrases are variants of; -1 for none."""
-        readings = words.read(phrases)
-        return readings.likeliest(self.ids_of_keys(readings.keys()))
+
+@dataclass(frozen=True)
+class TermTable(TermRows):
+    """A term's id is its rank by `count`."""
+
+    keys: np.ndarray  # uint64, sorted.
+    by_key: np.ndarray  # int32 a key: its term.
+    offsets: np.ndarray  # int64: each term's first occurrence, then the number of occurrences.
+
+    def rows(self) -> TermRows:
+        return TermRows(**{name: getattr(self, name) for name in TermRows.__annotations__})
 
     def ids_of_keys(self, keys: np.ndarray) -> np.ndarray:
         ids = positions_in(self.keys, keys)
         ids[ids >= 0] = self.by_key[ids[ids >= 0]]
         return ids
+
+
+@dataclass(frozen=True)
+class TermIndex(TermTable):
+    """The terms with their occurrences, which may nest.
+
+    Those are the ones that statistics can use: whole tokens, in sentences that repeat no other.
+    """
+
+    start: np.ndarray  # int32 an occurrence: its first token.
+    end: np.ndarray
+    whole: np.ndarray  # bool an occurrence: it is a full name or noun phrase.
+
+    def ids(self, words: Words, phrases: Sequence[str]) -> np.ndarray:
+        """The terms that the phrases are variants of; -1 for none."""
+        readings = words.read(phrases)
+        return readings.likeliest(self.ids_of_keys(readings.keys()))
 
     def entry(self, term: int) -> Json:
         return {
@@ -75,10 +92,13 @@ class TermIndex:
         return everything.take(sound & (self.count >= min_count)[everything.phrase]).longest()
 
 
-def terms_part(*, quantifiers: bool = False) -> Part[TermIndex]:
-    """With `quantifiers`, "five kilograms of pure cocaine" is one term."""
-    builder = "termloom_services.corpus.terms.indexing:index_terms"
-    return Part("terms", TermIndex, builder, (TEXT, WORDS), {"quantifiers": quantifiers}, version=6)
-
-
-TERMS = terms_part()
+TERMS = Part("terms", TermIndex, view="termloom_services.corpus.views:terms_of", version=7)
+# In these, "five kilograms of pure cocaine" is one term.
+QUANTIFIED_TERMS = Part(
+    "terms",
+    TermIndex,
+    "termloom_services.corpus.terms.indexing:index_terms",
+    (TEXT, WORDS),
+    {"quantifiers": True},
+    version=7,
+)

@@ -20,6 +20,21 @@ class Evidence(IntEnum):
     TITLE = 6  # A few words between quotation or title marks.
 
 
+# How far one occurrence with each evidence goes to make a term, and to show that it is complete.
+SUPPORT, WHOLE = np.array(
+    [
+        {
+            Evidence.CORE: (1, 0.5),
+            Evidence.PIECE: (0.5, 0.1),
+            Evidence.LINKED: (0.5, 0.5),
+            Evidence.NAME: (4, 1),
+        }.get(evidence, (1, 1))
+        for evidence in Evidence
+    ],
+    np.float32,
+).T
+
+
 @dataclass(frozen=True)
 class Proposals:
     """Spans with one kind of evidence, each with the chance that it holds."""

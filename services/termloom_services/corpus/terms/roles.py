@@ -1,14 +1,17 @@
 """What each token can be in a term, judged by its tag or, where it has none, by its spelling."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.annotation import Entity, Pos, Text, has_pos
+from termloom_services.annotation import Entity, Pos, Text, Tokens, has_pos
+from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import among, encode, regex_mask
+from termloom_services.arrays.tallies import Tally, sorted_groups, totals
 from termloom_services.corpus.words import FUNCTION_POS
 from termloom_services.languages.language import get_language
 
@@ -37,7 +40,18 @@ class Roles:
     frequency: np.ndarray  # Not a mask: how often each spelling occurs.
 
 
-def assign_roles(text: Text) -> Roles:
+def count_capitals(tokens: Tokens) -> Tally:
+    """For each spelling in lower case: its uses in mid-sentence without a capital, and with one."""
+    first = np.bincount(tokens.form[tokens.sentence_starts[:-1]], minlength=len(tokens.forms))
+    inside = np.bincount(tokens.form, minlength=len(tokens.forms)) - first
+    capital = regex_mask(tokens.forms, r"\p{Lu}")
+    return Tally.of(
+        string_keys(pc.utf8_lower(tokens.forms).to_pylist()), (inside * ~capital, inside * capital)
+    )
+
+
+def assign_roles(text: Text, corpus: Sequence[Tally] = ()) -> Roles:
+    """`corpus` has the partitions of `count_capitals` for the corpus that the text is a part of."""
     tokens, pos = text.tokens, text.tags.pos
     forms, form = tokens.forms, tokens.form
     opens = np.zeros(len(form) + 1, bool)
@@ -45,11 +59,11 @@ def assign_roles(text: Text) -> Roles:
     opens = opens[:-1]
     word, capital = regex_mask(forms, r"\pL"), regex_mask(forms, r"\p{Lu}")
     acronym = regex_mask(forms, r"^\p{Lu}\P{Ll}*\p{Lu}\P{Ll}*$")[form]
-    lowered, lower = encode(pc.utf8_lower(forms))
-    frequency = np.bincount(form, minlength=len(forms))
-    inside = frequency - np.bincount(form[opens], minlength=len(forms))
-    ordinary = np.bincount(lower, inside * ~capital) > np.bincount(lower, inside * capital)
-    stop = _stop_words(text.language, lowered, np.bincount(lower, inside * word))[lower][form]
+    frequency, lowered = np.bincount(form, minlength=len(forms)), pc.utf8_lower(forms)
+    keys, lower, first = sorted_groups(string_keys(lowered.to_pylist()))
+    small, large = totals(corpus or [count_capitals(tokens)], keys).T
+    ordinary, inside = small > large, np.where(capital, large[lower], small[lower])
+    stop = _stop_words(text.language, lowered.take(first), (small + large) * word[first])[lower][form]
     stop &= ~acronym
     closed = has_pos(pos, *FUNCTION_POS) & ~acronym
     mistagged = closed & ~stop & ((inside < 20) & (pc.utf8_length(forms).to_numpy() > 6))[form]

@@ -1,7 +1,6 @@
 """How the corpus spells each term."""
 
 import unicodedata
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,32 +9,37 @@ import pyarrow.compute as pc
 from termloom_services.annotation import Tokens
 from termloom_services.arrays.groups import numbered, pair_keys, ranks
 from termloom_services.arrays.keys import mixed, sequence_keys
+from termloom_services.arrays.lazy import between
 from termloom_services.arrays.masks import after
 from termloom_services.arrays.ranges import offsets_of
-from termloom_services.arrays.strings import encode, fold_all, regex_mask, strings
+from termloom_services.arrays.strings import encode, fold_all, regex_mask, strings, take_chunked
 from termloom_services.corpus.matching import Matches
-from termloom_services.corpus.terms.roles import Roles
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
 
 _MOST_FORMS = 20
-_OCCURRENCES_AT_ONCE, _SPELLINGS_AT_ONCE = 500_000, 50_000
+_SPELLINGS_AT_ONCE = 50_000
+
+
+def distinct_spellings(tokens: Tokens, found: Matches) -> tuple[Matches, np.ndarray]:
+    """One occurrence for each sequence of tokens that a term is, and how common that is."""
+    # A capital at the start of a sentence says little.
+    opens = tokens.sentence_starts[tokens.sentence_of(found.start)] == found.start
+    return _distinct(tokens, found, np.where(opens, 0.3, 1))
 
 
 def spellings(
-    tokens: Tokens, words: Words, roles: Roles, found: Matches, keys: np.ndarray
+    tokens: Tokens, words: Words, found: Matches, votes: np.ndarray, keys: np.ndarray
 ) -> tuple[pa.Array, pa.Array]:
-    """Each term's commonest spelling, and a list of its others. `keys` are the terms'."""
-    marks = regex_mask(tokens.forms, "^《$"), regex_mask(tokens.forms, "^》$")
-    spaced = tokens.form * 2 + (after(roles.glued) & ~after(roles.opens))
-    firsts = np.unique(np.searchsorted(found.phrase, found.phrase[::_OCCURRENCES_AT_ONCE]))
-    batches = (found.take(slice(*bounds)) for bounds in pairwise([*firsts, len(found)]))
-    parts = [_distinct(tokens, roles, spaced, _with_marks(tokens, *marks, batch)) for batch in batches]
-    samples = Matches.joined([some for some, _ in parts])
-    written, spelling = encode(_written(tokens, words, samples, marks[0]))
+    """Each term's commonest spelling, and a list of its others. `keys` are the terms'.
+
+    The occurrences and their votes come from `distinct_spellings`, of any number of texts.
+    """
+    samples, votes = _distinct(tokens, found, votes)
+    written, spelling = encode(_written(tokens, words, samples))
     # Other tokens may come to the same spelling, as "warfarin" with a footnote's number does.
     pairs, pair = numbered(pair_keys(samples.phrase, spelling))
-    votes = np.bincount(pair, np.concatenate([np.zeros(0), *(some for _, some in parts)]), len(pairs))
+    votes = np.bincount(pair, votes, len(pairs))
     term, written = pairs >> 32, written.take(pairs.astype(np.int32))
     # A heading's PAIN would be read as an acronym, so it cannot stand for "pain".
     upper = np.flatnonzero(regex_mask(written, r"\p{Lu}{2}"))
@@ -53,36 +57,42 @@ def spellings(
     )
 
 
-def _with_marks(tokens: Tokens, opening: np.ndarray, closing: np.ndarray, found: Matches) -> Matches:
+def _titled(tokens: Tokens, found: Matches) -> np.ndarray:
     """Chinese title marks are part of a spelling."""
-    titled = (found.start > 0) & opening[tokens.form[found.start - 1]]
-    titled &= (found.end < len(tokens.form)) & closing[tokens.form.take(found.end, mode="clip")]
-    return Matches(found.phrase, found.start - titled, found.end + titled)
+    opening, closing = (pc.index(tokens.forms, mark).as_py() for mark in "《》")
+    if min(opening, closing) < 0:
+        return np.zeros(len(found), bool)
+    titled = (found.start > 0) & (tokens.form[found.start - 1] == opening)
+    return titled & (found.end < len(tokens.form)) & (tokens.form.take(found.end, mode="clip") == closing)
 
 
-def _distinct(tokens: Tokens, roles: Roles, spaced: np.ndarray, found: Matches) -> tuple[Matches, np.ndarray]:
-    """One occurrence for each sequence of tokens that a term is, and how common that is."""
-    keys = mixed(sequence_keys(spaced, found.start, found.end - 1), tokens.form[found.end - 1])
-    keys = mixed(keys, found.phrase)
+def _distinct(tokens: Tokens, found: Matches, votes: np.ndarray) -> tuple[Matches, np.ndarray]:
+    offsets = offsets_of(found.end - found.start)
+    form, start, end = (
+        between(one, found.start, found.end) for one in (tokens.form, tokens.start, tokens.end)
+    )
+    glued = after(start) == end
+    glued[offsets[1:] - 1] = _titled(tokens, found)
+    keys = mixed(sequence_keys(form * 2 + glued, offsets[:-1], offsets[1:]), found.phrase)
     distinct, spelling = numbered(keys)
     sample = np.zeros(len(distinct), np.int64)
     sample[spelling[::-1]] = np.arange(len(spelling))[::-1]
-    # A capital at the start of a sentence says little.
-    return found.take(sample), np.bincount(spelling, np.where(roles.opens[found.start], 0.3, 1))
+    return found.take(sample), np.bincount(spelling, votes, len(sample)).astype(np.float32)
 
 
-def _written(tokens: Tokens, words: Words, spans: Matches, title_mark: np.ndarray) -> pa.Array:
+def _written(tokens: Tokens, words: Words, spans: Matches) -> pa.Array:
     """As the text has them: "cancer du foie", though its tokens are "de" and "le"."""
-    first, last = words.places_of(spans.start), words.places_of(spans.end) - 1
-    titled = title_mark[tokens.form[spans.start]]
+    first, last, titled = words.places_of(spans.start), words.places_of(spans.end) - 1, _titled(tokens, spans)
     sentence = tokens.sentence_of(spans.start)
     origin = tokens.start[tokens.sentence_starts[sentence]]
-    start = np.where(titled, tokens.start[spans.start], words.start[first]) - origin
-    end = np.where(titled, tokens.end[spans.end - 1], words.start[last] + words.length[last]) - origin
+    start = np.where(titled, tokens.start[spans.start - titled], words.start[first]) - origin
+    end = (
+        np.where(titled, tokens.end[spans.end - 1 + titled], words.start[last] + words.length[last]) - origin
+    )
     parts = []
     for some in np.array_split(np.arange(len(spans)), 1 + len(spans) // _SPELLINGS_AT_ONCE):
         columns = (
-            tokens.sentences.take(sentence[some]).to_pylist(),
+            take_chunked(tokens.sentences, sentence[some]).to_pylist(),
             start[some].tolist(),
             end[some].tolist(),
         )

@@ -43,11 +43,11 @@ class Argument:
         return replace(self, members=added | self.members, seeds=seeds)
 
 
-def tagger_parts(model: Model, head: Argument, tail: Argument) -> list[Part[Tagger]]:
+def tagger_parts(head: Argument, tail: Argument) -> list[Part[Tagger]]:
     """One for each side that is an open set."""
-    return [tagger_part(OpenSet(**one.open_set), model.settings) for one in (head, tail) if one.open_set]
+    return [tagger_part(OpenSet(**one.open_set)) for one in (head, tail) if one.open_set]
 
 
 def known_parts(model: Model, head: Argument, tail: Argument) -> list[Part[Any]]:
     """The words and each open set's mentions. They stay as they are when further sentences are parsed."""
-    return as_built(model, WORDS, *map(tagged_part, tagger_parts(model, head, tail)))
+    return as_built(model, WORDS, *map(tagged_part, tagger_parts(head, tail)))

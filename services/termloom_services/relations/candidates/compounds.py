@@ -11,7 +11,7 @@ from termloom_services.annotation import Dep, Entities, Parses, Pos, Tags, Text,
 from termloom_services.arrays.groups import numbered
 from termloom_services.arrays.masks import after
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.arrays.strings import strings
+from termloom_services.arrays.strings import strings, take_chunked
 
 _JOINT = re.compile(r"((?<=\w)[-‐‑–/](?=\w)|^[#@](?=\w))")
 
@@ -50,18 +50,20 @@ def split_compounds(text: Text, sentences: np.ndarray) -> tuple[Text, np.ndarray
 
     forms = strings(pieces)
     used, lemma = numbered(np.where(is_first & is_last, text.tags.lemma[source], -1 - piece))
-    lemmas = pa.concat_arrays([text.tags.lemmas.take(used[used >= 0]), forms.take(-1 - used[used < 0])])
+    lemmas = pa.concat_arrays(
+        [take_chunked(text.tags.lemmas, used[used >= 0]), forms.take(-1 - used[used < 0])]
+    )
     lemma = np.argsort(np.argsort(used < 0, kind="stable"))[lemma]
     one_each = np.arange(len(sentences) + 1)
     copied = Text(
         text.language,
-        text.documents.take(tokens.document_of(sentences)),
+        take_chunked(text.documents, tokens.document_of(sentences)),
         Tokens(
             forms,
             piece,
             start,
             end,
-            tokens.sentences.take(sentences),
+            take_chunked(tokens.sentences, sentences),
             starts,
             one_each,
             tokens.opens_block[sentences],

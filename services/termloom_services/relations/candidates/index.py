@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of, first_equal, numbered, pair_keys
 from termloom_services.arrays.keys import mix
-from termloom_services.arrays.strings import encode
+from termloom_services.arrays.strings import encode, take_chunked
 from termloom_services.corpus.abbreviations import Abbreviations
 from termloom_services.corpus.short_forms import ShortForms
 from termloom_services.corpus.words import WORDS, Words
@@ -182,14 +182,14 @@ def _assembled(
 ) -> Candidates:
     size = len(columns["sentence"])
     used, sentence = np.unique(columns["sentence"], return_inverse=True)
-    documents = text.documents.take(text.tokens.document_of(used))
+    documents = take_chunked(text.documents, text.tokens.document_of(used))
     origin = text.tokens.start[text.tokens.sentence_starts[used]]
     table = pa.table(
         {
             "document": documents["id"],
             "meta": documents["meta"],
             "start": origin,
-            "text": text.tokens.sentences.take(used),
+            "text": take_chunked(text.tokens.sentences, used),
         }
     )
     bounds = (

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.corpus.terms.index import TermIndex, terms_part
+from termloom_services.corpus.terms.index import QUANTIFIED_TERMS, TERMS, TermIndex
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 from termloom_services.vectors.store import Vectors
@@ -44,7 +44,7 @@ class Space:
 
 
 def index_of(name: str) -> Part[TermIndex]:
-    return terms_part(quantifiers=name in SPACES and name.endswith(QUANTIFIERS))
+    return QUANTIFIED_TERMS if name in SPACES and name.endswith(QUANTIFIERS) else TERMS
 
 
 def bags_part(name: str) -> Part[Bags]:

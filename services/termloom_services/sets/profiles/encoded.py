@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
-from termloom_services.corpus.terms.index import TERMS, TermIndex
-from termloom_services.parts import Part
 from termloom_services.vectors.encoder import Encoder
 from termloom_services.vectors.store import unit_rows
 from termloom_shared.plain import Progress, no_progress
@@ -38,25 +37,17 @@ class Projection:
 
 @dataclass(frozen=True)
 class EncodedTerms:
-    """A unit row for each term of the index."""
+    """A unit row for each of the commonest terms."""
 
     projection: Projection
     vectors: np.ndarray
 
 
-def encoded_terms_part(encoder: str) -> Part[EncodedTerms]:
-    return Part("encoded terms", EncodedTerms, f"{__name__}:encode_terms", (TERMS,), {"encoder": encoder})
-
-
-def encode_terms(terms: TermIndex, *, encoder: str, progress: Progress = no_progress) -> EncodedTerms:
+def fit_projection(terms: pa.Array, encoder: str, progress: Progress = no_progress) -> EncodedTerms:
     """PCA of the commonest terms. Each axis is scaled by its spread, as the first ones part the classes."""
-    phrases = terms.term.to_pylist()
-    common = Encoder.named(encoder).encode(
-        phrases[:_TERMS_A_STEP], progress=lambda done, total: progress(0, len(phrases))
-    )
+    common = Encoder.named(encoder).encode(terms[:_TERMS_A_STEP].to_pylist(), progress=progress)
     mean = common.sum(axis=0) / max(1, len(common))
     variances, axes = np.linalg.eigh((common - mean).T.astype(float) @ (common - mean) / max(1, len(common)))
     axes = (axes * np.sqrt(variances.clip(0)))[:, ::-1][:, :_DIMENSIONS]
     projection = Projection(encoder, mean, axes.astype(np.float32))
-    others = projection.encode(phrases[len(common) :], progress)
-    return EncodedTerms(projection, np.vstack([projection.apply(common), others]))
+    return EncodedTerms(projection, projection.apply(common))

@@ -25,7 +25,7 @@ class Spans(Contexts):
     """Occurrences of some phrases, in the phrases' order, with the phrases' spellings."""
 
     def __init__(self, text: Text, vocabulary: Vocabulary, found: Matches, spellings: pa.Array) -> None:
-        super().__init__(text, lambda token: vocabulary.pooled[text.tokens.form[token]], found)
+        super().__init__(text, lambda token: vocabulary.key[text.tokens.form[token]], found)
         self.vocabulary, self.spellings = vocabulary, spellings
         self.first = found.take(np.diff(found.phrase, prepend=-1) > 0)
 
@@ -44,7 +44,7 @@ def topics(spans: Spans) -> Features:
         token, inside = spans.beside(step)
         form = spans.text.tokens.form[token]
         inside &= spans.vocabulary.topical[form]
-        yield spans.phrase[inside], mix(0, spans.vocabulary.pooled[form[inside]])
+        yield spans.phrase[inside], mix(0, spans.vocabulary.key[form[inside]])
 
 
 def own_words(spans: Spans) -> Features:

@@ -2,94 +2,95 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import positions_in
-from termloom_services.arrays.ranges import thinned
+from termloom_services.arrays.lazy import splice
+from termloom_services.arrays.postings import Directory
+from termloom_services.arrays.ranges import offsets_of, thinned
+from termloom_services.arrays.stacked import stacked, stacked_dense
 from termloom_services.corpus.matching import Matches
-from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.vocabulary import Vocabulary
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Part
-from termloom_services.sets.profiles.encoded import Projection, encoded_terms_part
+from termloom_services.parts import Part
+from termloom_services.pieces import Pieces
+from termloom_services.sets.profiles import blocks
+from termloom_services.sets.profiles.blocks import BackgroundTerms, DenseBlock, FeaturePostings, ProfileRows
+from termloom_services.sets.profiles.columns import FeatureColumns
+from termloom_services.sets.profiles.embedding import WordVectors
+from termloom_services.sets.profiles.encoded import Projection
 from termloom_services.sets.profiles.features import Spans
-from termloom_services.sets.profiles.views import (
-    SPARSE_VIEWS,
-    WEIGHTS,
-    count_features,
-    inverse_frequency,
-    weighted,
-)
-from termloom_services.vectors.sparse import heaviest
+from termloom_services.sets.profiles.ties import Ties
+from termloom_services.sets.profiles.views import SPARSE_VIEWS, WEIGHTS, count_features
+from termloom_services.vectors.sparse import heaviest, used_columns
 from termloom_services.vectors.store import unit_rows
-from termloom_shared.plain import Json
+from termloom_services.vectors.threads import run_steps
+from termloom_shared.plain import no_progress
 
 MOST_OCCURRENCES = 300
-_DENSE_DEFAULTS = {"dimensions": 64, "seed": 1}
-_WORD2VEC_SETTINGS = ("epochs", "window", "min_count")
 _LOOKALIKES = 5
+_ROWS_A_STEP = 16_384
+
+
+class RowSearch:
+    """Scores all the blocks' rows, whichever terms they belong to."""
+
+    def __init__(self, dense: Sequence[DenseBlock], postings: Sequence[FeaturePostings]) -> None:
+        self._blocks, self._directory = dense, Directory(postings)
+        self._row, self._weight = self._directory.column("row"), self._directory.column("weight")
+        self._starts = offsets_of(np.array([len(block.dense) for block in dense]))
+        self.dense = splice([block.dense for block in dense])
+
+    def sizes(self, columns: np.ndarray) -> np.ndarray:
+        """How many rows `holders` gives for each."""
+        runs = self._directory.runs(columns)
+        return np.bincount(runs.owner, runs.end - runs.start, len(columns))
+
+    def holders(self, columns: np.ndarray) -> csr_array:
+        """The transpose of some columns of the sparse profiles, less the rarer terms of common features."""
+        runs = self._directory.runs(columns)
+        offsets = offsets_of(np.bincount(runs.owner, runs.end - runs.start, len(columns)), np.int32)
+        return csr_array(
+            (runs.of(self._weight), runs.of(self._row), offsets), (len(columns), len(self.dense))
+        )
+
+    def dense_scores(self, weights: np.ndarray) -> np.ndarray:
+        """On several cores, since one cannot read memory fast enough."""
+        scores = np.empty(len(self.dense), np.float32)
+
+        def scan(number: int) -> None:
+            block, out = self._blocks[number], scores[self._starts[number] : self._starts[number + 1]]
+            if block.sketch.shape[1]:
+                from termloom_services.sets.profiles.sketches import sketch_scores  # It loads numba.
+
+                sketch_scores(block.sketch, weights, out)
+            else:
+                out[:] = block.dense @ weights
+
+        if len(self._blocks) == 1:
+            scan(0)
+        else:
+            run_steps(scan, len(self._blocks), no_progress)
+        return scores
 
 
 @dataclass(frozen=True)
-class WordVectors:
-    """word2vec's vectors for the words of a corpus."""
-
-    row: np.ndarray  # int32 a form: its word's row, or -1 if that is too rare.
-    vectors: np.ndarray  # Of length 1.
-
-
-@dataclass(frozen=True)
-class ProfileRows:
-    """The profiles of some terms. Their inner product is the weighted sum of their views' cosines."""
-
-    sparse: csr_array
-    dense: np.ndarray
-
-    def take(self, ids: np.ndarray) -> "ProfileRows":
-        return ProfileRows(self.sparse[ids], self.dense[ids])
-
-    def __add__(self, other: "ProfileRows") -> "ProfileRows":
-        return ProfileRows(vstack([self.sparse, other.sparse], "csr"), np.vstack([self.dense, other.dense]))
-
-
-@dataclass(frozen=True)
-class BackgroundTerms:
-    """Random terms, most of which are in no given set."""
-
-    ids: np.ndarray
-    rows: ProfileRows
-    postings: csr_array  # Their sparse part, transposed.
-    precision: np.ndarray  # The inverse of their inner products plus noise.
-    leverage: np.ndarray  # How far each one's own label moves its score.
-
-
-@dataclass(frozen=True)
-class Profiles(ProfileRows):
+class Profiles(Ties, ProfileRows):
     """A profile for each term of the index, with what else a round of expansion looks up."""
 
     views: dict[str, list[int]]  # Each view's first column and end, in the sparse or the dense part.
     dense_weight: float  # Of the dense views together.
-    postings: csr_array  # The sparse part transposed, less the rarer terms of the commonest features.
-    features: np.ndarray  # uint64 a column of SPARSE_VIEWS, sorted within its view.
-    idf: np.ndarray  # float32 a column of SPARSE_VIEWS.
+    columns: FeatureColumns
+    search: RowSearch
+    row: np.ndarray | None  # Each term's in `search`, unless that is its id.
     traits: np.ndarray  # float32: a column for each of traits.TRAITS.
     prior: np.ndarray  # float32: the traits' weighted sum.
     kinds: np.ndarray  # float32: its share of each kind of named entity.
-    conjuncts: csr_array  # The terms that each term is listed with.
     sentences: csr_array  # Unit rows of the sentences that it stands in, unless it is common.
-    long_forms: csr_array  # Those that it abbreviates, with shares that sum to 1.
-    parts: csr_array  # The terms that it contains.
-    wholes: csr_array  # The terms that contain it.
     background: BackgroundTerms
     projection: Projection  # Of the view "encoder", which is the last of the dense part and may be empty.
-
-    def known(self, view: str) -> np.ndarray:
-        return self.features[slice(*self.views[view])]
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
         """The view "encoder" of any phrases, weighted as in `dense`. The corpus need not hold them."""
@@ -99,31 +100,46 @@ class Profiles(ProfileRows):
         """Profiles for phrases that are not in the index. The closest terms lend them what is learnt."""
         sample = found.take(thinned(np.bincount(found.phrase), MOST_OCCURRENCES))
         spans = Spans(text, vocabulary, sample, pa.array(phrases))
-        sparse = csr_array((len(phrases), self.sparse.shape[1]), dtype=np.float32)
-        for name, view in SPARSE_VIEWS.items():
-            hashes, counts = count_features(view, spans)
-            place = positions_in(self.known(name), hashes)
-            columns = (place[place >= 0] + self.views[name][0]).astype(np.int32)
-            idf = inverse_frequency(np.ones(len(place)), len(self.prior))
-            idf[place >= 0] = self.idf[columns]
-            part = weighted(counts, idf, place >= 0, view.most)
-            part.data *= WEIGHTS[name] ** 0.5
-            sparse += csr_array((part.data, columns[part.indices], part.indptr), sparse.shape)
-        closest = heaviest(heaviest(sparse.copy(), 40) @ self.postings, _LOOKALIKES)
-        dense = unit_rows(closest) @ self.dense / np.float32(_LOOKALIKES**0.5)
+        sparse: csr_array = sum(
+            self.columns.rows(name, *count_features(view, spans)) for name, view in SPARSE_VIEWS.items()
+        )
+        columns, telling = used_columns(heaviest(sparse.copy(), 40))
+        rows, closest = used_columns(heaviest(telling @ self.search.holders(columns), _LOOKALIKES))
+        dense = unit_rows(closest) @ self.search.dense[rows] / np.float32(_LOOKALIKES**0.5)
         dense[:, slice(*self.views["encoder"])] = self.encode(phrases)
         return ProfileRows(sparse, dense)
 
 
-def profiles_part(settings: Json) -> Part[Profiles]:
-    """Word vectors and encoded terms are parts of their own, so that they are made side by side."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    dense = {name: given.get(name, default) for name, default in _DENSE_DEFAULTS.items()}
-    trained = dense | {name: given[name] for name in _WORD2VEC_SETTINGS if name in given}
-    vectors = Part(
-        "word vectors", WordVectors, f"{__package__}.embedding:train_word_vectors", (TEXT, WORDS), trained
+def profiles_of(pieces: Pieces) -> Profiles:
+    head, dense, columns = (
+        pieces.one(blocks.PROFILE_HEAD),
+        pieces.all(blocks.DENSE_BLOCKS),
+        pieces.one(blocks.FEATURE_COLUMNS),
     )
-    needs: list[Part[Any]] = [TEXT, WORDS, TERMS]
-    if not given.get("quick"):
-        needs += [vectors, encoded_terms_part(given["encoder"])] if given.get("encoder") else [vectors]
-    return Part("profiles", Profiles, f"{__package__}.building:profile_terms", tuple(needs), dense, version=6)
+    in_order = len(head.row) == sum(len(one.dense) for one in dense) and (np.diff(head.row) == 1).all()
+    row, views = None if in_order else head.row, dense[0].views
+    return Profiles(
+        **vars(pieces.one(blocks.TIES)),
+        **{
+            name: stacked_dense([getattr(one, name) for one in dense], row)
+            for name in ("dense", "traits", "kinds")
+        },
+        sparse=stacked([one.sparse for one in pieces.all(blocks.SPARSE_BLOCKS)], row),
+        sentences=stacked([one.sentences for one in dense], row),
+        views=columns.views | views,
+        dense_weight=sum(WEIGHTS[name] for name, (first, end) in views.items() if end > first),
+        columns=columns,
+        search=RowSearch(dense, pieces.all(blocks.FEATURE_POSTINGS)),
+        row=row,
+        prior=head.prior,
+        background=head.background,
+        projection=pieces.maybe(blocks.PROJECTION) or Projection(),
+    )
+
+
+def word_vectors_of(pieces: Pieces) -> WordVectors:
+    return pieces.one(blocks.WORD_VECTORS)
+
+
+PROFILES = Part("profiles", Profiles, view=f"{__name__}:profiles_of", version=7)
+TRAINED_WORDS = Part("word vectors", WordVectors, view=f"{__name__}:word_vectors_of", version=2)

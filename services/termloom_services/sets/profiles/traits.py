@@ -10,11 +10,14 @@ from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.records import take_rows
 from termloom_services.arrays.strings import regex_mask
-from termloom_services.corpus.terms.index import TermIndex
-from termloom_services.corpus.terms.proposals import LONGEST, Evidence
+from termloom_services.corpus.matching import Matches
+from termloom_services.corpus.terms.index import TermIndex, TermRows
+from termloom_services.corpus.terms.proposals import Evidence
 from termloom_services.corpus.vocabulary import Vocabulary
 from termloom_services.corpus.words import Words
+from termloom_services.sets.profiles.ties import Ties
 
 # What each adds to a term's log-odds until judgements say otherwise.
 _STRENGTHS = {
@@ -40,27 +43,16 @@ TRAITS = {trait: strength for strength, traits in _STRENGTHS.items() for trait i
 _OCCURRENCES = 50
 
 
-def containment(words: Words, terms: TermIndex) -> csr_array:
-    """For each term, the other terms inside it."""
-    start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
-    whole, token = spread(start, end)
-    first, last = words.places_of(token), words.places_of(token + 1)
-    item, pairs = np.arange(len(token)), []
-    for extra in range(LONGEST):
-        item = item[token[item] + extra < end[whole[item]]]
-        part = terms.ids_of_keys(sequence_keys(words.stream, first[item], last[item + extra]))
-        pairs.append(np.array([whole[item], part], np.int32)[:, (part >= 0) & (part != whole[item])])
-    rows, columns = np.hstack(pairs)
-    return csr_array((np.ones(len(rows), bool), (rows, columns)), (len(terms), len(terms)))
-
-
-def measure_traits(
-    text: Text, words: Words, terms: TermIndex, parts: csr_array, conjuncts: csr_array
-) -> np.ndarray:
-    """A column for each of TRAITS."""
-    traits = _of_form(text, words.vocabulary, terms) | _of_use(text, terms) | _of_overlap(words, terms, parts)
-    traits["listed"] = np.diff(conjuncts.indptr) > 0
-    traits["everyday"] = everyday(text.language, terms.folded) * ~traits["is name"]
+def measure_traits(text: Text, words: Words, terms: TermIndex, ties: Ties, ids: np.ndarray) -> np.ndarray:
+    """A row for each of the terms, and a column for each of TRAITS."""
+    own, sample = take_rows(terms.rows(), ids), terms.occurrences(ids, _OCCURRENCES)
+    first = sample.take(np.diff(sample.phrase, prepend=-1) > 0)
+    traits = _of_form(text, words.vocabulary, own, first) | _of_overlap(
+        words, terms, ties.wholes[ids], own, first
+    )
+    traits |= _of_use(text, own, sample, first.start, terms.start[terms.offsets[ids + 1] - 1])
+    traits["listed"] = ties.conjuncts.indptr[ids + 1] > ties.conjuncts.indptr[ids]
+    traits["everyday"] = everyday(text.language, own.folded) * ~traits["is name"]
     return np.stack([traits[trait] for trait in TRAITS], axis=1, dtype=np.float32)
 
 
@@ -78,9 +70,8 @@ def _general_frequencies(language: str) -> dict[str, float]:
     return wordfreq.get_frequency_dict(language, "small") if known else {}
 
 
-def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, np.ndarray]:
-    evidence, size = terms.evidence, len(terms)
-    start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
+def _of_form(text: Text, vocabulary: Vocabulary, terms: TermRows, first: Matches) -> dict[str, np.ndarray]:
+    evidence, size, start, end = terms.evidence, len(terms), first.start, first.end
     owner, token = spread(start, end)
     word = vocabulary.pooled[text.tokens.form[token]]
     rarest = np.full(size, len(text.tokens.form), np.int32)
@@ -114,41 +105,40 @@ def _of_form(text: Text, vocabulary: Vocabulary, terms: TermIndex) -> dict[str, 
     }
 
 
-def _of_use(text: Text, terms: TermIndex) -> dict[str, np.ndarray]:
-    sample = terms.occurrences(np.arange(len(terms)), _OCCURRENCES)
+def _of_use(
+    text: Text, terms: TermRows, sample: Matches, first: np.ndarray, last: np.ndarray
+) -> dict[str, np.ndarray]:
+    """`first` and `last` are where each term's first and last occurrence start."""
     pos, count = text.tags.pos, terms.count
 
     def share(mask: np.ndarray) -> np.ndarray:
         return np.bincount(sample.phrase, mask, len(terms)) / np.minimum(count, _OCCURRENCES)
 
-    first, last = (
-        text.tokens.document_of(text.tokens.sentence_of(terms.start[occurrence]))
-        for occurrence in (terms.offsets[:-1], terms.offsets[1:] - 1)
-    )
+    first, last = (text.tokens.document_of(text.tokens.sentence_of(token)) for token in (first, last))
     return {
         "frequent": np.log(np.minimum(count, 20)),
         "very frequent": np.log(np.clip(count / 20, 1, 20)),
         "seen once": count == 1,
         "one document": (count > 1) & (first == last),
-        "rarely whole": np.maximum(
-            1 - (np.bincount(terms.owner(), terms.whole, len(terms)) + 0.5) / (count + 1) / 0.4, 0
-        ),
+        "rarely whole": np.maximum(1 - (terms.wholes + 0.5) / (count + 1) / 0.4, 0),
         "no noun": share(has_pos(pos[sample.end - 1], Pos.VERB, Pos.ADJ, Pos.ADV)),
         "after article": share(has_pos(pos[sample.start - 1], Pos.DET, Pos.ADP)),
     }
 
 
-def _of_overlap(words: Words, terms: TermIndex, parts: csr_array) -> dict[str, np.ndarray]:
+def _of_overlap(
+    words: Words, terms: TermIndex, wholes: csr_array, own: TermRows, first: Matches
+) -> dict[str, np.ndarray]:
     """Whether it mostly stands inside a longer term, or is a better attested term plus one word."""
-    attested = terms.completeness * terms.count
-    whole, part = parts.nonzero()
-    fragment = np.zeros(len(terms))
-    np.maximum.at(fragment, part, attested[whole] / terms.count[part])
-    start, end = terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]]
+    attested, start, end = terms.completeness * terms.count, first.start, first.end
+    part, whole = wholes.nonzero()
+    fragment = np.zeros(len(own))
+    np.maximum.at(fragment, part, attested[whole] / own.count[part])
 
     def outweighed_by(first: np.ndarray, last: np.ndarray) -> np.ndarray:
         rest = terms.ids_of_keys(sequence_keys(words.stream, words.places_of(first), words.places_of(last)))
-        return ((rest >= 0) & (end - start > 2)) * attested[rest] / (attested[rest] + attested + 0.5)
+        share = attested[rest] / (attested[rest] + own.completeness * own.count + 0.5)
+        return ((rest >= 0) & (end - start > 2)) * share
 
     return {
         "fragment": np.minimum(fragment, 1),

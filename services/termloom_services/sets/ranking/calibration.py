@@ -3,7 +3,8 @@
 import numpy as np
 
 from termloom_services.arrays.logistic import fit_logistic
-from termloom_services.sets.profiles.store import ProfileRows, Profiles
+from termloom_services.sets.profiles.blocks import ProfileRows
+from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.profiles.traits import TRAITS
 from termloom_services.sets.profiles.views import WEIGHTS
 from termloom_services.sets.ranking.regression import RidgeFit, TrainingSet
@@ -54,7 +55,7 @@ class Shortlist:
         rough: np.ndarray,
     ) -> None:
         self.ids, self.rows = ids, profiles.take(ids)
-        self._judged, self._rough, self._correction = judged, rough, first.correction[ids]
+        self._judged, self._rough, self._correction = judged, rough, first.correction(ids)
         self._indexed = np.flatnonzero(judged.ids >= 0)
         everyone = np.concatenate([ids, judged.ids[self._indexed]])
         self._conjuncts = profiles.conjuncts[everyone]

@@ -4,7 +4,7 @@ import numpy as np
 
 from termloom_services.arrays.groups import best_among
 from termloom_services.parts import Model
-from termloom_services.sets.profiles.store import Profiles, profiles_part
+from termloom_services.sets.profiles.store import PROFILES, Profiles
 from termloom_services.sets.query import Ranking, Round
 from termloom_services.sets.ranking.calibration import (
     FEW_MEMBERS,
@@ -22,7 +22,7 @@ _PSEUDO_LABEL_NOISE = 1.5
 
 
 def score(model: Model, asked: Round) -> Ranking:
-    return rank_terms(model.get(profiles_part(model.settings)), asked)
+    return rank_terms(model.get(PROFILES), asked)
 
 
 def rank_terms(profiles: Profiles, asked: Round) -> Ranking:

@@ -9,7 +9,8 @@ from termloom_services.annotation import Pos
 from termloom_services.arrays.groups import best_among
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.arrays.ranges import spread
-from termloom_services.sets.profiles.store import ProfileRows, Profiles
+from termloom_services.sets.profiles.blocks import ProfileRows
+from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.profiles.traits import TRAITS
 from termloom_services.sets.query import Round
 from termloom_services.sets.ranking.calibration import SIGNALS, TRAITS_IN_SHORTLISTING, Shortlist
@@ -100,15 +101,15 @@ def _further_signals(profiles: Profiles, asked: Round, ids: np.ndarray, members:
     """The last of _WEIGHTS. A member is compared with the others."""
     is_member = np.isin(ids, members)
 
-    def likeness(rows: np.ndarray) -> np.ndarray:
-        own = rows[ids]
-        total = own @ rows[members].sum(axis=0) - is_member * np.einsum("ij,ij->i", own, own)
+    def likeness(own: np.ndarray, of_members: np.ndarray) -> np.ndarray:
+        total = own @ of_members.sum(axis=0) - is_member * np.einsum("ij,ij->i", own, own)
         return total / np.maximum(len(members) - is_member, 1)
 
-    views = (profiles.dense[:, slice(*profiles.views[name])] for name in _AVERAGED if name in profiles.views)
+    averaged = np.r_[tuple(slice(*profiles.views[name]) for name in _AVERAGED if name in profiles.views)]
+    alike = likeness(*(profiles.dense[some][:, averaged] for some in (ids, members)))
     first = asked.terms.offsets[ids]
     owner, token = spread(asked.terms.start[first], asked.terms.end[first])
     verbs = np.bincount(owner, asked.text.tags.pos[token] == Pos.VERB, len(ids)) > 0
     return np.column_stack(
-        [likeness(profiles.kinds), sum(map(likeness, views)), verbs * (np.bincount(owner) > 1)]
+        [likeness(profiles.kinds[ids], profiles.kinds[members]), alike, verbs * (np.bincount(owner) > 1)]
     )

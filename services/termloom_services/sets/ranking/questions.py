@@ -4,7 +4,7 @@ import numpy as np
 
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.parts import Model
-from termloom_services.sets.profiles.store import ProfileRows, profiles_part
+from termloom_services.sets.profiles.store import PROFILES, ProfileRows
 from termloom_services.sets.query import Ranking, Round
 from termloom_services.sets.ranking import default
 from termloom_services.sets.ranking.calibration import FEW_MEMBERS, SHORTLIST
@@ -22,7 +22,7 @@ def score(model: Model, asked: Round) -> Ranking:
     """Until the class has taken shape, the likeliest members teach most."""
     if len(asked.accepted) < FEW_MEMBERS:
         return default.score(model, asked)
-    profiles = model.get(profiles_part(model.settings))
+    profiles = model.get(PROFILES)
     likely = estimate_membership(profiles, asked, max(SHORTLIST, 2 * asked.query.limit), cautious=False)
     learnt, ids, starts = likely.learnt, likely.ids, profiles.long_forms.indptr
     doubt = likely.chance * (1 - likely.chance) * np.where(starts[ids + 1] > starts[ids], _ABBREVIATION, 1)

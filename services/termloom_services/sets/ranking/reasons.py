@@ -69,9 +69,9 @@ class Explainer:
         """Each phrase's most telling clues, with the members that share them."""
         columns, rows = used_columns(self.members.rows.sparse[:, slice(*self.profiles.views[view])])
         columns, holders = columns + self.profiles.views[view][0], rows.tocsc()
-        place = columns_of(hashes, self.profiles.features[columns])
+        place = columns_of(hashes, self.profiles.columns.features[columns])
         clue = np.flatnonzero(place >= 0)
-        place, worth = place[clue], self.fitted.sparse[columns] * self.profiles.idf[columns] ** 2
+        place, worth = place[clue], self.fitted.weights(columns) * self.profiles.columns.idf[columns] ** 2
         pairs = pair_keys(phrase[clue], place)
         _, sample, times = np.unique(pairs, return_index=True, return_counts=True)
         clue, place = clue[sample], place[sample]
@@ -91,13 +91,14 @@ class Explainer:
 
 def _context_clues(spans: Spans) -> _Clues:
     text = spans.text
-    has_letters = spans.vocabulary.shape & LETTERS > 0
     for window, hashes in zip(WINDOWS, spans.windows(), strict=True):
         if -1 in window or 1 in window:
             (first, opens), (last, closes) = spans.beside(window[0]), spans.beside(window[-1])
-            readable = (
-                opens & closes & (has_letters[text.tokens.form[first]] | has_letters[text.tokens.form[last]])
+            shape = (
+                spans.vocabulary.shape[text.tokens.form[first]]
+                | spans.vocabulary.shape[text.tokens.form[last]]
             )
+            readable = opens & closes & (shape & LETTERS > 0)
             shown = np.flatnonzero(readable)
             yield (
                 hashes[shown],

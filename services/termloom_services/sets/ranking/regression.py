@@ -1,17 +1,21 @@
 """Ridge regression from terms' profiles to "belongs to the set"."""
 
+import threading
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from scipy.linalg import inv
 
-from termloom_services.sets.profiles.store import ProfileRows, Profiles
+from termloom_services.arrays.groups import shared_positions
+from termloom_services.arrays.strings import positions
+from termloom_services.sets.profiles.blocks import ProfileRows
+from termloom_services.sets.profiles.store import Profiles
 from termloom_services.vectors.sparse import used_columns
-from termloom_services.vectors.threads import run_steps
-from termloom_shared.plain import no_progress
 
 _SCANNED_POSTINGS = 500_000
-_ROWS_A_STEP = 16_384
+
+_scratch = threading.local()
 
 
 @dataclass(frozen=True)
@@ -37,50 +41,73 @@ class TrainingSet:
 class RidgeFit:
     """The weights of a fitted ridge regression, which scores any term by its profile."""
 
-    sparse: np.ndarray  # A weight for each feature.
+    columns: np.ndarray  # The sparse features that have a weight.
+    sparse: np.ndarray
     dense: np.ndarray
-    used: np.ndarray  # The sparse features that the training set has.
+    trained: int  # The training set has the first so many of `columns`.
     held_out: np.ndarray  # Each example's leave-one-out score.
-    correction: np.ndarray  # What each term's score lost by its being a background negative.
+    background: np.ndarray  # The background terms,
+    lost: np.ndarray  # and what each one's score lost by its being a negative.
+
+    def weights(self, columns: np.ndarray) -> np.ndarray:
+        """Of sparse features."""
+        return np.append(self.sparse, np.float32(0))[
+            positions(pa.array(columns), pa.array(self.columns.astype(columns.dtype)))
+        ]
+
+    def correction(self, ids: np.ndarray) -> np.ndarray:
+        """What to add to the scores of terms that may be in the background."""
+        return np.append(self.lost, np.float32(0))[
+            positions(pa.array(ids), pa.array(self.background.astype(ids.dtype)))
+        ]
 
     def scores(self, rows: ProfileRows) -> np.ndarray:
-        return rows.sparse @ self.sparse + rows.dense @ self.dense
+        weights = _spread_weights(rows.sparse.shape[1])
+        weights[self.columns] = self.sparse
+        try:
+            return rows.sparse @ weights + rows.dense @ self.dense
+        finally:
+            weights[self.columns] = 0
 
     def rough_scores(self, profiles: Profiles) -> np.ndarray:
         """For all terms, from the dense views and the sparse features that speak most for the set."""
-        columns = self.used[self.sparse[self.used] > 0]
-        sizes = profiles.postings.indptr[columns + 1] - profiles.postings.indptr[columns]
-        order = np.argsort(-self.sparse[columns] / sizes.clip(1) ** 0.25)
-        columns = columns[order[np.cumsum(sizes[order]) <= _SCANNED_POSTINGS]]
-        return (
-            self.sparse[columns] @ profiles.postings[columns] + self._scan(profiles.dense) + self.correction
-        )
-
-    def _scan(self, dense: np.ndarray) -> np.ndarray:
-        """On several cores, since one cannot read memory fast enough."""
-        scores = np.empty(len(dense), np.float32)
-
-        def step(number: int) -> None:
-            some = slice(number * _ROWS_A_STEP, (number + 1) * _ROWS_A_STEP)
-            scores[some] = dense[some] @ self.dense
-
-        run_steps(step, -(-len(dense) // _ROWS_A_STEP), no_progress)
+        search, telling = profiles.search, np.flatnonzero(self.sparse[: self.trained] > 0)
+        sizes = search.sizes(self.columns[telling])
+        order = np.argsort(-self.sparse[telling] / sizes.clip(1) ** 0.25)
+        telling = np.sort(telling[order[np.cumsum(sizes[order]) <= _SCANNED_POSTINGS]])
+        scores = search.dense_scores(self.dense)
+        scores += self.sparse[telling] @ search.holders(self.columns[telling])
+        scores = scores if profiles.row is None else scores[profiles.row]
+        scores[self.background] += self.lost
         return scores
+
+
+def _spread_weights(width: int) -> np.ndarray:
+    """Zeros, which the caller leaves so. New ones for millions of features would cost more than a fit."""
+    if len(getattr(_scratch, "weights", ())) < width or not width:
+        _scratch.weights = np.zeros(width, np.float32)
+    return _scratch.weights[:width]
 
 
 def fit(profiles: Profiles, training_set: TrainingSet) -> RidgeFit:
     """Solves in the dual. The background terms count as weak negatives; their block is inverted already."""
-    sparse, dense, background = training_set.rows.sparse, training_set.rows.dense, profiles.background
-    used, compact = used_columns(sparse)
+    dense, background = training_set.rows.dense, profiles.background
+    used, compact = used_columns(training_set.rows.sparse)
+    ours, theirs = shared_positions(used, background.columns)
     own = (compact @ compact.T).toarray() + dense @ dense.T
-    across = (sparse @ background.postings).toarray() + dense @ background.rows.dense.T
+    across = (compact[:, ours] @ background.postings[theirs]).toarray() + dense @ background.rows.dense.T
     explained = across @ background.precision
     precision = inv(own - explained @ across.T + np.diag(training_set.noise), check_finite=False)
     dual = (precision @ training_set.member).astype(np.float32)
     balance = dual @ explained
-    weights = -balance @ background.rows.sparse
-    weights[used] += dual @ compact
-    held_out = training_set.member - dual / np.diag(precision)
-    correction = np.zeros(len(profiles.prior), np.float32)
-    correction[background.ids] = balance * background.leverage
-    return RidgeFit(weights, dual @ dense - balance @ background.rows.dense, used, held_out, correction)
+    weights, against = dual @ compact, background.postings @ -balance
+    weights[ours] += against[theirs]
+    return RidgeFit(
+        np.append(used, np.delete(background.columns, theirs)),
+        np.append(weights, np.delete(against, theirs)),
+        dual @ dense - balance @ background.rows.dense,
+        len(used),
+        training_set.member - dual / np.diag(precision),
+        background.ids,
+        balance * background.leverage,
+    )

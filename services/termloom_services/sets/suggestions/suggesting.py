@@ -12,7 +12,7 @@ from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.terms.ranking import rank_terms
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.suggestions.aliases import distinct_concepts, find_aliases
 from termloom_services.sets.suggestions.choosing import agreed_rows, broader_groups, distinct_groups
 from termloom_services.sets.suggestions.class_nouns import find_class_nouns, plural_spelling
@@ -29,8 +29,8 @@ def suggest_sets(
     model: Model, limit: int, size: int, where: Json, progress: Progress = no_progress
 ) -> list[Json]:
     """Fewer than `limit` if the text shows no more classes, and shorter than `size` where a class ends."""
-    model.require(profiles_part(model.settings), HYPERNYMS, NAME_LINKS)
-    ranked, profiles = rank_terms(model, where), model.get(profiles_part(model.settings))
+    model.require(PROFILES, HYPERNYMS, NAME_LINKS)
+    ranked, profiles = rank_terms(model, where), model.get(PROFILES)
     text, words, terms, hypernyms = model.get(TEXT), model.get(WORDS), model.get(TERMS), model.get(HYPERNYMS)
     aliases = find_aliases(words, terms, model.get(NAME_LINKS))
     stated = csr_array((hypernyms.chance, (hypernyms.narrower, hypernyms.broader)), (len(terms), len(terms)))

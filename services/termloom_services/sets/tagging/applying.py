@@ -10,7 +10,7 @@ from termloom_services.corpus.terms.index import TERMS, TermIndex
 from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT, Model
 from termloom_services.results.tagged import FLOOR, Tagged
-from termloom_services.sets.profiles.store import Profiles, profiles_part
+from termloom_services.sets.profiles.store import PROFILES, Profiles
 from termloom_services.sets.tagging.batches import (
     HomeCorpus,
     JudgedNames,
@@ -47,7 +47,7 @@ def tag_new(model: Model, taggers: Sequence[Tagger], text: Text, words: Words) -
     if not taggers:
         return []
     home = HomeCorpus(model.get(TEXT).tokens, model.get(WORDS), model.get(TERMS))
-    return _tag(home, model.get(profiles_part(model.settings)), taggers, text, words, no_progress)
+    return _tag(home, model.get(PROFILES), taggers, text, words, no_progress)
 
 
 def _tag(

@@ -15,7 +15,7 @@ from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.masks import after, before, running_total
 from termloom_services.arrays.ranges import row_items
-from termloom_services.arrays.strings import among, regex_mask
+from termloom_services.arrays.strings import among, regex_mask, take_chunked
 from termloom_services.corpus.matching import Matches, Occurrences
 from termloom_services.corpus.splitting import Gap
 from termloom_services.corpus.words import FUNCTION_POS, Words, split_in
@@ -69,7 +69,7 @@ class Passage:
 
         New text then goes through only one of the analyzer's networks.
         """
-        tokens, self._texts = text.tokens, text.tokens.sentences.take(sentences).to_pylist()
+        tokens, self._texts = text.tokens, take_chunked(text.tokens.sentences, sentences).to_pylist()
         self._split = split = split_in(text.language, self._texts)
         self.language, sizes = text.language, np.diff(split.firsts)
         self.sentence = np.repeat(sentences, sizes)
@@ -78,7 +78,7 @@ class Passage:
         self.place = np.repeat(first, sizes) + np.arange(len(self.sentence))
         self.word, token = words.stream[self.place], words.token[self.place]
         if words is not corpus:
-            self.word = _in_corpus(words, corpus)[self.word]
+            self.word = words.ids_in(corpus)[self.word]
         self.spellings, self.spelling = pc.utf8_lower(split.spellings), split.spelling
 
         shapes = np.full(len(split.spellings), WordShape.SIGN, np.uint8)
@@ -156,13 +156,3 @@ class Passage:
 def _guessed_pos(text: Text, sentences: np.ndarray, token: np.ndarray) -> np.ndarray:
     pos = guess_pos(text.language, take_sentences(text.tokens, sentences))
     return pos[np.searchsorted(row_items(text.tokens.sentence_starts, sentences), token)]
-
-
-def _in_corpus(words: Words, corpus: Words) -> np.ndarray:
-    """For each word of a text, the corpus's id of it. Those that the corpus lacks come after its own."""
-    ids = np.arange(len(words.offsets) - 1, dtype=np.int32) + (len(corpus.offsets) - 1)
-    lent = positions_in(corpus.spellings, words.spellings)
-    for own, theirs in ((words.base, corpus.base), (words.acronym, corpus.acronym)):
-        known = (lent >= 0) & (own >= 0) & (theirs[lent] >= 0)
-        ids[own[known]] = theirs[lent[known]]
-    return ids

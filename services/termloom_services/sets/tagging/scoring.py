@@ -22,6 +22,7 @@ _LEAST_MEMBER_ODDS = -2.0  # So that a `min_confidence` of 0.1 shows a member in
 _WORTH_ENCODING = -4.0
 _OWN_SD, _SHARED_SD = 1.5, 0.15
 _TEMPERING = 0.7  # The labels were guesses, which training takes for facts.
+_ROWS_AT_ONCE = 50_000
 _SUREST = 0.999  # Certainty is for judged mentions.
 
 
@@ -77,9 +78,11 @@ class Scorer:
 
 def encoded_terms(profiles: Profiles, terms: np.ndarray) -> np.ndarray:
     """Zeros for -1. Without an encoder there are no columns."""
-    view = profiles.dense[:, slice(*profiles.views["encoder"])]
-    vectors = np.zeros((len(terms), view.shape[1]), np.float32)
-    vectors[terms >= 0] = view[terms[terms >= 0]]
+    first, end = profiles.views["encoder"]
+    vectors = np.zeros((len(terms), end - first), np.float32)
+    known = np.flatnonzero(terms >= 0)
+    for some in np.array_split(known, 1 + len(known) // _ROWS_AT_ONCE) if end > first else ():
+        vectors[some] = profiles.dense[terms[some], first:end]
     return vectors
 
 

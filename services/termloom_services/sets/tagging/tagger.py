@@ -9,7 +9,7 @@ from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 from termloom_services.results.tagged import Tagged
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_shared.plain import Json
 
 
@@ -70,10 +70,9 @@ class Tagger:
     reads_entities: bool  # It needs the analyzer's names in place of its tags. None needs parses.
 
 
-def tagger_part(open_set: OpenSet, settings: Json) -> Part[Tagger]:
-    """`settings` are the model's."""
+def tagger_part(open_set: OpenSet) -> Part[Tagger]:
     builder = f"{__package__}.learning:learn_tagger"
-    needs = TEXT, WORDS, TERMS, profiles_part(settings)
+    needs = TEXT, WORDS, TERMS, PROFILES
     return Part("tagger", Tagger, builder, needs, {"open_set": asdict(open_set)}, version=2)
 
 

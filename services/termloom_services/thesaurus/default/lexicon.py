@@ -8,7 +8,7 @@ import pyarrow as pa
 from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import best_of, commonest, first_equal, pair_keys
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.arrays.strings import encode, fold_all, regex_mask, strings
+from termloom_services.arrays.strings import encode, fold_all, regex_mask, strings, take_chunked
 from termloom_services.corpus.concepts.links import NameLinks
 from termloom_services.corpus.matching import Matches, count_matches, find
 from termloom_services.corpus.terms.index import TermIndex
@@ -144,7 +144,7 @@ def _phrases(text: Text, words: Words, terms: TermIndex, content: np.ndarray, wa
 
     oblique = get_language(text.language).oblique_endings
     lemma = commonest(found.phrase, text.tags.lemma[found.end - 1], len(term))
-    for number, ending in enumerate(text.tags.lemmas.take(lemma).to_pylist()):
+    for number, ending in enumerate(take_chunked(text.tags.lemmas, lemma).to_pylist()):
         if others[number] and pos[number] != Pos.UNKNOWN:
             ranked = sorted(
                 [written[number], *others[number]],

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from termloom_services.arrays.groups import best_of, numbered, positions_in
 from termloom_services.arrays.ranges import offsets_of
-from termloom_services.arrays.strings import strings
+from termloom_services.arrays.strings import strings, take_chunked
 from termloom_services.corpus.concepts.definitions import DEFINITIONS
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.links import NAME_LINKS
@@ -123,7 +123,7 @@ def _definitions(model: Model, ids: np.ndarray, concept: np.ndarray, said: list[
     rows = positions_in(known.term, ids)
     rows = rows[best_of(concept, (rows >= 0).astype(np.int8))]
     defined, rows = np.flatnonzero(rows >= 0), rows[rows >= 0]
-    documents = text.documents["id"].take(text.tokens.document_of(known.sentence[rows]))
+    documents = take_chunked(text.documents["id"], text.tokens.document_of(known.sentence[rows]))
     sources = zip(defined.tolist(), known.text.take(rows).to_pylist(), documents.to_pylist(), strict=True)
     found: list[Json | None] = [None] * len(said)
     for number, sentence, document in sources:

@@ -15,7 +15,7 @@ from termloom_services.reading.schemes.scheme import ConceptScheme
 from termloom_services.results.concepts import Concepts
 from termloom_services.thesaurus.linking.company import glossed, shared_passages
 from termloom_services.thesaurus.linking.comparing import Comparison
-from termloom_services.thesaurus.linking.parts import encoded_parts, index_part, usage_part
+from termloom_services.thesaurus.linking.parts import STEM_USAGE, encoded_parts, index_part
 from termloom_services.thesaurus.linking.senses import NameSenses, Sense, sampled
 from termloom_services.vectors.sparse import heaviest
 from termloom_shared.plain import Json, KnownSynonyms, Progress, no_progress
@@ -39,10 +39,10 @@ class Linker:
         known: KnownSynonyms | None = None,
         progress: Progress = no_progress,
     ) -> None:
-        index, encoded = index_part(scheme, model.settings), encoded_parts(model, scheme)
+        index, encoded = index_part(scheme), encoded_parts(model, scheme)
         model.require(index, NAME_LINKS, *encoded)
         self.text, self.words, self.scheme = model.get(TEXT), model.get(WORDS), model.get(scheme)
-        self.index, self._usage = model.get(index), model.get(usage_part(model.settings))
+        self.index, self._usage = model.get(index), model.get(STEM_USAGE)
         self._encoded, self._progress = next(map(model.get, encoded), None), progress
         self.concepts = Concepts(known or KnownSynonyms(), self.words, model.get(NAME_LINKS))
         self.senses = NameSenses(self.text, self.words, model.get(TERMS), self.concepts, self.index.defined)

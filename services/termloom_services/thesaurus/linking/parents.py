@@ -10,7 +10,7 @@ from termloom_services.corpus.concepts.hypernyms import HYPERNYMS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.languages.language import Language, get_language
 from termloom_services.parts import Model
-from termloom_services.sets.profiles.store import profiles_part
+from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.thesaurus.linking.linker import Linker
 from termloom_services.thesaurus.linking.stemming import bags_of
 from termloom_services.vectors.neighbours import nearest
@@ -97,7 +97,7 @@ def _used_alike(
     """The concepts whose names the corpus uses most like the terms."""
     terms, profiles, mentions = (
         model.get(TERMS),
-        model.get(profiles_part(model.settings)),
+        model.get(PROFILES),
         linker.index.mentions,
     )
     first = terms.offsets[:-1].clip(max=len(terms.start) - 1)
@@ -110,7 +110,8 @@ def _used_alike(
     listed = profiles.conjuncts[ids][:, known].nonzero()
     name, place = np.unique(np.array([np.append(name, listed[0]), np.append(place, listed[1])]), axis=1)
     one, other = ids[name], known[place]
-    likeness = pair_dots(profiles.sparse, one, other) + row_products(
+    paired, row = np.unique(np.append(one, other), return_inverse=True)
+    likeness = pair_dots(profiles.sparse[paired], *row.reshape(2, -1)) + row_products(
         profiles.dense[one], profiles.dense[other]
     )
     likeness = likeness.clip(0) ** 4 * (one != other)

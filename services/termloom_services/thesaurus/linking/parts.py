@@ -3,24 +3,23 @@
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model, Part
 from termloom_services.reading.schemes.scheme import ConceptScheme
-from termloom_services.sets.profiles.store import WordVectors, profiles_part
+from termloom_services.sets.profiles.store import TRAINED_WORDS
 from termloom_services.thesaurus.linking.encoded import EncodedNames
 from termloom_services.thesaurus.linking.index import SchemeIndex
 from termloom_services.thesaurus.linking.usage import StemUsage
-from termloom_shared.plain import Json
 
 
 def scheme_part(stored_as: str) -> Part[ConceptScheme]:
     return Part("vocabulary", ConceptScheme, stored_as=stored_as)
 
 
-def usage_part(settings: Json) -> Part[StemUsage]:
-    [vectors] = (need for need in profiles_part(settings).needs if need.kind is WordVectors)
-    return Part("stem usage", StemUsage, f"{__package__}.usage:describe_stems", (TEXT, vectors), version=2)
+STEM_USAGE = Part(
+    "stem usage", StemUsage, f"{__package__}.usage:describe_stems", (TEXT, WORDS, TRAINED_WORDS), version=3
+)
 
 
-def index_part(scheme: Part[ConceptScheme], settings: Json) -> Part[SchemeIndex]:
-    needs = TEXT, WORDS, usage_part(settings), scheme
+def index_part(scheme: Part[ConceptScheme]) -> Part[SchemeIndex]:
+    needs = TEXT, WORDS, STEM_USAGE, scheme
     return Part("vocabulary index", SchemeIndex, f"{__package__}.index:index_scheme", needs)
 
 

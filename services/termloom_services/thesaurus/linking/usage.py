@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.strings import encode, fold_all, positions
-from termloom_services.sets.profiles.embedding import centred
-from termloom_services.sets.profiles.store import WordVectors
+from termloom_services.corpus.words import Words
+from termloom_services.sets.profiles.embedding import WordVectors, centred
 from termloom_services.thesaurus.linking.stemming import stems_of
 from termloom_services.thesaurus.linking.swapping import listed_together, swapped
 from termloom_services.vectors.neighbours import nearest
@@ -70,13 +70,17 @@ def _passages(text: Text) -> np.ndarray:
     return (np.cumsum(opens) - 1).astype(np.int32)
 
 
-def describe_stems(text: Text, learned: WordVectors, *, progress: Progress = no_progress) -> StemUsage:
+def describe_stems(
+    text: Text, words: Words, learned: WordVectors, *, progress: Progress = no_progress
+) -> StemUsage:
     tokens, passage = text.tokens, _passages(text)
     stems, stem = encode(stems_of(fold_all(tokens.forms), text.language))
     stem, shape = stem[tokens.form], (len(stems) + 1, int(passage.max(initial=0)) + 1)
     passages = count_pairs(stem, tokens.per_token(passage), shape)
     passages.data, spread = np.log1p(passages.data), np.diff(passages.indptr)
-    forms = count_pairs(stem, learned.row[tokens.form], (shape[0], len(learned.vectors)))
+    forms = count_pairs(
+        stem, learned.rows(words.vocabulary.key)[tokens.form], (shape[0], len(learned.vectors))
+    )
     return StemUsage(
         stems=stems,
         vectors=centred(forms @ learned.vectors),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
+from termloom_services.arrays.strings import take_chunked
 from termloom_services.corpus.abbreviations import locate_abbreviations, singular
 from termloom_services.corpus.concepts.linking.names import Names
 
@@ -44,7 +45,7 @@ def _definitions(names: Names) -> Iterator[SpeltOut]:
     columns = (
         found.short,
         found.long,
-        tokens.sentences.take(found.sentence),
+        take_chunked(tokens.sentences, found.sentence),
         found.short_start - origin,
         found.long_start - origin,
         tokens.document_of(found.sentence),

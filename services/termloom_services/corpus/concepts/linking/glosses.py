@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import regex
 
 from termloom_services.analysis.lemmas import are_common_words
+from termloom_services.arrays.strings import take_chunked
 from termloom_services.corpus.abbreviations import HAS_CAPITALS, singular
 from termloom_services.corpus.concepts.linking.brackets import SpeltOut, is_quantity
 from termloom_services.corpus.concepts.linking.names import Names
@@ -47,7 +48,9 @@ def _bracketed(names: Names) -> Iterator[tuple[str, str, int]]:
     tokens = names.text.tokens
     numbers = np.flatnonzero(pc.match_substring(tokens.sentences, " ("))
     documents = tokens.document_of(numbers).tolist()
-    for sentence, document in zip(tokens.sentences.take(numbers).to_pylist(), documents, strict=True):
+    for sentence, document in zip(
+        take_chunked(tokens.sentences, numbers).to_pylist(), documents, strict=True
+    ):
         for gloss in _GLOSS.finditer(sentence):
             if word := _WORD.search(sentence, max(0, gloss.start() - _LONGEST_WORD), gloss.start()):
                 is_name = word[0].istitle() and word.start() > 0

@@ -57,7 +57,7 @@ class Names:
         folded = fold_all(strings(phrases), dotless_i=self.language.dotless_i)
         last = pc.replace_substring_regex(folded, r"^.*[ '-]", "")
         spelling = positions_in(self.words.spellings, string_keys(last.to_pylist()))
-        return (spelling >= 0) & (self.words.base[spelling] == spelling)
+        return (spelling >= 0) & (self.words.base[spelling] == self.words.own[spelling])
 
     def usual_spellings(self, phrases: Sequence[str]) -> list[str]:
         """The base form of each phrase that is a term, and the others as they are."""

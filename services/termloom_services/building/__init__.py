@@ -1,0 +1,1 @@
+"""Builds a model in steps that many workers can share, or brings one up to date. Start at `pipeline`."""

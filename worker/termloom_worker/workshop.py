@@ -1,0 +1,50 @@
+"""Runs the steps of a build: as child jobs, or in the job itself if they are too small to share."""
+
+from collections.abc import Callable, Sequence
+from secrets import token_hex
+
+from termloom_services.building.drafts import Draft, StepTask, Workshop
+from termloom_services.building.local import LocalWorkshop
+from termloom_services.pieces import Catalog
+from termloom_shared.ledger.ledger import Order
+from termloom_shared.ledger.params import StepParams
+from termloom_shared.plain import RESULTS_VERSION
+from termloom_worker.running import RunningJob
+
+_KIND = "piece"
+
+
+class SharedWorkshop:
+    """Each stage is a checkpoint. `name` tells it from the job's other workshops."""
+
+    def __init__(self, job: RunningJob, name: str) -> None:
+        self._job, self._name, self._stages = job, name, 0
+        self.shelf = job.backends.shelf(job.corpus_id)
+
+    def run(self, stage: str, draft: Draft, tasks: Sequence[StepTask]) -> list[dict[str, str]]:
+        def orders() -> list[Order]:
+            stored = self._job.store(draft, "draft").id
+            return [
+                Order(StepParams(**task._asdict(), draft=stored, results_version=RESULTS_VERSION))
+                for task in tasks
+            ]
+
+        self._stages += 1
+        return self._job.fan_out(f"{self._name}-{RESULTS_VERSION}-{self._stages}", stage, orders)
+
+
+def run_step(job: RunningJob, params: StepParams) -> dict[str, str]:
+    task, draft = StepTask(params.step, params.number, params.of), job.load(Draft, params.draft)
+    made = task.run(draft, job.backends.shelf(job.corpus_id), job.progress("training"))
+    return {piece.name: job.store(made.pop(piece), _KIND, token_hex(16)).recipe for piece in list(made)}
+
+
+def run_here(job: RunningJob, build: Callable[[Workshop], Catalog]) -> Catalog:
+    """Only the pieces that the catalog has are stored."""
+    with job.backends.cache.scratch() as folder:
+        workshop = LocalWorkshop(folder, job.backends.shelf(job.corpus_id), job.progress)
+        catalog = build(workshop)
+        lasting = {recipe: workshop.made[recipe] for recipe in catalog.recipes() if recipe in workshop.made}
+        for recipe, files in lasting.items():
+            job.store_folder(files, _KIND, job.corpus_id, recipe)
+    return catalog
