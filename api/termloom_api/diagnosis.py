@@ -15,6 +15,7 @@ from termloom_shared.database import now
 from termloom_shared.errors import DomainError
 from termloom_shared.ledger.ledger import Order, find_job
 from termloom_shared.ledger.params import ProbeParams
+from termloom_shared.locks import NO_CORPUS
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
@@ -57,7 +58,7 @@ def diagnose(backends: Backends) -> Iterator[Json]:
 
 def _database(backends: Backends) -> Verdict:
     check_revision(backends.database)
-    with backends.database.write() as session:
+    with backends.database.write(NO_CORPUS) as session:
         offset = abs(now(session) - time.time())
     if offset > _CLOCK_TOLERANCE_SECONDS:
         return WARNING, f"Its clock and the API's differ by {offset:.0f} s. Run NTP on both hosts."
@@ -92,7 +93,7 @@ def _disk(backends: Backends) -> Verdict:
 
 def _probe(queue: str, backends: Backends) -> Verdict:
     """Sends a job through the queue."""
-    with backends.database.write() as session:
+    with backends.database.write(NO_CORPUS) as session:
         workers = select(func.count()).where(Worker.queue == queue, Worker.alive_until > now(session))
         if not (count := session.scalar(workers)):
             return FAILED, f"No {queue} worker is running. Start one, and see its log."
@@ -103,7 +104,7 @@ def _probe(queue: str, backends: Backends) -> Verdict:
         with backends.database.read() as session:
             job = find_job(session, job.id) or job
     if not job.finished:
-        with backends.database.write() as session:
+        with backends.database.write(NO_CORPUS) as session:
             backends.ledger.cancel(session, job)
         return (
             WARNING,

@@ -1,6 +1,7 @@
 """Submits jobs and waits for them."""
 
 import time
+from contextlib import AbstractContextManager
 from typing import Any
 
 from flask import g
@@ -9,8 +10,10 @@ from sqlalchemy.orm import Session
 
 from termloom_api.context import backends, context, reading
 from termloom_api.idempotency import once
+from termloom_shared.database import lock_last
 from termloom_shared.errors import NotFound, TooManyRequests
 from termloom_shared.ledger.ledger import Order, find_job
+from termloom_shared.locks import NO_CORPUS
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import BATCH, INTERACTIVE, UNFINISHED, JobRecord
 from termloom_shared.schemas.jobs import MAX_WAIT_SECONDS
@@ -52,6 +55,7 @@ JOB_STATUS = (
 
 def submit(session: Session, corpus: CorpusRecord, order: Order) -> str:
     """The new job's id. Nothing is sent to a worker before the transaction commits."""
+    lock_last(session, f"backlog:{g.workspace}")  # The limit is for all its corpora together.
     refuse_if_backlogged(session, order.queue)
     return backends().ledger.submit(session, order, corpus.id, g.workspace, g.request_id).id
 
@@ -73,6 +77,13 @@ def submit_once(session: Session, corpus: CorpusRecord, order: Order) -> str:
 
 def own_job(session: Session, job_id: str) -> JobRecord:
     return _if_own(find_job(session, job_id), job_id)
+
+
+def writing_job(job_id: str) -> AbstractContextManager[Session]:
+    """A transaction that holds the job's corpus."""
+    with reading() as session:
+        corpus_id = own_job(session, job_id).corpus_id
+    return backends().database.write(corpus_id or NO_CORPUS)
 
 
 def _if_own(job: Any, job_id: str) -> Any:

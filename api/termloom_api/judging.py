@@ -7,7 +7,7 @@ from marshmallow import Schema
 from sqlalchemy.orm import Session
 
 from termloom_api.blueprint import Blueprint, View
-from termloom_api.context import backends, writing
+from termloom_api.context import Related, backends, writing
 from termloom_api.deletions import Deletions
 from termloom_api.finding import find_corpus
 from termloom_api.idempotency import once
@@ -16,7 +16,7 @@ from termloom_shared.judgements.log import Log, describe_change
 from termloom_shared.judgements.sets import UNATTENDED
 from termloom_shared.plain import Json
 from termloom_shared.records.judgements import Change, VerdictConflict
-from termloom_shared.renaming import rename
+from termloom_shared.renaming import naming_corpora, rename
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.judgements import ChangeChoice, ChangeSchema, ConflictSchema, NewName, Settlement
 
@@ -27,7 +27,13 @@ def find_log(session: Session, kind: type[AnyLog], corpus: str, name: str) -> An
     return kind.named(session, find_corpus(session, corpus).id, name)
 
 
-def change_once(kind: type[AnyLog], corpus: str, name: str, change: Callable[[AnyLog], int | None]) -> Json:
+def change_once(
+    kind: type[AnyLog],
+    corpus: str,
+    name: str,
+    change: Callable[[AnyLog], int | None],
+    related: Related | None = None,
+) -> Json:
     """Makes a change unless the request is a repetition, and gives the field that answers with its number."""
 
     def make() -> str:
@@ -36,7 +42,7 @@ def change_once(kind: type[AnyLog], corpus: str, name: str, change: Callable[[An
         session.flush()
         return str(change(log) or "")
 
-    with writing() as session:
+    with writing(related=related) as session:
         number = once(session, make)
     return {"change": int(number) if number else None}
 
@@ -114,6 +120,10 @@ def add_log_routes(
     def change_name(body: Json, corpus: str, name: str = "") -> Json:
         """Give it another name; what refers to it follows"""
         change_once(
-            kind, corpus, name, lambda log: rename(log.session, backends().ledger, log.owner, body["name"])
+            kind,
+            corpus,
+            name,
+            lambda log: rename(log.session, backends().ledger, log.owner, body["name"]),
+            naming_corpora,
         )
         return describe(corpus, body["name"])

@@ -37,12 +37,13 @@ class Backends:
         self.reserve = Reserve(self.database.file.parent) if self.database.file else None
         self.broker = Broker(self.settings.redis_url)
         self.counters = self.broker.counters
-        self.ledger = Ledger(self.broker, self.settings)
-        self.database.before_commit = self._start_refreshes
+        self.ledger = Ledger(self.database, self.broker, self.settings)
+        self.database.before_commit = self._before_commit
 
-    def _start_refreshes(self, session: Session) -> None:
+    def _before_commit(self, session: Session) -> None:
         for corpus_id, retry in session.info.pop("moved", {}).items():
             start_refreshes(session, self.ledger, corpus_id, retry)
+        self.ledger.before_commit(session)
 
     def start_chores(self) -> None:
         """For the API's processes and each worker's main one."""

@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, or_, select, true, update
 from sqlalchemy.orm import Session, aliased
 
 from termloom_shared.backends import Backends
-from termloom_shared.database import now
+from termloom_shared.database import CLOCK, now, unlocked
 from termloom_shared.ledger.ledger import DOCUMENTS_LANE, Ledger
+from termloom_shared.locks import GARBAGE, NO_CORPUS
 from termloom_shared.ownership import OWNERS, owned_by
 from termloom_shared.plain import RESULTS_VERSION
 from termloom_shared.records.access import IdempotencyKey
@@ -29,7 +31,7 @@ from termloom_shared.records.jobs import BATCH, UNFINISHED, JobRecord
 from termloom_shared.records.thesauri import ThesaurusRecord
 from termloom_shared.records.webhooks import Delivery
 from termloom_shared.refreshing import start_all_refreshes
-from termloom_shared.storage.publishing import corpus_prefix
+from termloom_shared.storage.publishing import IS_CONDEMNED, condemn_expired, corpus_prefix
 from termloom_shared.storage.uploads import UPLOADS_FOLDER
 
 _DAY = 24 * 3600
@@ -53,13 +55,13 @@ def retire_corpus(session: Session, ledger: Ledger, corpus: CorpusRecord) -> Non
 
 
 def clean_corpus(backends: Backends, corpus_id: str) -> None:
-    with backends.database.write() as session:
+    with backends.database.write(corpus_id) as session:
         dropped_models = _drop_models(session, corpus_id)
     for model_id in dropped_models:
         backends.broker.forget_answers(model_id)
     busy = exists().where(JobRecord.lane == f"{corpus_id}:{DOCUMENTS_LANE}", JobRecord.state.in_(UNFINISHED))
     abandoned = or_(Shard.state == ShardState.RETIRED, (Shard.state == ShardState.STAGED) & ~busy)
-    drop_shards(backends.database.write, corpus_id, abandoned & _unreferenced(Shard))
+    drop_shards(partial(backends.database.write, corpus_id), corpus_id, abandoned & _unreferenced(Shard))
     # Dropping an artifact frees those derived from it for the next pass.
     while _mark_artifacts(backends, corpus_id):
         pass
@@ -74,9 +76,12 @@ def clean_everything(backends: Backends) -> None:
         _drop_corpus(backends, corpus_id)
     _drop_old_records(backends)
     start_all_refreshes(backends.database, backends.ledger)  # What failed is tried again.
-    with backends.database.write() as session:
-        for corpus_id in session.scalars(select(Tombstone.corpus_id).distinct()).all():
-            backends.ledger.request_cleanup(session, corpus_id)
+    with backends.database.read() as session:
+        purging = session.scalars(select(Tombstone.corpus_id).distinct()).all()
+    for corpus_id in purging:
+        with backends.database.write(corpus_id) as session:
+            if session.get(CorpusRecord, corpus_id):
+                backends.ledger.request_cleanup(session, corpus_id)
     _delete_garbage(backends)
     backends.erase_leftovers()
 
@@ -150,7 +155,7 @@ def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
         ~in_use,
         _unreferenced(Artifact),
     )
-    with backends.database.write() as session:
+    with backends.database.write(corpus_id) as session:
         rows = session.execute(unneeded.limit(_BATCH)).all()
         session.add_all(Garbage(prefix=prefix, not_before=0) for _, prefix in rows)
         session.execute(delete(Artifact).where(Artifact.id.in_([artifact_id for artifact_id, _ in rows])))
@@ -172,20 +177,23 @@ def _delete_garbage(backends: Backends) -> None:
     """A write may land after its job has ended, so its prefix is emptied again soon, and when it is due."""
     last = ""
     while True:
-        with backends.database.write() as session:
-            expired = Garbage.not_before <= now(session)
+        with backends.database.write(GARBAGE) as session:
+            condemn_expired(session)
             just_ended = exists().where(
                 JobRecord.id == Garbage.job_id, JobRecord.finished_at > now(session) - _LATE_WRITE_SECONDS
             )
-            due = select(Garbage.prefix).where(~_held(session), expired | _CUT_SHORT, Garbage.prefix > last)
-            prefixes = session.scalars(due.order_by(Garbage.prefix).limit(_BATCH)).all()
+            due = select(Garbage.prefix, IS_CONDEMNED).where(
+                ~_held(session), IS_CONDEMNED | _CUT_SHORT, Garbage.prefix > last
+            )
+            rows = session.execute(due.order_by(Garbage.prefix).limit(_BATCH)).all()
+        prefixes, condemned = [row[0] for row in rows], [row[0] for row in rows if row[1]]
         if not prefixes:
             return
         for last in prefixes:
             backends.store.delete(last)
-        with backends.database.write() as session:
+        with backends.database.write(GARBAGE) as session:
             emptied = Garbage.prefix.in_(prefixes)
-            session.execute(delete(Garbage).where(emptied, expired))
+            session.execute(delete(Garbage).where(Garbage.prefix.in_(condemned)))
             session.execute(update(Garbage).where(emptied, ~just_ended).values(job_id=None))
 
 
@@ -198,9 +206,9 @@ def _drop_corpus(backends: Backends, corpus_id: str) -> None:
         backends.store.delete(corpus_prefix(corpus_id))
         backends.sweep_cache()
     for shard_id in shard_ids:  # The bulk of its rows, in short transactions.
-        with backends.database.write() as session:
+        with backends.database.write(corpus_id) as session:
             session.execute(delete(DocumentEntry).where(DocumentEntry.shard_id == shard_id))
-    with backends.database.write() as session:
+    with backends.database.write(corpus_id) as session:
         model_ids = session.scalars(select(CorpusModel.id).where(CorpusModel.corpus_id == corpus_id)).all()
         # Dependants first, so that no foreign key is left dangling at any point.
         for table in reversed(OWNERS):
@@ -223,20 +231,21 @@ def _await_stopped_jobs(backends: Backends, corpus_id: str) -> None:
 
 
 def _drop_old_records(backends: Backends) -> None:
-    deleted = _BATCH
-    while deleted == _BATCH:
-        with backends.database.write() as session:
-            cutoff = now(session) - backends.settings.job_retention_days * _DAY
-            unfinished_roots = select(JobRecord.root_id).where(JobRecord.state.in_(UNFINISHED))
-            old = select(JobRecord.number).where(
-                JobRecord.finished_at < cutoff, JobRecord.root_id.not_in(unfinished_roots)
-            )
-            numbers = session.scalars(old.limit(_BATCH)).all()
-            session.execute(delete(JobRecord).where(JobRecord.number.in_(numbers)))
-        deleted = len(numbers)
-    with backends.database.write() as session:
-        session.execute(delete(Hold).where(Hold.until < now(session)))
-        session.execute(delete(Delivery).where(Delivery.due_at.is_(None), Delivery.created_at < cutoff))
-        session.execute(
-            delete(IdempotencyKey).where(IdempotencyKey.created_at < max(cutoff, now(session) - _DAY))
-        )
+    cutoff = CLOCK - backends.settings.job_retention_days * _DAY
+    unfinished_roots = select(JobRecord.root_id).where(JobRecord.state.in_(UNFINISHED))
+    is_old = (JobRecord.finished_at < cutoff) & JobRecord.root_id.not_in(unfinished_roots)
+    with backends.database.read() as session:
+        corpus_ids = session.scalars(select(JobRecord.corpus_id).where(is_old).distinct()).all()
+    for corpus_id in corpus_ids:
+        old, deleted = select(JobRecord.number).where(is_old, JobRecord.corpus_id == corpus_id), _BATCH
+        while deleted == _BATCH:
+            with backends.database.write(corpus_id or NO_CORPUS) as session:
+                numbers = session.scalars(old.limit(_BATCH)).all()
+                session.execute(delete(JobRecord).where(JobRecord.number.in_(numbers)))
+            deleted = len(numbers)
+    with backends.database.write(GARBAGE) as session:
+        session.execute(delete(Hold).where(unlocked(Hold.id, Hold.until < now(session))))
+        settled = unlocked(Delivery.number, Delivery.due_at.is_(None), Delivery.created_at < cutoff)
+        session.execute(delete(Delivery).where(settled))
+        made_at = IdempotencyKey.created_at
+        session.execute(delete(IdempotencyKey).where((made_at < cutoff) | (made_at < now(session) - _DAY)))

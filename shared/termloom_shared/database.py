@@ -1,42 +1,48 @@
 """Transactions on SQLite or PostgreSQL.
 
-Write transactions take turns on both, so one that reads before it writes needs no locks of its own.
-Keep them short.
+Write transactions that share a scope take turns, so one that reads before it writes needs no other locks.
+On SQLite all take turns. Keep them short.
 """
 
 import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import orjson
-from sqlalchemy import URL, Connection, create_engine, event, exc, make_url, text
-from sqlalchemy.orm import Session
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Double,
+    create_engine,
+    event,
+    exc,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm import InstrumentedAttribute, Session, sessionmaker
+from sqlalchemy.sql.functions import FunctionElement
 
-from termloom_shared import exact_json
+from termloom_shared import exact_json, locks
 from termloom_shared.outages import Outage
 from termloom_shared.records.base import Record
 
 _TURN_SECONDS = 30
+_CONNECTIONS, _WRITERS = 16, 12
+# All writers queue behind one that waits for the whole database, so it tries briefly and lets them pass.
+_EXCLUSIVE_SECONDS = 0.25
 _UPKEEP_PATIENCE_MS = 50  # Writers queue behind upkeep that waits for a lock.
 # What takes about a second to write anew, and a fifth of one.
 _REWRITTEN_FILE_BYTES, _REWRITTEN_TABLE_BYTES = 2**27, 2**24
 _POSTGRES_OPTIONS = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
-_TAKE_TURN = text("""
-    WITH patience AS MATERIALIZED (SELECT set_config('lock_timeout', '5s', true)),
-         turn AS MATERIALIZED (SELECT pg_advisory_xact_lock(8642) FROM patience)
-    SELECT extract(epoch FROM clock_timestamp())::float FROM turn
-""")
-# A process that freezes or loses its network must not keep the turn.
-_EVICT_SILENT_HOLDER = text("""
-    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
-    WHERE locktype = 'advisory' AND objid = 8642 AND granted AND datname = current_database()
-      AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '4 seconds'
-""")
 _LOCK_TIMED_OUT = "55P03"
 # Connections, rights, rollbacks, resources, shutdowns, the system, and a standby's refusal to write.
 _POSTGRES_OUTAGES = ("08", "28", "40", "53", "57", "58", "25006", _LOCK_TIMED_OUT)
@@ -50,6 +56,23 @@ _SQLITE_OUTAGES = (
 )
 
 
+class Busy(Outage):
+    """Another transaction kept its turn for too long."""
+
+
+class _Clock(FunctionElement[float]):
+    type, inherit_cache = Double(), True
+
+
+@compiles(_Clock)
+def _read_clock(_: _Clock, compiler: Any, **__: Any) -> str:
+    return "clock()" if compiler.dialect.name == "sqlite" else "date_part('epoch', statement_timestamp())"
+
+
+CLOCK = _Clock()  # The database's time, for statements outside a write transaction.
+FurtherScopes = Callable[[Session], Iterable[str]]
+
+
 class Database:
     def __init__(self, url: str) -> None:
         address = _with_driver(make_url(url))
@@ -60,7 +83,7 @@ class Database:
             connect_args={"timeout": _TURN_SECONDS} if self.is_sqlite else _POSTGRES_OPTIONS,
             pool_pre_ping=not self.is_sqlite,
             pool_size=4,
-            max_overflow=12,
+            max_overflow=_CONNECTIONS - 4,
             hide_parameters=True,
             json_serializer=_dump_json,
             json_deserializer=exact_json.loads,
@@ -69,12 +92,17 @@ class Database:
             event.listen(self.engine, "connect", _prepare_sqlite)
         self.before_commit: Callable[[Session], None] = lambda _: None
         # Threads queue here rather than on connections, which readers need.
-        self._writer = threading.Lock()
+        self._queues: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._finding_queue = threading.Lock()
+        self._writers = threading.Semaphore(1 if self.is_sqlite else _WRITERS)
+        self._session = sessionmaker(self.engine, expire_on_commit=False)
+        event.listen(self._session, "before_flush", _check_scopes)
+        self._autocommit = self.engine.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """Records stay readable after the block."""
-        with _reaching_database(), Session(self.engine, expire_on_commit=False) as session:
+        with _reaching_database(), self._session() as session:
             yield session
 
     @contextmanager
@@ -86,19 +114,52 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        if not self._writer.acquire(timeout=_TURN_SECONDS):
-            raise Outage("The database is busy")
-        try:
-            with self.read() as session:
-                session.info["now"] = self._take_turn(session)
+    def write(
+        self, *scopes: str, then: FurtherScopes | None = None, patience: float = _TURN_SECONDS
+    ) -> Iterator[Session]:
+        """A transaction that has its scopes to itself, or the whole database if it names none.
+
+        `then` looks up the ids of corpora to lock next. With it, `scopes` must hold no corpus.
+        """
+        deadline = time.monotonic() + (_TURN_SECONDS if self.is_sqlite else patience)
+        with self._queueing(scopes, deadline), self.read() as session:
+            self._take_turn(session, scopes, then, deadline)
+            yield session
+            self._commit(session)
+        _follow_up(session)
+
+    def catch_up(self, scope: str, chore: Callable[[Session], None], patience: float) -> None:
+        """Has `chore` see what was committed so far, in a transaction of PostgreSQL.
+
+        Only this chore may use the scope: if another process is waiting for it, that one's run will do.
+        """
+        deadline = time.monotonic() + patience
+        with self._queueing([scope], deadline), self.read() as session:
+            if self._take_turn(session, [scope], None, deadline, unless_awaited=True):
+                chore(session)
+            self._commit(session)
+        _follow_up(session)
+
+    @contextmanager
+    def guarded(self) -> Iterator[Session]:
+        """For statements that check their own conditions. On PostgreSQL they take no turn, and commit singly.
+
+        Each must wait for one row at most, or it could deadlock; see `unlocked`.
+        """
+        if self.is_sqlite:
+            with self.write() as session:
                 yield session
-                self.before_commit(session)
-                session.commit()
-        finally:
-            self._writer.release()
-        for action in session.info.get("after_commit", ()):
-            action()
+            return
+        with _reaching_database(), Session(self._autocommit, expire_on_commit=False) as session:
+            yield session
+            session.commit()  # A rollback would make the driver forget its prepared statements.
+        _follow_up(session)
+
+    def evict_silent(self) -> None:
+        """A process that freezes or loses its network must not keep others waiting for its rows."""
+        if not self.is_sqlite:
+            with self.guarded() as session:
+                locks.evict_silent(session.connection())
 
     def truncate_log(self) -> None:
         """Empties SQLite's write-ahead log, which has the earlier versions of pages, unless it is in use."""
@@ -142,19 +203,54 @@ class Database:
                     usual = 1000 * _TURN_SECONDS if self.is_sqlite else "DEFAULT"
                     connection.exec_driver_sql(f"{setting} = {usual}")
 
-    def _take_turn(self, session: Session) -> float:
-        if self.is_sqlite:
-            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
-            return time.time()
-        deadline = time.monotonic() + _TURN_SECONDS
+    @contextmanager
+    def _queueing(self, scopes: Collection[str], deadline: float) -> Iterator[None]:
+        with self._finding_queue:
+            names = sorted({*scopes} or {"everything"})
+            queues = [self._queues.setdefault(name, threading.Semaphore()) for name in names]
+        with ExitStack() as held:
+            for queue in (*queues, self._writers):
+                if not queue.acquire(timeout=max(0, deadline - time.monotonic())):
+                    raise Busy("The database is busy")
+                held.callback(queue.release)
+            yield
+
+    def _take_turn(
+        self,
+        session: Session,
+        scopes: Collection[str],
+        then: FurtherScopes | None,
+        deadline: float,
+        unless_awaited: bool = False,
+    ) -> bool:
         while True:
+            connection, further = session.connection(), []
+            left = min(max(deadline - time.monotonic(), 0.01), locks.ROW_SECONDS)
             try:
-                return session.execute(_TAKE_TURN).scalar_one()
+                if self.is_sqlite:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    moment: float | None = time.time()
+                else:
+                    moment = locks.take(
+                        connection, scopes, left if scopes else _EXCLUSIVE_SECONDS, unless_awaited
+                    )
+                if then and (further := list(then(session))) and not self.is_sqlite:
+                    moment = locks.take(connection, further, left)
+                session.info.update(now=moment, scopes={*scopes, *further} if scopes else None)
+                return moment is not None
             except exc.OperationalError as error:
-                if _sqlstate(error) != _LOCK_TIMED_OUT or time.monotonic() > deadline:
+                if _sqlstate(error) != _LOCK_TIMED_OUT:
                     raise
             session.rollback()
-            session.execute(_EVICT_SILENT_HOLDER)
+            locks.evict_silent(session.connection(), [*scopes, *further], everything=not scopes)
+            if time.monotonic() > deadline:
+                raise Busy("The database is busy")
+            if not scopes:
+                time.sleep(2 * _EXCLUSIVE_SECONDS)
+
+    def _commit(self, session: Session) -> None:
+        self.before_commit(session)
+        session.commit()
 
 
 def now(session: Session) -> float:
@@ -164,6 +260,38 @@ def now(session: Session) -> float:
 
 def after_commit(session: Session, action: Callable[[], object]) -> None:
     session.info.setdefault("after_commit", []).append(action)
+
+
+def holds(session: Session, scope: str) -> bool:
+    scopes = session.info.get("scopes")
+    return scopes is None or scope in scopes
+
+
+def lock_last(session: Session, scope: str) -> None:
+    """Adds a scope to a transaction that is about to end, and will take no other."""
+    if (connection := session.connection()).dialect.name == "postgresql":
+        locks.take(connection, [scope], locks.ROW_SECONDS)
+
+
+def unlocked(key: InstrumentedAttribute[Any], *conditions: Any) -> ColumnElement[bool]:
+    """Selects the rows for an update or a deletion, except those that it would have to wait for."""
+    return key.in_(select(key).where(*conditions).with_for_update(skip_locked=True).correlate(None))
+
+
+def _check_scopes(session: Session, *_: Any) -> None:
+    """On SQLite too, so that every test shows a transaction which lacks the lock of a corpus."""
+    if (scopes := session.info.get("scopes")) is None:
+        return
+    for record in (*session.new, *session.dirty, *session.deleted):
+        is_corpus = record.__tablename__ == "corpora"
+        corpus_id = getattr(record, "id" if is_corpus else "corpus_id", None)
+        if corpus_id and corpus_id not in scopes:
+            raise RuntimeError(f"A {type(record).__name__} was changed without the lock of its corpus")
+
+
+def _follow_up(session: Session) -> None:
+    for action in session.info.get("after_commit", ()):
+        action()
 
 
 @contextmanager
@@ -211,5 +339,6 @@ def _dump_json(value: Any) -> str:
 
 def _prepare_sqlite(connection: Any, _: Any) -> None:
     connection.isolation_level = None  # `write` begins transactions itself.
+    connection.create_function("clock", 0, time.time)
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")

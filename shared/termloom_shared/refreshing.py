@@ -79,7 +79,7 @@ def start_all_refreshes(database: Database, ledger: Ledger) -> None:
     with database.read() as session:
         corpus_ids = session.scalars(select(CorpusRecord.id)).all()
     for corpus_id in corpus_ids:
-        with database.write() as session:
+        with database.write(corpus_id) as session:
             start_refreshes(session, ledger, corpus_id)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from termloom_shared.database import holds
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.ledger import Ledger, lane_of
 from termloom_shared.ledger.params import (
@@ -35,15 +36,23 @@ _KINDS = {
 }
 
 
+def naming_corpora(session: Session, corpus_id: str) -> set[str]:
+    """The corpus and those that are translating its sets, which a transaction must hold to `rename`."""
+    translations = select(JobRecord.corpus_id, JobRecord.params).where(
+        JobRecord.state.in_(UNFINISHED), JobRecord.kind == SetTranslationParams.kind
+    )
+    found = session.execute(translations)
+    return {corpus_id, *(one for one, params in found if one and params["source_corpus"] == corpus_id)}
+
+
 def rename(session: Session, ledger: Ledger, owner: LogOwner, new: str) -> None:
     """A job that is running starts over, as it has read the old name."""
     if new == (old := owner.name):
         return
-    ours = JobRecord.corpus_id == owner.corpus_id
-    unfinished = select(JobRecord).where(
-        JobRecord.state.in_(UNFINISHED), ours | (JobRecord.kind == SetTranslationParams.kind)
-    )
-    jobs = session.scalars(unfinished).all()
+    corpus_ids = [one for one in naming_corpora(session, owner.corpus_id) if holds(session, one)]
+    unfinished = select(JobRecord).where(JobRecord.state.in_(UNFINISHED), JobRecord.corpus_id.in_(corpus_ids))
+    # Locked, so that none is claimed with the old name meanwhile.
+    jobs = session.scalars(unfinished.with_for_update().execution_options(populate_existing=True)).all()
     code, advice = f"{owner.noun}_exists", "Choose another name."
     if owner.named(session, owner.corpus_id, new):
         raise Conflict(code, f"A {owner.noun} named {new!r} exists. {advice}")

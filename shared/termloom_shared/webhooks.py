@@ -13,7 +13,16 @@ from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import JobRecord
 from termloom_shared.records.webhooks import Delivery, Webhook
 
-_OF_WORKSPACE = select(Webhook).where(Webhook.workspace == bindparam("workspace"))
+# Locked against deletion until their deliveries are stored.
+_OF_WORKSPACE = (
+    select(Webhook)
+    .where(Webhook.workspace == bindparam("workspace"))
+    .with_for_update(read=True, key_share=True)
+)
+
+
+def webhooks_scope(workspace: str) -> str:
+    return f"webhooks:{workspace}"
 
 
 def check_address(address: str, allowed_hosts: str) -> None:

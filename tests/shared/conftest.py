@@ -10,19 +10,24 @@ from termloom_shared.settings import Settings
 from tests.cluster.loopback import Cluster
 
 
-@pytest.fixture
-def backends(tmp_path):
+def open_backends(url, folder):
     """A real database and store, and a Redis that is down: nothing tested with it may depend on Redis."""
     settings = Settings(
-        database_url=f"sqlite:///{tmp_path}/records.db",
-        redis_url=f"unix://{tmp_path}/absent.sock",
-        store_url=(tmp_path / "store").as_uri(),
-        cache_dir=tmp_path / "cache",
+        database_url=url,
+        redis_url=f"unix://{folder}/absent.sock",
+        store_url=(folder / "store").as_uri(),
+        cache_dir=folder / "cache",
     )
     opened = Backends(settings)
     migrate(opened.database)
     yield opened
     opened.cache.close_all()
+    opened.database.engine.dispose()
+
+
+@pytest.fixture
+def backends(tmp_path):
+    yield from open_backends(f"sqlite:///{tmp_path}/records.db", tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -5,14 +5,16 @@ from sqlalchemy import select, update
 
 from termloom_shared.cleanup import clean_corpus, clean_everything, is_cleanup_owed
 from termloom_shared.errors import InvalidInput
+from termloom_shared.ledger.dispatch import resend_unclaimed
 from termloom_shared.ledger.ledger import LeaseLost, Order, find_job
 from termloom_shared.ledger.params import ProbeParams
-from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
+from termloom_shared.ledger.reaper import corpora_with_lapsed_leases, reap_lapsed
 from termloom_shared.records.artifacts import Hold
 from termloom_shared.records.corpora import CorpusRecord
 from termloom_shared.records.jobs import JobRecord, Worker
 from termloom_shared.storage.publishing import reserve_prefix
 from termloom_worker.running import RunningJob
+from tests.shared.conftest import open_backends
 
 
 class Desk:
@@ -40,7 +42,7 @@ class Desk:
 
     def claim(self, job_id, pid=1):
         with self.write() as session:
-            return self.ledger.claim(session, job_id, "worker", pid)
+            return self.ledger.claim(session, job_id, "claimant", pid)
 
     def do(self, change, job_id, *arguments):
         with self.write() as session:
@@ -62,8 +64,14 @@ class Desk:
     def lapse_leases(self):
         with self.write() as session:
             session.execute(update(JobRecord).values(lease_until=0))
-            reap_lapsed(session, self.ledger)
+            for corpus_id in corpora_with_lapsed_leases(session):
+                reap_lapsed(session, self.ledger, corpus_id)
             self.ledger.dispatch(session)
+
+
+@pytest.fixture
+def backends(url, tmp_path):
+    yield from open_backends(url, tmp_path)
 
 
 @pytest.fixture

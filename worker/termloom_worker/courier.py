@@ -11,11 +11,11 @@ from sqlalchemy import exists, select, update
 
 from termloom_shared import exact_json
 from termloom_shared.backends import Backends
-from termloom_shared.database import now
+from termloom_shared.database import CLOCK, now
 from termloom_shared.errors import DomainError
 from termloom_shared.outages import Outage
 from termloom_shared.records.webhooks import Delivery, Webhook
-from termloom_shared.webhooks import check_address
+from termloom_shared.webhooks import check_address, webhooks_scope
 
 PAUSES = (2, 10, 60, 300, 1800, 3600, 7200, 4 * 3600, 8 * 3600, 8 * 3600)
 _TIMEOUT_SECONDS = 10
@@ -51,7 +51,7 @@ class Courier:
             log.warning("Webhooks have to wait: %s", error)
 
     def _claim(self, webhook: Webhook) -> Delivery | None:
-        with self._backends.database.write() as session:
+        with self._backends.database.write(webhooks_scope(webhook.workspace)) as session:
             due = select(Delivery).where(Delivery.webhook_id == webhook.id, Delivery.due_at <= now(session))
             if delivery := session.scalar(due.order_by(Delivery.due_at, Delivery.number).limit(1)):
                 delivery.attempts, delivery.due_at = delivery.attempts + 1, now(session) + _CLAIM_SECONDS
@@ -93,8 +93,8 @@ class Courier:
 
     def _record(self, delivery: Delivery, delivered: bool, outcome: str) -> None:
         state = "delivered" if delivered else "pending" if delivery.attempts <= len(PAUSES) else "failed"
-        with self._backends.database.write() as session:
-            due_at = now(session) + PAUSES[delivery.attempts - 1] if state == "pending" else None
+        with self._backends.database.guarded() as session:
+            due_at = CLOCK + PAUSES[delivery.attempts - 1] if state == "pending" else None
             unsettled = update(Delivery).where(
                 Delivery.number == delivery.number, Delivery.state == "pending"
             )

@@ -21,7 +21,7 @@ def await_fresh(
     job: RunningJob, corpus_id: str, find: Callable[[Session], Iterable[T]], wanted: Freshness
 ) -> list[T]:
     """What `find` gives, in which None is the model. While any is stale, the job is put back."""
-    with job.write() as session:
+    with job.write(corpus_id) as session:
         ledger, found = job.backends.ledger, list(find(session))
         if not list(filter(None, [awaited_job(session, ledger, corpus_id, one, wanted) for one in found])):
             return found

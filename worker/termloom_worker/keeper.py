@@ -11,8 +11,16 @@ from sqlalchemy.orm import Session
 
 from termloom_shared.backends import Backends
 from termloom_shared.cleanup import is_cleanup_owed
-from termloom_shared.database import now
-from termloom_shared.ledger.reaper import reap_lapsed, resend_unclaimed
+from termloom_shared.database import CLOCK, Busy
+from termloom_shared.ledger.dispatch import resend_unclaimed
+from termloom_shared.ledger.reaper import (
+    announce_worker,
+    corpora_with_lapsed_leases,
+    drop_lapsed_workers,
+    reap_lapsed,
+    renew_leases,
+)
+from termloom_shared.locks import NO_CORPUS
 from termloom_shared.logs import log_context
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import BATCH, JobRecord, Worker
@@ -33,6 +41,8 @@ class Keeper(threading.Thread):
         super().__init__(name="keeper", daemon=True)
         self._backends, self._worker = backends, worker
         self._lease = backends.settings.lease_seconds
+        self._jobs = select(JobRecord).where(JobRecord.worker_id == worker.id)
+        self._now = 0.0  # The database's time at the last heartbeat.
         self._drain_deadline: float | None = None
         self._connected_since = self._ticked_at = time.monotonic()
         self._next_cleanup = self._next_look = self._ticked_at + _LOOK_SECONDS
@@ -74,19 +84,27 @@ class Keeper(threading.Thread):
         self._stopped = stopped
 
     def _tick(self) -> None:
-        ledger = self._backends.ledger
-        with self._backends.database.write() as session:
-            moment = time.monotonic()
-            if moment - self._ticked_at > self._lease / 2:
-                self._connected_since = moment
-            self._ticked_at = moment
-            self._announce(session)
-            for job in session.scalars(select(JobRecord).where(JobRecord.worker_id == self._worker.id)).all():
-                with log_context(job_id=job.id, request_id=job.request_id):
-                    self._watch(session, job)
-            # After an outage every lease has lapsed. Give their holders time to renew them.
-            if moment - self._connected_since > self._lease / 3:
-                reap_lapsed(session, ledger)
+        database, ledger = self._backends.database, self._backends.ledger
+        self._beat()
+        database.evict_silent()
+        moment = time.monotonic()
+        # After an outage every lease has lapsed. Give their holders time to renew them.
+        reaping = moment - self._connected_since > self._lease / 3
+        with database.guarded() as session:
+            troubled = {job.corpus_id for job in session.scalars(self._jobs) if self._is_to_be_taken(job)}
+            if reaping:
+                troubled |= corpora_with_lapsed_leases(session)
+                drop_lapsed_workers(session)
+        for corpus_id in troubled:
+            with suppress(Busy), database.write(corpus_id or NO_CORPUS, patience=_TICK_SECONDS) as session:
+                for job in session.scalars(self._jobs.filter_by(corpus_id=corpus_id)).all():
+                    if self._is_to_be_taken(job):
+                        with log_context(job_id=job.id, request_id=job.request_id):
+                            self._take_away(session, job)
+                if reaping:
+                    reap_lapsed(session, ledger, corpus_id)
+            self._beat()
+        with suppress(Busy), database.write(NO_CORPUS, patience=_TICK_SECONDS) as session:
             resend_unclaimed(session)
             ledger.dispatch(session)
             if self._worker.queue == BATCH and moment > self._next_cleanup:
@@ -97,28 +115,35 @@ class Keeper(threading.Thread):
                 if is_cleanup_owed(session):
                     ledger.request_cleanup(session, None)
 
-    def _announce(self, session: Session) -> None:
-        if self._drain_deadline:
-            session.execute(delete(Worker).where(Worker.id == self._worker.id))
-        else:
-            self._worker.alive_until = now(session) + self._lease
-            session.merge(self._worker)
+    def _beat(self) -> None:
+        """It waits for no corpus, so a long transaction costs no job its lease."""
+        with self._backends.database.guarded() as session:
+            if self._drain_deadline:
+                session.execute(delete(Worker).where(Worker.id == self._worker.id))
+            else:
+                announce_worker(session, self._worker, self._lease)
+            renew_leases(session, self._worker.id, self._lease)
+            self._now = session.execute(select(CLOCK)).scalar_one()
+        moment = time.monotonic()
+        if moment - self._ticked_at > self._lease / 2:
+            self._connected_since = moment
+        self._ticked_at = moment
 
-    def _watch(self, session: Session, job: JobRecord) -> None:
-        """Renews the job's lease, or takes the job away and stops its process."""
+    def _is_to_be_taken(self, job: JobRecord) -> bool:
+        if job.finished:
+            return self._now - (job.finished_at or 0) >= _STOP_GRACE_SECONDS
+        is_drained = self._drain_deadline is not None and time.monotonic() >= self._drain_deadline
+        return is_drained or _pool_process(job.pid) is None
+
+    def _take_away(self, session: Session, job: JobRecord) -> None:
         ledger, process = self._backends.ledger, _pool_process(job.pid)
         if job.finished:
-            if now(session) - (job.finished_at or 0) < _STOP_GRACE_SECONDS:
-                return
             ledger.let_go(session, job.id, self._worker.id, job.pid or 0)
-        elif self._drain_deadline and (process is None or time.monotonic() >= self._drain_deadline):
+        elif self._drain_deadline:
             ledger.put_back(session, job)
-        elif process is None:
+        else:
             log.warning("The job's process has died")
             ledger.count_crash(session, job)
-        else:
-            job.lease_until = now(session) + self._lease
-            return
         # Within the transaction, so that the process cannot have claimed another job meanwhile.
         if process:
             with suppress(psutil.Error):

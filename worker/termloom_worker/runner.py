@@ -5,8 +5,8 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
 from importlib import import_module
 from typing import TypeVar, get_type_hints
 
@@ -42,7 +42,8 @@ def process_backends() -> Backends:
 def run_job(job_id: str, worker_id: str) -> None:
     backends = process_backends()
     claimed = _persist(
-        backends, lambda session: backends.ledger.claim(session, job_id, worker_id, os.getpid())
+        backends.database.guarded,
+        lambda session: backends.ledger.claim(session, job_id, worker_id, os.getpid()),
     )
     if claimed is None:
         return
@@ -55,7 +56,8 @@ def run_job(job_id: str, worker_id: str) -> None:
             pass
         except LeaseLost:
             _persist(
-                backends, lambda session: backends.ledger.let_go(session, job_id, worker_id, os.getpid())
+                partial(backends.database.write, job.corpus_id),
+                lambda session: backends.ledger.let_go(session, job_id, worker_id, os.getpid()),
             )
         except BaseException:
             # Such as a library's panic. While this process lives, its job would seem to be running.
@@ -80,7 +82,7 @@ def _attempt(job: RunningJob, claimed: JobRecord) -> None:
 
     def record(outcome: Callable[[Session, JobRecord], None]) -> None:
         if not job.finished:
-            _persist(backends, lambda session: outcome(session, ledger.guard(session, job.id, claimed.epoch)))
+            _persist(job.write, lambda session: outcome(session, job.record))
 
     try:
         admit(backends, claimed)
@@ -135,11 +137,11 @@ def _as_failure(error: Exception, job: JobRecord) -> DomainError:
     )
 
 
-def _persist(backends: Backends, change: Callable[[Session], T]) -> T:
+def _persist(transaction: Callable[[], AbstractContextManager[Session]], change: Callable[[Session], T]) -> T:
     """Waits out a database outage: while this process lives, nobody else will settle its job."""
     while True:
         try:
-            with backends.database.write() as session:
+            with transaction() as session:
                 return change(session)
         except Outage as error:
             log.warning("%s; trying again", error)

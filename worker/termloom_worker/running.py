@@ -18,6 +18,7 @@ from termloom_shared.backends import Backends
 from termloom_shared.database import after_commit
 from termloom_shared.errors import DomainError
 from termloom_shared.ledger.ledger import LeaseLost, Order
+from termloom_shared.locks import NO_CORPUS
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json, Progress
 from termloom_shared.records.artifacts import Artifact, find_artifact
@@ -40,8 +41,8 @@ class RunningJob:
     def __init__(self, backends: Backends, claimed: JobRecord) -> None:
         self.backends, self.settings = backends, backends.settings
         self.id, self.model_id = claimed.id, claimed.model_id
-        self.corpus_id = claimed.corpus_id or ""
-        self.record = claimed  # Each transaction of `write` replaces it with its own.
+        self.corpus_id = claimed.corpus_id or NO_CORPUS
+        self.record = self._claimed = claimed  # Each transaction of `write` has a `record` of its own.
         self.finished, self._params = False, claimed.params
         self._epoch, self._root_id, self._notes = claimed.epoch, claimed.root_id, dict(claimed.notes)
         self._reported_at = time.monotonic()
@@ -65,9 +66,12 @@ class RunningJob:
         return self.backends.database.read()
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """A transaction that commits only while this attempt holds the job."""
-        with self.backends.database.write() as session:
+    def write(self, *others: str, everything: bool = False) -> Iterator[Session]:
+        """A transaction that commits only while this attempt holds the job.
+
+        It may change the job's corpus and the `others`, or with `everything` keeps all other writers waiting.
+        """
+        with self.backends.database.write(*(() if everything else (self.corpus_id, *others))) as session:
             self.record = self.backends.ledger.guard(session, self.id, self._epoch)
             yield session
 
@@ -80,8 +84,9 @@ class RunningJob:
     def progress(self, stage: str) -> Progress:
         def report(done: int, total: int) -> None:
             if time.monotonic() - self._reported_at >= _REPORT_SECONDS:
-                with suppress(Outage), self.write() as session:  # The work so far is worth more.
-                    self.backends.ledger.report(session, self.record, stage, int(done), int(total))
+                # The work so far is worth more than a report.
+                with suppress(Outage), self.backends.database.guarded() as session:
+                    self.backends.ledger.report(session, self._claimed, stage, int(done), int(total))
                 self._reported_at = time.monotonic()
 
         return report
@@ -158,7 +163,7 @@ class RunningJob:
             prefix = publishing.reserve_prefix(session, corpus_id, owner)
         files = self.backends.store.put_folder(prefix, scratch)
         try:
-            with self.write() as session:
+            with self.write(corpus_id or NO_CORPUS) as session:
                 artifact = publishing.publish(
                     session, corpus_id, kind, prefix, files, recipe, owner, source_id
                 )

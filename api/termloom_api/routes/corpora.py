@@ -29,7 +29,7 @@ blueprint = Blueprint("corpora", __name__)
 def create_corpus(body: Json) -> Json:
     """Create a corpus"""
     _check_choices(body)
-    with writing() as session:
+    with writing(corpus=body["name"]) as session:
         once(session, lambda: _create(session, body).id)
         return _describe(session, find_corpus(session, body["name"]))
 

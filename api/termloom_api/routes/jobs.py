@@ -5,10 +5,10 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import load_only
 
 from termloom_api.blueprint import Blueprint
-from termloom_api.context import backends, reading, writing
+from termloom_api.context import backends, reading
 from termloom_api.finding import find_corpus
 from termloom_api.job_answers import shown_job
-from termloom_api.jobs import JOB_STATUS, await_job, own_job
+from termloom_api.jobs import JOB_STATUS, await_job, own_job, writing_job
 from termloom_api.paging import page
 from termloom_shared.errors import Conflict
 from termloom_shared.masking import start_masking
@@ -50,7 +50,7 @@ def read_job(job: str) -> str:
 @blueprint.response(200, JobSchema)
 def cancel_job(job: str) -> SimpleNamespace:
     """Cancel a job; one that has ended stays as it is"""
-    with writing() as session:
+    with writing_job(job) as session:
         record = own_job(session, job)
         backends().ledger.cancel(session, record)
         if corpus := session.get(CorpusRecord, record.corpus_id or ""):
@@ -62,7 +62,7 @@ def cancel_job(job: str) -> SimpleNamespace:
 @blueprint.response(204)
 def delete_job(job: str) -> None:
     """Delete a job that has ended, with its result"""
-    with writing() as session:
+    with writing_job(job) as session:
         if not (record := own_job(session, job)).finished:
             raise Conflict("job_unfinished", "The job has not ended. Cancel it first.")
         backends().ledger.request_cleanup(session, record.corpus_id)

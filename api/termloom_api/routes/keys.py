@@ -10,6 +10,7 @@ from termloom_api.context import reading, writing
 from termloom_api.idempotency import once
 from termloom_api.paging import page
 from termloom_shared.errors import NotFound
+from termloom_shared.locks import KEYS
 from termloom_shared.plain import Json
 from termloom_shared.records.access import ApiKey, hash_secret
 from termloom_shared.schemas.access import CreatedKeySchema, IdentitySchema, KeyQuery, KeySchema, NewKey
@@ -38,7 +39,7 @@ def create_key(body: Json) -> Json:
     """
     workspace, secret = chosen_workspace(body.pop("workspace", None)), f"tl_{secrets.token_urlsafe(32)}"
     stored = {"hint": secret[:_HINT_LENGTH], "secret_hash": hash_secret(secret)}
-    with writing() as session:
+    with writing(KEYS) as session:
 
         def create() -> str:
             key = ApiKey(workspace=workspace, **body, **stored)
@@ -78,7 +79,7 @@ def read_key(key: str) -> ApiKey:
 @needs("admin")
 def revoke_key(key: str) -> None:
     """Revoke a key, at once"""
-    with writing() as session:
+    with writing(KEYS) as session:
         session.delete(_find_key(session, key))
 
 

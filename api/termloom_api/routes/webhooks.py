@@ -15,7 +15,7 @@ from termloom_shared.plain import Json
 from termloom_shared.records.webhooks import Delivery, Webhook
 from termloom_shared.schemas.common import PageQuery, page_of
 from termloom_shared.schemas.webhooks import CreatedWebhookSchema, DeliverySchema, NewWebhook, WebhookSchema
-from termloom_shared.webhooks import check_address
+from termloom_shared.webhooks import check_address, webhooks_scope
 
 blueprint = Blueprint("webhooks", __name__)
 
@@ -27,7 +27,7 @@ blueprint = Blueprint("webhooks", __name__)
 def create_webhook(body: Json) -> Webhook:
     """Have a signed POST sent to a url whenever one of the workspace's jobs ends"""
     check_address(body["url"], backends().settings.webhook_hosts)
-    with writing() as session:
+    with writing(webhooks_scope(g.workspace)) as session:
         return _find_webhook(session, once(session, lambda: _create(session, body)))
 
 
@@ -55,7 +55,7 @@ def read_webhook(webhook: str) -> Webhook:
 @needs("admin")
 def delete_webhook(webhook: str) -> None:
     """Delete a webhook, with the events that it has not received yet"""
-    with writing() as session:
+    with writing(webhooks_scope(g.workspace)) as session:
         session.delete(_find_webhook(session, webhook))
 
 

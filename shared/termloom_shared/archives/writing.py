@@ -47,7 +47,7 @@ def write_archive(backends: Backends, corpus_id: str, with_mask_key: bool) -> It
         for block in _as_tar(_members(backends, corpus_id, folder, with_mask_key)):
             if time.monotonic() > renew_at:
                 renew_at = time.monotonic() + _HOLD_SECONDS / 2
-                with backends.database.write() as session:
+                with backends.database.write(corpus_id) as session:
                     session.execute(
                         update(Hold).filter_by(id=hold_id).values(until=now(session) + _HOLD_SECONDS)
                     )
@@ -58,12 +58,12 @@ def write_archive(backends: Backends, corpus_id: str, with_mask_key: bool) -> It
 
 @contextmanager
 def _holding_files(backends: Backends, corpus_id: str) -> Iterator[str]:
-    with backends.database.write() as session:
+    with backends.database.write(corpus_id) as session:
         session.add(hold := Hold(corpus_id=corpus_id, until=now(session) + _HOLD_SECONDS))
     try:
         yield hold.id
     finally:
-        with suppress(Outage), backends.database.write() as session:
+        with suppress(Outage), backends.database.write(corpus_id) as session:
             if session.scalar(delete(Hold).filter_by(id=hold.id).returning(Hold.id)):
                 backends.ledger.request_cleanup(session, corpus_id)
 

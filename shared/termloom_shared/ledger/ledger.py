@@ -1,28 +1,36 @@
-"""Every change of a job's state. Each method runs inside the caller's write transaction."""
+"""Every change of a job's state. Each method runs inside a write transaction that holds the job's corpus.
 
-from collections.abc import Iterable
+`claim` and `report` check their own conditions, and need only `Database.guarded`. Whoever relies on a job
+staying unclaimed has to lock its row.
+"""
+
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Update, bindparam, case, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from termloom_shared import webhooks
 from termloom_shared.broker import Broker
-from termloom_shared.database import after_commit, now
+from termloom_shared.database import CLOCK, Database, after_commit, now, unlocked
 from termloom_shared.errors import DomainError
-from termloom_shared.ledger.dispatch import assign_slots
+from termloom_shared.ledger.dispatch import assign_slots, line_of
 from termloom_shared.ledger.params import QUOTES, CleanupParams, JobParams, Quotes, RefreshParams
+from termloom_shared.locks import DISPATCH
+from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, inputs_moved
-from termloom_shared.records.jobs import AWAITING_REFRESH, BATCH, INTERACTIVE, UNFINISHED, JobRecord, JobState
+from termloom_shared.records.jobs import AWAITING_REFRESH, BATCH, UNFINISHED, JobRecord, JobState
 from termloom_shared.settings import Settings
 
 # Lanes. A build passes through the first as well, which puts it after the uploads before it.
 DOCUMENTS_LANE, BUILD_LANE = "documents", "build"
 
 _LONGEST_PAUSE_SECONDS, _DEFERRED_SECONDS = 10, 3
+_DISPATCH_SECONDS = 1
 _BY_ID = select(JobRecord).where(JobRecord.id == bindparam("id"))
 _Later = aliased(CorpusModel)
 _IS_SUPERSEDED = select(
@@ -30,6 +38,76 @@ _IS_SUPERSEDED = select(
         CorpusModel.id == bindparam("id"),
         _Later.corpus_id == CorpusModel.corpus_id,
         (_Later.number > CorpusModel.number) | CorpusModel.withdrawn,
+    )
+)
+
+
+def _returning_job(change: Update) -> Any:
+    returning = change.returning(*JobRecord.__table__.columns)
+    return select(JobRecord).from_statement(returning).execution_options(populate_existing=True)
+
+
+def _at_least_done(done: ColumnElement[Any]) -> ColumnElement[Any]:
+    """A child with several stages starts each from nothing; its parent should not go backwards."""
+    return case((done > JobRecord.done, done), else_=JobRecord.done)
+
+
+_IS_JOB, _IS_RUNNING = JobRecord.id == bindparam("job"), JobRecord.state == JobState.RUNNING
+_IS_WAITING, _IS_LAST_CHILD = JobRecord.state == JobState.WAITING, JobRecord.children_left == 1
+_CLAIM = _returning_job(
+    update(JobRecord)
+    .where(
+        _IS_JOB,
+        (JobRecord.state == JobState.QUEUED) & JobRecord.sent_to.is_not(None)
+        # An earlier claim may have been committed although its answer was lost.
+        | _IS_RUNNING
+        & (JobRecord.worker_id == bindparam("worker"))
+        & (JobRecord.pid == bindparam("process")),
+    )
+    .values(
+        state=JobState.RUNNING,
+        epoch=JobRecord.epoch + 1,
+        worker_id=bindparam("worker"),
+        pid=bindparam("process"),
+        lease_until=CLOCK + bindparam("lease"),
+        started_at=func.coalesce(JobRecord.started_at, CLOCK),
+        stage=case((JobRecord.started_at.is_(None), "starting"), else_=JobRecord.stage),
+    )
+)
+_REPORT = _returning_job(
+    update(JobRecord)
+    .where(_IS_JOB, _IS_RUNNING, JobRecord.epoch == bindparam("attempt"))
+    .values(
+        stage=bindparam("new_stage"),
+        stage_started_at=case(
+            (JobRecord.stage == bindparam("new_stage"), JobRecord.stage_started_at), else_=CLOCK
+        ),
+        done=bindparam("new_done"),
+        total=bindparam("new_total"),
+    )
+)
+_Child = aliased(JobRecord)
+_UNDER_WAY = select(func.coalesce(func.sum(_Child.weight * 1.0 * _Child.done / _Child.total), 0)).where(
+    _Child.state.in_((JobState.RUNNING, JobState.WAITING)),
+    _Child.parent_id.concat("") == bindparam("job"),  # The index of states is the better one.
+    _Child.total > 0,
+    _Child.done <= _Child.total,
+)
+_ENDED_WEIGHT = JobRecord.total - JobRecord.weight_left
+_ADD_UP_PROGRESS = (
+    update(JobRecord)
+    .where(unlocked(JobRecord.number, _IS_JOB, _IS_WAITING))
+    .values(done=_at_least_done(_ENDED_WEIGHT + func.round(_UNDER_WAY.scalar_subquery())))
+)
+_COUNT_CHILD = (
+    update(JobRecord)
+    .where(_IS_JOB, _IS_WAITING)
+    .values(
+        children_left=JobRecord.children_left - 1,
+        weight_left=JobRecord.weight_left - bindparam("share"),
+        done=_at_least_done(_ENDED_WEIGHT + bindparam("share")),
+        state=case((_IS_LAST_CHILD, JobState.QUEUED), else_=JobState.WAITING),
+        queued_at=case((_IS_LAST_CHILD, bindparam("now")), else_=JobRecord.queued_at),
     )
 )
 
@@ -55,7 +133,8 @@ def find_job(session: Session, job_id: str) -> JobRecord | None:
 
 
 class Ledger:
-    def __init__(self, broker: Broker, settings: Settings) -> None:
+    def __init__(self, database: Database, broker: Broker, settings: Settings) -> None:
+        self._database = database
         self._broker, self._settings, self._counters = broker, settings, broker.counters
 
     def submit(
@@ -75,37 +154,35 @@ class Ledger:
         job.workspace, job.request_id, job.revision = workspace, request_id, revision
         job.not_before += delay
         if not delay:
-            self.dispatch(session, [job.queue])
+            self.dispatch(session)
         return job
 
     def request_cleanup(self, session: Session, corpus_id: str | None) -> None:
         """Frees what a corpus no longer needs or, given none, what no corpus needs."""
-        lane = lane_of(corpus_id, "cleanup")
-        if not session.scalar(
-            select(exists().where(JobRecord.lane == lane, JobRecord.state == JobState.QUEUED))
-        ):
+        queued = select(JobRecord.number).filter_by(lane=lane_of(corpus_id, "cleanup"), state=JobState.QUEUED)
+        # Locked, or it could start before this transaction's changes are there to see.
+        if session.scalar(queued.limit(1).with_for_update(read=True)):
+            self.dispatch(session)
+        else:
             self.submit(session, Order(CleanupParams(), lane="cleanup"), corpus_id)
 
-    def dispatch(self, session: Session, queues: Iterable[str] = (INTERACTIVE, BATCH)) -> None:
-        for queue in queues:
-            for job_id, address in assign_slots(session, queue):
-                after_commit(session, partial(self._broker.send, job_id, address))
+    def dispatch(self, session: Session) -> None:
+        """Has the free slots filled at the end of this transaction."""
+        session.info["dispatch"] = True
+
+    def before_commit(self, session: Session) -> None:
+        """PostgreSQL dispatches afterwards, for many transactions at once, and holds no corpus meanwhile."""
+        if session.info.pop("dispatch", False):
+            if self._database.is_sqlite:
+                self._send(session)
+            else:
+                after_commit(session, self._send_committed)
 
     def claim(self, session: Session, job_id: str, worker_id: str, pid: int) -> JobRecord | None:
         """None if the message is stale or a duplicate."""
-        job = find_job(session, job_id)
-        if job is None:
-            return None
-        sent = job.state == JobState.QUEUED and job.sent_to is not None
-        # An earlier claim may have been committed although its answer was lost.
-        already_mine = job.state == JobState.RUNNING and (job.worker_id, job.pid) == (worker_id, pid)
-        if not (sent or already_mine):
-            return None
-        job.state, job.epoch = JobState.RUNNING, job.epoch + 1
-        job.worker_id, job.pid = worker_id, pid
-        job.lease_until = now(session) + self._settings.lease_seconds
-        if job.started_at is None:
-            job.started_at, job.stage = now(session), "starting"
+        values = {"job": job_id, "worker": worker_id, "process": pid, "lease": self._settings.lease_seconds}
+        job: JobRecord | None = session.scalar(_CLAIM, values)
+        if job and job.epoch == 1 and job.started_at:
             self._time(session, "job_wait_seconds", job.started_at - job.created_at, queue=job.queue)
         return job
 
@@ -116,11 +193,17 @@ class Ledger:
         return job
 
     def report(self, session: Session, job: JobRecord, stage: str, done: int, total: int) -> None:
-        if stage != job.stage:
-            job.stage, job.stage_started_at = stage, now(session)
-        job.done, job.total = done, total
-        if job.parent_id:
-            _add_up_progress(session, job)
+        values = {
+            "job": job.id,
+            "attempt": job.epoch,
+            "new_stage": stage,
+            "new_done": done,
+            "new_total": total,
+        }
+        if session.scalar(_REPORT, values) is None:
+            raise LeaseLost
+        if job.parent_id and done:
+            session.connection().execute(_ADD_UP_PROGRESS, {"job": job.parent_id})
 
     def suspend(self, session: Session, job: JobRecord, step: str, stage: str, orders: list[Order]) -> None:
         """Frees the job's slot until the children made from `orders` have succeeded."""
@@ -132,6 +215,7 @@ class Ledger:
             child.request_id = job.request_id
         self.report(session, job, stage, 0, sum(order.weight for order in orders))
         job.state, job.crashes, job.outages = JobState.WAITING, 0, 0  # It has got further.
+        job.children_left, job.weight_left, job.line = len(orders), job.total, line_of(job)
         _vacate(job)
         self.dispatch(session)
 
@@ -141,12 +225,9 @@ class Ledger:
         _vacate(job)
         self._end(session, job, JobState.SUCCEEDED)
         if job.parent_id:
-            _add_up_progress(session, job)
-            siblings = exists().where(JobRecord.parent_id == job.parent_id, JobRecord.state.in_(UNFINISHED))
-            parent = find_job(session, job.parent_id)
-            if parent and parent.state == JobState.WAITING and not session.scalar(select(siblings)):
-                parent.state, parent.queued_at = JobState.QUEUED, now(session)
-        self._dispatch_after(session, job)
+            values = {"job": job.parent_id, "share": job.weight, "now": now(session)}
+            session.connection().execute(_COUNT_CHILD, values)
+        self.dispatch(session)
 
     def fail(self, session: Session, job: JobRecord, error: DomainError) -> None:
         """Fails the job that the user sees, too, and stops its other children."""
@@ -155,7 +236,7 @@ class Ledger:
             failed = member.id in (job.id, job.root_id)
             member.error = error.as_problem() if member.id == job.root_id else None
             self._end(session, member, JobState.FAILED if failed else JobState.CANCELLED)
-        self._dispatch_after(session, job)
+        self.dispatch(session)
 
     def cancel(self, session: Session, job: JobRecord) -> None:
         for member in self._unfinished_family(session, job):
@@ -164,8 +245,9 @@ class Ledger:
 
     def put_back(self, session: Session, job: JobRecord) -> None:
         """Requeues a job without counting an attempt."""
-        job.state, job.queued_at = JobState.QUEUED, now(session)
+        job.state, job.queued_at, job.line = JobState.QUEUED, now(session), line_of(job)
         _vacate(job)
+        self.dispatch(session)
 
     def postpone(self, session: Session, job: JobRecord) -> None:
         """Requeues a job that cannot go on for now, a little later each time."""
@@ -179,7 +261,6 @@ class Ledger:
         self.report(session, job, AWAITING_REFRESH, 0, 0)
         job.not_before = now(session) + _DEFERRED_SECONDS
         self.put_back(session, job)
-        self.dispatch(session)
 
     def let_go(self, session: Session, job_id: str, worker_id: str, pid: int) -> None:
         """Says that a process has left a job that was ended from outside, and need not be stopped."""
@@ -236,9 +317,13 @@ class Ledger:
     def _time(self, session: Session, name: str, seconds: float, **labels: str) -> None:
         after_commit(session, partial(self._counters.time, name, seconds, **labels))
 
-    def _dispatch_after(self, session: Session, job: JobRecord) -> None:
-        alone = job.parent_id is None and job.lane is None
-        self.dispatch(session, [job.queue] if alone else [INTERACTIVE, BATCH])
+    def _send(self, session: Session) -> None:
+        for job_id, address in assign_slots(session):
+            after_commit(session, partial(self._broker.send, job_id, address))
+
+    def _send_committed(self) -> None:
+        with suppress(Outage):  # Every heartbeat dispatches too.
+            self._database.catch_up(DISPATCH, self._send, _DISPATCH_SECONDS)
 
 
 def lane_of(corpus_id: str | None, name: str | None) -> str | None:
@@ -258,20 +343,10 @@ def _new_job(session: Session, order: Order, corpus_id: str | None) -> JobRecord
         queued_at=now(session),
         not_before=now(session),
     )
+    job.line = line_of(job)
     session.add(job)
     return job
 
 
 def _vacate(job: JobRecord) -> None:
     job.sent_to = job.sent_at = job.worker_id = job.pid = job.lease_until = None
-
-
-def _add_up_progress(session: Session, child: JobRecord) -> None:
-    parent = find_job(session, child.parent_id or "")
-    if parent and parent.state == JobState.WAITING:
-        share = func.sum(JobRecord.weight * 1.0 * JobRecord.done / JobRecord.total)
-        siblings = select(share).where(
-            JobRecord.parent_id == parent.id, JobRecord.step == child.step, JobRecord.total > 0
-        )
-        # A child with several stages starts each from nothing; its parent should not go backwards.
-        parent.done = max(parent.done, min(parent.total, round(session.scalar(siblings) or 0)))

@@ -1,32 +1,44 @@
-"""Recovers the jobs whose worker or message was lost. Every worker runs it; doing so twice is harmless."""
+"""Renews leases, and recovers the jobs whose worker was lost. Every worker does; twice is harmless."""
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, exists, insert, select, update
 from sqlalchemy.orm import Session
 
-from termloom_shared.database import now
+from termloom_shared.database import CLOCK, unlocked
 from termloom_shared.ledger.ledger import Ledger
 from termloom_shared.records.jobs import JobRecord, JobState, Worker
 
-_RESEND_SECONDS = 8
+# A renewal passes over a row that a transaction has locked, so the worker has to be silent as well.
+_LAPSED = (
+    JobRecord.state == JobState.RUNNING,
+    JobRecord.lease_until < CLOCK,
+    ~exists().where(Worker.id == JobRecord.worker_id, Worker.alive_until >= CLOCK),
+)
 
 
-def resend_unclaimed(session: Session) -> None:
-    sent = (JobRecord.state == JobState.QUEUED, JobRecord.sent_to.is_not(None))
-    session.execute(
-        update(JobRecord)
-        .where(*sent, JobRecord.sent_at < now(session) - _RESEND_SECONDS)
-        .values(sent_to=None)
-    )
+def announce_worker(session: Session, worker: Worker, seconds: float) -> None:
+    connection, until = session.connection(), {"alive_until": CLOCK + seconds}
+    if not connection.execute(update(Worker).filter_by(id=worker.id).values(until)).rowcount:
+        fields = {column.name: getattr(worker, column.name) for column in Worker.__table__.columns}
+        connection.execute(insert(Worker).values(fields | until))
 
 
-def reap_lapsed(session: Session, ledger: Ledger) -> None:
-    lapsed = select(JobRecord).where(
-        JobRecord.state == JobState.RUNNING, JobRecord.lease_until < now(session)
-    )
-    for job in session.scalars(lapsed).all():
+def renew_leases(session: Session, worker_id: str, seconds: float) -> None:
+    held = unlocked(JobRecord.number, JobRecord.worker_id == worker_id, JobRecord.state == JobState.RUNNING)
+    session.connection().execute(update(JobRecord).where(held).values(lease_until=CLOCK + seconds))
+
+
+def drop_lapsed_workers(session: Session) -> None:
+    session.connection().execute(delete(Worker).where(unlocked(Worker.id, Worker.alive_until < CLOCK)))
+
+
+def corpora_with_lapsed_leases(session: Session) -> set[str | None]:
+    return set(session.scalars(select(JobRecord.corpus_id).where(*_LAPSED)))
+
+
+def reap_lapsed(session: Session, ledger: Ledger, corpus_id: str | None) -> None:
+    for job in session.scalars(select(JobRecord).where(*_LAPSED, JobRecord.corpus_id == corpus_id)).all():
         if job.state == JobState.RUNNING:  # One that fails takes its siblings with it.
             ledger.count_crash(session, job)
-    session.execute(delete(Worker).where(Worker.alive_until < now(session)))
 
 
 def recover_after_restart(session: Session, ledger: Ledger) -> None:

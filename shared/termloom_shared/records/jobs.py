@@ -1,6 +1,6 @@
 from enum import StrEnum
 
-from sqlalchemy import BigInteger, Index
+from sqlalchemy import BigInteger, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from termloom_shared.plain import Json
@@ -20,6 +20,9 @@ class JobState(StrEnum):
 
 
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING)
+# Worded so that only their own indexes fit them. A planner's other choices would read every queued job.
+IS_IN_LINE = text("coalesce(sent_to, state) = 'queued'")
+HOLDS_SLOT = text("sent_to IS NOT NULL AND coalesce(finished_at, 0) = 0")
 
 
 class JobRecord(Record):
@@ -29,6 +32,8 @@ class JobRecord(Record):
         Index(None, "lane", "state"),
         Index(None, "workspace", "number"),
         Index(None, "corpus_id", "purged_revision"),
+        Index(None, "line", "number", sqlite_where=IS_IN_LINE, postgresql_where=IS_IN_LINE),
+        Index(None, "sent_to", sqlite_where=HOLDS_SLOT, postgresql_where=HOLDS_SLOT),
         {"sqlite_autoincrement": True},
     )
 
@@ -49,11 +54,14 @@ class JobRecord(Record):
     parent_id: Mapped[str | None] = mapped_column(index=True)
     step: Mapped[str | None]  # Which of its parent's fan-outs it belongs to.
     weight: Mapped[int] = mapped_column(BigInteger, default=1)  # Its share of its parent's progress.
+    children_left: Mapped[int] = mapped_column(default=0)
+    weight_left: Mapped[int] = mapped_column(BigInteger, default=0)  # That of those children.
     notes: Mapped[Json] = mapped_column(default=dict)  # What it remembers between runs.
 
     queue: Mapped[str]
     language: Mapped[str | None]
     lane: Mapped[str | None]  # Jobs of one lane run one after another.
+    line: Mapped[str] = mapped_column(default="")  # Where it waits for a slot; see `line_of`.
     state: Mapped[str]
     queued_at: Mapped[float] = mapped_column(default=0)
     not_before: Mapped[float] = mapped_column(default=0)

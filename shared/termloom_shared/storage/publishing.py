@@ -1,15 +1,16 @@
 """Publishing an artifact takes two transactions: one reserves a prefix, and one turns it into a record."""
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from termloom_shared.database import now
+from termloom_shared.database import now, unlocked
 from termloom_shared.errors import Conflict
 from termloom_shared.plain import RESULTS_VERSION, Json
 from termloom_shared.records.artifacts import Artifact, Garbage, find_artifact
 from termloom_shared.records.base import new_id
 
 _LONGEST_WRITE_SECONDS = 24 * 3600
+IS_CONDEMNED = Garbage.not_before == 0
 
 
 def corpus_prefix(corpus_id: str | None) -> str:
@@ -21,6 +22,12 @@ def reserve_prefix(session: Session, corpus_id: str | None, job_id: str | None =
     prefix = f"{corpus_prefix(corpus_id)}/{new_id()}"
     session.add(Garbage(prefix=prefix, not_before=now(session) + _LONGEST_WRITE_SECONDS, job_id=job_id))
     return prefix
+
+
+def condemn_expired(session: Session) -> None:
+    """Comes before their files are deleted: a transaction that began in time could still publish them."""
+    expired = unlocked(Garbage.prefix, Garbage.not_before > 0, Garbage.not_before <= now(session))
+    session.connection().execute(update(Garbage).where(expired).values(not_before=0))
 
 
 def publish(

@@ -9,14 +9,15 @@ from contextlib import contextmanager, suppress
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
-from termloom_shared.database import Database, now
+from termloom_shared.database import Busy, Database, now
 from termloom_shared.errors import Unavailable
+from termloom_shared.locks import GARBAGE, NO_CORPUS
 from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 from termloom_shared.records.artifacts import Artifact, Garbage
 from termloom_shared.records.base import new_id
 from termloom_shared.records.jobs import UNFINISHED, JobRecord
-from termloom_shared.storage.publishing import corpus_prefix, publish
+from termloom_shared.storage.publishing import IS_CONDEMNED, condemn_expired, corpus_prefix, publish
 from termloom_shared.storage.store import Store
 
 UPLOAD = "upload"  # The kind of artifact.
@@ -65,7 +66,7 @@ class RawUploads:
 
     def renew(self) -> None:
         if prefixes := self._receiving.copy():
-            with self._database.write() as session:
+            with self._database.write(GARBAGE) as session:
                 for prefix in prefixes:
                     if lease := _lease(session, prefix):
                         lease.not_before = now(session) + _LEASE_SECONDS
@@ -75,25 +76,28 @@ class RawUploads:
     def sweep(self) -> None:
         """Files go before rows, so that a crash leaves no orphan."""
         in_use = exists().where(JobRecord.id == Artifact.job_id, JobRecord.state.in_(UNFINISHED))
-        ended = select(Artifact.id, Artifact.prefix).where(Artifact.kind == UPLOAD, ~in_use)
+        ended = select(Artifact.id, Artifact.prefix, Artifact.corpus_id).where(
+            Artifact.kind == UPLOAD, ~in_use
+        )
         reserved = select(Garbage.prefix).where(Garbage.prefix.contains(UPLOADS_FOLDER))
         with self._database.read() as session:
             artifacts, any_reserved = session.execute(ended).all(), session.scalar(reserved.limit(1))
-        for artifact_id, prefix in artifacts:
+        for artifact_id, prefix, corpus_id in artifacts:
             self._store.delete(prefix)
-            with self._database.write() as session:
+            with suppress(Busy), self._database.write(corpus_id or NO_CORPUS, patience=1) as session:
                 session.execute(delete(Artifact).filter_by(id=artifact_id))
         if any_reserved:
-            with self._database.write() as session:
-                lapsed = session.scalars(reserved.where(Garbage.not_before <= now(session))).all()
+            with self._database.write(GARBAGE) as session:
+                condemn_expired(session)
+                lapsed = session.scalars(reserved.where(IS_CONDEMNED)).all()
             for prefix in lapsed:
                 self._store.delete(prefix)
-                with self._database.write() as session:
+                with self._database.write(GARBAGE) as session:
                     session.execute(delete(Garbage).filter_by(prefix=prefix))
 
 
 def _lease(session: Session, prefix: str) -> Garbage | None:
-    reserved = session.get(Garbage, prefix)
+    reserved = session.get(Garbage, prefix, with_for_update=True)
     return reserved if reserved and reserved.not_before > now(session) else None
 
 

@@ -41,7 +41,7 @@ def run(job: RunningJob, params: SplitParams) -> Json:
         raise Conflict("no_documents", f"Corpus {job.corpus.name} has no documents. Upload some first.")
     languages, detected = _languages(job, shards, params.min_share)
     counts = Counter(code for codes in languages for code in codes.tolist())
-    with job.write() as session:
+    with job.write(everything=True) as session:  # It finds or creates corpora by their names.
         targets = {code: _target(session, job.corpus, code) for code, _ in counts.most_common()}
         for target in targets.values():
             add_masks(session, job.backends.ledger, target, job.corpus.mask, job.corpus.mask_patterns)
@@ -52,7 +52,7 @@ def run(job: RunningJob, params: SplitParams) -> Json:
             with job.backends.cache.scratch() as folder:
                 tables.save(DocumentTable(_live_documents(job, shard).filter(codes == code)), folder)
                 shares[code].append(job.store_folder(folder, UPLOAD, targets[code].id).id)
-    with job.write() as session:
+    with job.write(*(target.id for target in targets.values())) as session:
         corpora = []
         for code, target in targets.items():
             order = Order(
