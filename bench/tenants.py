@@ -6,6 +6,7 @@ It needs no data. It runs the compose file's PostgreSQL and Valkey on loopback, 
 
 import argparse
 import random
+import signal
 import statistics
 import subprocess
 import sys
@@ -28,7 +29,7 @@ from tests.cluster.loopback import Cluster
 
 WORKERS, SLOTS = 8, 8
 IDLE_JOBS = str(Path(__file__).with_name("idle_jobs.py"))
-_LONGEST_SECONDS = 600
+_LONGEST_SECONDS = 300
 _WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
 _PARENTS = "FROM jobs WHERE kind = 'probe' AND parent_id IS NULL"
 _RESUMPTION = f"""
@@ -62,7 +63,7 @@ class Deployment:
 
     @contextmanager
     def running(self, *arguments: str) -> Iterator[None]:
-        main = psutil.Popen([self.python, "-P", *arguments], env=self._environment)
+        main = psutil.Popen([self.python, "-P", *arguments], env=self._environment, start_new_session=True)
         try:
             yield
         finally:
@@ -89,7 +90,7 @@ def cpu_seconds() -> float:
     total = 0.0
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
+            total += sum(process.cpu_times()[:2])
     return total
 
 
@@ -154,9 +155,10 @@ def judgement_times(deployment: Deployment) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--before", type=Path)
-    parser.add_argument("--jobs", type=int, default=2000)
+    parser.add_argument("--jobs", type=int, default=1000)
     parser.add_argument("--only", choices=("jobs", "judgements"))
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the services are stopped.
     pythons = {"before": str(options.before / ".venv/bin/python")} if options.before else {}
     columns = {}
     with Cluster(only=["postgres", "valkey", "migrate"]) as cluster:

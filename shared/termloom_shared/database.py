@@ -4,6 +4,7 @@ Write transactions that share a scope take turns, so one that reads before it wr
 On SQLite all take turns. Keep them short.
 """
 
+import math
 import shutil
 import sqlite3
 import threading
@@ -36,6 +37,7 @@ from termloom_shared.outages import Outage
 from termloom_shared.records.base import Record
 
 _TURN_SECONDS = 30
+_IDLE_SECONDS = 0.5
 _CONNECTIONS, _WRITERS = 16, 12
 # All writers queue behind one that waits for the whole database, so it tries briefly and lets them pass.
 _EXCLUSIVE_SECONDS = 0.25
@@ -81,7 +83,6 @@ class Database:
         self.engine = create_engine(
             address,
             connect_args={"timeout": _TURN_SECONDS} if self.is_sqlite else _POSTGRES_OPTIONS,
-            pool_pre_ping=not self.is_sqlite,
             pool_size=4,
             max_overflow=_CONNECTIONS - 4,
             hide_parameters=True,
@@ -90,6 +91,9 @@ class Database:
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
+        else:
+            event.listen(self.engine, "checkin", _note_use)
+            event.listen(self.engine, "checkout", self._ping_if_idle)
         self.before_commit: Callable[[Session], None] = lambda _: None
         # Threads queue here rather than on connections, which readers need.
         self._queues: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
@@ -152,7 +156,7 @@ class Database:
             return
         with _reaching_database(), Session(self._autocommit, expire_on_commit=False) as session:
             yield session
-            session.commit()  # A rollback would make the driver forget its prepared statements.
+            self._commit(session)
         _follow_up(session)
 
     def evict_silent(self) -> None:
@@ -248,6 +252,14 @@ class Database:
             if not scopes:
                 time.sleep(2 * _EXCLUSIVE_SECONDS)
 
+    def _ping_if_idle(self, connection: Any, entry: Any, _: Any) -> None:
+        """The pool then replaces one that has broken. A busy process is spared the round trip."""
+        if time.monotonic() - entry.info.get("used_at", math.inf) > _IDLE_SECONDS:
+            try:
+                self.engine.dialect.do_ping(connection)
+            except self.engine.dialect.loaded_dbapi.Error as error:
+                raise exc.InvalidatePoolError from error
+
     def _commit(self, session: Session) -> None:
         self.before_commit(session)
         session.commit()
@@ -287,6 +299,10 @@ def _check_scopes(session: Session, *_: Any) -> None:
         corpus_id = getattr(record, "id" if is_corpus else "corpus_id", None)
         if corpus_id and corpus_id not in scopes:
             raise RuntimeError(f"A {type(record).__name__} was changed without the lock of its corpus")
+
+
+def _note_use(_: Any, entry: Any) -> None:
+    entry.info["used_at"] = time.monotonic()
 
 
 def _follow_up(session: Session) -> None:

@@ -31,6 +31,11 @@ _EXCLUSIVE, _SCOPED, _UNLESS_AWAITED = (
     text(_TAKE.format(mode=mode, condition=condition, row_seconds=ROW_SECONDS))
     for mode, condition in (("", ""), ("_shared", ""), ("_shared", _NOBODY_WAITS))
 )
+# A condition that keeps a single statement out of the transactions of the scope with this key.
+SHARING_SCOPE = text("""(
+    WITH whole AS MATERIALIZED (SELECT pg_advisory_xact_lock_shared(8642))
+    SELECT pg_advisory_xact_lock_shared(8642, CAST(:scope AS int)) IS NOT NULL FROM whole
+)""")
 _EVICT = text(f"""
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '4 seconds'
@@ -55,5 +60,9 @@ def evict_silent(connection: Connection, scopes: Iterable[str] = (), everything:
     connection.execute(_EVICT, {"keys": _keys(scopes), "everything": everything})
 
 
+def key_of(scope: str) -> int:
+    return crc32(scope.encode(errors="replace")) >> 1
+
+
 def _keys(scopes: Iterable[str]) -> list[int]:
-    return sorted({crc32(scope.encode(errors="replace")) >> 1 for scope in scopes})
+    return sorted(set(map(key_of, scopes)))

@@ -93,7 +93,10 @@ def _attempt(job: RunningJob, claimed: JobRecord) -> None:
             leave_deleted_text(job)
         with _temporary_files_in_scratch(backends, claimed):
             result = run(job, params)
-        record(lambda session, row: ledger.succeed(session, row, result))
+        if claimed.parent_id and not job.finished:
+            _persist(backends.database.guarded, lambda session: ledger.succeed(session, claimed, result))
+        else:
+            record(lambda session, row: ledger.succeed(session, row, result))
     except Exception as error:
         if is_outage(error) and claimed.outages < _MAX_OUTAGES:
             log.warning("Putting the job back after an outage: %s", error)

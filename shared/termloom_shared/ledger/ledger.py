@@ -1,21 +1,21 @@
 """Every change of a job's state. Each method runs inside a write transaction that holds the job's corpus.
 
-`claim` and `report` check their own conditions, and need only `Database.guarded`. Whoever relies on a job
-staying unclaimed has to lock its row.
+`claim`, `report` and a child's `succeed` need only `Database.guarded`. So whoever relies on a job staying
+unclaimed has to lock its row.
 """
 
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from sqlalchemy import ColumnElement, Update, bindparam, case, exists, func, select, update
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session, aliased
 
 from termloom_shared import webhooks
 from termloom_shared.broker import Broker
-from termloom_shared.database import CLOCK, Database, after_commit, now, unlocked
+from termloom_shared.database import Database, after_commit, now
 from termloom_shared.errors import DomainError
+from termloom_shared.ledger import guarded
 from termloom_shared.ledger.dispatch import assign_slots, line_of
 from termloom_shared.ledger.params import QUOTES, CleanupParams, JobParams, Quotes, RefreshParams
 from termloom_shared.locks import DISPATCH
@@ -23,7 +23,7 @@ from termloom_shared.outages import Outage
 from termloom_shared.plain import Json
 from termloom_shared.records.base import new_id
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord, inputs_moved
-from termloom_shared.records.jobs import AWAITING_REFRESH, BATCH, UNFINISHED, JobRecord, JobState
+from termloom_shared.records.jobs import AWAITING_REFRESH, BATCH, SLOT_FIELDS, UNFINISHED, JobRecord, JobState
 from termloom_shared.settings import Settings
 
 # Lanes. A build passes through the first as well, which puts it after the uploads before it.
@@ -38,76 +38,6 @@ _IS_SUPERSEDED = select(
         CorpusModel.id == bindparam("id"),
         _Later.corpus_id == CorpusModel.corpus_id,
         (_Later.number > CorpusModel.number) | CorpusModel.withdrawn,
-    )
-)
-
-
-def _returning_job(change: Update) -> Any:
-    returning = change.returning(*JobRecord.__table__.columns)
-    return select(JobRecord).from_statement(returning).execution_options(populate_existing=True)
-
-
-def _at_least_done(done: ColumnElement[Any]) -> ColumnElement[Any]:
-    """A child with several stages starts each from nothing; its parent should not go backwards."""
-    return case((done > JobRecord.done, done), else_=JobRecord.done)
-
-
-_IS_JOB, _IS_RUNNING = JobRecord.id == bindparam("job"), JobRecord.state == JobState.RUNNING
-_IS_WAITING, _IS_LAST_CHILD = JobRecord.state == JobState.WAITING, JobRecord.children_left == 1
-_CLAIM = _returning_job(
-    update(JobRecord)
-    .where(
-        _IS_JOB,
-        (JobRecord.state == JobState.QUEUED) & JobRecord.sent_to.is_not(None)
-        # An earlier claim may have been committed although its answer was lost.
-        | _IS_RUNNING
-        & (JobRecord.worker_id == bindparam("worker"))
-        & (JobRecord.pid == bindparam("process")),
-    )
-    .values(
-        state=JobState.RUNNING,
-        epoch=JobRecord.epoch + 1,
-        worker_id=bindparam("worker"),
-        pid=bindparam("process"),
-        lease_until=CLOCK + bindparam("lease"),
-        started_at=func.coalesce(JobRecord.started_at, CLOCK),
-        stage=case((JobRecord.started_at.is_(None), "starting"), else_=JobRecord.stage),
-    )
-)
-_REPORT = _returning_job(
-    update(JobRecord)
-    .where(_IS_JOB, _IS_RUNNING, JobRecord.epoch == bindparam("attempt"))
-    .values(
-        stage=bindparam("new_stage"),
-        stage_started_at=case(
-            (JobRecord.stage == bindparam("new_stage"), JobRecord.stage_started_at), else_=CLOCK
-        ),
-        done=bindparam("new_done"),
-        total=bindparam("new_total"),
-    )
-)
-_Child = aliased(JobRecord)
-_UNDER_WAY = select(func.coalesce(func.sum(_Child.weight * 1.0 * _Child.done / _Child.total), 0)).where(
-    _Child.state.in_((JobState.RUNNING, JobState.WAITING)),
-    _Child.parent_id.concat("") == bindparam("job"),  # The index of states is the better one.
-    _Child.total > 0,
-    _Child.done <= _Child.total,
-)
-_ENDED_WEIGHT = JobRecord.total - JobRecord.weight_left
-_ADD_UP_PROGRESS = (
-    update(JobRecord)
-    .where(unlocked(JobRecord.number, _IS_JOB, _IS_WAITING))
-    .values(done=_at_least_done(_ENDED_WEIGHT + func.round(_UNDER_WAY.scalar_subquery())))
-)
-_COUNT_CHILD = (
-    update(JobRecord)
-    .where(_IS_JOB, _IS_WAITING)
-    .values(
-        children_left=JobRecord.children_left - 1,
-        weight_left=JobRecord.weight_left - bindparam("share"),
-        done=_at_least_done(_ENDED_WEIGHT + bindparam("share")),
-        state=case((_IS_LAST_CHILD, JobState.QUEUED), else_=JobState.WAITING),
-        queued_at=case((_IS_LAST_CHILD, bindparam("now")), else_=JobRecord.queued_at),
     )
 )
 
@@ -180,8 +110,7 @@ class Ledger:
 
     def claim(self, session: Session, job_id: str, worker_id: str, pid: int) -> JobRecord | None:
         """None if the message is stale or a duplicate."""
-        values = {"job": job_id, "worker": worker_id, "process": pid, "lease": self._settings.lease_seconds}
-        job: JobRecord | None = session.scalar(_CLAIM, values)
+        job = guarded.claim(session, job_id, worker_id, pid, self._settings.lease_seconds)
         if job and job.epoch == 1 and job.started_at:
             self._time(session, "job_wait_seconds", job.started_at - job.created_at, queue=job.queue)
         return job
@@ -193,17 +122,8 @@ class Ledger:
         return job
 
     def report(self, session: Session, job: JobRecord, stage: str, done: int, total: int) -> None:
-        values = {
-            "job": job.id,
-            "attempt": job.epoch,
-            "new_stage": stage,
-            "new_done": done,
-            "new_total": total,
-        }
-        if session.scalar(_REPORT, values) is None:
+        if not guarded.report(session, job, stage, done, total):
             raise LeaseLost
-        if job.parent_id and done:
-            session.connection().execute(_ADD_UP_PROGRESS, {"job": job.parent_id})
 
     def suspend(self, session: Session, job: JobRecord, step: str, stage: str, orders: list[Order]) -> None:
         """Frees the job's slot until the children made from `orders` have succeeded."""
@@ -220,13 +140,15 @@ class Ledger:
         self.dispatch(session)
 
     def succeed(self, session: Session, job: JobRecord, result: Json) -> None:
-        job.result, job.stage, job.total = result, "done", job.total or 1
-        job.done = job.total
-        _vacate(job)
-        self._end(session, job, JobState.SUCCEEDED)
-        if job.parent_id:
-            values = {"job": job.parent_id, "share": job.weight, "now": now(session)}
-            session.connection().execute(_COUNT_CHILD, values)
+        if job.parent_id is None:
+            job.result, job.stage, job.total = result, "done", job.total or 1
+            job.done = job.total
+            _vacate(job)
+            self._end(session, job, JobState.SUCCEEDED)
+        elif (seconds := guarded.succeed_child(session, job, result)) is not None:
+            self._time(session, "job_seconds", seconds, kind=job.kind, state=JobState.SUCCEEDED)
+        else:
+            raise LeaseLost
         self.dispatch(session)
 
     def fail(self, session: Session, job: JobRecord, error: DomainError) -> None:
@@ -349,4 +271,5 @@ def _new_job(session: Session, order: Order, corpus_id: str | None) -> JobRecord
 
 
 def _vacate(job: JobRecord) -> None:
-    job.sent_to = job.sent_at = job.worker_id = job.pid = job.lease_until = None
+    for field in SLOT_FIELDS:
+        setattr(job, field, None)

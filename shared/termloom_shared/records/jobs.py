@@ -20,6 +20,7 @@ class JobState(StrEnum):
 
 
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING)
+SLOT_FIELDS = ("sent_to", "sent_at", "worker_id", "pid", "lease_until")  # Empty while it has no slot.
 # Worded so that only their own indexes fit them. A planner's other choices would read every queued job.
 IS_IN_LINE = text("coalesce(sent_to, state) = 'queued'")
 HOLDS_SLOT = text("sent_to IS NOT NULL AND coalesce(finished_at, 0) = 0")
