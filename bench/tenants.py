@@ -117,7 +117,7 @@ def job_rates(deployment: Deployment, jobs: int) -> dict[str, float]:
         for _ in range(WORKERS):
             workers.enter_context(deployment.running(IDLE_JOBS, "batch"))
         list(polling(lambda: deployment.value("SELECT count(*) FROM workers") == WORKERS))
-        run_idle_jobs(deployment, 16, 5 * WORKERS * SLOTS)  # Each slot connects.
+        run_idle_jobs(deployment, 16, jobs // 2)  # Each slot connects and prepares its statements.
         for corpora, label in ((1, "One corpus"), (16, "16 corpora")):
             measured = run_idle_jobs(deployment, corpora, jobs)
             figures |= {f"{label}: {name}": figure for name, figure in measured.items()}
@@ -155,7 +155,7 @@ def judgement_times(deployment: Deployment) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--before", type=Path)
-    parser.add_argument("--jobs", type=int, default=1000)
+    parser.add_argument("--jobs", type=int, default=2000)
     parser.add_argument("--only", choices=("jobs", "judgements"))
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the services are stopped.

@@ -2,14 +2,14 @@
 
 import logging
 import time
+import uuid
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 import orjson
 import redis
-from celery import Celery
-from kombu.exceptions import KombuError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -45,18 +45,31 @@ def celery_url(redis_url: str) -> str:
     return redis_url.replace("unix://", "redis+socket://", 1)
 
 
+def _task_message(job_id: str, address: str) -> bytes:
+    """In version 2 of Celery's protocol. Its own `send_task` takes a fifth of all that a job costs."""
+    tag = str(uuid.uuid4())
+    delivery = {"exchange": "", "routing_key": address}
+    return orjson.dumps(
+        {
+            "body": b64encode(orjson.dumps([[job_id], {}, {}])).decode(),
+            "content-type": "application/json",
+            "content-encoding": "utf-8",
+            "headers": {"lang": "py", "task": TASK, "id": tag, "ignore_result": True},
+            "properties": {"body_encoding": "base64", "delivery_tag": tag, "delivery_info": delivery},
+        }
+    )
+
+
 class Broker:
     def __init__(self, url: str) -> None:
         self.counters = Counters()
         self.redis = redis.Redis.from_url(url, retry=Retry(NoBackoff(), 1), **_TIMEOUTS)
-        self._celery = Celery(broker=celery_url(url), set_as_current=False)
-        self._celery.conf.update(broker_transport_options={"max_retries": 0, **_TIMEOUTS})
         self._take_token = self.redis.register_script(_TAKE_TOKEN)
         self._tokens: dict[str, Iterator[int]] = {}
         self._resting_until = self._quiet_until = 0.0
 
     def send(self, job_id: str, address: str) -> None:
-        self._try(self._celery.send_task, TASK, [job_id], queue=address, retry=False, ignore_result=True)
+        self._try(self.redis.lpush, address, _task_message(job_id, address))
 
     def announce_end(self, job_id: str) -> None:
         self._try(self.redis.publish, ENDED_CHANNEL, job_id)
@@ -123,7 +136,7 @@ class Broker:
             return None
         try:
             return command(*args, **kwargs)
-        except (redis.RedisError, KombuError, OSError) as error:
+        except (redis.RedisError, OSError) as error:
             failed = time.monotonic()
             if failed - started > _SLOW_FAILURE_SECONDS:
                 self._resting_until = failed + _REST_SECONDS

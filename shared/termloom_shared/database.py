@@ -132,18 +132,6 @@ class Database:
             self._commit(session)
         _follow_up(session)
 
-    def catch_up(self, scope: str, chore: Callable[[Session], None], patience: float) -> None:
-        """Has `chore` see what was committed so far, in a transaction of PostgreSQL.
-
-        Only this chore may use the scope: if another process is waiting for it, that one's run will do.
-        """
-        deadline = time.monotonic() + patience
-        with self._queueing([scope], deadline), self.read() as session:
-            if self._take_turn(session, [scope], None, deadline, unless_awaited=True):
-                chore(session)
-            self._commit(session)
-        _follow_up(session)
-
     @contextmanager
     def guarded(self) -> Iterator[Session]:
         """For statements that check their own conditions. On PostgreSQL they take no turn, and commit singly.
@@ -220,28 +208,21 @@ class Database:
             yield
 
     def _take_turn(
-        self,
-        session: Session,
-        scopes: Collection[str],
-        then: FurtherScopes | None,
-        deadline: float,
-        unless_awaited: bool = False,
-    ) -> bool:
+        self, session: Session, scopes: Collection[str], then: FurtherScopes | None, deadline: float
+    ) -> None:
         while True:
             connection, further = session.connection(), []
             left = min(max(deadline - time.monotonic(), 0.01), locks.ROW_SECONDS)
             try:
                 if self.is_sqlite:
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
-                    moment: float | None = time.time()
+                    moment = time.time()
                 else:
-                    moment = locks.take(
-                        connection, scopes, left if scopes else _EXCLUSIVE_SECONDS, unless_awaited
-                    )
+                    moment = locks.take(connection, scopes, left if scopes else _EXCLUSIVE_SECONDS)
                 if then and (further := list(then(session))) and not self.is_sqlite:
                     moment = locks.take(connection, further, left)
                 session.info.update(now=moment, scopes={*scopes, *further} if scopes else None)
-                return moment is not None
+                return
             except exc.OperationalError as error:
                 if _sqlstate(error) != _LOCK_TIMED_OUT:
                     raise

@@ -14,7 +14,7 @@ GARBAGE, DISPATCH, KEYS = "garbage", "dispatch", "keys"
 
 ROW_SECONDS = 5  # How long a transaction that is under way waits for a further lock.
 _TAKE = """
-    WITH patience AS MATERIALIZED (SELECT set_config('lock_timeout', :patience, true) {condition}),
+    WITH patience AS MATERIALIZED (SELECT set_config('lock_timeout', :patience, true)),
          whole AS MATERIALIZED (SELECT pg_advisory_xact_lock{mode}(8642) FROM patience),
          scopes AS MATERIALIZED (
              SELECT (SELECT count(pg_advisory_xact_lock(8642, key)) FROM unnest(CAST(:keys AS int[])) AS key
@@ -26,11 +26,7 @@ _TAKE = """
 _DATABASE = "SELECT oid FROM pg_database WHERE datname = current_database()"
 _OURS = f"locktype = 'advisory' AND database = ({_DATABASE})"
 _OF_KEYS = "classid = 8642 AND objid = ANY(CAST(:keys AS oid[]))"
-_NOBODY_WAITS = f"WHERE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND {_OURS} AND {_OF_KEYS})"
-_EXCLUSIVE, _SCOPED, _UNLESS_AWAITED = (
-    text(_TAKE.format(mode=mode, condition=condition, row_seconds=ROW_SECONDS))
-    for mode, condition in (("", ""), ("_shared", ""), ("_shared", _NOBODY_WAITS))
-)
+_EXCLUSIVE, _SCOPED = (text(_TAKE.format(mode=mode, row_seconds=ROW_SECONDS)) for mode in ("", "_shared"))
 # A condition that keeps a single statement out of the transactions of the scope with this key.
 SHARING_SCOPE = text("""(
     WITH whole AS MATERIALIZED (SELECT pg_advisory_xact_lock_shared(8642))
@@ -46,13 +42,10 @@ _EVICT = text(f"""
 """)
 
 
-def take(
-    connection: Connection, scopes: Iterable[str], seconds: float, unless_awaited: bool = False
-) -> float | None:
+def take(connection: Connection, scopes: Iterable[str], seconds: float) -> float:
     """Locks the scopes, or everything if there are none. Gives the time at which it had them."""
-    keys = _keys(scopes)
-    statement = _UNLESS_AWAITED if unless_awaited else _SCOPED if keys else _EXCLUSIVE
-    return connection.scalar(statement, {"keys": keys, "patience": f"{1000 * seconds:.0f}ms"})
+    values = {"keys": (keys := _keys(scopes)), "patience": f"{1000 * seconds:.0f}ms"}
+    return connection.execute(_SCOPED if keys else _EXCLUSIVE, values).scalar_one()
 
 
 def evict_silent(connection: Connection, scopes: Iterable[str] = (), everything: bool = False) -> None:

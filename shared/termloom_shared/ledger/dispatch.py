@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session, aliased
 
+from termloom_shared import locks
 from termloom_shared.database import now, unlocked
 from termloom_shared.records.jobs import (
     AWAITING_REFRESH,
@@ -40,6 +41,13 @@ _TUNING = text("""
     SELECT set_config(name, 'off', true)
     FROM unnest(ARRAY['enable_seqscan', 'enable_bitmapscan', 'jit', 'synchronous_commit']) AS name
 """)
+# Half a millisecond for each busy slot, so a small cluster hardly waits; then until no dispatch is under way.
+_GATHER = text(f"""
+    WITH busy AS (SELECT count(*) AS slots FROM jobs WHERE {HOLDS_SLOT.text}),
+         pause AS MATERIALIZED (SELECT pg_sleep(least(0.05, 0.0005 * (SELECT slots FROM busy)))
+                                WHERE pg_try_advisory_xact_lock(8643))
+    SELECT {locks.SHARING_SCOPE.text} FROM pause
+""").bindparams(scope=locks.key_of(locks.DISPATCH))
 _Other = aliased(JobRecord)
 _WORKERS = select(Worker).where(Worker.alive_until > bindparam("now"))
 _HOLDING_SLOTS = (
@@ -84,13 +92,15 @@ _FRONTS = _fronts()
 _BEHIND = (
     _in_line(_JOBS, bindparam("line")).where(JobRecord.number > bindparam("after")).limit(bindparam("most"))
 )
-_CHOSEN = JobRecord.number.in_(bindparam("numbers", expanding=True))
-_SEND = (
-    update(JobRecord)
-    .where(unlocked(JobRecord.number, _CHOSEN, IS_IN_LINE))
-    .values(sent_to=bindparam("address"), sent_at=bindparam("now"))
-    .returning(JobRecord.number, JobRecord.id)
+_STILL_IN_LINE = (
+    select(JobRecord.number, JobRecord.id)
+    .where(
+        JobRecord.number.in_(bindparam("numbers", expanding=True)),
+        JobRecord.state.concat("") == JobState.QUEUED,
+    )
+    .with_for_update(skip_locked=True)
 )
+_SEND = update(JobRecord).where(JobRecord.number == bindparam("job"))
 
 
 @dataclass
@@ -122,6 +132,11 @@ def resend_unclaimed(session: Session) -> None:
     session.connection().execute(update(JobRecord).where(unclaimed).values(sent_to=None))
 
 
+def gather(session: Session) -> bool:
+    """Pauses, so that one dispatch serves many jobs' ends. False if another process is about to dispatch."""
+    return bool(session.connection().scalar(_GATHER))
+
+
 def assign_slots(session: Session) -> list[tuple[str, str]]:
     """Marks jobs as sent while slots are free, and gives (job id, address) for each."""
     session.flush()
@@ -131,29 +146,30 @@ def assign_slots(session: Session) -> list[tuple[str, str]]:
     passed: set[str] = set()  # Lines with a locked job. Its transaction dispatches when it has ended.
     while True:
         fronts = [job for job in connection.execute(_FRONTS, {"now": now(session)}) if job.line not in passed]
-        skipped = set()
-        for pool, jobs in _choose(session, fronts) if fronts else ():
-            values = {"numbers": [job.number for job in jobs], "address": pool.address, "now": now(session)}
-            sent = {row.number: row.id for row in connection.execute(_SEND, values)}
-            for job in jobs:
-                # A worker that left a message unclaimed may be dead or cut off, so any may take the next.
-                address = pool.address if job.sent_at is None else pool.shared_address
-                if job.number in sent:
-                    messages.append((sent[job.number], address))
-                else:
-                    skipped.add(job.line)
-        if not skipped:
+        if not (chosen := _choose(session, fronts) if fronts else []):
             return messages
-        passed |= skipped
+        numbers = {"numbers": [job.number for job, _ in chosen]}
+        ids = {row.number: row.id for row in connection.execute(_STILL_IN_LINE, numbers)}
+        if sent := [(job, pool) for job, pool in chosen if job.number in ids]:
+            marks = [
+                {"job": job.number, "sent_to": pool.address, "sent_at": now(session)} for job, pool in sent
+            ]
+            connection.execute(_SEND, marks)
+        for job, pool in sent:
+            # A worker that left a message unclaimed may be dead or cut off, so any may take the next.
+            messages.append((ids[job.number], pool.address if job.sent_at is None else pool.shared_address))
+        if len(sent) == len(chosen):
+            return messages
+        passed |= {job.line for job, _ in chosen if job.number not in ids}
 
 
-def _choose(session: Session, fronts: list[Row]) -> list[tuple[_Pool, list[Row]]]:
+def _choose(session: Session, fronts: list[Row]) -> list[tuple[Row, _Pool]]:
     """The corpus with the fewest jobs under way goes first, then the job that has been ready longest."""
     connection = session.connection()
     pools, under_way = _capacity(session, connection)
     lines = {job.line: deque([job]) for job in fronts}
     unread = set(lines)
-    chosen: dict[str, list[Row]] = {}
+    chosen = []
     while choices := [
         (line[0], pool)
         for line in lines.values()
@@ -165,7 +181,7 @@ def _choose(session: Session, fronts: list[Row]) -> list[tuple[_Pool, list[Row]]
             choices,
             key=lambda pair: (under_way[pair[0].queue, pair[0].corpus_id], pair[0].not_before, -pair[1].free),
         )
-        chosen.setdefault(pool.address, []).append(lines[job.line].popleft())
+        chosen.append((lines[job.line].popleft(), pool))
         pool.free -= 1
         under_way[job.queue, job.corpus_id] += 1
         free = sum(max(0, one.free) for one in pools.values() if one.queue == job.queue)
@@ -173,7 +189,7 @@ def _choose(session: Session, fronts: list[Row]) -> list[tuple[_Pool, list[Row]]
             unread.remove(job.line)
             behind = {"line": job.line, "after": job.number, "most": free, "now": now(session)}
             lines[job.line].extend(connection.execute(_BEHIND, behind))
-    return [(pools[address], jobs) for address, jobs in chosen.items()]
+    return chosen
 
 
 def _capacity(session: Session, connection: Connection) -> tuple[dict[str, _Pool], Counter[tuple[str, Any]]]:

@@ -16,7 +16,7 @@ from termloom_shared.broker import Broker
 from termloom_shared.database import Database, after_commit, now
 from termloom_shared.errors import DomainError
 from termloom_shared.ledger import guarded
-from termloom_shared.ledger.dispatch import assign_slots, line_of
+from termloom_shared.ledger.dispatch import assign_slots, gather, line_of
 from termloom_shared.ledger.params import QUOTES, CleanupParams, JobParams, Quotes, RefreshParams
 from termloom_shared.locks import DISPATCH
 from termloom_shared.outages import Outage
@@ -96,17 +96,18 @@ class Ledger:
         else:
             self.submit(session, Order(CleanupParams(), lane="cleanup"), corpus_id)
 
-    def dispatch(self, session: Session) -> None:
+    def dispatch(self, session: Session, at_once: bool = True) -> None:
         """Has the free slots filled at the end of this transaction."""
-        session.info["dispatch"] = True
+        session.info["dispatch"] = at_once or session.info.get("dispatch", False)
 
     def before_commit(self, session: Session) -> None:
-        """PostgreSQL dispatches afterwards, for many transactions at once, and holds no corpus meanwhile."""
-        if session.info.pop("dispatch", False):
-            if self._database.is_sqlite:
-                self._send(session)
-            else:
-                after_commit(session, self._send_committed)
+        """PostgreSQL dispatches afterwards, in a transaction that holds no corpus."""
+        if (at_once := session.info.pop("dispatch", None)) is None:
+            return
+        if self._database.is_sqlite:
+            self._send(session)
+        else:
+            after_commit(session, partial(self._send_committed, at_once))
 
     def claim(self, session: Session, job_id: str, worker_id: str, pid: int) -> JobRecord | None:
         """None if the message is stale or a duplicate."""
@@ -149,7 +150,7 @@ class Ledger:
             self._time(session, "job_seconds", seconds, kind=job.kind, state=JobState.SUCCEEDED)
         else:
             raise LeaseLost
-        self.dispatch(session)
+        self.dispatch(session, at_once=job.queue != BATCH)
 
     def fail(self, session: Session, job: JobRecord, error: DomainError) -> None:
         """Fails the job that the user sees, too, and stops its other children."""
@@ -243,9 +244,14 @@ class Ledger:
         for job_id, address in assign_slots(session):
             after_commit(session, partial(self._broker.send, job_id, address))
 
-    def _send_committed(self) -> None:
+    def _send_committed(self, at_once: bool) -> None:
         with suppress(Outage):  # Every heartbeat dispatches too.
-            self._database.catch_up(DISPATCH, self._send, _DISPATCH_SECONDS)
+            if not at_once:
+                with self._database.guarded() as session:
+                    if not gather(session):
+                        return
+            with self._database.write(DISPATCH, patience=_DISPATCH_SECONDS) as session:
+                self._send(session)
 
 
 def lane_of(corpus_id: str | None, name: str | None) -> str | None:
