@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from flask import Response
 
-from termloom_api.context import backends, reading, writing
+from termloom_api.context import backends, reading
 from termloom_api.downloads import download
 from termloom_services.export.concept_ids import PublishedIds, stable_ids
 from termloom_services.export.files import Export
@@ -38,7 +38,7 @@ def with_stable_ids(corpus_id: str, concepts: Sequence[Concept]) -> list[Concept
         renamed, after = stable_ids(concepts, before)
         if after == before or backends().is_disk_full():
             return renamed
-        with writing() as session:
+        with backends().database.write(corpus_id) as session:
             if _published(session.get(ConceptIds, corpus_id)) == before:
                 if session.get(CorpusRecord, corpus_id):
                     session.merge(ConceptIds(corpus_id=corpus_id, **vars(after)))
@@ -61,7 +61,7 @@ def note_rules(
     added = [pair for key, pair in new.items() if key not in known]
     removed = [pair for pair in old if _rule_key(pair) not in new]
     if not backends().is_disk_full():
-        with writing() as session:
+        with backends().database.write(corpus.id) as session:
             current = session.get(CorpusRecord, corpus.id)
             # A purge that has run meanwhile would never see these rules.
             if (

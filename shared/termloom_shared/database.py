@@ -101,6 +101,7 @@ class Database:
         self._writers = threading.Semaphore(1 if self.is_sqlite else _WRITERS)
         self._session = sessionmaker(self.engine, expire_on_commit=False)
         event.listen(self._session, "before_flush", _check_scopes)
+        event.listen(self._session, "pending_to_persistent", _hold_new_corpus)
         self._autocommit = self.engine.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
@@ -280,6 +281,12 @@ def _check_scopes(session: Session, *_: Any) -> None:
         corpus_id = getattr(record, "id" if is_corpus else "corpus_id", None)
         if corpus_id and corpus_id not in scopes:
             raise RuntimeError(f"A {type(record).__name__} was changed without the lock of its corpus")
+
+
+def _hold_new_corpus(session: Session, record: Any) -> None:
+    """No other transaction can see it yet."""
+    if record.__tablename__ == "corpora" and (scopes := session.info.get("scopes")):
+        scopes.add(record.id)
 
 
 def _note_use(_: Any, entry: Any) -> None:

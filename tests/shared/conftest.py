@@ -1,4 +1,5 @@
 import uuid
+from contextlib import contextmanager
 
 import pytest
 from sqlalchemy import text
@@ -6,10 +7,12 @@ from sqlalchemy import text
 from termloom_shared.backends import Backends
 from termloom_shared.database import Database
 from termloom_shared.migrations import migrate
+from termloom_shared.records.base import Record
 from termloom_shared.settings import Settings
 from tests.cluster.loopback import Cluster
 
 
+@contextmanager
 def open_backends(url, folder):
     """A real database and store, and a Redis that is down: nothing tested with it may depend on Redis."""
     settings = Settings(
@@ -19,7 +22,6 @@ def open_backends(url, folder):
         cache_dir=folder / "cache",
     )
     opened = Backends(settings)
-    migrate(opened.database)
     yield opened
     opened.cache.close_all()
     opened.database.engine.dispose()
@@ -27,13 +29,26 @@ def open_backends(url, folder):
 
 @pytest.fixture
 def backends(tmp_path):
-    yield from open_backends(f"sqlite:///{tmp_path}/records.db", tmp_path)
+    with open_backends(f"sqlite:///{tmp_path}/records.db", tmp_path) as opened:
+        migrate(opened.database)
+        yield opened
 
 
 @pytest.fixture(scope="module")
 def postgres():
     with Cluster(only=["postgres"]) as cluster:
+        migrate(Database(cluster.database_url))
         yield cluster
+
+
+@pytest.fixture
+def on_postgres(postgres, tmp_path):
+    """Backends on the module's one database, since emptying it is quicker than migrating another."""
+    with open_backends(postgres.database_url, tmp_path) as opened:
+        with opened.database.write() as session:
+            for table in reversed(Record.metadata.sorted_tables):
+                session.execute(table.delete())
+        yield opened
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -8,13 +8,16 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import exc, func, select, text
+from sqlalchemy import MetaData, Table, exc, func, select, text
 
 from termloom_shared.database import Database
 from termloom_shared.errors import Conflict
-from termloom_shared.migrations import migrate
+from termloom_shared.ledger.dispatch import line_of
+from termloom_shared.ledger.ledger import find_job
+from termloom_shared.migrations import alembic_config, migrate
 from termloom_shared.outages import Outage
 from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.base import Record
@@ -42,6 +45,26 @@ def test_migrations_give_exactly_the_records_and_may_be_repeated(database):
     with database.read() as session:
         assert compare_metadata(MigrationContext.configure(session.connection()), Record.metadata) == []
         assert session.scalar(select(CorpusRecord.name)) == "a"
+
+
+def test_a_migration_counts_the_children_that_a_parent_is_waiting_for(url):
+    states = {"parent": "waiting", "ended": "succeeded", "queued": "queued"}
+    with (database := Database(url)).write() as session:
+        command.upgrade(alembic_config(session.connection()), "0009")
+        jobs = Table("jobs", MetaData(), autoload_with=session.connection())
+        required = [one for one in jobs.c if not one.nullable and not one.primary_key]
+        blank = {one.name: {str: "", int: 0, float: 0}.get(one.type.python_type, {}) for one in required}
+        for name, state in states.items():
+            row = {"id": name, "state": state, "queue": "batch", "weight": 7, "language": "en"}
+            row |= {
+                "parent_id": None if name == "parent" else "parent",
+                "finished_at": 1 if name == "ended" else None,
+            }
+            session.execute(jobs.insert().values(blank | row))
+    migrate(database)
+    with database.read() as session:
+        parent, queued = find_job(session, "parent"), find_job(session, "queued")
+    assert (parent.children_left, parent.weight_left, queued.line) == (1, 7, line_of(queued))
 
 
 def test_several_hosts_may_migrate_at_once(url):
@@ -87,13 +110,14 @@ def test_a_newer_database_is_refused_by_migrations_and_by_servers(database, url)
 def test_writers_take_turns(database, url):
     corpus_id = add_corpus(database)
 
-    def count(own):
+    def count(own, scopes):
         for _ in range(20):
-            with own.write() as session:
+            with own.write(*scopes) as session:
                 session.get_one(CorpusRecord, corpus_id).revision += 1
 
+    scopes = [(), (corpus_id,), (corpus_id, "other"), ("other", corpus_id)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(count, [Database(url) for _ in range(4)]))
+        list(pool.map(count, [Database(url) for _ in range(4)], scopes))
     with database.read() as session:
         assert session.get_one(CorpusRecord, corpus_id).revision == 80
 

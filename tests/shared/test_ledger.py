@@ -1,77 +1,23 @@
 import time
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import event, update
 
 from termloom_shared.cleanup import clean_corpus, clean_everything, is_cleanup_owed
 from termloom_shared.errors import InvalidInput
 from termloom_shared.ledger.dispatch import resend_unclaimed
-from termloom_shared.ledger.ledger import LeaseLost, Order, find_job
+from termloom_shared.ledger.ledger import LeaseLost, Order
 from termloom_shared.ledger.params import ProbeParams
-from termloom_shared.ledger.reaper import corpora_with_lapsed_leases, reap_lapsed
 from termloom_shared.records.artifacts import Hold
-from termloom_shared.records.corpora import CorpusRecord
-from termloom_shared.records.jobs import JobRecord, Worker
+from termloom_shared.records.jobs import JobRecord
 from termloom_shared.storage.publishing import reserve_prefix
 from termloom_worker.running import RunningJob
-from tests.shared.conftest import open_backends
+from tests.shared.desk import Desk
 
 
-class Desk:
-    """Plays the API's and the workers' parts, a transaction for each call."""
-
-    def __init__(self, backends):
-        self.write, self.ledger = backends.database.write, backends.ledger
-        with self.write() as session:
-            session.add_all(CorpusRecord(id=name, workspace="w", name=name) for name in "abc")
-
-    def hire(self, slots=1, spare=0, languages="", name="worker"):
-        with self.write() as session:
-            fields = {
-                "slots": slots,
-                "spare_slots": spare,
-                "languages": languages,
-                "alive_until": time.time() + 60,
-            }
-            session.add(Worker(id=name, queue="batch", **fields))
-            self.ledger.dispatch(session)
-
-    def submit(self, corpus="a", **order):
-        with self.write() as session:
-            return self.ledger.submit(session, Order(ProbeParams(), **order), corpus).id
-
-    def claim(self, job_id, pid=1):
-        with self.write() as session:
-            return self.ledger.claim(session, job_id, "claimant", pid)
-
-    def do(self, change, job_id, *arguments):
-        with self.write() as session:
-            getattr(self.ledger, change)(session, find_job(session, job_id), *arguments)
-
-    def complete(self, job_id):
-        assert self.claim(job_id)
-        self.do("succeed", job_id, {})
-
-    def job(self, job_id):
-        with self.write() as session:
-            return find_job(session, job_id)
-
-    def sent(self):
-        with self.write() as session:
-            waiting = select(JobRecord.id).where(JobRecord.state == "queued", JobRecord.sent_to.is_not(None))
-            return session.scalars(waiting.order_by(JobRecord.number)).all()
-
-    def lapse_leases(self):
-        with self.write() as session:
-            session.execute(update(JobRecord).values(lease_until=0))
-            for corpus_id in corpora_with_lapsed_leases(session):
-                reap_lapsed(session, self.ledger, corpus_id)
-            self.ledger.dispatch(session)
-
-
-@pytest.fixture
-def backends(url, tmp_path):
-    yield from open_backends(url, tmp_path)
+@pytest.fixture(params=["sqlite", "postgresql"])
+def backends(request, backends):
+    return backends if request.param == "sqlite" else request.getfixturevalue("on_postgres")
 
 
 @pytest.fixture
@@ -196,6 +142,54 @@ def test_a_parent_holds_no_slot_and_resumes_after_its_last_child(desk, family):
     assert (desk.job(parent).state, desk.job(parent).done, desk.job(parent).total) == ("waiting", 30, 40)
     desk.complete(light)
     assert desk.sent() == [parent]
+
+
+def test_a_parent_shows_how_far_its_running_children_are_and_never_goes_back(desk, family):
+    parent, heavy, light = family
+    desk.complete(light)
+    desk.claim(heavy)
+    desk.do("report", heavy, "first", 2, 3)
+    assert desk.job(parent).done == 30
+    desk.do("report", heavy, "second", 1, 3)
+    assert desk.job(parent).done == 30
+
+
+def test_an_attempt_that_lost_its_child_neither_reports_nor_succeeds(desk, backends, family):
+    parent, child, _ = family
+    frozen = desk.claim(child)
+    desk.lapse_leases()
+    desk.claim(child, pid=2)
+    with pytest.raises(LeaseLost), backends.database.guarded() as session:
+        desk.ledger.report(session, frozen, "parsing", 1, 2)
+    with pytest.raises(LeaseLost), backends.database.guarded() as session:
+        desk.ledger.succeed(session, frozen, {})
+    assert (desk.job(child).state, desk.job(parent).children_left) == ("running", 2)
+
+
+@pytest.mark.parametrize("backends", ["sqlite"], indirect=True)
+def test_the_work_for_a_child_does_not_grow_with_its_siblings(desk, backends):
+    steps, work = [], []
+    event.listen(
+        backends.database.engine,
+        "checkout",
+        lambda raw, *_: raw.set_progress_handler(lambda: steps.append(1), 1),
+    )
+    desk.hire(slots=2)
+    for siblings in (10, 1000):
+        parent = desk.fan_out("a", siblings)
+        child = desk.sent()[0]
+        steps.clear()
+        desk.claim(child)
+        desk.do("report", child, "parsing", 1, 2)
+        desk.do("succeed", child, {})
+        work.append(len(steps))
+        desk.do("cancel", parent)
+    assert 0 < work[1] < 1.2 * work[0]
+
+
+def test_a_transaction_cannot_change_a_corpus_that_it_does_not_hold(desk):
+    with pytest.raises(RuntimeError, match="lock of its corpus"), desk.write("a") as session:
+        desk.ledger.submit(session, Order(ProbeParams()), "b")
 
 
 def test_a_failing_child_fails_its_parent_and_stops_its_sibling(desk, family):

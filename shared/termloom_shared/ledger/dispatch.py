@@ -70,7 +70,7 @@ _MAY_START = (JobRecord.not_before <= bindparam("now")) & or_(
 )
 _JOBS = select(
     *(JobRecord.number, JobRecord.line, JobRecord.queue, JobRecord.corpus_id),
-    *(JobRecord.language, JobRecord.not_before, JobRecord.sent_at),
+    *(JobRecord.language, JobRecord.not_before, JobRecord.sent_at, JobRecord.lane, JobRecord.started_at),
 )
 
 
@@ -160,7 +160,9 @@ def assign_slots(session: Session) -> list[tuple[str, str]]:
             messages.append((ids[job.number], pool.address if job.sent_at is None else pool.shared_address))
         if len(sent) == len(chosen):
             return messages
-        passed |= {job.line for job, _ in chosen if job.number not in ids}
+        locked = [job for job, _ in chosen if job.number not in ids]
+        passed.update(job.line for job in locked)
+        locks.evict_silent(connection, [job.corpus_id or locks.NO_CORPUS for job in locked])
 
 
 def _choose(session: Session, fronts: list[Row]) -> list[tuple[Row, _Pool]]:
@@ -168,7 +170,7 @@ def _choose(session: Session, fronts: list[Row]) -> list[tuple[Row, _Pool]]:
     connection = session.connection()
     pools, under_way = _capacity(session, connection)
     lines = {job.line: deque([job]) for job in fronts}
-    unread = set(lines)
+    unread, lanes = set(lines), {job.lane for job in fronts}
     chosen = []
     while choices := [
         (line[0], pool)
@@ -188,7 +190,11 @@ def _choose(session: Session, fronts: list[Row]) -> list[tuple[Row, _Pool]]:
         if free and job.line in unread:
             unread.remove(job.line)
             behind = {"line": job.line, "after": job.number, "most": free, "now": now(session)}
-            lines[job.line].extend(connection.execute(_BEHIND, behind))
+            for later in connection.execute(_BEHIND, behind):
+                # A commit since the first read may have put another job first in its lane.
+                if later.lane is None or later.started_at or later.lane not in lanes:
+                    lines[job.line].append(later)
+                    lanes.add(later.lane)
     return chosen
 
 

@@ -28,16 +28,18 @@ _IS_JOB, _IS_RUNNING = JobRecord.id == bindparam("job"), JobRecord.state == JobS
 _IS_ATTEMPT = _IS_JOB & _IS_RUNNING & (JobRecord.epoch == bindparam("attempt"))
 _IS_PARENT = (JobRecord.id == bindparam("parent")) & (JobRecord.state == JobState.WAITING)
 _IS_LAST_CHILD = JobRecord.children_left == 1
+_IS_CLAIMABLE = _IS_JOB & (
+    (JobRecord.state == JobState.QUEUED) & JobRecord.sent_to.is_not(None)
+    # An earlier claim may have been committed although its answer was lost.
+    | _IS_RUNNING & (JobRecord.worker_id == bindparam("worker")) & (JobRecord.pid == bindparam("process"))
+)
+_CLAIMABLE = select(JobRecord.epoch, JobRecord.sent_at).where(_IS_CLAIMABLE)
+# Only the job as it was seen: a claim that the network delivers late must not take it for a process that
+# has moved on.
 _CLAIM = _returning_job(
     update(JobRecord)
-    .where(
-        _IS_JOB,
-        (JobRecord.state == JobState.QUEUED) & JobRecord.sent_to.is_not(None)
-        # An earlier claim may have been committed although its answer was lost.
-        | _IS_RUNNING
-        & (JobRecord.worker_id == bindparam("worker"))
-        & (JobRecord.pid == bindparam("process")),
-    )
+    .where(_IS_CLAIMABLE, JobRecord.epoch == bindparam("attempt"))
+    .where(JobRecord.sent_at.is_not_distinct_from(bindparam("seen_sent_at")))
     .values(
         state=JobState.RUNNING,
         epoch=JobRecord.epoch + 1,
@@ -98,7 +100,12 @@ _END_AND_COUNT = select(_ENDED).add_cte(_COUNT_CHILD.where(exists(select(_ENDED)
 
 
 def claim(session: Session, job_id: str, worker_id: str, pid: int, seconds: float) -> JobRecord | None:
-    return session.scalar(_CLAIM, {"job": job_id, "worker": worker_id, "process": pid, "lease": seconds})
+    session.flush()
+    values = {"job": job_id, "worker": worker_id, "process": pid, "lease": seconds}
+    while seen := session.connection().execute(_CLAIMABLE, values).first():
+        if job := session.scalar(_CLAIM, values | {"attempt": seen.epoch, "seen_sent_at": seen.sent_at}):
+            return job
+    return None
 
 
 def report(session: Session, job: JobRecord, stage: str, done: int, total: int) -> bool:
