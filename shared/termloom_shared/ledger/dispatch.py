@@ -74,11 +74,11 @@ _JOBS = select(
 )
 
 
-def _in_line(columns: Select[Any], line: ColumnElement[Any]) -> Select[Any]:
+def _in_line(columns: Select, line: ColumnElement[Any]) -> Select:
     return columns.where(IS_IN_LINE, JobRecord.line == line, _MAY_START).order_by(JobRecord.number)
 
 
-def _fronts() -> Select[Any]:
+def _fronts() -> Select:
     """The oldest job that may start, of each line. It hops from one line to the next in the index."""
     first = select(func.min(JobRecord.line).label("line")).where(IS_IN_LINE)
     lines = first.cte("lines", recursive=True)
@@ -140,7 +140,8 @@ def gather(session: Session) -> bool:
 def assign_slots(session: Session) -> list[tuple[str, str]]:
     """Marks jobs as sent while slots are free, and gives (job id, address) for each."""
     session.flush()
-    connection, messages = session.connection(), []
+    connection = session.connection()
+    messages: list[tuple[str, str]] = []
     if connection.dialect.name == "postgresql":
         connection.execute(_TUNING)
     passed: set[str] = set()  # Lines with a locked job. Its transaction dispatches when it has ended.

@@ -23,7 +23,7 @@ TURTLE = f"""{PREFIXES}
 :b skos:notation "D2" ; xl:prefLabel [ xl:literalForm "Ménière's disease"@en ] ; skos:altLabel "vertigo, aural" ;
     skos:definition "Of the ear."@en .
 :old skos:notation "D3" ; skos:prefLabel "Dropsy"@en ; owl:deprecated true .
-"""
+"""  # noqa: E501
 EXPECTED = {"D1": (["Disease"], []), "D2": (["Ménière's disease", "vertigo, aural"], ["D1"])}
 RDF_XML = """<?xml version="1.0" encoding="ISO-8859-1"?><!DOCTYPE rdf:RDF [{}]>
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:s="http://www.w3.org/2004/02/skos/core#">
