@@ -4,12 +4,7 @@
 `submit CORPORA CHILDREN` gives each of so many new corpora one such parent.
 """
 
-import os
 import sys
-import time
-from typing import Any
-
-import psycopg
 
 from termloom_shared.backends import Backends
 from termloom_shared.ledger.ledger import Order
@@ -29,22 +24,6 @@ def do_nothing(job: RunningJob, params: ProbeParams) -> Json:
     return {}
 
 
-def delay_round_trips(seconds: float) -> None:
-    """As if the database were on another host. A proxy would take CPU time from what is measured."""
-    wait = psycopg.Connection.wait
-
-    def delayed(connection: Any, *arguments: Any, **options: Any) -> Any:
-        before = connection.pgconn.transaction_status
-        answer = wait(connection, *arguments, **options)
-        # The driver also waits for what it does by itself, such as a commit outside a transaction.
-        is_statement = arguments[0].__name__ in ("_execute_gen", "_executemany_gen_pipeline")
-        if is_statement or before != connection.pgconn.transaction_status:
-            time.sleep(seconds)
-        return answer
-
-    psycopg.Connection.wait = delayed  # type: ignore[method-assign, assignment]
-
-
 def submit(corpora: int, children: int) -> None:
     backends = Backends()
     with backends.database.write() as session:
@@ -58,8 +37,6 @@ if __name__ == "__main__":
     if sys.argv[1] == "submit":
         submit(*map(int, sys.argv[2:]))
     else:
-        if milliseconds := float(os.environ["ROUND_TRIP_MS"]):
-            delay_round_trips(milliseconds / 1000)
         probe.run = do_nothing
         worker.app.conf.worker_pool_start_method = "fork"  # 64 slots then start in seconds.
         worker.main()

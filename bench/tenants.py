@@ -41,7 +41,7 @@ _RESUMPTION = f"""
 class Deployment:
     """One checkout's processes, on a database of their own."""
 
-    def __init__(self, cluster: Cluster, python: str, name: str, round_trip: float) -> None:
+    def __init__(self, cluster: Cluster, python: str, name: str) -> None:
         self.cluster, self.python = cluster, python
         with Database(cluster.database_url).guarded() as session:
             session.execute(text(f"CREATE DATABASE {name}"))
@@ -56,7 +56,6 @@ class Deployment:
             "TERMLOOM_API_KEY": cluster.key,
             "TERMLOOM_BATCH_SLOTS": str(SLOTS),
             "TERMLOOM_LOG_LEVEL": "error",
-            "ROUND_TRIP_MS": str(round_trip),
         }
         self.run("-m", "termloom_deploy.steps", "migrate")
 
@@ -158,7 +157,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--before", type=Path)
     parser.add_argument("--jobs", type=int, default=1600)
-    parser.add_argument("--round-trip", type=float, default=0, help="ms added to each of a worker's")
     parser.add_argument("--only", choices=("jobs", "judgements"))
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the services are stopped.
@@ -166,7 +164,7 @@ def main() -> None:
     columns = {}
     with Cluster(only=["postgres", "valkey", "migrate"]) as cluster:
         for name, python in (pythons | {"now": sys.executable}).items():
-            deployment = Deployment(cluster, python, name, options.round_trip)
+            deployment = Deployment(cluster, python, name)
             columns[name] = job_rates(deployment, options.jobs) if options.only != "judgements" else {}
             columns[name] |= judgement_times(deployment) if options.only != "jobs" else {}
     print_header("Measure", *map(str.capitalize, columns))

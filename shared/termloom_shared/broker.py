@@ -46,7 +46,7 @@ def celery_url(redis_url: str) -> str:
 
 
 def _task_message(job_id: str, address: str) -> bytes:
-    """In version 2 of Celery's protocol. Its own `send_task` takes a fifth of all that a job costs."""
+    """In version 2 of Celery's protocol. Its own `send_task` is slow beside a short job."""
     tag = str(uuid.uuid4())
     delivery = {"exchange": "", "routing_key": address}
     return orjson.dumps(
