@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -40,7 +41,8 @@ _TURN_SECONDS = 30
 _IDLE_SECONDS = 0.5
 _CONNECTIONS, _WRITERS = 16, 12
 # All writers queue behind one that waits for the whole database, so it tries briefly and lets them pass.
-_EXCLUSIVE_SECONDS = 0.25
+# Each try is longer, or a busy database would never be free.
+_EXCLUSIVE_SECONDS, _EXCLUSIVE_PAUSE_SECONDS = 0.25, 0.5
 _UPKEEP_PATIENCE_MS = 50  # Writers queue behind upkeep that waits for a lock.
 # What takes about a second to write anew, and a fifth of one.
 _REWRITTEN_FILE_BYTES, _REWRITTEN_TABLE_BYTES = 2**27, 2**24
@@ -211,7 +213,7 @@ class Database:
     def _take_turn(
         self, session: Session, scopes: Collection[str], then: FurtherScopes | None, deadline: float
     ) -> None:
-        while True:
+        for attempt in count(1):
             connection, further = session.connection(), []
             left = min(max(deadline - time.monotonic(), 0.01), locks.ROW_SECONDS)
             try:
@@ -219,7 +221,7 @@ class Database:
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                     moment = time.time()
                 else:
-                    moment = locks.take(connection, scopes, left if scopes else _EXCLUSIVE_SECONDS)
+                    moment = locks.take(connection, scopes, left if scopes else attempt * _EXCLUSIVE_SECONDS)
                 if then and (further := list(then(session))) and not self.is_sqlite:
                     moment = locks.take(connection, further, left)
                 session.info.update(now=moment, scopes={*scopes, *further} if scopes else None)
@@ -232,7 +234,7 @@ class Database:
             if time.monotonic() > deadline:
                 raise Busy("The database is busy")
             if not scopes:
-                time.sleep(2 * _EXCLUSIVE_SECONDS)
+                time.sleep(_EXCLUSIVE_PAUSE_SECONDS)
 
     def _ping_if_idle(self, connection: Any, entry: Any, _: Any) -> None:
         """The pool then replaces one that has broken. A busy process is spared the round trip."""
