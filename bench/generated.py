@@ -2,7 +2,7 @@
 
 The first copy is wiki_en itself. In each further one, a third of all but the commonest words change places
 with others of like frequency and case, so that its sentences are no repeats and many of its phrases are new.
-And so many rare words get a new spelling that the number of distinct words follows the law as fitted to wiki_en.
+So many rare words get a new spelling that the number of distinct words follows the law as wiki_en shows it.
 """
 
 import argparse

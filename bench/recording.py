@@ -39,8 +39,8 @@ class RecordedJob:
     def replayed(self, workers: int, scale: int = 1, fixed: tuple[str, ...] = ()) -> float:
         """Its seconds, if each stage's jobs go in their order to the worker that is free first.
 
-        With `scale`, the corpus is that many times as large: there are so many times the jobs of a kind that is
-        spread, and any other takes so many times as long, unless it is among the `fixed`.
+        With `scale`, the corpus is that many times as large: there are so many times the jobs of a kind that
+        is spread, and any other takes so many times as long, unless it is among the `fixed`.
         """
         total = self.seconds * (1 if self.name in fixed else scale)
         for stage in self.stages.values():

@@ -17,7 +17,7 @@ def shared_memory() -> float:
 
 @contextmanager
 def peak_memory() -> Iterator[Counter[str]]:
-    """The most own memory, which leaves out mapped files, that an "api" and a "worker" process reach, in MB."""
+    """The most memory, less mapped files, that an "api" and a "worker" process reach, in MB."""
     peaks: Counter[str] = Counter()
     ended = threading.Event()
 

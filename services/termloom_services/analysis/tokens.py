@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from termloom_services.annotation import Tokens
 from termloom_services.arrays.groups import first_equal
-from termloom_services.arrays.keys import sequence_keys, string_keys
+from termloom_services.arrays.keys import column_keys, sequence_keys
 from termloom_services.arrays.ranges import offsets_of, row_items
 from termloom_services.arrays.strings import compact, encode, strings, take_chunked, unify
 
@@ -130,7 +130,7 @@ def first_copies(form: np.ndarray, sentence_starts: np.ndarray) -> np.ndarray:
 
 def sentence_keys(tokens: Tokens) -> np.ndarray:
     """A hash that a sentence shares with its copies in any text."""
-    form = string_keys(tokens.forms.to_pylist())[tokens.form]
+    form = column_keys(tokens.forms)[tokens.form]
     return sequence_keys(form, tokens.sentence_starts[:-1], tokens.sentence_starts[1:])
 
 

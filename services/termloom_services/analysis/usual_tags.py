@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from termloom_services.analysis.guessing import guess_tags
 from termloom_services.annotation import Pos, Tags, Tokens
 from termloom_services.arrays.groups import best_of, commonest, positions_in
-from termloom_services.arrays.keys import mixed, string_keys
+from termloom_services.arrays.keys import column_keys, mixed
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import compact, encode, regex_mask, unify
 from termloom_services.arrays.tallies import Tally
@@ -23,7 +23,7 @@ def count_readings(tokens: Tokens, tags: Tags) -> Tally:
     """How often the analyzer gave each spelling each lemma and part of speech."""
     token = np.flatnonzero(tokens.per_token(tags.covered))
     form, lemma, pos = tokens.form[token], tags.lemma[token], tags.pos[token]
-    reading = mixed(string_keys(tags.lemmas.to_pylist())[lemma], pos) >> np.uint64(64) - _READING_BITS
+    reading = mixed(column_keys(tags.lemmas)[lemma], pos) >> np.uint64(64) - _READING_BITS
     keys = _spelling_keys(tokens.forms)[form] << _READING_BITS | reading
     tally = Tally.of(keys, lemma=lemma, pos=pos)
     labels = pa.table({"lemma": tags.lemmas.take(tally.label("lemma")), "pos": tally.label("pos")})
@@ -56,7 +56,7 @@ def with_usual_tags(language: str, tokens: Tokens, tags: Tags, corpus: Sequence[
 
 
 def _spelling_keys(forms: pa.Array) -> np.ndarray:
-    return string_keys(forms.to_pylist()) >> _READING_BITS
+    return column_keys(forms) >> _READING_BITS
 
 
 def _commonest(readings: Tally, spellings: np.ndarray) -> Tally:

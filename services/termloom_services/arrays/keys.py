@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import reduce
 
 import numpy as np
+import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -38,6 +39,12 @@ def string_keys(texts: Iterable[str]) -> np.ndarray:
     return np.fromiter(
         (xxh3_64_intdigest(text.encode("utf-8", "surrogatepass")) for text in texts), np.uint64
     )
+
+
+def column_keys(texts: pa.Array) -> np.ndarray:
+    """`string_keys`, several times as fast."""
+    encoded = texts.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded))
 
 
 def key_of(text: str) -> np.uint64:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from termloom_services.arrays.groups import grouped, positions_in
-from termloom_services.arrays.keys import string_keys
+from termloom_services.arrays.keys import column_keys
 from termloom_services.arrays.postings import Postings
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.tallies import Partition, Tally
@@ -44,7 +44,7 @@ class FormNumbers:
     numbers: np.ndarray
 
     def of(self, forms: pa.Array) -> np.ndarray:
-        return self.numbers[positions_in(self.hashes, string_keys(forms.to_pylist()))]
+        return self.numbers[positions_in(self.hashes, column_keys(forms))]
 
 
 PROPOSALS = Piece("proposals", SegmentProposals, per_segment=True, life=Life.INCREMENTS)
@@ -83,7 +83,7 @@ def read_segment(work: Work, segment: Partition) -> Made:
     capitals = [one.capitals for one in work.now.all(CENSUS_TOTALS)]
     return {
         SEGMENT_WORDS: SegmentWords(**vars(words), keys=keys, offsets=offsets, places=places),
-        _FORM_TALLY: Tally.of(string_keys(text.tokens.forms.to_pylist()), [forms.count], **labels),
+        _FORM_TALLY: Tally.of(column_keys(text.tokens.forms), [forms.count], **labels),
         PROPOSALS: SegmentProposals(*propose_terms(text, words, capitals)),
     }
 

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Prefix
 from termloom_services.analysis.guessing import guess_lemmas
 from termloom_services.annotation import Pos, Text, Tokens, has_pos
 from termloom_services.arrays.groups import best_of, first_equal, grouped, positions_in
-from termloom_services.arrays.keys import string_keys
+from termloom_services.arrays.keys import column_keys
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.strings import compact, fold_all, positions, strings, unify
 from termloom_services.corpus.acronyms import (
@@ -126,7 +126,7 @@ def _words(table: WordTable, spelling: np.ndarray, in_capitals: np.ndarray) -> n
 def with_guessed_lemmas(text: Text, like: Words) -> Text:
     """Gives a text that was tagged without lemmas those that `index_words` cannot take from `like`."""
     tokens, tags = text.tokens, text.tags
-    is_new = positions_in(like.spellings, string_keys(fold_all(tokens.forms).to_pylist())) < 0
+    is_new = positions_in(like.spellings, column_keys(fold_all(tokens.forms))) < 0
     as_written = positions(tokens.forms, tags.lemmas)[tokens.form] == tags.lemma
     new = np.flatnonzero(is_new[tokens.form] & as_written)
     forms, form = compact(tokens.forms, tokens.form[new])

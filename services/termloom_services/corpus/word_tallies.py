@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from termloom_services.analysis.lemmas import dictionary_lemmas
 from termloom_services.annotation import Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
-from termloom_services.arrays.keys import mix, string_keys
+from termloom_services.arrays.keys import column_keys, mix
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import encode, regex_mask, strings, unify
 from termloom_services.arrays.tallies import Tally
@@ -58,7 +58,7 @@ class _Spellings:
         spellings, moves = unify(written)
         folded, capitals = fold_words(language, spellings)
         distinct, of_spelling = encode(folded)
-        hashes = string_keys(distinct.to_pylist())
+        hashes = column_keys(distinct)
         order = np.argsort(hashes)
         self.hashes, self.folded = hashes[order], distinct.take(order)
         number = np.argsort(order).astype(np.int32)[of_spelling]

@@ -6,7 +6,7 @@ from termloom_worker.drafting import build_model
 from termloom_worker.running import RunningJob
 from termloom_worker.shards import stored_shards
 
-_MOST_CHARACTERS = 40_000_000  # Of a larger corpus it reads a sample, or it would not be quick.
+_MOST_CHARACTERS = 12_000_000  # Of a larger corpus it reads a sample, or it would not be quick.
 
 
 def run(job: RunningJob, params: QuickTrainingParams) -> Json:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termloom_services.annotation import Entity, Pos, Text, Tokens, has_pos
-from termloom_services.arrays.keys import string_keys
+from termloom_services.arrays.keys import column_keys
 from termloom_services.arrays.masks import after, before
 from termloom_services.arrays.strings import among, encode, regex_mask
 from termloom_services.arrays.tallies import Tally, sorted_groups, totals
@@ -45,9 +45,7 @@ def count_capitals(tokens: Tokens) -> Tally:
     first = np.bincount(tokens.form[tokens.sentence_starts[:-1]], minlength=len(tokens.forms))
     inside = np.bincount(tokens.form, minlength=len(tokens.forms)) - first
     capital = regex_mask(tokens.forms, r"\p{Lu}")
-    return Tally.of(
-        string_keys(pc.utf8_lower(tokens.forms).to_pylist()), (inside * ~capital, inside * capital)
-    )
+    return Tally.of(column_keys(pc.utf8_lower(tokens.forms)), (inside * ~capital, inside * capital))
 
 
 def assign_roles(text: Text, corpus: Sequence[Tally] = ()) -> Roles:
@@ -60,7 +58,7 @@ def assign_roles(text: Text, corpus: Sequence[Tally] = ()) -> Roles:
     word, capital = regex_mask(forms, r"\pL"), regex_mask(forms, r"\p{Lu}")
     acronym = regex_mask(forms, r"^\p{Lu}\P{Ll}*\p{Lu}\P{Ll}*$")[form]
     frequency, lowered = np.bincount(form, minlength=len(forms)), pc.utf8_lower(forms)
-    keys, lower, first = sorted_groups(string_keys(lowered.to_pylist()))
+    keys, lower, first = sorted_groups(column_keys(lowered))
     small, large = totals(corpus or [count_capitals(tokens)], keys).T
     ordinary, inside = small > large, np.where(capital, large[lower], small[lower])
     stop = _stop_words(text.language, lowered.take(first), (small + large) * word[first])[lower][form]

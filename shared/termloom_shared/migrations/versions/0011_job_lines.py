@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0011"
-down_revision = "0009"
+down_revision = "0010"
 
 _IN_LINE = sa.text("coalesce(sent_to, state) = 'queued'")
 _HOLDS_SLOT = sa.text("sent_to IS NOT NULL AND coalesce(finished_at, 0) = 0")
