@@ -51,7 +51,7 @@ def grow(
         limit=min(_WAY_BACK, max(_OLDEST, int(_WAY_BACK_SHARE * len(asked.terms)))),
     )
     # With no judge, what never stands as a whole name or phrase is passed over.
-    whole = np.logical_or.reduceat(asked.terms.whole, asked.terms.offsets[:-1])
+    whole = asked.terms.wholes > 0
     free = whole & asked.eligible & ~_left_to_rivals(model, asked.terms, query.seeds, rivals)
     room, rounds, sound, stopped = max(0, size - len(query.seeds)), list[list[str]](), 0, "size"
     while (added := sum(map(len, rounds[:sound]))) < room:

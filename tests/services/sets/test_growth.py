@@ -13,7 +13,7 @@ def model(tmp_path_factory):
 
 
 def grown(model, query, rivals=()):
-    return {one["term"] for one in grow(model, query, 60, stop_at_drift=False, rivals=rivals)["added"]}
+    return {one["term"] for one in grow(model, query, 250, stop_at_drift=False, rivals=rivals)["added"]}
 
 
 @pytest.mark.parametrize("method", ["default", "cosine.sparse-quantifiers"])
