@@ -6,11 +6,10 @@ from termloom_api.finding import load_part
 from termloom_api.freshness import served_model
 from termloom_api.paging import page_by_offset
 from termloom_api.stored_documents import stored_documents
-from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import WORDS
 from termloom_services.export.corpus import cleaned_text, conllu_text, documents_jsonl
 from termloom_services.parts import TEXT
-from termloom_services.results.concordance import in_documents, lines
+from termloom_services.results.concordance import find_lines
 from termloom_shared.plain import Json
 from termloom_shared.schemas.documents import Concordance, ConcordanceQuery, CorpusExportQuery
 
@@ -24,14 +23,9 @@ def concordance(query: Json, corpus: str) -> Json:
     """Find a term or phrase in its sentences, whatever its case or inflection"""
     source = served_model(corpus, allow_preliminary=True)
     text, words = load_part(source.record, TEXT), load_part(source.record, WORDS)
-    found = in_documents(text, find(words, [query["term"]]), query["where"], source.deletions.documents)
-    page = page_by_offset(
-        len(found),
-        query,
-        lambda part: lines(text, words, found.take(part)),
-        [source.record.text_id, len(found)],
-    )
-    return {**page, "total": len(found), **source.labels}
+    total, lines = find_lines(text, words, query["term"], query["where"], source.deletions.documents)
+    page = page_by_offset(total, query, lines, [source.record.text_id, total])
+    return {**page, "total": total, **source.labels}
 
 
 @blueprint.get("/corpora/<corpus>/export")

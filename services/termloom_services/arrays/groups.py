@@ -23,6 +23,8 @@ def shared_positions(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
     first = one.searchsorted(other[0])
     some = one[first : one.searchsorted(other[-1], "right")]
+    if other[-1] - other[0] == len(other) - 1:  # It has every number in its range.
+        return np.arange(first, first + len(some)), (some - other[0]).astype(np.int64)
     places = other.searchsorted(some)
     found = np.flatnonzero(other[places] == some)
     return found + first, places[found]

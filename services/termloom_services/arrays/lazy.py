@@ -11,7 +11,9 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.lib.stride_tricks import as_strided
 
 from termloom_services.arrays.groups import grouped
-from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.ranges import offsets_of, within
+
+_LONG_RUN = 500  # With so many rows for each part, it pays to read them part by part.
 
 
 class LazyArray(NDArrayOperatorsMixin):
@@ -26,7 +28,7 @@ class LazyArray(NDArrayOperatorsMixin):
 
     def between(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """The rows of all the ranges, in order."""
-        return self.gather(spread(start, end)[1])
+        return self.gather(within(start, end))
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -50,7 +52,7 @@ class LazyArray(NDArrayOperatorsMixin):
         return self.gather(flat).reshape(rows.shape + self.shape[1:])[()]
 
     def take(self, rows: Any, axis: int = 0, out: None = None, mode: str = "raise") -> np.ndarray:
-        if mode != "raise":
+        if mode != "raise" and np.size(rows) and not 0 <= np.min(rows) <= np.max(rows) < len(self):
             rows = np.clip(rows, 0, len(self) - 1) if mode == "clip" else rows % max(len(self), 1)
         return self[rows]
 
@@ -91,19 +93,41 @@ class Spliced(LazyArray):
         self._memory = as_strided(lowest, (extent, *self.shape[1:]), (size,) * self.ndim, writeable=False)
         self._origins = origins - self.starts[:-1] * self._stride
 
-    def part_of(self, rows: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.starts[1:], rows, side="right")
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, int | np.integer) and 0 <= index < len(self):
+            part = self.part_of(index)
+            value = self.parts[part][index - self.starts[part]]
+            return value if self._shifts is None else value + self._shifts[part]
+        return super().__getitem__(index)
+
+    def part_of(self, rows: Any) -> np.ndarray:
+        return self.starts[1:].searchsorted(rows, "right")
 
     def gather(self, rows: np.ndarray) -> np.ndarray:
+        if len(rows) > _LONG_RUN * len(self.parts) and (rows[1:] >= rows[:-1]).all():
+            return self._gather_in_order(rows)
         part = self.part_of(rows)
-        return self._read(self._origins[part] + rows.astype(np.int64, copy=False) * self._stride, part)
+        values = self._memory[
+            self._origins[part] + (rows if self.ndim == 1 else rows * np.int64(self._stride))
+        ]
+        return values if self._shifts is None else values + self._shifts[part]
+
+    def _gather_in_order(self, rows: np.ndarray) -> np.ndarray:
+        values, bounds = (
+            np.empty((len(rows), *self.shape[1:]), self.dtype),
+            rows.searchsorted(self.starts.astype(rows.dtype)),
+        )
+        for number, part in enumerate(self.parts):
+            some = slice(bounds[number], bounds[number + 1])
+            part.take(rows[some] - self.starts[number], axis=0, out=values[some], mode="clip")
+        return values if self._shifts is None else values + np.repeat(self._shifts, np.diff(bounds))
 
     def between(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         part = self.part_of(np.minimum(start, len(self) - 1))
         if self.ndim > 1 or (start < 0).any() or (end > self.starts[part + 1]).any():
-            return self[spread(start, end)[1]]
-        owner, address = spread(self._origins[part] + start, self._origins[part] + end)
-        return self._read(address, part if self._shifts is None else part[owner])
+            return self[within(start, end)]
+        values = self._memory[within(self._origins[part] + start, self._origins[part] + end)]
+        return values if self._shifts is None else values + np.repeat(self._shifts[part], end - start)
 
     def searchsorted(self, values: Any, side: Any = "left", sorter: None = None) -> Any:
         flat = np.ravel(values)
@@ -122,12 +146,6 @@ class Spliced(LazyArray):
         for number, shift in enumerate(() if self._shifts is None else self._shifts):
             whole[self.starts[number] : self.starts[number + 1]] += shift
         return np.asarray(whole, dtype)
-
-    def _read(self, addresses: np.ndarray, part: np.ndarray) -> np.ndarray:
-        values = self._memory[addresses]
-        if self._shifts is not None:
-            values += self._shifts[part]
-        return values
 
 
 class Reordered(LazyArray):
@@ -164,4 +182,4 @@ def splice_offsets(parts: Sequence[np.ndarray]) -> np.ndarray:
 
 def between(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """The values in all the ranges, in order."""
-    return values.between(start, end) if isinstance(values, LazyArray) else values[spread(start, end)[1]]
+    return values.between(start, end) if isinstance(values, LazyArray) else values[within(start, end)]

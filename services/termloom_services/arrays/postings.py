@@ -55,15 +55,20 @@ class Directory:
         return splice([getattr(index, name) for index in self._indexes], shifts)
 
     def runs(self, keys: np.ndarray) -> Runs:
-        distinct, number = np.unique(keys.astype(self._indexes[0].keys.dtype), return_inverse=True)
+        distinct, number = keys.astype(self._indexes[0].keys.dtype), None
+        if (distinct[1:] <= distinct[:-1]).any():
+            distinct, number = np.unique(distinct, return_inverse=True)
         found = []
         for index, first in zip(self._indexes, self._firsts, strict=False):
             asked, at = shared_positions(distinct, index.keys)
             found.append((asked, first + index.offsets[at], first + index.offsets[at + 1]))
         asked, start, end = map(np.concatenate, zip(*found, strict=True))
+        run = grouped(asked)
+        if number is None:
+            return Runs(asked[run].astype(np.int32), start[run], end[run])
         sizes = np.bincount(asked, minlength=len(distinct))
         firsts = offsets_of(sizes)[number]
-        run = between(grouped(asked), firsts, firsts + sizes[number])
+        run = between(run, firsts, firsts + sizes[number])
         return Runs(np.repeat(np.arange(len(keys), dtype=np.int32), sizes[number]), start[run], end[run])
 
 

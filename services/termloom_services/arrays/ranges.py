@@ -5,11 +5,15 @@ import numpy as np
 
 def spread(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every position in the ranges, in order, as (its range's number, the position)."""
+    return np.repeat(np.arange(len(start), dtype=np.int32), end - start), within(start, end)
+
+
+def within(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Every position in the ranges, in order."""
     sizes = end - start
-    owner = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     positions = np.repeat(start - offsets_of(sizes)[:-1], sizes)
-    positions += np.arange(len(owner), dtype=np.uint32)
-    return owner, positions
+    positions += np.arange(len(positions), dtype=np.uint32)
+    return positions
 
 
 def offsets_of(sizes: np.ndarray, dtype: type = np.int64) -> np.ndarray:
@@ -33,7 +37,7 @@ def thinned(sizes: np.ndarray, most: int) -> np.ndarray:
 
 def row_items(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The positions of all items of some ragged rows, row after row."""
-    return spread(starts[rows], starts[rows + 1])[1]
+    return within(starts[rows], starts[rows + 1])
 
 
 def cuts(starts: np.ndarray, items: int) -> np.ndarray:

@@ -4,26 +4,30 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from termloom_services.arrays.lazy import Reordered, between, splice, splice_offsets
+from termloom_services.arrays.lazy import Reordered, splice
+from termloom_services.arrays.postings import Postings
 from termloom_services.arrays.ranges import offsets_of
 
 
 class _StackedRows:
     def __init__(self, blocks: Sequence[csr_array], order: np.ndarray | None) -> None:
-        self._order = order
-        self._data, self._indices = (
-            splice([getattr(one, name) for one in blocks]) for name in ("data", "indices")
-        )
-        self._indptr = splice_offsets([one.indptr for one in blocks])
-        self.shape = len(self._indptr) - 1 if order is None else len(order), blocks[0].shape[1]
+        self._blocks, self._order = blocks, order
+        self._starts = offsets_of(np.array([block.shape[0] for block in blocks]))
+        self.shape = int(self._starts[-1]) if order is None else len(order), blocks[0].shape[1]
 
     def __getitem__(self, ids: np.ndarray) -> csr_array:
-        rows = ids if self._order is None else self._order[ids]
-        start, end = self._indptr[rows], self._indptr[rows + 1]
-        data, indices = (between(one, start, end) for one in (self._data, self._indices))
-        return csr_array((data, indices, offsets_of(end - start, np.int32)), (len(rows), self.shape[1]))
+        rows = np.asarray(ids if self._order is None else self._order[ids], np.int64)
+        block = np.searchsorted(self._starts[1:], rows, side="right")
+        order = np.argsort(block, kind="stable")
+        numbers, bounds = Postings.bounds(block[order])
+        parts = [
+            self._blocks[number][rows[order[first:end]] - self._starts[number]]
+            for number, first, end in zip(numbers, bounds, bounds[1:], strict=False)
+        ]
+        taken = vstack(parts, "csr") if parts else self._blocks[0][rows]
+        return taken[np.argsort(order)] if (np.diff(order) < 0).any() else taken
 
 
 def stacked(blocks: Sequence[csr_array], order: np.ndarray | None = None) -> csr_array:

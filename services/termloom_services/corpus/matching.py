@@ -80,11 +80,16 @@ class Occurrences(Matches):
 
 def find(words: Words, phrases: Sequence[str]) -> Occurrences:
     """Every occurrence of the phrases, ordered by phrase and then position."""
+    return in_tokens(words, find_places(words, phrases))
+
+
+def find_places(words: Words, phrases: Sequence[str]) -> Matches:
+    """As `find`, but spans of places, which is quicker."""
     readings = words.read(phrases)
     found = Matches.joined(list(find_readings(words, readings)))
     if len(readings.phrase) > len(phrases):
         found = found.take(np.lexsort((found.start, found.phrase)))
-    return in_tokens(words, found)
+    return found
 
 
 def count_matches(words: Words, phrases: Sequence[str]) -> np.ndarray:
@@ -116,11 +121,12 @@ def find_readings(words: Words, readings: Readings) -> Iterator[Matches]:
             np.repeat(np.arange(len(batch), dtype=np.int32), tried),
             between(words.places, first, first + tried),
         )
-        # One look at a neighbouring word rules out most places cheaply.
-        step = np.where(anchor > offsets[reading], -1, lengths[reading] > 1).astype(np.int32)
-        beside = words.stream.take(place + np.repeat(step, tried), mode="clip")
-        likely = np.flatnonzero(beside == np.repeat(wanted[anchor + step], tried))
-        start, reading = place[likely] - (anchor - offsets[reading])[owner[likely]], reading[owner[likely]]
+        if (lengths[reading] > 1).any():  # One look at a neighbouring word rules out most places cheaply.
+            step = np.where(anchor > offsets[reading], -1, lengths[reading] > 1).astype(np.int32)
+            beside = words.stream.take(place + np.repeat(step, tried), mode="clip")
+            likely = np.flatnonzero(beside == np.repeat(wanted[anchor + step], tried))
+            owner, place = owner[likely], place[likely]
+        start, reading = place - (anchor - offsets[reading]).astype(np.int32)[owner], reading[owner]
         found = _verified(words, readings, Matches(reading, start, start + lengths[reading]))
         yield replace(found, phrase=readings.phrase[found.phrase])
 

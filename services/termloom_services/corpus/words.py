@@ -6,6 +6,7 @@ Case, inflection, hyphens and the analyzer's token boundaries leave no trace in 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -178,10 +179,16 @@ class Words(WordStream, WordTable):
         [spelling] = positions_in(self.spellings, string_keys(["-"]))
         if spelling < 0 or not split.before_hyphen.any():
             return np.full(len(usual), -1)
-        stroke = self.base[[spelling]]
-        signed = self.stream[between(self.places, self.offsets[stroke], self.offsets[stroke + 1]) - 1]
+        stroke, signed = self.base[spelling], self._before_strokes
         within = after(split.gap != Gap.BREAK) & (after(split.start) > split.end)
         return np.where(split.before_hyphen & within & np.isin(usual, signed), stroke, -1)
+
+    @cached_property
+    def _before_strokes(self) -> np.ndarray:
+        stroke = self.base[positions_in(self.spellings, string_keys(["-"]))]
+        return np.unique(
+            self.stream[between(self.places, self.offsets[stroke], self.offsets[stroke + 1]) - 1]
+        )
 
     def _solid_words(self, split: SplitTexts, folded: list[str]) -> np.ndarray:
         """For each word before a hyphen, the word that it makes with the next one, or -1."""

@@ -4,6 +4,9 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import coo_array, csr_array
 
+from termloom_services.arrays.groups import grouped
+from termloom_services.arrays.postings import Postings
+
 _OVERSAMPLING = 10
 _POWER_ITERATIONS = 2
 
@@ -17,8 +20,11 @@ def count_pairs(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -
 
 def used_columns(rows: csr_array) -> tuple[np.ndarray, csr_array]:
     """The columns that hold a value, and the rows with just those. scipy's work grows with the width."""
-    used, column = np.unique(rows.indices, return_inverse=True)
-    return used, csr_array((rows.data, column.astype(np.int32), rows.indptr), (rows.shape[0], len(used)))
+    order = grouped(rows.indices)
+    used, bounds = Postings.bounds(rows.indices[order])
+    column = np.empty(len(order), np.int32)
+    column[order] = np.repeat(np.arange(len(used), dtype=np.int32), np.diff(bounds))
+    return used, csr_array((rows.data, column, rows.indptr), (rows.shape[0], len(used)))
 
 
 def heaviest(rows: csr_array, most: int) -> csr_array:

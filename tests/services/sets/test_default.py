@@ -16,6 +16,7 @@ from termloom_services.sets.expand import expand, rank
 from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.query import Query
 from termloom_services.sets.ranking import calibration
+from termloom_services.sets.ranking.training_set import from_terms
 from termloom_shared.errors import InvalidInput
 from tests.needs import need_encoder
 from tests.sample import CITIES, DRUGS, VEHICLES, reports
@@ -145,7 +146,8 @@ def test_an_unknown_method_names_the_choices(model):
 def test_the_signals_of_spelling_and_of_standing_inside_a_likely_member(model):
     profiles, terms = model.get(PROFILES), model.get(TERMS)
     ids = terms.ids(model.get(WORDS), ["methamphetamine", "truck", "ketamine", "York", "New York"])
-    like, unlike, itself = calibration._spelt_alike(profiles, ids[:3], ids[2:3])
+    member = from_terms(profiles, ids[2:3], member=True, noise=1)
+    like, unlike, itself = calibration._spelt_alike(profiles, profiles.take(ids[:2]), member, ids[:3])
     assert like > unlike == itself == 0
     rough = np.zeros(len(terms))
     assert not calibration._inside_likely(profiles, ids[3:], terms.count, rough).any()

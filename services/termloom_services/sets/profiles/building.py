@@ -7,7 +7,7 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array, vstack
 
 from termloom_services.arrays.keys import mix
-from termloom_services.arrays.ranges import offsets_of, spread
+from termloom_services.arrays.ranges import offsets_of, within
 from termloom_services.corpus.contexts import PHRASE_BITS
 from termloom_services.corpus.terms.index import TermTable
 from termloom_services.sets.profiles.blocks import BackgroundTerms, FeaturePostings, ProfileRows, SparseBlock
@@ -77,8 +77,9 @@ def feature_postings(blocks: Sequence[SparseBlock], first_row: int, columns: sli
     """The blocks have the commonest terms first."""
     holders = vstack([block.sparse[:, columns] for block in blocks], "csr").tocsc()
     sizes = np.minimum(np.diff(holders.indptr), _LONGEST_POSTINGS)
-    used = np.flatnonzero(sizes).astype(np.int32)
-    kept = spread(holders.indptr[used], holders.indptr[used] + sizes[used])[1]
+    # A training's have a key for every column, which spares each round the search for them.
+    used = np.flatnonzero(sizes | (first_row == 0)).astype(np.int32)
+    kept = within(holders.indptr[used], holders.indptr[used] + sizes[used])
     rows = (holders.indices[kept] + first_row).astype(np.int32)
     return FeaturePostings(
         used + np.int32(columns.start), offsets_of(sizes[used], np.int32), rows, holders.data[kept]

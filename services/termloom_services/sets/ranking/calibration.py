@@ -1,6 +1,7 @@
 """Weighs a term's regression score against its other signals, and lets the judgements adjust the weights."""
 
 import numpy as np
+from scipy.sparse import vstack
 
 from termloom_services.arrays.logistic import fit_logistic
 from termloom_services.sets.profiles.blocks import ProfileRows
@@ -77,7 +78,7 @@ class Shortlist:
                 *_overlaps(profiles, everyone, members),
                 *_overlaps(profiles, everyone, rejected),
                 _other_kind(profiles, everyone, members),
-                settled * _spelt_alike(profiles, everyone, members),
+                _spelt_alike(profiles, self.rows, judged, everyone) if settled else np.zeros(len(everyone)),
                 settled * _inside_likely(profiles, everyone, count, rough),
                 _traits(profiles, everyone, members),
             ]
@@ -145,11 +146,16 @@ def _other_kind(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.
     return profiles.kinds[ids] @ (usual.max() - usual) * (usual.sum() > 0.5)
 
 
-def _spelt_alike(profiles: Profiles, ids: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The cosine of each term's letter n-grams with those of the nearest member but itself."""
-    letters = profiles.sparse[np.concatenate([ids, members])][:, slice(*profiles.views["letters"])]
-    cosines = (letters[: len(ids)] @ letters[len(ids) :].T).toarray() / WEIGHTS["letters"]
-    return cosines.max(axis=1, initial=0, where=ids[:, None] != members)
+def _spelt_alike(profiles: Profiles, rows: ProfileRows, judged: TrainingSet, ids: np.ndarray) -> np.ndarray:
+    """The cosine of each term's letter n-grams with those of the nearest member but itself.
+
+    The terms are the rows, then the judged ones that are in the index.
+    """
+    letters, indexed = slice(*profiles.views["letters"]), np.flatnonzero(judged.ids >= 0)
+    _, own = used_columns(vstack([rows.sparse[:, letters], judged.rows.sparse[:, letters][indexed]], "csr"))
+    member = np.flatnonzero(judged.member[indexed])
+    cosines = (own @ own[len(rows.dense) + member].T).toarray() / WEIGHTS["letters"]
+    return cosines.max(axis=1, initial=0, where=ids[:, None] != judged.ids[indexed[member]])
 
 
 def _inside_likely(profiles: Profiles, ids: np.ndarray, count: np.ndarray, rough: np.ndarray) -> np.ndarray:

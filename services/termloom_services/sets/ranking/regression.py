@@ -44,16 +44,14 @@ class RidgeFit:
     columns: np.ndarray  # The sparse features that have a weight.
     sparse: np.ndarray
     dense: np.ndarray
-    trained: int  # The training set has the first so many of `columns`.
+    trained: int  # The training set has the first so many of `columns`, which are sorted.
     held_out: np.ndarray  # Each example's leave-one-out score.
     background: np.ndarray  # The background terms,
     lost: np.ndarray  # and what each one's score lost by its being a negative.
 
     def weights(self, columns: np.ndarray) -> np.ndarray:
-        """Of sparse features."""
-        return np.append(self.sparse, np.float32(0))[
-            positions(pa.array(columns), pa.array(self.columns.astype(columns.dtype)))
-        ]
+        """Of sparse features that the training set has."""
+        return self.sparse[self.columns[: self.trained].searchsorted(columns)]
 
     def correction(self, ids: np.ndarray) -> np.ndarray:
         """What to add to the scores of terms that may be in the background."""
@@ -62,31 +60,26 @@ class RidgeFit:
         ]
 
     def scores(self, rows: ProfileRows) -> np.ndarray:
-        weights = _spread_weights(rows.sparse.shape[1])
-        weights[self.columns] = self.sparse
+        # New zeros for millions of features would cost more than the fit.
+        if len(getattr(_scratch, "weights", ())) <= (width := rows.sparse.shape[1]):
+            _scratch.weights = np.zeros(width + 1, np.float32)
+        _scratch.weights[self.columns] = self.sparse
         try:
-            return rows.sparse @ weights + rows.dense @ self.dense
+            return rows.sparse @ _scratch.weights[:width] + rows.dense @ self.dense
         finally:
-            weights[self.columns] = 0
+            _scratch.weights[self.columns] = 0
 
     def rough_scores(self, profiles: Profiles) -> np.ndarray:
         """For all terms, from the dense views and the sparse features that speak most for the set."""
         search, telling = profiles.search, np.flatnonzero(self.sparse[: self.trained] > 0)
         sizes = search.sizes(self.columns[telling])
-        order = np.argsort(-self.sparse[telling] / sizes.clip(1) ** 0.25)
+        order = np.argsort(-self.sparse[telling] / np.sqrt(np.sqrt(sizes.clip(1), dtype=np.float32)))
         telling = np.sort(telling[order[np.cumsum(sizes[order]) <= _SCANNED_POSTINGS]])
         scores = search.dense_scores(self.dense)
         scores += self.sparse[telling] @ search.holders(self.columns[telling])
         scores = scores if profiles.row is None else scores[profiles.row]
         scores[self.background] += self.lost
         return scores
-
-
-def _spread_weights(width: int) -> np.ndarray:
-    """Zeros, which the caller leaves so. New ones for millions of features would cost more than a fit."""
-    if len(getattr(_scratch, "weights", ())) < width or not width:
-        _scratch.weights = np.zeros(width, np.float32)
-    return _scratch.weights[:width]
 
 
 def fit(profiles: Profiles, training_set: TrainingSet) -> RidgeFit:
