@@ -15,6 +15,7 @@ _ADDED_A_PARTITION, _SEGMENTS_A_PARTITION = 4, 100
 _KEPT_A_SEARCH = 50  # Segments.
 _BLOCKS_A_PARTITION = 2
 _TERMS_A_PARTITION = 150_000
+_ADDED_A_LINKING = 6  # Segments.
 
 
 def build(workshop: Workshop, draft: Draft) -> Catalog:
@@ -59,13 +60,16 @@ def describe_terms(workshop: Workshop, draft: Draft) -> Draft:
     stages.inherit(
         blocks.SPARSE_BLOCKS, blocks.DENSE_BLOCKS, blocks.FEATURE_POSTINGS, less=history.get("open_block", 0)
     )
+    stages.inherit(links.TRIGGERS)
+    linkings = max(1, -(-len(draft.added) // _ADDED_A_LINKING))
     learns = not settings.get("quick")
     trains = learns and not draft.is_increment
     stages.run(
         "training",
         _split(vectors.train, trains),
         _split(vectors.fit_encoder, trains and bool(settings.get("encoder"))),
-        _split(links.link),
+        _split(links.note_changes, linkings),
+        _split(links.link_spellings),
         _split(profiling.plan_profiles),
     )
     plan = Pieces(stages.draft.catalog, workshop.shelf).one(profiling.PROFILE_PLAN)
@@ -73,10 +77,18 @@ def describe_terms(workshop: Workshop, draft: Draft) -> Draft:
     partitions = -(-count // _BLOCKS_A_PARTITION)
 
     stages.run(
-        "training", _split(profiling.tie, ties), _each(vectors.find_themes, draft.added if learns else ())
+        "training",
+        _split(profiling.tie, ties),
+        _each(vectors.find_themes, draft.added if learns else ()),
+        _split(links.link_short_forms, linkings),
     )
-    stages.run("training", _split(profiling.join_ties), _split(profiles.count, count))
-    stages.run("training", _split(profiles.sum_features, partitions))
+    stages.run(
+        "training",
+        _split(profiling.join_ties),
+        _split(profiles.count, count),
+        _split(links.link_terms, linkings),
+    )
+    stages.run("training", _split(profiles.sum_features, partitions), _split(links.settle))
     if count:
         stages.run("training", _split(profiles.assign_columns))
     else:

@@ -14,7 +14,8 @@ from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.strings import strings
 from termloom_services.arrays.tallies import Partition, Tally, totals
 from termloom_services.building.drafts import Made, Work
-from termloom_services.corpus.abbreviations import find_abbreviations
+from termloom_services.corpus.abbreviations import distinct_pairs, locate_abbreviations
+from termloom_services.corpus.concepts.linking.clues import CLUES, find_clues
 from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.segments import SEGMENT_TEXT
 from termloom_services.corpus.terms.roles import count_capitals
@@ -51,12 +52,14 @@ _SHARED = Piece("shared sentences", Tally, life=Life.BUILD)
 
 def take_census(work: Work, segment: Partition) -> Made:
     text = join_shards(work.now.catalog.language, _shards(work.now, segment.number))
-    defined = find_abbreviations(text)
+    located = locate_abbreviations(text)
+    defined = distinct_pairs(located)
     short, long = (strings([pair[side] for pair in defined]) for side in (0, 1))
     abbreviations = Tally.of(string_keys(map("\n".join, defined)), short=short, long=long)
     keys = sentence_keys(text.tokens)[~text.repeated]
     return {
         CENSUS: Census(count_readings(text.tokens, text.tags), count_capitals(text.tokens), abbreviations),
+        CLUES: find_clues(text, located),
         _SEEN: Tally.of(keys, segment=np.full(len(keys), segment.number, np.int32)),
     }
 

@@ -61,11 +61,14 @@ def locate_abbreviations(text: Text) -> Abbreviations:
 
 
 def find_abbreviations(text: Text) -> list[tuple[str, str]]:
+    return distinct_pairs(locate_abbreviations(text))
+
+
+def distinct_pairs(defined: Abbreviations) -> list[tuple[str, str]]:
     """Each distinct (short form, long form) in alphabetical order, less clipped words such as "Dox".
 
     Those may be ordinary words elsewhere.
     """
-    defined = locate_abbreviations(text)
     pairs = zip(defined.short.to_pylist(), defined.long.to_pylist(), strict=True)
     return sorted({(short, " ".join(long.split())) for short, long in pairs if _SHORT.fullmatch(short)})
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.arrays.lazy import between
-from termloom_services.arrays.ranges import offsets_of
+from termloom_services.arrays.ranges import offsets_of, spread_evenly
 from termloom_services.corpus.splitting import Gap
 from termloom_services.corpus.words import Readings, Words, WordStream
 
@@ -105,22 +105,27 @@ def count_readings(words: Words, readings: Readings, phrases: int) -> np.ndarray
     return counts
 
 
-def find_readings(words: Words, readings: Readings) -> Iterator[Matches]:
-    """Spans of places, a batch at a time. Each reading is tried wherever its rarest word stands."""
+def find_readings(words: Words, readings: Readings, most: int | None = None) -> Iterator[Matches]:
+    """Spans of places, a batch at a time.
+
+    Each reading is tried wherever its rarest word stands, or at the `most` of those places, evenly spaced.
+    """
     wanted, offsets, lengths = readings.words, readings.offsets, np.diff(readings.offsets)
     usable = np.flatnonzero(lengths).astype(np.int32)
     if not len(usable):
         return
     rarest = np.minimum.reduceat(words.counts(wanted) << 32 | np.arange(len(wanted)), offsets[usable])
-    trials, anchors = rarest >> 32, rarest.astype(np.int32)
+    counts, anchors = rarest >> 32, rarest.astype(np.int32)
+    trials = counts.clip(max=most) if most else counts
     cuts = np.flatnonzero(np.diff(offsets_of(trials)[:-1] // _TRIALS_AT_ONCE)) + 1
     for batch in np.split(np.arange(len(usable)), cuts):
         reading, anchor, tried = usable[batch], anchors[batch], trials[batch]
         first = words.offsets[wanted[anchor]]
-        owner, place = (
-            np.repeat(np.arange(len(batch), dtype=np.int32), tried),
-            between(words.places, first, first + tried),
-        )
+        owner = np.repeat(np.arange(len(batch), dtype=np.int32), tried)
+        if most and (tried < counts[batch]).any():
+            place = words.places[spread_evenly(first, counts[batch], most)[1]]
+        else:
+            place = between(words.places, first, first + tried)
         if (lengths[reading] > 1).any():  # One look at a neighbouring word rules out most places cheaply.
             step = np.where(anchor > offsets[reading], -1, lengths[reading] > 1).astype(np.int32)
             beside = words.stream.take(place + np.repeat(step, tried), mode="clip")

@@ -1,18 +1,19 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
-from termloom_services.corpus.concepts.linking.building import link_names
+from bench.folder_model import FolderModel
 from termloom_services.corpus.concepts.linking.long_forms import are_spellings
-from termloom_services.corpus.concepts.links import Doubt, engine_words
-from termloom_services.corpus.terms.indexing import index_terms
-from termloom_services.corpus.word_indexing import index_words
+from termloom_services.corpus.concepts.links import NAME_LINKS, Doubt, engine_words
 from termloom_services.languages.language import get_language
 from tests.services.analysed import analysed
 
 
 def links_in(texts, language="en", analyzer="plain"):
-    text = analysed(texts, language, analyzer)
-    words = index_words(text)
-    return {(one.other, one.full): one for one in link_names(text, words, index_terms(text, words)).rows()}
+    with tempfile.TemporaryDirectory() as folder:
+        model = FolderModel(Path(folder), analysed(texts, language, analyzer), {"quick": True})
+        return {(one.other, one.full): one for one in model.get(NAME_LINKS).rows()}
 
 
 def doubts_in(texts, language="en", analyzer="plain"):

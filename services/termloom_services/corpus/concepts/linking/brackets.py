@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
+from termloom_services.annotation import Text
 from termloom_services.arrays.strings import take_chunked
-from termloom_services.corpus.abbreviations import locate_abbreviations, singular
-from termloom_services.corpus.concepts.linking.names import Names
+from termloom_services.corpus.abbreviations import Abbreviations, singular
+from termloom_services.corpus.concepts.linking.names import Names, function_words_of
+from termloom_services.languages.language import get_language
 
 _LOCANTS = re.compile(r"(?<![\w-])(?:\d+'?,)*\d+'?-$")  # The "3,4-" of a chemical's name.
 _LAST_WORD = re.compile(r"(?<!\S)[^\W\d_][\w-]+ $")
@@ -26,21 +29,30 @@ class SpeltOut(NamedTuple):
     is_term: bool = True
 
 
-def spelt_out(names: Names) -> list[SpeltOut]:
-    found = list(_definitions(names))
-    longs = names.usual_spellings([one.long for one in found])
-    checked = []
-    for one, long, is_term, is_cut in zip(
-        found, longs, names.stand_alone(longs), names.are_cut_short(longs), strict=True
-    ):
-        is_piece = is_cut and not is_term and _letters_left(one.short, long) > 1
-        fits = one.fits and not is_piece and (" " in long or _has_letters(one.short, long))
-        checked.append(SpeltOut(one.short, long, one.document, fits, is_term))
-    return checked
+def spelt_out(names: Names, found: list[SpeltOut]) -> list[SpeltOut]:
+    """The `definitions`, checked against the whole corpus."""
+    written = sorted({one.long for one in found})
+    longs = names.usual_spellings(written)
+    usual, is_term = (
+        dict(zip(written, longs, strict=True)),
+        dict(zip(longs, names.stand_alone(longs), strict=True)),
+    )
+    pairs = {(one.short, usual[one.long]) for one in found if one.fits}
+    loose = sorted(
+        (short, long) for short, long in pairs if not is_term[long] and _letters_left(short, long) > 1
+    )
+    pairs -= set(compress(loose, names.are_cut_short([long for _, long in loose])))
+    fitting = {(short, long) for short, long in pairs if " " in long or _has_letters(short, long)}
+    return [
+        SpeltOut(one.short, long, one.document, one.fits and (one.short, long) in fitting, is_term[long])
+        for one in found
+        for long in [usual[one.long]]
+    ]
 
 
-def _definitions(names: Names) -> Iterator[SpeltOut]:
-    tokens, found = names.text.tokens, locate_abbreviations(names.text)
+def definitions(text: Text, found: Abbreviations) -> Iterator[SpeltOut]:
+    """With each long form as it is written there."""
+    tokens, function_words = text.tokens, function_words_of(get_language(text.language))
     origin = tokens.start[tokens.sentence_starts[found.sentence]]
     columns = (
         found.short,
@@ -54,11 +66,11 @@ def _definitions(names: Names) -> Iterator[SpeltOut]:
         *(c.tolist() for c in columns), strict=True
     ):
         before = sentence[max(0, start - _LOOK_BACK) : start]
-        long = _completed(short, " ".join(long.split()).rstrip(","), before, names.function_words)
+        long = _completed(short, " ".join(long.split()).rstrip(","), before, function_words)
         is_call = " " not in long and sentence[max(short_start, start) - 2] != " " and not long.islower()
         if not (is_call or is_quantity(short, long) or "_" in long):
             # In "CHECK (expression)" the brackets hold what follows, so only initials count.
-            fits = _are_initials(short, long, names.function_words) if " " in long else short_start > start
+            fits = _are_initials(short, long, function_words) if " " in long else short_start > start
             yield SpeltOut(short, long, document, fits)
 
 

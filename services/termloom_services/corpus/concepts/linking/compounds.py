@@ -4,17 +4,23 @@ A hyphen in place of a space needs no link, since the matcher and a search engin
 """
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from termloom_services.arrays.strings import regex_mask
-from termloom_services.corpus.concepts.linking.names import Names
-from termloom_services.corpus.concepts.linking.spellings import families, variant
-from termloom_services.corpus.concepts.links import Doubt, NameLink, engine_words
+from termloom_services.arrays.groups import first_equal
+from termloom_services.arrays.keys import key_of, string_keys
+from termloom_services.arrays.strings import encode, regex_mask
+from termloom_services.corpus.concepts.linking.found import Found, Source
+from termloom_services.corpus.concepts.linking.names import Names, all_spellings
+from termloom_services.corpus.concepts.linking.spellings import variant
+from termloom_services.corpus.concepts.linking.triggers import Triggers, triggered
+from termloom_services.corpus.concepts.links import Doubt, engine_words
+from termloom_services.corpus.terms.index import TermTable
 
 _NAME = r"^\pL[\pL\pN '’-]{3,}[\pL\pN]$"
 _LONG = 9  # Letters. A shorter word may be spelt like two others by chance.
@@ -24,45 +30,73 @@ _CAMEL_CASE = regex.compile(r"\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{3}")
 _SLIP = regex.compile(r"(?:^| )\p{L}(?: |$)|\p{Ll}{4} \d| -")
 
 
-def joined_spellings(names: Names) -> Iterator[NameLink]:
-    pairs = dict(_pairs(names))
-    cores = {pair: _differing(*pair) for pair in pairs}
-    # "Trailing white space" says no more than "white space" does.
-    distinct = {frozenset(map(engine_words, core)): core for core in reversed(cores.values())}
-    full, other = ([core[side] for core in distinct.values()] for side in (0, 1))
-    fits = dict(zip(distinct, names.context_fit(full, other), strict=True))
-    seen = set()
-    for pair, (a, b) in cores.items():
-        key = frozenset(map(engine_words, (a, b)))
-        if not _is_plausible(a, b, names.function_words):
-            continue
-        sure = pairs[pair] or (a, b) != pair or fits[key] > 0 or min(len(a), len(b)) >= _LONG
-        if key not in seen:
-            seen.add(key)
-            yield variant(a, b, sure=sure)
-        if (a, b) != pair and not pairs[pair]:
-            yield variant(*pair, sure=True)._replace(doubt=Doubt.IMPLIED)
+def squashed_spellings(terms: TermTable, ids: np.ndarray) -> Triggers:
+    """The terms by their spellings without spaces and hyphens."""
+    spelt, owner = _names(terms, ids)
+    return Triggers.of(string_keys(_squashed(spelt).to_pylist()), terms.key[owner])
 
 
-def _pairs(names: Names) -> Iterator[tuple[tuple[str, str], bool]]:
-    """Two spellings, the commoner first, and whether the index has them as one term."""
-    terms = names.terms
-    spelt = pa.concat_arrays([terms.term, terms.forms.flatten()])
-    owner = np.append(np.arange(len(terms)), terms.forms.value_parent_indices())
+def joined_spellings(names: Names, ids: np.ndarray, triggers: Sequence[Triggers]) -> Iterator[Found]:
+    """Each of the terms with commoner ones, and with itself. `triggers` has all `squashed_spellings`."""
+    cores = [(pair, _differing(*pair), both) for both, pair in _pairs(names.terms, ids, triggers).items()]
+    cores = [one for one in cores if _is_plausible(*one[1], names.function_words)]
+    unsure = [
+        pair
+        for pair, core, (first, own) in cores
+        if first != own and core == pair and min(map(len, pair)) < _LONG
+    ]
+    fits = dict(zip(unsure, names.context_fit([a for a, _ in unsure], [b for _, b in unsure]), strict=True))
+    for pair, core, (first, own) in cores:
+        # "Trailing white space" says no more than "white space" does.
+        gist = int(key_of(repr(sorted(map(engine_words, core)))))
+        family = int(names.terms.key[own])
+        yield Found(variant(*core, sure=fits.get(pair, 1) > 0), Source.COMPOUND, family, gist, first)
+        if core != pair and first != own:
+            yield Found(
+                variant(*pair, sure=True)._replace(doubt=Doubt.IMPLIED), Source.COMPOUND, family, 0, first
+            )
+
+
+def _pairs(
+    terms: TermTable, ids: np.ndarray, triggers: Sequence[Triggers]
+) -> dict[tuple[int, int], tuple[str, str]]:
+    """Two spellings, the commoner first, by the ids of their terms."""
+    related = terms.ids_of_keys(triggered(triggers, squashed_spellings(terms, ids).keys))
+    spelt, owner = _names(terms, np.unique(related[related >= 0]))
+    family = encode(_squashed(spelt))[1]
+    spaced = encode(pc.replace_substring(pc.utf8_lower(spelt), "-", " "))[1]
+    distinct = np.flatnonzero(first_equal(spaced) == np.arange(len(spaced)))
+    rows = distinct[np.bincount(family[distinct])[family[distinct]] > 1]
+    families: dict[int, dict[tuple[str, ...], tuple[str, int]]] = defaultdict(dict)
+    for number, name, term in zip(
+        family[rows].tolist(), spelt.take(rows).to_pylist(), owner[rows].tolist(), strict=True
+    ):
+        families[number].setdefault(engine_words(name), (name, term))
+    shortest: dict[tuple[int, int], tuple[str, str]] = {}
+    wanted = set(np.intersect1d(owner[rows], ids).tolist())
+    for by_words in families.values():
+        (usual, first), *rest = by_words.values()
+        for name, term in rest:
+            if term in wanted:
+                pair = usual, name
+                shortest[first, term] = min(
+                    shortest.get((first, term), pair), pair, key=lambda both: len(both[0])
+                )
+    return shortest
+
+
+def _names(terms: TermTable, ids: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    """The spellings that may be compounds, in the order of `ids`, and their terms."""
+    spelt, owner = all_spellings(terms, ids)
     order = np.argsort(owner, kind="stable")
     order = order[regex_mask(spelt, _NAME)[order]]
-    spelt, owner = spelt.take(order), owner[order]
-    shortest: dict[frozenset[int], tuple[str, str]] = {}
-    for family in families(pc.replace_substring_regex(pc.utf8_lower(spelt), "[ '’-]", "")):
-        by_words: dict[tuple[str, ...], int] = {}
-        for one in family:
-            by_words.setdefault(engine_words(spelt[one].as_py()), one)
-        first, *rest = by_words.values()
-        for one in rest:
-            pair, ids = (spelt[first].as_py(), spelt[one].as_py()), frozenset(owner[[first, one]].tolist())
-            shortest[ids] = min(shortest.get(ids, pair), pair, key=lambda both: len(both[0]))
-    for ids, pair in sorted(shortest.items(), key=lambda item: min(item[0])):
-        yield pair, len(ids) == 1
+    return spelt.take(order), ids[owner[order]]
+
+
+def _squashed(spelt: pa.Array) -> pa.Array:
+    for sign in " '’-":  # Several times as fast as one pattern.
+        spelt = pc.replace_substring(spelt, sign, "")
+    return pc.utf8_lower(spelt)
 
 
 def _differing(one: str, other: str) -> tuple[str, str]:

@@ -5,17 +5,18 @@ Brackets hold examples and remarks too, so such a pair needs more evidence than 
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pyarrow.compute as pc
 import regex
 
 from termloom_services.analysis.lemmas import are_common_words
+from termloom_services.annotation import Tokens
 from termloom_services.arrays.strings import take_chunked
 from termloom_services.corpus.abbreviations import HAS_CAPITALS, singular
 from termloom_services.corpus.concepts.linking.brackets import SpeltOut, is_quantity
 from termloom_services.corpus.concepts.linking.names import Names
-from termloom_services.corpus.matching import count_matches
 
 _GLOSS = regex.compile(r" \((\w[\w-]{1,7}|\p{Lu}{2,4} \d{3,6})[);,:]")
 _WORD = regex.compile(r"(?r)(?<!\S)\w[^\s_/]{3,}\p{Ll}{4}$")
@@ -23,29 +24,39 @@ _HAS_CAPITALS = regex.compile(HAS_CAPITALS)
 _CODE = regex.compile(r"\p{Lu}{2,4}-?\d{3,6}")  # A product's number.
 _LONGEST_WORD = 80
 _IN_USE = 2  # Occurrences. Authors introduce a short form in order to use it.
+_TRIED = 50  # Places at which that use is looked for.
 
 
-def glossed(names: Names, defined: list[SpeltOut]) -> list[SpeltOut]:
-    """Leaves out the places that are among the `defined`."""
+def glosses(tokens: Tokens, defined: list[SpeltOut]) -> Iterator[SpeltOut]:
+    """The places that may be such, and are not among the `defined`."""
     known = {(one.short, one.document) for one in defined}
+    for short, long, document in _bracketed(tokens):
+        if (short, document) not in known and (_is_clipped(short, long) or _HAS_CAPITALS.match(short)):
+            yield SpeltOut(short, long, document, True)
+
+
+def confirmed(names: Names, found: list[SpeltOut]) -> list[SpeltOut]:
+    """The `glosses` that the whole corpus bears out."""
     places: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for short, long, document in _bracketed(names):
-        if (short, document) not in known:
-            places[short, long].add(document)
-    shorts, longs = ([pair[side] for pair in places] for side in (0, 1))
-    usable = count_matches(names.words, shorts) >= _IN_USE
+    for one in found:
+        places[one.short, one.long].add(one.document)
+    pairs = [
+        pair for pair, some in places.items() if len(some) > 1 or _is_alike(*pair) or _CODE.fullmatch(pair[0])
+    ]
+    shorts = [short for short, _ in pairs]
+    usable = np.bincount(names.places(shorts, _TRIED).phrase, minlength=len(shorts)) >= _IN_USE
     usable &= ~are_common_words(names.text.language, [short.lower() for short in shorts])
-    evidence = zip(places.items(), usable, names.documents(shorts), names.documents(longs), strict=True)
+    pairs = list(compress(pairs, usable))
+    documents = names.documents([name for pair in pairs for name in pair])
     return [
         SpeltOut(short, long, document, True)
-        for ((short, long), some), is_usable, ours, theirs in evidence
-        if is_usable and _is_confirmed(short, long, len(some), ours, theirs)
-        for document in sorted(some)
+        for short, long in pairs
+        if _is_confirmed(short, long, len(places[short, long]), documents[short], documents[long])
+        for document in sorted(places[short, long])
     ]
 
 
-def _bracketed(names: Names) -> Iterator[tuple[str, str, int]]:
-    tokens = names.text.tokens
+def _bracketed(tokens: Tokens) -> Iterator[tuple[str, str, int]]:
     numbers = np.flatnonzero(pc.match_substring(tokens.sentences, " ("))
     documents = tokens.document_of(numbers).tolist()
     for sentence, document in zip(
@@ -61,15 +72,20 @@ def _bracketed(names: Names) -> Iterator[tuple[str, str, int]]:
 def _is_confirmed(short: str, long: str, places: int, ours: set[int], theirs: set[int]) -> bool:
     """`ours` are the short form's documents and `theirs` the word's."""
     shared = len(ours & theirs)
-    is_clipped = long.lower().startswith(short.lower()) and 3 <= len(short) <= len(long) - 4
-    if not (is_clipped or _HAS_CAPITALS.match(short)):
-        return False
-    if is_clipped or _is_shuffled(short, long.lower()):
+    if _is_alike(short, long):
         return 2 * shared >= len(ours)
     # A word for a class, as in "an antagonist (MK-801)", mostly does without the short form.
     if places > 1:
         return 6 * places >= len(ours) and 12 * shared >= len(theirs)
     return bool(_CODE.fullmatch(short)) and 2 * shared >= len(ours) and 4 * shared >= len(theirs)
+
+
+def _is_alike(short: str, long: str) -> bool:
+    return _is_clipped(short, long) or _is_shuffled(short, long.lower())
+
+
+def _is_clipped(short: str, long: str) -> bool:
+    return long.lower().startswith(short.lower()) and 3 <= len(short) <= len(long) - 4
 
 
 def _is_shuffled(short: str, long: str) -> bool:

@@ -1,50 +1,65 @@
 """Links terms that are made of the same words: in another order, or with one of them in another form."""
 
 from collections.abc import Iterator
+from itertools import compress, islice, product
 
 import numpy as np
 
 from termloom_services.annotation import Pos, has_pos
-from termloom_services.arrays.groups import first_equal, join
-from termloom_services.arrays.keys import sequence_keys
+from termloom_services.arrays.groups import best_of, join
+from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import regex_mask
+from termloom_services.corpus.concepts.linking.found import Found, FoundLinks, Source
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.linking.spellings import variant
+from termloom_services.corpus.concepts.linking.triggers import Triggers
 from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink
+from termloom_services.corpus.terms.index import TermRows
 
 # Words alone, with no figures or strokes: "15/HTN" is a piece of a table.
 _PLAIN_PHRASE = r"^\pL[\pL\pN'’-]*( \pL[\pL\pN'’-]*)+$"
+_MOST_RESPELLINGS = 32
+LEAST_COMPLETENESS = 0.5
+
+
+def are_sound(terms: TermRows, ids: np.ndarray) -> np.ndarray:
+    """Which stand on their own and have several words."""
+    return (terms.completeness[ids] >= LEAST_COMPLETENESS) & regex_mask(terms.term.take(ids), _PLAIN_PHRASE)
+
+
+def word_triggers(words: np.ndarray) -> np.ndarray:
+    return mix(words, 0, 0)[: len(words)]  # Not the key of the term that is just that word.
 
 
 class Phrasings:
-    """The words of the terms that stand on their own and have several."""
+    """The words of those among some terms that are sound. Each may be linked to any term of the corpus."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, ids: np.ndarray) -> None:
         terms, words = names.terms, names.words
-        self._names = names
-        self._is_sound = (terms.completeness >= 0.5) & regex_mask(terms.term, _PLAIN_PHRASE)
-        self._ids = np.flatnonzero(self._is_sound)
+        self._names, self._ids = names, ids[are_sound(terms, ids)]
         first = terms.offsets[self._ids]
-        self._start, self._end = words.places_of(terms.start[first]), words.places_of(terms.end[first])
-        self._owner, self._place = spread(self._start, self._end)
-        self._word = words.stream[self._place]
+        start, self._end = words.places_of(terms.start[first]), words.places_of(terms.end[first])
+        self._owner, place = spread(start, self._end)
+        self._word, self._offsets = words.stream[place], offsets_of(self._end - start)
+        self._sought = [(word_triggers(self._word), self._owner)]
 
-    def reordered(self) -> Iterator[NameLink]:
+    def triggers(self) -> Triggers:
+        """The terms by their words, and by the keys of the terms that have been looked up for them."""
+        keys, owner = map(np.concatenate, zip(*self._sought, strict=True))
+        return Triggers.of(keys, self._names.terms.key[self._ids[owner]])
+
+    def reordered(self) -> Iterator[Found]:
         """Such as "loss of blood" and "blood loss"."""
         names, language = self._names, self._names.language
         if language.head_comes_first:
             return
-        at = np.flatnonzero(np.isin(self._word, self._ids_of(sorted(language.genitives))))
-        owner, place = self._owner[at], self._place[at]
-        article = np.isin(
-            names.words.stream.take(place + 1, mode="clip"), self._ids_of(sorted(language.articles))
-        )
-        pieces = [
-            (np.minimum(place + 1 + article, self._end[owner]), self._end[owner]),
-            (self._start[owner], place),
-        ]
-        found, short = self._indexed(names.words.stream, pieces)
+        at = np.flatnonzero(np.isin(self._word, names.word_ids(sorted(language.genitives))))
+        owner = self._owner[at]
+        article = np.isin(self._word.take(at + 1, mode="clip"), names.word_ids(sorted(language.articles)))
+        start, end = self._offsets[owner], self._offsets[owner + 1]
+        pieces = [(np.minimum(at + 1 + article, end), end), (start, at)]
+        found, short = self._indexed(self._word, pieces, owner)
         long = self._ids[owner[found]]
         terms, pos = names.terms, names.text.tags.pos
         kept = np.minimum(terms.count[long], terms.count[short]) > 1
@@ -53,56 +68,69 @@ class Phrasings:
         kept &= names.are_uninflected(terms.term.take(long).to_pylist())
         kept &= regex_mask(terms.term.take(long), r"^\p{Ll}")
         full = names.base_forms(short[kept])
-        for a, b in zip(full, terms.term.take(long[kept]).to_pylist(), strict=True):
+        for a, b, term in zip(full, terms.term.take(long[kept]).to_pylist(), long[kept], strict=True):
             head = a.split()[-1]
             if head not in language.measures and head in b.split():
-                yield variant(a, b, sure=True)
+                yield self._found(variant(a, b, sure=True), Source.REORDERED, term)
 
-    def respelt(self, links: list[NameLink]) -> Iterator[NameLink]:
+    def respelt(self, links: FoundLinks) -> Iterator[Found]:
         """Such as "haemolytic anaemia" and "hemolytic anemia", given the sure links of their words."""
-        plain = np.arange(len(self._names.words.offsets))
-        full, other = self._ids_of([one.full for one in links]), self._ids_of([one.other for one in links])
-        plain[other[(full >= 0) & (other >= 0)]] = full[(full >= 0) & (other >= 0)]
-        offsets = offsets_of(self._end - self._start)
-        first = first_equal(sequence_keys(plain[self._word], offsets[:-1], offsets[1:]))
-        later = np.flatnonzero(first != np.arange(len(first)))
-        for a, b in zip(
-            *(self._names.base_forms(self._ids[side]) for side in (first[later], later)), strict=True
-        ):
-            yield NameLink(a, b, False, SURE, True, Doubt.IMPLIED)
+        usable = (links.source == Source.WORD) & links.sure & (links.full_word >= 0) & (links.other_word >= 0)
+        plain = dict(zip(links.other_word[usable].tolist(), links.full_word[usable].tolist(), strict=True))
+        alike: dict[int, list[int]] = {}
+        for word in sorted({*plain, *plain.values()}):
+            alike.setdefault(plain.get(word, word), []).append(word)
+        owners, sizes, words = [], [], []
+        for one in np.unique(self._owner[np.isin(self._word, [*plain, *plain.values()])]).tolist():
+            own = self._word[self._offsets[one] : self._offsets[one + 1]].tolist()
+            for respelt in islice(
+                product(*(alike.get(plain.get(w, w), [w]) for w in own)), _MOST_RESPELLINGS
+            ):
+                owners.append(one)
+                sizes.append(len(own))
+                words += respelt
+        owner, offsets = np.array(owners, int), offsets_of(np.array(sizes, int))
+        found, term = self._indexed(np.array(words, np.int32), [(offsets[:-1], offsets[1:])], owner)
+        best = best_of(owner[found], -term)
+        first, own = term[best], self._ids[owner[found[best]]]
+        first, own = first[first < own], own[first < own]
+        for a, b, one in zip(self._names.base_forms(first), self._names.base_forms(own), own, strict=True):
+            yield self._found(NameLink(a, b, False, SURE, True, Doubt.IMPLIED), Source.RESPELT, one)
 
-    def abbreviated(self, links: list[NameLink]) -> Iterator[NameLink]:
+    def abbreviated(self, links: FoundLinks) -> Iterator[Found]:
         """Such as "LV dysfunction" and "left ventricular dysfunction", even if LV alone is ambiguous."""
         names = self._names
-        longs = names.words.read([one.full for one in links])
-        at, reading = join(self._word, self._ids_of([one.other for one in links])[longs.phrase])
-        owner, place, size = self._owner[at], self._place[at], len(names.words.stream)
+        usable = links.sure | np.isin(links.doubt, (Doubt.AMBIGUOUS, Doubt.UNEXPLAINED))
+        usable &= (links.source == Source.SHORT_FORM) & np.isin(links.other_word, self._word)
+        links = links.take(np.flatnonzero(usable))
+        longs = names.words.read(links.full.to_pylist(), as_list=False)
+        at, reading = join(self._word, links.other_word[longs.phrase])
+        owner, size = self._owner[at], len(self._word)
         spelt_out = size + longs.offsets[reading], size + longs.offsets[reading + 1]
-        pieces = [(self._start[owner], place), spelt_out, (place + 1, self._end[owner])]
-        found, long = self._indexed(np.append(names.words.stream, longs.words), pieces)
-        full, other = names.base_forms(long), names.base_forms(self._ids[owner[found]])
-        bases = (links[one] for one in longs.phrase[reading[found]])
-        for a, b, base, ours, theirs in zip(
-            full, other, bases, names.documents(full), names.documents(other), strict=True
-        ):
-            if base.sure:
-                yield NameLink(a, b, True, base.chance, True, base.doubt or Doubt.IMPLIED)
-            elif base.doubt in (Doubt.AMBIGUOUS, Doubt.UNEXPLAINED) and ours & theirs:
-                yield NameLink(a, b, True, SURE, True, Doubt.NONE)
+        pieces = [(self._offsets[owner], at), spelt_out, (at + 1, self._offsets[owner + 1])]
+        found, long = self._indexed(np.append(self._word, longs.words), pieces, owner)
+        own, bases = self._ids[owner[found]], links.take(longs.phrase[reading[found]])
+        full, other = names.base_forms(long), names.base_forms(own)
+        documents = names.documents([*compress(full, ~bases.sure), *compress(other, ~bases.sure)])
+        for a, b, term, sure, doubt in zip(full, other, own, bases.sure, bases.doubt.tolist(), strict=True):
+            if sure or documents[a] & documents[b]:
+                link = NameLink(
+                    a, b, True, SURE, True, (Doubt(doubt) or Doubt.IMPLIED) if sure else Doubt.NONE
+                )
+                yield self._found(link, Source.ABBREVIATED, term)
+
+    def _found(self, link: NameLink, source: Source, term: int) -> Found:
+        return Found(link, source, int(self._names.terms.key[term]), rank=int(term))
 
     def _indexed(
-        self, words: np.ndarray, pieces: list[tuple[np.ndarray, np.ndarray]]
+        self, words: np.ndarray, pieces: list[tuple[np.ndarray, np.ndarray]], owner: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Which rows of the pieces, ranges of `words`, make a sound term when joined; and those terms."""
         start, end = (np.column_stack(side) for side in zip(*pieces, strict=True))
         offsets = offsets_of((end - start).sum(axis=1))
         keys = sequence_keys(words[spread(start.ravel(), end.ravel())[1]], offsets[:-1], offsets[1:])
+        self._sought.append((keys, owner))
         term = self._names.terms.ids_of_keys(keys)
-        found = np.flatnonzero(np.append(self._is_sound, False)[term])
+        found = np.flatnonzero(term >= 0)
+        found = found[are_sound(self._names.terms, term[found])]
         return found, term[found]
-
-    def _ids_of(self, phrases: list[str]) -> np.ndarray:
-        """The word that each phrase is, or -1 if it is several."""
-        read = self._names.words.read(phrases, as_list=False)
-        single = np.diff(read.offsets) == 1
-        return read.likeliest(np.where(single, np.append(read.words, -1)[read.offsets[:-1]], -1))

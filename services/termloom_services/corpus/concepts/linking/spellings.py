@@ -2,18 +2,22 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from rapidfuzz.distance import Postfix, Prefix
 
 from termloom_services.analysis.lemmas import are_common_words, dictionary_lemmas
 from termloom_services.annotation import Pos
-from termloom_services.arrays.groups import commonest
-from termloom_services.arrays.strings import encode, regex_mask, strings
+from termloom_services.arrays.groups import first_equal, pair_keys
+from termloom_services.arrays.keys import string_keys
+from termloom_services.arrays.strings import regex_mask
+from termloom_services.corpus.concepts.linking.found import Found, Source
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink
 from termloom_services.languages.language import Language
@@ -24,66 +28,83 @@ _CLEAR_FIT = 0.05  # See Names.context_fit.
 _TELLING = 10  # Occurrences.
 
 
-class _Pair(NamedTuple):
+class WordPair(NamedTuple):
     """Two words with one plainest spelling, the commoner first."""
 
     full: str
     other: str
-    same_pos: bool
     rarer_count: int
+    family: int
+
+    @property
+    def letters(self) -> int:
+        return min(len(self.full), len(self.other))
 
 
-def word_spellings(names: Names) -> Iterator[NameLink]:
-    """Of words of any part of speech."""
-    pairs, code = _pairs(names), names.text.language
+def plain_keys(forms: pa.Array, language: Language) -> np.ndarray:
+    """A hash of each form's plainest spelling, or 0 if it is no common word."""
+    is_word = regex_mask(forms, r"^\pL\p{Ll}+$" if language.capitalises_nouns else r"^\p{Ll}+$")
+    keys = np.zeros(len(forms), np.uint64)
+    keys[is_word] = string_keys(plainest(forms.filter(is_word).to_pylist(), language))
+    return keys
+
+
+def word_pairs(names: Names, keys: np.ndarray) -> list[WordPair]:
+    """In base forms where the text has both. `keys` are the `plain_keys` of the corpus's forms."""
+    spelt, word, count = names.text.tokens.forms, names.words.vocabulary.word, names.words.vocabulary.uses
+    forms = np.flatnonzero((keys > 0) & (count > 0))
+    ordered = np.sort(keys[forms])
+    forms = forms[pc.is_in(keys[forms], pa.array(ordered[1:][ordered[1:] == ordered[:-1]])).to_numpy(False)]
+    forms = forms[np.argsort(-count[forms], kind="stable")]
+    first = first_equal(keys[forms])
+    pairs = np.column_stack([forms[first], forms])[np.argsort(first, kind="stable")]
+    pairs = pairs[word[pairs[:, 0]] != word[pairs[:, 1]]]
+    uninflected = names.are_uninflected(spelt.take(pairs.ravel()).to_pylist()).reshape(-1, 2).sum(axis=1)
+    pairs = pairs[np.argsort(-uninflected, kind="stable")]
+    pairs = pairs[np.sort(np.unique(pair_keys(*np.sort(word[pairs]).T), return_index=True)[1])]
+    full, other = (spelt.take(side).to_pylist() for side in pairs.T)
+    families = string_keys(map(" ".join, zip(full, other, strict=True))).tolist()
+    found = map(WordPair, full, other, count[pairs[:, 1]].tolist(), families)
+    return [pair for pair in found if pair.letters >= _SHORTEST - 1]
+
+
+def word_spellings(names: Names, pairs: list[WordPair], others: list[WordPair]) -> Iterator[Found]:
+    """Of words of any part of speech. The corpus's `others` help to show which changes are usual."""
+    pairs, code = _without_names(names, pairs), names.text.language
     full, other = [pair.full for pair in pairs], [pair.other for pair in pairs]
     listed = are_common_words(code, full) & are_common_words(code, other)
+    # Contexts cost the most, and only decide for short words.
+    short = np.array([pair.letters < _UNMISTAKABLE for pair in pairs], bool)
+    sides = [list(compress(side, short)) for side in (full, other)]
+    fits, same_pos, same_base = np.zeros((3, len(pairs)))
+    fits[short], same_pos[short] = names.context_fit(*sides), np.equal(*map(names.usual_pos, sides))
     # "Filing" and "filling" are spelt alike, but "file" and "fill" are not.
-    bases = zip(
-        *(plainest(dictionary_lemmas(code, side), names.language, 0) for side in (full, other)), strict=True
+    same_base[short] = list(
+        map(eq, *(plainest(dictionary_lemmas(code, side), names.language, 0) for side in sides))
     )
-    usual = {_change(*pair[:2]) for pair in pairs if min(map(len, pair[:2])) >= _UNMISTAKABLE}
-    for pair, both_listed, (one, two), fit in zip(
-        pairs, listed, bases, names.context_fit(full, other), strict=True
-    ):
-        a, b, letters = *pair[:2], min(map(len, pair[:2]))
+    telling = (*pairs, *others) if (short & listed).any() else ()
+    usual = {_change(*pair[:2]) for pair in telling if pair.letters >= _UNMISTAKABLE}
+    for number, (pair, both_listed, fit) in enumerate(zip(pairs, listed, fits, strict=True)):
+        a, b, letters = *pair[:2], pair.letters
         if _unaccented(a.lower()) == _unaccented(b.lower()):
             # Where accents tell words apart, those are often of one family: traite and traité.
             least = _SHORTEST + 1 if fit > _CLEAR_FIT else _UNMISTAKABLE
             sure = a[-1] == b[-1] and not both_listed and letters >= least
         else:
             # Dyspnoea follows diarrhoea, unless there are contexts enough to say otherwise.
-            is_open = pair.same_pos and pair.rarer_count < _TELLING
+            is_open = same_pos[number] and pair.rarer_count < _TELLING
             follows = letters >= _SHORTEST and _change(a, b) in usual and (fit > 0 or is_open)
-            alike = both_listed and one == two
+            alike = both_listed and same_base[number]
             sure = letters >= _UNMISTAKABLE or (alike and (follows or fit > _CLEAR_FIT))
-        if sure or letters >= _SHORTEST - 1:
-            yield variant(a, b, sure=sure)
+        yield Found(variant(a, b, sure=sure), Source.WORD, pair.family)
 
 
-def _pairs(names: Names) -> list[_Pair]:
-    """In base forms where the text has both. Names are left out: Walter is not Walther."""
-    tokens, word = names.text.tokens, names.words.vocabulary.word
-    common_word = r"^\pL\p{Ll}+$" if names.language.capitalises_nouns else r"^\p{Ll}+$"
-    count = np.bincount(tokens.form, minlength=len(word))
-    forms = np.flatnonzero(regex_mask(tokens.forms, common_word) & (count > 0))
-    forms = forms[np.argsort(-count[forms], kind="stable")]
-    groups = families(strings(plainest(tokens.forms.take(forms).to_pylist(), names.language)))
-    pairs = forms[np.array([(some[0], one) for some in groups for one in some[1:]], int).reshape(-1, 2)]
-    pairs = pairs[word[pairs[:, 0]] != word[pairs[:, 1]]]
-    uninflected = (
-        names.are_uninflected(tokens.forms.take(pairs.ravel()).to_pylist()).reshape(-1, 2).sum(axis=1)
-    )
-    pairs = pairs[np.argsort(-uninflected, kind="stable")]
-    pairs = pairs[np.sort(np.unique(np.sort(word[pairs]), axis=0, return_index=True)[1])]
-    token = np.flatnonzero(np.isin(word, word[pairs])[tokens.form])
-    pos = commonest(word[tokens.form[token]], names.text.tags.pos[token], len(word))[word[pairs]]
-    spelt = (tokens.forms.take(side).to_pylist() for side in pairs.T)
-    return [
-        _Pair(a, b, tags[0] == tags[1], rarer)
-        for a, b, tags, rarer in zip(*spelt, pos.tolist(), count[pairs[:, 1]].tolist(), strict=True)
-        if a.islower() or Pos.PROPN not in tags
-    ]
+def _without_names(names: Names, pairs: list[WordPair]) -> list[WordPair]:
+    """Walter is not Walther."""
+    capitalised = [pair for pair in pairs if not pair.full.islower()]
+    pos = names.usual_pos([name for pair in capitalised for name in pair[:2]]).reshape(-1, 2)
+    proper = set(compress(capitalised, (pos == Pos.PROPN).any(axis=1)))
+    return [pair for pair in pairs if pair not in proper]
 
 
 def variant(full: str, other: str, *, sure: bool) -> NameLink:
@@ -112,13 +133,3 @@ def _change(one: str, other: str) -> frozenset[str]:
     start = Prefix.similarity(one, other)
     end = Postfix.similarity(one[start:], other[start:])
     return frozenset(word[max(0, start - 1) : len(word) - end + 1] for word in (one, other))
-
-
-def families(keys: pa.Array) -> list[list[int]]:
-    """The positions of each key that stands more than once."""
-    number = encode(keys)[1]
-    shared = np.flatnonzero(np.bincount(number)[number] > 1)
-    found = defaultdict(list)
-    for position, key in zip(shared.tolist(), number[shared].tolist(), strict=True):
-        found[key].append(position)
-    return list(found.values())
