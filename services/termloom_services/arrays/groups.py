@@ -66,6 +66,12 @@ def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return distinct.to_numpy(), number
 
 
+def sorted_distinct(keys: np.ndarray) -> np.ndarray:
+    """Many times as fast as `np.unique`, which hashes."""
+    ordered = np.sort(keys)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
 def first_equal(keys: np.ndarray) -> np.ndarray:
     """For each key, the position of the first one that equals it."""
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termloom_services.arrays.groups import positions_in
+from termloom_services.arrays.groups import positions_in, sorted_distinct
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.records import join_rows
 from termloom_services.arrays.strings import positions, strings
@@ -149,7 +149,7 @@ def _changed_terms(work: Work, earlier: FoundLinks, triggers: list[Triggers]) ->
     words = np.concatenate([side for one in differing for side in (one.full_word, one.other_word)])
     keys = [one.terms for one in changes]
     causes = np.concatenate(
-        [*keys, *(one.triggers for one in changes), word_triggers(np.unique(words[words >= 0]))]
+        [*keys, *(one.triggers for one in changes), word_triggers(words[words >= 0])]
     )
     return [*keys, triggered(triggers, causes)]
 
@@ -173,5 +173,5 @@ def _names(work: Work) -> Names:
 
 
 def _within(partition: Partition, keys: list[np.ndarray]) -> np.ndarray:
-    distinct = np.unique(np.concatenate(keys))
+    distinct = sorted_distinct(np.concatenate(keys))
     return distinct[partition.within(distinct)]

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from termloom_services.arrays.groups import first_equal
+from termloom_services.arrays.groups import first_equal, sorted_distinct
 from termloom_services.arrays.keys import key_of, string_keys
 from termloom_services.arrays.strings import encode, regex_mask
 from termloom_services.corpus.concepts.linking.found import Found, Source
@@ -62,7 +62,7 @@ def _pairs(
 ) -> dict[tuple[int, int], tuple[str, str]]:
     """Two spellings, the commoner first, by the ids of their terms."""
     related = terms.ids_of_keys(triggered(triggers, squashed_spellings(terms, ids).keys))
-    spelt, owner = _names(terms, np.unique(related[related >= 0]))
+    spelt, owner = _names(terms, sorted_distinct(related[related >= 0]))
     family = encode(_squashed(spelt))[1]
     spaced = encode(pc.replace_substring(pc.utf8_lower(spelt), "-", " "))[1]
     distinct = np.flatnonzero(first_equal(spaced) == np.arange(len(spaced)))
@@ -73,7 +73,7 @@ def _pairs(
     ):
         families[number].setdefault(engine_words(name), (name, term))
     shortest: dict[tuple[int, int], tuple[str, str]] = {}
-    wanted = set(np.intersect1d(owner[rows], ids).tolist())
+    wanted = set(owner[rows][np.isin(owner[rows], ids)].tolist())
     for by_words in families.values():
         (usual, first), *rest = by_words.values()
         for name, term in rest:

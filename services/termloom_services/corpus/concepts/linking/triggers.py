@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termloom_services.arrays.groups import sorted_distinct
 from termloom_services.arrays.keys import mixed
 from termloom_services.arrays.postings import Directory, Postings
 
@@ -30,4 +31,4 @@ class Triggers(Postings):
 def triggered(triggers: Sequence[Triggers], keys: np.ndarray) -> np.ndarray:
     """The terms' keys, in order."""
     directory = Directory(triggers)
-    return np.unique(directory.runs(keys).of(directory.column("term")))
+    return sorted_distinct(directory.runs(keys).of(directory.column("term")))
