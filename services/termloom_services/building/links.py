@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from termloom_services.arrays.groups import positions_in, sorted_distinct
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.records import join_rows
-from termloom_services.arrays.strings import positions, strings
+from termloom_services.arrays.strings import positions
 from termloom_services.arrays.tallies import Partition, Tally
 from termloom_services.building.drafts import Made, Work
 from termloom_services.building.terms import DESCRIBED
@@ -23,7 +23,7 @@ from termloom_services.corpus.concepts.linking.spellings import plain_keys, word
 from termloom_services.corpus.concepts.linking.term_links import are_changed, term_links
 from termloom_services.corpus.concepts.linking.triggers import Triggers, triggered
 from termloom_services.corpus.concepts.links import STORED_LINKS
-from termloom_services.corpus.segments import SEGMENT_TEXT, TERM_TABLE
+from termloom_services.corpus.segments import FORMS, SEGMENT_TEXT, TERM_TABLE
 from termloom_services.pieces import Life, Piece
 
 
@@ -129,13 +129,18 @@ def _changed_short_forms(work: Work, earlier: FoundLinks, partition: Partition) 
     if not work.draft.is_increment:
         return [one.family[partition.within(one.family)] for one in work.added(CLUES)]
     tallies = [*(one.tally() for one in work.added(CLUES)), *(-one.tally() for one in work.removed(CLUES))]
-    lost = pa.concat_arrays([strings([]), *(one.lost for one in work.now.all(_CHANGES))])
-    # A long form is spelt as its term is, which may be unlike any of its definitions.
+    lost = pa.concat_arrays([_lost_forms(work), *(one.lost for one in work.now.all(_CHANGES))])
+    # A name may be unlike its definitions: a long form is spelt as its term is, and RBCs becomes RBC.
     respelt = np.any([pc.is_in(side, lost).to_numpy(False) for side in (earlier.full, earlier.other)], axis=0)
     return [
         Tally.sum(tallies).without_zeros().numbers("family"),
         earlier.family[respelt & (earlier.source == Source.SHORT_FORM)],
     ]
+
+
+def _lost_forms(work: Work) -> pa.Array:
+    before, uses = work.before.one(FORMS), work.words.vocabulary.uses
+    return before.forms.filter((before.vocabulary.uses > 0) & (uses[: len(before.forms)] == 0))
 
 
 def _changed_terms(work: Work, earlier: FoundLinks, triggers: list[Triggers]) -> list[np.ndarray]:
@@ -148,9 +153,7 @@ def _changed_terms(work: Work, earlier: FoundLinks, triggers: list[Triggers]) ->
     ]
     words = np.concatenate([side for one in differing for side in (one.full_word, one.other_word)])
     keys = [one.terms for one in changes]
-    causes = np.concatenate(
-        [*keys, *(one.triggers for one in changes), word_triggers(words[words >= 0])]
-    )
+    causes = np.concatenate([*keys, *(one.triggers for one in changes), word_triggers(words[words >= 0])])
     return [*keys, triggered(triggers, causes)]
 
 

@@ -78,13 +78,15 @@ def test_links_between_increments_outlast_the_deletion_of_other_text(whole, tmp_
     assert doubts(corpus) == whole
 
 
-def test_a_long_form_loses_a_spelling_that_only_deleted_text_had(tmp_path):
-    hyphened = ["The heart-rate fell.", "Her heart-rate rose.", "We took the heart-rate."]
-    corpus = Corpus(tmp_path, [hyphened, *FILLER, ["The heart rate (HR) fell. A heart rate varies."]])
-    assert ("heart-rate", "HR") in doubts(corpus)
+def test_a_name_loses_a_spelling_that_only_deleted_text_had(tmp_path):
+    deleted = ["The heart-rate fell.", "Her heart-rate rose.", "We took the heart-rate.", "They RBC it."]
+    defining = ["The heart rate (HR) fell. A heart rate varies. We counted red blood cells (RBCs)."]
+    corpus = Corpus(tmp_path, [deleted, *FILLER, defining])
+    assert doubts(corpus).keys() >= {("heart-rate", "HR"), ("red blood cells", "RBC")}
     corpus.remove(0)
     assert corpus.build().is_increment
-    assert [full for full, other in doubts(corpus) if other == "HR"] == ["heart rate"]
+    defined = {pair for pair in doubts(corpus) if pair[1] in ("HR", "RBC", "RBCs")}
+    assert defined == {("heart rate", "HR"), ("red blood cells", "RBCs")}
 
 
 def test_a_deletion_leaves_the_other_short_forms_of_its_segment_alone(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import regex
 
 from termloom_services.arrays.groups import first_equal, sorted_distinct
-from termloom_services.arrays.keys import key_of, string_keys
+from termloom_services.arrays.keys import column_keys, key_of
 from termloom_services.arrays.strings import encode, regex_mask
 from termloom_services.corpus.concepts.linking.found import Found, Source
 from termloom_services.corpus.concepts.linking.names import Names, all_spellings
@@ -33,7 +33,7 @@ _SLIP = regex.compile(r"(?:^| )\p{L}(?: |$)|\p{Ll}{4} \d| -")
 def squashed_spellings(terms: TermTable, ids: np.ndarray) -> Triggers:
     """The terms by their spellings without spaces and hyphens."""
     spelt, owner = _names(terms, ids)
-    return Triggers.of(string_keys(_squashed(spelt).to_pylist()), terms.key[owner])
+    return Triggers.of(column_keys(_squashed(spelt)), terms.key[owner])
 
 
 def joined_spellings(names: Names, ids: np.ndarray, triggers: Sequence[Triggers]) -> Iterator[Found]:
