@@ -80,7 +80,8 @@ class Phrasings:
         alike: dict[int, list[int]] = {}
         for word in sorted({*plain, *plain.values()}):
             alike.setdefault(plain.get(word, word), []).append(word)
-        owners, sizes, words = [], [], []
+        owners, sizes = [], []
+        words: list[int] = []
         for one in np.unique(self._owner[np.isin(self._word, [*plain, *plain.values()])]).tolist():
             own = self._word[self._offsets[one] : self._offsets[one + 1]].tolist()
             for respelt in islice(
