@@ -15,7 +15,7 @@ from termloom_services.building.drafts import Made, Work
 from termloom_services.building.terms import DESCRIBED
 from termloom_services.corpus.concepts.linking.clues import CLUES, gathered
 from termloom_services.corpus.concepts.linking.compounds import squashed_spellings
-from termloom_services.corpus.concepts.linking.found import FoundLinks, Source
+from termloom_services.corpus.concepts.linking.found import FoundLinks, LinkSource
 from termloom_services.corpus.concepts.linking.names import Names, all_spellings
 from termloom_services.corpus.concepts.linking.phrasings import word_triggers
 from termloom_services.corpus.concepts.linking.short_forms import abbreviation_links
@@ -80,7 +80,7 @@ def link_spellings(work: Work, _: Partition) -> Made:
     keys = np.append(keys, plain_keys(work.text.tokens.forms[len(keys) :], names.language))
     keys[work.words.vocabulary.uses == 0] = 0
     pairs, earlier = word_pairs(names, keys), _earlier(work, names)
-    of_words = np.flatnonzero(earlier.source == Source.WORD)
+    of_words = np.flatnonzero(earlier.source == LinkSource.WORD)
     linked = set(earlier.family[of_words].tolist())
     new, old = ([one for one in pairs if (one.family in linked) == is_old] for is_old in (False, True))
     stays = np.isin(earlier.family[of_words], np.array([one.family for one in old], np.uint64))
@@ -92,7 +92,7 @@ def link_short_forms(work: Work, partition: Partition) -> Made:
     names, clues = _names(work), work.now.all(CLUES)
     earlier = _earlier(work, names)
     families = _within(partition, _changed_short_forms(work, earlier, partition))
-    replaced = (earlier.source == Source.SHORT_FORM) & (positions_in(families, earlier.family) >= 0)
+    replaced = (earlier.source == LinkSource.SHORT_FORM) & (positions_in(families, earlier.family) >= 0)
     firsts = offsets_of(np.array([len(one.documents) for one in work.now.all(SEGMENT_TEXT)])).tolist()
     others = earlier.take(np.flatnonzero(~replaced & (earlier.letters > 0)))
     links = FoundLinks.of(names, abbreviation_links(names, *gathered(clues, firsts, families), others))
@@ -109,7 +109,7 @@ def link_terms(work: Work, partition: Partition) -> Made:
         keys = terms.keys[partition.within(terms.keys)]
     ids = terms.ids_of_keys(keys)
     links, sought = term_links(names, np.sort(ids[ids >= 0]), _current(work, earlier), triggers)
-    replaced = (earlier.source >= Source.COMPOUND) & (positions_in(keys, earlier.family) >= 0)
+    replaced = (earlier.source >= LinkSource.COMPOUND) & (positions_in(keys, earlier.family) >= 0)
     made: Made = {_REDONE: RedoneLinks(links, np.flatnonzero(replaced))}
     if work.draft.catalog.history["grows"]:
         made[_NEW_TRIGGERS if work.draft.is_increment else TRIGGERS] = sought
@@ -134,7 +134,7 @@ def _changed_short_forms(work: Work, earlier: FoundLinks, partition: Partition) 
     respelt = np.any([pc.is_in(side, lost).to_numpy(False) for side in (earlier.full, earlier.other)], axis=0)
     return [
         Tally.sum(tallies).without_zeros().numbers("family"),
-        earlier.family[respelt & (earlier.source == Source.SHORT_FORM)],
+        earlier.family[respelt & (earlier.source == LinkSource.SHORT_FORM)],
     ]
 
 

@@ -15,7 +15,7 @@ import regex
 from termloom_services.arrays.groups import first_equal, sorted_distinct
 from termloom_services.arrays.keys import column_keys, key_of
 from termloom_services.arrays.strings import encode, regex_mask
-from termloom_services.corpus.concepts.linking.found import Found, Source
+from termloom_services.corpus.concepts.linking.found import Found, LinkSource
 from termloom_services.corpus.concepts.linking.names import Names, all_spellings
 from termloom_services.corpus.concepts.linking.spellings import variant
 from termloom_services.corpus.concepts.linking.triggers import Triggers, triggered
@@ -50,10 +50,10 @@ def joined_spellings(names: Names, ids: np.ndarray, triggers: Sequence[Triggers]
         # "Trailing white space" says no more than "white space" does.
         gist = int(key_of(repr(sorted(map(engine_words, core)))))
         family = int(names.terms.key[own])
-        yield Found(variant(*core, sure=fits.get(pair, 1) > 0), Source.COMPOUND, family, gist, first)
+        yield Found(variant(*core, sure=fits.get(pair, 1) > 0), LinkSource.COMPOUND, family, gist, first)
         if core != pair and first != own:
             yield Found(
-                variant(*pair, sure=True)._replace(doubt=Doubt.IMPLIED), Source.COMPOUND, family, 0, first
+                variant(*pair, sure=True)._replace(doubt=Doubt.IMPLIED), LinkSource.COMPOUND, family, 0, first
             )
 
 

@@ -22,7 +22,7 @@ from termloom_services.corpus.concepts.links import Doubt, NameLink, NameLinks
 from termloom_shared.spelling import fold
 
 
-class Source(IntEnum):
+class LinkSource(IntEnum):
     """What shows a link. Of two that are as sure, the earlier counts."""
 
     SHORT_FORM = auto()
@@ -37,7 +37,7 @@ class Found(NamedTuple):
     """A row of `FoundLinks`."""
 
     link: NameLink
-    source: Source
+    source: LinkSource
     family: int
     gist: int = 0
     rank: int = 0
@@ -69,7 +69,7 @@ class FoundLinks(NameLinks):
         }
         words, source = np.full((2, len(rows)), -1, np.int32), arrays["source"]
         for ids, side, wanted in zip(
-            words, (full, other), (source == Source.WORD, source <= Source.WORD), strict=True
+            words, (full, other), (source == LinkSource.WORD, source <= LinkSource.WORD), strict=True
         ):
             ids[wanted] = names.word_ids(list(compress(side, wanted)))
         return FoundLinks(
@@ -97,7 +97,7 @@ class FoundLinks(NameLinks):
             one[order] for one in (self.source, self.doubt, self.full_key, self.other_key)
         )
         # An engine applies the longest rule only, which hides those for its words.
-        follows = source >= Source.RESPELT
+        follows = source >= LinkSource.RESPELT
         in_rules = pa.array(
             np.concatenate([side[~follows & (doubt == Doubt.NONE)] for side in (full, other)])
         )

@@ -10,7 +10,7 @@ from termloom_services.arrays.groups import best_of, join
 from termloom_services.arrays.keys import mix, sequence_keys
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import regex_mask
-from termloom_services.corpus.concepts.linking.found import Found, FoundLinks, Source
+from termloom_services.corpus.concepts.linking.found import Found, FoundLinks, LinkSource
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.linking.spellings import variant
 from termloom_services.corpus.concepts.linking.triggers import Triggers
@@ -71,11 +71,13 @@ class Phrasings:
         for a, b, term in zip(full, terms.term.take(long[kept]).to_pylist(), long[kept], strict=True):
             head = a.split()[-1]
             if head not in language.measures and head in b.split():
-                yield self._found(variant(a, b, sure=True), Source.REORDERED, term)
+                yield self._found(variant(a, b, sure=True), LinkSource.REORDERED, term)
 
     def respelt(self, links: FoundLinks) -> Iterator[Found]:
         """Such as "haemolytic anaemia" and "hemolytic anemia", given the sure links of their words."""
-        usable = (links.source == Source.WORD) & links.sure & (links.full_word >= 0) & (links.other_word >= 0)
+        usable = (
+            (links.source == LinkSource.WORD) & links.sure & (links.full_word >= 0) & (links.other_word >= 0)
+        )
         plain = dict(zip(links.other_word[usable].tolist(), links.full_word[usable].tolist(), strict=True))
         alike: dict[int, list[int]] = {}
         for word in sorted({*plain, *plain.values()}):
@@ -96,13 +98,13 @@ class Phrasings:
         first, own = term[best], self._ids[owner[found[best]]]
         first, own = first[first < own], own[first < own]
         for a, b, one in zip(self._names.base_forms(first), self._names.base_forms(own), own, strict=True):
-            yield self._found(NameLink(a, b, False, SURE, True, Doubt.IMPLIED), Source.RESPELT, one)
+            yield self._found(NameLink(a, b, False, SURE, True, Doubt.IMPLIED), LinkSource.RESPELT, one)
 
     def abbreviated(self, links: FoundLinks) -> Iterator[Found]:
         """Such as "LV dysfunction" and "left ventricular dysfunction", even if LV alone is ambiguous."""
         names = self._names
         usable = links.sure | np.isin(links.doubt, (Doubt.AMBIGUOUS, Doubt.UNEXPLAINED))
-        usable &= (links.source == Source.SHORT_FORM) & np.isin(links.other_word, self._word)
+        usable &= (links.source == LinkSource.SHORT_FORM) & np.isin(links.other_word, self._word)
         links = links.take(np.flatnonzero(usable))
         longs = names.words.read(links.full.to_pylist(), as_list=False)
         at, reading = join(self._word, links.other_word[longs.phrase])
@@ -118,9 +120,9 @@ class Phrasings:
                 link = NameLink(
                     a, b, True, SURE, True, (Doubt(doubt) or Doubt.IMPLIED) if sure else Doubt.NONE
                 )
-                yield self._found(link, Source.ABBREVIATED, term)
+                yield self._found(link, LinkSource.ABBREVIATED, term)
 
-    def _found(self, link: NameLink, source: Source, term: int) -> Found:
+    def _found(self, link: NameLink, source: LinkSource, term: int) -> Found:
         return Found(link, source, int(self._names.terms.key[term]), rank=int(term))
 
     def _indexed(

@@ -13,7 +13,7 @@ from termloom_services.analysis.lemmas import are_common_words
 from termloom_services.corpus.abbreviations import singular
 from termloom_services.corpus.concepts.linking.brackets import SpeltOut, spelt_out
 from termloom_services.corpus.concepts.linking.clues import family_of
-from termloom_services.corpus.concepts.linking.found import Found, FoundLinks, Source
+from termloom_services.corpus.concepts.linking.found import Found, FoundLinks, LinkSource
 from termloom_services.corpus.concepts.linking.glosses import confirmed
 from termloom_services.corpus.concepts.linking.long_forms import ShortFormSense, are_spellings, group_senses
 from termloom_services.corpus.concepts.linking.names import Names
@@ -65,7 +65,7 @@ def abbreviation_links(
         letters = short.letters * short.is_redefined
         for rank, link in enumerate(_links(names, short, ambiguity[short.letters])):
             yield Found(
-                link, Source.SHORT_FORM, short.family, 0, rank, 0 if rank else letters, short.rivals > 0
+                link, LinkSource.SHORT_FORM, short.family, 0, rank, 0 if rank else letters, short.rivals > 0
             )
 
 

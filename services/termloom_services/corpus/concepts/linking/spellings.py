@@ -17,7 +17,7 @@ from termloom_services.annotation import Pos
 from termloom_services.arrays.groups import first_equal, pair_keys
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.strings import regex_mask
-from termloom_services.corpus.concepts.linking.found import Found, Source
+from termloom_services.corpus.concepts.linking.found import Found, LinkSource
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.links import SURE, Doubt, NameLink
 from termloom_services.languages.language import Language
@@ -28,7 +28,7 @@ _CLEAR_FIT = 0.05  # See Names.context_fit.
 _TELLING = 10  # Occurrences.
 
 
-class WordPair(NamedTuple):
+class SpellingPair(NamedTuple):
     """Two words with one plainest spelling, the commoner first."""
 
     full: str
@@ -49,7 +49,7 @@ def plain_keys(forms: pa.Array, language: Language) -> np.ndarray:
     return keys
 
 
-def word_pairs(names: Names, keys: np.ndarray) -> list[WordPair]:
+def word_pairs(names: Names, keys: np.ndarray) -> list[SpellingPair]:
     """In base forms where the text has both. `keys` are the `plain_keys` of the corpus's forms."""
     spelt, word, count = names.text.tokens.forms, names.words.vocabulary.word, names.words.vocabulary.uses
     forms = np.flatnonzero((keys > 0) & (count > 0))
@@ -64,11 +64,11 @@ def word_pairs(names: Names, keys: np.ndarray) -> list[WordPair]:
     pairs = pairs[np.sort(np.unique(pair_keys(*np.sort(word[pairs]).T), return_index=True)[1])]
     full, other = (spelt.take(side).to_pylist() for side in pairs.T)
     families = string_keys(map(" ".join, zip(full, other, strict=True))).tolist()
-    found = map(WordPair, full, other, count[pairs[:, 1]].tolist(), families)
+    found = map(SpellingPair, full, other, count[pairs[:, 1]].tolist(), families)
     return [pair for pair in found if pair.letters >= _SHORTEST - 1]
 
 
-def word_spellings(names: Names, pairs: list[WordPair], others: list[WordPair]) -> Iterator[Found]:
+def word_spellings(names: Names, pairs: list[SpellingPair], others: list[SpellingPair]) -> Iterator[Found]:
     """Of words of any part of speech. The corpus's `others` help to show which changes are usual."""
     pairs, code = _without_names(names, pairs), names.text.language
     full, other = [pair.full for pair in pairs], [pair.other for pair in pairs]
@@ -96,10 +96,10 @@ def word_spellings(names: Names, pairs: list[WordPair], others: list[WordPair]) 
             follows = letters >= _SHORTEST and _change(a, b) in usual and (fit > 0 or is_open)
             alike = both_listed and same_base[number]
             sure = letters >= _UNMISTAKABLE or (alike and (follows or fit > _CLEAR_FIT))
-        yield Found(variant(a, b, sure=sure), Source.WORD, pair.family)
+        yield Found(variant(a, b, sure=sure), LinkSource.WORD, pair.family)
 
 
-def _without_names(names: Names, pairs: list[WordPair]) -> list[WordPair]:
+def _without_names(names: Names, pairs: list[SpellingPair]) -> list[SpellingPair]:
     """Walter is not Walther."""
     capitalised = [pair for pair in pairs if not pair.full.islower()]
     pos = names.usual_pos([name for pair in capitalised for name in pair[:2]]).reshape(-1, 2)
