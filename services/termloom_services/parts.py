@@ -20,6 +20,7 @@ class Part(Generic[T]):
     `builder` is "module:function", so that reading a part never imports what builds it. The function takes
     the needed parts in order, then `progress` and the settings as keywords. Raise `version` whenever it
     would give another result. A part that every build makes has a `view` instead: see `Pieces.view`.
+    When that changes, raise RESULTS_VERSION.
     """
 
     name: str
@@ -35,7 +36,7 @@ class Part(Generic[T]):
         if self.stored_as:
             return self.stored_as
         if self.view:
-            return digest(self.name, self.version, text_recipe)
+            return digest(RESULTS_VERSION, self.name, text_recipe)
         inputs = [need.recipe(text_recipe) for need in self.needs]
         return digest(RESULTS_VERSION, self.name, self.version, dict(self.settings), inputs)
 

@@ -13,17 +13,19 @@ from termloom_shared.records.base import Record
 from tests.markers import markers_in
 from tests.waiting import eventually_none
 
+MERGE_STEP, INCREMENT_STEP = ":sum_", ".late:"  # In the names of a build's steps.
+
 _TRIGGER = """
     CREATE TABLE history (
         number serial, job text, kind text, shard text, sentences text, was text, became text,
-        had_tokens boolean, did_work boolean
+        had_tokens boolean, did_work boolean, step text
     );
     CREATE FUNCTION keep_history() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        INSERT INTO history (job, kind, shard, sentences, was, became, had_tokens, did_work) VALUES (
+        INSERT INTO history (job, kind, shard, sentences, was, became, had_tokens, did_work, step) VALUES (
             new.id, new.kind, old.params->>'shard', md5(old.params->>'sentences'), old.state, new.state,
             EXISTS (SELECT FROM shards WHERE id = old.params->>'shard' AND tokens_id IS NOT NULL
                 AND languages::text <> 'null'),
-            new.result->>'tokenized' = 'true' OR new.result->>'sentences' <> '0');
+            new.result->>'tokenized' = 'true' OR new.result->>'sentences' <> '0', old.params->>'step');
         RETURN new;
     END $$;
     CREATE TRIGGER history AFTER UPDATE ON jobs FOR EACH ROW
@@ -99,6 +101,14 @@ def check_history(database):
     return len(
         rows(database, "SELECT job FROM history WHERE was = 'running' AND became IN ('queued', 'running')")
     )
+
+
+def check_steps(database):
+    """Builds were spread and grew by increments. Gives how many merges and late steps were cut short."""
+    steps = rows(database, "SELECT step, became FROM history WHERE was = 'running' AND step IS NOT NULL")
+    outcomes = [[became for step, became in steps if kind in step] for kind in (MERGE_STEP, INCREMENT_STEP)]
+    assert all("succeeded" in some for some in outcomes)
+    return [len(some) - some.count("succeeded") for some in outcomes]
 
 
 def check_storage(backends, live, gone, seconds):

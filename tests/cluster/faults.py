@@ -14,6 +14,7 @@ from sqlalchemy import select
 
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import JobRecord, JobState
+from tests.cluster.audit import INCREMENT_STEP, MERGE_STEP
 from tests.cluster.links import Link
 from tests.waiting import eventually
 
@@ -24,7 +25,7 @@ DISKS = (*LINKED, "postgres", "s3")
 # the disk full, it takes no files for another minute.
 _WEDGED = re.compile(rb"filerldb2\S*: no space left|disk free \S+ < required")
 _DISK_SIZE = "8g"  # A ceiling: tmpfs takes only what it holds.
-_AIMING_SECONDS = 3
+_AIMING_SECONDS, _AIMING_AT_STEP_SECONDS = 3, 45
 _ORPHAN_SECONDS = 10  # A process that is still starting finds its parent gone only afterwards.
 
 
@@ -71,6 +72,12 @@ class Faults:
 
     def kill_job_process(self, chance, seconds):
         self._signal_job_process(chance, signal.SIGKILL)
+
+    def kill_merge(self, chance, seconds):
+        self._kill_step(MERGE_STEP)
+
+    def kill_increment(self, chance, seconds):
+        self._kill_step(INCREMENT_STEP)
 
     def freeze_job_process(self, chance, seconds):
         """It is never thawed."""
@@ -225,6 +232,26 @@ class Faults:
             ]
             for process in [process for process in pool if process.pid == pid] or pool[:1]:
                 process.send_signal(number)
+
+    def _kill_step(self, kind):
+        """They take milliseconds here, so the process is stopped first, and spared if it has gone on."""
+
+        def running():
+            jobs = self._jobs(select(JobRecord).filter_by(state=JobState.RUNNING, kind="step"))
+            return {job.pid: job.id for job in jobs if kind in job.params.get("step", "")}
+
+        deadline = time.monotonic() + _AIMING_AT_STEP_SECONDS
+        while time.monotonic() < deadline:
+            aimed = running()
+            own = (process for name in WORKERS if aimed for process in self._cluster[name].processes())
+            for process in (process for process in own if process.pid in aimed):
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+                    if running().get(process.pid) == aimed[process.pid]:
+                        return process.kill()
+                    process.resume()
+            time.sleep(0.02)
+        return None
 
     def _busy_worker(self, chance):
         """A worker's name and the process in which it runs a job, if one does soon."""

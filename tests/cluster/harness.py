@@ -30,6 +30,8 @@ _USERS = 2
 _SETTINGS = {
     "TERMLOOM_LEASE_SECONDS": "8",  # Several faults last until a lease has lapsed.
     "TERMLOOM_MAX_ATTEMPTS": "100",  # Faults aim at running jobs, and may well hit one five times.
+    "TERMLOOM_SEGMENT_TOKENS": "30000",  # A batch is then several segments, and a deletion an increment.
+    "TERMLOOM_UPLOAD_PIECE_BYTES": "200000",
 }
 
 
@@ -84,6 +86,9 @@ def run(plan):
             retries = audit.check_history(backends.database)
             audit.check_nothing_is_left(backends)
             figures = _report(plan, _done(users), jobs, retries, recoveries)
+            figures["Merges, and steps of increments, cut short and run again"] = "{}, {}".format(
+                *audit.check_steps(backends.database)
+            )
             print(
                 "| Measure | Result |\n| --- | --- |",
                 *(f"| {name} | {value} |" for name, value in figures.items()),

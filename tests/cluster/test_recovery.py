@@ -54,7 +54,10 @@ def long_step(backends):
     """One that has been going for a while and still is."""
     return eventually(
         lambda: running(
-            backends, JobRecord.kind == "part", JobRecord.started_at < time.time() - 3, JobRecord.done > 0
+            backends,
+            JobRecord.stage == "training",
+            JobRecord.started_at < time.time() - 3,
+            JobRecord.done > 0,
         ),
         120,
     )

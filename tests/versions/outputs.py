@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, make_dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from gensim.test.utils import datapath
 from scipy.sparse import vstack
-from termloom_services.training import default_parts
 
 from bench.folder_model import FolderModel
 from bench.linking_task import scheme_of
 from termloom_services.corpus.terms.termhood import TERMHOOD
-from termloom_services.parts import Part
+from termloom_services.parts import TEXT, Part
+from termloom_services.pieces import Piece
 from termloom_services.reading.schemes.scheme import ConceptScheme
 from termloom_services.relations import pipeline
 from termloom_services.relations.candidates.arguments import Argument
@@ -23,7 +23,6 @@ from termloom_services.relations.definition import Definition
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.results.mentions import mention_id
 from termloom_services.sets.ice.spaces import SPACES, exported_part, space_part
-from termloom_services.sets.profiles.encoded import encoded_terms_part
 from termloom_services.sets.tagging.tagger import OpenSet, tagged_part, tagger_part
 from termloom_services.sets.translation import MULTILINGUAL
 from termloom_services.thesaurus import building
@@ -90,7 +89,7 @@ def _with_needs(*parts):
 def _pretrained():
     """With trained vectors in place of uploaded ones."""
     part = space_part("mine", {}, "uploaded")
-    return replace(part, needs=tuple(need if need.builder else LEMMA_VECTORS for need in part.needs))
+    return replace(part, needs=tuple(need if not need.stored_as else LEMMA_VECTORS for need in part.needs))
 
 
 def sample_scheme(*, progress):
@@ -100,9 +99,6 @@ def sample_scheme(*, progress):
 _SCHEME = Part("vocabulary", ConceptScheme, f"{__name__}:sample_scheme")
 PARTS: list[Part] = list(
     _with_needs(
-        *default_parts({}),
-        *default_parts({"quick": True}),
-        encoded_terms_part(encoder_for_terms("en")),
         *(space_part(name, {"dimensions": 32}) for name in SPACES),
         exported_part("units", {"dimensions": 32}),
         _pretrained(),
@@ -118,7 +114,7 @@ PARTS: list[Part] = list(
 
 
 def _needs_encoder(part):
-    return part.name in (MULTILINGUAL.name, "encoded", "encoded terms", "encoded vocabulary")
+    return part.name in (MULTILINGUAL.name, "encoded", "encoded vocabulary")
 
 
 def _result_recipe(inputs, parts, text):
@@ -161,7 +157,26 @@ def _rough_thesaurus(options, model):
     )
 
 
+def _pieces(settings, model):
+    """All that a build stores, for a corpus that grows by increments."""
+    pieces = FolderModel(
+        model.folder, model.text, settings, segment_tokens=len(model.text.tokens.form) - 1
+    ).pieces
+    names = sorted({*pieces.catalog.pieces, *pieces.catalog.segments[0]["pieces"]})
+    stored = {name.replace(" ", "_"): pieces.one(Piece.named[name]) for name in names}
+    return make_dataclass("Stored", stored)(**stored)
+
+
 def _outputs():
+    for name, settings in {
+        "": {},
+        " quick": {"quick": True},
+        " encoded": {"encoder": encoder_for_terms("en")},
+    }.items():
+        recipe = partial(_result_recipe, settings, [TEXT])
+        yield Output(
+            f"pieces{name}", "RESULTS_VERSION", recipe, partial(_pieces, settings), "encoder" in settings
+        )
     seen = Counter()
     for part in {part.recipe(""): part for part in PARTS}.values():
         seen[part.name] += 1

@@ -75,9 +75,9 @@ def test_a_relation_has_its_sentences_parsed_and_assembled_once(client, reports,
     assert 0 < model["parsed_sentences"] < model["sentences"] / 5
 
     found = places(selling(corpus))
-    assert {"annotation", "assembly"} <= steps(corpus, "relation")
+    assert {"annotation", "step"} <= steps(corpus, "relation")
     assert len(found) > 40 and found == places(selling(reports))
-    assert not {"annotation", "assembly"} & steps(reports, "relation")
+    assert not {"annotation", "step"} & steps(reports, "relation")
 
     assert places(selling(corpus)) == found
     assert steps(corpus, "relation") == set()
@@ -111,6 +111,6 @@ def test_accepting_a_new_wording_widens_the_search(client, name, tmp_path, steps
     assert 0 < len(sampled) < 50
 
     relation.judge(accept=[one["id"] for one in sampled.values()][:3], timeout=300)
-    assert {"relation", "annotation", "assembly"} <= steps(corpus, "relearning")
+    assert {"relation", "annotation", "step"} <= steps(corpus, "relearning")
     assert set(relation.fields["followed"]) == {sell, export}
     assert len(exports()) == 100

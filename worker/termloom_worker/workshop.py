@@ -12,6 +12,7 @@ from termloom_shared.plain import RESULTS_VERSION
 from termloom_worker.running import RunningJob
 
 _KIND = "piece"
+_WEIGHT = 1000  # So that a step's own progress shows in its build's.
 
 
 class SharedWorkshop:
@@ -25,7 +26,10 @@ class SharedWorkshop:
         def orders() -> list[Order]:
             stored = self._job.store(draft, "draft").id
             return [
-                Order(StepParams(**task._asdict(), draft=stored, results_version=RESULTS_VERSION))
+                Order(
+                    StepParams(**task._asdict(), draft=stored, results_version=RESULTS_VERSION),
+                    weight=_WEIGHT,
+                )
                 for task in tasks
             ]
 

@@ -10,6 +10,8 @@ from termloom_services.building.drafts import Draft, StepTask
 from termloom_services.pieces import Shelf
 from termloom_shared.plain import Progress, no_progress
 
+_A_TASK = 1000  # Units of progress.
+
 
 class LocalWorkshop:
     """It is its own shelf: a folder for each record that it makes, and `elsewhere` for all others."""
@@ -25,11 +27,15 @@ class LocalWorkshop:
         self._opened: dict[str, Any] = {}
 
     def run(self, stage: str, draft: Draft, tasks: Sequence[StepTask]) -> list[dict[str, str]]:
-        results, report = [], self._progress(stage)
-        for done, task in enumerate(tasks):
-            made = task.run(draft, self, lambda *_, done=done: report(done, len(tasks)))
+        results, report = list[dict[str, str]](), self._progress(stage)
+
+        def progress(done: int, total: int) -> None:
+            report(len(results) * _A_TASK + done * _A_TASK // max(total, 1), len(tasks) * _A_TASK)
+
+        for task in tasks:
+            progress(0, 1)
+            made = task.run(draft, self, progress)
             results.append({piece.name: self.put(made.pop(piece)) for piece in list(made)})
-            report(done + 1, len(tasks))
         return results
 
     def put(self, record: Any) -> str:

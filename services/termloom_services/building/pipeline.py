@@ -31,25 +31,25 @@ def index_corpus(workshop: Workshop, draft: Draft) -> Draft:
     )
 
     stages.run("assembling", _each(texts.take_census, added))
-    stages.run("assembling", _split(texts.sum_census, partitions))
+    stages.run("merging counts", _split(texts.sum_census, partitions))
     if added:
-        stages.run("assembling", _each(texts.tag_segment, added))
-        stages.run("indexing", _split(words.sum_words, partitions))
-        stages.run("indexing", _split(words.decide))
-        stages.run("indexing", _each(words.read_segment, added))
+        stages.run("tagging", _each(texts.tag_segment, added))
+        stages.run("merging words", _split(words.sum_words, partitions))
+        stages.run("deciding words", _split(words.decide))
+        stages.run("proposing terms", _each(words.read_segment, added))
     else:
         stages.inherit(WORD_TABLE)
     stages.run(
-        "indexing",
+        "choosing terms",
         _split(terms.choose_candidates, partitions * bool(added)),
         _split(words.sum_forms, partitions),
     )
-    stages.run("indexing", _split(words.number_forms), _split(terms.prepare_scan, bool(added)))
+    stages.run("numbering forms", _split(words.number_forms), _split(terms.prepare_scan, bool(added)))
     searches = -(-len(kept) // _KEPT_A_SEARCH) * bool(added)
-    stages.run("indexing", _split(late.search_kept, searches), _each(terms.scan_segment, added))
-    stages.run("indexing", _split(late.record_late, draft.is_increment))
-    stages.run("indexing", _split(terms.describe, partitions))
-    stages.run("indexing", _split(terms.rank))
+    stages.run("finding terms", _split(late.search_kept, searches), _each(terms.scan_segment, added))
+    stages.run("finding new terms", _split(late.record_late, draft.is_increment))
+    stages.run("describing terms", _split(terms.describe, partitions))
+    stages.run("ranking terms", _split(terms.rank))
     return stages.draft
 
 
@@ -77,25 +77,25 @@ def describe_terms(workshop: Workshop, draft: Draft) -> Draft:
     partitions = -(-count // _BLOCKS_A_PARTITION)
 
     stages.run(
-        "training",
+        "tying terms",
         _split(profiling.tie, ties),
         _each(vectors.find_themes, draft.added if learns else ()),
         _split(links.link_short_forms, linkings),
     )
     stages.run(
-        "training",
+        "counting features",
         _split(profiling.join_ties),
         _split(profiles.count, count),
         _split(links.link_terms, linkings),
     )
-    stages.run("training", _split(profiles.sum_features, partitions), _split(links.settle))
+    stages.run("merging features", _split(profiles.sum_features, partitions), _split(links.settle))
     if count:
-        stages.run("training", _split(profiles.assign_columns))
+        stages.run("fitting the space", _split(profiles.assign_columns))
     else:
         stages.inherit(blocks.FEATURE_COLUMNS)
-    stages.run("training", _split(profiles.weigh, count))
-    stages.run("training", _split(profiles.embed, count), _split(profiles.invert, partitions))
-    stages.run("training", _split(profiles.finish))
+    stages.run("weighing features", _split(profiles.weigh, count))
+    stages.run("embedding terms", _split(profiles.embed, count), _split(profiles.invert, partitions))
+    stages.run("finishing", _split(profiles.finish))
     is_open = draft.is_increment and count == 1 and len(plan.ids) <= profiling.OPEN_BLOCK_ROWS
     return replace(
         stages.draft, catalog=replace(stages.draft.catalog, history=history | {"open_block": int(is_open)})

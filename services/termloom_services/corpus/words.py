@@ -245,7 +245,7 @@ def _combinations(
     return readings.take(chosen[first_equal(keys[chosen]) == np.arange(len(chosen))])
 
 
-WORDS = Part("words", Words, view="termloom_services.corpus.views:words_of", version=7)
+WORDS = Part("words", Words, view="termloom_services.corpus.views:words_of")
 
 
 def split_in(language: str, texts: Sequence[str]) -> SplitTexts:

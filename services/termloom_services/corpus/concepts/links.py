@@ -86,7 +86,7 @@ class NameLinks:
 
 
 STORED_LINKS = Piece("name links", NameLinks)
-NAME_LINKS = Part("name_links", NameLinks, view=f"{__name__}:links_of", version=4)
+NAME_LINKS = Part("name_links", NameLinks, view=f"{__name__}:links_of")
 
 
 def links_of(pieces: Pieces) -> NameLinks:

@@ -92,7 +92,7 @@ class TermIndex(TermTable):
         return everything.take(sound & (self.count >= min_count)[everything.phrase]).longest()
 
 
-TERMS = Part("terms", TermIndex, view="termloom_services.corpus.views:terms_of", version=7)
+TERMS = Part("terms", TermIndex, view="termloom_services.corpus.views:terms_of")
 # In these, "five kilograms of pure cocaine" is one term.
 QUANTIFIED_TERMS = Part(
     "terms",

@@ -141,5 +141,5 @@ def word_vectors_of(pieces: Pieces) -> WordVectors:
     return pieces.one(blocks.WORD_VECTORS)
 
 
-PROFILES = Part("profiles", Profiles, view=f"{__name__}:profiles_of", version=7)
-TRAINED_WORDS = Part("word vectors", WordVectors, view=f"{__name__}:word_vectors_of", version=2)
+PROFILES = Part("profiles", Profiles, view=f"{__name__}:profiles_of")
+TRAINED_WORDS = Part("word vectors", WordVectors, view=f"{__name__}:word_vectors_of")

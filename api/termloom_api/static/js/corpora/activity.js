@@ -10,7 +10,7 @@ import { cancelButton, progressBar } from "../ui/progress.js";
 
 const POLL_SECONDS = 0.7;
 const STEPS = [
-  ["Read", /^$|reading|waiting|tidying/],
+  ["Read", /^$|cutting|reading|storing|waiting|tidying/],
   ["Split into words", /tokenizing|installing|detecting/],
   ["Parse", /parsing/],
   ["Learn", /./],
