@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlalchemy import delete, insert, select
 
-from termloom_services.analysis.assembly import assemble
+from termloom_services.analysis.assembly import join_shards
 from termloom_services.annotation import Layers
 from termloom_services.corpus.documents import DocumentTable
 from termloom_services.reading.packing import SMALLEST_SHARD
@@ -105,7 +105,7 @@ def _store_kept(
     if not first.record.tokens_id:
         return shard, None
     dropped = np.setdiff1d(np.arange(first.record.rows), rows[0]).tolist()
-    text = assemble(corpus_pin(job.corpus).language, [first.annotated(dropped)])
+    text = join_shards(corpus_pin(job.corpus).language, [first.annotated(dropped)])
     shard.tokens_id = job.store(text.tokens, "tokens").id
     layers = Layers(text.tags, text.entities, text.parses)
     return shard, job.store(layers, "layers").id if first.layer_ids else None
