@@ -1,4 +1,5 @@
 import os
+from unittest import mock
 
 import pytest
 
@@ -6,6 +7,7 @@ from termloom_shared.cleanup import clean_corpus
 from termloom_shared.errors import DomainError
 from termloom_shared.outages import Outage
 from termloom_shared.records.corpora import CorpusModel, CorpusRecord
+from termloom_shared.storage import cache as cache_module
 from termloom_shared.storage.cache import ArtifactCache
 from termloom_shared.storage.publishing import publish, reserve_prefix
 
@@ -33,6 +35,18 @@ def test_a_damaged_copy_is_fetched_again(backends, put):
     artifact = put(b"right")
     (backends.cache.fetch(artifact) / "inner/data").write_bytes(b"wrong")
     assert (backends.cache.fetch(artifact) / "inner/data").read_bytes() == b"right"
+
+
+def test_a_large_copy_is_checked_once_for_a_host_until_it_is_touched(backends, put, monkeypatch):
+    content = bytes(2**22)
+    artifact, read = put(content), mock.Mock(wraps=cache_module._measure_file)
+    backends.cache.fetch(artifact)
+    monkeypatch.setattr(cache_module, "_measure_file", read)
+    other = ArtifactCache(backends.store, backends.cache.folder, 10**9, backends.counters)
+    file = other.fetch(artifact) / "inner/data"
+    assert not read.called
+    file.write_bytes(content[1:] + b"!")
+    assert (other.fetch(artifact) / "inner/data").read_bytes() == content
 
 
 def test_damage_in_the_store_is_an_error(backends, put, tmp_path):

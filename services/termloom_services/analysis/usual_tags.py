@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from termloom_services.analysis.guessing import guess_tags
 from termloom_services.annotation import Pos, Tags, Tokens
-from termloom_services.arrays.groups import best_of, commonest, positions_in
+from termloom_services.arrays.groups import best_of, commonest, positions_in, sorted_distinct
 from termloom_services.arrays.keys import column_keys, mixed
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import compact, encode, regex_mask, unify
@@ -38,8 +38,8 @@ def with_usual_tags(language: str, tokens: Tokens, tags: Tags, corpus: Sequence[
     if tags.covered.all():
         return tags
     keys = _spelling_keys(tokens.forms)
-    readings = [_commonest(one, np.unique(keys)) for one in corpus or [count_readings(tokens, tags)]]
-    usual = Tally.joined(readings)
+    wanted = sorted_distinct(keys)
+    usual = Tally.joined([_commonest(one, wanted) for one in corpus or [count_readings(tokens, tags)]])
     if not len(usual) and not tags.covered.any():
         return guess_tags(language, tokens)
     row = positions_in(usual.keys >> _READING_BITS, keys)
@@ -60,6 +60,9 @@ def _spelling_keys(forms: pa.Array) -> np.ndarray:
 
 
 def _commonest(readings: Tally, spellings: np.ndarray) -> Tally:
+    if len(readings):
+        least, most = readings.keys[[0, -1]] >> _READING_BITS
+        spellings = spellings[spellings.searchsorted(least) : spellings.searchsorted(most, "right")]
     first = readings.keys.searchsorted(spellings << _READING_BITS)
     last = (spellings + np.uint64(1) << _READING_BITS) - np.uint64(1)
     spelling, row = spread(first, readings.keys.searchsorted(last, "right"))

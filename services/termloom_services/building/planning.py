@@ -16,7 +16,7 @@ import numpy as np
 
 from termloom_services.analysis.tokens import sentence_keys
 from termloom_services.annotation import Tokens
-from termloom_services.arrays.groups import shared_positions
+from termloom_services.arrays.groups import positions_in, shared_positions, sorted_distinct
 from termloom_services.arrays.ranges import even_runs
 from termloom_services.building.drafts import Draft
 from termloom_services.building.texts import SENTENCES
@@ -107,7 +107,8 @@ def _heirs(previous: Pieces, shards: list[Json], kept: set[int]) -> set[int]:
     holder = _holders(previous.catalog, kept)
     new = previous.open(Tokens, [shard["tokens"] for shard in shards if shard["content"] not in holder])
     lost = np.concatenate([one.counted.without_zeros().keys for one in removed])
-    lost, heirs = np.setdiff1d(lost, np.concatenate([lost[:0], *map(sentence_keys, new)])), set()
+    still_there = sorted_distinct(np.concatenate([lost[:0], *map(sentence_keys, new)]))
+    lost, heirs = np.sort(lost[positions_in(still_there, lost) < 0]), set()
     for number, sentences in zip(sorted(kept), previous.all(SENTENCES, sorted(kept)), strict=True):
         if len(found := shared_positions(lost, sentences.counted.keys)[0]):
             lost = np.delete(lost, found)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from termloom_services.arrays.groups import sorted_distinct
 from termloom_services.arrays.lazy import splice
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.stacked import stacked, stacked_dense
@@ -29,7 +30,7 @@ from termloom_services.sets.profiles.blocks import (
     ProfileHead,
     ProfileRows,
 )
-from termloom_services.sets.profiles.columns import FeatureColumns
+from termloom_services.sets.profiles.columns import FeatureColumns, SharedFeatures
 from termloom_services.sets.profiles.counting import BlockCounts, count_block, term_sentences
 from termloom_services.sets.profiles.embedding import term_means
 from termloom_services.sets.profiles.encoded import Projection
@@ -79,14 +80,10 @@ def sum_features(work: Work, partition: Partition) -> Made:
 
 
 def assign_columns(work: Work, _: Partition) -> Made:
-    terms, partitions = work.now.one(TERM_TABLE), work.now.all(_SHARED)
-    tallies = {name: Tally.joined([getattr(one, name) for one in partitions]) for name in SPARSE_VIEWS}
-    shared = {name: (one.keys >> PHRASE_BITS, one.counts[:, 0]) for name, one in tallies.items()}
-    own = np.unique(building.term_features(terms, work.now.one(PROFILE_PLAN).ids))
-    shared |= dict.fromkeys(building.TIE_VIEWS, (own, np.ones(len(own), np.int32)))
     if known := work.before.maybe(FEATURE_COLUMNS):
-        return {FEATURE_COLUMNS: known.extended(shared)}
-    columns = FeatureColumns.of(shared, len(terms), may_grow=work.now.catalog.history["grows"])
+        return {FEATURE_COLUMNS: known.extended(_shared_features(work))}
+    terms, may_grow = len(work.now.one(TERM_TABLE)), work.now.catalog.history["grows"]
+    columns = FeatureColumns.of(_shared_features(work), terms, may_grow=may_grow)
     return {
         FEATURE_COLUMNS: columns,
         SPACE: fit_space(work.now.all(_COUNTS), columns, **dense_settings(work.settings)),
@@ -146,6 +143,15 @@ def finish(work: Work, _: Partition) -> Made:
         rows, work.now.one(TERM_TABLE), dense_settings(work.settings)["seed"]
     )
     return {PROFILE_HEAD: ProfileHead(plan.row, plan.profiled, prior, background)}
+
+
+def _shared_features(work: Work) -> SharedFeatures:
+    shared, partitions = {}, work.now.all(_SHARED)
+    for name in SPARSE_VIEWS:
+        tally = Tally.joined([getattr(one, name) for one in partitions])
+        shared[name] = tally.keys >> PHRASE_BITS, tally.counts[:, 0]
+    own = sorted_distinct(building.term_features(work.now.one(TERM_TABLE), work.now.one(PROFILE_PLAN).ids))
+    return shared | dict.fromkeys(building.TIE_VIEWS, (own, np.ones(len(own), np.int32)))
 
 
 def _encoded(work: Work, ids: np.ndarray) -> np.ndarray:

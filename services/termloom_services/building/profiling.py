@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from termloom_services.arrays.ranges import cuts, offsets_of
-from termloom_services.arrays.records import join_rows, take_rows
+from termloom_services.arrays.records import join_rows
 from termloom_services.arrays.tallies import Partition, Tally
 from termloom_services.building.drafts import Made, Work
 from termloom_services.building.terms import CONJUNCTS, DESCRIBED
@@ -77,7 +77,7 @@ def join_ties(work: Work, _: Partition) -> Made:
     if known := work.before.maybe(TIES):
         ids.append(np.delete(np.arange(len(plan.earlier)), plan.described))
         rows.append(renumbered(known, plan.earlier, ids[-1]))
-    whole = take_rows(join_rows(rows), np.argsort(np.concatenate(ids)))
+    whole = join_rows(rows, np.argsort(np.concatenate(ids)))
     defined = Tally.joined([one.abbreviations for one in work.now.all(CENSUS_TOTALS)])
     spelt_out = long_forms(
         work.words, work.terms, *(defined.label(side).to_pylist() for side in ("short", "long"))

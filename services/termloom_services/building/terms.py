@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.arrays.groups import positions_in
-from termloom_services.arrays.records import join_rows, take_rows
+from termloom_services.arrays.groups import positions_in, sorted_distinct
 from termloom_services.arrays.tallies import Partition, Tally, totals
 from termloom_services.building.drafts import Made, Work
 from termloom_services.building.late import CANDIDATES, keys_lost_from_late
@@ -95,11 +94,10 @@ def describe(work: Work, partition: Partition) -> Made:
 def rank(work: Work, _: Partition) -> Made:
     described = work.now.all(DESCRIBED)
     rows = [one.rows for one in described]
-    if known := work.before.maybe(TERM_TABLE):
-        stays = np.ones(len(known), bool)
-        stays[known.ids_of_keys(np.concatenate([one.replaced for one in described]))] = False
-        rows.append(take_rows(known.rows(), np.flatnonzero(stays)))
-    return {TERM_TABLE: ranked(join_rows(rows))}
+    if not (known := work.before.maybe(TERM_TABLE)):
+        return {TERM_TABLE: ranked(rows)}
+    replaced = known.ids_of_keys(np.concatenate([one.replaced for one in described]))
+    return {TERM_TABLE: ranked([known.rows(), *rows], replaced)}
 
 
 def _evidence(work: Work, keys: np.ndarray) -> np.ndarray:
@@ -112,7 +110,7 @@ def _changed(work: Work, known: TermTable, partition: Partition) -> np.ndarray:
         *(one.tally for one in work.added(SEGMENT_TERMS)),
         *(-one.tally for one in work.removed(SEGMENT_TERMS)),
     ]
-    keys = np.union1d(Tally.sum(tallies).without_zeros().keys, keys_lost_from_late(work))
+    keys = sorted_distinct(np.append(Tally.sum(tallies).without_zeros().keys, keys_lost_from_late(work)))
     is_changed = np.zeros(len(known) + 1, bool)  # The last is for keys that are no term's.
     is_changed[known.ids_of_keys(keys)] = True
     counted_too = positions_in(keys, known.readings.flatten().to_numpy()) >= 0

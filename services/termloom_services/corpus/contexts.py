@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy.sparse import csc_array
 
 from termloom_services.annotation import Dep, Text
-from termloom_services.arrays.groups import grouped, positions_in
+from termloom_services.arrays.groups import grouped, positions_in, sorted_distinct
 from termloom_services.arrays.keys import mix
 from termloom_services.arrays.lazy import between
 from termloom_services.arrays.masks import running_total
@@ -118,7 +118,7 @@ class Contexts:
         head, dep, starts = self.text.parses.head, self.text.parses.dep, self.text.tokens.sentence_starts
         label = _LABELS[dep[token]] * (head[token] != 0)
         nouns = np.flatnonzero(np.isin(label, (Dep.NMOD, Dep.OBL)))
-        sentences = np.unique(sentence[nouns])
+        sentences = sorted_distinct(sentence[nouns])
         bounds = starts[sentences], starts[sentences + 1]
         case = spread(*bounds)[1][between(dep, *bounds) == Dep.CASE]
         case = case[(head[case] != 0) & (self.word(case) != NO_WORD)][::-1]  # Of several, the last counts.

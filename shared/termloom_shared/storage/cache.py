@@ -28,6 +28,7 @@ Stamp = tuple[tuple[int, int, int], ...]
 _IN_USE_SECONDS = 60
 _CHECKED_ENTRIES = 10_000
 _KEPT_OPEN, _PIECES_KEPT_OPEN = 24, 2500
+_CHECK_NOTE, _SHARED_CHECK_BYTES, _CHECK_SECONDS = ".checked", 2**22, 24 * 3600
 _FULL_BYTES = 2**26
 
 log = logging.getLogger(__name__)
@@ -85,6 +86,7 @@ class ArtifactCache:
         """Takes over the scratch folder that an artifact was made from, which saves downloading it."""
         with self._lock(artifact.id):
             if not (self._entries / artifact.id).exists():
+                _note_check(folder, _stamp(artifact, folder))  # Its checksums have just been taken.
                 folder.rename(self._entries / artifact.id)
 
     def held(self) -> list[str]:
@@ -126,9 +128,11 @@ class ArtifactCache:
             stamp = _stamp(artifact, folder)
             if self._checked.get(artifact.id) == stamp:
                 return stamp
-            if any(_measure_file(folder / name) != entry for name, entry in artifact.files.items()):
-                log.warning("The cached copy of artifact %s is damaged; fetching it again", artifact.id)
-                return None
+            if not _was_checked(folder, stamp):
+                if any(_measure_file(folder / name) != entry for name, entry in artifact.files.items()):
+                    log.warning("The cached copy of artifact %s is damaged; fetching it again", artifact.id)
+                    return None
+                _note_check(folder, stamp)
         except FileNotFoundError:
             return None
         if len(self._checked) > _CHECKED_ENTRIES:
@@ -139,6 +143,7 @@ class ArtifactCache:
     def _download(self, artifact: Artifact, folder: Path) -> None:
         with self.scratch() as scratch:
             self._store.get_folder(artifact.prefix, artifact.files, scratch)
+            _note_check(scratch, _stamp(artifact, scratch))
             remove_folder(folder)
             scratch.rename(folder)
         self._checked[artifact.id] = _stamp(artifact, folder)
@@ -172,6 +177,23 @@ def _holding(folder: Path) -> Iterator[None]:
 def _stamp(artifact: Artifact, folder: Path) -> Stamp:
     stats = (os.stat(f"{folder}/{name}") for name in artifact.files)  # noqa: PTH116 (runs in every round)
     return tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats)
+
+
+def _note_check(folder: Path, stamp: Stamp) -> None:
+    """A large model has gigabytes, which the host's other processes then need not read."""
+    if sum(size for _, size, _ in stamp) >= _SHARED_CHECK_BYTES:
+        with suppress(OSError):
+            (folder / _CHECK_NOTE).write_text(repr(stamp))
+
+
+def _was_checked(folder: Path, stamp: Stamp) -> bool:
+    """Lately, and since the host started: a power cut can empty a file and leave its stamp."""
+    with suppress(OSError, ValueError):
+        age = time.time() - (folder / _CHECK_NOTE).stat().st_mtime
+        return age < min(time.monotonic(), _CHECK_SECONDS) and (folder / _CHECK_NOTE).read_text() == repr(
+            stamp
+        )
+    return False
 
 
 def _measure_file(path: Path) -> list[Any]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import commonest
 from termloom_services.arrays.ranges import offsets_of, spread_evenly
-from termloom_services.arrays.records import take_rows
+from termloom_services.arrays.records import join_rows
 from termloom_services.arrays.strings import fold_all
 from termloom_services.arrays.tallies import Tally
 from termloom_services.corpus.matching import count_readings
@@ -37,7 +37,7 @@ def index_terms(
     found = CorpusOccurrences([own], np.zeros(1, int))
     counts = found.counts(proposed.keys)
     kept = selection.worth_indexing(proposed, counts, selection.FILLED_TO, 0, selection.MOST_TERMS)
-    return found.index(ranked(term_rows(text, words, found, proposed.take(kept))), in_memory=True)
+    return found.index(ranked([term_rows(text, words, found, proposed.take(kept))]), in_memory=True)
 
 
 def scanner_for(proposed: Sequence[Tally], terms: TermRows | None = None) -> Scanner:
@@ -69,13 +69,16 @@ def term_rows(text: Text, words: Words, found: CorpusOccurrences, proposed: Tall
     )
 
 
-def ranked(rows: TermRows) -> TermTable:
-    by_key = np.argsort(rows.key)
-    rank = np.argsort(-rows.count[by_key], kind="stable")
+def ranked(parts: Sequence[TermRows], dropped: np.ndarray | Sequence[int] = ()) -> TermTable:
+    """Of the parts' rows, numbered through, but for some."""
+    key, count = (np.concatenate([getattr(part, name) for part in parts]) for name in ("key", "count"))
+    kept = np.delete(np.arange(len(key)), np.asarray(dropped, int))
+    by_key = kept[np.argsort(key[kept])]
+    rank = np.argsort(-count[by_key], kind="stable")
     ids = np.empty(len(rank), np.int32)
     ids[rank] = np.arange(len(rank))
-    ordered = take_rows(rows, by_key[rank])
-    return TermTable(**vars(ordered), keys=rows.key[by_key], by_key=ids, offsets=offsets_of(ordered.count))
+    ordered = join_rows(parts, by_key[rank])
+    return TermTable(**vars(ordered), keys=key[by_key], by_key=ids, offsets=offsets_of(ordered.count))
 
 
 def _kinds(text: Text, found: CorpusOccurrences, keys: np.ndarray, counts: OccurrenceCounts) -> np.ndarray:

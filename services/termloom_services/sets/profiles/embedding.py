@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
-from termloom_services.arrays.groups import numbered, positions_in
+from termloom_services.arrays.groups import best_among, numbered, positions_in
 from termloom_services.arrays.lazy import between
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.corpus.vocabulary import Vocabulary
@@ -19,6 +19,7 @@ from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Progress, no_progress
 
 TRAINED_TOKENS = 25_000_000  # Of a larger corpus, word2vec reads a sample.
+MOST_WORDS = 400_000  # Rarer ones are folded in.
 
 _ONE_PASS_TOKENS = 12_000_000  # Smaller corpora are read several times.
 _SAMPLED_RUN = 100  # Sentences.
@@ -67,7 +68,7 @@ def train_word_vectors(
     word, starts = _sample(text, vocabulary.pooled)
     read = np.zeros(len(vocabulary.count), bool)
     read[word] = True
-    read = np.flatnonzero(read & (vocabulary.count >= min_count))
+    read = best_among(vocabulary.count, read & (vocabulary.count >= min_count), MOST_WORDS)
     keys, row = np.unique(vocabulary.key[read], return_inverse=True)
     row_of_word = np.full(len(vocabulary.count), -1, np.int32)
     row_of_word[read] = row

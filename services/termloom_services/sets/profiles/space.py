@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
-from termloom_services.arrays.groups import positions_in
+from termloom_services.arrays.groups import positions_in, sorted_distinct
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.records import join_rows, take_rows
 from termloom_services.sets.profiles.columns import FeatureColumns
@@ -84,7 +84,7 @@ def fit_space(
 
     def coarse(name: str) -> Reduction:
         parts = [_shares(*block.features(name, rows)) for block, rows in sample]
-        features = np.unique(np.concatenate([hashes for hashes, _ in parts]))
+        features = sorted_distinct(np.concatenate([hashes for hashes, _ in parts]))
         moved = [
             csr_array(
                 (rows.data, features.searchsorted(own)[rows.indices], rows.indptr),
