@@ -1,7 +1,6 @@
 """A model without a server, for benchmarks and tests."""
 
 import tempfile
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from termloom_services.analysis.analyzer import Analyzer
+from termloom_services.analysis.assembly import AnnotatedShard
 from termloom_services.analysis.layers import keep_sentences
 from termloom_services.analysis.shards import annotate
 from termloom_services.analysis.tokens import take_documents
@@ -21,7 +21,10 @@ from termloom_services.arrays.ranges import cuts
 from termloom_services.building import pipeline, planning
 from termloom_services.building.drafts import Draft
 from termloom_services.building.local import LocalWorkshop
+from termloom_services.building.texts import tag_again
 from termloom_services.corpus.documents import DocumentTable
+from termloom_services.corpus.segment_views import SEGMENTS
+from termloom_services.corpus.segments import SEGMENT_TEXT
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
@@ -75,7 +78,7 @@ class FolderModel:
 
     def get(self, part: Part[T]) -> T:
         if part.view:
-            return (self._index if part in (TEXT, WORDS, TERMS) else self.pieces).view(part.view)
+            return (self._index if part in (TEXT, WORDS, TERMS, SEGMENTS) else self.pieces).view(part.view)
         recipe = self.recipe(part)
         if recipe not in self._loaded:
             place = self.folder / f"{part.name}-{recipe}"
@@ -97,29 +100,23 @@ class FolderModel:
         for part in parts:
             self.get(part)
 
-    def annotated(self, sentences: np.ndarray) -> "FolderModel":
+    def build(self, part: Part[Any]) -> None:
+        self.get(part)
+
+    def annotated(self, segment: int, sentences: np.ndarray) -> Text:
         """Without an analyzer, the text stays as it is."""
-        wanted = np.zeros(len(self.text.repeated), bool)
-        wanted[sentences] = True
-        wanted &= ~self.get(TEXT).tags.covered
+        text, shards = self._index.one(SEGMENT_TEXT, segment), []
+        wanted = np.isin(np.arange(len(text.repeated)), sentences) & ~text.tags.covered
         if self.analyzer is None or not wanted.any():
-            return self
-        shards, catalog = [], self._indexed.catalog
-        for shard in (shard for segment in catalog.segments for shard in segment["shards"]):
+            return text
+        for shard in self._index.catalog.segments[segment]["shards"]:
             [documents] = self._index.open(DocumentTable, [shard["documents"]])
             [tokens] = self._index.open(Tokens, [shard["tokens"]])
             own, wanted = np.split(wanted, [len(tokens.opens_block)])
-            added = (
-                [self.workshop.put(annotate(self.analyzer, documents.table, tokens, own))]
-                if own.any()
-                else []
-            )
-            shards.append(shard | {name: [*shard[name], *added] for name in ("layers", "annotation")})
-        fuller = FolderModel(self.folder, self.text, self.settings, self.analyzer, self._segment_tokens)
-        fuller.workshop, fuller._loaded = self.workshop, self._loaded
-        fuller._indexed = replace(self._indexed, catalog=pipeline.with_layers(self.workshop, catalog, shards))
-        fuller._text_recipe = digest(self._text_recipe, np.unique(sentences).tolist())
-        return fuller
+            layers = self._index.open(Layers, shard["layers"])
+            layers += [annotate(self.analyzer, documents.table, tokens, own)] if own.any() else []
+            shards.append(AnnotatedShard(documents.table, tokens, layers))
+        return tag_again(self._index, segment, shards)
 
 
 def store_shards(workshop: LocalWorkshop, text: Text, tokens: int, first_position: int = 0) -> list[Json]:

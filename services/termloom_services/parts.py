@@ -31,8 +31,11 @@ class Part(Generic[T]):
     version: int = 1
     stored_as: str | None = None  # The recipe of a part that is given, such as uploaded vectors.
     view: str = ""
+    piece: str | None = None  # A piece's recipe. The part then serves every model that has the piece.
+    takes_model: bool = False  # As the builder's keyword `model`.
 
     def recipe(self, text_recipe: str) -> str:
+        text_recipe = self.piece or text_recipe
         if self.stored_as:
             return self.stored_as
         if self.view:
@@ -42,7 +45,12 @@ class Part(Generic[T]):
 
     def build(self, model: "Model", progress: Progress) -> T:
         inputs = [model.get(need) for need in self.needs]
-        return resolve_name(self.builder)(*inputs, progress=progress, **self.settings)
+        settings = {**self.settings, "model": model} if self.takes_model else self.settings
+        return resolve_name(self.builder)(*inputs, progress=progress, **settings)
+
+    def stored(self, recipe: str) -> "Part[T]":
+        """It can only be looked up, but an order that names it does not carry its settings."""
+        return Part(self.name, self.kind, stored_as=recipe)
 
     def as_json(self) -> Json:
         return {
@@ -79,11 +87,14 @@ class Model(Protocol):
     def require(self, *parts: Part[Any]) -> None:
         """Has several parts built at the same time."""
 
-    def annotated(self, sentences: np.ndarray) -> "Model":
-        """This model with the numbered sentences fully annotated. Tokens and sentences keep their numbers."""
+    def build(self, part: Part[Any]) -> None:
+        """Makes a part here, where that costs less than a job of its own."""
+
+    def annotated(self, segment: int, sentences: np.ndarray) -> Text:
+        """A segment's text, with the sentences of these numbers in it fully annotated."""
 
 
-def as_built(model: Model, *parts: Part[Any]) -> list[Part[Any]]:
-    """Builds the parts. What is given in their place is not made again for a model with more annotation."""
+def as_built(model: Model, *parts: Part[T]) -> list[Part[T]]:
+    """Builds the parts, and gives them as `Part.stored` does."""
     model.require(*parts)
-    return [part if part.view else Part(part.name, part.kind, stored_as=model.recipe(part)) for part in parts]
+    return [part.stored(model.recipe(part)) for part in parts]

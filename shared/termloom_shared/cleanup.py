@@ -36,6 +36,7 @@ from termloom_shared.storage.uploads import UPLOADS_FOLDER
 
 _DAY = 24 * 3600
 _BATCH = 2000
+_OF_RELATIONS = ("candidates", "sides", "sentences", "stems", "pairs")  # Kinds of artifact.
 _STOPPING_SECONDS, _LATE_WRITE_SECONDS = 5, 30
 _CUT_SHORT = Garbage.job_id.is_not(None) & ~exists().where(
     JobRecord.id == Garbage.job_id, JobRecord.state.in_(UNFINISHED)
@@ -143,10 +144,10 @@ def _mark_artifacts(backends: Backends, corpus_id: str) -> bool:
     in_use = exists().where(JobRecord.id == Artifact.job_id, JobRecord.state.in_(UNFINISHED))
     # No recipe leads to a part that an earlier release derived from a text.
     old_part = (Artifact.results_version != RESULTS_VERSION) & Artifact.kind.not_in(("text", "vector_export"))
-    # Each edit of a relation's sets leaves candidates behind, and perhaps a text with more sentences parsed.
-    derived = aliased(Artifact)
-    has_candidates = exists().where(derived.source_id == Artifact.id, derived.kind == "candidates")
-    for_relation = (Artifact.kind == "candidates") | ((Artifact.kind == "text") & ~has_candidates)
+    # Each edit of a relation's sets leaves candidates behind. The steps towards some go with them.
+    source = aliased(Artifact)
+    has_candidates = exists().where(source.id == Artifact.source_id, source.kind == "candidates")
+    for_relation = Artifact.kind.in_(_OF_RELATIONS) & ~has_candidates
     models = select(CorpusModel.id).where(CorpusModel.corpus_id == corpus_id)
     reading = exists().where(JobRecord.model_id.in_(models), JobRecord.queue == BATCH)
     unneeded = select(Artifact.id, Artifact.prefix).where(

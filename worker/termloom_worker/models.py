@@ -5,15 +5,17 @@ from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
+from sqlalchemy import update
 
 from termloom_services.annotation import Text
+from termloom_services.corpus.segments import SEGMENT_TEXT
 from termloom_services.parts import TEXT, Part
 from termloom_services.pieces import Pieces
 from termloom_shared.errors import NotFound
 from termloom_shared.ledger.ledger import Order
 from termloom_shared.ledger.params import AssemblyParams, PartParams
 from termloom_shared.plain import RESULTS_VERSION, Json, digest
-from termloom_shared.records.artifacts import Artifact, find_artifact, find_artifacts
+from termloom_shared.records.artifacts import Artifact, find_artifact
 from termloom_shared.records.corpora import CorpusModel, model_label, no_model
 from termloom_worker.running import RunningJob
 
@@ -78,6 +80,7 @@ class StoredModel:
         for attempt in count():  # Cleanup may take a tagger that is outdated before the job gets to it.
             if not (missing := self._missing(parts)):
                 return
+            self._hold()
             # A lane for each recipe: whoever else needs the part waits for it instead of building it too.
             orders = [
                 Order(
@@ -94,18 +97,20 @@ class StoredModel:
         if not self.has(part):
             self.require(*part.needs)
             record = part.build(self, self._job.progress(part.name))
-            self._job.store(record, part.name, self.recipe(part), self.text.id)
+            with self._job.read() as session:
+                source = (part.piece and find_artifact(session, self._job.corpus_id, part.piece)) or self.text
+            self._job.store(record, part.name, self.recipe(part), source.id)
 
-    def annotated(self, sentences: np.ndarray) -> "StoredModel":
-        if self.get(TEXT).parses.covered[sentences].all():
-            return self
-        from termloom_services.building.pipeline import with_layers
+    def annotated(self, segment: int, sentences: np.ndarray) -> Text:
+        text = self.pieces.one(SEGMENT_TEXT, segment)
+        if text.parses.covered[sentences].all():
+            return text
+        from termloom_services.building.texts import tag_again
         from termloom_worker.annotating import annotated_sentences, annotation_orders, packed_choices
-        from termloom_worker.shards import described_shards, model_shards
-        from termloom_worker.workshop import SharedWorkshop
+        from termloom_worker.shards import model_shards
 
-        shards = model_shards(self._job, self.record.id)
-        step = digest(self.text.id, np.unique(sentences).tolist())
+        positions = {shard["position"] for shard in self.pieces.catalog.segments[segment]["shards"]}
+        shards = [one for one in model_shards(self._job, self.record.id) if one.record.position in positions]
 
         def orders() -> list[Order]:
             covered = [annotated_sentences(shard, shard.tokens()) for shard in shards]
@@ -117,20 +122,15 @@ class StoredModel:
                 packed_choices(shards, [mask & ~done for mask, done in zip(by_shard, covered, strict=True)]),
             )
 
-        self._job.fan_out(f"parse-{step}", "parsing", orders)
-        described = self._job.remember(f"shards-{step}", lambda: described_shards(self._job, shards))
-        recipe = digest(self.text.recipe, [shard["annotation"] for shard in described])
-        if not (found := self._job.reuse(recipe)):
-            catalog = with_layers(
-                SharedWorkshop(self._job, f"assemble-{step}"), self.pieces.catalog, described
-            )
-            found = self._job.store(catalog, "text", recipe, self.text.id)
-        # Should another job have stored the same, its pieces are the ones.
-        own = set(self._job.pieces(found).catalog.recipes()) - set(self.pieces.catalog.recipes())
-        with self._job.write() as session:
-            for piece in find_artifacts(session, self._job.corpus_id, list(own)).values():
-                piece.source_id = found.id
-        return StoredModel(self._job, found.id)
+        self._job.fan_out(f"parse-{digest(segment, sentences.tolist())}", "parsing", orders)
+        return tag_again(self.pieces, segment, [shard.annotated() for shard in shards])
+
+    def _hold(self) -> None:
+        """Keeps what has been found from cleanup, as the children cannot make what they only look up."""
+        owner = self._job.record.root_id
+        if ids := [one.id for one in self._artifacts.values() if one.job_id != owner]:
+            with self._job.write() as session:
+                session.execute(update(Artifact).where(Artifact.id.in_(ids)).values(job_id=owner))
 
     def _missing(self, parts: tuple[Part[Any], ...]) -> dict[str, Part[Any]]:
         """By recipe, each after the parts that it needs."""

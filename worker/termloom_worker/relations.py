@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 import numpy as np
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from termloom_services.corpus.matching import count_matches
@@ -11,6 +12,7 @@ from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.pipeline import Outcome
+from termloom_services.relations.scope import Scope
 from termloom_services.results.concepts import Concepts
 from termloom_services.results.merging import merge_members
 from termloom_services.results.relations import Selection, selected_rows
@@ -19,6 +21,7 @@ from termloom_shared.judgements.relations import RelationLog
 from termloom_shared.judgements.sets import SetLog
 from termloom_shared.judgements.terms import JudgedTerms
 from termloom_shared.plain import Json
+from termloom_shared.records.artifacts import Artifact
 from termloom_shared.records.relations import (
     RelationRecord,
     find_relation,
@@ -29,6 +32,7 @@ from termloom_shared.records.sets import SetRecord
 from termloom_shared.schemas.relations import RelationSchema
 from termloom_shared.staleness import Inputs, describe_result
 from termloom_worker.freshness import fresh_result
+from termloom_worker.models import StoredModel
 from termloom_worker.open_sets import open_set_of
 from termloom_worker.running import RunningJob
 
@@ -50,6 +54,19 @@ def load_relation(job: RunningJob, name: str) -> tuple[RelationRecord, Candidate
 def with_artifacts(job: RunningJob, relation: RelationRecord) -> tuple[RelationRecord, Candidates, Outcome]:
     candidates_id, outcome_id = learned_artifacts(relation)
     return relation, job.load(Candidates, candidates_id), job.load(Outcome, outcome_id)
+
+
+def keep_search(job: RunningJob, model: StoredModel, scope: Scope) -> str:
+    """Gives the candidates' id. Their steps now last as long as they do, for the next increment's search.
+
+    The steps of a segment that is gone stay with the earlier candidates, and so are freed with those.
+    """
+    stored = model.artifact(scope.part).id
+    if len(model.pieces) > 1:
+        steps = Artifact.corpus_id == job.corpus_id, Artifact.recipe.in_(set(map(model.recipe, scope.steps)))
+        with job.write() as session:
+            session.execute(update(Artifact).where(*steps).values(source_id=stored))
+    return stored
 
 
 def definition_of(fields: Json, arguments: list[Json]) -> Definition:

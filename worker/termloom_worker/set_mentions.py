@@ -9,7 +9,7 @@ from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.matching import find
 from termloom_services.corpus.words import WORDS
 from termloom_services.results.set_mentions import SetMentions
-from termloom_services.sets.tagging.tagger import tagged_part
+from termloom_services.sets.tagging.applying import tag_corpus
 from termloom_shared.documents import entries_named
 from termloom_shared.judgements.mention_edits import PLACE, moved
 from termloom_shared.judgements.sets import SetLog
@@ -28,11 +28,11 @@ def refresh_mentions(job: RunningJob, record: SetRecord) -> Json:
     if job.model_id is None or state.open_set is None:
         return {"set": record.name}
     model = StoredModel(job)
-    part = tagged_part(state.tagger())
-    require_of(job, model, [state], [part])
-    rejected = find(model.get(WORDS), state.open_set.rejected)
-    mentions = SetMentions.of(model.get(part), state.gazetteer.members, rejected)
-    recipe = digest(model.recipe(part), mentions.members)
+    tagger = state.tagger(model)
+    require_of(job, model, [state], [tagger])
+    found = tag_corpus(model, tagger)
+    mentions = SetMentions.of(found, state.gazetteer.members, find(model.get(WORDS), state.open_set.rejected))
+    recipe = digest(model.recipe(tagger), model.text.recipe, mentions.members)
     stored = job.reuse(recipe) or job.store(mentions, "set_mentions", recipe)
     with job.write() as session:
         if current := session.get(SetRecord, record.id):

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from termloom_services.corpus.segment_views import SEGMENTS
 from termloom_services.parts import Part
 from termloom_services.results.merging import merge_members
 from termloom_services.sets.tagging.gazetteer import Gazetteer
@@ -32,14 +33,14 @@ class SetState:
     open_set: OpenSet | None  # None if it is closed.
     _recipes: dict[str, str] = field(default_factory=dict)  # Of its tagger, by model.
 
-    def tagger(self) -> Part[Tagger]:
+    def tagger(self, model: StoredModel) -> Part[Tagger]:
         assert self.open_set
-        return tagger_part(self.open_set)
+        return tagger_part(self.open_set, model.get(SEGMENTS))
 
     def stored_tagger(self, model: StoredModel) -> Part[Tagger]:
         """It can only be looked up, but that takes no time in proportion to the set."""
         if model.record.id not in self._recipes:
-            self._recipes[model.record.id] = model.recipe(self.tagger())
+            self._recipes[model.record.id] = model.recipe(self.tagger(model))
         return Part("tagger", Tagger, stored_as=self._recipes[model.record.id])
 
 
@@ -66,7 +67,7 @@ def require_of(job: RunningJob, model: StoredModel, sets: Sequence[SetState], pa
 def learnt_taggers(job: RunningJob, model: StoredModel, sets: Sequence[SetState]) -> list[Tagger]:
     """Of the open ones among the job's `set_states`. Those that are missing learn side by side."""
     opened = [one for one in sets if one.open_set]
-    if missing := [one.tagger() for one in opened if not model.has(one.stored_tagger(model))]:
+    if missing := [one.tagger(model) for one in opened if not model.has(one.stored_tagger(model))]:
         require_of(job, model, sets, missing)
     if job.noted("sets"):  # No cleanup follows an interactive job by itself.
         with job.write() as session:
@@ -80,12 +81,14 @@ def release_old_taggers(job: RunningJob) -> None:
     with job.backends.database.snapshot() as session:
         if not (stored := set(session.scalars(select(Artifact.recipe).where(*of_taggers)))):
             return
-        if model := Inputs(session, job.corpus_id).model:
-            text = session.get_one(Artifact, model.text_id).recipe
-            concepts = current_concepts(job, session, job.corpus_id)
+        model = Inputs(session, job.corpus_id).model
+        if model and not (text := session.get_one(Artifact, model.text_id)).is_outdated:
+            segments, concepts = job.view(text, SEGMENTS), current_concepts(job, session, job.corpus_id)
             for record in session.scalars(select(SetRecord).filter_by(corpus_id=job.corpus_id, open=True)):
-                tagger = tagger_part(open_set_of(session, record, concepts))
-                stored -= {tagger.recipe(text), tagged_part(tagger).recipe(text)}
+                tagger = tagger_part(open_set_of(session, record, concepts), segments)
+                learnt = tagger.stored(tagger.recipe(text.recipe))
+                parts = learnt, *(tagged_part(learnt, name) for name in segments.names)
+                stored -= {part.recipe(text.recipe) for part in parts}
     if stored:
         with job.write() as session:
             session.execute(

@@ -9,7 +9,6 @@ from termloom_services.building.drafts import Draft, StepTask, Workshop
 from termloom_services.corpus.segments import WORD_TABLE
 from termloom_services.pieces import Catalog, Pieces
 from termloom_services.sets.profiles import blocks
-from termloom_shared.plain import Json
 
 _ADDED_A_PARTITION, _SEGMENTS_A_PARTITION = 4, 100
 _KEPT_A_SEARCH = 50  # Segments.
@@ -100,18 +99,6 @@ def describe_terms(workshop: Workshop, draft: Draft) -> Draft:
     return replace(
         stages.draft, catalog=replace(stages.draft.catalog, history=history | {"open_block": int(is_open)})
     )
-
-
-def with_layers(workshop: Workshop, catalog: Catalog, shards: Sequence[Json]) -> Catalog:
-    """The model with the annotation that its shards have now."""
-    now, segments, changed = {shard["content"]: shard for shard in shards}, [], []
-    for number, segment in enumerate(catalog.segments):
-        segments.append(segment | {"shards": [now[shard["content"]] for shard in segment["shards"]]})
-        if any(shard["annotation"] != now[shard["content"]]["annotation"] for shard in segment["shards"]):
-            changed.append(number)
-    stages = _Stages(workshop, Draft(replace(catalog, segments=segments), changed))
-    stages.run("assembling", _each(texts.tag_again, changed))
-    return stages.draft.catalog
 
 
 class _Stages:

@@ -72,7 +72,7 @@ def sum_census(work: Work, partition: Partition) -> Made:
 
 
 def tag_segment(work: Work, segment: Partition) -> Made:
-    text = _assembled(work, segment.number)
+    text = _assembled(work.now, _shards(work.now, segment.number))
     keys, shared = sentence_keys(text.tokens), Tally.joined(work.now.all(_SHARED))
     first = np.append(shared.numbers("segment"), segment.number)[positions_in(shared.keys, keys)]
     text = replace(text, repeated=text.repeated | (first != segment.number))
@@ -81,15 +81,14 @@ def tag_segment(work: Work, segment: Partition) -> Made:
     return {SEGMENT_TEXT: text, SENTENCES: sentences, SPELT_WORDS: spelt, WORD_TALLIES: tallies}
 
 
-def tag_again(work: Work, segment: Partition) -> Made:
-    """With the layers that its shards have gained. Its words and terms stay as they are."""
-    repeated = work.now.one(SEGMENT_TEXT, segment.number).repeated
-    return {SEGMENT_TEXT: replace(_assembled(work, segment.number), repeated=repeated)}
+def tag_again(pieces: Pieces, segment: int, shards: list[AnnotatedShard]) -> Text:
+    """A segment's text, with the layers that its shards have gained."""
+    return replace(_assembled(pieces, shards), repeated=pieces.one(SEGMENT_TEXT, segment).repeated)
 
 
-def _assembled(work: Work, number: int) -> Text:
-    readings = [one.readings for one in work.now.all(CENSUS_TOTALS)]  # A small corpus keeps none.
-    return assemble(work.now.catalog.language, _shards(work.now, number), readings)
+def _assembled(pieces: Pieces, shards: list[AnnotatedShard]) -> Text:
+    readings = [one.readings for one in pieces.all(CENSUS_TOTALS)]  # A small corpus keeps none.
+    return assemble(pieces.catalog.language, shards, readings)
 
 
 def _shards(pieces: Pieces, number: int) -> list[AnnotatedShard]:

@@ -44,9 +44,10 @@ class Abbreviations:
     long_start: np.ndarray
 
 
-def locate_abbreviations(text: Text) -> Abbreviations:
+def locate_abbreviations(text: Text, sentences: np.ndarray | None = None) -> Abbreviations:
+    """In the numbered sentences; by default, in all."""
     tokens = text.tokens
-    bracketed = np.flatnonzero(pc.match_substring(tokens.sentences, "("))
+    bracketed = np.flatnonzero(pc.match_substring(tokens.sentences, "(")) if sentences is None else sentences
     numbers = bracketed[regex_mask(take_chunked(tokens.sentences, bracketed), _MAY_DEFINE)]
     function_words = frozenset().union(*get_language(text.language).function_words.values())
     found = [

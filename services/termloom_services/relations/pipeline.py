@@ -13,6 +13,7 @@ from termloom_services.corpus.words import WORDS, Words
 from termloom_services.parts import TEXT, Model
 from termloom_services.relations.candidates.arguments import Argument, tagger_parts
 from termloom_services.relations.candidates.index import Candidates, index_candidates
+from termloom_services.relations.candidates.spans import require_entities
 from termloom_services.relations.corrections import Corrections, learn_corrections
 from termloom_services.relations.definition import Definition, Rival, Verdicts
 from termloom_services.relations.ice import bootstrapping, verb_growth
@@ -76,7 +77,7 @@ def prepare(
             )
             seeds = replace(seeds, notes=[*seeds.notes, note])
     if definition.method == "default":
-        seeds = replace(seeds, claims=find_claims(scope.model.get(TEXT), words, candidates, rivals))
+        seeds = replace(seeds, claims=find_claims(model.get(TEXT), words, candidates, rivals))
     return replace(scope, seeds=seeds)
 
 
@@ -119,7 +120,8 @@ def judgements_of(candidates: Candidates, scores: Scores) -> dict[str, bool]:
 def new_candidates(text: Text, model: Model, learned_from: Candidates) -> Candidates:
     """In a fully annotated text from outside the model's corpus."""
     head, tail = sides = [Argument(**fields) for fields in learned_from.arguments]
-    taggers = [model.get(part) for part in tagger_parts(head, tail)]
+    require_entities(text, sides)
+    taggers = [model.get(part) for part in tagger_parts(model, head, tail)]
     corpus = model.get(WORDS), learned_from.abbreviations
     words = index_words(text, like=corpus[0], wanted=[*head.phrases, *tail.phrases])
     tagged = tag_new(model, taggers, text, words) if taggers else []

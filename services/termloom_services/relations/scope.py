@@ -6,18 +6,19 @@ sentence, so there the search follows words: the seeds, the pairs that they find
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from termloom_services.arrays.groups import positions_in
 from termloom_services.corpus.words import WORDS
 from termloom_services.languages.stems import stems
 from termloom_services.parts import TEXT, Model, Part
-from termloom_services.relations.candidates.arguments import Argument, known_parts
-from termloom_services.relations.candidates.index import Candidates, candidates_part, sentences_with
+from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.candidates.mention_ids import locate_judged
-from termloom_services.relations.candidates.spans import known_spans
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.learning.seeds import Seeds, find_seeds
+from termloom_services.relations.segment_search import SegmentSearch
 from termloom_services.relations.sentence_search import SentenceSearch
 from termloom_services.relations.verbs import lemmas_of
 from termloom_shared.plain import Json
@@ -34,23 +35,11 @@ _MOST_IF_PROPOSED, _MOST_IF_GIVEN = 2_000, 10_000
 class Scope:
     """The candidates in the sentences that were searched, and the seeds among them."""
 
-    model: Model  # With the sentences annotated.
+    candidates: Candidates
     part: Part[Candidates]
+    steps: list[Part[Any]]  # See `SegmentSearch.used`.
     seeds: Seeds
     followed: list[str] | None  # The stems whose sentences were all searched; None if every sentence was.
-
-    @property
-    def candidates(self) -> Candidates:
-        return self.model.get(self.part)
-
-
-def spaced_out(sentences: np.ndarray, most: int) -> np.ndarray:
-    return sentences[:: -(-len(sentences) // most) or 1]
-
-
-def sentences_to_search(model: Model, head: Argument, tail: Argument) -> np.ndarray:
-    text, (words, *tagged) = model.get(TEXT), map(model.get, known_parts(model, head, tail))
-    return sentences_with(text, (head, tail), known_spans(text, words, (head, tail), tagged))
 
 
 def index_relation(model: Model, definition: Definition, judged: Sequence[Json]) -> Scope:
@@ -59,41 +48,41 @@ def index_relation(model: Model, definition: Definition, judged: Sequence[Json])
     open_ended = any(argument.any_term or argument.types for argument in (head, tail))
     by_verbs = open_ended and not definition.seed_pairs and not definition.seed_patterns
     located = locate_judged(model.get(TEXT), () if head.is_closed and tail.is_closed else judged)
-    possible = np.union1d(sentences_to_search(model, head, tail), located[:, 0])
-    if len(possible) > SEARCHED_WHOLE and (by_verbs or (head.any_term and tail.any_term)):
-        return _follow_words(model, definition, possible, judged, located)
-    return _search(model, definition, possible, None, located)
+    search = SegmentSearch(model, head, tail)
+    if by_verbs or (head.any_term and tail.any_term):
+        possible = search.possible()
+        lacking = np.unique(located[positions_in(possible, located[:, 0].astype(possible.dtype)) < 0, 0])
+        possible = np.insert(possible, np.searchsorted(possible, lacking), lacking)
+        if len(possible) > SEARCHED_WHOLE:
+            return _follow_words(search, definition, possible, judged, located)
+    return _scope(search, definition, None, None, located)
 
 
-def _search(
-    model: Model,
+def _scope(
+    search: SegmentSearch,
     definition: Definition,
-    sentences: np.ndarray,
+    sentences: np.ndarray | None,
     followed: set[str] | None,
     located: np.ndarray,
 ) -> Scope:
-    text, words = model.get(TEXT), model.get(WORDS)
+    text, words = search.model.get(TEXT), search.model.get(WORDS)
     # Only a text without tags needs telling which words are verbs.
     seed_verbs = [] if text.parses.covered.any() else [verb.split()[0] for verb in definition.seed_verbs]
     verbs = stems((lemma for seed in seed_verbs for lemma in lemmas_of(text, words, seed)), text.language)
-    named = None if followed is None else sentences
-    part = candidates_part(
-        definition.head,
-        definition.tail,
-        sorted(set(verbs)),
-        named,
-        located.tolist(),
-        known_parts(model, definition.head, definition.tail),
-    )
-    annotated = model.annotated(sentences)
-    seeds = find_seeds(text, words, annotated.get(part), definition)
-    return Scope(annotated, part, seeds, None if followed is None else sorted(followed))
+    part = search.candidates(sorted(set(verbs)), sentences, located)
+    candidates = search.model.get(part)
+    seeds = find_seeds(text, words, candidates, definition)
+    return Scope(candidates, part, search.used, seeds, None if followed is None else sorted(followed))
 
 
 def _follow_words(
-    model: Model, definition: Definition, possible: np.ndarray, judged: Sequence[Json], located: np.ndarray
+    segments: SegmentSearch,
+    definition: Definition,
+    possible: np.ndarray,
+    judged: Sequence[Json],
+    located: np.ndarray,
 ) -> Scope:
-    finder = SentenceSearch(model.get(TEXT), model.get(WORDS))
+    finder = SentenceSearch(segments)
     accepted = [one["phrase"] for one in judged if one["accepted"] and one.get("phrase")]
     followed = finder.verb_stems(definition.seed_verbs) | set(
         finder.key_stems(accepted, _MOST_IF_GIVEN).values()
@@ -101,7 +90,7 @@ def _follow_words(
     terms = [[term, term] for pair in definition.seed_pairs for term in pair]
     wanted = [
         # A suggested pattern is sure to be in the sample that it was suggested from.
-        spaced_out(possible, SEARCHED_WHOLE if definition.seed_patterns else _BACKGROUND),
+        segments.spaced_out(possible, SEARCHED_WHOLE if definition.seed_patterns else _BACKGROUND),
         finder.together(definition.seed_pairs, _SENTENCES_A_SEED),
         finder.together(terms, _SENTENCES_A_SEED_TERM),
         # However the sample shifts from one build to the next, what has been judged is found again.
@@ -109,8 +98,9 @@ def _follow_words(
     ]
 
     def search() -> Scope:
-        sentences = np.intersect1d(np.concatenate([*wanted, finder.sentences(followed)]), possible)
-        return _search(model, definition, sentences, followed, located)
+        sentences = np.unique(np.concatenate([*wanted, finder.sentences(followed)], dtype=possible.dtype))
+        sentences = sentences[positions_in(possible, sentences) >= 0]
+        return _scope(segments, definition, sentences, followed, located)
 
     scope = search()
     mentions = scope.candidates.mentions

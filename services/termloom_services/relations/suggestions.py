@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from termloom_services.arrays.groups import best_of, pair_keys
 from termloom_services.arrays.strings import encode
 from termloom_services.parts import Model
-from termloom_services.relations.candidates.arguments import known_parts
-from termloom_services.relations.candidates.index import Candidates, candidates_part
+from termloom_services.relations.candidates.index import Candidates
 from termloom_services.relations.definition import Definition
-from termloom_services.relations.scope import SEARCHED_WHOLE, sentences_to_search, spaced_out
+from termloom_services.relations.scope import SEARCHED_WHOLE
+from termloom_services.relations.segment_search import SegmentSearch
 from termloom_services.results.mentions import Assertion, Scores
 from termloom_services.results.relations import describe_patterns
 from termloom_shared.plain import Json
@@ -23,12 +23,10 @@ _UNLEXICALISED, _UNLEXICALISED_AMONG_TERMS = 0.3, 0.0
 
 def suggest_relations(model: Model, definition: Definition, limit: int) -> Json:
     """Ranked by their distinct pairs. A large corpus is sampled: what is frequent shows in any part of it."""
-    head, tail = definition.head, definition.tail
-    possible = sentences_to_search(model, head, tail)
-    sample = spaced_out(possible, SEARCHED_WHOLE)
-    named = sample if len(sample) < len(possible) else None
-    part = candidates_part(head, tail, [], named, needs=known_parts(model, head, tail))
-    candidates = model.annotated(sample).get(part)
+    search = SegmentSearch(model, definition.head, definition.tail)
+    possible = search.possible()
+    sample = search.spaced_out(possible, SEARCHED_WHOLE)
+    candidates = model.get(search.candidates([], sample if len(sample) < len(possible) else None))
     mentions, size = candidates.mentions, len(candidates.mentions.pattern_ids)
 
     stated = candidates.is_original & (mentions.assertion != Assertion.NEGATED)

@@ -6,6 +6,7 @@ import pytest
 from bench.folder_model import FolderModel
 from termloom_services.analysis.assembly import AnnotatedShard, assemble
 from termloom_services.analysis.shards import annotate, tokenize
+from termloom_services.corpus.segment_views import SEGMENTS
 from termloom_services.corpus.word_indexing import index_words
 from termloom_services.relations import scope
 from termloom_services.relations.candidates import index
@@ -207,9 +208,16 @@ def test_sentences_are_parsed_when_they_are_needed(learned, tmp_path, monkeypatc
     model = FolderModel(
         tmp_path, assemble("en", [AnnotatedShard(documents, tokens, [layers])]), analyzer=analyzer
     )
+    parsed, annotated = [], model.annotated
+
+    def counted(segment, numbers):
+        parsed.append(np.count_nonzero(~model.text.parses.covered[numbers]))
+        return annotated(segment, numbers)
+
+    monkeypatch.setattr(model, "annotated", counted)
     relation = learned(model, *arguments, seed_verbs=["cause"])
     assert sentences(relation) >= having("caused", "triggered")
-    assert not relation.scope.model.text.parses.covered.all()
+    assert sum(parsed) > 0 and model.text.parses.covered.sum() + max(parsed) < len(documents)
 
 
 def test_following_words_finds_judged_mentions_and_suggested_patterns_again(learned, parsed, monkeypatch):
@@ -244,6 +252,17 @@ def test_batches_leave_no_trace(learned, parsed, tmp_path, monkeypatch):
     monkeypatch.setattr(index, "_SENTENCES_AT_ONCE", 7)
     batched = learned(FolderModel(tmp_path, parsed.text), DRUGS, ILLS, seed_pairs=SEEDS).mentions()
     assert batched == [{**one, "confidence": pytest.approx(one["confidence"], abs=0.02)} for one in whole]
+
+
+@pytest.mark.parametrize("arguments", [(DRUGS, ILLS), (None, None)])
+def test_segments_leave_no_trace(learned, parsed, tmp_path, monkeypatch, arguments):
+    monkeypatch.setattr(scope, "SEARCHED_WHOLE", 10)
+    models = (FolderModel(tmp_path, parsed.text, segment_tokens=size) for size in (10**6, 300))
+    whole, cut = (learned(model, *arguments, seed_pairs=SEEDS, seed_verbs=["cause"]) for model in models)
+    assert len(cut.model.get(SEGMENTS)) > 2 and cut.scope.followed == whole.scope.followed
+    assert np.array_equal(cut.candidates.tail_token, whole.candidates.tail_token)
+    expected = [{**one, "confidence": pytest.approx(one["confidence"], abs=0.02)} for one in whole.mentions()]
+    assert cut.mentions() == expected != []
 
 
 def test_how_members_are_capitalised_changes_nothing(learned, parsed):

@@ -9,14 +9,16 @@ import pytest
 from bench.folder_model import FolderModel
 from termloom_services.corpus.examples import describe_occurrences
 from termloom_services.corpus.matching import Matches
+from termloom_services.corpus.segment_views import SEGMENTS
 from termloom_services.corpus.words import WORDS
 from termloom_services.sets.expand import rank
 from termloom_services.sets.query import Query
 from termloom_services.sets.tagging import labels
+from termloom_services.sets.tagging.applying import tag_corpus
 from termloom_services.sets.tagging.decoding import mentions_among
 from termloom_services.sets.tagging.gazetteer import Gazetteer
 from termloom_services.sets.tagging.lookup import LearntTaggers, tag_texts
-from termloom_services.sets.tagging.tagger import OpenSet, tagged_part, tagger_part
+from termloom_services.sets.tagging.tagger import OpenSet, tagger_part
 from tests.services.analysed import analysed, analyzer_for
 
 STEMS = ["bera", "cloti", "dexa", "flura", "gali", "keto", "lina", "meto", "niva", "oxa", "pira", "rito"]
@@ -71,7 +73,7 @@ def names(model, open_set, text):
 
 
 def in_corpus(model, open_set):
-    found = model.get(tagged_part(tagger_part(open_set))).at_least(None)
+    found = tag_corpus(model, tagger_part(open_set)).at_least(None)
     return list(describe_occurrences(model.text, model.get(WORDS), found))
 
 
@@ -144,9 +146,20 @@ def test_judged_mentions_teach_the_tagger_about_new_text(model):
     assert names(model, taught, f"Urine levels of {DRUGS[1]} were high.") == [DRUGS[1]]
 
 
-def test_a_sample_of_the_corpus_teaches_nearly_as_much(model, monkeypatch):
+def test_segments_are_tagged_as_one_text_is(model, tmp_path):
+    cut = FolderModel(tmp_path, model.text, segment_tokens=6_000)
+    assert len(cut.get(SEGMENTS)) > 2
+    found, whole = in_corpus(cut, JUDGED), in_corpus(model, JUDGED)
+    assert len([one for one in found if one not in whole]) + abs(len(found) - len(whole)) < 0.01 * len(whole)
+    verdict = {key: found[-1][key] for key in ("document", "start", "end", "text")} | {"accepted": False}
+    assert found[-1] not in in_corpus(cut, OpenSet(JUDGED.members, REJECTED, mentions=[verdict]))
+
+
+@pytest.mark.parametrize("surveyed", [2_000, 500])
+def test_a_sample_of_the_corpus_teaches_nearly_as_much(model, monkeypatch, surveyed):
     monkeypatch.setattr(labels, "_SAMPLED_TOKENS", 4_000)
-    sampled = OpenSet(JUDGED.members, REJECTED[::-1])
+    monkeypatch.setattr(labels, "_SURVEYED", surveyed)
+    sampled = OpenSet(JUDGED.members, [*REJECTED, f"absent {surveyed}"])  # Not a tagger that is stored.
     assert len(model.get(tagger_part(sampled)).weights.term_share)
     found, whole = (
         {(one["document"], one["start"]) for one in in_corpus(model, own)} for own in (sampled, JUDGED)

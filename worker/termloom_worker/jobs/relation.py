@@ -26,6 +26,7 @@ from termloom_worker.relations import (
     current_arguments,
     current_rivals,
     definition_of,
+    keep_search,
     stored_judgements,
     summarize,
     verdicts_of,
@@ -121,11 +122,10 @@ def _learn(job: RunningJob, fields: Json, contents: Json) -> Json:
     rivals = [Rival(definition_of(one, arguments), one["verdicts"]) for one in contents["rivals"]]
     model = StoredModel(job)
     scope = prepare(model, definition_of(fields, arguments), judgements, rivals)
-    assert isinstance(scope.model, StoredModel)
     outcome = learn(scope.candidates, scope.seeds, verdicts_of(judgements), model)
     summary = summarize(scope.candidates, outcome, judgements)
     return {
-        "candidates_id": scope.model.artifact(scope.part).id,
+        "candidates_id": keep_search(job, model, scope),
         "outcome_id": job.store(outcome, "relation").id,
         "summary": summary | {"followed": scope.followed, "members": digest(arguments)},
     }

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from termloom_services.corpus.words import WORDS, Words
-from termloom_services.parts import Model, Part, as_built
-from termloom_services.sets.tagging.tagger import OpenSet, Tagger, tagged_part, tagger_part
+from termloom_services.corpus.segment_views import SEGMENTS
+from termloom_services.corpus.words import Words
+from termloom_services.parts import Model, Part
+from termloom_services.sets.tagging.tagger import OpenSet, Tagger, tagger_part
 from termloom_shared.plain import Json
 
 
@@ -43,11 +43,6 @@ class Argument:
         return replace(self, members=added | self.members, seeds=seeds)
 
 
-def tagger_parts(head: Argument, tail: Argument) -> list[Part[Tagger]]:
+def tagger_parts(model: Model, head: Argument, tail: Argument) -> list[Part[Tagger]]:
     """One for each side that is an open set."""
-    return [tagger_part(OpenSet(**one.open_set)) for one in (head, tail) if one.open_set]
-
-
-def known_parts(model: Model, head: Argument, tail: Argument) -> list[Part[Any]]:
-    """The words and each open set's mentions. They stay as they are when further sentences are parsed."""
-    return as_built(model, WORDS, *map(tagged_part, tagger_parts(head, tail)))
+    return [tagger_part(OpenSet(**one.open_set), model.get(SEGMENTS)) for one in (head, tail) if one.open_set]

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of, first_equal, numbered, pair_keys
 from termloom_services.arrays.keys import mix
+from termloom_services.arrays.ranges import offsets_of
+from termloom_services.arrays.records import join_rows
 from termloom_services.arrays.strings import encode, take_chunked
 from termloom_services.corpus.abbreviations import Abbreviations
 from termloom_services.corpus.short_forms import ShortForms
-from termloom_services.corpus.words import WORDS, Words
-from termloom_services.parts import TEXT, Part
+from termloom_services.corpus.words import Words
 from termloom_services.relations.candidates.arguments import Argument
 from termloom_services.relations.candidates.batches import SideFinder, describe_batch
 from termloom_services.relations.candidates.clauses import Clauses
@@ -81,44 +82,16 @@ class Candidates:
         return self.original == np.arange(len(self))
 
 
-def candidates_part(
-    head: Argument,
-    tail: Argument,
-    verbs: list[str],
-    sentences: np.ndarray | None = None,
-    judged: Sequence[list[int]] = (),
-    needs: Sequence[Part[Any]] = (WORDS,),
-) -> Part[Candidates]:
-    """In all the sentences that hold both arguments, unless some are named. `judged`: see `locate_judged`.
+@dataclass(frozen=True)
+class DescribedPairs:
+    """The candidates of one text, with all that can be said of each without the others."""
 
-    `needs` is the words, then the mentions of each open set.
-    """
-    settings = {
-        "head": head.as_json(),
-        "tail": tail.as_json(),
-        "verbs": verbs,
-        "sentences": None if sentences is None else sentences.tolist(),
-        "judged": sorted(judged),
-    }
-    return Part(
-        "candidates", Candidates, f"{__name__}:build_candidates", (TEXT, *needs), settings, version=15
-    )
-
-
-def build_candidates(
-    text: Text,
-    words: Words,
-    *tagged: Tagged,
-    progress: Progress,
-    head: Json,
-    tail: Json,
-    verbs: list[str],
-    sentences: list[int] | None,
-    judged: list[list[int]],
-) -> Candidates:
-    arguments = Argument(**head), Argument(**tail)
-    named = None if sentences is None else np.array(sentences, np.int64)
-    return index_candidates(text, words, arguments, tagged, verbs, named, progress=progress, judged=judged)
+    columns: pa.Table  # From `describe_batch`, with `id` and `content` from `mention_keys`.
+    cues: np.ndarray
+    features: csr_array
+    feature_keys: np.ndarray
+    sentences: pa.Table  # See Mentions. The column `sentence` has rows of this.
+    abbreviations: Abbreviations
 
 
 def sentences_with(text: Text, sides: Sequence[Argument], known: Sequence[ArgumentSpans]) -> np.ndarray:
@@ -132,13 +105,28 @@ def index_candidates(
     sides: Sequence[Argument],
     tagged: Sequence[Tagged] = (),
     verbs: Sequence[str] = (),
+    **options: Any,
+) -> Candidates:
+    """Of a single text. See `describe_pairs`."""
+    return join_pairs([describe_pairs(text, words, sides, tagged, verbs, **options)], sides, verbs, [0], [0])
+
+
+def describe_pairs(
+    text: Text,
+    words: Words,
+    sides: Sequence[Argument],
+    tagged: Sequence[Tagged],
+    verbs: Sequence[str],
     sentences: np.ndarray | None = None,
     *,
     progress: Progress = no_progress,
     judged: Sequence[list[int]] = (),
     corpus: tuple[Words, Abbreviations] | None = None,
-) -> Candidates:
-    """`sides` is the head and the tail. For new text, `corpus` says what its arguments are called."""
+) -> DescribedPairs:
+    """In all the sentences that hold the head and the tail, which are the `sides`, unless some are named.
+
+    `judged`: see `locate_judged`. For new text, `corpus` says what its arguments are called.
+    """
     known = known_spans(text, words, sides, tagged)
     spans = np.array(judged, np.int64).reshape(-1, 5)[:, [[0, 1, 2], [0, 3, 4]]]
     if sentences is None:
@@ -156,19 +144,68 @@ def index_candidates(
         parts.append(describe_batch(Excerpt(copied, list(verbs)), batch, source, *finders))
         parts[-1]["feature_row"] += size
         size, done = size + len(parts[-1]["sentence"]), done + len(batch)
-        if size > MAX_CANDIDATES:
-            raise LimitExceeded(
-                "too_many_candidates",
-                f"Heads and tails meet in more than {MAX_CANDIDATES:,} places. Use smaller sets, "
-                "entity types in place of any term, or a rarer verb.",
-            )
+        _refuse_too_many(size)
     joined = {
         name: (pa.concat_arrays if isinstance(value, pa.Array) else np.concatenate)(
             [part[name] for part in parts]
         )
         for name, value in parts[0].items()
     }
-    return _assembled(text, joined, [side.as_json() for side in sides], list(verbs), short_forms.defined)
+    return _described(text, joined, short_forms.defined)
+
+
+def join_pairs(
+    texts: Sequence[DescribedPairs],
+    sides: Sequence[Argument],
+    verbs: Sequence[str],
+    first_tokens: Sequence[int],
+    first_sentences: Sequence[int],
+) -> Candidates:
+    """The last two say where each text starts in the corpus."""
+    sizes = [len(one.columns) for one in texts]
+    _refuse_too_many(sum(sizes))
+    table = pa.concat_tables([one.columns for one in texts], promote_options="permissive")
+    columns = {
+        name: one.to_numpy() if pa.types.is_primitive(one.type) else one.combine_chunks()
+        for name, one in zip(table.column_names, table.columns, strict=True)
+    }
+    first_rows = offsets_of(np.array([len(one.sentences) for one in texts]))
+    for name, firsts in (
+        ("sentence", first_rows),
+        ("head_token", first_tokens),
+        ("tail_token", first_tokens),
+    ):
+        columns[name] = columns[name] + np.repeat(np.array(firsts[: len(texts)], np.int32), sizes)
+    keys, columns["features"] = _stacked_features(texts)
+    columns["cues"] = np.concatenate([one.cues for one in texts])
+    defined = [
+        replace(one.abbreviations, sentence=one.abbreviations.sentence + first)
+        for one, first in zip(texts, first_sentences, strict=False)
+    ]
+    sentences = pa.concat_tables([one.sentences for one in texts])
+    return _assembled(columns, sentences, keys, sides, list(verbs), join_rows(defined))
+
+
+def _refuse_too_many(size: int) -> None:
+    if size > MAX_CANDIDATES:
+        raise LimitExceeded(
+            "too_many_candidates",
+            f"Heads and tails meet in more than {MAX_CANDIDATES:,} places. Use smaller sets, "
+            "entity types in place of any term, or a rarer verb.",
+        )
+
+
+def _stacked_features(texts: Sequence[DescribedPairs]) -> tuple[np.ndarray, csr_array]:
+    """The keys of all their columns, and all their rows."""
+    keys, column = numbered(np.concatenate([one.feature_keys for one in texts]))
+    firsts = offsets_of(np.array([len(one.feature_keys) for one in texts]))
+    renumbered = [
+        csr_array((own.data, column[first:][own.indices], own.indptr), (own.shape[0], len(keys)))
+        for own, first in zip((one.features for one in texts), firsts, strict=False)
+    ]
+    matrix = vstack(renumbered, "csr")
+    matrix.sort_indices()
+    return keys, matrix
 
 
 def _judged_spans(spans: np.ndarray, sides: Sequence[Argument], place: int) -> ArgumentSpans:
@@ -177,10 +214,7 @@ def _judged_spans(spans: np.ndarray, sides: Sequence[Argument], place: int) -> A
     return ArgumentSpans.at(*own[: 0 if sides[place].is_closed else None].reshape(-1, 3).T)
 
 
-def _assembled(
-    text: Text, columns: dict[str, Any], arguments: list[Json], verbs: list[str], abbreviations: Abbreviations
-) -> Candidates:
-    size = len(columns["sentence"])
+def _described(text: Text, columns: dict[str, Any], abbreviations: Abbreviations) -> DescribedPairs:
     used, sentence = np.unique(columns["sentence"], return_inverse=True)
     documents = take_chunked(text.documents, text.tokens.document_of(used))
     origin = text.tokens.start[text.tokens.sentence_starts[used]]
@@ -196,7 +230,23 @@ def _assembled(
         columns[name] - origin[sentence] for name in ("head_start", "head_end", "tail_start", "tail_end")
     )
     ids, content = mention_keys(table["document"].to_pylist(), table["text"].to_pylist(), sentence, bounds)
-    original = first_equal(content).astype(np.int32)
+    keys, column = numbered(columns.pop("feature_key"))
+    entries = columns.pop("feature_value"), (columns.pop("feature_row"), column)
+    cues, matrix = columns.pop("cues"), csr_array(entries, (len(ids), len(keys)))
+    flat = pa.table(columns | {"sentence": sentence.astype(np.int32), "id": ids, "content": content})
+    return DescribedPairs(flat, cues, matrix, keys, table, abbreviations)
+
+
+def _assembled(
+    columns: dict[str, Any],
+    table: pa.Table,
+    keys: np.ndarray,
+    sides: Sequence[Argument],
+    verbs: list[str],
+    abbreviations: Abbreviations,
+) -> Candidates:
+    sentence, size = columns["sentence"], len(columns["sentence"])
+    original = first_equal(columns["content"]).astype(np.int32)
 
     member_keys, member = numbered(np.concatenate([columns["head_member"], columns["tail_member"]]))
     names, as_written = (
@@ -205,8 +255,8 @@ def _assembled(
     spellings, written = encode(as_written)
     pattern_ids, pattern = numbered(columns["pattern"])
     mentions = Mentions(
-        ids,
-        sentence.astype(np.int32),
+        columns["id"],
+        sentence,
         Side(columns["head_start"], columns["head_end"], member[:size], written[:size]),
         Side(columns["tail_start"], columns["tail_end"], member[size:], written[size:]),
         columns["assertion"],
@@ -217,8 +267,6 @@ def _assembled(
         pattern_ids,
         _commonest(pattern, columns["phrase"]),
     )
-    keys, column = numbered(columns["feature_key"])
-    matrix = csr_array((columns["feature_value"], (columns["feature_row"], column)), (size, len(keys)))
     head, tail = columns["head_member"], columns["tail_member"]
     return Candidates(
         mentions,
@@ -230,7 +278,7 @@ def _assembled(
         columns["tail_extent"],
         member_keys,
         original,
-        matrix,
+        columns["features"],
         keys,
         columns["cues"],
         Clauses(**{name: columns[f"clause:{name}"] for name in Clauses.__annotations__}),
@@ -239,7 +287,7 @@ def _assembled(
         Groups.of(tail, sentence[original]),
         Groups.of(mix(head, tail), sentence[original]),
         _capacity(mentions, columns["head_confidence"], columns["tail_confidence"]),
-        arguments,
+        [side.as_json() for side in sides],
         verbs,
         abbreviations,
     )

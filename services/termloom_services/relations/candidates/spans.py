@@ -120,13 +120,16 @@ def _as_arguments(text: Text, found: Tagged, members: list[str]) -> Tagged:
     return replace(found, confidence=lifted).take(lifted >= _LEAST)
 
 
+def require_entities(text: Text, sides: Sequence[Argument]) -> None:
+    if any(one.types for one in sides) and text.tags.covered.any() and not text.entities.covered.any():
+        detail = "This corpus's analyzer finds no named entities. Use entity sets, or any term."
+        raise InvalidInput("no_entities", detail)
+
+
 def possible_sentences(text: Text, argument: Argument, known: ArgumentSpans) -> np.ndarray:
     """A mask of the sentences that hold such an argument, or might once they are annotated."""
     possible = np.full(len(text.repeated), argument.any_term)
     if argument.types:
-        if text.tags.covered.any() and not text.entities.covered.any():
-            detail = "This corpus's analyzer finds no named entities. Use entity sets, or any term."
-            raise InvalidInput("no_entities", detail)
         possible |= ~text.entities.covered
         possible[text.tokens.sentence_of(np.flatnonzero(of_types(text, argument.types)))] = True
     possible[known.sentence] = True

@@ -6,9 +6,10 @@ import numpy as np
 
 from termloom_services.annotation import Text
 from termloom_services.corpus.matching import NO_MATCHES, Matches, in_tokens
+from termloom_services.corpus.segment_views import SEGMENTS, Segments
 from termloom_services.corpus.terms.index import TERMS, TermIndex
 from termloom_services.corpus.words import WORDS, Words
-from termloom_services.parts import TEXT, Model
+from termloom_services.parts import TEXT, Model, Part, as_built
 from termloom_services.results.tagged import FLOOR, Tagged
 from termloom_services.sets.profiles.store import PROFILES, Profiles
 from termloom_services.sets.tagging.batches import (
@@ -21,22 +22,44 @@ from termloom_services.sets.tagging.batches import (
 from termloom_services.sets.tagging.decoding import mentions_among
 from termloom_services.sets.tagging.judged import as_judged
 from termloom_services.sets.tagging.scoring import Scorer
-from termloom_services.sets.tagging.tagger import Tagger
+from termloom_services.sets.tagging.tagger import Tagger, tagged_part
 from termloom_services.vectors.threads import run_steps
 from termloom_shared.plain import Progress, no_progress
 
 
-def tag_corpus(
+def tag_corpus(model: Model, tagger: Part[Tagger]) -> Tagged:
+    """Only the segments that it has not seen are tagged, side by side."""
+    segments, [learnt] = model.get(SEGMENTS), as_built(model, tagger)
+    parts = [tagged_part(learnt, name) for name in segments.names]
+    model.require(*parts)
+    own = list(map(model.get, parts))
+    found = Tagged.concatenated(own)
+    first_token, first_place = (
+        np.repeat(np.array(firsts[:-1], np.int32), list(map(len, own)))
+        for firsts in (segments.first_tokens, segments.first_places)
+    )
+    found.start[:] += first_token
+    found.end[:] += first_token
+    found.first_place[:] += first_place
+    found.end_place[:] += first_place
+    return found
+
+
+def tag_segment(
     tagger: Tagger,
+    segments: Segments,
     text: Text,
     words: Words,
     terms: TermIndex,
     profiles: Profiles,
     *,
+    segment: str | None,
     progress: Progress = no_progress,
 ) -> Tagged:
-    [found] = _tag(HomeCorpus(text.tokens, words, terms), profiles, [tagger], text, words, progress)
-    return as_judged(text, words, found, tagger.open_set)
+    home = HomeCorpus(text.tokens, words, terms)
+    source = SourceText(home, *segments.open(segment), bool(text.tags.covered.any()))
+    [found] = _tag(source, profiles, [tagger], progress)
+    return as_judged(source.text, source.words, found, tagger.open_set)
 
 
 def tag_new(model: Model, taggers: Sequence[Tagger], text: Text, words: Words) -> list[Tagged]:
@@ -47,19 +70,15 @@ def tag_new(model: Model, taggers: Sequence[Tagger], text: Text, words: Words) -
     if not taggers:
         return []
     home = HomeCorpus(model.get(TEXT).tokens, model.get(WORDS), model.get(TERMS))
-    return _tag(home, model.get(PROFILES), taggers, text, words, no_progress)
+    return _tag(SourceText(home, text, words, bool(text.tags.covered.any())), model.get(PROFILES), taggers)
 
 
 def _tag(
-    home: HomeCorpus,
-    profiles: Profiles,
-    taggers: Sequence[Tagger],
-    text: Text,
-    words: Words,
-    progress: Progress,
+    source: SourceText, profiles: Profiles, taggers: Sequence[Tagger], progress: Progress = no_progress
 ) -> list[Tagged]:
+    text, words = source.text, source.words
     scorers = [Scorer(one.weights, profiles) for one in taggers]
-    names, source = [JudgedNames.of(words, one.open_set) for one in taggers], SourceText(home, text, words)
+    names = [JudgedNames.of(words, one.open_set) for one in taggers]
     batches, nothing = list(sentence_batches(text.tokens)), _tagged(words, NO_MATCHES, np.zeros(0))
     found = [[nothing] * (len(batches) + 1) for _ in taggers]
 

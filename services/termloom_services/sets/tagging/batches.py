@@ -42,12 +42,14 @@ class HomeCorpus:
         return found[number]
 
 
+@dataclass(frozen=True)
 class SourceText:
-    """A text to be tagged: the home corpus itself, or a new one."""
+    """A text to be tagged: the home corpus, a segment of it, or a new one."""
 
-    def __init__(self, home: HomeCorpus, text: Text, words: Words) -> None:
-        self.home, self.text, self.words = home, text, words
-        self.abbreviations = locate_abbreviations(text)
+    home: HomeCorpus
+    text: Text
+    words: Words
+    has_tags: bool  # From an analyzer. A segment goes by its corpus.
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,10 @@ class SpanBatch:
     ) -> None:
         """`dropout` is the share of rare words that a document takes for new, so that such are learnt."""
         self._dropout = dropout
-        self._defined, self.words, self.home = source.abbreviations, source.words, source.home
-        self.passage = passage = Passage(source.text, source.words, source.home.words, sentences, entities)
+        self._text, self._sentences, self.words, self.home = source.text, sentences, source.words, source.home
+        self.passage = passage = Passage(
+            source.text, source.words, source.home.words, sentences, entities, source.has_tags
+        )
         possible, extra = (
             possible_spans(passage, self.home.terms),
             Matches.joined(list(map(passage.holding, given))),
@@ -155,23 +159,19 @@ class SpanBatch:
     @cached_property
     def definitions(self) -> tuple[np.ndarray, Matches]:
         """The spans that are defined as short forms, and the words of their long forms."""
-        defined, sentence = self._defined, self.passage.sentence
-        bounds = (
-            np.searchsorted(defined.sentence, [sentence[0], sentence[-1] + 1]) if len(sentence) else (0, 0)
-        )
-        rows = np.arange(*bounds)
-        if not len(rows := rows[positions_in(sentence, defined.sentence[rows]) >= 0]):
+        defined, sentence = locate_abbreviations(self._text, self._sentences), self.passage.sentence
+        if not len(rows := np.arange(len(defined.sentence))):
             return rows, Matches(rows, rows, rows)
         characters = pair_keys(sentence, self.words.start[self.passage.place])
 
         def words_of(forms: list[str], start: np.ndarray) -> Matches:
-            bounds = start[rows], start[rows] + list(map(len, forms))
+            bounds = start, start + list(map(len, forms))
             return Matches(
-                rows, *(np.searchsorted(characters, pair_keys(defined.sentence[rows], at)) for at in bounds)
+                rows, *(np.searchsorted(characters, pair_keys(defined.sentence, at)) for at in bounds)
             )
 
-        short = self.rows(words_of(defined.short.take(rows).to_pylist(), defined.short_start))
-        long = words_of(defined.long.take(rows).to_pylist(), defined.long_start)
+        short = self.rows(words_of(defined.short.to_pylist(), defined.short_start))
+        long = words_of(defined.long.to_pylist(), defined.long_start)
         return short[short >= 0], long.take(short >= 0)
 
 

@@ -23,6 +23,7 @@ REPETITION = 0.75  # Each of a name's n occurrences counts as 1 / n ** this.
 
 _LEAST_WEIGHED, _MOST_WEIGHED = 8_000, 60_000  # Terms.
 _SAMPLED_TOKENS = 400_000
+_SURVEYED, _SURVEYED_A_TERM = 400_000, 30  # Sentences, among which the sample is drawn.
 _LIKELY = 0.05
 _UNTAGGED = 0.1  # New text is annotated whole, so a sentence that is not teaches less.
 
@@ -59,20 +60,33 @@ def label_terms(text: Text, words: Words, terms: TermIndex, profiles: Profiles, 
 def sample_sentences(
     text: Text, terms: TermIndex, labels: TermLabels, members: Matches
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The sentences to learn from, and each sentence's chance to be among them.
+    """The sentences to learn from, and the chance that each had to be among them.
 
     Of a large corpus, half are drawn for their members and likely terms, and half at random.
     """
-    tokens = text.tokens
-    lengths = np.diff(tokens.sentence_starts) * ~text.repeated
-    if lengths.sum() <= _SAMPLED_TOKENS:
-        return np.flatnonzero(lengths), np.ones(len(lengths))
-    likely, interest = np.flatnonzero((labels.chance > _LIKELY) & ~labels.settled), np.zeros(len(lengths))
-    guesses = terms.occurrences(likely)
-    for found, chance in ((guesses, labels.chance[likely][guesses.phrase]), (members, 1)):
-        worth = chance * np.bincount(found.phrase)[found.phrase] ** -REPETITION
-        interest += np.bincount(tokens.sentence_of(found.start), worth, len(lengths))
-    plain = np.where(text.tags.covered, 1, _UNTAGGED) * (lengths > 0)
+    tokens, step = text.tokens, -(-len(text.repeated) // _SURVEYED) or 1
+
+    def lengths_of(sentences: np.ndarray) -> np.ndarray:
+        starts = tokens.sentence_starts
+        return (starts[sentences + 1] - starts[sentences]) * ~text.repeated[sentences]
+
+    surveyed = np.arange(0, len(text.repeated), step)
+    if step == 1 and (lengths := lengths_of(surveyed)).sum() <= _SAMPLED_TOKENS:
+        return np.flatnonzero(lengths), np.ones(np.count_nonzero(lengths))
+    likely = np.flatnonzero((labels.chance > _LIKELY) & ~labels.settled)
+    guesses = terms.occurrences(likely, _SURVEYED_A_TERM if step > 1 else None)
+    count = terms.count[likely][guesses.phrase]
+    thinning = count / np.bincount(guesses.phrase)[guesses.phrase]
+    worth = np.append(
+        labels.chance[likely][guesses.phrase] * count**-REPETITION * thinning,
+        np.bincount(members.phrase)[members.phrase] ** -REPETITION,
+    )
+    holders = tokens.sentence_of(np.append(guesses.start, members.start))
+    surveyed = np.union1d(surveyed, holders)
+    interest = np.bincount(np.searchsorted(surveyed, holders), worth, len(surveyed))
+    lengths, stands_for = lengths_of(surveyed), np.where(interest > 0, 1, step)
+    plain = np.where(text.tags.covered[surveyed], 1, _UNTAGGED) * (lengths > 0) * stands_for
     halves = (one * _SAMPLED_TOKENS / 2 / max(one @ lengths, 1e-9) for one in (plain, interest * plain))
     share = np.minimum(sum(halves), 1)
-    return np.flatnonzero(np.random.default_rng(0).random(len(share)) < share), share
+    drawn = np.random.default_rng(0).random(len(share)) < share
+    return surveyed[drawn], (share / stands_for)[drawn]

@@ -23,7 +23,7 @@ from termloom_services.sets.tagging.features import COLUMNS
 from termloom_services.sets.tagging.fitting import SpanExamples, fit_corrections, fit_spans
 from termloom_services.sets.tagging.judged import locate
 from termloom_services.sets.tagging.labels import REPETITION, TermLabels, label_terms, sample_sentences
-from termloom_services.sets.tagging.scoring import Scorer, correcting_features, encoded_terms
+from termloom_services.sets.tagging.scoring import Scorer, correcting_features, encoded_scores, encoded_terms
 from termloom_services.sets.tagging.senses import is_homonym, learn_senses, usage_of
 from termloom_services.sets.tagging.tagger import OpenSet, SpanWeights, Tagger
 from termloom_shared.plain import Json, Progress, no_progress
@@ -52,7 +52,7 @@ def learn_tagger(
     progress: Progress = no_progress,
 ) -> Tagger:
     told = OpenSet(**open_set).judged()
-    source = SourceText(HomeCorpus(text.tokens, words, terms), text, words)
+    source = SourceText(HomeCorpus(text.tokens, words, terms), text, words, bool(text.tags.covered.any()))
     names = JudgedNames.of(words, vars(told))
     labels = label_terms(text, words, terms, profiles, told)
     kinds = profiles.kinds[labels.settled & (labels.chance > 0)]
@@ -60,7 +60,7 @@ def learn_tagger(
     progress(1, 3)
     sentences, share = sample_sentences(text, terms, labels, names.members)
     batch = SpanBatch(source, sentences, [names.members], entities, _DROPOUT)
-    share = share[batch.passage.sentence[batch.spans.start]]
+    share = share[np.searchsorted(sentences, batch.passage.sentence[batch.spans.start])]
     weights = _fit(batch, share, profiles, names, labels)
     progress(2, 3)
     if mentions := open_set["mentions"]:
@@ -102,18 +102,17 @@ def _fit(
     by_profile = logit(labels.chance.clip(_LEAST, _MOST))
     hashed, encoded = train(examples(by_profile, labels.settled | (labels.chance == 0)))
     by_spans = np.bincount(term + 1, batch.features.scores(hashed), len(count) + 1)[1:] / seen.clip(1)
-    second = examples(by_spans + encoded_terms(profiles, np.arange(len(count))) @ encoded, labels.settled)
+    second = examples(by_spans + encoded_scores(profiles, encoded), labels.settled)
     hashed, encoded = train(second)
 
-    unsampled = slice(None if (share < 1).any() else 0)
+    unsampled = batch.home.terms.by_key[: None if (share < 1).any() else 0]
     say = _PROFILE_SAY * (1 - seen / count).clip(0) / (1 + seen / 4)
     share_of_profile, odds_of_profile = (
         one[unsampled].astype(np.float32) for one in (say, by_profile + boldness * _LEANING)
     )
     senses, none = learn_senses(batch, second, member, usage), csr_array((1, COLUMNS), dtype=np.float32)
-    return SpanWeights(
-        csr_array(hashed[None]), encoded, share_of_profile, odds_of_profile, boldness, senses, none
-    )
+    of_terms = batch.home.terms.key[unsampled], share_of_profile, odds_of_profile
+    return SpanWeights(csr_array(hashed[None]), encoded, *of_terms, boldness, senses, none)
 
 
 def _corrections(

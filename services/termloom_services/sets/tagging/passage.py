@@ -63,7 +63,7 @@ class Passage:
     """Arrays have a value for each word of the sentences, which are in order."""
 
     def __init__(
-        self, text: Text, words: Words, corpus: Words, sentences: np.ndarray, entities: bool
+        self, text: Text, words: Words, corpus: Words, sentences: np.ndarray, entities: bool, has_tags: bool
     ) -> None:
         """Without `entities`, it is as if the analyzer found no names. With them, as if it gave no tags.
 
@@ -77,7 +77,7 @@ class Passage:
         first = words.places_of(tokens.sentence_starts[sentences]) - split.firsts[:-1]
         self.place = np.repeat(first, sizes) + np.arange(len(self.sentence))
         self.word, token = words.stream[self.place], words.token[self.place]
-        if words is not corpus:
+        if words.spellings is not corpus.spellings:
             self.word = words.ids_in(corpus)[self.word]
         self.spellings, self.spelling = pc.utf8_lower(split.spellings), split.spelling
 
@@ -87,7 +87,7 @@ class Passage:
         self.shape = shapes[self.spelling]
         self.commonness = everyday(text.language, self.spellings)[self.spelling]
         self.opens = split.gap == Gap.BREAK
-        if not entities and text.tags.covered.any():  # Where names don't matter, nor do a heading's capitals.
+        if not entities and has_tags:  # Where names don't matter, nor do a heading's capitals.
             usually_small = corpus.lowercase.take(self.word, mode="clip") & (
                 self.word < len(corpus.lowercase)
             )

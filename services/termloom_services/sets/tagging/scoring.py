@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
+from termloom_services.arrays.groups import positions_in
 from termloom_services.sets.profiles.store import Profiles
 from termloom_services.sets.tagging.batches import JudgedNames, SpanBatch
 from termloom_services.sets.tagging.decoding import following_long_forms
@@ -44,7 +45,8 @@ class Scorer:
         namesakes = batch.namesakes
         odds += _DOCUMENT * ((np.bincount(namesakes, odds) / np.bincount(namesakes))[namesakes] - odds)
         if len(weights.term_share):
-            odds += weights.term_share[term] * (term >= 0) * (weights.term_odds[term] - odds)
+            known = np.where(term >= 0, positions_in(weights.term_keys, batch.keys), -1)
+            odds += weights.term_share[known] * (known >= 0) * (weights.term_odds[known] - odds)
         odds = np.where(batch.is_possible, odds - HOMONYM * is_homonym(batch, weights.senses.usage), -np.inf)
         odds[member] = np.maximum(odds[member], _MEMBER_ODDS)
         everyday = np.flatnonzero(member & is_everyday(batch))
@@ -84,6 +86,13 @@ def encoded_terms(profiles: Profiles, terms: np.ndarray) -> np.ndarray:
     for some in np.array_split(known, 1 + len(known) // _ROWS_AT_ONCE) if end > first else ():
         vectors[some] = profiles.dense[terms[some], first:end]
     return vectors
+
+
+def encoded_scores(profiles: Profiles, weights: np.ndarray) -> np.ndarray:
+    """Of all terms, without a copy of all their vectors."""
+    terms = np.arange(len(profiles.prior))
+    batches = np.array_split(terms, 1 + len(terms) // _ROWS_AT_ONCE)
+    return np.concatenate([encoded_terms(profiles, some) @ weights for some in batches])
 
 
 def correcting_features(batch: SpanBatch) -> csr_array:

@@ -5,10 +5,12 @@ from dataclasses import asdict, dataclass, field, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from termloom_services.corpus.segment_views import SEGMENTS, Segments
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 from termloom_services.results.tagged import Tagged
+from termloom_services.sets.profiles.blocks import WORD_VECTORS
 from termloom_services.sets.profiles.store import PROFILES
 from termloom_shared.plain import Json
 
@@ -51,8 +53,9 @@ class SpanWeights:
 
     hashed: csr_array  # One row, with a weight for each column of `features`.
     encoded: np.ndarray  # A weight for each dimension of the corpus's encoder, if it has one.
-    # A value for each term, if only a sample of the corpus was learnt from: the say of its profile, and what
-    # that says.
+    # A value for each term, if only a sample of the corpus was learnt from: its key, by which they are
+    # sorted, the say of its profile, and what that says.
+    term_keys: np.ndarray
     term_share: np.ndarray
     term_odds: np.ndarray
     boldness: float  # From 0 to 1, with the number of judgements: how far it leans towards tagging.
@@ -70,12 +73,17 @@ class Tagger:
     reads_entities: bool  # It needs the analyzer's names in place of its tags. None needs parses.
 
 
-def tagger_part(open_set: OpenSet) -> Part[Tagger]:
-    builder = f"{__package__}.learning:learn_tagger"
-    needs = TEXT, WORDS, TERMS, PROFILES
-    return Part("tagger", Tagger, builder, needs, {"open_set": asdict(open_set)}, version=2)
+_CORPUS = TEXT, WORDS, TERMS, PROFILES
 
 
-def tagged_part(tagger: Part[Tagger]) -> Part[Tagged]:
-    """The tagger's mentions in its own corpus."""
-    return Part("tagged", Tagged, f"{__package__}.applying:tag_corpus", (tagger, *tagger.needs))
+def tagger_part(open_set: OpenSet, segments: Segments | None = None) -> Part[Tagger]:
+    """Given a model's `segments`, it lasts until the next full training, as the ids of words do."""
+    trained = segments and segments.pieces.catalog.pieces.get(WORD_VECTORS.name)
+    builder, settings = f"{__package__}.learning:learn_tagger", {"open_set": asdict(open_set)}
+    return Part("tagger", Tagger, builder, _CORPUS, settings, 3, piece=trained[0] if trained else None)
+
+
+def tagged_part(tagger: Part[Tagger], segment: str | None = None) -> Part[Tagged]:
+    """The tagger's mentions in a segment of its own corpus."""
+    builder, needs = f"{__package__}.applying:tag_segment", (tagger, SEGMENTS, *_CORPUS)
+    return Part("tagged", Tagged, builder, needs, {"segment": segment}, piece=segment)
