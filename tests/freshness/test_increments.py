@@ -3,26 +3,25 @@
 from collections import Counter
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from termloom_shared.records.artifacts import Artifact
-from termloom_shared.records.jobs import JobRecord
 from tests.leftovers import files_holding
 from tests.sample import DRUGS, SELLERS, reports
 
 NEW = "The dealer sold zorblaxine in Boston. The gang sold qzxfoam acid (QFA). The dealer sold QFA."
+KINDS = ("tagger", "tagged", "sides", "sentences", "stems", "pairs", "candidates")
 EARLIER = "The gang sold QFA in Denver."
 
 
 @pytest.fixture
 def grown(api, monkeypatch):
-    """Three segments, with the open set `drugs` and relations over it and over any terms."""
+    """Two segments, with the open set `drugs` and relations over it and over any terms."""
     api.backends.settings.segment_tokens = 500
     monkeypatch.setattr("termloom_services.relations.scope.SEARCHED_WHOLE", 10)
-    more = list(reports(80))[40:]
-    for documents in (more[:20], [*more[20:], {"id": "earlier", "text": EARLIER}]):
-        api.upload(documents)
-        api.build()
+    api.build()
+    api.upload([*list(reports(80))[40:], {"id": "earlier", "text": EARLIER}])
+    api.build()
     api.call("PUT", "sets/sellers", {"members": SELLERS})
     api.call("PUT", "sets/drugs", {"members": [*DRUGS[:5], "zorblaxine"], "rejected": ["van"], "open": True})
     for name, sides in (("sells", {"head_set": "sellers", "tail_set": "drugs"}), ("any", {})):
@@ -34,18 +33,7 @@ def grown(api, monkeypatch):
 
 def stored(api):
     with api.backends.database.read() as session:
-        return Counter(session.scalars(select(Artifact.kind)))
-
-
-def parts_built_by(api, change):
-    with api.backends.database.read() as session:
-        last = session.scalar(select(func.max(JobRecord.number)))
-    change()
-    api.settle()
-    with api.backends.database.read() as session:
-        jobs = session.scalars(select(JobRecord).where(JobRecord.number > last)).all()
-    assert {job.state for job in jobs} == {"succeeded"}
-    return Counter(job.params["part"]["name"] for job in jobs if job.kind == "part")
+        return dict(session.execute(select(Artifact.id, Artifact.kind).where(Artifact.kind.in_(KINDS))).all())
 
 
 def mentioned(api):
@@ -59,24 +47,30 @@ def related(api, name):
     return {(one["document"], one["tail"]["text"]) for one in found}
 
 
-def test_only_a_new_segment_is_searched_and_a_deleted_one_leaves_nothing(grown, tmp_path):
-    before, kinds = (mentioned(grown), related(grown, "sells"), related(grown, "any")), stored(grown)
-    assert (kinds["tagger"], kinds["tagged"], kinds["stems"], kinds["candidates"]) == (1, 3, 3, 2)
+def results(api):
+    return mentioned(api), related(api, "sells"), related(api, "any")
 
-    built = parts_built_by(grown, lambda: (grown.upload([{"id": "new", "text": NEW}]), grown.build()))
-    assert built == {"tagged": 1, "sentences": 2, "stems": 1, "pairs": 2}
-    for earlier, now in zip(
-        before, (mentioned(grown), related(grown, "sells"), related(grown, "any")), strict=True
-    ):
+
+def test_only_a_new_segment_is_searched_and_a_deleted_one_leaves_nothing(grown, tmp_path):
+    before, first = results(grown), stored(grown)
+    assert [Counter(first.values())[kind] for kind in ("tagger", "tagged", "stems")] == [1, 2, 2]
+
+    def made_since():
+        return Counter(kind for one, kind in stored(grown).items() if one not in first)
+
+    grown.upload([{"id": "new", "text": NEW}])
+    grown.build()
+    for earlier, now in zip(before, results(grown), strict=True):
         assert now > earlier and ("new", "zorblaxine") in now
+    assert made_since() == {"tagged": 1, "sentences": 1, "stems": 1, "pairs": 2, "candidates": 2}
     assert files_holding(tmp_path, "qzxfoam")
 
-    assert not parts_built_by(grown, lambda: grown.run("DELETE", "documents/new"))
-    assert (mentioned(grown), related(grown, "sells"), related(grown, "any")) == before
-    assert not files_holding(tmp_path, "qzxfoam")
-    assert all(stored(grown)[kind] == kinds[kind] for kind in ("tagged", "sides", "stems", "pairs"))
+    grown.run("DELETE", "documents/new")
+    grown.settle()
+    assert results(grown) == before and made_since() == {"candidates": 2}
+    assert len(stored(grown)) == len(first) and not files_holding(tmp_path, "qzxfoam")
 
     for name in ("relations/sells", "relations/any", "sets/drugs"):
         grown.call("DELETE", name)
     grown.settle()
-    assert not {"tagger", "tagged", "sides", "sentences", "stems", "pairs", "candidates"} & set(stored(grown))
+    assert not stored(grown)

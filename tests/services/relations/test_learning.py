@@ -257,7 +257,7 @@ def test_batches_leave_no_trace(learned, parsed, tmp_path, monkeypatch):
 @pytest.mark.parametrize("arguments", [(DRUGS, ILLS), (None, None)])
 def test_segments_leave_no_trace(learned, parsed, tmp_path, monkeypatch, arguments):
     monkeypatch.setattr(scope, "SEARCHED_WHOLE", 10)
-    models = (FolderModel(tmp_path, parsed.text, segment_tokens=size) for size in (10**6, 300))
+    models = (FolderModel(tmp_path, parsed.text, segment_tokens=size) for size in (10**6, 150))
     whole, cut = (learned(model, *arguments, seed_pairs=SEEDS, seed_verbs=["cause"]) for model in models)
     assert len(cut.model.get(SEGMENTS)) > 2 and cut.scope.followed == whole.scope.followed
     assert np.array_equal(cut.candidates.tail_token, whole.candidates.tail_token)

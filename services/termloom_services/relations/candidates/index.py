@@ -170,11 +170,8 @@ def join_pairs(
         for name, one in zip(table.column_names, table.columns, strict=True)
     }
     first_rows = offsets_of(np.array([len(one.sentences) for one in texts]))
-    for name, firsts in (
-        ("sentence", first_rows),
-        ("head_token", first_tokens),
-        ("tail_token", first_tokens),
-    ):
+    shifts = {"sentence": first_rows, "head_token": first_tokens, "tail_token": first_tokens}
+    for name, firsts in shifts.items():
         columns[name] = columns[name] + np.repeat(np.array(firsts[: len(texts)], np.int32), sizes)
     keys, columns["features"] = _stacked_features(texts)
     columns["cues"] = np.concatenate([one.cues for one in texts])
