@@ -9,9 +9,10 @@ from termloom_shared.records.artifacts import Artifact
 from tests.leftovers import files_holding
 from tests.sample import DRUGS, SELLERS, reports
 
-NEW = "The dealer sold zorblaxine in Boston. The gang sold qzxfoam acid (QFA). The dealer sold QFA."
+NEW = "The dealer sold zorblaxine in Boston. The gang sold qzxfoam."
+DEFINING = "Officers seized jqvine foam acid (JFA) in Miami."
 KINDS = ("tagger", "tagged", "sides", "sentences", "stems", "pairs", "candidates")
-EARLIER = "The gang sold QFA in Denver."
+USING = "The gang sold JFA in Denver."
 
 
 @pytest.fixture
@@ -19,8 +20,9 @@ def grown(api, monkeypatch):
     """Two segments, with the open set `drugs` and relations over it and over any terms."""
     api.backends.settings.segment_tokens = 500
     monkeypatch.setattr("termloom_services.relations.scope.SEARCHED_WHOLE", 10)
+    api.upload([{"id": "defining", "text": DEFINING}])
     api.build()
-    api.upload([*list(reports(80))[40:], {"id": "earlier", "text": EARLIER}])
+    api.upload([*list(reports(80))[40:], {"id": "using", "text": USING}])
     api.build()
     api.call("PUT", "sets/sellers", {"members": SELLERS})
     api.call("PUT", "sets/drugs", {"members": [*DRUGS[:5], "zorblaxine"], "rejected": ["van"], "open": True})
@@ -69,6 +71,15 @@ def test_only_a_new_segment_is_searched_and_a_deleted_one_leaves_nothing(grown, 
     grown.settle()
     assert results(grown) == before and made_since() == {"candidates": 2}
     assert len(stored(grown)) == len(first) and not files_holding(tmp_path, "qzxfoam")
+
+    def member():
+        found = grown.get("relations/any/mentions?limit=1000")["items"]
+        return next(one["tail"]["member"] for one in found if one["tail"]["text"] == "JFA")
+
+    assert member() == "jqvine foam acid"  # From the other segment.
+    grown.run("DELETE", "documents/defining")
+    grown.settle()
+    assert member() == "JFA" and not files_holding(tmp_path, "jqvine")
 
     for name in ("relations/sells", "relations/any", "sets/drugs"):
         grown.call("DELETE", name)

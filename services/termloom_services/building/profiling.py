@@ -9,8 +9,7 @@ from termloom_services.arrays.records import join_rows
 from termloom_services.arrays.tallies import Partition, Tally
 from termloom_services.building.drafts import Made, Work
 from termloom_services.building.terms import CONJUNCTS, DESCRIBED
-from termloom_services.building.texts import CENSUS_TOTALS
-from termloom_services.corpus.segments import TERM_TABLE
+from termloom_services.corpus.segments import CENSUS_TOTALS, TERM_TABLE
 from termloom_services.pieces import Life, Piece
 from termloom_services.sets.profiles.blocks import DENSE_BLOCKS, PROFILE_HEAD, TIES
 from termloom_services.sets.profiles.store import MOST_OCCURRENCES

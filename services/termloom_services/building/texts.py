@@ -17,19 +17,10 @@ from termloom_services.building.drafts import Made, Work
 from termloom_services.corpus.abbreviations import distinct_pairs, locate_abbreviations
 from termloom_services.corpus.concepts.linking.clues import CLUES, find_clues
 from termloom_services.corpus.documents import DocumentTable
-from termloom_services.corpus.segments import SEGMENT_TEXT
+from termloom_services.corpus.segments import CENSUS_TOTALS, SEGMENT_TEXT, Census
 from termloom_services.corpus.terms.roles import count_capitals
 from termloom_services.corpus.word_tallies import SpeltWords, WordTallies, tally_words
 from termloom_services.pieces import Life, Piece, Pieces
-
-
-@dataclass(frozen=True)
-class Census:
-    """What can be counted before the words are decided."""
-
-    readings: Tally  # See `count_readings`.
-    capitals: Tally  # See `count_capitals`.
-    abbreviations: Tally  # Labelled `short` and `long`.
 
 
 @dataclass(frozen=True)
@@ -41,7 +32,6 @@ class SegmentSentences:
 
 
 CENSUS = Piece("census", Census, per_segment=True, life=Life.INCREMENTS)
-CENSUS_TOTALS = Piece("census totals", Census, life=Life.INCREMENTS)
 SENTENCES = Piece("sentences", SegmentSentences, per_segment=True, life=Life.INCREMENTS)
 SPELT_WORDS = Piece("spelt words", SpeltWords, per_segment=True, life=Life.BUILD)
 WORD_TALLIES = Piece("word tallies", WordTallies, per_segment=True, life=Life.BUILD)

@@ -11,8 +11,9 @@ from termloom_services.arrays.postings import Postings
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.tallies import Partition, Tally
 from termloom_services.building.drafts import Made, Work
-from termloom_services.building.texts import CENSUS_TOTALS, SPELT_WORDS, WORD_TALLIES
+from termloom_services.building.texts import SPELT_WORDS, WORD_TALLIES
 from termloom_services.corpus.segments import (
+    CENSUS_TOTALS,
     FORMS,
     SEGMENT_TEXT,
     SEGMENT_WORDS,

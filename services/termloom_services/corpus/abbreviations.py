@@ -34,11 +34,17 @@ _SAME_FORM = 80  # Per cent.
 
 
 @dataclass(frozen=True)
-class Abbreviations:
-    """Every place where a text defines a short form, in the text's order."""
+class AbbreviationPairs:
+    """Short forms with their long forms."""
 
     short: pa.Array  # As it is spelt there.
     long: pa.Array
+
+
+@dataclass(frozen=True)
+class Abbreviations(AbbreviationPairs):
+    """Every place where a text defines a short form, in the text's order."""
+
     sentence: np.ndarray
     short_start: np.ndarray  # Characters in the document. A form ends after its length.
     long_start: np.ndarray

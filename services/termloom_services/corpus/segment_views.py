@@ -9,7 +9,9 @@ import numpy as np
 from termloom_services.annotation import Text
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.records import take_rows
-from termloom_services.corpus.segments import SEGMENT_TERMS, SEGMENT_TEXT, SEGMENT_WORDS
+from termloom_services.arrays.tallies import Tally
+from termloom_services.corpus.abbreviations import AbbreviationPairs
+from termloom_services.corpus.segments import CENSUS_TOTALS, SEGMENT_TERMS, SEGMENT_TEXT, SEGMENT_WORDS
 from termloom_services.corpus.views import first_places, first_tokens
 from termloom_services.corpus.words import WORDS, Readings, Words, WordStream, WordTable
 from termloom_services.parts import TEXT, Part
@@ -50,6 +52,15 @@ class Segments:
     @cached_property
     def first_sentences(self) -> list[int]:
         return offsets_of(np.array([len(one.repeated) for one in self.pieces.all(SEGMENT_TEXT)])).tolist()
+
+    @cached_property
+    def abbreviations(self) -> AbbreviationPairs | None:
+        """Those of all the segments, if there are several. The ones that most of them define come first."""
+        if len(self) == 1 or not (totals := self.pieces.all(CENSUS_TOTALS)):
+            return None
+        defined = Tally.joined([one.abbreviations for one in totals])
+        defined = defined.take(np.argsort(-defined.counts[:, 0], kind="stable"))
+        return AbbreviationPairs(defined.label("short"), defined.label("long"))
 
     def open(self, name: str | None) -> tuple[Text, Words]:
         """Positions count from the segment's start, and words have the corpus's ids."""

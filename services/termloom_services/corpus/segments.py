@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.postings import Postings
+from termloom_services.arrays.tallies import Tally
 from termloom_services.corpus.terms.index import TermTable
 from termloom_services.corpus.terms.occurrences import TermOccurrences
 from termloom_services.corpus.vocabulary import Vocabulary
 from termloom_services.corpus.words import WordStream, WordTable
-from termloom_services.pieces import Piece
+from termloom_services.pieces import Life, Piece
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,16 @@ class CorpusForms:
     word_offsets: np.ndarray  # See Words.offsets.
 
 
+@dataclass(frozen=True)
+class Census:
+    """What can be counted before the words are decided."""
+
+    readings: Tally  # See `count_readings`.
+    capitals: Tally  # See `count_capitals`.
+    abbreviations: Tally  # Labelled `short` and `long`.
+
+
+CENSUS_TOTALS = Piece("census totals", Census, life=Life.INCREMENTS)
 SEGMENT_TEXT = Piece("text", Text, per_segment=True)
 SEGMENT_WORDS = Piece("words", SegmentWords, per_segment=True)
 SEGMENT_TERMS = Piece("occurrences", SegmentTerms, per_segment=True)

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.strings import among, fold_all, strings
 from termloom_services.corpus.abbreviations import (
-    Abbreviations,
+    AbbreviationPairs,
     ambiguous_short_forms,
     locate_abbreviations,
     singular,
@@ -28,18 +31,19 @@ class Meaning(NamedTuple):
 
 
 class ShortForms:
-    """A text's short forms. For a new text, `elsewhere` holds the corpus's definitions."""
+    """A text's short forms. For a new text or a segment, `elsewhere` holds the corpus's definitions."""
 
-    def __init__(self, text: Text, words: Words, elsewhere: Abbreviations | None = None) -> None:
+    def __init__(self, text: Text, words: Words, elsewhere: AbbreviationPairs | None = None) -> None:
         self._tokens, self._words = text.tokens, words
         self.defined = locate_abbreviations(text)
         self._own: dict[tuple[int, str], list[tuple[int, str]]] = defaultdict(list)
         self._senses: dict[str, Counter[str]] = defaultdict(Counter)
         self._spellings: set[str] = set()
-        for defined in filter(None, (self.defined, elsewhere)):
-            for short, long in _pairs(defined):
-                self._senses[_key(short)][long] += 1
-                self._spellings.add(singular(short))
+        self._note(self.defined)
+        self._elsewhere, self._looked_up = elsewhere, set[str]()
+        self._outlines = _outlines(elsewhere.short) if elsewhere else None
+        self._own_long = {long for _, long in _pairs(self.defined)}
+        self.borrowed: set[str] = set()  # The long forms that it has given and that only `elsewhere` defines.
         sentences = self.defined.sentence
         documents = text.tokens.document_of(sentences).tolist()
         for (short, long), document, sentence in zip(_pairs(self.defined), documents, sentences, strict=True):
@@ -52,6 +56,7 @@ class ShortForms:
         the document writes out, or else the only one that there is.
         """
         keys = {name: _key(name) for name in set(names) if not (name.isalpha() and name.islower())}
+        self._look_elsewhere(list(keys))
         keys = {name: key for name, key in keys.items() if key in self._senses}
         ambiguous = {key for key in keys.values() if _differ(list(self._senses[key]))}
         written_out = self._written_out([long for key in set(keys.values()) for long in self._senses[key]])
@@ -69,7 +74,22 @@ class ShortForms:
             possible = present or (senses if known and len(key) >= _SHORTEST_UNDEFINED else [])
             if possible and not (key in ambiguous and _differ(possible)):
                 found[at] = Meaning(possible[0], key in ambiguous)
+        self.borrowed |= {one.long for one in found.values()} - self._own_long
         return found
+
+    def _note(self, defined: AbbreviationPairs) -> None:
+        for short, long in _pairs(defined):
+            self._senses[_key(short)][long] += 1
+            self._spellings.add(singular(short))
+
+    def _look_elsewhere(self, names: list[str]) -> None:
+        """Only for these, as a large corpus defines too many to go through."""
+        if self._elsewhere and (new := set(_outlines(strings(names)).to_pylist()) - self._looked_up):
+            self._looked_up |= new
+            wanted = among(self._outlines, new)
+            self._note(
+                AbbreviationPairs(self._elsewhere.short.filter(wanted), self._elsewhere.long.filter(wanted))
+            )
 
     def _written_out(self, phrases: list[str]) -> set[tuple[int, str]]:
         found = find(self._words, phrases)
@@ -78,7 +98,7 @@ class ShortForms:
         return {(document, phrases[number]) for document, number in places}
 
 
-def _pairs(defined: Abbreviations) -> list[tuple[str, str]]:
+def _pairs(defined: AbbreviationPairs) -> list[tuple[str, str]]:
     longs = (" ".join(long.split()) for long in defined.long.to_pylist())
     return list(zip(defined.short.to_pylist(), longs, strict=True))
 
@@ -86,6 +106,11 @@ def _pairs(defined: Abbreviations) -> list[tuple[str, str]]:
 def _key(short: str) -> str:
     """DOX is Dox, and U.S. is US, but Na+ is not NA."""
     return "".join(sign for sign in fold(singular(short)) if sign not in ".- ")
+
+
+def _outlines(shorts: pa.Array) -> pa.Array:
+    """The same for all that have the same `_key`."""
+    return pc.utf8_rtrim(pc.replace_substring_regex(fold_all(shorts), "[-. ]", ""), "s")
 
 
 def _differ(long_forms: list[str]) -> bool:

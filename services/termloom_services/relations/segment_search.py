@@ -5,11 +5,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from termloom_services.arrays.strings import among
 from termloom_services.corpus.segment_views import SEGMENTS
 from termloom_services.parts import TEXT, Model, Part, as_built
 from termloom_services.relations.candidates import steps
 from termloom_services.relations.candidates.arguments import Argument, tagger_parts
-from termloom_services.relations.candidates.index import Candidates
+from termloom_services.relations.candidates.index import Candidates, DescribedPairs
 from termloom_services.relations.candidates.spans import require_entities
 from termloom_services.sets.tagging.tagger import tagged_part
 
@@ -64,7 +65,21 @@ class SegmentSearch:
             own = judged[(judged[:, 0] >= firsts[number]) & (judged[:, 0] < firsts[number + 1])]
             own[:, 0] -= firsts[number]
             pairs.append(steps.pairs_part(self._known[number], name, verbs, named[number], own.tolist()))
+        pairs = self._without_lost_forms(pairs)
         self.used += pairs
         part = steps.candidates_part(self._sides, pairs)
         self.model.build(part)
         return part.stored(self.model.recipe(part))
+
+    def _without_lost_forms(self, pairs: list[Part[DescribedPairs]]) -> list[Part[DescribedPairs]]:
+        """A segment is described again if it took a long form from documents that have been deleted."""
+        if not (defined := self.segments.abbreviations):
+            return pairs
+        self.model.require(*pairs)
+        borrowed = [self.model.get(part).borrowed for part in pairs]
+        lost = {long for own in borrowed for long in own}
+        lost -= set(defined.long.filter(among(defined.long, lost)).to_pylist())
+        return [
+            part if lost.isdisjoint(own) else steps.made_anew(part, self.model)
+            for part, own in zip(pairs, borrowed, strict=True)
+        ]

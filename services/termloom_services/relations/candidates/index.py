@@ -15,7 +15,7 @@ from termloom_services.arrays.keys import mix
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.records import join_rows
 from termloom_services.arrays.strings import encode, take_chunked
-from termloom_services.corpus.abbreviations import Abbreviations
+from termloom_services.corpus.abbreviations import AbbreviationPairs, Abbreviations
 from termloom_services.corpus.short_forms import ShortForms
 from termloom_services.corpus.words import Words
 from termloom_services.relations.candidates.arguments import Argument
@@ -92,6 +92,7 @@ class DescribedPairs:
     feature_keys: np.ndarray
     sentences: pa.Table  # See Mentions. The column `sentence` has rows of this.
     abbreviations: Abbreviations
+    borrowed: list[str]  # See ShortForms.
 
 
 def sentences_with(text: Text, sides: Sequence[Argument], known: Sequence[ArgumentSpans]) -> np.ndarray:
@@ -121,11 +122,11 @@ def describe_pairs(
     *,
     progress: Progress = no_progress,
     judged: Sequence[list[int]] = (),
-    corpus: tuple[Words, Abbreviations] | None = None,
+    corpus: tuple[Words, AbbreviationPairs | None] | None = None,
 ) -> DescribedPairs:
     """In all the sentences that hold the head and the tail, which are the `sides`, unless some are named.
 
-    `judged`: see `locate_judged`. For new text, `corpus` says what its arguments are called.
+    `judged`: see `locate_judged`. For new text or a segment, `corpus` says what its arguments are called.
     """
     known = known_spans(text, words, sides, tagged)
     spans = np.array(judged, np.int64).reshape(-1, 5)[:, [[0, 1, 2], [0, 3, 4]]]
@@ -151,7 +152,7 @@ def describe_pairs(
         )
         for name, value in parts[0].items()
     }
-    return _described(text, joined, short_forms.defined)
+    return _described(text, joined, short_forms)
 
 
 def join_pairs(
@@ -211,7 +212,7 @@ def _judged_spans(spans: np.ndarray, sides: Sequence[Argument], place: int) -> A
     return ArgumentSpans.at(*own[: 0 if sides[place].is_closed else None].reshape(-1, 3).T)
 
 
-def _described(text: Text, columns: dict[str, Any], abbreviations: Abbreviations) -> DescribedPairs:
+def _described(text: Text, columns: dict[str, Any], short_forms: ShortForms) -> DescribedPairs:
     used, sentence = np.unique(columns["sentence"], return_inverse=True)
     documents = take_chunked(text.documents, text.tokens.document_of(used))
     origin = text.tokens.start[text.tokens.sentence_starts[used]]
@@ -231,7 +232,7 @@ def _described(text: Text, columns: dict[str, Any], abbreviations: Abbreviations
     entries = columns.pop("feature_value"), (columns.pop("feature_row"), column)
     cues, matrix = columns.pop("cues"), csr_array(entries, (len(ids), len(keys)))
     flat = pa.table(columns | {"sentence": sentence.astype(np.int32), "id": ids, "content": content})
-    return DescribedPairs(flat, cues, matrix, keys, table, abbreviations)
+    return DescribedPairs(flat, cues, matrix, keys, table, short_forms.defined, sorted(short_forms.borrowed))
 
 
 def _assembled(

@@ -4,7 +4,7 @@ Their `known` is the sides, then the segment's mentions of each open set.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,11 @@ def pairs_part(
     return Part("pairs", DescribedPairs, builder, needs, settings, piece=segment, takes_model=True)
 
 
+def made_anew(pairs: Part[DescribedPairs], model: Model) -> Part[DescribedPairs]:
+    """Its recipe is that of no other model's."""
+    return replace(pairs, settings={**pairs.settings, "only_for": model.recipe(SEGMENTS)})
+
+
 def candidates_part(sides: Part[Sides], pairs: Sequence[Part[DescribedPairs]]) -> Part[Candidates]:
     """`pairs` has each segment's."""
     builder, settings = f"{__name__}:join_segments", {"verbs": pairs[0].settings["verbs"]}
@@ -97,15 +102,18 @@ def describe_segment(
     sentences: list[int] | None,
     judged: list[list[int]],
     progress: Progress,
+    only_for: str = "",
 ) -> DescribedPairs:
-    """A short form goes by the segment's definitions alone, so the result quotes no other segment."""
     (text, words), arguments = segments.open(segment), sides.arguments()
     named = None if sentences is None else np.array(sentences, np.int64)
     if not text.parses.covered.all():
         wanted = _possible(text, words, arguments, tagged) if named is None else named
         wanted = np.union1d(wanted, np.array([row[0] for row in judged], np.int64))
         text = model.annotated(segments.names.index(segment), wanted)
-    return describe_pairs(text, words, arguments, tagged, verbs, named, progress=progress, judged=judged)
+    corpus = words, segments.abbreviations
+    return describe_pairs(
+        text, words, arguments, tagged, verbs, named, progress=progress, judged=judged, corpus=corpus
+    )
 
 
 def join_segments(
