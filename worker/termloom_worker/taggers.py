@@ -87,8 +87,8 @@ def release_old_taggers(job: RunningJob) -> None:
             for record in session.scalars(select(SetRecord).filter_by(corpus_id=job.corpus_id, open=True)):
                 tagger = tagger_part(open_set_of(session, record, concepts), segments)
                 learnt = tagger.stored(tagger.recipe(text.recipe))
-                parts = learnt, *(tagged_part(learnt, name) for name in segments.names)
-                stored -= {part.recipe(text.recipe) for part in parts}
+                stored.discard(learnt.recipe(text.recipe))
+                stored -= {tagged_part(learnt, name).recipe(text.recipe) for name in segments.names}
     if stored:
         with job.write() as session:
             session.execute(

@@ -170,7 +170,7 @@ def join_pairs(
         name: one.to_numpy() if pa.types.is_primitive(one.type) else one.combine_chunks()
         for name, one in zip(table.column_names, table.columns, strict=True)
     }
-    first_rows = offsets_of(np.array([len(one.sentences) for one in texts]))
+    first_rows = offsets_of(np.array([len(one.sentences) for one in texts])).tolist()
     shifts = {"sentence": first_rows, "head_token": first_tokens, "tail_token": first_tokens}
     for name, firsts in shifts.items():
         columns[name] = columns[name] + np.repeat(np.array(firsts[: len(texts)], np.int32), sizes)
