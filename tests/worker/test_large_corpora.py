@@ -63,7 +63,7 @@ def test_a_preliminary_model_serves_until_the_first_build_ends(client, name, tmp
     assert late.model == {"number": 2, "preliminary": False, "newer": None}
 
 
-def test_a_relation_has_its_sentences_parsed_and_assembled_once(client, reports, reports_file, name, steps):
+def test_a_relation_has_its_sentences_parsed_once(client, reports, reports_file, name, steps):
     def selling(corpus):
         corpus.sets.put(f"{name}-sellers", SELLERS)
         corpus.sets.put(f"{name}-drugs", DRUGS)
@@ -75,9 +75,9 @@ def test_a_relation_has_its_sentences_parsed_and_assembled_once(client, reports,
     assert 0 < model["parsed_sentences"] < model["sentences"] / 5
 
     found = places(selling(corpus))
-    assert {"annotation", "step"} <= steps(corpus, "relation")
+    assert steps(corpus, "relation") == {"annotation", "part"}
     assert len(found) > 40 and found == places(selling(reports))
-    assert not {"annotation", "step"} & steps(reports, "relation")
+    assert "annotation" not in steps(reports, "relation")
 
     assert places(selling(corpus)) == found
     assert steps(corpus, "relation") == set()
@@ -111,6 +111,6 @@ def test_accepting_a_new_wording_widens_the_search(client, name, tmp_path, steps
     assert 0 < len(sampled) < 50
 
     relation.judge(accept=[one["id"] for one in sampled.values()][:3], timeout=300)
-    assert {"relation", "annotation", "step"} <= steps(corpus, "relearning")
+    assert {"relation", "annotation", "part"} <= steps(corpus, "relearning")
     assert set(relation.fields["followed"]) == {sell, export}
     assert len(exports()) == 100
