@@ -67,15 +67,15 @@ def conllu_text(text: Text, where: Json) -> Iterator[bytes]:
 
 def _runs(tokens: Tokens, wanted: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
     """Ranges of sentences that part no block."""
-    opening = np.append(np.flatnonzero(tokens.opens_block), len(wanted))
-    places = np.searchsorted(tokens.sentence_starts[opening], np.arange(0, len(tokens.form), size))
-    cuts = np.unique([0, *opening[places], len(wanted)]).tolist()
+    opens = np.append(tokens.opens_block, True)
+    earliest = np.searchsorted(tokens.sentence_starts, np.arange(0, len(tokens.form), size))
+    cuts = np.unique([0, *(one + opens[one:].argmax() for one in earliest), len(wanted)]).tolist()
     return ((first, last) for first, last in pairwise(cuts) if wanted[first:last].any())
 
 
 def _slice(tokens: Tokens, first: int, last: int) -> Tokens:
     starts = tokens.sentence_starts[first : last + 1]
-    span = slice(starts[0], starts[-1])
+    span, documents = slice(starts[0], starts[-1]), tokens.document_of(np.array([first, last - 1]))
     return Tokens(
         forms=tokens.forms,
         form=tokens.form[span],
@@ -83,7 +83,9 @@ def _slice(tokens: Tokens, first: int, last: int) -> Tokens:
         end=tokens.end[span],
         sentences=tokens.sentences[first:last],
         sentence_starts=starts - starts[0],
-        document_starts=np.clip(tokens.document_starts - first, 0, last - first),
+        document_starts=np.clip(
+            tokens.document_starts[documents[0] : documents[1] + 2] - first, 0, last - first
+        ),
         opens_block=tokens.opens_block[first:last],
     )
 

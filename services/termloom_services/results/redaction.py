@@ -5,19 +5,14 @@ A phrase is *lost* if a deleted document has it and no other does. The stored mo
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from termloom_services.annotation import Text
-from termloom_services.arrays.ranges import spread
-from termloom_services.arrays.strings import among, positions
-from termloom_services.corpus.matching import find_readings
-from termloom_services.corpus.words import WORDS, Readings, Words
+from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
+from termloom_services.results.split_model import SplitModel
 from termloom_shared.plain import Json
 
 _REPORTS = ("skipped", "warnings")  # On an upload's files.
@@ -44,13 +39,13 @@ class Redaction:
         A model is its revision and what to `load` its parts from; None if it cannot be read.
         """
         self._tombstones = tombstones
-        self._models: list[_SplitModel] = []
+        self._models: list[SplitModel] = []
         # Where nothing tells what the deleted documents said, only what the others say is kept.
         self._blind = False
         for revision, model in models:
             if model:
                 self._models.append(
-                    _SplitModel(load(model, TEXT), load(model, WORDS), self.documents(revision))
+                    SplitModel(load(model, TEXT), load(model, WORDS), self.documents(revision))
                 )
             else:
                 self._blind |= revision < max(tombstones)
@@ -111,63 +106,17 @@ class Redaction:
     def _decide(self, phrases: set[str]) -> None:
         new = list(phrases - self._verdicts.keys())
         lost = np.full(len(new), self._blind)
+        spellings = list(enumerate(new))
         for model in self._models:
             lost |= model.deleted_has(new)
+            for number, form in model.deleted_forms(new):
+                lost[number] = True
+                spellings.append((number, form))
         for model in self._models:
-            doubtful = np.flatnonzero(lost)
-            lost[doubtful] = ~model.rest_has([new[number] for number in doubtful])
+            doubtful = [one for one in spellings if lost[one[0]]]
+            kept = model.rest_has([spelling for _, spelling in doubtful])
+            lost[[number for number, _ in compress(doubtful, kept)]] = False
         self._verdicts |= zip(new, lost.tolist(), strict=True)
-
-
-class _SplitModel:
-    """A model's text in two parts: the documents that have been deleted, and the rest."""
-
-    def __init__(self, text: Text, words: Words, deleted: set[str]) -> None:
-        rows, tokens = np.flatnonzero(among(text.documents["id"], deleted)), text.tokens
-        self._words, self._tags = words, text.tags
-        self._tokens = [tokens.sentence_starts[tokens.document_starts[bound]] for bound in (rows, rows + 1)]
-        self._starts, self._ends = map(words.places_of, self._tokens)
-        # The last count is for the word -1.
-        self._counts = np.bincount(
-            words.stream[spread(self._starts, self._ends)[1]], minlength=len(words.offsets)
-        )
-
-    def deleted_has(self, phrases: list[str]) -> np.ndarray:
-        if not len(self._starts):
-            return np.zeros(len(phrases), bool)
-        return self._has(phrases, lambda word: self._counts[word], deleted=True)
-
-    def rest_has(self, phrases: list[str]) -> np.ndarray:
-        return self._has(phrases, lambda word: self._words.counts(word) - self._counts[word], deleted=False)
-
-    @cached_property
-    def _lemmas(self) -> dict[bool, pa.Array]:
-        """Of the deleted documents and of the rest. A headword may be one that the text never spells."""
-        lemma, lemmas = self._tags.lemma, pc.utf8_lower(self._tags.lemmas)
-        inside = np.bincount(lemma[spread(*self._tokens)[1]], minlength=len(lemmas))
-        outside = np.bincount(lemma, minlength=len(lemmas)) - inside
-        return {True: lemmas.filter(inside > 0), False: lemmas.filter(outside > 0)}
-
-    def _has(
-        self, phrases: list[str], count: Callable[[np.ndarray], np.ndarray], deleted: bool
-    ) -> np.ndarray:
-        """The counts settle single words, and rule most phrases out without a search."""
-        found, readings = np.zeros(len(phrases), bool), self._words.read(phrases, as_list=False)
-        lengths = np.diff(readings.offsets)
-        owner = np.repeat(np.arange(len(lengths)), lengths)
-        possible = np.bincount(owner, count(readings.words) > 0, len(lengths)) == lengths
-        found[readings.phrase[possible & (lengths == 1)]] = True
-        spelt = np.bincount(owner, self._words.counts(readings.words) > 0, len(lengths)) == lengths
-        if len(unspelt := np.setdiff1d(np.arange(len(phrases)), readings.phrase[spelt])):
-            wanted = [phrases[number].lower() for number in unspelt]
-            found[unspelt] = positions(wanted, self._lemmas[deleted]) >= 0
-        longer: Readings = readings.take(np.flatnonzero(possible & (lengths > 1)))
-        for matches in find_readings(self._words, longer):
-            opened, closed = (
-                np.searchsorted(bounds, matches.start, "right") for bounds in (self._starts, self._ends)
-            )
-            found[matches.phrase[(opened > closed) == deleted]] = True
-        return found
 
 
 def _pieces(string: str) -> set[str]:
