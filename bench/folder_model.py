@@ -25,11 +25,12 @@ from termloom_services.building.texts import tag_again
 from termloom_services.corpus.documents import DocumentTable
 from termloom_services.corpus.segment_views import SEGMENTS
 from termloom_services.corpus.segments import SEGMENT_TEXT
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
 from termloom_services.pieces import Pieces
-from termloom_shared.plain import Json, digest, no_progress
+from termloom_shared.plain import SAMPLE_TOKENS, Json, digest, no_progress
 from termloom_shared.settings import SEGMENT_TOKENS
 
 T = TypeVar("T")
@@ -48,10 +49,11 @@ class FolderModel:
         settings: Json | None = None,
         analyzer: Analyzer | None = None,
         segment_tokens: int = SEGMENT_TOKENS,
+        sample_tokens: int = SAMPLE_TOKENS,
     ) -> None:
         self.folder, self.settings, self.analyzer = Path(folder), settings or {}, analyzer
-        self.text, self._segment_tokens = text, segment_tokens
-        self._text_recipe = digest(_recipe_of(text), self.settings, segment_tokens)
+        self.text, self._segment_tokens, self._sample_tokens = text, segment_tokens, sample_tokens
+        self._text_recipe = digest(_recipe_of(text), self.settings, segment_tokens, sample_tokens)
         self._loaded: dict[str, Any] = {}
 
     @cached_property
@@ -62,7 +64,9 @@ class FolderModel:
     @cached_property
     def _indexed(self) -> Draft:
         shards = store_shards(self.workshop, self.text, self._segment_tokens // 2)
-        draft = planning.plan_training(self.text.language, shards, self.settings, None, self._segment_tokens)
+        draft = planning.plan_training(
+            self.text.language, shards, self.settings, None, self._segment_tokens, self._sample_tokens
+        )
         return pipeline.index_corpus(self.workshop, draft)
 
     @cached_property
@@ -78,7 +82,7 @@ class FolderModel:
 
     def get(self, part: Part[T]) -> T:
         if part.view:
-            return (self._index if part in (TEXT, WORDS, TERMS, SEGMENTS) else self.pieces).view(part.view)
+            return (self._index if part in (TEXT, WORDS, TERMS, SEGMENTS, CORPUS) else self.pieces).view(part.view)
         recipe = self.recipe(part)
         if recipe not in self._loaded:
             place = self.folder / f"{part.name}-{recipe}"

@@ -177,7 +177,7 @@ def main() -> None:
     parser.add_argument("--encode-mesh", action="store_true", help="Use those on MeSH's million names too.")
     options = parser.parse_args()
     mesh, plain = options.mesh and Mesh.read(options.mesh), corpus_model("bc5cdr", "en")
-    plain.require(NAME_LINKS, STEM_USAGE({}))
+    plain.require(NAME_LINKS, STEM_USAGE)
     best_codes(linker_for(plain, {"1": ["kidney"]}), ["renal"])  # Compiles the kernels.
     models = {"Termloom": plain}
     encoded = {

@@ -59,6 +59,7 @@ def served_glossary(corpus: str, fresh: bool = False, caught_up: bool = True) ->
             raise no_model(source.corpus)
         if record:
             glossary = load_artifact(GlossaryTables, record.artifact_id or "")
+            source = replace(source, labels=source.labels | {"model": source.labels["model"] | glossary.note})
             return ServedGlossary(glossary, record, cast(Served[CorpusModel], source))
         with writing() as session:  # Its first reader.
             session.add(glossary_of(session, find_corpus(session, corpus).id))

@@ -11,6 +11,8 @@ FORMAT_VERSION = 2
 # last one stored. An upgrade then makes them all again.
 RESULTS_VERSION = 4
 
+SAMPLE_TOKENS = 25_000_000  # The default of the setting `sample_tokens`.
+
 Json = dict[str, Any]
 
 # A long file becomes several documents: FILE, FILE#part-2 and so on.

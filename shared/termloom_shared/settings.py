@@ -8,6 +8,7 @@ from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from termloom_shared.cores import usable_cores
+from termloom_shared.plain import SAMPLE_TOKENS
 
 MIB, GIB = 2**20, 2**30
 SEGMENT_TOKENS = 1_200_000
@@ -47,6 +48,8 @@ class Settings(RequestLimits):
 
     # How much text one job of a build indexes. A corpus of no more is always trained in full.
     segment_tokens: int = Field(default=SEGMENT_TOKENS, ge=100)
+    # How much text the statistics behind glossaries, thesauri and ICE read. A full training adopts it.
+    sample_tokens: int = Field(default=SAMPLE_TOKENS, ge=100)
     # A larger upload is cut into pieces of about this size, which several workers read.
     upload_piece_bytes: int = Field(default=8 * MIB, gt=0)
 

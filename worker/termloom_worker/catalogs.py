@@ -50,7 +50,12 @@ def hold_pieces(session: Session, model: CorpusModel, catalog: Catalog) -> None:
 def _plan(job: RunningJob, shards: list[StoredShard], settings: Json, full: bool | None) -> Draft | None:
     language, size = (job.corpus.analyzer_pin or {})["language"], job.settings.segment_tokens
     training = planning.plan_training(
-        language, described_shards(job, shards), settings, job.corpus.parse_budget, size
+        language,
+        described_shards(job, shards),
+        settings,
+        job.corpus.parse_budget,
+        size,
+        job.settings.sample_tokens,
     )
     with job.read() as session:
         current = current_model(session, job.corpus_id)

@@ -9,6 +9,7 @@ from sqlalchemy import update
 
 from termloom_services.annotation import Text
 from termloom_services.corpus.segments import SEGMENT_TEXT
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.parts import TEXT, Part
 from termloom_services.pieces import Pieces
 from termloom_shared.errors import NotFound
@@ -50,6 +51,10 @@ class StoredModel:
     def label(self) -> Json:
         with self._job.read() as session:
             return model_label(session, self.record)
+
+    def sampled_label(self, where: Json | None = None) -> Json:
+        """For a result whose statistics come from the corpus's sample."""
+        return self.label() | self.get(CORPUS).note(where)
 
     def recipe(self, part: Part[Any]) -> str:
         return part.recipe(self.text.recipe)

@@ -10,9 +10,11 @@ from termloom_shared.errors import Conflict, InvalidInput, NotFound
 from termloom_shared.judgements.log import ACCEPT, REJECT, UNDECIDED
 from termloom_shared.judgements.sets import judged_terms
 from termloom_shared.ledger.params import ExpansionParams, QueryParams
+from termloom_shared.plain import Json
 from termloom_shared.records.sets import find_set
 from termloom_shared.spelling import fold, term_key
 from termloom_worker.concepts import current_concepts
+from termloom_worker.models import StoredModel
 from termloom_worker.open_sets import rivals_of, weights_of
 from termloom_worker.running import RunningJob
 from termloom_worker.uploaded import uploaded_vectors
@@ -78,3 +80,8 @@ def _given_weights(params: QueryParams) -> dict[str, float]:
             raise InvalidInput("unknown_member", f"{term!r} has a weight, but is no seed or rejected term.")
         weights[key] = weight
     return {term: weights[key] for term, key in judged.items() if key in weights}
+
+
+def label_for(model: StoredModel, query: Query) -> Json:
+    """ICE's vectors are trained on the corpus's sample."""
+    return model.label() if query.method == DEFAULT else model.sampled_label()

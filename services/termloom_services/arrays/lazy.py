@@ -129,6 +129,11 @@ class Spliced(LazyArray):
         values = self._memory[within(self._origins[part] + start, self._origins[part] + end)]
         return values if self._shifts is None else values + np.repeat(self._shifts[part], end - start)
 
+    def stretch(self, part: int, start: int, end: int) -> np.ndarray:
+        """A range that lies within the part."""
+        values = self.parts[part][start - self.starts[part] : end - self.starts[part]]
+        return values if self._shifts is None else values + self._shifts[part]
+
     def searchsorted(self, values: Any, side: Any = "left", sorter: None = None) -> Any:
         flat = np.ravel(values)
         shifts = np.zeros(len(self.parts), self.dtype) if self._shifts is None else self._shifts
@@ -178,6 +183,16 @@ def splice_offsets(parts: Sequence[np.ndarray]) -> np.ndarray:
     """Of arrays that each say where some ranges start, and then where the last one ends."""
     shifts = offsets_of(np.array([part[-1] for part in parts]))
     return splice([*(part[:-1] for part in parts[:-1]), parts[-1]], shifts[:-1])
+
+
+def stretches(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """`between` for long ranges, each within one of the arrays that were spliced."""
+    start, end = start[end > start], end[end > start]
+    if isinstance(values, Spliced):
+        some = list(map(values.stretch, values.part_of(start).tolist(), start.tolist(), end.tolist()))
+    else:
+        some = [values[first:last] for first, last in zip(start.tolist(), end.tolist(), strict=True)]
+    return np.concatenate([values[:0], *some])
 
 
 def between(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:

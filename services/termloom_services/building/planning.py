@@ -4,7 +4,7 @@ A shard is {documents, tokens, layers}, which are recipes, with its `position`, 
 digests of its `content` and `annotation`, which hold on another server too.
 
 A catalog's history has the tokens that were `trained` on, those `changed` in the `increments` since, the
-`parse_budget`, and whether the model `grows` by increments at all.
+`parse_budget` and `sample_tokens`, and whether the model `grows` by increments at all.
 """
 
 from collections import Counter
@@ -22,7 +22,7 @@ from termloom_services.building.drafts import Draft
 from termloom_services.building.texts import SENTENCES
 from termloom_services.pieces import Catalog, Pieces
 from termloom_shared.errors import LimitExceeded
-from termloom_shared.plain import Json
+from termloom_shared.plain import SAMPLE_TOKENS, Json
 
 MOST_TOKENS = 1_800_000_000  # Positions have 32 bits, and a token may be several words.
 MOST_CHANGE = 0.2  # Of the tokens that were trained on.
@@ -33,7 +33,12 @@ _OPEN_SHARE = 0.1  # Of a segment's size. A smaller one takes in the shards that
 
 
 def plan_training(
-    language: str, shards: Sequence[Json], settings: Json, parse_budget: int | None, segment_tokens: int
+    language: str,
+    shards: Sequence[Json],
+    settings: Json,
+    parse_budget: int | None,
+    segment_tokens: int,
+    sample_tokens: int = SAMPLE_TOKENS,
 ) -> Draft:
     tokens = _size(shards)
     if tokens > MOST_TOKENS:
@@ -44,6 +49,7 @@ def plan_training(
     segments = _new_segments(shards, segment_tokens)
     grows = tokens > segment_tokens and not settings.get("quick")
     history = {"trained": tokens, "changed": 0, "increments": 0, "parse_budget": parse_budget, "grows": grows}
+    history["sample_tokens"] = sample_tokens
     return Draft(Catalog(language, settings, segments, {}, history), list(range(len(segments))))
 
 

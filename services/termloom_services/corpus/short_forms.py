@@ -33,9 +33,16 @@ class Meaning(NamedTuple):
 class ShortForms:
     """A text's short forms. For a new text or a segment, `elsewhere` holds the corpus's definitions."""
 
-    def __init__(self, text: Text, words: Words, elsewhere: AbbreviationPairs | None = None) -> None:
+    def __init__(
+        self,
+        text: Text,
+        words: Words,
+        elsewhere: AbbreviationPairs | None = None,
+        defined: Abbreviations | None = None,
+    ) -> None:
+        """`defined` are the text's own, if they are known."""
         self._tokens, self._words = text.tokens, words
-        self.defined = locate_abbreviations(text)
+        self.defined = locate_abbreviations(text) if defined is None else defined
         self._own: dict[tuple[int, str], list[tuple[int, str]]] = defaultdict(list)
         self._senses: dict[str, Counter[str]] = defaultdict(Counter)
         self._spellings: set[str] = set()

@@ -1,7 +1,7 @@
 """A corpus's glossary as it is stored: a row a concept, best first and the rejected ones last."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -47,6 +47,7 @@ class GlossaryTables:
     keys: pa.Array  # For each concept, those of its names as text; see `Concepts.keys`.
     questions: np.ndarray  # The unjudged rows, the one most worth judging first.
     against: str  # As in `RankedTerms`.
+    note: Json = field(default_factory=dict)  # See `SegmentedCorpus.note`.
 
     def select(
         self,

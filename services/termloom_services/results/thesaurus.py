@@ -237,12 +237,14 @@ class ThesaurusTables:
     vectors: np.ndarray  # float32, a unit row a word: for the words and lists that `suggestions` lacks.
     listed: np.ndarray  # bool a word: it may be a headword or a suggestion.
     suggestions: Suggestions
-    notes: Json  # The word lists' coverage, and how many words were past the limit.
+    notes: Json  # The word lists' coverage, how many words were past the limit, the sample and the updates.
     candidates: SynonymCandidates = field(default_factory=SynonymCandidates.none)
     definitions: DefinedWords = field(default_factory=DefinedWords.none)
     max_suggestions: int = 10
     # uint8 a word: so many of its best guesses are listed, however unlikely.
     quota: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8))
+    # If its model grows: the full `training` that it rests on, and the `shards` that it has seen.
+    origin: Json = field(default_factory=dict)
 
     def summary(self) -> Json:
         shown = self.suggestions.take(self.listed[self.suggestions.row])

@@ -16,7 +16,10 @@ def far_enough(terms: pa.Array, rows: np.ndarray, targets: np.ndarray, options: 
     distance = options.min_edit_distance
     if distance is None:
         distance = 2 if options.method == "alt" else 1
-    lower = np.array(pc.utf8_lower(terms).to_pylist(), object)
+    used = np.zeros(len(terms), bool)
+    used[rows] = used[targets] = True
+    lower, place = np.array(pc.utf8_lower(terms.filter(used)).to_pylist(), object), np.cumsum(used) - 1
+    rows, targets = place[rows], place[targets]
     kept = (
         process.cpdist(lower[rows], lower[targets], scorer=Levenshtein.distance, score_cutoff=distance)
         >= distance

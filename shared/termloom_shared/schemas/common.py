@@ -78,6 +78,11 @@ class ModelLabel(Schema):
     newer = fields.Integer(
         allow_none=True, metadata={"description": "The number of a newer model, if there is one."}
     )
+    sample = fields.Dict(
+        metadata={
+            "description": "Only if the result's statistics rest on a sample: its `tokens`, `of` how many."
+        }
+    )
 
 
 class StaleCause(Schema):

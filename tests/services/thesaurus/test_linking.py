@@ -175,7 +175,7 @@ def test_words_that_swap_in_a_passage_are_alike_unless_they_are_listed_together(
         for organ in ("lung", "brain", "eye", "nerve", "kidney")
     ]
     model = FolderModel(tmp_path, analysed([*texts, *["We looked left and right."] * 3]))
-    usage = model.get(STEM_USAGE({}))
+    usage = model.get(STEM_USAGE)
     damage, injury, left, right = usage.rows(stems_of(strings(["damage", "injury", "left", "right"]), "en"))
     assert usage.swaps[damage, injury] > 0.4 < usage.swaps[left, right]
     alike, siblings = usage.likeness(np.array([damage, left]), np.array([injury, right]))

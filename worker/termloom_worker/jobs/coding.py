@@ -45,7 +45,13 @@ def run(job: RunningJob, params: CodingParams) -> Json:
                 edits[heads[0]] = {"code": concept["code"]}
                 stored.append(row)
         change = log.record(edits, judge=params.by)
-        result = {"set": params.set, "change": change, "stored": stored, "kept": kept, "model": model.label()}
+        result = {
+            "set": params.set,
+            "change": change,
+            "stored": stored,
+            "kept": kept,
+            "model": model.sampled_label(),
+        }
         return job.finish(session, result)
 
 

@@ -6,7 +6,7 @@ from termloom_services.sets.expand import expand
 from termloom_shared.ledger.params import ExpansionParams
 from termloom_shared.plain import RESULTS_VERSION, Json, digest
 from termloom_worker.models import StoredModel
-from termloom_worker.querying import query_of
+from termloom_worker.querying import label_for, query_of
 from termloom_worker.running import RunningJob
 
 
@@ -18,4 +18,4 @@ def run(job: RunningJob, params: ExpansionParams) -> Json:
     if answer is None:
         answer = expand(model, query)
         broker.cache_answer(model.record.id, question, answer)
-    return {**answer, "model": model.label()}
+    return {**answer, "model": label_for(model, query)}

@@ -24,4 +24,6 @@ def run(job: RunningJob, params: GapsParams) -> Json:
     else:
         glossary = compile_glossary(model, glossary_inputs(job), params.where, limit=_MOST_KEY_PHRASES)
         concepts = [one | {"count": one["total"]} for one in glossary.concepts.to_pylist()]
-    return find_gaps(model, linker, concepts, params.limit, params.max_score) | {"model": model.label()}
+    return find_gaps(model, linker, concepts, params.limit, params.max_score) | {
+        "model": model.sampled_label()
+    }

@@ -1,9 +1,7 @@
 """Ranks the concepts that set a corpus, or some of its documents, apart."""
 
-from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.samples import CORPUS, SegmentedCorpus
 from termloom_services.corpus.terms.keyness import Background
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT
 from termloom_services.thesaurus.glossary.compiling import compile_glossary
 from termloom_shared.errors import Conflict
 from termloom_shared.ledger.params import KeyPhrasesParams
@@ -17,12 +15,16 @@ from termloom_worker.running import RunningJob
 
 def run(job: RunningJob, params: KeyPhrasesParams) -> Json:
     model = StoredModel(job)
-    background = _background(job, params.background) if params.background else None
+    label, background = model.sampled_label(params.where), None
+    if params.background:
+        other = _other_corpus(job, params.background)
+        sample, label = other.sample(), label | other.note(name="background_sample")
+        background = Background(sample.text, sample.words, sample.terms)
     glossary = compile_glossary(model, glossary_inputs(job), params.where, background, params.limit)
-    return {"phrases": glossary.concepts.to_pylist(), "background": glossary.against, "model": model.label()}
+    return {"phrases": glossary.concepts.to_pylist(), "background": glossary.against, "model": label}
 
 
-def _background(job: RunningJob, corpus_id: str) -> Background:
+def _other_corpus(job: RunningJob, corpus_id: str) -> SegmentedCorpus:
     await_other_corpus(job, corpus_id)
     with job.read() as session:
         model = current_model(session, corpus_id)
@@ -30,6 +32,4 @@ def _background(job: RunningJob, corpus_id: str) -> Background:
         raise Conflict(
             "model_outdated", "The background corpus has no usable model. Build it, and try again."
         )
-    return Background(
-        job.view(model.text_id, TEXT), job.view(model.text_id, WORDS), job.view(model.text_id, TERMS)
-    )
+    return job.view(model.text_id, CORPUS)

@@ -17,4 +17,4 @@ def run(job: RunningJob, params: LinkingParams) -> Json:
         groups, rows = names_of(members), [{"term": one["term"], "code": one["code"]} for one in members]
     suggestions = linker.suggestions(linker.link(groups), params.limit, params.min_score)
     terms = [row | {"suggested_codes": codes} for row, codes in zip(rows, suggestions, strict=True)]
-    return {"terms": terms, "model": model.label()}
+    return {"terms": terms, "model": model.sampled_label()}

@@ -12,7 +12,7 @@ from termloom_shared.records.sets import SetRecord, find_set
 from termloom_shared.spelling import term_key
 from termloom_worker.models import StoredModel
 from termloom_worker.open_sets import rival_members
-from termloom_worker.querying import query_of
+from termloom_worker.querying import label_for, query_of
 from termloom_worker.running import RunningJob
 
 
@@ -25,7 +25,7 @@ def run(job: RunningJob, params: SetGrowthParams) -> Json:
             rivals = [list(members.values()) for members in _rivals(session, record, params)]
             versions = _versions_of_others(session, record)
     result = grow(model, query, size, params.stop_at_drift, job.progress("growing"), rivals)
-    result["model"] = model.label()
+    result["model"] = label_for(model, query)
     if not params.set:
         return result
     with job.write() as session:

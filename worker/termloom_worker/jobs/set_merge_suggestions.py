@@ -35,4 +35,4 @@ def run(job: RunningJob, params: SetMergeSuggestionsParams) -> Json:
     edited = EditedThesaurus(job.load(ThesaurusTables, artifact), known_edits(concepts.known))
     found = merge_suggestions(edited, concepts, merge_members(concepts, judged, record.open), judged)
     shown = with_examples(list(islice(found, params.limit)), model.get(TEXT), model.get(WORDS))
-    return {"suggestions": shown, "model": model.label()}
+    return {"suggestions": shown, "model": model.sampled_label()}

@@ -10,4 +10,5 @@ from termloom_worker.running import RunningJob
 def run(job: RunningJob, params: SetSuggestionsParams) -> Json:
     model = StoredModel(job)
     sets = suggest_sets(model, params.limit, params.size, params.where, job.progress("grouping"))
-    return {"sets": sets, "model": model.label()}
+    # The names of classes come from the unfiltered sample.
+    return {"sets": sets, "model": model.sampled_label() | model.sampled_label(params.where)}

@@ -24,7 +24,7 @@ def run(job: RunningJob, params: VectorExportParams) -> Json:
         with job.backends.cache.scratch() as folder:
             write_vectors(job.load(Vectors, source), folder / f"vectors.{'bin' if binary else 'txt'}", binary)
             artifact = job.store_folder(folder, "vector_export", job.corpus_id, recipe, source)
-    return {"id": artifact.id, "model": model and model.label()}
+    return {"id": artifact.id, "model": model and model.sampled_label()}
 
 
 def _trained(job: RunningJob, model: StoredModel, name: str) -> Part[Vectors]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from termloom_services.annotation import Text
 from termloom_services.arrays.groups import best_of
 from termloom_services.arrays.masks import after, count_within
+from termloom_services.arrays.records import join_rows, take_rows
 from termloom_services.arrays.strings import strings, take_chunked
 from termloom_services.corpus.concepts.definitions import Definitions
 from termloom_services.corpus.concepts.entries import DASHES, find_entries
@@ -16,8 +16,7 @@ from termloom_services.corpus.concepts.predications import Predications, find_pr
 from termloom_services.corpus.concepts.wording import Wording
 from termloom_services.corpus.cues import COMMAS, QUOTES, following
 from termloom_services.corpus.matching import Matches
-from termloom_services.corpus.terms.index import TermIndex
-from termloom_services.corpus.words import Words
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_shared.plain import Progress, no_progress
 
 _ENOUGH = 2  # Points.
@@ -27,13 +26,23 @@ _LONGEST = 600  # Characters.
 _Candidates = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-def find_definitions(
-    text: Text, words: Words, terms: TermIndex, *, progress: Progress = no_progress
-) -> Definitions:
-    if not len(terms):
-        return Definitions(np.zeros(0, np.int32), strings([]), np.zeros(0, np.int32))
-    wording, tokens = Wording(text, words, terms), text.tokens
-    progress(1, 2)
+def find_definitions(corpus: SegmentedCorpus, *, progress: Progress = no_progress) -> Definitions:
+    """In the whole corpus, an excerpt at a time."""
+    best, best_points = Definitions(np.zeros(0, np.int32), strings([]), np.zeros(0, np.int32)), np.zeros(0)
+    for excerpt in corpus.excerpts():
+        if len(excerpt.terms):
+            own, points = define(Wording(excerpt.text, excerpt.words, excerpt.terms))
+            own = Definitions(excerpt.ids[own.term], own.text, excerpt.sentences.rows(own.sentence))
+            both, points = join_rows([best, own]), np.append(best_points, points)
+            rows = best_of(both.term, points)
+            best, best_points = take_rows(both, rows), points[rows]
+            progress(int(excerpt.documents.end[-1]), len(corpus.text.documents))
+    return best
+
+
+def define(wording: Wording) -> tuple[Definitions, np.ndarray]:
+    """Those of one text, and their points."""
+    text, tokens = wording.text, wording.text.tokens
     term, start, points = map(np.concatenate, zip(*_candidates(wording), strict=True))
     sentence = wording.cues.sentence[start]
     last = tokens.sentence_starts[sentence + 1] - 1
@@ -46,7 +55,7 @@ def find_definitions(
     term, start, sentence = term[chosen], start[chosen], sentence[chosen]
     skipped = tokens.start[start] - tokens.start[tokens.sentence_starts[sentence]]
     written = zip(take_chunked(tokens.sentences, sentence).to_pylist(), skipped.tolist(), strict=True)
-    return Definitions(term, strings([one[skip:] for one, skip in written]), sentence)
+    return Definitions(term, strings([one[skip:] for one, skip in written]), sentence), points[chosen]
 
 
 def _candidates(wording: Wording) -> Iterator[_Candidates]:

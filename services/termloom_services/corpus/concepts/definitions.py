@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.corpus.terms.index import TERMS
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Part
+from termloom_services.corpus.samples import CORPUS
+from termloom_services.parts import Part
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,6 @@ DEFINITIONS = Part(
     "definitions",
     Definitions,
     "termloom_services.corpus.concepts.defining:find_definitions",
-    (TEXT, WORDS, TERMS),
+    (CORPUS,),
     version=4,
 )

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from termloom_services.corpus.concepts.definitions import DEFINITIONS
-from termloom_services.corpus.terms.index import TERMS
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Part
+from termloom_services.corpus.samples import CORPUS
+from termloom_services.parts import Part
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,6 @@ HYPERNYMS = Part(
     "hypernyms",
     Hypernyms,
     "termloom_services.corpus.concepts.stating:find_hypernyms",
-    (TEXT, WORDS, TERMS, DEFINITIONS),
+    (CORPUS, DEFINITIONS),
     version=7,
 )

@@ -1,32 +1,39 @@
 """Weighs all that a text says about each pair of terms. docs/taxonomy-methods.md explains the weights."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit, logit
 
-from termloom_services.annotation import Entity, Text
+from termloom_services.annotation import Entity
 from termloom_services.corpus.concepts.claims import find_claims
+from termloom_services.corpus.concepts.defining import define
 from termloom_services.corpus.concepts.definitions import Definitions
 from termloom_services.corpus.concepts.evidence import HypernymEvidence, gather_evidence
 from termloom_services.corpus.concepts.hypernyms import Hypernyms
 from termloom_services.corpus.concepts.wording import Wording
-from termloom_services.corpus.terms.index import TermIndex
-from termloom_services.corpus.words import Words
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_shared.plain import Progress, no_progress
 
 _LEAST_CHANCE = 0.1
 
 
 def find_hypernyms(
-    text: Text, words: Words, terms: TermIndex, definitions: Definitions, *, progress: Progress = no_progress
+    corpus: SegmentedCorpus, definitions: Definitions, *, progress: Progress = no_progress
 ) -> Hypernyms:
-    if not len(terms):
+    sample = corpus.sample()
+    if not len(sample.terms):
         none = np.zeros(0, np.int32)
         return Hypernyms(none, none, none, np.zeros(0, np.float32))
-    wording = Wording(text, words, terms)
-    progress(1, 3)
-    claims = find_claims(wording, definitions)
-    progress(2, 3)
-    evidence = gather_evidence(wording, claims)
+    wording = Wording(sample.text, sample.words, sample.terms)
+    progress(1, 2)
+    # Most of the corpus's best definitions lie outside a sample.
+    found = weigh_statements(wording, definitions if sample.is_whole else define(wording)[0])
+    return replace(found, narrower=sample.ids[found.narrower], broader=sample.ids[found.broader])
+
+
+def weigh_statements(wording: Wording, definitions: Definitions) -> Hypernyms:
+    evidence = gather_evidence(wording, find_claims(wording, definitions))
     chance = expit(_odds(wording, evidence)).astype(np.float32)
     narrow, supported = evidence.narrower, (evidence.count > 0) | (evidence.siblings + evidence.echoed > 1)
     kept = np.flatnonzero(supported & (chance >= _LEAST_CHANCE))

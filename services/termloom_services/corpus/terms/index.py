@@ -9,8 +9,8 @@ import pyarrow as pa
 from termloom_services.arrays.groups import positions_in
 from termloom_services.arrays.ranges import spread_evenly
 from termloom_services.corpus.matching import Matches
-from termloom_services.corpus.words import WORDS, Words
-from termloom_services.parts import TEXT, Part
+from termloom_services.corpus.words import Words
+from termloom_services.parts import Part
 from termloom_shared.plain import Json
 
 
@@ -93,12 +93,3 @@ class TermIndex(TermTable):
 
 
 TERMS = Part("terms", TermIndex, view="termloom_services.corpus.views:terms_of")
-# In these, "five kilograms of pure cocaine" is one term.
-QUANTIFIED_TERMS = Part(
-    "terms",
-    TermIndex,
-    "termloom_services.corpus.terms.indexing:index_terms",
-    (TEXT, WORDS),
-    {"quantifiers": True},
-    version=7,
-)

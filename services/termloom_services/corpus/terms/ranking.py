@@ -8,18 +8,16 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
-from termloom_services.annotation import Text
 from termloom_services.arrays.groups import first_equal, join
 from termloom_services.arrays.strings import positions, strings
-from termloom_services.corpus.filters import matching_sentences
-from termloom_services.corpus.matching import count_matches, find
-from termloom_services.corpus.terms.index import TERMS, TermIndex
+from termloom_services.corpus.samples import CORPUS, SegmentedCorpus
+from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.terms.keyness import Background
 from termloom_services.corpus.terms.learning import refit, worth_asking
 from termloom_services.corpus.terms.termhood import TERMHOOD, Termhood
 from termloom_services.corpus.terms.weighing import weigh_terms
 from termloom_services.corpus.words import WORDS, Words
-from termloom_services.parts import TEXT, Model
+from termloom_services.parts import Model
 from termloom_shared.plain import Json
 
 
@@ -48,9 +46,9 @@ def rank_terms(
     rejected: Sequence[str] = (),
 ) -> RankedTerms:
     """A verdict covers a term's inflections and spellings. One on a phrase that the text lacks is ignored."""
-    text, words, terms = model.get(TEXT), model.get(WORDS), model.get(TERMS)
+    corpus, words, terms = model.get(CORPUS), model.get(WORDS), model.get(TERMS)
     if where or background:
-        known = weigh_terms(text, words, terms, where=where, background=background)
+        known = weigh_terms(corpus, where=where, background=background)
     else:
         known = model.get(TERMHOOD)
     verdicts, unlisted = _verdicts(words, known, accepted, rejected)
@@ -59,10 +57,10 @@ def rank_terms(
     rows = np.lexsort((-log_odds, -verdicts))
     rows = rows[(verdicts[rows] > 0) | ((verdicts[rows] == 0) & np.isfinite(log_odds[rows]))]
 
-    added, added_ids, added_counts = _additions(text, words, terms, unlisted, where)
+    added, added_ids, added_counts = _additions(corpus, unlisted, where)
     term = known.term.take(rows)
     forms: list[list[str]] = [terms.forms[one].as_py() if one >= 0 else [] for one in added_ids]
-    counts = _counts(text, words, term.to_pylist(), where) if where else known.matches[rows]
+    counts = corpus.count(term.to_pylist(), where) if where else known.matches[rows]
     is_accepted = np.append(np.ones(len(added), bool), verdicts[rows] > 0)
     worth = worth_asking(known, expit(log_odds))[rows]
     questions = len(added) + np.argsort(-worth, kind="stable")
@@ -95,17 +93,9 @@ def _verdicts(
 
 
 def _additions(
-    text: Text, words: Words, terms: TermIndex, phrases: list[str], where: Json | None
+    corpus: SegmentedCorpus, phrases: list[str], where: Json | None
 ) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """Those that occur, less variants of earlier ones; with their ids and counts."""
-    counts = _counts(text, words, phrases, where)
+    words, terms, counts = corpus.words, corpus.terms, corpus.count(phrases, where)
     kept = (counts > 0) & (first_equal(words.keys(phrases)) == np.arange(len(phrases)))
     return strings(phrases).filter(kept), terms.ids(words, phrases)[kept], counts[kept]
-
-
-def _counts(text: Text, words: Words, phrases: list[str], where: Json | None) -> np.ndarray:
-    if not where:
-        return count_matches(words, phrases)
-    found = find(words, phrases)
-    inside = matching_sentences(text, where)[text.tokens.sentence_of(found.start)]
-    return np.bincount(found.phrase[inside], minlength=len(phrases))

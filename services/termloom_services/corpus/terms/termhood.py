@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.corpus.terms.likeness import Likeness
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Part
+from termloom_services.parts import Part
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,6 @@ TERMHOOD = Part(
     "termhood",
     Termhood,
     "termloom_services.corpus.terms.weighing:weigh_terms",
-    (TEXT, WORDS, TERMS),
+    (CORPUS,),
     version=6,
 )

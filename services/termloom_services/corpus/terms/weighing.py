@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from termloom_services.annotation import Text
 from termloom_services.corpus.filters import matching_sentences
 from termloom_services.corpus.matching import count_matches
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.corpus.terms.candidates import TermCandidates, find_candidates
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.keyness import Background, against_corpus, against_language
@@ -39,17 +39,18 @@ _CONTRAST = 2
 
 
 def weigh_terms(
-    text: Text,
-    words: Words,
-    terms: TermIndex,
+    corpus: SegmentedCorpus,
     *,
     where: Json | None = None,
     background: Background | None = None,
     progress: Progress = no_progress,
 ) -> Termhood:
+    sample = corpus.sample(where)
+    text = sample.text
     sentences = matching_sentences(text, where or {}) & ~text.repeated
     if where and not sentences.any():
         raise InvalidInput("no_documents", "No document matches the filter. Check its fields and values.")
+    words, terms = sample.words, sample.terms
     roles, chosen = assign_roles(text), text.tokens.per_token(sentences)
     found = find_candidates(text, words, terms, roles, chosen)
     progress(1, 3)
@@ -75,12 +76,12 @@ def weigh_terms(
     size = int(np.count_nonzero(chosen & roles.word))
     chances = expit(_log_odds(signals, size) + contrast) * (1 - signals["name"])
     signals |= {"relatives": likeness.of_relatives(chances), "topic": likeness.to_best(chances)}
-    matches, log_odds = _matches(words, terms, found), _log_odds(signals, size) + contrast
+    matches, log_odds = _matches(corpus.words, terms, found), _log_odds(signals, size) + contrast
     return Termhood(
         found.term,
         found.forms,
         _spellings(found),
-        found.ids,
+        np.append(sample.ids, np.int32(-1))[found.ids],
         found.keys,
         matches,
         log_odds,

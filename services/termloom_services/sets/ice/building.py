@@ -1,5 +1,6 @@
 """Builds ICE's vectors. Terms and words share one space, so that a word can be taken out of a term."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from termloom_services.arrays.ranges import spread, thinned
 from termloom_services.arrays.strings import positions, regex_mask
 from termloom_services.corpus.contexts import NO_WORD, Contexts
 from termloom_services.corpus.matching import Matches
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.corpus.terms.index import TermIndex
-from termloom_services.corpus.words import Words
 from termloom_services.sets.ice.algebra import bags_of, row_lengths
 from termloom_services.sets.ice.spaces import Bags, Matrix, Space
 from termloom_services.vectors.settings import Word2Vec
@@ -29,43 +30,61 @@ _MOST_OCCURRENCES = 500
 _TRAINED_TOKENS, _FEWEST_EPOCHS, _MOST_EPOCHS = 10_000_000, 3, 20
 
 
-def bag_words(text: Text, words: Words, terms: TermIndex, *, progress: Progress) -> Bags:
-    forms, form = text.tokens.forms, text.tokens.form
-    worded = np.flatnonzero(regex_mask(forms, r"[\pL\pN]"))
-    commonest, group = np.unique(words.vocabulary.word[worded], return_inverse=True)
+def bag_words(corpus: SegmentedCorpus, terms: TermIndex, *, progress: Progress) -> Bags:
+    """A term that the sample lacks has an empty one."""
+    sample, vocabulary = corpus.sample(), corpus.words.vocabulary
+    text, forms, form = sample.text, corpus.text.tokens.forms, sample.text.tokens.form
+    worded = np.flatnonzero(regex_mask(forms, r"[\pL\pN]") & np.isin(vocabulary.word, sample.forms))
+    commonest, group = np.unique(vocabulary.word[worded], return_inverse=True)
     word = np.full(len(forms), -1, np.int32)
     word[worded] = group
-    first = Matches(np.arange(len(terms)), terms.start[terms.offsets[:-1]], terms.end[terms.offsets[:-1]])
-    shape, token_word = (len(terms), len(commonest)), word[form]
+    first = sample.seen_here(terms).occurrences(np.arange(len(terms)), most=1)
+    shape, token_word = (len(terms), len(commonest)), word[sample.forms][form]
     owner, inner = spread(first.start, first.end)
-    adjectives = count_pairs(owner, np.where(text.tags.pos[inner] == Pos.ADJ, token_word[inner], -1), shape)
-    counts = np.bincount(group, np.bincount(form, minlength=len(forms))[worded], len(commonest)).astype(
-        np.int64
+    adjectives = count_pairs(
+        first.phrase[owner], np.where(text.tags.pos[inner] == Pos.ADJ, token_word[inner], -1), shape
     )
-    return Bags(word, forms.take(commonest), counts, bags_of(text, word, first, shape), adjectives.sign())
+    counts = np.bincount(group, vocabulary.uses[worded], len(commonest)).astype(np.int64)
+    return Bags(
+        word,
+        forms.take(commonest),
+        counts,
+        bags_of(text, word[sample.forms], first, shape),
+        adjectives.sign(),
+    )
 
 
-def sparse(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress) -> Space:
+def sparse(corpus: SegmentedCorpus, terms: TermIndex, bags: Bags, *, progress: Progress) -> Space:
     """ICE's own vectors: the PPMI of each dependency context."""
+    text, terms, bags = _in_sample(corpus, terms, bags)
     rows, contexts, size = _context_pairs(text, terms, bags, progress)
     weights = ppmi(count_pairs(rows, contexts, (size, contexts.max(initial=0) + 1)))
     return _space(weights[: len(terms)], weights[len(terms) :], bags)
 
 
-def word2vecf(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any) -> Space:
+def word2vecf(
+    corpus: SegmentedCorpus, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any
+) -> Space:
+    text, terms, bags = _in_sample(corpus, terms, bags)
     rows, contexts, size = _context_pairs(text, terms, bags, progress)
     vectors = train_pairs(rows, contexts, size, _training(text, settings), progress=progress)
     return _space(vectors[: len(terms)], vectors[len(terms) :], bags)
 
 
-def summed(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any) -> Space:
+def summed(
+    corpus: SegmentedCorpus, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any
+) -> Space:
     """Skip-gram on words. A term is the sum of its words."""
+    text, terms, bags = _in_sample(corpus, terms, bags)
     words = unit_rows(_skipgram(text, bags.word[text.tokens.form], len(bags.counts), settings, progress))
     return _space(bags.words @ words, words, bags)
 
 
-def units(text: Text, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any) -> Space:
+def units(
+    corpus: SegmentedCorpus, terms: TermIndex, bags: Bags, *, progress: Progress, **settings: Any
+) -> Space:
     """Skip-gram on a text whose terms of several words are single tokens, the longest first."""
+    text, terms, bags = _in_sample(corpus, terms, bags)
     stream, size, found = bags.word[text.tokens.form], len(bags.counts), terms.units()
     alone = np.diff(bags.words.indptr) == 1
     row = size + np.arange(len(terms), dtype=np.int32)
@@ -103,6 +122,11 @@ def keyed(terms: TermIndex, bags: Bags, space: Space, *, progress: Progress) -> 
         np.vstack([space.terms[with_vector], space.words[by_count]]),
         np.concatenate([terms.count[with_vector], bags.counts[by_count]]),
     )
+
+
+def _in_sample(corpus: SegmentedCorpus, terms: TermIndex, bags: Bags) -> tuple[Text, TermIndex, Bags]:
+    sample = corpus.sample()
+    return sample.text, sample.seen_here(terms), replace(bags, word=bags.word[sample.forms])
 
 
 def _space(terms: Matrix, words: Matrix, bags: Bags) -> Space:

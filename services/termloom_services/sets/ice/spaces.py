@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.corpus.terms.index import QUANTIFIED_TERMS, TERMS, TermIndex
-from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Part
+from termloom_services.corpus.samples import CORPUS
+from termloom_services.corpus.terms.index import TERMS, TermIndex
+from termloom_services.parts import Part
+from termloom_services.sets.ice.quantified import QUANTIFIED_TERMS
 from termloom_services.vectors.store import Vectors
 from termloom_shared.errors import InvalidInput
 from termloom_shared.plain import Json
@@ -27,7 +28,7 @@ Matrix = Any  # Dense, or CSR.
 class Bags:
     """Terms as bags of words. A word is a token's spelling, whatever its case and inflection."""
 
-    word: np.ndarray  # int32 a form: its word, or -1 for punctuation.
+    word: np.ndarray  # int32 a form: its word, or -1 for punctuation and for what the sample lacks.
     spellings: pa.Array  # A word's commonest form.
     counts: np.ndarray  # A word's occurrences.
     words: Matrix  # CSR of ones, a row a term.
@@ -48,7 +49,7 @@ def index_of(name: str) -> Part[TermIndex]:
 
 
 def bags_part(name: str) -> Part[Bags]:
-    return Part("bags of words", Bags, f"{_BUILDERS}:bag_words", (TEXT, WORDS, index_of(name)))
+    return Part("bags of words", Bags, f"{_BUILDERS}:bag_words", (CORPUS, index_of(name)))
 
 
 def space_part(name: str, settings: Json, uploaded: str | None = None) -> Part[Space]:
@@ -64,7 +65,7 @@ def space_part(name: str, settings: Json, uploaded: str | None = None) -> Part[S
         )
     kind = name.removesuffix(QUANTIFIERS)
     chosen = {key: settings[key] for key in _TRAINING_SETTINGS if key in settings and kind in _DENSE}
-    return Part(f"{name} vectors", Space, f"{_BUILDERS}:{kind}", (TEXT, *needs), chosen, version=2)
+    return Part(f"{name} vectors", Space, f"{_BUILDERS}:{kind}", (CORPUS, *needs), chosen, version=2)
 
 
 def exported_part(name: str, settings: Json | None = None) -> Part[Vectors]:

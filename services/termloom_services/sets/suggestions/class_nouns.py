@@ -13,7 +13,7 @@ from termloom_services.corpus.matching import Matches
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
-from termloom_services.sets.suggestions.pool import Pool
+from termloom_services.sets.suggestions.pool import Pool, lengths_of
 from termloom_services.vectors.sparse import count_pairs
 
 _LONGEST, _NEAR = 3, 15  # Tokens.
@@ -47,7 +47,7 @@ def find_class_nouns(text: Text, words: Words, terms: TermIndex, stated: csr_arr
     excused = (terms.count < _RARE) | (np.count_nonzero(plural) < len(plural) / 100)
     is_noun[stated.indices] |= excused[stated.indices]
     whole_uses = np.bincount(found.phrase[terms.whole], minlength=len(terms))
-    is_noun &= (length[terms.offsets[:-1]] == 1) | (whole_uses >= _WHOLE_USES)
+    is_noun &= (lengths_of(terms) == 1) | (whole_uses >= _WHOLE_USES)
     ids = np.flatnonzero(is_noun)
     nouns, plurals = (found.take(mask & is_noun[found.phrase]) for mask in (nominal, plural))
 

@@ -92,6 +92,12 @@ def gather_pool(
     )
 
 
+def lengths_of(terms: TermIndex) -> np.ndarray:
+    """In tokens; 0 for a term that has no occurrence in the sample."""
+    first = terms.occurrences(np.arange(len(terms)), most=1)
+    return np.bincount(first.phrase, first.end - first.start, len(terms))
+
+
 def usage_of(profiles: Profiles, ids: np.ndarray, pool: np.ndarray) -> np.ndarray:
     """Unit vectors of the terms' contexts alone, less what the pool's terms have in common."""
     columns = np.r_[*(slice(*profiles.views.get(view, (0, 0))) for view in _USAGE_VIEWS)]
@@ -118,7 +124,7 @@ def _likeness(
     likeness[beside.coords] *= np.where(listed[beside.coords], 1, (1 - _BESIDE * beside.data).clip(0))
     # So do the two words of a compound, such as "serum creatinine".
     parts = profiles.parts[:, ids].astype(np.float32)
-    compounds = parts[np.flatnonzero((terms.end - terms.start)[terms.offsets[:-1]] == 2)]
+    compounds = parts[np.flatnonzero(lengths_of(terms) == 2)]
     joined = (compounds.T @ compounds).nonzero()
     likeness[joined] *= np.where(listed[joined], 1, _JOINED)
     # "renal failure" is no sibling of "failure", nor "Linux" of "platform".

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from termloom_services.corpus.concepts.hypernyms import HYPERNYMS
 from termloom_services.corpus.concepts.links import NAME_LINKS
-from termloom_services.corpus.terms.index import TERMS
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.corpus.terms.ranking import rank_terms
 from termloom_services.corpus.words import WORDS
-from termloom_services.parts import TEXT, Model
+from termloom_services.parts import Model
 from termloom_services.sets.profiles.store import PROFILES
 from termloom_services.sets.suggestions.aliases import distinct_concepts, find_aliases
 from termloom_services.sets.suggestions.choosing import agreed_rows, broader_groups, distinct_groups
@@ -31,7 +31,8 @@ def suggest_sets(
     """Fewer than `limit` if the text shows no more classes, and shorter than `size` where a class ends."""
     model.require(PROFILES, HYPERNYMS, NAME_LINKS)
     ranked, profiles = rank_terms(model, where), model.get(PROFILES)
-    text, words, terms, hypernyms = model.get(TEXT), model.get(WORDS), model.get(TERMS), model.get(HYPERNYMS)
+    sample, hypernyms = model.get(CORPUS).sample(where), model.get(HYPERNYMS)
+    text, terms, words = sample.text, sample.all_terms, model.get(WORDS)
     aliases = find_aliases(words, terms, model.get(NAME_LINKS))
     stated = csr_array((hypernyms.chance, (hypernyms.narrower, hypernyms.broader)), (len(terms), len(terms)))
     if (pool := gather_pool(text, terms, profiles, ranked, stated, aliases)) is None:

@@ -10,10 +10,11 @@ import pyarrow as pa
 from termloom_services.annotation import Pos, Text
 from termloom_services.arrays.groups import commonest, ranks
 from termloom_services.arrays.ranges import offsets_of, spread
-from termloom_services.arrays.strings import strings
-from termloom_services.corpus.cleaned import cleaned_tokens
+from termloom_services.arrays.strings import encode, fold_all, positions, regex_mask, strings
+from termloom_services.corpus.cleaned import CleanedTokens, cleaned_tokens
+from termloom_services.corpus.samples import CORPUS, SegmentedCorpus
 from termloom_services.languages.language import get_language
-from termloom_services.parts import TEXT, Part
+from termloom_services.parts import Part
 from termloom_services.results.thesaurus import Headwords, Link, Suggestions
 from termloom_services.results.word_list import WordList
 from termloom_services.thesaurus.filters import far_enough
@@ -34,11 +35,11 @@ def vectors_part(options: Options, *, rare: bool = False) -> Part[Vectors]:
     )
     settings = {"min_count": options.min_count, "stop_words": options.stop_words, **asdict(training)}
     settings["around_below"] = options.rare_below if rare else None
-    return Part("alt_vectors", Vectors, f"{__name__}:train_on_cleaned", (TEXT,), settings, version=3)
+    return Part("alt_vectors", Vectors, f"{__name__}:train_on_cleaned", (CORPUS,), settings, version=3)
 
 
 def train_on_cleaned(
-    text: Text,
+    corpus: SegmentedCorpus,
     *,
     min_count: int,
     stop_words: list[str] | None,
@@ -47,9 +48,8 @@ def train_on_cleaned(
     **training: Any,
 ) -> Vectors:
     """With `around_below`, only the paragraphs that hold a word rarer than that are used."""
-    cleaned = cleaned_tokens(
-        text, get_language(text.language).stop_words if stop_words is None else stop_words
-    )
+    text = corpus.sample().text
+    cleaned = cleaned_for(text, stop_words)
     counted = ~text.tokens.per_token(text.repeated)[cleaned.token]
     counts = np.bincount(cleaned.word[counted], minlength=len(cleaned.words))
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
@@ -65,11 +65,26 @@ def train_on_cleaned(
     return Vectors(cleaned.words.take(order), matrix, counts[order])
 
 
-def headwords_of(vectors: Vectors, lists: Sequence[WordList]) -> Headwords:
+def cleaned_for(text: Text, stop_words: list[str] | None) -> CleanedTokens:
+    return cleaned_tokens(text, get_language(text.language).stop_words if stop_words is None else stop_words)
+
+
+def count_spellings(corpus: SegmentedCorpus, words: pa.Array) -> np.ndarray:
+    """How often the whole corpus has each in any case. The matcher counts those that are several tokens."""
+    lower = fold_all(corpus.text.tokens.forms, dotless_i=get_language(corpus.text.language).dotless_i)
+    spellings, spelling = encode(lower)
+    counts = np.bincount(spelling, corpus.words.vocabulary.uses, len(spellings) + 1).astype(np.int64)
+    counts = counts[positions(fold_all(words), spellings)]
+    joined = np.flatnonzero((counts == 0) & regex_mask(words, "['’-]"))
+    counts[joined] = corpus.count(words.take(joined).to_pylist())
+    return counts
+
+
+def headwords_of(keys: pa.Array, counts: np.ndarray, lists: Sequence[WordList]) -> Headwords:
     """Parts of speech come from the word lists."""
-    size = len(vectors.keys)
+    size = len(keys)
     no_forms = pa.LargeListArray.from_arrays(np.zeros(size + 1, np.int64), strings([]))
-    words = Headwords.of(vectors.keys, no_forms, np.zeros(size, np.uint8), vectors.counts, vectors.counts)
+    words = Headwords.of(keys, no_forms, np.zeros(size, np.uint8), counts, counts)
     for one in reversed(lists):
         tagged = np.flatnonzero(one.pos)
         position, rows = words.find(one.words.take(tagged).to_pylist())
@@ -84,10 +99,18 @@ def suggest(
     listed: np.ndarray,
     options: Options,
     progress: Progress,
+    only: np.ndarray | None = None,
 ) -> Suggestions:
-    """`matrix` has unit rows. With `pos_vote`, the untagged words get a part of speech in place."""
+    """`matrix` has unit rows. With `pos_vote`, the untagged words get a part of speech in place.
+
+    Without `rare`, it may be for `only` some rows.
+    """
     served_apart = words.count < (options.rare_below if rare else 0)
-    found = [_neighbours(matrix, np.flatnonzero(~served_apart), listed, options, progress)]
+    found = [
+        _neighbours(
+            matrix, np.flatnonzero(~served_apart) if only is None else only, listed, options, progress
+        )
+    ]
     if rare:
         found.append(
             _neighbours(unit_rows(rare.matrix), np.flatnonzero(served_apart), listed, options, progress)

@@ -10,12 +10,13 @@ from termloom_services.arrays.groups import best_of, commonest, first_equal, pai
 from termloom_services.arrays.ranges import offsets_of, spread
 from termloom_services.arrays.strings import encode, fold_all, regex_mask, strings, take_chunked
 from termloom_services.corpus.concepts.links import NameLinks
-from termloom_services.corpus.matching import Matches, count_matches, find
+from termloom_services.corpus.excerpts import CorpusExcerpt
+from termloom_services.corpus.matching import Matches, find
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.terms.listing import COMPLETE
 from termloom_services.corpus.terms.roles import assign_roles
 from termloom_services.corpus.vocabulary import settle_lemmas
-from termloom_services.corpus.words import Words
 from termloom_services.languages.language import get_language
 from termloom_services.results.thesaurus import Headwords
 from termloom_services.sets.profiles.traits import everyday
@@ -46,18 +47,28 @@ class Lexicon:
         return Matches(self.word, self.start, self.end)
 
 
-def build_lexicon(
-    text: Text, corpus_words: Words, terms: TermIndex, links: NameLinks, *, progress: Progress = no_progress
-) -> Lexicon:
+def build_lexicon(corpus: SegmentedCorpus, links: NameLinks, *, progress: Progress = no_progress) -> Lexicon:
+    """Of the sample. Only the `matches` are the whole corpus's."""
+    sample = corpus.sample()
+    words, found, content, left_out = find_words(corpus, sample, _names(links), progress)
+    words, linked = with_links(words, links, corpus)
+    token_word = sample.vocabulary.word[sample.text.tokens.form]
+    return Lexicon(words, found.phrase, found.start, found.end, token_word, content, linked, left_out)
+
+
+def find_words(
+    corpus: SegmentedCorpus, excerpt: CorpusExcerpt, names: list[str], progress: Progress = no_progress
+) -> tuple[Headwords, Matches, np.ndarray, int]:
+    """The words with their occurrences, `content` and `left_out`. The `names` are words in any case."""
+    text = excerpt.text
     roles, language = assign_roles(text), get_language(text.language)
     progress(1, 4)
     content = roles.word & ~roles.function
-    single = single_words(text, roles, language, settle_lemmas(text, corpus_words.vocabulary))
+    single = single_words(text, roles, language, settle_lemmas(text, excerpt.vocabulary))
     progress(2, 4)
-    names = [*links.full.to_pylist(), *links.other.to_pylist()]
     known = set(map(term_key, single.term.take(np.unique(single.found.phrase)).to_pylist()))
     wanted = sorted({name for name in names if term_key(name) not in known})
-    parts = [single, _phrases(text, corpus_words, terms, content, wanted)]
+    parts = [single, _phrases(excerpt, corpus.terms.count[excerpt.ids], content, wanted)]
     progress(3, 4)
     term = pa.concat_arrays([part.term for part in parts])
     pos = np.concatenate([part.pos for part in parts]).astype(np.uint8)
@@ -69,19 +80,20 @@ def build_lexicon(
     found, term = found.take(row[found.phrase] >= 0), term.take(order)
     forms = pa.concat_arrays([part.forms for part in parts]).take(order)
     # The matcher cannot find a verb whose particle stands apart.
-    matches = np.maximum(count_matches(corpus_words, term.to_pylist()), count[order])
-    words, linked = _with_links(
-        Headwords.of(term, forms, pos[order], count[order], matches), links, corpus_words
-    )
-    token_word = corpus_words.vocabulary.word[text.tokens.form]
+    matches = np.maximum(corpus.count(term.to_pylist()), count[order])
+    words = Headwords.of(term, forms, pos[order], count[order], matches)
     left_out = int(np.count_nonzero(count)) - len(order)
-    return Lexicon(words, row[found.phrase], found.start, found.end, token_word, content, linked, left_out)
+    return words, Matches(row[found.phrase], found.start, found.end), content, left_out
 
 
-def _with_links(words: Headwords, links: NameLinks, corpus_words: Words) -> tuple[Headwords, np.ndarray]:
+def _names(links: NameLinks) -> list[str]:
+    return [*links.full.to_pylist(), *links.other.to_pylist()]
+
+
+def with_links(words: Headwords, links: NameLinks, corpus: SegmentedCorpus) -> tuple[Headwords, np.ndarray]:
     """A name that is missing is added, and so is a spelling that is only a form: "MK801" beside "MK-801"."""
-    names = [*links.full.to_pylist(), *links.other.to_pylist()]
-    rows, spelt_so = _rows_of(words, names)
+    names = _names(links)
+    rows, spelt_so = rows_of(words, names)
     lacking = np.flatnonzero((rows < 0) | ~(spelt_so | np.tile(links.is_abbreviation, 2)))
     added, number = encode(strings(names).take(lacking))
     pos = np.zeros(len(added), np.uint8)
@@ -92,12 +104,12 @@ def _with_links(words: Headwords, links: NameLinks, corpus_words: Words) -> tupl
         pa.concat_arrays([words.forms, pa.array([[]] * len(added), words.forms.type)]),
         np.append(words.pos, pos),
         np.pad(words.count, (0, len(added))),
-        np.append(words.matches, count_matches(corpus_words, added.to_pylist())),
+        np.append(words.matches, corpus.count(added.to_pylist())),
     )
     return fuller, rows.reshape(2, -1).T
 
 
-def _rows_of(words: Headwords, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def rows_of(words: Headwords, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The word that each is, or -1; and whether that is spelt so. "AIDS" is not "aid", and nouns go first."""
     position, row = words.find(names, all_forms=True)
     found = zip(position.tolist(), words.term.take(row).to_pylist(), strict=True)
@@ -119,11 +131,15 @@ def _occurrences(parts: list[SomeWords], same_as: np.ndarray) -> Matches:
     )
 
 
-def _phrases(text: Text, words: Words, terms: TermIndex, content: np.ndarray, wanted: list[str]) -> SomeWords:
-    """Indexed terms of several tokens and the wanted ones, in the spelling that ends in a base form."""
+def _phrases(excerpt: CorpusExcerpt, totals: np.ndarray, content: np.ndarray, wanted: list[str]) -> SomeWords:
+    """Indexed terms of several tokens and the wanted ones, in the spelling that ends in a base form.
+
+    `totals` are the terms' counts in the whole corpus.
+    """
+    text, words, terms = excerpt.text, excerpt.words, excerpt.terms
     long = 2 * np.bincount(terms.owner(), terms.end - terms.start > 1, len(terms)) > terms.count
     known = terms.ids(words, wanted)
-    sound = long & _established(text, terms, content)
+    sound = long & _established(text, terms, content) & (totals >= _PHRASE_COUNT)
     sound[known[known >= 0]] = True
     ids = np.flatnonzero(sound)
     unknown = np.flatnonzero(known < 0)
@@ -173,5 +189,10 @@ def _established(text: Text, terms: TermIndex, content: np.ndarray) -> np.ndarra
     is_key &= regex_mask(text.tags.lemmas, r"^\pL") & general.any()
     of_the_domain = np.logical_or.reduceat(is_key[lemma], bounds) & (complete | (whole > 0))
     of_the_domain &= content[start] & content[end - 1]
-    attached = complete & (terms.count >= np.minimum(_LEAST_ATTACHMENT * rarest, 30))
-    return (attached | of_the_domain) & (terms.count >= _PHRASE_COUNT)
+    attached = complete & is_attached(terms.count, rarest)
+    return attached | of_the_domain
+
+
+def is_attached(count: np.ndarray, rarest: np.ndarray) -> np.ndarray:
+    """Whether phrases account for enough of the uses of their rarest words."""
+    return count >= np.minimum(_LEAST_ATTACHMENT * rarest, 30)

@@ -1,8 +1,7 @@
 """What the default and the encoder method derive from a model. All of it is built on first use."""
 
 from termloom_services.corpus.concepts.links import NAME_LINKS
-from termloom_services.corpus.terms.index import TERMS
-from termloom_services.corpus.words import WORDS
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.parts import TEXT, Part
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.thesaurus.default.patterns import Patterns
@@ -11,11 +10,9 @@ from termloom_services.vectors.store import Vectors
 
 _HERE = "termloom_services.thesaurus.default"
 
-LEXICON = Part(
-    "lexicon", Lexicon, f"{_HERE}.lexicon:build_lexicon", (TEXT, WORDS, TERMS, NAME_LINKS), version=7
-)
-PATTERNS = Part("patterns", Patterns, f"{_HERE}.patterns:count_patterns", (TEXT, LEXICON), version=4)
-TOPICS = Part("topics", Vectors, f"{_HERE}.profiles:train_topics", (TEXT, LEXICON))
+LEXICON = Part("lexicon", Lexicon, f"{_HERE}.lexicon:build_lexicon", (CORPUS, NAME_LINKS), version=7)
+PATTERNS = Part("patterns", Patterns, f"{_HERE}.patterns:count_patterns", (CORPUS, LEXICON), version=4)
+TOPICS = Part("topics", Vectors, f"{_HERE}.profiles:train_topics", (CORPUS, LEXICON))
 
 
 def profiles_part(min_count: int) -> Part[WordProfiles]:
@@ -23,7 +20,7 @@ def profiles_part(min_count: int) -> Part[WordProfiles]:
         "profiles",
         WordProfiles,
         f"{_HERE}.profiles:build_profiles",
-        (TEXT, LEXICON),
+        (CORPUS, LEXICON),
         {"min_count": min_count},
         version=4,
     )

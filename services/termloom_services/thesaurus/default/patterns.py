@@ -10,6 +10,7 @@ from termloom_services.annotation import Dep, Pos, Text, has_pos
 from termloom_services.arrays.groups import pair_keys
 from termloom_services.corpus.coordination import REACH, Coordination
 from termloom_services.corpus.cues import COMMAS, MARGIN, Cues
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.languages.language import get_language
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.vectors.sparse import count_pairs
@@ -27,7 +28,10 @@ class Patterns:
     whole: csr_array  # The row is a part of the column.
 
 
-def count_patterns(text: Text, lexicon: Lexicon, *, progress: Progress = no_progress) -> Patterns:
+def count_patterns(
+    corpus: SegmentedCorpus, lexicon: Lexicon, *, progress: Progress = no_progress
+) -> Patterns:
+    text = corpus.sample().text
     language, scanner = get_language(text.language), _Scanner(text, lexicon)
     progress(1, 3)
     joined, listed = scanner.coordinated()

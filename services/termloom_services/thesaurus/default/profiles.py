@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from termloom_services.annotation import Dep, Text
+from termloom_services.annotation import Dep
 from termloom_services.arrays.groups import numbered
 from termloom_services.arrays.keys import mix
 from termloom_services.corpus.contexts import WINDOWS, Contexts, count_contexts
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.thesaurus.default.lexicon import Lexicon
 from termloom_services.vectors.ngrams import tf_idf
 from termloom_services.vectors.settings import Word2Vec
@@ -40,9 +41,9 @@ class WordProfiles:
 
 
 def build_profiles(
-    text: Text, lexicon: Lexicon, *, min_count: int, progress: Progress = no_progress
+    corpus: SegmentedCorpus, lexicon: Lexicon, *, min_count: int, progress: Progress = no_progress
 ) -> WordProfiles:
-    count = lexicon.words.count
+    text, count = corpus.sample().text, lexicon.words.count
     size = int(np.count_nonzero(count >= min_count))
     everywhere = lexicon.occurrences().take(lexicon.word < size)
     chance = np.random.default_rng(0).random(len(everywhere), np.float32)
@@ -74,9 +75,9 @@ def build_profiles(
     )
 
 
-def train_topics(text: Text, lexicon: Lexicon, *, progress: Progress = no_progress) -> Vectors:
+def train_topics(corpus: SegmentedCorpus, lexicon: Lexicon, *, progress: Progress = no_progress) -> Vectors:
     """Skip-gram vectors for all words, from the text read word by word and then term by term."""
-    found, size = lexicon.occurrences(), len(lexicon.token_word)
+    text, found, size = corpus.sample().text, lexicon.occurrences(), len(lexicon.token_word)
     tokens = np.full(2 * size, -1, np.int32)
     single = found.take(found.end - found.start == 1)
     for first, units in ((0, single), (size, found.longest())):

@@ -1,5 +1,7 @@
 """The default method and, given an encoder's vectors, the method `encoder`."""
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
@@ -40,12 +42,10 @@ def suggest(
     """What the entries list, the guesses that judgements can move, and each word's quota of guesses."""
     words, size, limit = lexicon.words, len(evidence.names), options.max_suggestions
 
-    def allowed(found: Suggestions) -> Suggestions:
-        return found.take(listed[found.target] & far_enough(words.term, found.row, found.target, options))
-
+    allowed = partial(allowed_among, words, listed, options)
     guesses, typed, used_alike = guess(evidence, listed, progress)
-    links = _linked(lexicon, name_links, used_alike)
-    certain = Suggestions.joined(both_ways(links), among_links(links))
+    links = linked_names(lexicon.linked, name_links, used_alike)
+    certain = certain_from(links)
     guesses = through_links(guesses, links, len(words))
     heads = head_terms(evidence.names, words.forms[:size], evidence.pos, language)
     taxonomy = taxonomy_links(broader, heads, topics, listed, limit)
@@ -70,9 +70,17 @@ def suggest(
     return found, _worth_keeping(guesses, found), quota
 
 
-def _linked(lexicon: Lexicon, links: NameLinks, used_alike: np.ndarray) -> Suggestions:
+def allowed_among(words: Headwords, listed: np.ndarray, options: Options, found: Suggestions) -> Suggestions:
+    return found.take(listed[found.target] & far_enough(words.term, found.row, found.target, options))
+
+
+def certain_from(links: Suggestions) -> Suggestions:
+    return Suggestions.joined(both_ways(links), among_links(links))
+
+
+def linked_names(linked: np.ndarray, links: NameLinks, used_alike: np.ndarray) -> Suggestions:
     """From the full form to the other. Like contexts settle a doubtful spelling: centre and center."""
-    full, other = lexicon.linked.T
+    full, other = linked.T
     link = np.where(links.is_abbreviation, Link.ABBREVIATION, Link.VARIANT)
     settled = (links.doubt == Doubt.LOOKALIKE) & np.isin(undirected(full, other), used_alike)
     found = Suggestions.guesses(full, other, np.where(settled, _SETTLED, links.chance), link)

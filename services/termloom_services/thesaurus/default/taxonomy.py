@@ -9,9 +9,11 @@ from termloom_services.arrays.groups import best_of, commonest, pair_keys, posit
 from termloom_services.corpus.concepts.hypernyms import Hypernyms
 from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.results.synonym_ranking import best_first
-from termloom_services.results.thesaurus import Link, Suggestions
+from termloom_services.results.thesaurus import Headwords, Link, Suggestions
 from termloom_services.thesaurus.default.candidates import row_dots, values_at
-from termloom_services.thesaurus.default.lexicon import Lexicon
+from termloom_services.thesaurus.default.lexicon import Lexicon, rows_of
+
+NOMINAL = Pos.NOUN, Pos.PROPN, Pos.UNKNOWN
 
 _LIKELY, _POSSIBLE = 0.83, 0.65
 _REVIEWABLE = 1000  # Merely possible links are listed until there are this many, so a small corpus has some.
@@ -24,9 +26,14 @@ def stated_broader(lexicon: Lexicon, terms: TermIndex, hypernyms: Hypernyms) -> 
     used = np.union1d(hypernyms.narrower, hypernyms.broader)
     nouns = nouns_of(lexicon, terms, used)
     row, target = (nouns[np.searchsorted(used, side)] for side in (hypernyms.narrower, hypernyms.broader))
+    return likeliest_pairs(row, target, hypernyms.chance, len(lexicon.words))
+
+
+def likeliest_pairs(row: np.ndarray, target: np.ndarray, chance: np.ndarray, size: int) -> csr_array:
+    """The best chance of each pair of two words. -1 is no word."""
     known = np.flatnonzero((row >= 0) & (target >= 0) & (row != target))
-    known = known[best_of(pair_keys(row[known], target[known]), hypernyms.chance[known])]
-    return csr_array((hypernyms.chance[known], (row[known], target[known])), (len(lexicon.words),) * 2)
+    known = known[best_of(pair_keys(row[known], target[known]), chance[known])]
+    return csr_array((chance[known], (row[known], target[known])), (size, size))
 
 
 def taxonomy_links(
@@ -62,12 +69,18 @@ def _of_heads(row: np.ndarray, head: np.ndarray, stated: np.ndarray, topics: np.
     return expit(odds + np.maximum(0, 1 + logit(stated.clip(0.01, 0.99))))
 
 
+def nouns_spelt(words: Headwords, terms: TermIndex, ids: np.ndarray) -> np.ndarray:
+    """`nouns_of` for terms whose occurrences the lexicon has not seen."""
+    rows = rows_of(words, terms.term.take(ids).to_pylist())[0]
+    return np.where(has_pos(words.pos[rows], *NOMINAL), rows, -1)
+
+
 def nouns_of(lexicon: Lexicon, terms: TermIndex, ids: np.ndarray) -> np.ndarray:
     """The noun or name that each term's occurrences are in the lexicon, or -1."""
     found = terms.occurrences(ids, _SAMPLE)
     wanted = np.zeros(len(lexicon.token_word), bool)
     wanted[found.start] = True
-    nominal = has_pos(lexicon.words.pos, Pos.NOUN, Pos.PROPN, Pos.UNKNOWN)
+    nominal = has_pos(lexicon.words.pos, *NOMINAL)
     nouns = lexicon.occurrences().take(wanted[lexicon.start] & nominal[lexicon.word])
     spans, first = np.unique(pair_keys(nouns.start, nouns.end), return_index=True)
     place = positions_in(spans, pair_keys(found.start, found.end))

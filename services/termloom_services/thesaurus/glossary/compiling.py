@@ -14,6 +14,7 @@ from termloom_services.arrays.strings import strings, take_chunked
 from termloom_services.corpus.concepts.definitions import DEFINITIONS
 from termloom_services.corpus.concepts.linking.names import Names
 from termloom_services.corpus.concepts.links import NAME_LINKS
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.terms.keyness import Background
 from termloom_services.corpus.terms.ranking import rank_terms
@@ -50,7 +51,7 @@ def compile_glossary(
     judged = JudgedConcepts(concepts, inputs.statements)
     ranked = rank_terms(model, where, background, judged.terms(ACCEPT), judged.terms(REJECT))
     folding = Folding(judged, ranked.term.to_pylist())
-    names = NameTable.of(corpus, ranked, folding.others, where)
+    names = NameTable.of(model.get(CORPUS), ranked, folding.others, where)
 
     head_of = folding.heads()
     heads = _in_order(np.unique(head_of), folding.said, np.bincount(head_of, names.counts), limit)
@@ -83,6 +84,7 @@ def compile_glossary(
         pa.ListArray.from_arrays(offsets, strings(map(str, keys))),
         asked[is_open[asked]],
         ranked.against,
+        model.get(CORPUS).note(where),
     )
 
 

@@ -11,9 +11,8 @@ from termloom_services.arrays.groups import first_equal, pair_keys
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.strings import encode, strings
 from termloom_services.corpus.concepts.linking.names import Names
-from termloom_services.corpus.matching import count_matches, find
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.corpus.terms.ranking import RankedTerms
-from termloom_services.results.concordance import in_documents
 from termloom_shared.plain import Json
 
 
@@ -26,15 +25,12 @@ class NameTable:
     chances: np.ndarray
 
     @staticmethod
-    def of(corpus: Names, ranked: RankedTerms, others: Sequence[str], where: Json | None) -> "NameTable":
+    def of(
+        corpus: SegmentedCorpus, ranked: RankedTerms, others: Sequence[str], where: Json | None
+    ) -> "NameTable":
         """The ranked terms, then other phrases."""
         words, terms = corpus.words, corpus.terms
-        if where:
-            found = in_documents(corpus.text, find(words, others), where)
-            counts = np.bincount(found.phrase, minlength=len(others))
-        else:
-            counts = count_matches(words, others)
-        ids = terms.ids(words, others)
+        counts, ids = corpus.count(others, where), terms.ids(words, others)
         entries: list[Json] = [
             terms.entry(one) if one >= 0 else {"term": phrase, "forms": []}
             for phrase, one in zip(others, ids.tolist(), strict=True)

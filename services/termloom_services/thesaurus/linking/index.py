@@ -1,18 +1,19 @@
 """A vocabulary's names, ready to be searched, and where the corpus has them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from termloom_services.annotation import Text
-from termloom_services.arrays.groups import pair_keys, positions_in
+from termloom_services.arrays.groups import join, pair_keys, positions_in
 from termloom_services.arrays.keys import string_keys
 from termloom_services.arrays.ranges import spread
+from termloom_services.arrays.records import join_rows
 from termloom_services.arrays.strings import strings
-from termloom_services.corpus.abbreviations import Abbreviations
+from termloom_services.corpus.abbreviations import Abbreviations, locate_abbreviations
 from termloom_services.corpus.matching import Matches, find
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.corpus.short_forms import ShortForms
 from termloom_services.corpus.words import Words
 from termloom_services.reading.schemes.scheme import ConceptScheme
@@ -60,7 +61,8 @@ class SchemeIndex:
     by_bag_key: np.ndarray  # int32 a key: its name.
     features: Features
     postings: csr_array  # A row a feature: the names in which it weighs most.
-    mentions: Matches  # In the corpus, in its order. `phrase` is the concept.
+    mentions: Matches  # In the corpus's sample, in order. `phrase` is the concept.
+    terms: np.ndarray  # Rows of a term's id, and a concept that it is a name of.
     passages: csr_array  # A row a passage, with a 1 for each concept in it.
     spread: np.ndarray  # In how many passages each concept is.
     defined: Abbreviations  # The corpus's.
@@ -74,9 +76,10 @@ class SchemeIndex:
 
 
 def index_scheme(
-    text: Text, words: Words, usage: StemUsage, scheme: ConceptScheme, *, progress: Progress = no_progress
+    corpus: SegmentedCorpus, usage: StemUsage, scheme: ConceptScheme, *, progress: Progress = no_progress
 ) -> SchemeIndex:
-    names, owner, short_forms = scheme.name.to_pylist(), scheme.owner(), ShortForms(text, words)
+    text, words, names, owner = corpus.text, corpus.sample_words, scheme.name.to_pylist(), scheme.owner()
+    short_forms = ShortForms(text, corpus.words, defined=_abbreviations(corpus))
     found = _find_all(words, names, progress)
     # Where a concept has other names, they say what its short form means better than the corpus does.
     alone = np.unique(found.phrase[np.diff(scheme.offsets)[owner[found.phrase]] == 1]).tolist()
@@ -98,7 +101,7 @@ def index_scheme(
     at = np.flatnonzero(np.isin(_span_keys(found), _span_keys(longest)))  # Concepts may share a name.
     at = at[np.argsort(found.start[at], kind="stable")]
     mentions = Matches(owner[found.phrase[at]], found.start[at], found.end[at])
-    passage = usage.passage[text.tokens.sentence_of(mentions.start)]
+    passage = usage.passage_of(mentions.start)
     passages = count_pairs(passage, mentions.phrase, (usage.passages.shape[1], len(scheme))).sign()
     return SchemeIndex(
         name=strings(names),
@@ -110,10 +113,28 @@ def index_scheme(
         features=features,
         postings=postings,
         mentions=mentions,
+        terms=_terms_among(corpus, mentions),
         passages=passages,
         spread=np.bincount(passages.indices, minlength=len(scheme)),
         defined=short_forms.defined,
     )
+
+
+def _abbreviations(corpus: SegmentedCorpus) -> Abbreviations:
+    """All of them, since a mention means what its own document says."""
+    found = []
+    for excerpt in corpus.excerpts():
+        own = locate_abbreviations(excerpt.text)
+        found.append(replace(own, sentence=excerpt.sentences.rows(own.sentence)))
+    return join_rows(found)
+
+
+def _terms_among(corpus: SegmentedCorpus, mentions: Matches) -> np.ndarray:
+    sample = corpus.sample()
+    first = sample.all_terms.occurrences(sample.ids, most=1)
+    start = sample.tokens.rows(first.start)
+    term, mention = join(pair_keys(start, start + first.end - first.start), _span_keys(mentions))
+    return np.column_stack([sample.ids[term], mentions.phrase[mention]])
 
 
 def _feature_keys(stems: pa.Array) -> tuple[np.ndarray, np.ndarray]:

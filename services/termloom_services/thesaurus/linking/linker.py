@@ -8,6 +8,7 @@ from scipy.sparse import coo_array, csr_array, vstack
 
 from termloom_services.arrays.groups import best_of, join, pair_keys, ranks
 from termloom_services.corpus.concepts.links import NAME_LINKS
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Model, Part
@@ -43,6 +44,7 @@ class Linker:
         model.require(index, NAME_LINKS, *encoded)
         self.text, self.words, self.scheme = model.get(TEXT), model.get(WORDS), model.get(scheme)
         self.index, self._usage = model.get(index), model.get(STEM_USAGE)
+        self._sample_words = model.get(CORPUS).sample_words
         self._encoded, self._progress = next(map(model.get, encoded), None), progress
         self.concepts = Concepts(known or KnownSynonyms(), self.words, model.get(NAME_LINKS))
         self.senses = NameSenses(self.text, self.words, model.get(TERMS), self.concepts, self.index.defined)
@@ -88,10 +90,10 @@ class Linker:
         rows = [(at, name, short) for at, one in enumerate(senses) for short in (0, 1) for name in one[short]]
         owner, is_short = (np.array([row[column] for row in rows], np.int32) for column in (0, 2))
         names, index = [name for _, name, _ in rows], self.index
-        found = sampled(self.words, names)
+        found = sampled(self._sample_words, names)
         found = found.take(is_short[found.phrase] == 0)
         found = replace(found, phrase=owner[found.phrase])
-        passage = self._usage.passage[self.text.tokens.sentence_of(found.start)]
+        passage = self._usage.passage_of(found.start)
         company = {
             "passages": shared_passages(index, found.phrase, passage, len(senses)),
             "brackets": glossed(self.text, index, found, len(senses)),

@@ -95,15 +95,7 @@ def _used_alike(
     model: Model, linker: Linker, owner: np.ndarray, ids: np.ndarray, shape: tuple[int, int]
 ) -> csr_array:
     """The concepts whose names the corpus uses most like the terms."""
-    terms, profiles, mentions = (
-        model.get(TERMS),
-        model.get(PROFILES),
-        linker.index.mentions,
-    )
-    first = terms.offsets[:-1].clip(max=len(terms.start) - 1)
-    known, mention = join(
-        pair_keys(terms.start[first], terms.end[first]), pair_keys(mentions.start, mentions.end)
-    )
+    profiles, (known, concept) = model.get(PROFILES), linker.index.terms.T
     found, _ = nearest(profiles.dense[ids], profiles.dense[known], 6 * _NEIGHBOURS)
     name, rank = np.nonzero(found >= 0)
     place = found[name, rank]
@@ -115,7 +107,7 @@ def _used_alike(
         profiles.dense[one], profiles.dense[other]
     )
     likeness = likeness.clip(0) ** 4 * (one != other)
-    return heaviest(csr_array((likeness, (owner[name], mentions.phrase[mention[place]])), shape), _NEIGHBOURS)
+    return heaviest(csr_array((likeness, (owner[name], concept[place])), shape), _NEIGHBOURS)
 
 
 def _shares(rows: csr_array) -> csr_array:

@@ -1,6 +1,6 @@
 """What linking derives from a model and a vocabulary. All of it is built on first use."""
 
-from termloom_services.corpus.words import WORDS
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.parts import TEXT, Model, Part
 from termloom_services.reading.schemes.scheme import ConceptScheme
 from termloom_services.sets.profiles.store import TRAINED_WORDS
@@ -14,12 +14,12 @@ def scheme_part(stored_as: str) -> Part[ConceptScheme]:
 
 
 STEM_USAGE = Part(
-    "stem usage", StemUsage, f"{__package__}.usage:describe_stems", (TEXT, WORDS, TRAINED_WORDS), version=3
+    "stem usage", StemUsage, f"{__package__}.usage:describe_stems", (CORPUS, TRAINED_WORDS), version=4
 )
 
 
 def index_part(scheme: Part[ConceptScheme]) -> Part[SchemeIndex]:
-    needs = TEXT, WORDS, STEM_USAGE, scheme
+    needs = CORPUS, STEM_USAGE, scheme
     return Part("vocabulary index", SchemeIndex, f"{__package__}.index:index_scheme", needs)
 
 

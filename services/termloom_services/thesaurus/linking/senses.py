@@ -36,7 +36,7 @@ class NameSenses:
 
     @cached_property
     def short_forms(self) -> ShortForms:
-        return ShortForms(self._text, self._words)
+        return ShortForms(self._text, self._words, defined=self._defined)
 
     def of(self, groups: Sequence[Sequence[str]]) -> Iterator[tuple[int, float, Sense]]:
         """Each sense after its group's number and its share. Only a group of short forms has several."""

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
 from termloom_services.arrays.strings import encode, fold_all, positions
-from termloom_services.corpus.words import Words
+from termloom_services.corpus.samples import SegmentedCorpus
 from termloom_services.sets.profiles.embedding import WordVectors, centred
 from termloom_services.thesaurus.linking.stemming import stems_of
 from termloom_services.thesaurus.linking.swapping import listed_together, swapped
@@ -34,7 +34,13 @@ class StemUsage:
     swaps: csr_array  # A column a stem, as in the next. See swapping.py.
     listed: csr_array
     spread: np.ndarray  # In how many passages it is.
-    passage: np.ndarray  # int32 a sentence: its document, or a part of a long one.
+    passage_starts: (
+        np.ndarray
+    )  # Each one's first token in the corpus. It is a document, or a part of a long one.
+
+    def passage_of(self, tokens: np.ndarray) -> np.ndarray:
+        """For tokens that are in the sample."""
+        return (np.searchsorted(self.passage_starts, tokens, side="right") - 1).astype(np.int32)
 
     def rows(self, stems: pa.Array) -> np.ndarray:
         return (positions(stems, self.stems) % len(self.spread)).astype(np.int32)
@@ -71,15 +77,16 @@ def _passages(text: Text) -> np.ndarray:
 
 
 def describe_stems(
-    text: Text, words: Words, learned: WordVectors, *, progress: Progress = no_progress
+    corpus: SegmentedCorpus, learned: WordVectors, *, progress: Progress = no_progress
 ) -> StemUsage:
-    tokens, passage = text.tokens, _passages(text)
+    sample = corpus.sample()
+    text, tokens, passage = sample.text, sample.text.tokens, _passages(sample.text)
     stems, stem = encode(stems_of(fold_all(tokens.forms), text.language))
     stem, shape = stem[tokens.form], (len(stems) + 1, int(passage.max(initial=0)) + 1)
     passages = count_pairs(stem, tokens.per_token(passage), shape)
     passages.data, spread = np.log1p(passages.data), np.diff(passages.indptr)
     forms = count_pairs(
-        stem, learned.rows(words.vocabulary.key)[tokens.form], (shape[0], len(learned.vectors))
+        stem, learned.rows(sample.vocabulary.key)[tokens.form], (shape[0], len(learned.vectors))
     )
     return StemUsage(
         stems=stems,
@@ -88,5 +95,5 @@ def describe_stems(
         swaps=swapped(text, stem, tokens.per_token(passage), shape[0]),
         listed=listed_together(text, stem, spread),
         spread=spread,
-        passage=passage,
+        passage_starts=sample.tokens.rows(tokens.sentence_starts[np.unique(passage, return_index=True)[1]]),
     )
