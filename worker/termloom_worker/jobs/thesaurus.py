@@ -38,7 +38,7 @@ def update(job: RunningJob, stored: ThesaurusRecord) -> Json:
     versions = take_versions(job, lambda inputs, _: inputs.of_thesaurus(stored.options))
     try:
         sources = sources_of(job, stored.options, stored.id)
-        artifact = generate(job, stored.options, sources)
+        artifact = generate(job, stored.options, sources, stored.artifact_id)
     except DomainError as error:
         return {"thesaurus": stored.name, "error": withdraw(job, stored, versions, error)}
     summary = job.load(ThesaurusTables, artifact).summary()

@@ -1,0 +1,1 @@
+"""Brings a stored thesaurus up to date after an increment. Start at `updating.py`."""
