@@ -23,9 +23,9 @@ from termloom_services.building.drafts import Draft
 from termloom_services.building.local import LocalWorkshop
 from termloom_services.building.texts import tag_again
 from termloom_services.corpus.documents import DocumentTable
+from termloom_services.corpus.samples import CORPUS
 from termloom_services.corpus.segment_views import SEGMENTS
 from termloom_services.corpus.segments import SEGMENT_TEXT
-from termloom_services.corpus.samples import CORPUS
 from termloom_services.corpus.terms.index import TERMS
 from termloom_services.corpus.words import WORDS
 from termloom_services.parts import TEXT, Part
@@ -82,7 +82,9 @@ class FolderModel:
 
     def get(self, part: Part[T]) -> T:
         if part.view:
-            return (self._index if part in (TEXT, WORDS, TERMS, SEGMENTS, CORPUS) else self.pieces).view(part.view)
+            return (self._index if part in (TEXT, WORDS, TERMS, SEGMENTS, CORPUS) else self.pieces).view(
+                part.view
+            )
         recipe = self.recipe(part)
         if recipe not in self._loaded:
             place = self.folder / f"{part.name}-{recipe}"

@@ -6,9 +6,11 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import issparse
 
+from termloom_services.vectors.sparse import used_columns
 from termloom_shared.plain import digest
 
 TOLERANCE = 1e-3  # Of an array's length as a vector.
+_WIDEST = 2**28  # Columns.
 
 
 def fingerprint(value, path=""):
@@ -41,6 +43,8 @@ def differences(ours, theirs, tolerance):
 
 def _sketch(array):
     """The lengths of the array and of three random sums of its rows, which an SVD's signs do not alter."""
+    if issparse(array) and array.shape[1] > _WIDEST:
+        array = used_columns(array)[1]
     rows = array if issparse(array) else np.nan_to_num(array, posinf=0, neginf=0)
     rows = (rows[:, None] if rows.ndim == 1 else rows).astype(np.float64)
     weights = np.random.default_rng(rows.shape).uniform(-2, 2, (3, rows.shape[0]))

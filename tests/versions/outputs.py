@@ -18,7 +18,12 @@ from termloom_services.pieces import Piece
 from termloom_services.reading.schemes.scheme import ConceptScheme
 from termloom_services.relations import pipeline
 from termloom_services.relations.candidates.arguments import Argument
-from termloom_services.relations.candidates.index import candidates_part
+from termloom_services.relations.candidates.steps import (
+    candidates_part,
+    pairs_part,
+    possible_part,
+    sides_part,
+)
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
 from termloom_services.results.mentions import mention_id
@@ -53,7 +58,8 @@ _SELLING = Definition(
     seed_pairs=[["dealer", "cocaine"], ["gang", "heroin"]],
 )
 _DRUGS = OpenSet([{"term": name, "aliases": []} for name in sample.DRUGS[:4]], sample.VEHICLES[:2])
-_TYPED = candidates_part(Argument({}, ["person", "organization"]), Argument({}, any_term=True), [], None)
+_SIDES = sides_part(Argument({}, ["person", "organization"]), Argument({}, any_term=True))
+_TYPED = candidates_part(_SIDES, [pairs_part([_SIDES])])
 
 
 @dataclass(frozen=True)
@@ -104,6 +110,7 @@ PARTS: list[Part] = list(
         _pretrained(),
         MULTILINGUAL,
         _TYPED,
+        possible_part([_SIDES], None),
         TERMHOOD,
         linking.index_part(_SCHEME),
         linking.encoded_part(_SCHEME, encoder_for_terms("en"), "en"),

@@ -8,8 +8,8 @@ import numpy as np
 from sqlalchemy import update
 
 from termloom_services.annotation import Text
-from termloom_services.corpus.segments import SEGMENT_TEXT
 from termloom_services.corpus.samples import CORPUS
+from termloom_services.corpus.segments import SEGMENT_TEXT
 from termloom_services.parts import TEXT, Part
 from termloom_services.pieces import Pieces
 from termloom_shared.errors import NotFound

@@ -12,6 +12,7 @@ from termloom_services.annotation import Text
 from termloom_services.arrays.strings import among, fold_all, strings
 from termloom_services.corpus.abbreviations import (
     AbbreviationPairs,
+    Abbreviations,
     ambiguous_short_forms,
     locate_abbreviations,
     singular,
