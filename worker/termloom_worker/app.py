@@ -12,7 +12,7 @@ from celery.worker import consumer, state
 from termloom_shared.broker import TASK, celery_url
 from termloom_shared.cores import cores
 from termloom_shared.logs import configure_logging
-from termloom_worker.memory import own_memory
+from termloom_worker.memory import reported_memory
 from termloom_worker.slots import join_cores
 
 # How the main process tells its pool processes who they are.
@@ -77,4 +77,4 @@ def _log_as_json(**_: Any) -> None:
 def _prepare_process(**_: Any) -> None:
     _log_as_json()
     join_cores(current_app)  # The main process's, which `app` here is not.
-    billiard.pool.mem_rss = own_memory  # Else each round on a large model would replace its process.
+    billiard.pool.mem_rss = reported_memory  # Else each round on a large model would replace its process.

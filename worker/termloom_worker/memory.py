@@ -3,14 +3,28 @@
 import ctypes
 import os
 import sys
+import threading
 
 import psutil
+
+_RETIRING = threading.Event()
 
 
 def own_memory() -> int:
     """KiB, less mapped files, which the system can take back at any time."""
     memory = psutil.Process().memory_info()
     return (memory.rss - getattr(memory, "shared", 0)) // 1024
+
+
+def retire_above(kibibytes: int) -> None:
+    """Has this process replaced after its job if it holds more."""
+    if own_memory() > kibibytes:
+        _RETIRING.set()
+
+
+def reported_memory() -> int:
+    """What the pool holds against its limit between jobs."""
+    return sys.maxsize if _RETIRING.is_set() else own_memory()
 
 
 def reuse_freed_memory() -> None:

@@ -16,18 +16,20 @@ from sqlalchemy.orm import Session
 from termloom_shared.backends import Backends
 from termloom_shared.errors import DomainError, Unavailable
 from termloom_shared.ledger.ledger import LeaseLost
-from termloom_shared.ledger.params import Quotes
+from termloom_shared.ledger.params import Quotes, StepParams
 from termloom_shared.logs import log_context, masked_logs
 from termloom_shared.outages import Outage, is_outage
 from termloom_shared.records.jobs import BATCH, JobRecord
 from termloom_worker.freshness import leave_deleted_text
 from termloom_worker.full_disk import admit
-from termloom_worker.memory import release_freed_memory
+from termloom_worker.memory import release_freed_memory, retire_above
 from termloom_worker.running import RunningJob, Suspended
 
 T = TypeVar("T")
 
-_LARGE_JOB_SECONDS = 1
+_LARGE_JOB_SECONDS = 0.25
+# KiB. An analyzer keeps every spelling that it has met, and the steps of a build need that room.
+_MOST_AFTER_A_STEP = 450_000
 _MAX_OUTAGES = 360  # About an hour of trying.
 _MAX_RACES = 3
 
@@ -75,6 +77,8 @@ def run_job(job_id: str, worker_id: str) -> None:
     if claimed.queue == BATCH and time.monotonic() - started > _LARGE_JOB_SECONDS:
         backends.cache.close_all()
         release_freed_memory()
+        if claimed.kind == StepParams.kind:
+            retire_above(_MOST_AFTER_A_STEP)
 
 
 def _attempt(job: RunningJob, claimed: JobRecord) -> None:

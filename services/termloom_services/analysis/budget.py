@@ -28,20 +28,25 @@ def default_budget(total_tokens: int) -> int:
     return min(total_tokens, int((ANNOTATED_WHOLE * total_tokens) ** 0.5))
 
 
-def share_budget(sizes: np.ndarray, annotated: np.ndarray, budget: int) -> list[tuple[np.ndarray, int]]:
+def share_budget(
+    sizes: np.ndarray, annotated: np.ndarray, budget: int, *, is_new: bool
+) -> list[tuple[np.ndarray, int]]:
     """Groups of shards whose sentences are chosen together, each with its budget.
 
-    The arrays have each shard's tokens, and those of them that are annotated.
+    The arrays have each shard's tokens, and those of them that are annotated. Unless the user has just
+    changed the budget, shards that have had their share wait until much of it is unspent.
     """
     total, shards = int(sizes.sum()), np.arange(len(sizes))
     if total <= ANNOTATED_WHOLE:
         return [(shards, budget)]
     share, new = budget / total, annotated == 0
-    if budget - annotated.sum() < share * sizes[new].sum() + _TOP_UP_SHARE * budget and budget < total:
+    if not is_new and (
+        budget >= total or budget - annotated.sum() < share * sizes[new].sum() + _TOP_UP_SHARE * budget
+    ):
         shards = shards[new]
-    shards = shards[sizes[shards] > annotated[shards]]
     groups = [shards[some] for some in even_runs(sizes[shards], _CHOSEN_TOGETHER)] if budget else []
-    return [(some, math.ceil(max(share * sizes[some].sum(), min(budget, _LEAST_BUDGET)))) for some in groups]
+    least = min(budget, _LEAST_BUDGET) / max(len(groups), 1)
+    return [(some, math.ceil(max(share * sizes[some].sum(), least))) for some in groups]
 
 
 def choose_sentences(

@@ -24,12 +24,21 @@ from termloom_services.pieces import Catalog, Pieces
 from termloom_shared.errors import LimitExceeded
 from termloom_shared.plain import SAMPLE_TOKENS, Json
 
-MOST_TOKENS = 1_800_000_000  # Positions have 32 bits, and a token may be several words.
+MOST_POSITIONS = 2_000_000_000  # They have 32 bits.
 MOST_CHANGE = 0.2  # Of the tokens that were trained on.
 
 _content, _annotated = itemgetter("content"), itemgetter("content", "annotation")
 
+_LEAST_KEPT = 0.25  # Of the tokens. With less, an increment would cost about as much as a training.
 _OPEN_SHARE = 0.1  # Of a segment's size. A smaller one takes in the shards that follow it.
+
+
+def refuse_past_limit(count: int, what: str) -> None:
+    if count > MOST_POSITIONS:
+        raise LimitExceeded(
+            "corpus_too_large",
+            f"The corpus has {count:,} {what}, and a model holds {MOST_POSITIONS:,}. Divide it.",
+        )
 
 
 def plan_training(
@@ -41,11 +50,7 @@ def plan_training(
     sample_tokens: int = SAMPLE_TOKENS,
 ) -> Draft:
     tokens = _size(shards)
-    if tokens > MOST_TOKENS:
-        raise LimitExceeded(
-            "corpus_too_large",
-            f"The corpus has {tokens:,} tokens, and a model holds {MOST_TOKENS:,}. Divide it.",
-        )
+    refuse_past_limit(tokens, "tokens")
     segments = _new_segments(shards, segment_tokens)
     grows = tokens > segment_tokens and not settings.get("quick")
     history = {"trained": tokens, "changed": 0, "increments": 0, "parse_budget": parse_budget, "grows": grows}
@@ -74,6 +79,8 @@ def plan_update(previous: Pieces, training: Draft, segment_tokens: int, *, full:
 
     present = set(map(_content, shards))
     kept = {at for at, one in enumerate(old.segments) if present.issuperset(map(_content, one["shards"]))}
+    if _size([shard for at in kept for shard in old.segments[at]["shards"]]) < _LEAST_KEPT * _size(had):
+        return training
     kept -= _opened(old, shards, kept, segment_tokens)
     kept -= _heirs(previous, shards, kept)
     segments = list(_segments(old, shards, kept, segment_tokens))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from termloom_services.arrays.groups import positions_in, sorted_distinct
-from termloom_services.arrays.tallies import Partition, Tally, totals
+from termloom_services.arrays.groups import positions_in
+from termloom_services.arrays.records import take_rows
+from termloom_services.arrays.tallies import Partition, Tally, sorted_groups, totals
 from termloom_services.building.drafts import Made, Work
 from termloom_services.building.late import CANDIDATES, keys_lost_from_late
 from termloom_services.building.words import FORM_NUMBERS, PROPOSALS
@@ -20,11 +21,11 @@ from termloom_services.corpus.segments import (
 )
 from termloom_services.corpus.terms import selection
 from termloom_services.corpus.terms.index import TermRows, TermTable
-from termloom_services.corpus.terms.indexing import ranked, scanner_for, term_rows
+from termloom_services.corpus.terms.indexing import ranked, recounted, scanner_for, term_rows
 from termloom_services.corpus.terms.occurrences import record_occurrences
 from termloom_services.corpus.views import occurrences_of
 from termloom_services.pieces import Life, Piece
-from termloom_services.sets.profiles.ties import ConjunctPostings, find_conjuncts
+from termloom_services.sets.profiles.ties import ConjunctPostings, conjunct_checksums, find_conjuncts
 
 _SEEN_ONCE_AN_INCREMENT = 2_000  # So many terms are taken in besides those that recur.
 _NOISE = 0.25  # A segment that is indexed again may give a term slightly other evidence.
@@ -97,7 +98,11 @@ def rank(work: Work, _: Partition) -> Made:
     if not (known := work.before.maybe(TERM_TABLE)):
         return {TERM_TABLE: ranked(rows)}
     replaced = known.ids_of_keys(np.concatenate([one.replaced for one in described]))
-    return {TERM_TABLE: ranked([known.rows(), *rows], replaced)}
+    # A new term may be another reading of one that is itself unchanged, as "email" is of "e-mail".
+    read = known.ids_of_keys(np.concatenate([one.readings.flatten().to_numpy() for one in rows]))
+    others = np.setdiff1d(read[read >= 0], replaced)
+    rows.append(recounted(work.words, occurrences_of(work.now), take_rows(known.rows(), others)))
+    return {TERM_TABLE: ranked([known.rows(), *rows], np.append(replaced, others))}
 
 
 def _evidence(work: Work, keys: np.ndarray) -> np.ndarray:
@@ -105,15 +110,24 @@ def _evidence(work: Work, keys: np.ndarray) -> np.ndarray:
 
 
 def _changed(work: Work, known: TermTable, partition: Partition) -> np.ndarray:
-    """The ids of the partition's terms whose counts are no longer right, in the order of their keys."""
-    tallies = [
-        *(one.tally for one in work.added(SEGMENT_TERMS)),
-        *(-one.tally for one in work.removed(SEGMENT_TERMS)),
-    ]
-    keys = sorted_distinct(np.append(Tally.sum(tallies).without_zeros().keys, keys_lost_from_late(work)))
-    is_changed = np.zeros(len(known) + 1, bool)  # The last is for keys that are no term's.
-    is_changed[known.ids_of_keys(keys)] = True
-    counted_too = positions_in(keys, known.readings.flatten().to_numpy()) >= 0
-    is_changed[known.readings.value_parent_indices().to_numpy()[counted_too]] = True
-    ids = known.by_key[partition.within(known.keys)]
-    return ids[is_changed[ids]]
+    """The ids of the partition's terms whose rows no longer hold, in the order of their keys."""
+    own = partition.within(known.keys)
+    ids, keys = known.by_key[own], known.keys[own]
+    is_changed = _differ(work, keys) | np.isin(keys, keys_lost_from_late(work))
+    if work.draft.removed:
+        listed = (work.added(CONJUNCTS), work.removed(CONJUNCTS))
+        now, before = (conjunct_checksums(some, keys) for some in listed)
+        is_changed |= now != before
+    readings = known.readings.take(ids)
+    others, other, _ = sorted_groups(readings.flatten().to_numpy())
+    is_changed[readings.value_parent_indices().to_numpy()[_differ(work, others)[other]]] = True
+    return ids[is_changed]
+
+
+def _differ(work: Work, keys: np.ndarray) -> np.ndarray:
+    """Which of the sorted keys the added segments have otherwise than the removed ones."""
+    now, before = (
+        totals([one.tally for one in some], keys) if some else 0
+        for some in (work.added(SEGMENT_TERMS), work.removed(SEGMENT_TERMS))
+    )
+    return np.not_equal(now, before).any(axis=1)

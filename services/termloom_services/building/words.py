@@ -11,6 +11,7 @@ from termloom_services.arrays.postings import Postings
 from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.tallies import Partition, Tally
 from termloom_services.building.drafts import Made, Work
+from termloom_services.building.planning import refuse_past_limit
 from termloom_services.building.texts import SPELT_WORDS, WORD_TALLIES
 from termloom_services.corpus.segments import (
     CENSUS_TOTALS,
@@ -67,6 +68,8 @@ def sum_words(work: Work, partition: Partition) -> Made:
 
 
 def decide(work: Work, _: Partition) -> Made:
+    streams = (one.stream for one in [*work.kept(SEGMENT_WORDS), *work.added(SPELT_WORDS)])
+    refuse_past_limit(sum(map(len, streams)), "words and signs")
     partitions, known = work.now.all(_WORD_TOTALS), work.before.maybe(WORD_TABLE)
     joined = (
         Tally.joined([getattr(one, name) for one in partitions]) for name in WordTallies.__annotations__

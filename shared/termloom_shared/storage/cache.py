@@ -27,7 +27,7 @@ Stamp = tuple[tuple[int, int, int], ...]
 # A folder that was just handed out may not have been opened yet.
 _IN_USE_SECONDS = 60
 _CHECKED_ENTRIES = 10_000
-_KEPT_OPEN, _PIECES_KEPT_OPEN = 24, 2500
+_KEPT_OPEN, _PIECES_KEPT_OPEN = 24, 4000
 _CHECK_NOTE, _SHARED_CHECK_BYTES, _CHECK_SECONDS = ".checked", 2**22, 24 * 3600
 _FULL_BYTES = 2**26
 

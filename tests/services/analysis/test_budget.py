@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from termloom_services.analysis.budget import ANNOTATED_WHOLE, choose_sentences, default_budget
+from termloom_services.analysis.budget import ANNOTATED_WHOLE, choose_sentences, default_budget, share_budget
 from tests.services.analysed import analyzer_for
 
 
@@ -56,3 +56,16 @@ def test_new_documents_get_their_share_and_old_shards_are_left_alone(shards):
     assert not np.concatenate(old).any()
     assert 9 <= new.sum() <= 11
     assert sum(mask.sum() for mask in choose_sentences(shards, covered, 9000)) == 300
+
+
+def test_a_large_corpus_shares_its_budget_among_the_shards_that_need_it():
+    sizes, done = np.full(40, 500_000), np.full(40, 100_000)
+    first = share_budget(sizes, 0 * done, 4_000_000, is_new=False)
+    assert np.concatenate([group for group, _ in first]).tolist() == list(range(40))
+    assert len(first) == 3 and sum(budget for _, budget in first) == 4_000_000
+    assert sum(budget for _, budget in share_budget(sizes, 0 * done, 9_000, is_new=False)) < 9_500
+    done[-1] = 0
+    for budget, share in ((4_000_000, 100_000), (20_000_000, 500_000)):
+        [(group, given)] = share_budget(sizes, done, budget, is_new=False)
+        assert (group.tolist(), given) == ([39], share)
+    assert len(share_budget(sizes, done, 20_000_000, is_new=True)) == 3

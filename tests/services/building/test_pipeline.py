@@ -160,6 +160,25 @@ def test_a_deletion_leaves_none_of_its_text(tmp_path):
     assert not [path for path in files if b"zorblax" in path.read_bytes() or b"QLF" in path.read_bytes()]
 
 
+def test_a_replaced_document_leaves_neither_its_spelling_nor_its_list(tmp_path):
+    corpus = Corpus(
+        tmp_path, [["Police found Zorbex Corp, Blarvo and Quuxol in a van."], *in_batches(REPORTS)]
+    )
+    corpus.put(0, ["Police found ZORBEX Corp, Quuxol and cocaine in a van with Blarvo."])
+    assert corpus.build().is_increment
+    terms = corpus.get(TERMS)
+    firm, first, second = terms.ids(corpus.get(WORDS), ["Zorbex Corp", "Blarvo", "Quuxol"])
+    assert terms.entry(firm) == {"term": "ZORBEX Corp", "forms": [], "count": 1}
+    assert corpus.get(PROFILES).conjuncts[[second]].indices.tolist().count(first) == 0
+
+
+def test_a_term_counts_a_spelling_that_comes_later(tmp_path):
+    corpus = Corpus(tmp_path, [["The e-mail was long. An e-mail came."], *in_batches(REPORTS)])
+    corpus.put(100, ["The email was short."])
+    assert corpus.build().is_increment
+    assert [matches for term, (matches, _) in corpus.terms().items() if term in ("e-mail", "email")] == [3, 3]
+
+
 def test_a_copy_counts_once_its_original_is_deleted(tmp_path):
     corpus = Corpus(tmp_path, [NOVEL, *in_batches(REPORTS), NOVEL])
     assert corpus.terms()["zorblaxine"][0] == 2 * len(corpus.terms()["zorblaxine"][1]) == 8
@@ -208,4 +227,4 @@ def test_small_uploads_share_a_segment_and_a_block(corpus):
 
 def test_a_corpus_past_the_limit_is_refused():
     with pytest.raises(LimitExceeded, match="Divide it"):
-        planning.plan_training("en", [{"size": 10**9}] * 2, {}, None, SEGMENT)
+        planning.plan_training("en", [{"size": 10**9}] * 3, {}, None, SEGMENT)

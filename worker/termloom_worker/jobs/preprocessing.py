@@ -48,11 +48,12 @@ def snapshot_shards(job: RunningJob) -> list[StoredShard]:
 
 def _preprocess(job: RunningJob, params: PreprocessingParams) -> Json:
     shards = snapshot_shards(job)
+    is_new = job.remember("new budget", lambda: params.parse_budget != job.corpus.parse_budget)
     with job.write() as session:
         session.get_one(CorpusRecord, job.corpus_id).parse_budget = params.parse_budget
     notes = job.remember("pinned", lambda: pin_analyzer(job, shards))
     tokenized = job.fan_out("tokenize", "tokenizing", lambda: _tokenization_orders(job, shards))
-    chosen = job.fan_out("choose", "tokenizing", lambda: _choice_orders(job, params, shards))
+    chosen = job.fan_out("choose", "tokenizing", lambda: _choice_orders(job, params, shards, is_new))
     annotated = job.fan_out("annotate", "parsing", lambda: _annotation_orders(job, params, chosen))
     language, shortcoming = corpus_pin(job.corpus).language, (job.corpus.analyzer_pin or {}).get("note")
     languages = sum((Counter(shard.record.languages) for shard in shards), Counter[str]())
@@ -110,14 +111,16 @@ def _tokenization_orders(job: RunningJob, shards: list[StoredShard]) -> list[Ord
     ]
 
 
-def _choice_orders(job: RunningJob, params: PreprocessingParams, shards: list[StoredShard]) -> list[Order]:
+def _choice_orders(
+    job: RunningJob, params: PreprocessingParams, shards: list[StoredShard], is_new: bool
+) -> list[Order]:
     sizes, annotated = np.array([annotation_progress(shard) for shard in shards]).T
     budget, total = params.parse_budget, int(sizes.sum())
     if budget is None:
         budget = total if corpus_pin(job.corpus).name == "plain" else default_budget(total)
     return [
         Order(ChoiceParams(shards=[shards[number].record.id for number in group], budget=share))
-        for group, share in share_budget(sizes, annotated, budget)
+        for group, share in share_budget(sizes, annotated, budget, is_new=is_new)
     ]
 
 

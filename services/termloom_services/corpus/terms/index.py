@@ -82,7 +82,7 @@ class TermIndex(TermTable):
 
     def occurrences(self, ids: np.ndarray, most: int | None = None) -> Matches:
         """Each match's `phrase` is a position in `ids`. With `most`, a term's are sampled evenly."""
-        owner, occurrence = spread_evenly(self.offsets[ids], self.count[ids], most or len(self.start))
+        owner, occurrence = spread_evenly(self.offsets[ids], self.count[ids], most or 2**31 - 1)
         return Matches(owner, self.start[occurrence], self.end[occurrence])
 
     def units(self, min_count: int = 1) -> Matches:

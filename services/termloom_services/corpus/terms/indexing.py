@@ -1,6 +1,7 @@
 """Makes the term index out of the proposals and their occurrences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow as pa
 from termloom_services.annotation import Text
 from termloom_services.arrays.groups import commonest
 from termloom_services.arrays.ranges import offsets_of, spread_evenly
-from termloom_services.arrays.records import join_rows
+from termloom_services.arrays.records import join_rows, take_rows
 from termloom_services.arrays.strings import fold_all
 from termloom_services.arrays.tallies import Tally
 from termloom_services.corpus.matching import count_readings
@@ -67,6 +68,13 @@ def term_rows(text: Text, words: Words, found: CorpusOccurrences, proposed: Tall
         length=proposed.numbers("length"),
         readings=readings,
     )
+
+
+def recounted(words: Words, found: CorpusOccurrences, rows: TermRows) -> TermRows:
+    """With the `matches` and `readings` that they have now."""
+    rows = take_rows(rows, np.argsort(rows.key))
+    matches, readings = _with_other_readings(words, rows.term, rows.key, found.counts(rows.key).matches)
+    return replace(rows, matches=matches, readings=readings)
 
 
 def ranked(parts: Sequence[TermRows], dropped: np.ndarray | Sequence[int] = ()) -> TermTable:

@@ -6,14 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termloom_services.annotation import Text
+from termloom_services.annotation import Text, Tokens
+from termloom_services.arrays.groups import numbered
+from termloom_services.arrays.keys import column_keys, sequence_keys
+from termloom_services.arrays.lazy import between
 from termloom_services.arrays.postings import Directory, MergedOrder, Postings
+from termloom_services.arrays.ranges import offsets_of
 from termloom_services.arrays.tallies import Tally, totals
 from termloom_services.corpus.matching import Matches, in_tokens
 from termloom_services.corpus.terms.index import TermIndex, TermTable
 from termloom_services.corpus.terms.proposals import LONGEST
 from termloom_services.corpus.terms.spellings import distinct_spellings
 from termloom_services.corpus.words import WordStream
+
+_CHECKSUM_BITS = 14  # The sums over all segments must fit into 31.
 
 
 @dataclass(frozen=True)
@@ -26,13 +32,14 @@ class TokenMarks:
 
 
 class OccurrenceCounts(NamedTuple):
-    """The columns of `TermOccurrences.tally`. All but the first count usable occurrences."""
+    """The columns of `TermOccurrences.tally`. All but the first are of usable occurrences."""
 
     matches: np.ndarray
     usable: np.ndarray
     whole: np.ndarray
     recognised: np.ndarray  # In a sentence that the recogniser of names has seen.
     guessed: np.ndarray  # Several tokens, with an untagged one at an end.
+    spelling: np.ndarray  # A checksum, by which an increment sees that they are written otherwise.
 
 
 @dataclass(frozen=True)
@@ -75,11 +82,22 @@ def record_occurrences(
     row = np.searchsorted(present, found.phrase)
     weights = None, whole, text.entities.covered[sentence[kept]], guessed
     counts = [np.diff(offsets), *(np.bincount(row, one, len(present)) for one in weights)]
+    spelt, votes = distinct_spellings(tokens, found)
+    counts.append(
+        np.bincount(np.searchsorted(present, spelt.phrase), _checksums(tokens, spelt), len(present))
+    )
     return TermOccurrences(
         Tally(keys[present], np.column_stack(counts).astype(np.int32)),
         SpanPostings.of(keys, found, whole),
-        SpanPostings.of(keys, *distinct_spellings(tokens, found)),
+        SpanPostings.of(keys, spelt, votes),
     )
+
+
+def _checksums(tokens: Tokens, spans: Matches) -> np.ndarray:
+    forms, form = numbered(between(tokens.form, spans.start, spans.end))
+    offsets = offsets_of(spans.end - spans.start)
+    keys = sequence_keys(column_keys(tokens.forms.take(forms))[form], offsets[:-1], offsets[1:])
+    return keys >> np.uint64(64 - _CHECKSUM_BITS)
 
 
 class CorpusOccurrences:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.groups import shared_positions
 from termloom_services.arrays.keys import sequence_keys
 from termloom_services.arrays.lazy import between
 from termloom_services.arrays.postings import Directory, Postings
@@ -60,6 +61,16 @@ def find_conjuncts(text: Text, found: SpanPostings) -> ConjunctPostings:
     ties += ties.T
     keys = np.repeat(found.keys, np.diff(ties.indptr))
     return ConjunctPostings(*Postings.bounds(keys), found.keys[ties.indices], ties.data)
+
+
+def conjunct_checksums(listed: Sequence[ConjunctPostings], keys: np.ndarray) -> np.ndarray:
+    """For each of the sorted keys, a number that changes with the terms that it is listed with."""
+    sums = np.zeros(len(keys), np.uint64)
+    for one in listed:
+        asked, row = shared_positions(keys, one.keys)
+        running = offsets_of(one.other, np.uint64)
+        sums[asked] += running[one.offsets[row + 1]] - running[one.offsets[row]]
+    return sums
 
 
 def tie_rows(words: Words, terms: TermIndex, listed: Sequence[ConjunctPostings], ids: np.ndarray) -> TieRows:
