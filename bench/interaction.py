@@ -28,6 +28,10 @@ def help_seconds() -> float:
 
 
 def round_p95(corpus: termloom.Corpus, offset: int) -> str:
+    return f"{statistics.quantiles(round_seconds(corpus, offset), n=20)[-1] * 1000:.0f} ms"
+
+
+def round_seconds(corpus: termloom.Corpus, offset: int) -> list[float]:
     """Each round judges other terms, so that none is answered from the cache."""
     seconds = []
     for seeds in SEEDS:
@@ -37,7 +41,7 @@ def round_p95(corpus: termloom.Corpus, offset: int) -> str:
             started = time.perf_counter()
             corpus.expand([*seeds, *judged[:150]], judged[150:])
             seconds.append(time.perf_counter() - started)
-    return f"{statistics.quantiles(seconds, n=20)[-1] * 1000:.0f} ms"
+    return seconds
 
 
 class Getter:

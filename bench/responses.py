@@ -4,8 +4,10 @@ import argparse
 import time
 from pathlib import Path
 
+import numpy as np
+
 from bench.common import fresh_client, print_header, print_row
-from bench.interaction import ROUNDS, round_p95
+from bench.interaction import ROUNDS, round_seconds
 
 PHRASES = ("Einstein", "ice age", "France", "war", "United States", "of the", "the")
 
@@ -19,9 +21,12 @@ def main() -> None:
     options = parser.parse_args()
     with fresh_client(options.data) as client:
         corpus = client.corpora.get(options.corpus)
-        print_header("Rounds", "p95")
+        print_header("Rounds", "Median", "p95")
         for name, offset in (("The first 100", 0), ("The next 100", ROUNDS)):
-            print_row(name, round_p95(corpus, offset))
+            print_row(
+                name,
+                *(f"{1000 * one:.0f} ms" for one in np.quantile(round_seconds(corpus, offset), (0.5, 0.95))),
+            )
 
         def page(term: str) -> tuple[int, str]:
             started = time.perf_counter()

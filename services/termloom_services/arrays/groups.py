@@ -6,6 +6,9 @@ import pyarrow as pa
 from termloom_services.arrays.ranges import spread
 from termloom_services.arrays.strings import encode, positions
 
+_FEW = 256
+_SAMPLE_STEP = 8
+
 
 def positions_in(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Each value's place in a sorted array, or -1."""
@@ -21,6 +24,10 @@ def shared_positions(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np
         return shared_positions(other, one)[::-1]
     if not len(one):
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    if len(one) <= _FEW:
+        places = other.searchsorted(one)
+        found = np.flatnonzero(other.take(places, mode="clip") == one)
+        return found, places[found]
     first = one.searchsorted(other[0])
     some = one[first : one.searchsorted(other[-1], "right")]
     if other[-1] - other[0] == len(other) - 1:  # It has every number in its range.
@@ -90,6 +97,10 @@ def looked_up(keys: np.ndarray, table: np.ndarray, values: np.ndarray) -> np.nda
 
 def best_among(scores: np.ndarray, allowed: np.ndarray, most: int) -> np.ndarray:
     """The positions, in order, of the highest scores that the mask allows."""
+    if len(scores) > _SAMPLE_STEP**2 * most > 0:  # A sample shows what most scores fall short of.
+        sample = np.where(allowed[::_SAMPLE_STEP], scores[::_SAMPLE_STEP], -np.inf)
+        likely = allowed & (scores >= np.partition(sample, -most)[-most])
+        allowed = likely if np.count_nonzero(likely) >= most else allowed
     ids = np.flatnonzero(allowed)
     return np.sort(ids[np.argpartition(scores[ids], -most)[-most:]]) if len(ids) > most else ids
 

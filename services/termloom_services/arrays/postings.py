@@ -11,6 +11,9 @@ from termloom_services.arrays.lazy import LazyArray, between, splice
 from termloom_services.arrays.masks import before
 from termloom_services.arrays.ranges import offsets_of
 
+_MOST_REMEMBERED = 1_000_000
+_IDS_AT_ONCE = 100_000
+
 
 @dataclass(frozen=True)
 class Postings:
@@ -78,31 +81,28 @@ class MergedOrder:
     def __init__(self, directory: Directory, offsets: np.ndarray, keys: np.ndarray | None = None) -> None:
         """`offsets` are those of that single index. Without `keys`, an id is its own key."""
         self.directory, self.offsets, self._keys = directory, offsets, keys
-        self._last = np.zeros(0, int), np.zeros(0, int)  # One column after another is read at the same rows.
+        self._last: tuple[np.ndarray, Runs] | None = (
+            None  # One column after another is read for the same ids.
+        )
 
     def column(self, name: str, shifts: np.ndarray | None = None) -> np.ndarray:
         return cast(np.ndarray, _MergedColumn(self, self.directory.column(name, shifts)))
 
     def runs(self, ids: np.ndarray) -> Runs:
-        return self.directory.runs(ids if self._keys is None else self._keys[ids])
+        if (last := self._last) and np.array_equal(last[0], ids):
+            return last[1]
+        runs = self.directory.runs(ids if self._keys is None else self._keys[ids])
+        self._last = (ids.copy(), runs) if len(runs.owner) <= _MOST_REMEMBERED else None
+        return runs
 
     def rows(self, merged: np.ndarray) -> np.ndarray:
-        asked, rows = self._last
-        if not np.array_equal(asked, merged):
-            ids = np.searchsorted(self.offsets, merged, side="right") - 1
-            distinct, bounds = Postings.bounds(ids)
-            runs = self.runs(distinct)
-            passed = offsets_of(runs.end - runs.start)
-            own_first = passed[np.searchsorted(runs.owner, np.arange(len(distinct)))]
-            wanted = merged + np.repeat(own_first - self.offsets[distinct], np.diff(bounds))
-            run = np.searchsorted(passed, wanted, side="right") - 1
-            rows = (runs.start - passed[:-1])[run] + wanted
-            self._last = (merged.copy(), rows) if len(rows) <= _MOST_REMEMBERED else self._last
-        return rows
-
-
-_MOST_REMEMBERED = 500_000
-_IDS_AT_ONCE = 100_000
+        distinct, bounds = Postings.bounds(np.searchsorted(self.offsets, merged, side="right") - 1)
+        runs = self.runs(distinct)
+        passed = offsets_of(runs.end - runs.start)
+        own_first = passed[np.searchsorted(runs.owner, np.arange(len(distinct)))]
+        wanted = merged + np.repeat(own_first - self.offsets[distinct], np.diff(bounds))
+        run = np.searchsorted(passed, wanted, side="right") - 1
+        return runs.start[run] - passed[run] + wanted
 
 
 class _MergedColumn(LazyArray):

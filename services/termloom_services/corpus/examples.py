@@ -13,7 +13,7 @@ from termloom_services.corpus.terms.index import TermIndex
 from termloom_services.corpus.words import Words
 from termloom_shared.plain import Json
 
-_CONSIDERED = 30
+CONSIDERED = 30  # Occurrences of a term. Its reasons read the same, which a large corpus has far apart.
 _IDEAL_TOKENS = 22
 
 
@@ -58,9 +58,10 @@ def _describe(text: Text, token: np.ndarray, start: np.ndarray, end: np.ndarray)
 def examples(text: Text, terms: TermIndex, ids: np.ndarray, limit: int = 3) -> list[list[Json]]:
     """For each term, sentences of a readable length in which it stands whole, from different documents."""
     tokens = text.tokens
-    owner, occurrence = spread_evenly(terms.offsets[ids], terms.count[ids], _CONSIDERED)
+    owner, occurrence = spread_evenly(terms.offsets[ids], terms.count[ids], CONSIDERED)
     step = ranks(owner)
-    sentence = tokens.sentence_of(terms.start[occurrence])
+    start, end = terms.start[occurrence], terms.end[occurrence]
+    sentence = tokens.sentence_of(start)
     length = tokens.sentence_starts[sentence + 1] - tokens.sentence_starts[sentence]
     cost = np.abs(np.log(length / _IDEAL_TOKENS)) - terms.whole[occurrence]
     cost[1:] += (np.diff(tokens.document_of(sentence)) == 0) & (step[1:] > 0)
@@ -68,7 +69,7 @@ def examples(text: Text, terms: TermIndex, ids: np.ndarray, limit: int = 3) -> l
     best = np.lexsort((cost, owner))
     best = best[(step < limit) & np.isfinite(cost[best])]
     result: list[list[Json]] = [[] for _ in ids]
-    start, end = terms.start[occurrence[best]], terms.end[occurrence[best]]
+    start, end = start[best], end[best]
     described = _describe(text, start, tokens.start[start], tokens.end[end - 1])
     for number, example in zip(owner[best], described, strict=True):
         result[number].append(example)

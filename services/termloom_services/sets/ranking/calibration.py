@@ -110,7 +110,8 @@ class Shortlist:
         everywhere = self._rough.copy()
         everywhere[self.ids] = scores
         everywhere[self._judged.ids[self._indexed]] = (member + held_out) / 2
-        conjuncts = self._conjuncts @ (everywhere - everywhere.mean()) * self._conjuncts_share
+        everywhere -= everywhere.mean()
+        conjuncts = self._conjuncts @ everywhere * self._conjuncts_share
         # Scores run lower with few seeds, or once the obvious members are found.
         scale = max(np.sort(scores)[-50:][0], 0.01) ** _RESCALING
         signals = np.column_stack(

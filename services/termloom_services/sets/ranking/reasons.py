@@ -8,6 +8,7 @@ import numpy as np
 from termloom_services.arrays.groups import pair_keys, ranks
 from termloom_services.arrays.keys import mix
 from termloom_services.corpus.contexts import WINDOWS, columns_of
+from termloom_services.corpus.examples import CONSIDERED
 from termloom_services.corpus.vocabulary import LETTERS
 from termloom_services.sets.profiles.features import TOPIC_STEPS, Spans
 from termloom_services.sets.profiles.store import Profiles
@@ -18,7 +19,6 @@ from termloom_shared.plain import Json
 
 _MOST_REASONS = 4
 _MOST_MEMBERS = 3
-_OCCURRENCES = 40
 
 # Batches of (feature, the occurrence that shows it, the first and the last token to quote).
 _Clues = Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
@@ -36,7 +36,7 @@ class Explainer:
 
     def __call__(self, ids: np.ndarray) -> list[list[Json]]:
         text, terms = self.asked.text, self.asked.terms
-        sample = terms.occurrences(ids, most=_OCCURRENCES)
+        sample = terms.occurrences(ids, most=CONSIDERED)
         spans = Spans(text, self.asked.words.vocabulary, sample, terms.term.take(ids))
         reasons = [list(self._ties(term)) for term in ids]
         for kind, view, most, clues in (
