@@ -130,4 +130,4 @@ def _differ(work: Work, keys: np.ndarray) -> np.ndarray:
         totals([one.tally for one in some], keys) if some else 0
         for some in (work.added(SEGMENT_TERMS), work.removed(SEGMENT_TERMS))
     )
-    return np.not_equal(now, before).any(axis=1)
+    return np.count_nonzero(np.subtract(now, before), axis=1) > 0
