@@ -22,9 +22,14 @@ class LocalWorkshop:
         elsewhere: Shelf | None = None,
         progress: Callable[[str], Progress] = lambda _: no_progress,
     ) -> None:
-        self.shelf, self._folder, self._elsewhere, self._progress = self, folder, elsewhere, progress
+        self._folder, self._elsewhere, self._progress = folder, elsewhere, progress
         self.made: dict[str, Path] = {}
         self._opened: dict[str, Any] = {}
+
+    @property
+    def shelf(self) -> Shelf:
+        """As an attribute it would make a cycle, and the files would stay mapped after the build."""
+        return self
 
     def run(self, stage: str, draft: Draft, tasks: Sequence[StepTask]) -> list[dict[str, str]]:
         results, report = list[dict[str, str]](), self._progress(stage)
