@@ -72,7 +72,7 @@ def test_a_deleted_artifact_is_unmapped_and_the_others_stay_open(tmp_path):
         cycle.append(cycle)
         return cycle
 
-    opened = OpenArtifacts()
+    opened = OpenArtifacts(24)
     for name in ("kept", "gone"):
         (tmp_path / name).mkdir()
         np.save(tmp_path / name / "a.npy", np.arange(9))

@@ -26,6 +26,7 @@ from termloom_services.relations.candidates.steps import (
 )
 from termloom_services.relations.definition import Definition
 from termloom_services.relations.ice.lemma_vectors import LEMMA_VECTORS
+from termloom_services.relations.sentence_search import stems_part, together_part
 from termloom_services.results.mentions import mention_id
 from termloom_services.sets.ice.spaces import SPACES, exported_part, space_part
 from termloom_services.sets.tagging.tagger import OpenSet, tagged_part, tagger_part
@@ -110,6 +111,8 @@ PARTS: list[Part] = list(
         _pretrained(),
         MULTILINGUAL,
         _TYPED,
+        stems_part(None),
+        together_part([["dealer", "cocaine"]], 3),
         possible_part([_SIDES], None),
         TERMHOOD,
         linking.index_part(_SCHEME),

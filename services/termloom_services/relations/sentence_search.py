@@ -45,12 +45,8 @@ class SentenceSearch:
 
     def __init__(self, search: SegmentSearch) -> None:
         self._model, self._text, self._words = search.model, search.model.get(TEXT), search.model.get(WORDS)
-        builder, segments = f"{__name__}:index_stems", search.segments
-        parts = [
-            Part("stems", StemIndex, builder, (SEGMENTS,), {"segment": name}, piece=name)
-            for name in segments.names
-        ]
-        self._stems = Directory(search.each(parts))
+        segments = search.segments
+        self._stems = Directory(search.each(list(map(stems_part, segments.names))))
         self._sentence = self._stems.column("sentence", np.array(segments.first_sentences))
 
     def verb_stems(self, verbs: list[str]) -> set[str]:
@@ -78,10 +74,20 @@ class SentenceSearch:
         """For each pair, the sentences in which its two terms stand closest."""
         if not pairs:
             return np.zeros(0, np.int32)
-        settings = {"pairs": pairs, "most": most}
-        part = Part("sentences", SentenceNumbers, f"{__name__}:find_together", (TEXT, WORDS), settings)
+        part = together_part(pairs, most)
         self._model.build(part)  # Stored, as the job starts over after each search.
         return self._model.get(part).numbers
+
+
+def stems_part(segment: str | None) -> Part[StemIndex]:
+    return Part(
+        "stems", StemIndex, f"{__name__}:index_stems", (SEGMENTS,), {"segment": segment}, piece=segment
+    )
+
+
+def together_part(pairs: list[list[str]], most: int) -> Part[SentenceNumbers]:
+    settings = {"pairs": pairs, "most": most}
+    return Part("sentences", SentenceNumbers, f"{__name__}:find_together", (TEXT, WORDS), settings)
 
 
 def index_stems(segments: Segments, *, segment: str | None, progress: Progress) -> StemIndex:
