@@ -21,9 +21,9 @@ from tests.waiting import eventually
 WORKERS = ("batch-1", "batch-2", "interactive")
 LINKED = (*WORKERS, "api")
 DISKS = (*LINKED, "postgres", "s3")
-# Once a write to its LevelDB has failed, SeaweedFS repeats that error until it is restarted. If it has seen
-# the disk full, it takes no files for another minute.
-_WEDGED = re.compile(rb"filerldb2\S*: no space left|disk free \S+ < required")
+# Once a write to its LevelDB has failed, SeaweedFS repeats that error until it is restarted, and may log it
+# only later. If it has seen the disk full, it takes no files for another minute.
+_WEDGED = re.compile(rb"no space left|disk free \S+ < required")
 _DISK_SIZE = "8g"  # A ceiling: tmpfs takes only what it holds.
 _AIMING_SECONDS, _AIMING_AT_STEP_SECONDS = 3, 45
 _ORPHAN_SECONDS = 10  # A process that is still starting finds its parent gone only afterwards.
