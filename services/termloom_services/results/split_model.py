@@ -1,6 +1,6 @@
 """A model's text in two parts: the documents that have been deleted, and the rest."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,16 +16,6 @@ from termloom_services.corpus.matching import find_readings
 from termloom_services.corpus.words import Readings, Words
 
 _FIRST_LOOK, _GROWTH = 64, 32  # Places of a word.
-
-
-@dataclass(frozen=True)
-class _FirstPlaces(Words):
-    """A search tries only the first places of each word."""
-
-    most: int
-
-    def counts(self, words: np.ndarray) -> np.ndarray:
-        return np.minimum(super().counts(words), self.most)
 
 
 class SplitModel:
@@ -55,7 +45,7 @@ class SplitModel:
         counts = self._words.counts(readings.words) - self._deleted.counts(readings.words)
         found, longer = _by_counts(readings, counts, len(phrases))
         while len(longer.phrase):
-            for matches in find_readings(_FirstPlaces(**vars(self._words), most=most), longer):
+            for matches in find_readings(self._words, longer, most=most):
                 opened, closed = (
                     np.searchsorted(bounds, matches.start, "right") for bounds in (self._starts, self._ends)
                 )

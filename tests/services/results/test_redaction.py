@@ -75,6 +75,11 @@ def test_a_report_goes_with_the_document_that_it_names():
     assert redaction_of(["Roe", "Doe"], ["0"]).apply({"skipped": reports}, 1) == {"skipped": reports[2:]}
 
 
+def test_a_phrase_with_a_hyphen_is_kept_if_the_rest_has_it():
+    redaction = redaction_of(["The CD4- cells and TNF-alpha levels rose.", "TNF-alpha levels fell."], ["0"])
+    assert redaction.lost(["TNF-alpha levels", "levels rose"]) == {"levels rose"}
+
+
 def test_a_name_may_look_like_a_pattern():
     redaction = redaction_of(["They sell vitamin X.", "Any vitamin will do, say X."], ["0"])
     assert redaction.lost(["vitamin X", "X will do"]) == {"vitamin X"}
