@@ -46,7 +46,7 @@ def fresh_client(data: Path | None = None) -> Iterator[termloom.Client]:
 
 
 def built_corpus(client: termloom.Client, name: str, language: str = "en") -> termloom.Corpus:
-    """A data folder that holds it already, as `bench.scale --data` leaves one, saves the build."""
+    """A data folder that holds it already, as `bench.spreading --data` leaves one, saves the build."""
     corpus = client.corpora.put(name, language=language)
     if not corpus.fields["model"]:
         corpus.upload([corpus_file(name)]).wait()

@@ -1,4 +1,4 @@
-"""How time and memory grow: a tenth and all of wiki_en, a 2 GB upload, and two million documents."""
+"""How time and memory grow: a 2 GB upload, and two million documents."""
 
 import argparse
 import gzip
@@ -33,15 +33,7 @@ def timed_build(client: termloom.Client, name: str, file: Path, analyzer: str | 
     )
 
 
-def growth(lines: list[str], scratch: Path, data: Path | None) -> Iterator[str]:
-    for name, chosen, folder in (("wiki_en_tenth", lines[::10], None), ("wiki_en", lines, data)):
-        file = scratch / f"{name}.jsonl"
-        file.write_text("".join(chosen), "utf-8")
-        with fresh_client(folder) as client:
-            yield f"{name} | {timed_build(client, name, file)}"
-
-
-def tiny_documents(lines: list[str], scratch: Path, _: Path | None) -> Iterator[str]:
+def tiny_documents(lines: list[str], scratch: Path) -> Iterator[str]:
     texts = (json.loads(line)["text"] for line in lines)
     sentences = [found for text in texts for found in re.findall(r"[A-Z][^.\n]{20,120}(?=\.)", text)]
     file = scratch / "tiny.jsonl"
@@ -54,7 +46,7 @@ def tiny_documents(lines: list[str], scratch: Path, _: Path | None) -> Iterator[
         yield f"{TINY_DOCUMENTS:,} sentences, plain | {timed_build(client, 'tiny', file, 'plain')}"
 
 
-def large_upload(lines: list[str], scratch: Path, _: Path | None) -> Iterator[str]:
+def large_upload(lines: list[str], scratch: Path) -> Iterator[str]:
     piece = "".join(lines[:100]).encode()
     with fresh_client() as client, peak_memory() as peaks:
         path = f"{client.corpora.create('large').path}/documents"
@@ -68,12 +60,9 @@ def large_upload(lines: list[str], scratch: Path, _: Path | None) -> Iterator[st
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (growth, tiny_documents, large_upload)}
+    cases = {case.__name__: case for case in (tiny_documents, large_upload)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=cases, action="append")
-    parser.add_argument(
-        "--data", type=Path, help="a new data folder that keeps wiki_en, for bench.interaction"
-    )
     options = parser.parse_args()
     with gzip.open(corpus_file("wiki_en"), "rt") as file:
         lines = file.readlines()
@@ -81,7 +70,7 @@ def main() -> None:
     print("| --- |" + " ---: |" * 6)
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.only or cases:
-            for row in cases[name](lines, Path(scratch), options.data):
+            for row in cases[name](lines, Path(scratch)):
                 print(f"| {row} |", flush=True)
 
 
