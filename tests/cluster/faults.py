@@ -7,14 +7,13 @@ import signal
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from threading import Lock
+from threading import Event, Lock, Thread
 
 import psutil
 from sqlalchemy import select
 
 from termloom_shared.outages import Outage
 from termloom_shared.records.jobs import JobRecord, JobState
-from tests.cluster.audit import INCREMENT_STEP, MERGE_STEP
 from tests.cluster.links import Link
 from tests.waiting import eventually
 
@@ -25,7 +24,7 @@ DISKS = (*LINKED, "postgres", "s3")
 # only later. If it has seen the disk full, it takes no files for another minute.
 _WEDGED = re.compile(rb"no space left|disk free \S+ < required")
 _DISK_SIZE = "8g"  # A ceiling: tmpfs takes only what it holds.
-_AIMING_SECONDS, _AIMING_AT_STEP_SECONDS = 3, 45
+_AIMING_SECONDS = 3
 _ORPHAN_SECONDS = 10  # A process that is still starting finds its parent gone only afterwards.
 
 
@@ -72,12 +71,6 @@ class Faults:
 
     def kill_job_process(self, chance, seconds):
         self._signal_job_process(chance, signal.SIGKILL)
-
-    def kill_merge(self, chance, seconds):
-        self._kill_step(MERGE_STEP)
-
-    def kill_increment(self, chance, seconds):
-        self._kill_step(INCREMENT_STEP)
 
     def freeze_job_process(self, chance, seconds):
         """It is never thawed."""
@@ -233,26 +226,6 @@ class Faults:
             for process in [process for process in pool if process.pid == pid] or pool[:1]:
                 process.send_signal(number)
 
-    def _kill_step(self, kind):
-        """They take milliseconds here, so the process is stopped first, and spared if it has gone on."""
-
-        def running():
-            jobs = self._jobs(select(JobRecord).filter_by(state=JobState.RUNNING, kind="step"))
-            return {job.pid: job.id for job in jobs if kind in job.params.get("step", "")}
-
-        deadline = time.monotonic() + _AIMING_AT_STEP_SECONDS
-        while time.monotonic() < deadline:
-            aimed = running()
-            own = (process for name in WORKERS if aimed for process in self._cluster[name].processes())
-            for process in (process for process in own if process.pid in aimed):
-                with suppress(psutil.NoSuchProcess):
-                    process.suspend()
-                    if running().get(process.pid) == aimed[process.pid]:
-                        return process.kill()
-                    process.resume()
-            time.sleep(0.02)
-        return None
-
     def _busy_worker(self, chance):
         """A worker's name and the process in which it runs a job, if one does soon."""
         order, deadline = chance.sample(WORKERS, len(WORKERS)), time.monotonic() + _AIMING_SECONDS
@@ -277,6 +250,38 @@ class Faults:
 KINDS = [name for name in vars(Faults) if not name.startswith("_")]
 # Their victims are out for so long that no work would get done if they came as often as the others.
 EVERY_NTH_ROUND = {"kill_store": 4, "fill_store_disk": 4, "freeze_worker": 2, "isolate_worker": 2}
+
+
+@contextmanager
+def killing_steps(cluster, backends, kinds):
+    """Meanwhile kills a process in the middle of a build's step of each kind, as soon as one is caught."""
+    left, ended = set(kinds), Event()
+
+    def running():
+        with suppress(Outage), backends.database.read() as session:
+            steps = select(JobRecord.pid, JobRecord.params).filter_by(state=JobState.RUNNING, kind="step")
+            jobs = session.execute(steps).all()
+            return {pid: kind for pid, params in jobs for kind in left if kind in params.get("step", "")}
+        return {}
+
+    def aim():
+        listed_at, own = 0, {}
+        while left and not ended.wait(0.015):
+            if time.monotonic() - listed_at > 1:  # Listing them takes longer than a step.
+                own = {one.pid: one for name in WORKERS for one in cluster[name].processes()}
+                listed_at = time.monotonic()
+            for pid, kind in running().items():
+                with suppress(psutil.NoSuchProcess, KeyError):
+                    own[pid].kill()
+                    left.discard(kind)
+
+    thread = Thread(target=aim, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
 
 
 def _is_alive(process):

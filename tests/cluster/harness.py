@@ -13,11 +13,12 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import termloom
 from tests.cluster import audit
 from tests.cluster.compose import IS_ROOT
-from tests.cluster.faults import EVERY_NTH_ROUND, KINDS, LINKED, Faults, mount_small_disks
+from tests.cluster.faults import EVERY_NTH_ROUND, KINDS, LINKED, Faults, killing_steps, mount_small_disks
 from tests.cluster.loopback import Cluster
 from tests.cluster.receiver import Receiver
 from tests.cluster.users import User
@@ -64,9 +65,10 @@ def run(plan):
         mount_small_disks(cluster)
         for name in LINKED:
             cluster[name].connect_through_links()
-        with cluster, termloom.Client(cluster.url, cluster.key) as operator:
+        with cluster, termloom.Client(cluster.url, cluster.key) as operator, ExitStack() as stack:
             backends = cluster.backends()
             audit.install(backends.database)
+            stack.enter_context(killing_steps(cluster, backends, (audit.MERGE_STEP, audit.INCREMENT_STEP)))
             users = [
                 _new_user(operator, cluster, backends, f"user-{number}", receiver) for number in range(_USERS)
             ]
