@@ -22,8 +22,9 @@ import psutil
 from sqlalchemy import text
 
 import termloom
-from bench.common import ONE_THREAD, print_header, print_row
+from bench.common import print_header, print_row
 from bench.judgements import TERMS, write_list
+from termloom_shared.cores import ONE_THREAD
 from termloom_shared.database import Database
 from tests.cluster.loopback import Cluster
 
