@@ -46,7 +46,8 @@ class SentenceSearch:
     def __init__(self, search: SegmentSearch) -> None:
         self._model, self._text, self._words = search.model, search.model.get(TEXT), search.model.get(WORDS)
         segments = search.segments
-        self._stems = Directory(search.each(list(map(stems_part, segments.names))))
+        parts = [stems_part(name) for name in segments.names]
+        self._stems = Directory(search.each(parts))
         self._sentence = self._stems.column("sentence", np.array(segments.first_sentences))
 
     def verb_stems(self, verbs: list[str]) -> set[str]:
