@@ -26,12 +26,11 @@ def make_catalog(
 
     def built() -> str:
         draft = job.load(Draft, draft_id or "")
-        if len(draft.added) <= 1 or settings.get(
-            "quick"
-        ):  # As jobs, a quick one's would queue behind the parsing.
-            catalog = run_here(job, lambda workshop: pipeline.build(workshop, draft))
+        # As jobs, a quick model's steps would queue behind the parsing.
+        if len(draft.added) <= 1 or settings.get("quick"):
+            catalog = run_here(job, draft)
         else:
-            catalog = pipeline.build(SharedWorkshop(job, "build"), draft)
+            catalog = pipeline.build(SharedWorkshop(job), draft)
         return job.store(catalog, "text").id
 
     if not (draft_id := job.remember(f"draft {RESULTS_VERSION}", planned)):

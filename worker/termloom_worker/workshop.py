@@ -1,9 +1,10 @@
 """Runs the steps of a build: as child jobs, or in the job itself if they are too small to share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from secrets import token_hex
 
-from termloom_services.building.drafts import Draft, StepTask, Workshop
+from termloom_services.building import pipeline
+from termloom_services.building.drafts import Draft, StepTask
 from termloom_services.building.local import LocalWorkshop
 from termloom_services.pieces import Catalog
 from termloom_shared.ledger.ledger import Order
@@ -16,10 +17,10 @@ _WEIGHT = 1000  # So that a step's own progress shows in its build's.
 
 
 class SharedWorkshop:
-    """Each stage is a checkpoint. `name` tells it from the job's other workshops."""
+    """Each stage is a checkpoint."""
 
-    def __init__(self, job: RunningJob, name: str) -> None:
-        self._job, self._name, self._stages = job, name, 0
+    def __init__(self, job: RunningJob) -> None:
+        self._job, self._stages = job, 0
         self.shelf = job.backends.shelf(job.corpus_id)
 
     def run(self, stage: str, draft: Draft, tasks: Sequence[StepTask]) -> list[dict[str, str]]:
@@ -34,7 +35,7 @@ class SharedWorkshop:
             ]
 
         self._stages += 1
-        return self._job.fan_out(f"{self._name}-{RESULTS_VERSION}-{self._stages}", stage, orders)
+        return self._job.fan_out(f"build-{RESULTS_VERSION}-{self._stages}", stage, orders)
 
 
 def run_step(job: RunningJob, params: StepParams) -> dict[str, str]:
@@ -43,11 +44,11 @@ def run_step(job: RunningJob, params: StepParams) -> dict[str, str]:
     return {piece.name: job.store(made.pop(piece), _KIND, token_hex(16)).recipe for piece in list(made)}
 
 
-def run_here(job: RunningJob, build: Callable[[Workshop], Catalog]) -> Catalog:
+def run_here(job: RunningJob, draft: Draft) -> Catalog:
     """Only the pieces that the catalog has are stored."""
     with job.backends.cache.scratch() as folder:
         workshop = LocalWorkshop(folder, job.backends.shelf(job.corpus_id), job.progress)
-        catalog = build(workshop)
+        catalog = pipeline.build(workshop, draft)
         lasting = {recipe: workshop.made[recipe] for recipe in catalog.recipes() if recipe in workshop.made}
         for recipe, files in lasting.items():
             job.store_folder(files, _KIND, job.corpus_id, recipe)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -92,15 +91,15 @@ class Work:
         gained = map(tally, [*self.before.all(total), *self.added(own)])
         return Tally.sum([*gained, *(-tally(one) for one in self.removed(own))], partition).without_zeros()
 
-    @cached_property
+    @property
     def text(self) -> Text:
         return self.now.view(TEXT.view)
 
-    @cached_property
+    @property
     def words(self) -> Words:
         return self.now.view(WORDS.view)
 
-    @cached_property
+    @property
     def terms(self) -> TermIndex:
         return self.now.view(TERMS.view)
 

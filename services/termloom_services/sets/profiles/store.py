@@ -31,7 +31,6 @@ from termloom_shared.plain import no_progress
 
 MOST_OCCURRENCES = 300
 _LOOKALIKES = 5
-_ROWS_A_STEP = 16_384
 
 
 class RowSearch:
