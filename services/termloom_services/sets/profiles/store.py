@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from termloom_services.annotation import Text
+from termloom_services.arrays.groups import shared_positions
 from termloom_services.arrays.lazy import splice
-from termloom_services.arrays.postings import Directory
 from termloom_services.arrays.ranges import offsets_of, thinned
 from termloom_services.arrays.stacked import stacked, stacked_dense
 from termloom_services.corpus.matching import Matches
@@ -37,23 +37,28 @@ class RowSearch:
     """Scores all the blocks' rows, whichever terms they belong to."""
 
     def __init__(self, dense: Sequence[DenseBlock], postings: Sequence[FeaturePostings]) -> None:
-        self._blocks, self._directory = dense, Directory(postings)
-        self._row, self._weight = self._directory.column("row"), self._directory.column("weight")
+        self._blocks, self.dense = dense, splice([block.dense for block in dense])
         self._starts = offsets_of(np.array([len(block.dense) for block in dense]))
-        self.dense = splice([block.dense for block in dense])
+        self._postings = [
+            (one.keys, csr_array((one.weight, one.row, one.offsets), (len(one.keys), len(self.dense))))
+            for one in postings
+        ]
 
     def sizes(self, columns: np.ndarray) -> np.ndarray:
         """How many rows `holders` gives for each."""
-        runs = self._directory.runs(columns)
-        return np.bincount(runs.owner, runs.end - runs.start, len(columns))
+        sizes = np.zeros(len(columns), np.int64)
+        for keys, rows in self._postings:
+            asked, at = shared_positions(columns, keys)
+            sizes[asked] += rows.indptr[at + 1] - rows.indptr[at]
+        return sizes
 
-    def holders(self, columns: np.ndarray) -> csr_array:
-        """The transpose of some columns of the sparse profiles, less the rarer terms of common features."""
-        runs = self._directory.runs(columns)
-        offsets = offsets_of(np.bincount(runs.owner, runs.end - runs.start, len(columns)), np.int32)
-        return csr_array(
-            (runs.of(self._weight), runs.of(self._row), offsets), (len(columns), len(self.dense))
-        )
+    def holders(self, columns: np.ndarray) -> tuple[np.ndarray, csr_array]:
+        """The transpose of sorted columns of the sparse profiles, less the rarer terms of common features.
+
+        A column may be spread over several rows, so each comes with its position in `columns`.
+        """
+        found = [(*shared_positions(columns, keys), rows) for keys, rows in self._postings]
+        return np.concatenate([asked for asked, _, _ in found]), vstack([rows[at] for _, at, rows in found])
 
     def dense_scores(self, weights: np.ndarray) -> np.ndarray:
         """On several cores, since one cannot read memory fast enough."""
@@ -103,7 +108,8 @@ class Profiles(Ties, ProfileRows):
             self.columns.rows(name, *count_features(view, spans)) for name, view in SPARSE_VIEWS.items()
         )
         columns, telling = used_columns(heaviest(sparse.copy(), 40))
-        rows, closest = used_columns(heaviest(telling @ self.search.holders(columns), _LOOKALIKES))
+        column, holders = self.search.holders(columns)
+        rows, closest = used_columns(heaviest(telling[:, column] @ holders, _LOOKALIKES))
         dense = unit_rows(closest) @ self.search.dense[rows] / np.float32(_LOOKALIKES**0.5)
         dense[:, slice(*self.views["encoder"])] = self.encode(phrases)
         return ProfileRows(sparse, dense)

@@ -19,6 +19,7 @@ from termloom_services.sets.ranking.training_set import from_terms, learn
 
 _PSEUDO_LABELS = (4, 8)  # Self-training with few members: so many of the best proposals, in turn.
 _PSEUDO_LABEL_NOISE = 1.5
+_SETTLED_SHORTLIST = 700  # With many members, the rough scores are close to the final ones.
 
 
 def score(model: Model, asked: Round) -> Ranking:
@@ -30,12 +31,13 @@ def rank_terms(profiles: Profiles, asked: Round) -> Ranking:
     rough = fitted.rough_scores(profiles)
     scores = np.full(len(rough), -np.inf, np.float32)
     promise = rough + TRAITS_IN_SHORTLISTING * profiles.prior
-    ids = best_among(promise, asked.eligible, max(SHORTLIST, 2 * asked.query.limit))
+    few, limit = len(members) < FEW_MEMBERS, asked.query.limit
+    size = SHORTLIST if few else min(max(_SETTLED_SHORTLIST, 10 * limit), SHORTLIST)
+    ids = best_among(promise, asked.eligible, max(size, 2 * limit))
     if not len(ids):
         return Ranking(scores)
 
     shortlist = Shortlist(profiles, asked.terms.count, ids, judged, fitted, rough)
-    few = len(members) < FEW_MEMBERS
     penalty = one_sidedness(shortlist.rows, members.rows) if few else 0
     odds = shortlist.odds(fitted) - penalty
     for count in _PSEUDO_LABELS if few else ():

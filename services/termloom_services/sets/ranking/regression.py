@@ -76,7 +76,8 @@ class RidgeFit:
         order = np.argsort(-self.sparse[telling] / np.sqrt(np.sqrt(sizes.clip(1), dtype=np.float32)))
         telling = np.sort(telling[order[np.cumsum(sizes[order]) <= _SCANNED_POSTINGS]])
         scores = search.dense_scores(self.dense)
-        scores += self.sparse[telling] @ search.holders(self.columns[telling])
+        column, holders = search.holders(self.columns[telling])
+        scores += self.sparse[telling[column]] @ holders
         scores = scores if profiles.row is None else scores[profiles.row]
         scores[self.background] += self.lost
         return scores
