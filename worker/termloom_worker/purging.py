@@ -1,5 +1,6 @@
 """Takes deleted documents' text out of the records for good: out of judgements, and earlier jobs' results."""
 
+import random
 from collections.abc import Sequence
 from itertools import chain
 
@@ -50,7 +51,9 @@ def purge_and_clean(job: RunningJob) -> None:
     if numbers:
         redaction = _redaction(job, revision)
         _purge_logs(job, redaction)  # Growth on an old model may have ended since.
-        for first in range(0, len(numbers), _JOBS_AT_ONCE):
+        # A build and a refresh often get here together. In random order, each skips what the other has done.
+        firsts = range(0, len(numbers), _JOBS_AT_ONCE)
+        for first in random.sample(firsts, len(firsts)):
             _purge_jobs(job, numbers[first : first + _JOBS_AT_ONCE], redaction, revision)
     release_old_taggers(job)
     clean_corpus(job.backends, job.corpus_id)

@@ -49,7 +49,8 @@ class Redaction:
                 )
             else:
                 self._blind |= revision < max(tombstones)
-        self._verdicts: dict[str, bool] = {}
+        self._verdicts: dict[str, bool] = {}  # On words and phrases,
+        self._is_lost: dict[str, bool] = {}  # and on the strings that hold them.
 
     def documents(self, since: int) -> set[str]:
         """The ids of those that were deleted or replaced after a revision."""
@@ -57,9 +58,11 @@ class Redaction:
 
     def lost(self, strings: Iterable[str]) -> set[str]:
         """Those with a lost word or phrase."""
-        pieces = {one: _pieces(one) for one in strings}
-        self._decide({piece for own in pieces.values() for piece in own})
-        return {one for one, own in pieces.items() if any(map(self._verdicts.__getitem__, own))}
+        distinct = set(strings)
+        if pieces := {one: _pieces(one) for one in distinct - self._is_lost.keys()}:
+            self._decide({piece for own in pieces.values() for piece in own})
+            self._is_lost |= {one: any(map(self._verdicts.__getitem__, own)) for one, own in pieces.items()}
+        return set(filter(self._is_lost.__getitem__, distinct))
 
     def apply(self, answer: Json, since: int) -> Json:
         """Without the items of its lists that quote deleted text. It was made from revision `since`."""
@@ -74,14 +77,14 @@ class Redaction:
             located = isinstance(item, dict) and "document" in item and not self._blind
             return () if located else _strings(item)
 
-        lost = self.lost(one for item in _items(answer) for one in quotations(item))
-        return _without(
-            answer,
-            lambda item: (
-                (isinstance(item, dict) and item.get("document") in documents)
-                or not lost.isdisjoint(quotations(item))
-            ),
-        )
+        def is_deleted(item: Any) -> bool:
+            return isinstance(item, dict) and item.get("document") in documents
+
+        items = list(_items(answer))
+        lost = self.lost(one for item in items for one in quotations(item))
+        if not lost and not any(map(is_deleted, items)):
+            return answer
+        return _without(answer, lambda item: is_deleted(item) or not lost.isdisjoint(quotations(item)))
 
     def apply_to_problem(self, problem: Json, since: int) -> Json:
         """Its `detail` says in words what its lists hold, as in "Did you mean"."""
