@@ -44,6 +44,7 @@ class ArtifactCache:
         for path in (folder, self._entries, self._scratch, self._locks):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._checked: dict[str, Stamp] = {}
+        self._sizes: dict[str, int] = {}
         self._opened, self._pieces = OpenArtifacts(_KEPT_OPEN), OpenArtifacts(_PIECES_KEPT_OPEN)
 
     def fetch(self, artifact: Artifact) -> Path:
@@ -101,13 +102,15 @@ class ArtifactCache:
                 if (path / "files").exists() or path.stat().st_mtime < time.time() - _IN_USE_SECONDS:
                     with _holding(path):
                         remove_folder(path)
-        entries = sorted(filter(None, map(self._measure, self.held())))
-        excess = sum(size for _, size, _ in entries) - (self._capacity if capacity is None else capacity)
-        for used_at, size, name in entries:
+        # An entry never changes, and a large model has thousands of files.
+        known = self._sizes
+        self._sizes = sizes = {name: known.get(name) or self._measure(name) for name in self.held()}
+        excess = sum(sizes.values()) - (self._capacity if capacity is None else capacity)
+        for used_at, name in sorted((self._used_at(name), name) for name in sizes) if excess > 0 else ():
             if excess <= 0 or used_at > time.time() - _IN_USE_SECONDS:
                 break
             self._drop(name)
-            excess -= size
+            excess -= sizes[name]
 
     def _fetch(self, artifact: Artifact) -> tuple[Path, Stamp]:
         folder = self._entries / artifact.id
@@ -148,12 +151,15 @@ class ArtifactCache:
             scratch.rename(folder)
         self._checked[artifact.id] = _stamp(artifact, folder)
 
-    def _measure(self, name: str) -> tuple[float, int, str] | None:
-        folder = self._entries / name
-        try:
-            return folder.stat().st_mtime, sum(path.stat().st_size for path in folder.rglob("*")), name
-        except FileNotFoundError:
-            return None
+    def _measure(self, name: str) -> int:
+        with suppress(FileNotFoundError):
+            return sum(path.stat().st_size for path in (self._entries / name).rglob("*"))
+        return 0
+
+    def _used_at(self, name: str) -> float:
+        with suppress(FileNotFoundError):
+            return (self._entries / name).stat().st_mtime
+        return 0
 
     def _drop(self, name: str) -> None:
         with self._lock(name):

@@ -11,6 +11,7 @@ from typing import Any
 from termloom_shared.periodic import every
 
 _WATCH_SECONDS = 2
+_LONGEST_PAUSE = 16  # Checks.
 
 
 class OpenArtifacts:
@@ -20,6 +21,8 @@ class OpenArtifacts:
         self._most = most
         self._loaded: OrderedDict[tuple[Path, Hashable], Any] = OrderedDict()
         self._folders: set[Path] = set()  # All that may still be mapped.
+        self._lingering: set[Path] = set()  # Those that were deleted and still mapped at the last check,
+        self._checks = 0  # and for how many checks no other has joined them.
         self._lock = threading.Lock()
         self._is_watching = False
 
@@ -51,17 +54,21 @@ class OpenArtifacts:
             return
         with self._lock:
             self._loaded = OrderedDict(item for item in self._loaded.items() if item[0][0] not in gone)
-            self._folders -= gone
-        if _mapped(gone) != set():  # A collection takes long, and only a cycle of references needs one.
+        lingering = _mapped(gone)
+        # A collection stops the process for long, and only a cycle of references needs one. For files that
+        # have outlasted some, it comes ever more rarely.
+        self._checks = self._checks + 1 if lingering and lingering <= self._lingering else 1
+        if lingering != set() and (self._checks.bit_count() == 1 or not self._checks % _LONGEST_PAUSE):
             gc.collect()
-            in_use = _mapped(gone) or set()
-            with self._lock:
-                self._folders |= in_use
+            lingering = _mapped(gone)
+        with self._lock:
+            self._lingering = lingering or set()
+            self._folders -= gone - self._lingering
 
 
 def _mapped(folders: set[Path]) -> set[Path] | None:
     """None where the system does not say."""
     with suppress(OSError):
-        mappings = Path("/proc/self/maps").read_text(errors="replace")
-        return {folder for folder in folders if f"/{folder.name}/" in mappings}
+        names = set(Path("/proc/self/maps").read_text(errors="replace").split("/"))
+        return {folder for folder in folders if folder.name in names}
     return None
