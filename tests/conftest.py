@@ -3,6 +3,7 @@
 With TERMLOOM_TEST_URL and TERMLOOM_TEST_KEY, the tests use that server instead.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -29,6 +30,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.extras)
+
+
+def pytest_collection_finish():
+    """Or each garbage collection would walk through all the libraries and tests."""
+    gc.collect()
+    gc.freeze()
 
 
 @dataclass(frozen=True)

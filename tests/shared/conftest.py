@@ -1,5 +1,7 @@
 import uuid
 from contextlib import contextmanager
+from functools import cache
+from tempfile import TemporaryDirectory
 
 import pytest
 from sqlalchemy import text
@@ -27,10 +29,19 @@ def open_backends(url, folder):
     opened.database.engine.dispose()
 
 
+@cache
+def empty_database():
+    """SQLite's file, which is quicker to copy than to migrate."""
+    with TemporaryDirectory() as folder:
+        migrate(database := Database(f"sqlite:///{folder}/records.db"))
+        database.engine.dispose()
+        return database.file.read_bytes()
+
+
 @pytest.fixture
 def backends(tmp_path):
+    (tmp_path / "records.db").write_bytes(empty_database())
     with open_backends(f"sqlite:///{tmp_path}/records.db", tmp_path) as opened:
-        migrate(opened.database)
         yield opened
 
 
