@@ -210,15 +210,15 @@ def test_cancelling_reaches_running_children(desk, family):
 
 def test_an_attempt_that_lost_its_job_while_it_stored_files_takes_them_back(desk, backends, monkeypatch):
     desk.hire()
-    job_id, put_folder = desk.submit(), backends.store.put_folder
+    job_id, put_folders = desk.submit(), backends.store.put_folders
     attempt = RunningJob(backends, desk.claim(job_id))
 
-    def put_late(prefix, folder):
+    def put_late(folders):
         desk.do("cancel", job_id)
         clean_corpus(backends, "a")
-        return put_folder(prefix, folder)
+        return put_folders(folders)
 
-    monkeypatch.setattr(backends.store, "put_folder", put_late)
+    monkeypatch.setattr(backends.store, "put_folders", put_late)
     with pytest.raises(LeaseLost), backends.cache.scratch() as folder:
         (folder / "text").write_text("Jane Roe")
         attempt.store_folder(folder, "text", "a")
@@ -238,7 +238,7 @@ def test_what_a_killed_process_leaves_behind_calls_for_a_cleanup(desk, backends,
     clean_corpus(backends, "a")
     (late := tmp_path / "late").mkdir()
     (late / "text").write_text("Jane Roe")
-    backends.store.put_folder(prefix, late)
+    backends.store.put_folders({prefix: late})
     assert is_owed()
     with desk.write() as session:
         session.execute(update(JobRecord).filter_by(id=job_id).values(finished_at=time.time() - 60))

@@ -1,7 +1,7 @@
 """What a job's code sees of the ledger and the store."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -158,20 +158,35 @@ class RunningJob:
         source_id: str | None = None,
     ) -> Artifact:
         """Publishes a folder from `cache.scratch()`, which then moves into the cache."""
-        owner = self._root_id
+        return self.store_folders({scratch: recipe}, kind, corpus_id, source_id)[0]
+
+    def store_folders(
+        self,
+        recipes: Mapping[Path, str | None],
+        kind: str,
+        corpus_id: str | None,
+        source_id: str | None = None,
+    ) -> list[Artifact]:
+        """Many at once share their transactions, and their waits for the store."""
+        owner, store = self._root_id, self.backends.store
         with self.write() as session:
-            prefix = publishing.reserve_prefix(session, corpus_id, owner)
-        files = self.backends.store.put_folder(prefix, scratch)
+            folders = {publishing.reserve_prefix(session, corpus_id, owner): folder for folder in recipes}
+        written = store.put_folders(folders)
         try:
             with self.write(corpus_id or NO_CORPUS) as session:
-                artifact = publishing.publish(
-                    session, corpus_id, kind, prefix, files, recipe, owner, source_id
-                )
+                artifacts = [
+                    publishing.publish(
+                        session, corpus_id, kind, prefix, written[prefix], recipes[folder], owner, source_id
+                    )
+                    for prefix, folder in folders.items()
+                ]
         except LeaseLost:
-            # Cleanup may have emptied the prefix while this process was cut off.
+            # Cleanup may have emptied the prefixes while this process was cut off.
             with suppress(Outage):
-                self.backends.store.delete(prefix)
+                for prefix in folders:
+                    store.delete(prefix)
             raise
-        if artifact.prefix == prefix:
-            self.backends.cache.adopt(artifact, scratch)
-        return artifact
+        for artifact, (prefix, folder) in zip(artifacts, folders.items(), strict=True):
+            if artifact.prefix == prefix:
+                self.backends.cache.adopt(artifact, folder)
+        return artifacts

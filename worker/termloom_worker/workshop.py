@@ -1,7 +1,6 @@
 """Runs the steps of a build: as child jobs, or in the job itself if they are too small to share."""
 
-from collections.abc import Sequence
-from secrets import token_hex
+from collections.abc import Iterable, Sequence
 
 from termloom_services.building import pipeline
 from termloom_services.building.drafts import Draft, StepTask
@@ -40,8 +39,11 @@ class SharedWorkshop:
 
 def run_step(job: RunningJob, params: StepParams) -> dict[str, str]:
     task, draft = StepTask(params.step, params.number, params.of), job.load(Draft, params.draft)
-    made = task.run(draft, job.backends.shelf(job.corpus_id), job.progress("training"))
-    return {piece.name: job.store(made.pop(piece), _KIND, token_hex(16)).recipe for piece in list(made)}
+    with job.backends.cache.scratch() as folder:
+        workshop = LocalWorkshop(folder, job.backends.shelf(job.corpus_id), job.progress)
+        [recipes] = workshop.run("training", draft, [task])
+        _store(job, workshop, recipes.values())
+    return recipes
 
 
 def run_here(job: RunningJob, draft: Draft) -> Catalog:
@@ -49,7 +51,9 @@ def run_here(job: RunningJob, draft: Draft) -> Catalog:
     with job.backends.cache.scratch() as folder:
         workshop = LocalWorkshop(folder, job.backends.shelf(job.corpus_id), job.progress)
         catalog = pipeline.build(workshop, draft)
-        lasting = {recipe: workshop.made[recipe] for recipe in catalog.recipes() if recipe in workshop.made}
-        for recipe, files in lasting.items():
-            job.store_folder(files, _KIND, job.corpus_id, recipe)
+        _store(job, workshop, workshop.made.keys() & catalog.recipes())
     return catalog
+
+
+def _store(job: RunningJob, workshop: LocalWorkshop, recipes: Iterable[str]) -> None:
+    job.store_folders({workshop.made[recipe]: recipe for recipe in recipes}, _KIND, job.corpus_id)

@@ -7,7 +7,7 @@ and stay for good if the writer is killed.
 import os
 import shutil
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -67,13 +67,22 @@ class Store:
         self._sync([key])
         return entry
 
-    def put_folder(self, prefix: str, folder: Path) -> Json:
-        names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    def put_folders(self, folders: Mapping[str, Path]) -> dict[str, Json]:
+        """Stores each under its prefix, and gives its files' entries by their names."""
+        files = [
+            (prefix, path.relative_to(folder).as_posix(), path)
+            for prefix, folder in folders.items()
+            for path in sorted(folder.rglob("*"))
+            if path.is_file()
+        ]
+        keys = [f"{prefix}/{name}" for prefix, name, _ in files]
+        entries: dict[str, Json] = {prefix: {} for prefix in folders}
         with ThreadPoolExecutor(_PARALLEL_FILES) as pool:
-            written = pool.map(lambda name: self._write(f"{prefix}/{name}", chunks_of(folder / name)), names)
-            files = dict(zip(names, written, strict=True))
-        self._sync(f"{prefix}/{name}" for name in names)
-        return files
+            written = pool.map(self._write, keys, (chunks_of(path) for _, _, path in files))
+            for (prefix, name, _), entry in zip(files, written, strict=True):
+                entries[prefix][name] = entry
+            self._sync(keys, pool.map)
+        return entries
 
     def stream(self, key: str, expected: list[Any]) -> Iterator[bytes]:
         """A file's chunks. It raises after the last if they are not what was stored."""
@@ -156,15 +165,20 @@ class Store:
                 for number in range(-(-size // _PIECE_BYTES)):
                     yield obstore.get(self._store, _piece_key(key, number)).bytes()
 
-    def _sync(self, keys: Iterable[str]) -> None:
+    def _sync(self, keys: Iterable[str], each: Callable[..., Iterable[None]] = map) -> None:
         """obstore renames but does not fsync, and the database is about to promise that the files exist."""
         if self.folder:
-            for path in {path for key in map(Path, keys) for path in (key, *key.parents)}:
-                descriptor = os.open(self.folder / path, os.O_RDONLY)
-                try:
-                    os.fsync(descriptor)
-                finally:
-                    os.close(descriptor)
+            list(
+                each(_fsync, {self.folder / path for key in map(Path, keys) for path in (key, *key.parents)})
+            )
+
+
+def _fsync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _piece_key(key: str, number: int) -> str:
