@@ -7,8 +7,10 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +20,8 @@ from bench.sets_lists import LISTS, mean_average_precision
 from bench.sets_quality import listed_tasks
 from bench.watching import peak_memory
 from termloom import Corpus
+
+T = TypeVar("T")
 
 INCREMENTS, ADDED_SHARE = 20, 0.16  # A fifth more than was trained on would bring a full training.
 
@@ -54,13 +58,49 @@ def costs(options: argparse.Namespace) -> None:
             "Deleting one article": lambda: delete(corpus, ids[1000:1001]),
         }
         for name, change in changes.items():
-            with peak_memory() as peaks:
-                started, model = time.perf_counter(), change()
-                seconds = time.perf_counter() - started
+            model, *figures = measured(change)
             assert model["increments"] > before["increments"]
             gains = (f"{model[count] - before[count]:+,}" for count in ("tokens", "terms"))
-            print_row(name, *gains, f"{seconds:.1f}", f"{peaks['worker']} MB")
+            print_row(name, *gains, *figures)
             before = model
+
+
+def results(options: argparse.Namespace) -> None:
+    """Each result is made, follows an increment alone, and is deleted."""
+    abstracts = islice(read_rows(corpus_file("bc5cdr")), 300, None)
+    print_header("Result", "Seconds to make", "Largest worker", "With 100 more abstracts", "Largest worker")
+    with fresh_client(options.data) as client:
+        corpus = client.corpora.get(options.corpus)
+        countries, cities = (
+            [*seeds, *(one.term for one in corpus.expand(seeds, limit=100))]
+            for seeds in (["France", "Germany"], ["Paris", "Berlin"])
+        )
+
+        def tagger() -> Any:
+            made = corpus.sets.put("open", countries, open=True)
+            next(made.mentions())
+            return made
+
+        def relation() -> Any:
+            corpus.sets.put("countries", countries)
+            corpus.sets.put("cities", cities)
+            pairs = [("Paris", "France"), ("Berlin", "Germany")]
+            return corpus.relations.create("in", head_set="cities", tail_set="countries", seed_pairs=pairs)
+
+        makers = {"An open set's mentions": tagger, "A relation": relation}
+        for name, make in (makers | {"A thesaurus": partial(corpus.thesauri.put, "all")}).items():
+            made, *first = measured(make)
+            more = [row | {"id": f"abstract-{row['id']}"} for row in islice(abstracts, 100)]
+            print_row(name, *first, *measured(partial(add, corpus, more))[1:])
+            made.delete()
+
+
+def measured(action: Callable[[], T]) -> tuple[T, str, str]:
+    """Its result, its seconds, and the largest worker's memory."""
+    with peak_memory() as peaks:
+        started, result = time.perf_counter(), action()
+        seconds = time.perf_counter() - started
+    return result, f"{seconds:.1f}", f"{peaks['worker']:,} MB"
 
 
 def list_scores(corpus: Corpus) -> dict[str, float]:
@@ -101,13 +141,13 @@ def scores(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("costs", "scores"))
+    parser.add_argument("what", choices=("costs", "results", "scores"))
     parser.add_argument("corpus")
     parser.add_argument(
-        "--data", type=Path, help="for costs: the folder that bench.spreading has built it in"
+        "--data", type=Path, help="for costs and results: the folder that bench.spreading has built it in"
     )
     options = parser.parse_args()
-    {"costs": costs, "scores": scores}[options.what](options)
+    {"costs": costs, "results": results, "scores": scores}[options.what](options)
 
 
 if __name__ == "__main__":
