@@ -48,6 +48,10 @@ class SegmentedCorpus:
         wanted = self._wanted(where if self.is_sampled else None)
         return self._excerpt(wanted, self._spread(self._sizes_of(wanted)))
 
+    def sample_segments(self) -> list[Text]:
+        """The unfiltered `sample` in its stored pieces, which take no memory. Each numbers its own forms."""
+        return self._pieces.all(SEGMENT_TEXT, self._spread(self._sizes).tolist())
+
     def note(self, where: Json | None = None, name: str = "sample") -> Json:
         """What an answer that rests on the `sample` adds, if that is not all."""
         if not self.is_sampled:

@@ -76,7 +76,11 @@ def pair_dots(
 
 def _arrays(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Always of the same types, so that each kernel is compiled once."""
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data.astype(np.float32)
+    indices, values = matrix.indices.astype(np.int32, copy=False), matrix.data.astype(np.float32, copy=False)
+    arrays = matrix.indptr.astype(np.int64), indices.view(np.uint32), values.view()
+    for array in arrays:
+        array.flags.writeable = False  # As mapped ones are, which then need no copy.
+    return arrays
 
 
 @njit(nogil=True, cache=True)

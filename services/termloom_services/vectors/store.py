@@ -35,10 +35,15 @@ def row_products(left: Any, right: Any) -> np.ndarray:
 def unit_rows(matrix: Any) -> Any:
     """A dense or CSR matrix with its rows scaled to length 1. Rows of zeros stay so."""
     scaled = matrix.astype(np.float32)
-    squares = row_products(scaled, scaled)
+    squares = row_products(scaled, scaled) if isinstance(matrix, np.ndarray) else _squared_lengths(scaled)
     lengths = np.where(squares > 0, np.sqrt(squares), 1)
     if isinstance(matrix, np.ndarray):
         scaled /= lengths[:, None]
     else:
         scaled.data /= np.repeat(lengths, np.diff(scaled.indptr))
     return scaled
+
+
+def _squared_lengths(rows: Any) -> np.ndarray:
+    """`multiply` would set aside room for four times the values."""
+    return type(rows)((rows.data**2, rows.indices, rows.indptr), rows.shape).sum(axis=1)

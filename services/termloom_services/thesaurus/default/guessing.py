@@ -17,7 +17,7 @@ from termloom_services.thesaurus.default.weights import MUTUAL, Clues, synonym_o
 from termloom_shared.plain import Progress
 
 _HOPELESS, _BEST_GUESS = -5, 3  # Log odds.
-_BATCHES, _LEAST_BATCH = 4, 500_000
+_BATCHES, _LEAST_BATCH = 16, 500_000
 
 
 class Guesses(NamedTuple):

@@ -1,6 +1,7 @@
 """The corpus's dictionary words: base forms with a part of speech, and terms of several words."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -45,6 +46,15 @@ class Lexicon:
 
     def occurrences(self) -> Matches:
         return Matches(self.word, self.start, self.end)
+
+    def by_segment(self, corpus: SegmentedCorpus) -> Iterator[tuple[Text, "Lexicon"]]:
+        """Each segment of the sample, with what occurs there. Positions count from its start."""
+        end = 0
+        for text in corpus.sample_segments():
+            first, end = end, end + len(text.tokens.form)
+            own = self.occurrences().take(np.flatnonzero((self.start >= first) & (self.start < end)))
+            here = replace(self, token_word=self.token_word[first:end], content=self.content[first:end])
+            yield text, replace(here, word=own.phrase, start=own.start - first, end=own.end - first)
 
 
 def build_lexicon(corpus: SegmentedCorpus, links: NameLinks, *, progress: Progress = no_progress) -> Lexicon:

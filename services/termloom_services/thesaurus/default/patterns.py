@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -31,13 +32,19 @@ class Patterns:
 def count_patterns(
     corpus: SegmentedCorpus, lexicon: Lexicon, *, progress: Progress = no_progress
 ) -> Patterns:
-    text = corpus.sample().text
+    total: list[csr_array] = []
+    for number, (text, own) in enumerate(lexicon.by_segment(corpus)):
+        progress(number, len(corpus.sample_segments()))
+        counts = list(vars(_count_in(text, own)).values())
+        total = list(map(add, total, counts)) if total else counts
+    return Patterns(*total)
+
+
+def _count_in(text: Text, lexicon: Lexicon) -> Patterns:
     language, scanner = get_language(text.language), _Scanner(text, lexicon)
-    progress(1, 3)
     joined, listed = scanner.coordinated()
     brackets = [f"( {cue}" for cue in language.or_words]
     alias = scanner.neighbours([*language.alias_cues, *brackets]) + scanner.bracketed()
-    progress(2, 3)
     return Patterns(
         joined=_both_ways(joined),
         listed=_both_ways(listed),

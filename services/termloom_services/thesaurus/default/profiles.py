@@ -1,7 +1,10 @@
 """How each word is used: the contexts that it stands in, and the places where it occurs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -40,51 +43,92 @@ class WordProfiles:
     local: csr_array  # Its neighbours, each together with the document: two words that one text uses alike.
 
 
+class _Segment(NamedTuple):
+    """Some of the lexicon's occurrences in one segment of the sample."""
+
+    contexts: Contexts
+    content: np.ndarray
+    first_document: int
+
+
+# Gives one kind of context: the words that have it, and each one's.
+_Reader = Callable[[_Segment], tuple[np.ndarray, np.ndarray]]
+
+
 def build_profiles(
     corpus: SegmentedCorpus, lexicon: Lexicon, *, min_count: int, progress: Progress = no_progress
 ) -> WordProfiles:
-    text, count = corpus.sample().text, lexicon.words.count
-    size = int(np.count_nonzero(count >= min_count))
-    everywhere = lexicon.occurrences().take(lexicon.word < size)
-    chance = np.random.default_rng(0).random(len(everywhere), np.float32)
-    # The first part of a compound says little about the word on its own.
-    modifies = np.isin(text.parses.dep[everywhere.end - 1], (Dep.COMPOUND, Dep.FLAT))
-    sampled = chance * count[everywhere.phrase] < np.where(modifies, _MOST_AS_MODIFIER, _MOST_OCCURRENCES)
-    contexts = Contexts(text, lexicon.token_word.take, everywhere.take(sampled))
+    size = int(np.count_nonzero(lexicon.words.count >= min_count))
+    places = _places(corpus, lexicon, size)
+    segments = list(_sampled_occurrences(corpus, lexicon, size))
+
+    def counts(read: _Reader) -> csr_array:
+        """Without the contexts that only one word has."""
+        found = count_contexts(map(read, segments), size)[1]
+        return found[:, np.flatnonzero(np.diff(found.indptr) > 1)].tocsr()
+
+    grammar = unit_rows(_side_by_side(map(counts, _GRAMMAR)).sqrt())
+    local = _side_by_side(counts(partial(_nearest_in_document, side)) for side in (0, 1))
+    # A context counts for the less, the more words of the document have it.
+    local.data = 1 / np.sqrt(np.bincount(local.indices)[local.indices] - 1, dtype=np.float32)
+    parsed = float(np.concatenate([one.contexts.text.parses.covered for one in segments]).mean())
     views: list[csr_array] = []
-    for share, blocks in _views(contexts, lexicon.content, size):
+    for share, readers in _views(parsed):
         progress(len(views), 6)
-        views.append(unit_rows(hstack([_weighted(block) for block in blocks], format="csr")) * share**0.5)
+        views.append(unit_rows(_side_by_side(_weighted(counts(read)) for read in readers)) * share**0.5)
+    segments.clear()
+    contexts = _side_by_side(views)
+    views.clear()
+    return WordProfiles(contexts=unit_rows(contexts), grammar=grammar, local=local, **places)
 
-    def places(place: np.ndarray) -> csr_array:
-        return unit_rows(count_pairs(everywhere.phrase, place, (size, place.max(initial=0) + 1)).sign())
 
-    sentence = text.tokens.sentence_of(everywhere.start)
-    in_document = sentence - text.tokens.document_starts[text.tokens.document_of(sentence)]
-    passages = places(numbered(sentence - in_document % _PASSAGE_SENTENCES)[1])
-    sections, section = numbered(sentence - in_document % _SECTION_SENTENCES)
-    mentions = count_pairs(section, everywhere.phrase, (len(sections), size)).log1p()
-    return WordProfiles(
-        contexts=unit_rows(hstack(views, format="csr")),
-        grammar=unit_rows(_grammar(contexts, lexicon.content, size).sqrt()),
-        sentences=places(sentence),
-        passages=passages,
-        dispersion=(np.diff(passages.indptr) / count[:size]).astype(np.float32),
-        subjects=unit_rows(svd(tf_idf(mentions).T.tocsr(), _SUBJECTS, power=1)),
-        local=_local(contexts, lexicon.content, size),
-    )
+def _sampled_occurrences(corpus: SegmentedCorpus, lexicon: Lexicon, size: int) -> Iterator[_Segment]:
+    random, documents = np.random.default_rng(0), 0
+    for text, own in lexicon.by_segment(corpus):
+        found = own.occurrences().take(own.word < size)
+        # The first part of a compound says little about the word on its own.
+        modifies = np.isin(text.parses.dep[found.end - 1], (Dep.COMPOUND, Dep.FLAT))
+        chance = random.random(len(found), np.float32) * lexicon.words.count[found.phrase]
+        sampled = found.take(chance < np.where(modifies, _MOST_AS_MODIFIER, _MOST_OCCURRENCES))
+        yield _Segment(Contexts(text, own.token_word.take, sampled), own.content, documents)
+        documents += len(text.documents)
+
+
+def _places(corpus: SegmentedCorpus, lexicon: Lexicon, size: int) -> dict[str, Any]:
+    """The fields of `WordProfiles` that say where the words occur."""
+    by_sentence, by_passage, by_section = (list[csr_array]() for _ in range(3))
+    for text, own in lexicon.by_segment(corpus):
+        found = own.occurrences().take(own.word < size)
+        sentence = text.tokens.sentence_of(found.start)
+        in_document = sentence - text.tokens.document_starts[text.tokens.document_of(sentence)]
+        by_sentence.append(count_pairs(found.phrase, sentence, (size, sentence.max(initial=0) + 1)))
+        for blocks, length in ((by_passage, _PASSAGE_SENTENCES), (by_section, _SECTION_SENTENCES)):
+            distinct, place = numbered(sentence - in_document % length)
+            blocks.append(count_pairs(found.phrase, place, (size, len(distinct))))
+    sentences, passages = (unit_rows(_side_by_side(blocks).sign()) for blocks in (by_sentence, by_passage))
+    mentions = tf_idf(_side_by_side(by_section).T.tocsr().log1p()).T.tocsr()
+    del by_sentence, by_passage, by_section, blocks
+    return {
+        "sentences": sentences,
+        "passages": passages,
+        "dispersion": (np.diff(passages.indptr) / lexicon.words.count[:size]).astype(np.float32),
+        "subjects": unit_rows(svd(mentions, _SUBJECTS, power=1)),
+    }
 
 
 def train_topics(corpus: SegmentedCorpus, lexicon: Lexicon, *, progress: Progress = no_progress) -> Vectors:
     """Skip-gram vectors for all words, from the text read word by word and then term by term."""
-    text, found, size = corpus.sample().text, lexicon.occurrences(), len(lexicon.token_word)
+    size, first, singles, sentence_starts = len(lexicon.token_word), 0, 0, []
     tokens = np.full(2 * size, -1, np.int32)
-    single = found.take(found.end - found.start == 1)
-    for first, units in ((0, single), (size, found.longest())):
-        tokens[first + units.start] = units.phrase
-    starts = np.concatenate([text.tokens.sentence_starts[:-1], size + text.tokens.sentence_starts])
-    epochs = int(np.clip(_TRAINED_TOKENS // max(1, len(single) * 2), 1, 15))
-    sample = max(1e-4, _NEVER_THINNED / max(1, len(single)))
+    for text, own in lexicon.by_segment(corpus):
+        single = own.occurrences().take(own.end - own.start == 1)
+        for reading, units in ((0, single), (size, own.occurrences().longest())):
+            tokens[reading + first + units.start] = units.phrase
+        sentence_starts.append(first + text.tokens.sentence_starts[:-1])
+        first, singles = first + len(own.token_word), singles + len(single)
+    starts = np.concatenate([*sentence_starts, *(size + some for some in sentence_starts), [2 * size]])
+    epochs = int(np.clip(_TRAINED_TOKENS // max(1, singles * 2), 1, 15))
+    sample = max(1e-4, _NEVER_THINNED / max(1, singles))
     settings = Word2Vec(dimensions=96, sample=sample, epochs=epochs)
     matrix = train(tokens, starts, len(lexicon.words), settings, progress=progress)
     trained, weights = matrix.any(axis=1), np.minimum(lexicon.words.count, 100).astype(np.float32)
@@ -97,41 +141,51 @@ def _weighted(counts: csr_array) -> csr_array:
     return ppmi(counts, smoothing=0.5).multiply(counts.log1p().power(0.35)).tocsr()
 
 
-def _views(contexts: Contexts, content: np.ndarray, size: int) -> Iterator[tuple[float, list[csr_array]]]:
-    """Each view's share of the similarity, and its counts."""
-    windows = [_shared(contexts.phrase, context, size) for context in contexts.windows()]
+def _side_by_side(blocks: Iterable[csr_array]) -> csr_array:
+    return hstack(list(blocks), format="csr")
+
+
+def _views(parsed: float) -> Iterator[tuple[float, list[_Reader]]]:
+    """Each view's share of the similarity, and its kinds of context."""
     for width in (1, 2):
-        yield 1, [counts for counts, window in zip(windows, WINDOWS, strict=True) if len(window) == width]
-    del windows
-    yield 1, [_shared(contexts.phrase, context, size) for context in contexts.nearest(content)]
-    word, context, other = contexts.dependencies()
-    parsed = float(contexts.text.parses.covered.mean())
-    yield parsed, [_shared(word, context, size)]
-    yield parsed, [_shared(word[content[other]], context[content[other]], size)]
+        yield 1, [partial(_window, number) for number, steps in enumerate(WINDOWS) if len(steps) == width]
+    yield 1, [partial(_nearest, side) for side in (0, 1)]
+    for of_content in (False, True):
+        yield parsed, [partial(_arcs, of_content)]
 
 
-def _grammar(contexts: Contexts, content: np.ndarray, size: int) -> csr_array:
-    """The function word or else the part of speech on either side, and the word's role in the parse."""
-    blocks = []
-    for step in (-1, 1):
-        token, inside = contexts.beside(step)
-        tagged = content[token] & inside
-        context = mix(tagged, np.where(tagged, contexts.text.tags.pos[token], contexts.word_beside(step)))
-        blocks.append(_shared(contexts.phrase, context, size))
-    role = contexts.text.parses.dep[contexts.end - 1]
-    return hstack([*blocks, _shared(contexts.phrase[role > 0], mix(role[role > 0]), size)], format="csr")
+def _window(number: int, segment: _Segment) -> tuple[np.ndarray, np.ndarray]:
+    return segment.contexts.phrase, mix(number, *map(segment.contexts.word_beside, WINDOWS[number]))
 
 
-def _local(contexts: Contexts, content: np.ndarray, size: int) -> csr_array:
-    """A context counts for the less, the more words of the document have it."""
-    document = contexts.text.tokens.document_of(contexts.sentence)
-    blocks = [_shared(contexts.phrase, mix(context, document), size) for context in contexts.nearest(content)]
-    held = hstack(blocks, format="csr")
-    held.data = 1 / np.sqrt(np.bincount(held.indices)[held.indices] - 1, dtype=np.float32)
-    return held
+def _nearest(side: int, segment: _Segment) -> tuple[np.ndarray, np.ndarray]:
+    return segment.contexts.phrase, next(islice(segment.contexts.nearest(segment.content), side, None))
 
 
-def _shared(word: np.ndarray, context: np.ndarray, size: int) -> csr_array:
-    """Counts without the contexts that only one word has."""
-    counts = count_contexts([(word, context)], size)[1]
-    return counts[:, np.flatnonzero(np.diff(counts.indptr) > 1)].tocsr()
+def _nearest_in_document(side: int, segment: _Segment) -> tuple[np.ndarray, np.ndarray]:
+    word, context = _nearest(side, segment)
+    document = segment.contexts.text.tokens.document_of(segment.contexts.sentence)
+    return word, mix(context, segment.first_document + document)
+
+
+def _arcs(of_content: bool, segment: _Segment) -> tuple[np.ndarray, np.ndarray]:
+    word, context, other = segment.contexts.dependencies()
+    kept = segment.content[other] if of_content else slice(None)
+    return word[kept], context[kept]
+
+
+def _function_word(step: int, segment: _Segment) -> tuple[np.ndarray, np.ndarray]:
+    """Or else the part of speech."""
+    contexts = segment.contexts
+    token, inside = contexts.beside(step)
+    tagged = segment.content[token] & inside
+    beside = np.where(tagged, contexts.text.tags.pos[token], contexts.word_beside(step))
+    return contexts.phrase, mix(tagged, beside)
+
+
+def _role(segment: _Segment) -> tuple[np.ndarray, np.ndarray]:
+    role = segment.contexts.text.parses.dep[segment.contexts.end - 1]
+    return segment.contexts.phrase[role > 0], mix(role[role > 0])
+
+
+_GRAMMAR: list[_Reader] = [partial(_function_word, -1), partial(_function_word, 1), _role]
