@@ -21,7 +21,7 @@ OPEN_BLOCK_ROWS = 3_000  # An increment's block of no more is made anew by the n
 _TERM_COST = 4
 _SAMPLED_OCCURRENCES, _SAMPLED_A_TERM = 4_000_000, 7
 _FEWEST_OCCURRENCES = 8
-_DRIFT = 0.2  # A profile stays until its term's count has changed by more than this share.
+_DRIFT = 0.08  # A profile stays until its term's count has changed by more than this share.
 
 
 @dataclass(frozen=True)
