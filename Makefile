@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Two processes, since each starts a server that builds on all cores. Beside them, BLAS's threads would only spin.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Few processes, since each starts a server that builds on all cores. Beside them, BLAS's threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 DEMO_CORPUS = $(wildcard .venv/lib/*/site-packages/gensim/test/test_data/enwiki-latest-pages-articles1*.bz2)
 
 .PHONY: install demo test test-rest lint docs fingerprints
@@ -32,11 +32,12 @@ lint: install
 	$(BIN)/lint-imports
 
 test: lint
-	$(PYTEST) -m "not slow and not extras"
+	$(PYTEST) --numprocesses 2 -m "not slow and not extras"
 
 # A test that lacks a program, such as Chromium, is skipped; .ci/run installs them all.
+# These wait for time-outs and a browser, which leaves room for a third process.
 test-rest: .venv/.encoder
-	$(PYTEST) -m "slow or extras"
+	$(PYTEST) --numprocesses 3 -m "slow or extras"
 
 # The reference of commands is their help; a test fails when it is out of date.
 docs: install
