@@ -58,6 +58,8 @@ class Cutter:
         with self._giving_up():
             if format == "text":
                 yield from _parts(source)
+            elif format == "mediawiki":
+                yield from _pages(source, self._piece_bytes)
             elif has_a_record_a_line(source, format):
                 yield from _lines(source, self._piece_bytes)
             else:
@@ -92,6 +94,28 @@ def _lines(source: Source, size: int) -> Iterator[Cut]:
     for run in _whole_lines(map(str.encode, chain(seen, chunks)), size):
         yield Cut(run, "lines", source.name, source.sent, number, fields=fields)
         number += run.count(b"\n")
+
+
+def _pages(source: Source, size: int) -> Iterator[Cut]:
+    """Each cut is a dump of its own, with what the file says of its site."""
+    held: list[str] = []
+    site, first, length = "", 1, 0
+
+    def cut(*ending: str) -> Cut:
+        dump = site * (first > 1) + "</page>".join([*held, *ending])
+        return Cut(dump.encode(), "pages", source.name, source.sent, first)
+
+    for number, page in enumerate(source.lines("</page>"), 1):
+        if page is None or (number > 1 and "<siteinfo" in page):
+            raise CannotCut
+        if number == 1:
+            site = page.partition("<page")[0]
+        if length >= size:
+            yield cut("</mediawiki>")
+            held, first, length = [], number, 0
+        held.append(page)
+        length += len(page)
+    yield cut()
 
 
 def _noted(chunks: Iterator[str], seen: list[str]) -> Iterator[str]:

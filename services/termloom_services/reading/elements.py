@@ -5,7 +5,7 @@ defined, let alone fetched.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
@@ -16,15 +16,20 @@ _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
 _STRAY_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 
 
-def elements(source: Source, tag: str) -> Iterator[tuple[str, etree._Element] | Skipped]:
-    """Each `tag` element, with the markup between it and the one before."""
+def elements(
+    source: Source, tag: str, chunks: Iterable[str] | None = None, first: int = 1
+) -> Iterator[tuple[str, etree._Element] | Skipped]:
+    """Each `tag` element, with the markup between it and the one before.
+
+    `chunks` are a part of the file, from its element number `first` on.
+    """
     strict, lenient = (
         etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, recover=recover)
         for recover in (False, True)
     )
     opening = re.compile(rf"<{tag}[\s>]")
     ending = ""
-    for number, piece in enumerate(source.lines(f"</{tag}>"), 1):
+    for number, piece in enumerate(source.lines(f"</{tag}>", chunks), first):
         where = f"{tag} {number}"
         if piece is None:
             yield source.skip_too_long(where)

@@ -1,6 +1,7 @@
 """The articles of a MediaWiki dump, in any language."""
 
 import re
+from collections.abc import Iterable
 
 from termloom_services.reading.elements import elements
 from termloom_services.reading.source import Items, Source
@@ -13,10 +14,10 @@ _REDIRECT = re.compile(r"\s*#\w+\s*:?\s*\[\[[^\]]*\]\]\s*(?:\[\[[^\]]*\]\]\s*|\{
 _FILES_AND_CATEGORIES = ("-2", "6", "14")
 
 
-def read_mediawiki(source: Source) -> Items:
+def read_mediawiki(source: Source, chunks: Iterable[str] | None = None, first: int = 1) -> Items:
     """A page's id is its wiki and title, so a newer dump replaces the older one's articles."""
     site, namespaces, hidden = source.name, set(), {"file", "image", "media", "category"}
-    for item in elements(source, "page"):
+    for item in elements(source, "page", chunks, first):
         if isinstance(item, Skipped):
             yield item
             continue

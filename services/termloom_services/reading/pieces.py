@@ -8,6 +8,7 @@ from typing import Any, Literal
 from termloom_services.reading.blocks import blocks
 from termloom_services.reading.documents import Reading, documents_in
 from termloom_services.reading.jsonrows import read_lines
+from termloom_services.reading.mediawiki import read_mediawiki
 from termloom_services.reading.meter import Meter
 from termloom_services.reading.options import ReadOptions
 from termloom_services.reading.plaintext import read_part
@@ -24,13 +25,13 @@ class CannotCut(Exception):
 
 @dataclass(slots=True)
 class Cut:
-    """A whole file as it came, or in UTF-8 some lines of JSON Lines or one part of a long text."""
+    """A whole file as it came, or in UTF-8 some lines of JSON Lines, pages of a wiki or a part of a text."""
 
     data: bytes
-    kind: Literal["file", "lines", "part"]
+    kind: Literal["file", "lines", "pages", "part"]
     name: str
     sent: tuple[str, int]
-    number: int = 1  # Of the first line, or of the part.
+    number: int = 1  # Of the first line or page, or of the part.
     is_last: bool = False
     fields: Fields | None = None
 
@@ -76,6 +77,8 @@ def _read(reading: Reading[Document], cut: Cut) -> Items:
     try:
         if cut.fields:
             yield from read_lines(source, cut.data.decode(), cut.number, cut.fields)
+        elif cut.kind == "pages":
+            yield from read_mediawiki(source, [cut.data.decode()], cut.number)
         else:
             yield from read_part(source, blocks(cut.data.decode()), {}, cut.number, cut.is_last)
     except Exception as error:

@@ -74,6 +74,23 @@ def test_an_encoding_that_shows_late_and_a_line_past_the_limit(both_ways):
     assert items[-1].code == "guessed_encoding"
 
 
+SITE = '<siteinfo><dbname>dewiki</dbname><namespace key="6">Datei</namespace></siteinfo>'
+PAGES = "".join(
+    f"<page><title>Bär {number}</title><ns>0</ns><text>Er aß {'&' * (number == 70)} Äpfel. "
+    "[[Datei:B.png|Ein Bild]]</text></page>\n"
+    for number in range(1, 101)
+)
+
+
+@pytest.mark.parametrize("lacking", [0, 12, 13, 40])
+def test_a_dump_is_cut_between_its_pages(both_ways, lacking):
+    dump = f"<mediawiki>{SITE}{PAGES}</mediawiki>".encode()
+    pieces, items = both_ways([("dump.xml", dump[: len(dump) - lacking])])
+    assert pieces > 3 and (items[90].id, items[90].text) == ("dewiki:Bär 90", "Er aß Äpfel.")
+    assert (items[69].source, items[69].code) == ("dump.xml, page 70", "mended_xml")
+    assert (getattr(items[-1], "code", None) == "broken_file") == bool(lacking)
+
+
 def test_a_workbook_goes_whole_to_one_reader(both_ways):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for row in (["id", "text"], ["x", "A row of a sheet."]):
@@ -90,6 +107,7 @@ def test_a_workbook_goes_whole_to_one_reader(both_ways):
         ("swelling.jsonl.gz", gzip.compress(ROWS), {"allowance": 9000}),
         ("other-fields.jsonl", ROWS, {"text_field": "absent"}),
         ("no-rows.jsonl", b"\n" * 9000, {}),
+        ("two-dumps.xml", f"<mediawiki>{SITE}{PAGES}</mediawiki>".encode() * 2, {}),
         ("by-itself.csv", b"id,text\n" + b"1,A row.\n" * 900, {}),
         ("spread-out.jsonl", json.dumps([{"text": "A row."}] * 900, indent=1).encode(), {}),
     ],
