@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 _LARGE_JOB_SECONDS = 0.25
 # KiB. An analyzer keeps every spelling that it has met, and the steps of a build need that room.
-_MOST_AFTER_A_STEP = 450_000
+_MOST_AFTER_A_STEP = 330_000
 _MAX_OUTAGES = 360  # About an hour of trying.
 _MAX_RACES = 3
 
