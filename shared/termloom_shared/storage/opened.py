@@ -54,6 +54,7 @@ class OpenArtifacts:
             return
         with self._lock:
             self._loaded = OrderedDict(item for item in self._loaded.items() if item[0][0] not in gone)
+            self._folders -= gone
         lingering = _mapped(gone)
         # A collection stops the process for long, and only a cycle of references needs one. For files that
         # have outlasted some, it comes ever more rarely.
@@ -63,7 +64,7 @@ class OpenArtifacts:
             lingering = _mapped(gone)
         with self._lock:
             self._lingering = lingering or set()
-            self._folders -= gone - self._lingering
+            self._folders |= self._lingering
 
 
 def _mapped(folders: set[Path]) -> set[Path] | None:
