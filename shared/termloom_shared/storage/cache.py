@@ -106,7 +106,9 @@ class ArtifactCache:
         known = self._sizes
         self._sizes = sizes = {name: known.get(name) or self._measure(name) for name in self.held()}
         excess = sum(sizes.values()) - (self._capacity if capacity is None else capacity)
-        for used_at, name in sorted((self._used_at(name), name) for name in sizes) if excess > 0 else ():
+        if excess <= 0:
+            return
+        for used_at, name in sorted((self._used_at(name), name) for name in sizes):
             if excess <= 0 or used_at > time.time() - _IN_USE_SECONDS:
                 break
             self._drop(name)

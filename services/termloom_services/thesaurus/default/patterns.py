@@ -33,8 +33,9 @@ def count_patterns(
     corpus: SegmentedCorpus, lexicon: Lexicon, *, progress: Progress = no_progress
 ) -> Patterns:
     total: list[csr_array] = []
+    segments = len(corpus.sample_segments())
     for number, (text, own) in enumerate(lexicon.by_segment(corpus)):
-        progress(number, len(corpus.sample_segments()))
+        progress(number, segments)
         counts = list(vars(_count_in(text, own)).values())
         total = list(map(add, total, counts)) if total else counts
     return Patterns(*total)
